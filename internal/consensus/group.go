@@ -1,0 +1,110 @@
+// Package consensus holds the rules by which findings are grouped, voted on and settled.
+//
+// Workflows call it, so it does no I/O, and a change of behaviour belongs behind GetVersion.
+package consensus
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// Groupable returns the claims that take part in grouping and voting.
+func Groupable(claims []run.Claim) []run.Claim {
+	return slices.DeleteFunc(slices.Clone(claims), func(c run.Claim) bool { return c.Ungrounded })
+}
+
+// Group turns claims into cases. Whatever the groups say, each claim ends up in exactly one case:
+// unknown and ungrounded ids are ignored, and an id stays in the first group that names it.
+// A case is provisionally named after the claim that represents it.
+func Group(claims []run.Claim, groups [][]string) []run.Case {
+	free := make(map[string]run.Claim, len(claims))
+	for _, c := range Groupable(claims) {
+		free[c.ID] = c
+	}
+	var cases []run.Case
+	for _, group := range groups {
+		var members []run.Claim
+		for _, id := range group {
+			if c, ok := free[id]; ok {
+				members = append(members, c)
+				delete(free, id)
+			}
+		}
+		if len(members) > 0 {
+			cases = append(cases, newCase(members))
+		}
+	}
+	for _, c := range claims {
+		if _, alone := free[c.ID]; alone || c.Ungrounded {
+			cases = append(cases, newCase([]run.Claim{c}))
+		}
+	}
+	slices.SortFunc(cases, func(a, b run.Case) int { return cmp.Compare(a.ID, b.ID) })
+	return cases
+}
+
+// newCase puts the best-supported member first, so that an unrelated claim
+// cannot borrow the agreement of the others.
+func newCase(members []run.Claim) run.Case {
+	support := make(map[string]int, len(members))
+	for _, m := range members {
+		if support[m.ID] > 0 {
+			continue
+		}
+		cluster := overlapping(m, members)
+		count := len(authors(cluster))
+		for _, c := range cluster {
+			support[c.ID] = count
+		}
+	}
+	slices.SortFunc(members, func(a, b run.Claim) int {
+		return cmp.Or(
+			cmp.Compare(support[b.ID], support[a.ID]),
+			cmp.Compare(min(len(b.Spans), 1), min(len(a.Spans), 1)),
+			cmp.Compare(b.Severity.Rank(), a.Severity.Rank()),
+			cmp.Compare(a.ID, b.ID),
+		)
+	})
+	return run.Case{Identity: run.Identity{ID: members[0].ID}, Members: members}
+}
+
+// Raisers lists the seats whose claims count as raising the case, its representative's author first.
+func Raisers(c run.Case) []string {
+	return authors(raisingClaims(c))
+}
+
+func raisingClaims(c run.Case) []run.Claim {
+	return overlapping(c.Members[0], c.Members)
+}
+
+// overlapping returns first and every claim that is linked to it by overlapping quotes.
+func overlapping(first run.Claim, claims []run.Claim) []run.Claim {
+	linked := []run.Claim{first}
+	seen := map[string]bool{first.ID: true}
+	for i := 0; i < len(linked); i++ {
+		for _, c := range claims {
+			if !seen[c.ID] && Overlap(linked[i].Spans, c.Spans) {
+				seen[c.ID] = true
+				linked = append(linked, c)
+			}
+		}
+	}
+	return linked
+}
+
+// Overlap reports whether two sets of quotes share a line.
+func Overlap(a, b []run.Span) bool {
+	return slices.ContainsFunc(a, func(span run.Span) bool { return slices.ContainsFunc(b, span.Overlaps) })
+}
+
+func authors(claims []run.Claim) []string {
+	var names []string
+	for _, c := range claims {
+		if !slices.Contains(names, c.Worker) {
+			names = append(names, c.Worker)
+		}
+	}
+	return names
+}

@@ -1,0 +1,102 @@
+package consensus
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// Position is where one seat stands on one case.
+type Position struct {
+	Worker   string
+	Verdict  run.Verdict
+	Severity run.Severity
+	// Vote is the call in which it was cast; zero for a raiser that has not voted since.
+	Vote run.CallKey
+}
+
+// Positions returns each seat's latest counted vote. Raising a case is a confirm.
+func Positions(c run.Case) []Position {
+	var positions []Position
+	indexOf := func(worker string) int {
+		return slices.IndexFunc(positions, func(p Position) bool { return p.Worker == worker })
+	}
+	for _, claim := range raisingClaims(c) {
+		if i := indexOf(claim.Worker); i < 0 {
+			positions = append(positions, Position{Worker: claim.Worker, Verdict: run.Confirm, Severity: claim.Severity})
+		} else if claim.Severity.Rank() > positions[i].Severity.Rank() {
+			positions[i].Severity = claim.Severity
+		}
+	}
+	for _, b := range c.Ballots {
+		if !b.Counts() {
+			continue
+		}
+		position := Position{b.Call.Worker, b.Verdict, cmp.Or(b.Severity, c.Members[0].Severity), b.Call}
+		if i := indexOf(position.Worker); i < 0 {
+			positions = append(positions, position)
+		} else {
+			positions[i] = position
+		}
+	}
+	return positions
+}
+
+// Side returns the positions that have the verdict.
+func Side(c run.Case, verdict run.Verdict) []Position {
+	return slices.DeleteFunc(Positions(c), func(p Position) bool { return p.Verdict != verdict })
+}
+
+// Status settles a case.
+func Status(c run.Case) run.FindingStatus {
+	support, refutation := len(Side(c, run.Confirm)), len(Side(c, run.Refute))
+	switch {
+	case c.Members[0].Ungrounded:
+		return run.Ungrounded
+	case c.Dismissal != 0:
+		return run.Dismissed
+	case support >= 2 && refutation == 0:
+		return run.Confirmed
+	case refutation >= 1 && support == 0, refutation >= 2 && support <= 1:
+		return run.Refuted
+	case refutation >= 1:
+		return run.Contested
+	default:
+		return run.Unverified
+	}
+}
+
+// Severity is the highest that two supporters reach, or else the raiser's:
+// no seat can trip a gate on its own estimate once another has weighed in.
+func Severity(c run.Case) run.Severity {
+	supporters := Side(c, run.Confirm)
+	if len(supporters) < 2 {
+		return c.Members[0].Severity
+	}
+	slices.SortFunc(supporters, func(a, b Position) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
+	return supporters[1].Severity
+}
+
+// Gate judges a run that has closed. What nobody could look at never passes.
+func Gate(p *run.Progress, policy run.Policy) run.Gate {
+	if policy.FailOn == "" || p.Outcome != run.Done && p.Outcome != run.Incomplete {
+		return ""
+	}
+	gate := run.GatePassed
+	if p.Outcome == run.Incomplete {
+		gate = run.GateUndecided
+	}
+	for _, c := range p.Cases {
+		if Severity(c).Rank() < policy.FailOn.Rank() {
+			continue
+		}
+		switch status := Status(c); {
+		case status == run.Confirmed, status == run.Contested && policy.Strict:
+			return run.GateFailed
+		case status == run.Unverified:
+			gate = run.GateUndecided
+		}
+	}
+	return gate
+}

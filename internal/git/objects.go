@@ -1,0 +1,85 @@
+package git
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/exec"
+	"strconv"
+	"strings"
+)
+
+// maxBlob bounds what Objects holds in memory for one file.
+const maxBlob = 16 << 20
+
+// Objects reads committed files through one git process. It never touches the file system
+// on a path's behalf, so neither ".." nor a symbolic link can lead it out of a commit.
+type Objects struct {
+	cmd *exec.Cmd
+	in  io.WriteCloser
+	out *bufio.Reader
+	err error
+}
+
+// Objects starts the reader. The caller closes it.
+func (r Repo) Objects(ctx context.Context) (*Objects, error) {
+	cmd := r.command(ctx, "cat-file", "--batch", "--follow-symlinks")
+	in, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, fmt.Errorf("read the repository at %s: %w", r.Dir, err)
+	}
+	return &Objects{cmd: cmd, in: in, out: bufio.NewReader(out)}, nil
+}
+
+// Read returns a file of a commit, and whether it is there. Close reports a failure to look.
+func (o *Objects) Read(commit, path string) ([]byte, bool) {
+	if o.err != nil || commit == "" || !fs.ValidPath(strings.ToValidUTF8(path, "_")) || strings.ContainsAny(path, "\x00\r\n") {
+		return nil, false
+	}
+	data, found, err := o.request(commit + ":" + path)
+	if err != nil {
+		o.err = fmt.Errorf("git cat-file: read %s: %w", path, err)
+	}
+	return data, found && err == nil
+}
+
+func (o *Objects) request(name string) ([]byte, bool, error) {
+	if _, err := fmt.Fprintln(o.in, name); err != nil {
+		return nil, false, err
+	}
+	header, err := o.out.ReadString('\n')
+	if err != nil {
+		return nil, false, err
+	}
+	// The header is "ID TYPE SIZE", "PROBLEM SIZE" for a bad link, or "NAME missing".
+	fields := strings.Fields(header)
+	size, notSize := strconv.Atoi(fields[len(fields)-1])
+	if missing := notSize != nil; missing {
+		return nil, false, nil
+	}
+	if fields[1] != "blob" || size > maxBlob {
+		_, err := o.out.Discard(size + 1)
+		return nil, false, err
+	}
+	data := make([]byte, size+1)
+	_, err = io.ReadFull(o.out, data)
+	return data[:size], true, err
+}
+
+// Close ends the process and returns the first error of any Read.
+func (o *Objects) Close() error {
+	_ = o.in.Close()
+	if err := o.cmd.Wait(); o.err == nil && err != nil {
+		return fmt.Errorf("git cat-file: %w", err)
+	}
+	return o.err
+}

@@ -1,0 +1,104 @@
+package proc
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Environment is a list of NAME=value pairs.
+type Environment []string
+
+// withheld names what an agent must not inherit from the calling shell. A final * matches any ending.
+var withheld = []string{
+	// These lead to the user's repository and to synod's server.
+	"GIT_*", "TEMPORAL_*", "SYNOD_REQUEST", "SYNOD_SCRATCH", "VIRTUAL_ENV", "PWD", "OLDPWD",
+	// These tell an agent CLI that it runs inside another.
+	"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PROJECT_DIR",
+	"CODEX_SANDBOX*", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE",
+}
+
+// searchPaths hold folders from which code is loaded.
+var searchPaths = []string{"PATH", "PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "CLASSPATH"}
+
+// ForAgents is the calling shell's environment without what would lead back into the user's checkout.
+func ForAgents(shell Environment, checkout string) Environment {
+	env := shell.Without(withheld...)
+	home := shell.Get("HOME")
+	for _, name := range searchPaths {
+		value := env.Get(name)
+		if value == "" {
+			continue
+		}
+		kept := slices.DeleteFunc(filepath.SplitList(value), func(dir string) bool {
+			// A relative entry would run the reviewed repository's programs. A checkout
+			// that holds the whole home, as for dotfiles, holds the user's tools too.
+			return name == "PATH" && !filepath.IsAbs(dir) || under(checkout, dir) && !under(checkout, home)
+		})
+		env = env.With(name + "=" + strings.Join(kept, string(os.PathListSeparator)))
+	}
+	return env
+}
+
+func under(dir, path string) bool {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(path) {
+		path = resolved
+	}
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// Get returns a variable's value.
+func (e Environment) Get(name string) string {
+	for _, pair := range slices.Backward(e) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// With sets variables.
+func (e Environment) With(pairs ...string) Environment {
+	for _, pair := range pairs {
+		name, _, _ := strings.Cut(pair, "=")
+		e = append(e.Without(name), pair)
+	}
+	return e
+}
+
+// Without drops variables. A final * in a name matches any ending.
+func (e Environment) Without(names ...string) Environment {
+	return slices.DeleteFunc(slices.Clone(e), func(pair string) bool { return named(pair, names) })
+}
+
+// Only keeps the variables that Without would drop.
+func (e Environment) Only(names ...string) Environment {
+	return slices.DeleteFunc(slices.Clone(e), func(pair string) bool { return !named(pair, names) })
+}
+
+func named(pair string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		if prefix, ok := strings.CutSuffix(name, "*"); ok {
+			return strings.HasPrefix(pair, prefix)
+		}
+		return strings.HasPrefix(pair, name+"=")
+	})
+}
+
+// LookPath finds a program on this environment's PATH.
+func (e Environment) LookPath(name string) (string, bool) {
+	for _, dir := range filepath.SplitList(e.Get("PATH")) {
+		if path := filepath.Join(dir, name); filepath.IsAbs(path) && Executable(path) {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+// Executable reports whether path is a file that can be run.
+func Executable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}

@@ -1,0 +1,195 @@
+// Package proc runs a process tree under a detached supervisor, so that it outlives the worker
+// that started it. The two share nothing but a folder.
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// SuperviseCommand is the hidden subcommand that calls Supervise.
+const SuperviseCommand = "__supervise"
+
+// MaxOutput bounds what one process may print, stdout and stderr together.
+const MaxOutput = 256 << 20
+
+const (
+	jobFile     = "job.json"
+	startedFile = "started.json"
+	exitFile    = "exit.json"
+	lockFile    = "supervisor.lock"
+	stopFile    = "stop"
+	pollEvery   = 20 * time.Millisecond
+	// maxRevivals bounds the supervisors that one Wait starts, in case each dies at once.
+	maxRevivals = 5
+)
+
+// Job is everything that a supervisor needs to know.
+type Job struct {
+	Argv  []string `json:"argv"`
+	Dir   string   `json:"dir"`
+	Stdin string   `json:"stdin,omitempty"`
+	// EnvFile holds the base environment, which is too secret to be copied here.
+	EnvFile string     `json:"envFile,omitempty"`
+	Unset   []string   `json:"unset,omitempty"`
+	Set     []string   `json:"set,omitempty"`
+	Limits  run.Limits `json:"limits"`
+	// StopFile ends the job when it appears; the jobs of a run share it.
+	StopFile string `json:"stopFile,omitempty"`
+}
+
+// Ending says why a process is over.
+type Ending string
+
+// The endings.
+const (
+	Exited     Ending = "exited"
+	NotStarted Ending = "not_started"
+	TimedOut   Ending = "timeout"
+	Stalled    Ending = "stalled"
+	Overflowed Ending = "output_limit"
+	Stopped    Ending = "stopped"
+	// Lost means that no supervisor saw its exit status, as after a reboot.
+	Lost Ending = "lost"
+)
+
+// Exit is how a job ended. Code is 128 plus the signal for a process that was killed.
+type Exit struct {
+	Ending Ending `json:"ending"`
+	Code   int    `json:"code"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// Folder is the folder of one job.
+type Folder string
+
+func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
+
+// Stdout is the file to which the process writes directly.
+func (f Folder) Stdout() string { return f.path("stdout") }
+
+// Stderr is its other stream.
+func (f Folder) Stderr() string { return f.path("stderr") }
+
+// Defined reports whether Define has been called.
+func (f Folder) Defined() bool { return store.Exists(f.path(jobFile)) }
+
+// Define stores the job.
+func (f Folder) Define(job Job) error { return store.WriteJSON(f.path(jobFile), job) }
+
+// Job reads what Define stored.
+func (f Folder) Job() (Job, error) { return store.ReadJSON[Job](f.path(jobFile)) }
+
+// Ended reports whether the job is over and all its processes are gone.
+func (f Folder) Ended() bool { return store.Exists(f.path(exitFile)) }
+
+// Launched reports whether the job's process has been started.
+func (f Folder) Launched() bool {
+	root, err := store.ReadJSON[identity](f.path(startedFile))
+	return err == nil && root.PID != 0
+}
+
+// Launch returns once the job's process has started, or never will.
+func (f Folder) Launch(ctx context.Context, executable string) error {
+	return f.attendUntil(ctx, executable, func() bool { return f.Launched() || f.Ended() })
+}
+
+// Stop asks the supervisor to end this job.
+func (f Folder) Stop() error { return os.WriteFile(f.path(stopFile), nil, store.FileMode) }
+
+// attend makes sure that a job which has not ended has a supervisor, and reports whether it
+// started one. However often it is called, the job's process starts at most once.
+func (f Folder) attend(executable string) (bool, error) {
+	if f.Ended() {
+		return false, nil
+	}
+	lock, err := os.OpenFile(f.path(lockFile), os.O_CREATE|os.O_RDWR, store.FileMode)
+	if err != nil {
+		return false, err
+	}
+	defer lock.Close()
+	switch err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); {
+	case errors.Is(err, syscall.EWOULDBLOCK) || f.Ended():
+		return false, nil
+	case err != nil:
+		return false, err
+	}
+	log, err := os.OpenFile(f.path("supervisor.log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, store.FileMode)
+	if err != nil {
+		return false, err
+	}
+	defer log.Close()
+	// The supervisor inherits the lock, so there is no moment at which nobody holds it.
+	cmd := &exec.Cmd{
+		Path: executable, Args: []string{executable, SuperviseCommand, string(f)}, Dir: "/", Env: []string{},
+		Stderr: log, ExtraFiles: []*os.File{lock}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	if err := cmd.Start(); err != nil {
+		return false, fmt.Errorf("start a supervisor: %w", err)
+	}
+	go func() { _ = cmd.Wait() }()
+	return true, nil
+}
+
+// Wait returns when the job has ended, and calls tick as it polls.
+// A cancelled context only detaches: the process carries on.
+func (f Folder) Wait(ctx context.Context, executable string, tick func()) (Exit, error) {
+	if err := f.attendUntil(ctx, executable, func() bool { tick(); return f.Ended() }); err != nil {
+		return Exit{}, err
+	}
+	return store.ReadJSON[Exit](f.path(exitFile))
+}
+
+// attendUntil replaces a supervisor that dies.
+func (f Folder) attendUntil(ctx context.Context, executable string, done func() bool) error {
+	for revivals := 0; !done(); {
+		started, err := f.attend(executable)
+		if err != nil {
+			return err
+		}
+		if started {
+			if revivals++; revivals > maxRevivals {
+				return fmt.Errorf("the supervisor keeps dying: %s", Tail(f.path("supervisor.log"), 500))
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pollEvery):
+		}
+	}
+	return nil
+}
+
+// Printed is the number of bytes that the process has written so far.
+func (f Folder) Printed() int64 {
+	var total int64
+	for _, path := range []string{f.Stdout(), f.Stderr()} {
+		if info, err := os.Stat(path); err == nil {
+			total += info.Size()
+		}
+	}
+	return total
+}
+
+// Tail returns at most the last limit bytes of a file, or nothing if it cannot be read.
+func Tail(path string, limit int64) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	_, _ = file.Seek(-limit, io.SeekEnd) // fails for a shorter file, which is then read whole
+	data, _ := io.ReadAll(io.LimitReader(file, limit))
+	return string(data)
+}

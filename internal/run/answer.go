@@ -1,0 +1,171 @@
+package run
+
+// Source is where a quote was found.
+type Source string
+
+// The places in which a quote can check out.
+const (
+	InSnapshot Source = "snapshot"
+	InBase     Source = "base"
+	InBrief    Source = "brief"
+	InAnswer   Source = "answer"
+	InInput    Source = "input"
+)
+
+// Citation is a quote and where it is said to stand.
+type Citation struct {
+	Path  string `json:"path" toml:"path"`
+	Line  int    `json:"line" toml:"line"`
+	Quote string `json:"quote" toml:"quote"`
+}
+
+// Evidence is a citation after synod has looked it up.
+type Evidence struct {
+	Citation
+	Checked bool     `json:"checked"`
+	Source  Source   `json:"source,omitempty"`
+	EndLine int      `json:"endLine,omitempty"`
+	Excerpt *Excerpt `json:"excerpt,omitempty"`
+}
+
+// Span returns the lines of a checked quote.
+func (e Evidence) Span() Span {
+	return Span{File: ShortDigest(string(e.Source), e.Path), From: e.Line, To: e.EndLine}
+}
+
+// Excerpt is the text around a checked quote.
+type Excerpt struct {
+	FirstLine int      `json:"firstLine"`
+	Lines     []string `json:"lines"`
+}
+
+// Checked returns the quotes that check out.
+func Checked(evidence []Evidence) []Evidence {
+	var checked []Evidence
+	for _, e := range evidence {
+		if e.Checked {
+			checked = append(checked, e)
+		}
+	}
+	return checked
+}
+
+// Citations returns the quotes that check out, without what synod added to them.
+func Citations(evidence []Evidence) List[Citation] {
+	var citations List[Citation]
+	for _, e := range Checked(evidence) {
+		citations = append(citations, e.Citation)
+	}
+	return citations
+}
+
+// Field is a value that a task type adds to a finding or to an answer.
+type Field struct {
+	Name     string     `json:"name"`
+	Title    string     `json:"title"`
+	Text     string     `json:"text,omitempty"`
+	Items    []string   `json:"items,omitempty"`
+	Evidence []Evidence `json:"evidence,omitempty"`
+}
+
+// Fields are the additions to one finding or answer.
+type Fields []Field
+
+// Text returns the text of the named field.
+func (f Fields) Text(name string) string {
+	for _, field := range f {
+		if field.Name == name {
+			return field.Text
+		}
+	}
+	return ""
+}
+
+// Statement is a finding in the words of the seat that raised it.
+type Statement struct {
+	ID       string         `json:"id"`
+	Title    string         `json:"title"`
+	Detail   string         `json:"detail"`
+	Severity Severity       `json:"severity"`
+	Evidence List[Evidence] `json:"evidence"`
+	Repro    string         `json:"repro,omitempty"`
+	Fields   Fields         `json:"fields,omitempty"`
+}
+
+// Opinion is a vote in the voter's words.
+type Opinion struct {
+	ID       string         `json:"id"`
+	Verdict  Verdict        `json:"verdict"`
+	Reason   string         `json:"reason"`
+	Severity Severity       `json:"severity,omitempty"`
+	Evidence List[Evidence] `json:"evidence"`
+}
+
+// RuleStatus says whether a rule holds.
+type RuleStatus string
+
+// The statuses of a rule.
+const (
+	RuleSatisfied     RuleStatus = "satisfied"
+	RuleFailed        RuleStatus = "failed"
+	RuleUnverified    RuleStatus = "unverified"
+	RuleNotApplicable RuleStatus = "not_applicable"
+)
+
+// Assessment is one seat's view of one rule.
+type Assessment struct {
+	ID       string         `json:"id"`
+	Worker   string         `json:"worker,omitempty"`
+	Status   RuleStatus     `json:"status"`
+	Reason   string         `json:"reason"`
+	Evidence List[Evidence] `json:"evidence"`
+}
+
+// Answer is what an agent said, validated and with its quotes looked up. It lives in a file.
+type Answer struct {
+	Summary   string       `json:"summary,omitempty"`
+	Findings  []Statement  `json:"findings,omitempty"`
+	Questions []Question   `json:"questions,omitempty"`
+	Groups    [][]string   `json:"groups,omitempty"`
+	Votes     []Opinion    `json:"votes,omitempty"`
+	Resolved  []Opinion    `json:"resolved,omitempty"` // earlier findings that it says are mended
+	Rules     []Assessment `json:"rules,omitempty"`
+	Covered   []string     `json:"covered,omitempty"`
+	Fields    Fields       `json:"fields,omitempty"`
+}
+
+// Docket is what one call is about: the `input` of the command protocol.
+type Docket struct {
+	Brief    string         `json:"brief"`
+	Answers  List[Exchange] `json:"answers"`
+	Findings List[Item]     `json:"findings"`
+	Note     string         `json:"note,omitempty"`
+}
+
+// Exchange is a question that the user has answered.
+type Exchange struct {
+	ID       string `json:"id"`
+	Question string `json:"question"`
+	Answer   string `json:"answer"`
+}
+
+// Item is a finding as another seat sees it. It has no room for an author or a tally.
+type Item struct {
+	ID       string         `json:"id"`
+	Title    string         `json:"title"`
+	Detail   string         `json:"detail"`
+	Severity Severity       `json:"severity"`
+	Evidence List[Citation] `json:"evidence"`
+	Fields   Fields         `json:"fields,omitempty"`
+	Receipt  *Receipt       `json:"receipt,omitempty"`
+	For      *Argument      `json:"argumentFor,omitempty"`
+	Against  *Argument      `json:"argumentAgainst,omitempty"`
+	// Status is given to the report writer only.
+	Status FindingStatus `json:"status,omitempty"`
+}
+
+// Argument is everything that one side of a dispute has said, as one voice.
+type Argument struct {
+	Reason   string         `json:"reason"`
+	Evidence List[Citation] `json:"evidence"`
+}

@@ -1,0 +1,187 @@
+package run
+
+import (
+	"fmt"
+	"time"
+)
+
+// Kind is what a call asks of an agent.
+type Kind string
+
+// The kinds of call.
+const (
+	KindInitial  Kind = "initial"
+	KindCritic   Kind = "critic"
+	KindGroup    Kind = "group"
+	KindReverify Kind = "reverify"
+	KindReport   Kind = "report"
+)
+
+// Analyses reports whether a call of this kind raises findings.
+func (k Kind) Analyses() bool { return k == KindInitial || k == KindCritic }
+
+// Access is the write policy of a call.
+type Access string
+
+// The write policies. The audit holds both to "no tracked file changes".
+const (
+	AccessNone Access = "none"
+	AccessRead Access = "read"
+)
+
+// Access returns the write policy of this kind of call.
+func (k Kind) Access() Access {
+	if k == KindGroup || k == KindReport {
+		return AccessNone
+	}
+	return AccessRead
+}
+
+// Role returns the role whose time limits apply to this kind of call.
+func (k Kind) Role() Role {
+	switch k {
+	case KindCritic:
+		return Critic
+	case KindGroup:
+		return Lead
+	case KindReport:
+		return ReportWriter
+	default:
+		return Worker
+	}
+}
+
+// CallKey identifies one paid call within a run.
+type CallKey struct {
+	Worker  string `json:"worker"`
+	Kind    Kind   `json:"kind"`
+	Round   int    `json:"round"`
+	Attempt int    `json:"attempt"`
+}
+
+// String is the name of the call's folder.
+func (k CallKey) String() string {
+	return fmt.Sprintf("%s.%s.%d.%d", k.Worker, k.Kind, k.Round, k.Attempt)
+}
+
+// Label describes the call to a person.
+func (k CallKey) Label() string {
+	label := "analysis"
+	switch k.Kind {
+	case KindCritic:
+		label = "critique"
+	case KindGroup:
+		label = "grouping"
+	case KindReverify:
+		label = fmt.Sprintf("vote, round %d", k.Round)
+	case KindReport:
+		label = "summary"
+	}
+	if k.Attempt > 1 {
+		label += fmt.Sprintf(" (attempt %d)", k.Attempt)
+	}
+	return label
+}
+
+// Sequel says why a call continues the attempt before it instead of starting afresh.
+type Sequel string
+
+// The reasons to continue a conversation.
+const (
+	AfterInvalidAnswer Sequel = "repair"
+	AfterInterruption  Sequel = "interrupted"
+	AfterUserAnswer    Sequel = "answered"
+)
+
+// Call is the argument of the activities that carry out one call.
+type Call struct {
+	Run    string  `json:"run"`
+	Key    CallKey `json:"key"`
+	Sequel Sequel  `json:"sequel,omitempty"`
+	Docket Ref     `json:"docket,omitzero"`
+}
+
+// ErrorCode classifies a call that gave no usable answer. docs/providers.md lists them.
+type ErrorCode string
+
+// The closed list of error codes.
+const (
+	CodeFailed        ErrorCode = "failed"
+	CodeServer        ErrorCode = "server_error"
+	CodeStalled       ErrorCode = "stalled"
+	CodeLost          ErrorCode = "lost"
+	CodeInvalidAnswer ErrorCode = "invalid_answer"
+	CodeUsageLimit    ErrorCode = "usage_limit"
+	CodeLogin         ErrorCode = "login"
+	CodeUnknownModel  ErrorCode = "unknown_model"
+	CodeNotStarted    ErrorCode = "not_started"
+	CodeRejected      ErrorCode = "rejected"
+	CodeTimeout       ErrorCode = "timeout"
+	CodeOutputLimit   ErrorCode = "output_limit"
+	CodeViolation     ErrorCode = "violation"
+	CodeCancelled     ErrorCode = "cancelled"
+	CodeInternal      ErrorCode = "internal"
+)
+
+// Transient reports whether the same call may well succeed a moment later.
+func (c ErrorCode) Transient() bool {
+	return c == CodeFailed || c == CodeServer || c == CodeStalled || c == CodeLost
+}
+
+// CallStatus is the coarse outcome of a call.
+type CallStatus string
+
+// The outcomes of a call.
+const (
+	CallCompleted CallStatus = "completed"
+	CallError     CallStatus = "error"
+	CallTimeout   CallStatus = "timeout"
+	CallViolation CallStatus = "violation"
+)
+
+// Status maps an error code, or its absence, to the outcome of the call.
+func (c ErrorCode) Status() CallStatus {
+	switch c {
+	case "":
+		return CallCompleted
+	case CodeTimeout, CodeStalled:
+		return CallTimeout
+	case CodeViolation:
+		return CallViolation
+	default:
+		return CallError
+	}
+}
+
+// Usage is what a provider reported for one call. InputTokens includes the cached ones.
+type Usage struct {
+	InputTokens       int64    `json:"inputTokens"`
+	CachedInputTokens int64    `json:"cachedInputTokens,omitempty"`
+	OutputTokens      int64    `json:"outputTokens"`
+	CostUSD           *float64 `json:"costUSD"`
+}
+
+// Known returns nil for a usage that says nothing, so that it is never shown as free.
+func (u Usage) Known() *Usage {
+	if u.InputTokens <= 0 && u.OutputTokens <= 0 && (u.CostUSD == nil || *u.CostUSD <= 0) {
+		return nil
+	}
+	return &u
+}
+
+// Outcome is how an agent's process ended, as far as history needs to know.
+type Outcome struct {
+	Code    ErrorCode `json:"code,omitempty"`
+	RetryAt time.Time `json:"retryAt,omitzero"`
+	Usage   *Usage    `json:"usage,omitempty"`
+}
+
+// Reply is an agent's checked answer with the text left out; File holds that.
+type Reply struct {
+	Invalid   bool       `json:"invalid,omitempty"`
+	File      Ref        `json:"file,omitzero"`
+	Claims    []Claim    `json:"claims,omitempty"`
+	Questions []Question `json:"questions,omitempty"`
+	Groups    [][]string `json:"groups,omitempty"`
+	Ballots   []Ballot   `json:"ballots,omitempty"`
+}

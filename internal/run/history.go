@@ -1,0 +1,47 @@
+package run
+
+// Trend relates a finding to the review of the same branch before this one.
+type Trend string
+
+// The trends.
+const (
+	TrendNew      Trend = "new"
+	TrendOpen     Trend = "open"
+	TrendFixed    Trend = "fixed"
+	TrendReopened Trend = "reopened"
+)
+
+// Previous is what the last review of the branch knew.
+type Previous struct {
+	Run      string    `json:"run"`
+	Findings []Earlier `json:"findings"`
+}
+
+// Earlier is a finding of an earlier review.
+type Earlier struct {
+	ID       string         `json:"id"`
+	Title    string         `json:"title"`
+	Detail   string         `json:"detail"`
+	Severity Severity       `json:"severity"`
+	Status   FindingStatus  `json:"status"`
+	Evidence List[Evidence] `json:"evidence"`
+	// Run is the one in which it was last raised.
+	Run string `json:"run"`
+	// Trend is empty for one that did not stand and is remembered only for its id.
+	Trend  Trend  `json:"trend,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Since is the run in which it got that trend.
+	Since string `json:"since,omitempty"`
+}
+
+// Open reports whether the finding stood and has not been fixed.
+func (e Earlier) Open() bool { return e.Trend != "" && e.Trend != TrendFixed }
+
+// Dismissal is the user's decision that a finding is not to be raised against this code again.
+type Dismissal struct {
+	ID       string     `json:"id" toml:"id"`
+	Title    string     `json:"title" toml:"title"`
+	Detail   string     `json:"detail" toml:"detail"`
+	Reason   string     `json:"reason" toml:"reason"`
+	Evidence []Citation `json:"evidence" toml:"evidence"`
+}

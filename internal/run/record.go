@@ -1,0 +1,184 @@
+package run
+
+import (
+	"slices"
+	"time"
+)
+
+// Record is a run as run.json holds it and --json prints it.
+type Record struct {
+	SchemaVersion int        `json:"schemaVersion"`
+	ID            string     `json:"id"`
+	Type          string     `json:"type"`
+	Title         string     `json:"title"`
+	Task          string     `json:"task"`
+	Revision      int        `json:"revision"`
+	Dir           string     `json:"dir"`
+	Command       string     `json:"command"`
+	State         State      `json:"state"`
+	Phase         Phase      `json:"phase"`
+	Gate          Gate       `json:"gate"`
+	WaitingFor    WaitReason `json:"waitingFor"`
+	Failure       string     `json:"failure,omitempty"`
+	Summary       string     `json:"summary"`
+	CreatedAt     time.Time  `json:"createdAt"`
+	EndedAt       time.Time  `json:"endedAt,omitzero"`
+
+	Brief       string     `json:"brief,omitempty"`
+	BriefSHA256 string     `json:"briefSHA256,omitempty"`
+	Repository  Repository `json:"repository"`
+	Snapshot    Snapshot   `json:"snapshot"`
+	Change      *Change    `json:"change,omitempty"`
+	Seats       Seats      `json:"seats"`
+
+	Waits     List[Wait]     `json:"waits"`
+	Questions List[Question] `json:"questions"`
+	Findings  List[Finding]  `json:"findings"`
+	Sections  List[Section]  `json:"sections"`
+	Rules     List[Ruling]   `json:"rules"`
+	// RulesSHA256 is the digest of the rule file as it was frozen.
+	RulesSHA256 string `json:"rulesSHA256,omitempty"`
+	// PreviousRun is the review that Earlier and each finding's trend refer to.
+	PreviousRun string        `json:"previousRun,omitempty"`
+	Earlier     List[Earlier] `json:"earlier"`
+
+	Active      List[ActiveCall] `json:"active"`
+	Dispatches  List[Dispatch]   `json:"dispatches"`
+	Checkpoints List[Checkpoint] `json:"checkpoints"`
+	Receipts    List[Receipt]    `json:"receipts"`
+	Refusals    List[Refusal]    `json:"refusals"`
+	// External lists paths that changed in the user's own checkout during the run.
+	External List[string] `json:"external"`
+	// Notes say in plain words what is missing from the result or qualifies it.
+	Notes List[string] `json:"notes"`
+
+	// An analysis has no stages, criteria or branch; the keys are there for scripts all the same.
+	Stages   List[struct{}] `json:"stages"`
+	Criteria List[struct{}] `json:"criteria"`
+	Branch   *string        `json:"branch"`
+}
+
+// NeedsPerson reports whether the run stands still until somebody acts.
+func (r *Record) NeedsPerson() bool {
+	return r.State == Paused || r.State == Waiting && r.WaitingFor != ForLimit
+}
+
+// OpenQuestions lists the blocking questions that have no answer.
+func (r *Record) OpenQuestions() []Question {
+	return slices.DeleteFunc(slices.Clone(r.Questions), func(q Question) bool { return !q.Blocking || q.Answer != nil })
+}
+
+// Finding is an issue as it was settled.
+type Finding struct {
+	Statement
+	Status   FindingStatus `json:"status"`
+	RaisedBy List[string]  `json:"raisedBy"`
+	// Members holds every merged finding, the one that represents them first. It is empty for a lone one.
+	Members List[Member] `json:"members"`
+	Votes   List[Vote]   `json:"votes"`
+	Receipt *Receipt     `json:"receipt,omitempty"`
+	// Group is the heading under which its task type lists it.
+	Group string `json:"group,omitempty"`
+	Trend Trend  `json:"trend,omitempty"`
+	// Reason says why it was reopened or dismissed.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Reproduced reports whether synod ran its repro command and saw it fail.
+func (f Finding) Reproduced() bool { return f.Receipt != nil && f.Receipt.Reproduced }
+
+// Member is one of the findings that were merged.
+type Member struct {
+	Statement
+	Worker string `json:"worker"`
+}
+
+// Vote is a ballot together with its text.
+type Vote struct {
+	Worker   string         `json:"worker"`
+	Round    int            `json:"round"`
+	Verdict  Verdict        `json:"verdict"`
+	Counted  bool           `json:"counted"`
+	Severity Severity       `json:"severity,omitempty"`
+	Reason   string         `json:"reason"`
+	Evidence List[Evidence] `json:"evidence"`
+}
+
+// Section is a part of the report that the task type asked for. It is not voted on.
+type Section struct {
+	Field
+	Worker string `json:"worker,omitempty"`
+}
+
+// Ruling is a rule with its outcome.
+type Ruling struct {
+	Rule
+	Status      RuleStatus       `json:"status"`
+	Assessments List[Assessment] `json:"assessments"`
+}
+
+// Receipt is the proof that synod ran a command on a commit.
+type Receipt struct {
+	Command    string `json:"command"`
+	Commit     string `json:"commit"`
+	ExitCode   int    `json:"exitCode"`
+	TimedOut   bool   `json:"timedOut,omitempty"`
+	Reproduced bool   `json:"reproduced"`
+	// Output is the end of what it printed.
+	Output  string `json:"output"`
+	Sandbox string `json:"sandbox"`
+}
+
+// ActiveCall is a call that has not ended.
+type ActiveCall struct {
+	CallKey
+	StartedAt time.Time `json:"startedAt"`
+}
+
+// Dispatch is a call that has ended.
+type Dispatch struct {
+	CallKey
+	Model      string         `json:"model"`
+	Status     CallStatus     `json:"status"`
+	Error      *DispatchError `json:"error"`
+	Violations List[string]   `json:"violations"`
+	// Patch is the file in the run's folder that holds a violation's changes.
+	Patch     string    `json:"patch,omitempty"`
+	Untracked []string  `json:"untracked,omitempty"`
+	Usage     *Usage    `json:"usage"`
+	StartedAt time.Time `json:"startedAt"`
+	EndedAt   time.Time `json:"endedAt"`
+}
+
+// DispatchError says why a call gave no usable answer.
+type DispatchError struct {
+	Code    ErrorCode `json:"code"`
+	Message string    `json:"message"`
+}
+
+// Spending sums the usage of calls, and counts those for which a figure is unknown.
+type Spending struct {
+	Calls         int     `json:"calls"`
+	InputTokens   int64   `json:"inputTokens"`
+	OutputTokens  int64   `json:"outputTokens"`
+	CostUSD       float64 `json:"costUSD"`
+	WithoutTokens int     `json:"callsWithoutTokens"`
+	WithoutCost   int     `json:"callsWithoutCost"`
+}
+
+// Add counts one call.
+func (s *Spending) Add(u *Usage) {
+	s.Calls++
+	if u == nil {
+		s.WithoutTokens++
+		s.WithoutCost++
+		return
+	}
+	s.InputTokens += u.InputTokens
+	s.OutputTokens += u.OutputTokens
+	if u.CostUSD == nil {
+		s.WithoutCost++
+		return
+	}
+	s.CostUSD += *u.CostUSD
+}

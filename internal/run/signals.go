@@ -1,0 +1,114 @@
+package run
+
+import "time"
+
+// WorkflowDeliberate is the registered name of the deliberate loop.
+const WorkflowDeliberate = "deliberate"
+
+// QueryStatus is the query that returns a Status.
+const QueryStatus = "status"
+
+// Signal names a message to an open run. Each is also an update with the same validator.
+type Signal string
+
+// The signals.
+const (
+	SignalAnswer   Signal = "answer"
+	SignalApprove  Signal = "approve"
+	SignalReject   Signal = "reject"
+	SignalReverify Signal = "reverify"
+	SignalPause    Signal = "pause"
+	SignalResume   Signal = "resume"
+)
+
+// ErrorRefused is the type of the application error with which a run refuses an update.
+const ErrorRefused = "Refused"
+
+// MaxSignalText bounds an answer or a note in bytes, since it stays in the workflow's history.
+const MaxSignalText = 64 << 10
+
+// The search attributes, all of type Keyword.
+const (
+	AttributeTask  = "SynodTask"
+	AttributeType  = "SynodType"
+	AttributeState = "SynodState"
+)
+
+// Attributes lists the search attributes.
+var Attributes = []string{AttributeTask, AttributeType, AttributeState}
+
+// Expectation lets a sender have its signal refused if the run has moved on.
+type Expectation struct {
+	Revision *int `json:"revision,omitempty"`
+}
+
+// Expected returns the revision that the sender saw, if it named one.
+func (e Expectation) Expected() *int { return e.Revision }
+
+// AnswerQuestion is the payload of SignalAnswer.
+type AnswerQuestion struct {
+	Expectation
+	Question string `json:"question"`
+	Text     string `json:"text"`
+}
+
+// Reverify is the payload of SignalReverify. With no findings it means all that are unsettled, or else all.
+type Reverify struct {
+	Expectation
+	Findings []string `json:"findings,omitempty"`
+	Note     string   `json:"note,omitempty"`
+}
+
+// Resume is the payload of SignalResume.
+type Resume struct {
+	Expectation
+	Without []string `json:"without,omitempty"`
+}
+
+// Refusal records a signal that changed nothing.
+type Refusal struct {
+	Signal Signal    `json:"signal"`
+	Reason string    `json:"reason"`
+	At     time.Time `json:"at"`
+}
+
+// Status is the answer to QueryStatus and the result of a workflow.
+type Status struct {
+	State      State          `json:"state"`
+	WaitingFor WaitReason     `json:"waitingFor"`
+	Phase      Phase          `json:"phase"`
+	Revision   int            `json:"revision"`
+	Gate       Gate           `json:"gate"`
+	Questions  List[Question] `json:"questions"`
+	Counts     Counts         `json:"counts"`
+	Refusals   List[Refusal]  `json:"refusals"`
+}
+
+// Counts sums up a run.
+type Counts struct {
+	Calls      int `json:"calls"`
+	Confirmed  int `json:"confirmed"`
+	Contested  int `json:"contested"`
+	Unverified int `json:"unverified"`
+	Refuted    int `json:"refuted"`
+	Dismissed  int `json:"dismissed"`
+	Ungrounded int `json:"ungrounded"`
+}
+
+// Add counts one finding.
+func (c *Counts) Add(status FindingStatus) {
+	switch status {
+	case Confirmed:
+		c.Confirmed++
+	case Contested:
+		c.Contested++
+	case Unverified:
+		c.Unverified++
+	case Refuted:
+		c.Refuted++
+	case Dismissed:
+		c.Dismissed++
+	case Ungrounded:
+		c.Ungrounded++
+	}
+}

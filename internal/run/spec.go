@@ -1,0 +1,165 @@
+package run
+
+import "time"
+
+// Spec is everything that was frozen when the run was started. It never changes.
+type Spec struct {
+	Format    int       `json:"format"`
+	ID        string    `json:"id"`
+	Task      string    `json:"task"`
+	Command   string    `json:"command"`
+	CreatedAt time.Time `json:"createdAt"`
+	// Server names the daemon, and so the Temporal cluster, that the run belongs to.
+	Server string   `json:"server"`
+	Type   TaskType `json:"type"`
+
+	Repository Repository `json:"repository"`
+	Snapshot   Snapshot   `json:"snapshot"`
+	Change     *Change    `json:"change,omitempty"`
+	Scope      []string   `json:"scope,omitempty"`
+
+	Seats     Seats               `json:"seats"`
+	Providers map[string]Provider `json:"providers"`
+	Limits    map[Role]Limits     `json:"limits"`
+	Lenses    map[string]string   `json:"lenses,omitempty"`
+	Policy    Policy              `json:"policy"`
+
+	Brief      string      `json:"brief,omitempty"`
+	Directives []string    `json:"directives,omitempty"`
+	Inputs     []Document  `json:"inputs,omitempty"`
+	Guidance   []Document  `json:"guidance,omitempty"`
+	Templates  []Document  `json:"templates"`
+	Rules      *RuleFile   `json:"rules,omitempty"`
+	Answers    []Exchange  `json:"answers,omitempty"`
+	Results    []Result    `json:"results,omitempty"`
+	Previous   *Previous   `json:"previous,omitempty"`
+	Dismissals []Dismissal `json:"dismissals,omitempty"`
+	Notes      []string    `json:"notes,omitempty"`
+}
+
+// LimitPolicy says what a seat does at a usage limit.
+type LimitPolicy string
+
+// The limit policies.
+const (
+	LimitBrief LimitPolicy = "" // wait, but not long
+	LimitWait  LimitPolicy = "wait"
+	LimitSkip  LimitPolicy = "skip"
+)
+
+// Grouping says who decides which findings are one issue.
+type Grouping string
+
+// The ways to group.
+const (
+	GroupByLead  Grouping = "lead"
+	GroupLocally Grouping = "local"
+)
+
+// Policy is the part of the settings that steers the workflow.
+type Policy struct {
+	Rounds   int           `json:"rounds"`
+	Attempts int           `json:"attempts"`
+	Backoff  time.Duration `json:"backoff"`
+	Deadline time.Duration `json:"deadline,omitempty"`
+	OnLimit  LimitPolicy   `json:"onLimit,omitempty"`
+	Grouping Grouping      `json:"grouping"`
+	Repro    bool          `json:"repro,omitempty"`
+	FailOn   Severity      `json:"failOn,omitempty"`
+	Strict   bool          `json:"strict,omitempty"`
+	// Unattended runs never wait for a person: no question blocks, and a missing login is final.
+	Unattended bool `json:"unattended,omitempty"`
+}
+
+// Limits bound one call: in all, and between two signs of life.
+type Limits struct {
+	Timeout time.Duration `json:"timeout"`
+	Stall   time.Duration `json:"stall"`
+}
+
+// Provider says how to start one vendor's agent.
+type Provider struct {
+	Adapter string   `json:"adapter"`
+	Command []string `json:"command"`
+	Args    []string `json:"args,omitempty"`
+	// Unset names variables that would change who pays.
+	Unset []string `json:"unset,omitempty"`
+}
+
+// Repository is the user's checkout.
+type Repository struct {
+	Root string `json:"root"`
+	// GitDir is shared by all worktrees, so it identifies the repository.
+	GitDir string `json:"gitDir"`
+	Branch string `json:"branch,omitempty"`
+}
+
+// Key names the repository's folder in synod's home.
+func (r Repository) Key() string { return ShortDigest(r.GitDir) }
+
+// Snapshot is the commit that every seat reads.
+type Snapshot struct {
+	Commit string `json:"commit"`
+	Head   string `json:"head,omitempty"`
+	// At is the revision that the user named; empty means the working tree.
+	At        string         `json:"at,omitempty"`
+	Untracked List[string]   `json:"untracked"`
+	Omitted   List[Omission] `json:"omitted"`
+}
+
+// Omission is a path that was left out, and why.
+type Omission struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// Change is the difference under review.
+type Change struct {
+	Base     string            `json:"base"`
+	BaseName string            `json:"baseName"`
+	Files    List[ChangedFile] `json:"files"`
+	Excluded List[Omission]    `json:"excluded"`
+	// Inline is the part of the diff that goes into prompts, Overflow the rest.
+	Inline   Ref `json:"inline,omitzero"`
+	Overflow Ref `json:"overflow,omitzero"`
+}
+
+// ChangedFile is one file of a Change.
+type ChangedFile struct {
+	Path    string `json:"path"`
+	OldPath string `json:"oldPath,omitempty"`
+	Added   int    `json:"added"`
+	Deleted int    `json:"deleted"`
+	// Overflow means that its diff is in no prompt; ReadBy names the seats that say they read it.
+	Overflow bool     `json:"overflow,omitempty"`
+	ReadBy   []string `json:"readBy,omitempty"`
+}
+
+// Document is a frozen text and the name under which agents know it.
+type Document struct {
+	Name string `json:"name"`
+	File Ref    `json:"file"`
+}
+
+// RuleFile is a project's rules as they stood at intake.
+type RuleFile struct {
+	Path   string `json:"path"`
+	Digest string `json:"digest"`
+	Rules  []Rule `json:"rules"`
+}
+
+// Rule is one standard that the work is held to.
+type Rule struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
+// Result is what an earlier run of this task, or of a related one, has settled.
+type Result struct {
+	Task     string    `json:"task"`
+	Run      string    `json:"run"`
+	Type     string    `json:"type"`
+	Summary  string    `json:"summary"`
+	Sections []Section `json:"sections,omitempty"`
+	Findings []Item    `json:"findings,omitempty"`
+}

@@ -1,0 +1,52 @@
+package run
+
+// TypeReview is the task type of `synod review`.
+const TypeReview = "review"
+
+// Subject is what a task type looks at.
+type Subject string
+
+// The subjects.
+const (
+	SubjectChange     Subject = "change"
+	SubjectRepository Subject = "repository"
+)
+
+// TaskType is a kind of analysis, as its type.toml describes it.
+type TaskType struct {
+	Name        string  `json:"name" toml:"-"`
+	Title       string  `json:"title" toml:"title"`
+	Description string  `json:"description" toml:"description"`
+	Subject     Subject `json:"subject" toml:"subject"`
+	NeedsBrief  bool    `json:"needsBrief,omitempty" toml:"needs_brief"`
+	// RankBy names choice fields by which findings are ordered, before their severity.
+	RankBy []string `json:"rankBy,omitempty" toml:"rank_by"`
+	// GroupBy names a choice field under whose values the report lists the findings that stand.
+	GroupBy       string      `json:"groupBy,omitempty" toml:"group_by"`
+	FindingFields []FieldSpec `json:"findingFields,omitempty" toml:"finding_fields"`
+	Sections      []FieldSpec `json:"sections,omitempty" toml:"sections"`
+}
+
+// FieldKind is the shape of a field's value.
+type FieldKind string
+
+// The kinds of field.
+const (
+	FieldText     FieldKind = "text"
+	FieldList     FieldKind = "list"
+	FieldChoice   FieldKind = "choice"
+	FieldEvidence FieldKind = "evidence"
+)
+
+// FieldSpec declares a value that a task type adds to the answer's schema.
+type FieldSpec struct {
+	Name        string    `json:"name" toml:"name"`
+	Title       string    `json:"title" toml:"title"`
+	Kind        FieldKind `json:"kind" toml:"kind"`
+	Description string    `json:"description" toml:"description"`
+	// Choices are listed best first.
+	Choices []string `json:"choices,omitempty" toml:"choices"`
+}
+
+// SectionNextType is the section whose value `task show` offers as the next type to run.
+const SectionNextType = "nextType"

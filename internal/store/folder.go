@@ -1,0 +1,133 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// The files of a run's folder.
+const (
+	SpecFile     = "spec.json"
+	RecordFile   = "run.json"
+	ProgressFile = "state.json"
+	// EnvFile holds the calling shell's environment while the run is open.
+	EnvFile = "env.json"
+	// StopFile tells every supervisor of the run to end its process.
+	StopFile = "stop"
+	// IndexFile is the git index of the snapshot, kept to tell what changed in the user's checkout.
+	IndexFile = "snapshot.index"
+	// PackFile keeps the snapshot's own objects once its ref is dropped.
+	PackFile = "snapshot.pack"
+	// JobsDir has a folder for each agent call and each reproduction.
+	JobsDir = "calls"
+)
+
+// The files that synod adds to a call's folder, beside the supervisor's.
+const (
+	PromptFile  = "prompt.md"
+	ResultFile  = "result.json"
+	AuditFile   = "audit.json"
+	AnswerFile  = "answer.json"
+	ProblemFile = "problem.txt"
+	PatchFile   = "violation.patch"
+	LeaseFile   = "checkout.txt"
+)
+
+// Folder holds the text of one run.
+type Folder struct {
+	ID  string
+	Dir string
+}
+
+// Path joins names onto the folder.
+func (f Folder) Path(names ...string) string { return filepath.Join(f.Dir, filepath.Join(names...)) }
+
+// CallFile is the run-relative path of one of a call's files.
+func CallFile(key run.CallKey, name string) string { return filepath.Join(JobsDir, key.String(), name) }
+
+// Call is the absolute path of a call's folder, or of a file in it.
+func (f Folder) Call(key run.CallKey, name ...string) string {
+	return f.Path(CallFile(key, filepath.Join(name...)))
+}
+
+// Scratch is the folder in which a seat may write what it likes. Prompts name it, so it does not name the seat.
+func (f Folder) Scratch(seat string) string { return f.Path("scratch", run.ShortDigest(f.ID, seat)) }
+
+// Put stores data under a run-relative name.
+func (f Folder) Put(name string, data []byte) (run.Ref, error) {
+	return run.Ref{Path: name, Digest: run.Digest(data)}, Write(f.Path(name), data)
+}
+
+// Get reads what Put stored, and refuses it if it has changed since.
+func (f Folder) Get(ref run.Ref) ([]byte, error) {
+	data, err := os.ReadFile(f.Path(ref.Path))
+	if err == nil && run.Digest(data) != ref.Digest {
+		return nil, fmt.Errorf("%s was changed after the run stored it", f.Path(ref.Path))
+	}
+	return data, err
+}
+
+// PutJSON is Put for a value.
+func PutJSON[T any](f Folder, name string, value T) (run.Ref, error) {
+	data, err := Encode(value)
+	if err != nil {
+		return run.Ref{}, err
+	}
+	return f.Put(name, data)
+}
+
+// PutByContent stores a value in dir under its own digest, so that writing it again changes nothing.
+func PutByContent[T any](f Folder, dir string, value T) (run.Ref, error) {
+	data, err := Encode(value)
+	if err != nil {
+		return run.Ref{}, err
+	}
+	return f.Put(filepath.Join(dir, run.Digest(data)[:16]+".json"), data)
+}
+
+// GetJSON is Get for a value. An empty reference gives the zero value.
+func GetJSON[T any](f Folder, ref run.Ref) (T, error) {
+	var value T
+	if ref.Path == "" {
+		return value, nil
+	}
+	data, err := f.Get(ref)
+	if err != nil {
+		return value, err
+	}
+	return value, json.Unmarshal(data, &value)
+}
+
+// Published reports whether the run got as far as its first record.
+func (f Folder) Published() bool { return Exists(f.Path(RecordFile)) }
+
+// Spec reads what was frozen at the start.
+func (f Folder) Spec() (*run.Spec, error) {
+	return readVersioned(f.Path(SpecFile), func(s *run.Spec) int { return s.Format })
+}
+
+// Record reads the run as it was last published.
+func (f Folder) Record() (*run.Record, error) {
+	return readVersioned(f.Path(RecordFile), func(r *run.Record) int { return r.SchemaVersion })
+}
+
+// Progress reads the loop's state as it was last published. An open workflow never does.
+func (f Folder) Progress() (*run.Progress, error) {
+	return readVersioned(f.Path(ProgressFile), func(p *run.Progress) int { return p.Format })
+}
+
+func readVersioned[T any](path string, format func(*T) int) (*T, error) {
+	value, err := ReadJSON[T](path)
+	// A later format may not decode whole; its number explains that better than the decoder can.
+	if newer := CheckFormat(path, format(&value)); newer != nil {
+		return nil, newer
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &value, nil
+}

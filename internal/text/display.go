@@ -1,0 +1,69 @@
+package text
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\))`)
+
+// Safe removes whatever could steer a terminal or reorder what it shows. Tabs and line feeds stay.
+func Safe(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return -1
+		}
+		return r
+	}, escapeSequence.ReplaceAllString(s, ""))
+}
+
+// Line is Safe on a single line.
+func Line(s string) string {
+	return strings.Join(strings.Fields(Safe(s)), " ")
+}
+
+// Clip shortens s to at most limit characters and marks the cut.
+func Clip(s string, limit int) string {
+	count, cut := 0, 0
+	for i := range s {
+		if count == limit-1 {
+			cut = i
+		}
+		if count++; count > limit {
+			return s[:cut] + "…"
+		}
+	}
+	return s
+}
+
+// Squeeze removes all white space, which is how quotes are compared.
+func Squeeze(s string) string {
+	return strings.Join(strings.Fields(s), "")
+}
+
+// Capped joins the first limit names and counts the rest.
+func Capped(names []string, limit int) string {
+	if len(names) <= limit {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s, +%d more", strings.Join(names[:limit], ", "), len(names)-limit)
+}
+
+// Count writes a number with its regular noun: "1 file", "2 files".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Strings converts a list of named strings.
+func Strings[T ~string](values []T) []string {
+	names := make([]string, len(values))
+	for i, v := range values {
+		names[i] = string(v)
+	}
+	return names
+}

@@ -1,0 +1,108 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/store"
+)
+
+// Audit is what a reader did to its checkout.
+type Audit struct {
+	// Violations are the tracked paths that it changed, deleted or re-moded, and HEAD if it moved that.
+	Violations []string `json:"violations,omitempty"`
+	Untracked  []string `json:"untracked,omitempty"`
+	Patch      []byte   `json:"-"`
+}
+
+// Audit compares the checkout with what Prepare left there. It changes nothing in the working tree.
+func (c Checkout) Audit(ctx context.Context) (Audit, error) {
+	baseline, err := readManifest(c.path(manifestFile))
+	if err != nil {
+		return Audit{}, fmt.Errorf("the checkout has lost its baseline: %w", err)
+	}
+	found, err := baseline.compare(c.Work())
+	if err != nil {
+		return Audit{}, err
+	}
+	audit := Audit{Untracked: found.added, Violations: slices.Concat(found.gone, found.remoded)}
+	if len(audit.Violations)+len(found.touched) > 0 {
+		changed, patch, err := c.rehash(ctx, baseline.Commit, found)
+		// Where there is a violation already, git may well be unable to read what is left.
+		if err != nil && len(audit.Violations) == 0 {
+			return Audit{}, err
+		}
+		if err != nil {
+			changed = found.touched
+		}
+		audit.Violations, audit.Patch = append(audit.Violations, changed...), patch
+	}
+	if c.agentHead() != baseline.Commit {
+		audit.Violations = append(audit.Violations, "HEAD")
+	}
+	if readSmall(filepath.Join(c.Work(), ".git")) != c.pointer() {
+		audit.Violations = append(audit.Violations, ".git")
+	}
+	slices.Sort(audit.Violations)
+	audit.Violations = slices.Compact(audit.Violations)
+	return audit, nil
+}
+
+// rehash reads the suspects through an index with no cached times, so git takes nothing on trust.
+func (c Checkout) rehash(ctx context.Context, commit string, found differences) (changed []string, patch []byte, err error) {
+	index := c.path(auditGitDir, "rehash.index")
+	if err := store.Remove(index); err != nil {
+		return nil, nil, err
+	}
+	fresh := c.auditGit().With("GIT_INDEX_FILE=" + index)
+	if err := fresh.Run(ctx, "read-tree", commit); err != nil {
+		return nil, nil, err
+	}
+	if err := fresh.UpdateIndex(ctx, found.gone, "--force-remove"); err != nil {
+		return nil, nil, err
+	}
+	files := slices.DeleteFunc(slices.Concat(found.touched, found.remoded), func(path string) bool {
+		info, err := os.Lstat(filepath.Join(c.Work(), path))
+		return err != nil || !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0
+	})
+	if err := fresh.UpdateIndex(ctx, files); err != nil {
+		return nil, nil, err
+	}
+	if changed, err = fresh.List(ctx, "diff-index", "--cached", "-z", "--name-only", commit); err != nil {
+		return nil, nil, err
+	}
+	patch, err = fresh.Feed(ctx, nil, "diff-index", "--cached", "--patch", "--binary", commit)
+	return changed, patch, err
+}
+
+// agentHead reads files instead of asking git, which would obey the agent's configuration.
+func (c Checkout) agentHead() string {
+	head := strings.TrimSpace(readSmall(c.path(agentGitDir, "HEAD")))
+	if ref, symbolic := strings.CutPrefix(head, "ref: "); symbolic && filepath.IsLocal(ref) {
+		return strings.TrimSpace(readSmall(c.path(agentGitDir, ref)))
+	}
+	return head
+}
+
+// readSmall gives nothing for what is not a short regular file: a pipe there would block for ever.
+func readSmall(path string) string {
+	const limit = 8 << 10
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
+		return ""
+	}
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
+
+// Tidy undoes what an audit found.
+func (c Checkout) Tidy(audit Audit) error {
+	if len(audit.Violations) > 0 {
+		return c.Discard()
+	}
+	return c.remove(audit.Untracked)
+}

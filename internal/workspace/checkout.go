@@ -1,0 +1,165 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/synod/synod/internal/git"
+	"github.com/synod/synod/internal/store"
+)
+
+const (
+	agentGitDir  = "agent.git"
+	auditGitDir  = "audit.git"
+	manifestFile = "manifest"
+	// BaseTag names the base of the change inside a checkout.
+	BaseTag = "base"
+	// verbatim keeps files as they are stored, so that the same bytes always hash the same.
+	verbatim     = "* -text -filter -ident -working-tree-encoding\n"
+	sha256Length = 64
+)
+
+// Checkout is a private working tree with two git directories: the agent's, and one that only
+// synod uses, so that nothing an agent plants can blind the audit or run in synod's git calls.
+type Checkout struct {
+	source Source
+	dir    string
+}
+
+// Checkout is the checkout that lives in dir.
+func (s Source) Checkout(dir string) Checkout { return Checkout{source: s, dir: dir} }
+
+// Work is the working tree.
+func (c Checkout) Work() string { return c.path("work") }
+
+// AgentGitDir is the git directory to which the working tree points.
+func (c Checkout) AgentGitDir() string { return c.path(agentGitDir) }
+
+func (c Checkout) path(names ...string) string { return filepath.Join(c.dir, filepath.Join(names...)) }
+
+func (c Checkout) auditGit() git.Repo {
+	return git.In(c.Work()).Isolated().With("GIT_DIR="+c.path(auditGitDir), "GIT_WORK_TREE="+c.Work())
+}
+
+// Prepare leaves exactly commit in the checkout, whatever was there. base may be empty.
+func (c Checkout) Prepare(ctx context.Context, commit, base string) error {
+	if c.reuse(ctx, commit) != nil {
+		if err := c.Discard(); err != nil {
+			return err
+		}
+		if err := c.fill(ctx, commit); err != nil {
+			return err
+		}
+	}
+	return c.resetAgentGit(commit, base)
+}
+
+var errTouched = errors.New("the checkout was changed")
+
+// reuse moves an untouched checkout to commit. Any error means that it has to be rebuilt.
+func (c Checkout) reuse(ctx context.Context, commit string) error {
+	baseline, err := readManifest(c.path(manifestFile))
+	if err != nil {
+		return err
+	}
+	found, err := baseline.compare(c.Work())
+	if err != nil {
+		return err
+	}
+	if len(found.gone)+len(found.remoded)+len(found.touched) > 0 {
+		return errTouched
+	}
+	if err := c.remove(found.added); err != nil || baseline.Commit == commit {
+		return err
+	}
+	return c.fill(ctx, commit)
+}
+
+func (c Checkout) fill(ctx context.Context, commit string) error {
+	if err := store.Remove(c.path(manifestFile)); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(c.Work(), store.DirMode); err != nil {
+		return err
+	}
+	if err := c.initGit(auditGitDir, commit); err != nil {
+		return err
+	}
+	if err := c.auditGit().Run(ctx, "read-tree", "-u", "--reset", commit); err != nil {
+		return err
+	}
+	return writeManifest(c.path(manifestFile), c.Work(), commit)
+}
+
+// initGit writes the few files of a git directory that borrows the source's objects.
+func (c Checkout) initGit(name, commit string) error {
+	config := "[core]\n\trepositoryformatversion = 0\n"
+	if len(commit) == sha256Length {
+		config = "[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n"
+	}
+	files := map[string]string{
+		"HEAD":                    commit + "\n",
+		"config":                  config,
+		"info/attributes":         verbatim,
+		"objects/info/alternates": c.source.ObjectsDir() + "\n",
+	}
+	switch shallow, err := os.ReadFile(filepath.Join(c.source.GitDir, "shallow")); {
+	case err == nil:
+		files["shallow"] = string(shallow)
+	case !errors.Is(err, fs.ErrNotExist):
+		return err
+	}
+	for file, content := range files {
+		if err := writePlain(c.path(name, file), content); err != nil {
+			return err
+		}
+	}
+	return os.MkdirAll(c.path(name, "refs"), store.DirMode)
+}
+
+// ObjectsDir is the object store that checkouts borrow.
+func (s Source) ObjectsDir() string { return filepath.Join(s.GitDir, "objects") }
+
+// resetAgentGit starts afresh for every call, so that no setting or ref outlasts one.
+func (c Checkout) resetAgentGit(commit, base string) error {
+	pointer := filepath.Join(c.Work(), ".git")
+	if err := errors.Join(store.RemoveAll(c.AgentGitDir()), store.RemoveAll(pointer)); err != nil {
+		return err
+	}
+	if err := c.initGit(agentGitDir, commit); err != nil {
+		return err
+	}
+	if base != "" {
+		if err := writePlain(c.path(agentGitDir, "refs", "tags", BaseTag), base+"\n"); err != nil {
+			return err
+		}
+	}
+	return errors.Join(copyWithTime(c.path(auditGitDir, "index"), c.path(agentGitDir, "index")), writePlain(pointer, c.pointer()))
+}
+
+func (c Checkout) pointer() string { return "gitdir: " + c.AgentGitDir() + "\n" }
+
+func writePlain(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), store.DirMode); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(content), store.FileMode)
+}
+
+func (c Checkout) remove(paths []string) error {
+	for _, path := range paths {
+		if err := store.RemoveAll(filepath.Join(c.Work(), path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Discard removes the checkout's files; the next Prepare rebuilds it.
+func (c Checkout) Discard() error {
+	return errors.Join(store.Remove(c.path(manifestFile)), store.RemoveAll(c.Work()),
+		store.RemoveAll(c.AgentGitDir()), store.RemoveAll(c.path(auditGitDir)))
+}
