@@ -90,3 +90,13 @@ func Cast(cases []run.Case, call run.CallKey, asked []string, ballots []run.Ball
 	}
 	return changed
 }
+
+// Reproducible returns the claim whose command speaks for a case: that of a raiser, not of any merged finding.
+func Reproducible(c run.Case) (run.Claim, bool) {
+	for _, claim := range raisingClaims(c) {
+		if claim.HasRepro && Votable(c) {
+			return claim, true
+		}
+	}
+	return run.Claim{}, false
+}

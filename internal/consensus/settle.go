@@ -80,7 +80,7 @@ func Severity(c run.Case) run.Severity {
 
 // Gate judges a run that has closed. What nobody could look at never passes.
 func Gate(p *run.Progress, policy run.Policy) run.Gate {
-	if policy.FailOn == "" || p.Outcome != run.Done && p.Outcome != run.Incomplete {
+	if policy.FailOn == "" || !p.Outcome.Settled() {
 		return ""
 	}
 	gate := run.GatePassed

@@ -28,6 +28,9 @@ type Evidence struct {
 	Excerpt *Excerpt `json:"excerpt,omitempty"`
 }
 
+// InCode reports whether the quote was found in the repository.
+func (e Evidence) InCode() bool { return e.Source == InSnapshot || e.Source == InBase }
+
 // Span returns the lines of a checked quote.
 func (e Evidence) Span() Span {
 	return Span{File: ShortDigest(string(e.Source), e.Path), From: e.Line, To: e.EndLine}
@@ -50,6 +53,15 @@ func Checked(evidence []Evidence) []Evidence {
 	return checked
 }
 
+// Spans returns the lines of the quotes that check out.
+func Spans(evidence []Evidence) []Span {
+	var spans []Span
+	for _, e := range Checked(evidence) {
+		spans = append(spans, e.Span())
+	}
+	return spans
+}
+
 // Citations returns the quotes that check out, without what synod added to them.
 func Citations(evidence []Evidence) List[Citation] {
 	var citations List[Citation]
@@ -66,6 +78,21 @@ type Field struct {
 	Text     string     `json:"text,omitempty"`
 	Items    []string   `json:"items,omitempty"`
 	Evidence []Evidence `json:"evidence,omitempty"`
+}
+
+// WithoutExcerpts is the field as it goes into a prompt: with the quotes that check out, and no more.
+func (f Field) WithoutExcerpts() Field {
+	f.Evidence = WithoutExcerpts(f.Evidence)
+	return f
+}
+
+// WithoutExcerpts returns the quotes that check out, without the text around them.
+func WithoutExcerpts(evidence []Evidence) []Evidence {
+	checked := Checked(evidence)
+	for i := range checked {
+		checked[i].Excerpt = nil
+	}
+	return checked
 }
 
 // Fields are the additions to one finding or answer.
@@ -90,6 +117,18 @@ type Statement struct {
 	Evidence List[Evidence] `json:"evidence"`
 	Repro    string         `json:"repro,omitempty"`
 	Fields   Fields         `json:"fields,omitempty"`
+}
+
+// Words is the text by which findings are compared.
+func (s Statement) Words() string { return s.Title + "\n" + s.Detail }
+
+// Item is the finding as another seat may see it.
+func (s Statement) Item() Item {
+	item := Item{ID: s.ID, Title: s.Title, Detail: s.Detail, Severity: s.Severity, Evidence: Citations(s.Evidence)}
+	for _, field := range s.Fields {
+		item.Fields = append(item.Fields, field.WithoutExcerpts())
+	}
+	return item
 }
 
 // Opinion is a vote in the voter's words.

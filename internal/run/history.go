@@ -19,12 +19,8 @@ type Previous struct {
 
 // Earlier is a finding of an earlier review.
 type Earlier struct {
-	ID       string         `json:"id"`
-	Title    string         `json:"title"`
-	Detail   string         `json:"detail"`
-	Severity Severity       `json:"severity"`
-	Status   FindingStatus  `json:"status"`
-	Evidence List[Evidence] `json:"evidence"`
+	Statement
+	Status FindingStatus `json:"status"`
 	// Run is the one in which it was last raised.
 	Run string `json:"run"`
 	// Trend is empty for one that did not stand and is remembered only for its id.
@@ -39,9 +35,27 @@ func (e Earlier) Open() bool { return e.Trend != "" && e.Trend != TrendFixed }
 
 // Dismissal is the user's decision that a finding is not to be raised against this code again.
 type Dismissal struct {
-	ID       string     `json:"id" toml:"id"`
-	Title    string     `json:"title" toml:"title"`
-	Detail   string     `json:"detail" toml:"detail"`
-	Reason   string     `json:"reason" toml:"reason"`
-	Evidence []Citation `json:"evidence" toml:"evidence"`
+	ID       string   `json:"id" toml:"id"`
+	Title    string   `json:"title" toml:"title"`
+	Detail   string   `json:"detail" toml:"detail"`
+	Reason   string   `json:"reason" toml:"reason"`
+	Evidence []Anchor `json:"evidence" toml:"evidence,omitempty"`
+}
+
+// Anchor is a quote from the code, by which a finding is known again.
+type Anchor struct {
+	Citation
+	// Deleted means that the change had removed these lines.
+	Deleted bool `json:"deleted,omitempty" toml:"deleted,omitempty"`
+}
+
+// Anchors returns the checked quotes that come from the code.
+func Anchors(evidence []Evidence) []Anchor {
+	var anchors []Anchor
+	for _, e := range evidence {
+		if e.InCode() {
+			anchors = append(anchors, Anchor{e.Citation, e.Source == InBase})
+		}
+	}
+	return anchors
 }

@@ -1,9 +1,6 @@
 package run
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 // Phase is a step of the deliberate loop.
 type Phase string
@@ -57,6 +54,7 @@ type Progress struct {
 	Gaps        []Gap        `json:"gaps,omitempty"`
 	Excused     []string     `json:"excused,omitempty"` // seats that cannot be called again
 	Checkpoints []Checkpoint `json:"checkpoints,omitempty"`
+	Remarks     []string     `json:"remarks,omitempty"` // synod's own troubles that failed nothing
 
 	Analyses  []Analysis `json:"analyses,omitempty"`
 	Cases     []Case     `json:"cases,omitempty"`
@@ -65,43 +63,6 @@ type Progress struct {
 	Converged bool       `json:"converged,omitempty"`
 	Synthesis *CallKey   `json:"synthesis,omitempty"`
 	External  Ref        `json:"external,omitzero"`
-}
-
-// NewProgress is the state of a run that has not begun.
-func NewProgress() Progress {
-	return Progress{Format: Format, Phase: PhaseIntake, Revision: 1}
-}
-
-// State derives where the run stands. It waits only once no seat has anything left to do.
-func (p *Progress) State() (State, WaitReason) {
-	switch {
-	case p.Outcome != "":
-		return p.Outcome, ""
-	case p.Paused:
-		return Paused, ""
-	case p.Working > 0:
-		return Running, ""
-	}
-	for _, reason := range []WaitReason{ForAnswer, ForLogin, ForLimit} {
-		if slices.ContainsFunc(p.Waits, func(w Wait) bool { return w.For == reason }) {
-			return Waiting, reason
-		}
-	}
-	return Running, ""
-}
-
-// Complete reports whether every analyser and voter gave a usable answer.
-func (p *Progress) Complete() bool {
-	return !slices.ContainsFunc(p.Gaps, func(g Gap) bool { return g.Call.Kind.Analyses() || g.Call.Kind == KindReverify })
-}
-
-// Claims lists everything that the analysers raised.
-func (p *Progress) Claims() []Claim {
-	var claims []Claim
-	for _, a := range p.Analyses {
-		claims = append(claims, a.Claims...)
-	}
-	return claims
 }
 
 // Wait is one thing that a seat is waiting for.

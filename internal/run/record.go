@@ -1,7 +1,9 @@
 package run
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -29,6 +31,7 @@ type Record struct {
 	Repository  Repository `json:"repository"`
 	Snapshot    Snapshot   `json:"snapshot"`
 	Change      *Change    `json:"change,omitempty"`
+	Scope       []string   `json:"scope,omitempty"`
 	Seats       Seats      `json:"seats"`
 
 	Waits     List[Wait]     `json:"waits"`
@@ -63,9 +66,49 @@ func (r *Record) NeedsPerson() bool {
 	return r.State == Paused || r.State == Waiting && r.WaitingFor != ForLimit
 }
 
-// OpenQuestions lists the blocking questions that have no answer.
-func (r *Record) OpenQuestions() []Question {
-	return slices.DeleteFunc(slices.Clone(r.Questions), func(q Question) bool { return !q.Blocking || q.Answer != nil })
+// Next is the command that takes the run further, or shows its result.
+func (r *Record) Next() string {
+	switch open := r.Awaited(); {
+	case r.State == Paused, r.WaitingFor == ForLogin:
+		return "synod resume " + r.ID
+	case r.WaitingFor == ForAnswer && len(open) > 0:
+		return fmt.Sprintf("synod answer %s %s TEXT", r.ID, open[0].ID)
+	case !r.State.Closed():
+		return "synod watch " + r.ID
+	case !r.State.Settled():
+		return r.Command
+	case r.State == Incomplete && r.Counts().Unverified > 0:
+		return "synod reverify " + r.ID
+	default:
+		return "synod report " + r.ID
+	}
+}
+
+// Counts sums up the run.
+func (r *Record) Counts() Counts {
+	counts := Counts{Calls: len(r.Dispatches) + len(r.Active)}
+	for _, f := range r.Findings {
+		counts.Add(f.Status)
+	}
+	return counts
+}
+
+// Spending sums the usage of the named seats' calls, or of all.
+func (r *Record) Spending(seats ...string) Spending {
+	var total Spending
+	for _, d := range r.Dispatches {
+		if len(seats) == 0 || slices.Contains(seats, d.Worker) {
+			total.Add(d.Usage)
+		}
+	}
+	return total
+}
+
+// Awaited lists the questions that a seat is waiting for.
+func (r *Record) Awaited() []Question {
+	return slices.DeleteFunc(slices.Clone(r.Questions), func(q Question) bool {
+		return !slices.ContainsFunc(r.Waits, func(w Wait) bool { return w.Question == q.ID })
+	})
 }
 
 // Finding is an issue as it was settled.
@@ -181,4 +224,18 @@ func (s *Spending) Add(u *Usage) {
 		return
 	}
 	s.CostUSD += *u.CostUSD
+}
+
+// FindingsLike lists the findings, and the open ones of earlier reviews, whose ids start with prefix.
+func (r *Record) FindingsLike(prefix string) []Statement {
+	var all []Statement
+	for _, f := range r.Findings {
+		all = append(all, f.Statement)
+	}
+	for _, e := range r.Earlier {
+		if e.Open() {
+			all = append(all, e.Statement)
+		}
+	}
+	return slices.DeleteFunc(all, func(s Statement) bool { return prefix == "" || !strings.HasPrefix(s.ID, prefix) })
 }

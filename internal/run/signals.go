@@ -1,6 +1,10 @@
 package run
 
-import "time"
+import (
+	"fmt"
+	"strings"
+	"time"
+)
 
 // WorkflowDeliberate is the registered name of the deliberate loop.
 const WorkflowDeliberate = "deliberate"
@@ -24,6 +28,9 @@ const (
 // ErrorRefused is the type of the application error with which a run refuses an update.
 const ErrorRefused = "Refused"
 
+// RefusalClosing is the reason for which a run that is about to close refuses every message.
+const RefusalClosing = "the run is closing"
+
 // MaxSignalText bounds an answer or a note in bytes, since it stays in the workflow's history.
 const MaxSignalText = 64 << 10
 
@@ -42,8 +49,13 @@ type Expectation struct {
 	Revision *int `json:"revision,omitempty"`
 }
 
-// Expected returns the revision that the sender saw, if it named one.
-func (e Expectation) Expected() *int { return e.Revision }
+// Check refuses a message whose sender saw another revision than the current one.
+func (e Expectation) Check(current int) error {
+	if e.Revision != nil && *e.Revision != current {
+		return fmt.Errorf("revision %d is stale: the run is at revision %d", *e.Revision, current)
+	}
+	return nil
+}
 
 // AnswerQuestion is the payload of SignalAnswer.
 type AnswerQuestion struct {
@@ -111,4 +123,18 @@ func (c *Counts) Add(status FindingStatus) {
 	case Ungrounded:
 		c.Ungrounded++
 	}
+}
+
+// String names the statuses that occur: "2 confirmed, 1 refuted".
+func (c Counts) String() string {
+	var parts []string
+	for i, n := range []int{c.Confirmed, c.Contested, c.Unverified, c.Refuted, c.Dismissed, c.Ungrounded} {
+		if n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", FindingStatuses[i]))
+		}
+	}
+	if len(parts) == 0 {
+		return "no findings"
+	}
+	return strings.Join(parts, ", ")
 }

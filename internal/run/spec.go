@@ -28,13 +28,29 @@ type Spec struct {
 	Directives []string    `json:"directives,omitempty"`
 	Inputs     []Document  `json:"inputs,omitempty"`
 	Guidance   []Document  `json:"guidance,omitempty"`
-	Templates  []Document  `json:"templates"`
+	Templates  Ref         `json:"templates"`
 	Rules      *RuleFile   `json:"rules,omitempty"`
 	Answers    []Exchange  `json:"answers,omitempty"`
 	Results    []Result    `json:"results,omitempty"`
 	Previous   *Previous   `json:"previous,omitempty"`
 	Dismissals []Dismissal `json:"dismissals,omitempty"`
 	Notes      []string    `json:"notes,omitempty"`
+}
+
+// BriefSHA256 is the digest of the brief, if there is one.
+func (s *Spec) BriefSHA256() string {
+	if s.Brief == "" {
+		return ""
+	}
+	return Digest([]byte(s.Brief))
+}
+
+// Base is the commit that the change starts from, if the run is about a change.
+func (s *Spec) Base() string {
+	if s.Change == nil {
+		return ""
+	}
+	return s.Change.Base
 }
 
 // LimitPolicy says what a seat does at a usage limit.

@@ -1,7 +1,10 @@
 package run
 
-// TypeReview is the task type of `synod review`.
-const TypeReview = "review"
+// The task types that have a command of their own.
+const (
+	TypeReview        = "review"
+	TypeErrorAnalysis = "error-analysis"
+)
 
 // Subject is what a task type looks at.
 type Subject string
@@ -50,3 +53,6 @@ type FieldSpec struct {
 
 // SectionNextType is the section whose value `task show` offers as the next type to run.
 const SectionNextType = "nextType"
+
+// SectionSummary is the section that holds an analyser's own summary.
+const SectionSummary = "summary"

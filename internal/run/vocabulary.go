@@ -30,6 +30,9 @@ const (
 // Closed reports whether the run has ended.
 func (s State) Closed() bool { return s != Running && s != Waiting && s != Paused }
 
+// Settled reports whether the run went through all its phases.
+func (s State) Settled() bool { return s == Done || s == Incomplete }
+
 // Gate is the verdict for scripts. It is empty, and null in JSON, when the run has no gate.
 type Gate string
 
@@ -123,6 +126,11 @@ type Seat struct {
 	Runner   string `json:"runner"`
 	Billing  string `json:"billing,omitempty"`
 	Lens     string `json:"lens,omitempty"`
+}
+
+// Written is the seat as a flag gives it: provider[:model][@effort].
+func (s Seat) Written() string {
+	return strings.TrimSuffix(strings.TrimSuffix(s.Provider+":"+s.Model, ":")+"@"+s.Effort, "@")
 }
 
 // RunnerCLI marks a seat whose program synod starts and audits.

@@ -126,3 +126,10 @@ func Held(path string) bool {
 	_ = lock.Unlock()
 	return err == nil && !free
 }
+
+// TryLock is Lock for a file that must exist already, and does not wait.
+func TryLock(path string) (unlock func(), ok bool) {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	ok, _ = lock.TryLock()
+	return func() { _ = lock.Unlock() }, ok
+}

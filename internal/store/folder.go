@@ -11,9 +11,14 @@ import (
 
 // The files of a run's folder.
 const (
-	SpecFile     = "spec.json"
-	RecordFile   = "run.json"
-	ProgressFile = "state.json"
+	SpecFile       = "spec.json"
+	RecordFile     = "run.json"
+	ProgressFile   = "state.json"
+	BriefFile      = "brief.md"
+	TemplatesFile  = "templates.json"
+	InputsDir      = "inputs"
+	CheckpointsDir = "checkpoints"
+	DocketsDir     = "dockets"
 	// EnvFile holds the calling shell's environment while the run is open.
 	EnvFile = "env.json"
 	// StopFile tells every supervisor of the run to end its process.

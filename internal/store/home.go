@@ -106,7 +106,7 @@ func (h Home) Runs() ([]Folder, error) { return h.runsNamedIn("runs") }
 // OpenRuns lists the runs that have not been cleaned up after.
 func (h Home) OpenRuns() ([]Folder, error) { return h.runsNamedIn("open") }
 
-// OpenMarker exists while a run is open. Whoever is starting the run holds it as a lock.
+// OpenMarker exists while a run is open, and names its daemon. Whoever is starting the run holds it as a lock.
 func (h Home) OpenMarker(id string) string { return h.Path("open", id) }
 
 func (h Home) runsNamedIn(dir string) ([]Folder, error) {

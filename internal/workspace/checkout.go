@@ -32,6 +32,9 @@ type Checkout struct {
 // Checkout is the checkout that lives in dir.
 func (s Source) Checkout(dir string) Checkout { return Checkout{source: s, dir: dir} }
 
+// Dir is the folder that holds the working tree and its git directories.
+func (c Checkout) Dir() string { return c.dir }
+
 // Work is the working tree.
 func (c Checkout) Work() string { return c.path("work") }
 

@@ -1,0 +1,63 @@
+// Package activities holds the side effects of a run. Each can be repeated: Temporal
+// runs it again when the worker dies, and it then attaches to what was already done.
+//
+// Its exported names serve package workflows; they are no supported API.
+package activities
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// Activities carries what every activity needs.
+type Activities struct {
+	Home store.Home
+	// Executable is a synod binary that stays in place, from which supervisors are started.
+	Executable string
+}
+
+// Target names the run that an activity is about.
+type Target struct {
+	Run string `json:"run"`
+}
+
+// State is a run with its loop's state. It goes to local activities only, whose input stays out of the history.
+type State struct {
+	Run      string
+	Progress *run.Progress
+}
+
+// Frozen names a run's spec.
+type Frozen struct {
+	Run  string  `json:"run"`
+	Spec run.Ref `json:"spec"`
+}
+
+// Intake proves that the run's folder is on this machine and holds what was frozen.
+func (a *Activities) Intake(_ context.Context, in Frozen) error {
+	folder := a.Home.Run(in.Run)
+	spec, err := store.GetJSON[run.Spec](folder, in.Spec)
+	if err != nil {
+		return err
+	}
+	_, err = folder.Get(spec.Templates)
+	return err
+}
+
+// Milestone is a checkpoint of a run.
+type Milestone struct {
+	Run string `json:"run"`
+	run.Checkpoint
+}
+
+// Checkpoint records a milestone in a file of its own.
+func (a *Activities) Checkpoint(_ context.Context, m Milestone) error {
+	name := string(m.Phase)
+	if m.Worker != "" {
+		name = fmt.Sprintf("%s.%s", m.Phase, m.Worker)
+	}
+	return store.WriteJSON(a.Home.Run(m.Run).Path(store.CheckpointsDir, name+".json"), m.Checkpoint)
+}

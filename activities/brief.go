@@ -1,0 +1,145 @@
+package activities
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/synod/synod/internal/answer"
+	"github.com/synod/synod/internal/prompt"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// maxInlineInputs is how much of the --input files a prompt holds; the agent reads the rest from files.
+const maxInlineInputs = 100 << 10
+
+// commandInput is the `input` of the command protocol.
+type commandInput struct {
+	run.Docket
+	Directives []string     `json:"directives,omitempty"`
+	Lens       string       `json:"lens,omitempty"`
+	Rules      []run.Rule   `json:"rules,omitempty"`
+	Earlier    []run.Item   `json:"earlier,omitempty"`
+	Results    []run.Result `json:"results,omitempty"`
+	Inputs     []prompt.Text `json:"inputs,omitempty"`
+	Base       string       `json:"base,omitempty"`
+	Commit     string       `json:"commit"`
+}
+
+// brief writes the call's prompt, and returns the same matter as data.
+func (c *call) brief(form answer.Form, resumed bool) (json.RawMessage, error) {
+	templates, errTemplates := store.GetJSON[prompt.Templates](c.folder, c.spec.Templates)
+	docket, errDocket := store.GetJSON[run.Docket](c.folder, c.Docket)
+	data := prompt.Data{
+		Docket: docket, Title: c.spec.Type.Title, Directives: c.spec.Directives, Scope: c.spec.Scope, Results: c.results(),
+		Scratch: c.folder.Scratch(c.seat.Name), Schema: string(form.StrictSchema()),
+		Repro: c.spec.Policy.Repro, Unattended: c.spec.Policy.Unattended, Sequel: c.Sequel, Resumed: resumed,
+	}
+	if c.Key.Kind.Analyses() {
+		c.addDuties(&data)
+	}
+	if c.Sequel == run.AfterInvalidAnswer {
+		problem, _ := os.ReadFile(c.before(store.ProblemFile)) // the request to repair stands without it
+		data.Problem = string(problem)
+	}
+	if err := errors.Join(errTemplates, errDocket, c.addDocuments(&data), c.addChange(&data)); err != nil {
+		return nil, err
+	}
+	rendered, err := templates.Render(c.Key.Kind, data)
+	if err != nil {
+		return nil, err
+	}
+	if err := store.Write(c.file(store.PromptFile), []byte(rendered)); err != nil {
+		return nil, err
+	}
+	return json.Marshal(commandInput{docket, data.Directives, data.Lens, data.Rules, data.Earlier, data.Results, data.Inputs, c.spec.Base(), c.spec.Snapshot.Commit})
+}
+
+// results keeps from a voter how earlier runs of this type judged what may be the same findings.
+func (c *call) results() []run.Result {
+	if c.Key.Kind != run.KindReverify {
+		return c.spec.Results
+	}
+	results := slices.DeleteFunc(slices.Clone(c.spec.Results), func(r run.Result) bool { return r.Type == c.spec.Type.Name })
+	for i := range results {
+		results[i].Summary, results[i].Findings = "", slices.Clone(results[i].Findings)
+		for j := range results[i].Findings {
+			results[i].Findings[j].Status = ""
+		}
+	}
+	return results
+}
+
+func (c *call) addDuties(data *prompt.Data) {
+	data.Lens = c.spec.Lenses[c.seat.Name]
+	if c.spec.Rules != nil {
+		data.Rules = c.spec.Rules.Rules
+	}
+	if c.spec.Previous == nil {
+		return
+	}
+	for _, earlier := range c.spec.Previous.Findings {
+		if earlier.Open() {
+			data.Earlier = append(data.Earlier, earlier.Item())
+		}
+	}
+}
+
+func (c *call) addDocuments(data *prompt.Data) error {
+	for _, document := range c.spec.Guidance {
+		content, err := c.folder.Get(document.File)
+		if err != nil {
+			return err
+		}
+		data.Guidance = append(data.Guidance, prompt.Text{Name: document.Name, Text: string(content)})
+	}
+	room := maxInlineInputs
+	for _, document := range c.spec.Inputs {
+		content, err := c.folder.Get(document.File)
+		if err != nil {
+			return err
+		}
+		input := prompt.Text{Name: document.Name}
+		if len(content) <= room {
+			input.Text, room = string(content), room-len(content)
+		} else if input.File, err = c.handOver(document.File); err != nil {
+			return err
+		}
+		data.Inputs = append(data.Inputs, input)
+	}
+	return nil
+}
+
+func (c *call) addChange(data *prompt.Data) error {
+	change := c.spec.Change
+	if change == nil {
+		return nil
+	}
+	diff, err := c.folder.Get(change.Inline)
+	data.Change = &prompt.Change{Diff: string(diff), Tagged: c.spec.Snapshot.Head != ""}
+	for _, omitted := range change.Excluded {
+		data.Change.Excluded = append(data.Change.Excluded, omitted.Path+" ("+omitted.Reason+")")
+	}
+	for _, file := range change.Files {
+		if file.Overflow {
+			data.Change.Overflow = append(data.Change.Overflow, file.Path)
+		}
+	}
+	if err == nil && change.Overflow.Path != "" {
+		data.Change.OverflowFile, err = c.handOver(change.Overflow)
+	}
+	return err
+}
+
+// handOver copies a frozen file into the seat's scratch folder, where its agent may read.
+func (c *call) handOver(ref run.Ref) (string, error) {
+	content, err := c.folder.Get(ref)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(c.folder.Scratch(c.seat.Name), filepath.Base(ref.Path))
+	return path, store.Write(path, content)
+}

@@ -1,0 +1,122 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/synod/synod/internal/answer"
+	"github.com/synod/synod/internal/evidence"
+	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// maxSpans bounds the quotes of one claim that go into the history; the answer's file has them all.
+const maxSpans = 6
+
+// Collect validates the agent's answer, looks up its quotes, and returns what the workflow decides by.
+func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error) {
+	return withCall(ctx, a, in, func(c *call) (run.Reply, error) {
+		said, err := c.said()
+		if err != nil {
+			return run.Reply{}, err
+		}
+		parsed, invalid := answer.For(c.spec, c.Key.Kind).Parse(said)
+		if invalid != nil {
+			return run.Reply{Invalid: true}, c.explain(invalid.Error())
+		}
+		docket, err := store.GetJSON[run.Docket](c.folder, c.Docket)
+		if err != nil {
+			return run.Reply{}, err
+		}
+		for i := range parsed.Findings {
+			parsed.Findings[i].ID = run.ShortDigest(c.Run, c.Key.String(), strconv.Itoa(i))
+		}
+		keepKnown(&parsed, docket)
+		if c.Key.Kind.Access() != run.AccessNone {
+			if err := withLibrary(ctx, c.folder, c.spec, docket.Answers, func(l *evidence.Library) { l.CheckAll(&parsed) }); err != nil {
+				return run.Reply{}, err
+			}
+		}
+		reply := c.reply(parsed)
+		reply.File, err = store.PutJSON(c.folder, store.CallFile(c.Key, store.AnswerFile), parsed)
+		return reply, err
+	})
+}
+
+// said is the answer's text without the seat's own folders, which would give its author away.
+func (c *call) said() (string, error) {
+	transcript, errResult := store.ReadJSON[provider.Transcript](c.file(store.ResultFile))
+	checkout, errLease := c.checkout()
+	scrub := strings.NewReplacer(checkout.Work()+"/", "", checkout.Work(), ".", c.folder.Scratch(c.seat.Name)+"/", "")
+	return scrub.Replace(transcript.Text), cmp.Or(errResult, errLease)
+}
+
+// keepKnown drops ids that the call was not asked about, and all but the last of each.
+func keepKnown(parsed *run.Answer, docket run.Docket) {
+	asked := map[string]bool{}
+	for _, item := range docket.Findings {
+		asked[item.ID] = true
+	}
+	take := func(id string) bool {
+		defer delete(asked, id)
+		return asked[id]
+	}
+	for i, group := range parsed.Groups {
+		parsed.Groups[i] = slices.DeleteFunc(group, func(id string) bool { return !take(id) })
+	}
+	parsed.Groups = slices.DeleteFunc(parsed.Groups, func(group []string) bool { return len(group) < 2 })
+	slices.Reverse(parsed.Votes)
+	parsed.Votes = slices.DeleteFunc(parsed.Votes, func(vote run.Opinion) bool { return !take(vote.ID) })
+	slices.Reverse(parsed.Votes)
+}
+
+func (c *call) reply(parsed run.Answer) run.Reply {
+	reply := run.Reply{Questions: parsed.Questions, Groups: parsed.Groups}
+	for _, finding := range parsed.Findings {
+		spans := run.Spans(finding.Evidence)
+		reply.Claims = append(reply.Claims, run.Claim{
+			ID: finding.ID, Worker: c.seat.Name, Severity: finding.Severity, HasRepro: finding.Repro != "",
+			Ungrounded: len(finding.Evidence) > 0 && len(spans) == 0, Spans: telling(finding.Evidence),
+		})
+	}
+	for _, vote := range parsed.Votes {
+		reply.Ballots = append(reply.Ballots, run.Ballot{
+			Case: vote.ID, Verdict: vote.Verdict, Severity: vote.Severity, Quoted: len(run.Checked(vote.Evidence)) > 0,
+		})
+	}
+	return reply
+}
+
+// telling returns the spans by which two claims can be seen to agree. Rival causes all quote
+// the same trace, so the user's own texts count only for a claim that quotes no code.
+func telling(quotes []run.Evidence) []run.Span {
+	if inCode := slices.DeleteFunc(slices.Clone(quotes), func(e run.Evidence) bool { return !e.InCode() }); len(inCode) > 0 {
+		quotes = inCode
+	}
+	spans := run.Spans(quotes)
+	return spans[:min(len(spans), maxSpans)]
+}
+
+// withLibrary opens everything that the run's quotes may come from.
+func withLibrary(ctx context.Context, folder store.Folder, spec *run.Spec, answers []run.Exchange, use func(*evidence.Library)) error {
+	objects, err := workspace.Open(spec.Repository).Objects(ctx)
+	if err != nil {
+		return err
+	}
+	library := evidence.New(objects, spec)
+	for _, exchange := range answers {
+		library.Add(run.InAnswer, string(run.InAnswer)+" "+exchange.ID, exchange.Answer)
+	}
+	for _, input := range spec.Inputs {
+		content, errInput := folder.Get(input.File)
+		err = cmp.Or(err, errInput)
+		library.Add(run.InInput, input.Name, string(content))
+	}
+	use(library)
+	return cmp.Or(objects.Close(), err)
+}

@@ -1,0 +1,92 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/record"
+	"github.com/synod/synod/internal/report"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// Publish writes run.json, from which every command reads the run.
+func (a *Activities) Publish(_ context.Context, s State) error {
+	return record.Update(a.Home.Run(s.Run), s.Progress)
+}
+
+// Stop ends every process of the run, and keeps new ones from starting.
+func (a *Activities) Stop(ctx context.Context, t Target) error {
+	folder := a.Home.Run(t.Run)
+	// An empty file needs no block, so this works on a full disk too.
+	if err := os.WriteFile(folder.Path(store.StopFile), nil, store.FileMode); err != nil {
+		return err
+	}
+	jobs, _ := os.ReadDir(folder.Path(store.JobsDir)) // a run that made no call has none
+	var failures error
+	for _, entry := range jobs {
+		if job := proc.Folder(folder.Path(store.JobsDir, entry.Name())); job.Defined() {
+			_, err := job.Wait(ctx, a.Executable, func() {})
+			failures = errors.Join(failures, err)
+		}
+	}
+	return failures
+}
+
+// Released is the result of Release.
+type Released struct {
+	// External holds the paths that changed in the user's own checkout during the run.
+	External run.Ref `json:"external,omitzero"`
+}
+
+// Release removes the caller's environment and the snapshot's ref.
+func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
+	folder := a.Home.Run(t.Run)
+	errEnv := store.Remove(folder.Path(store.EnvFile))
+	spec, err := folder.Spec()
+	if err != nil {
+		return Released{}, err
+	}
+	var released Released
+	source := workspace.Open(spec.Repository)
+	external, err := source.External(ctx, spec.Snapshot, folder.Path(store.IndexFile), a.Home.Dir)
+	if err == nil && len(external) > 0 {
+		released.External, err = store.PutByContent(folder, "external", external)
+	}
+	return released, errors.Join(errEnv, err, source.Unpin(ctx, folder, spec.Snapshot), store.Remove(folder.Path(store.IndexFile)))
+}
+
+// Report writes the reports and the final record, and frees the run's checkouts.
+func (a *Activities) Report(_ context.Context, s State) error {
+	folder := a.Home.Run(s.Run)
+	final, err := record.Build(folder, s.Progress)
+	if err != nil {
+		return err
+	}
+	// Whoever sees the final record may start the next run at once, and should find the checkouts free.
+	unsaved := errors.Join(report.Save(folder, final), store.Remove(a.Home.OpenMarker(s.Run)))
+	if unsaved != nil {
+		final.Notes = append(final.Notes, "The report's files are missing from the run's folder: "+unsaved.Error())
+	}
+	return record.Publish(folder, s.Progress, final)
+}
+
+// Abandon does the closing work of a run whose workflow has ended without it.
+func (a *Activities) Abandon(ctx context.Context, id string, outcome run.State, why string) error {
+	errStop := a.Stop(ctx, Target{id})
+	released, _ := a.Release(ctx, Target{id}) // the repository may be gone, and the run must close all the same
+	progress, err := a.Home.Run(id).Progress()
+	if err != nil {
+		return errors.Join(err, store.Remove(a.Home.OpenMarker(id)))
+	}
+	if progress.Outcome == "" {
+		progress.Close(outcome, why, time.Now().UTC())
+		progress.External = released.External
+	}
+	return cmp.Or(a.Report(ctx, State{id, progress}), errStop)
+}

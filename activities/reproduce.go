@@ -1,0 +1,96 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
+)
+
+const (
+	reproTimeout = 5 * time.Minute
+	receiptTail  = 4000
+	// A shell exits with these when it could not run the command at all.
+	exitCannotExecute, exitNotFound = 126, 127
+)
+
+// Repro names the claim whose command is to be run.
+type Repro struct {
+	Run    string  `json:"run"`
+	Answer run.Ref `json:"answer"`
+	Claim  string  `json:"claim"`
+}
+
+// Reproduce runs a claim's command in a sandboxed checkout that is then thrown away, and stores the receipt.
+func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
+	folder, name := a.Home.Run(in.Run), filepath.Join(store.JobsDir, "repro."+in.Claim)
+	unlock, err := store.Lock(ctx, folder.Path(name, "call.lock"))
+	if err != nil {
+		return run.Ref{}, err
+	}
+	defer unlock()
+	spec, errSpec := folder.Spec()
+	answer, errAnswer := store.GetJSON[run.Answer](folder, in.Answer)
+	if err := cmp.Or(errSpec, errAnswer); err != nil {
+		return run.Ref{}, err
+	}
+	i := slices.IndexFunc(answer.Findings, func(s run.Statement) bool { return s.ID == in.Claim })
+	if i < 0 {
+		return run.Ref{}, fmt.Errorf("%s has no finding %s", in.Answer.Path, in.Claim)
+	}
+	command, job := answer.Findings[i].Repro, proc.Folder(folder.Path(name))
+	checkout := workspace.Open(spec.Repository).Checkout(folder.Path(name, "checkout"))
+	if !job.Defined() {
+		if err := defineRepro(ctx, folder, spec, checkout, job, command); err != nil {
+			return run.Ref{}, err
+		}
+	}
+	exit, err := job.Wait(ctx, a.Executable, func() {})
+	if err != nil {
+		return run.Ref{}, err
+	}
+	if err := checkout.Discard(); err != nil {
+		return run.Ref{}, err
+	}
+	return store.PutJSON(folder, filepath.Join(name, "receipt.json"), reproReceipt(command, spec.Snapshot.Commit, job, exit))
+}
+
+func defineRepro(ctx context.Context, folder store.Folder, spec *run.Spec, checkout workspace.Checkout, job proc.Folder, command string) error {
+	shell, err := store.ReadJSON[proc.Environment](folder.Path(store.EnvFile))
+	if err != nil {
+		return err
+	}
+	sandbox, err := proc.FindSandbox(ctx, shell)
+	if err != nil {
+		return err
+	}
+	if err := checkout.Prepare(ctx, spec.Snapshot.Commit, spec.Base()); err != nil {
+		return err
+	}
+	defined := sandbox.Job(command, checkout.Work(), []string{checkout.Work(), checkout.AgentGitDir()}, []string{workspace.Open(spec.Repository).ObjectsDir()})
+	defined.Limits.Timeout, defined.StopFile = min(reproTimeout, spec.Limits[run.Worker].Timeout), folder.Path(store.StopFile)
+	return job.Define(defined)
+}
+
+// reproReceipt counts a failure only if the command itself ran. That joins its
+// streams, so whatever is on stderr is the complaint of the sandbox or the shell.
+func reproReceipt(command, commit string, job proc.Folder, exit proc.Exit) run.Receipt {
+	complaint := proc.Tail(job.Stderr(), receiptTail)
+	receipt := run.Receipt{
+		Command: command, Commit: commit, ExitCode: exit.Code, TimedOut: exit.Ending == proc.TimedOut, Sandbox: proc.SandboxName,
+		Output: strings.ToValidUTF8(proc.Tail(job.Stdout(), receiptTail)+complaint+exit.Detail, "\ufffd"),
+	}
+	if exit.Ending != proc.Exited {
+		receipt.ExitCode = -1
+	}
+	receipt.Reproduced = receipt.ExitCode > 0 && complaint == "" && exit.Code != exitCannotExecute && exit.Code != exitNotFound
+	return receipt
+}

@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/console"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/report"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// stdinName is the FILE that means standard input.
+const stdinName = "-"
+
+// app is what the commands are handed. It looks nothing up until asked, so --help needs no repository.
+type app struct {
+	*console.Console
+	shell proc.Environment
+
+	json      bool
+	parsed    bool
+	stdinRead bool
+}
+
+func (a *app) jsonFlag(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&a.json, "json", false, "print one JSON document")
+	return cmd
+}
+
+// source is the repository of the working directory.
+func (a *app) source(ctx context.Context) (workspace.Source, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return workspace.Source{}, fault.Usage("the working directory is gone: %w", err).Next("change to the project's folder")
+	}
+	return workspace.Discover(ctx, dir)
+}
+
+// here is the repository of the working directory, or the zero value outside any.
+func (a *app) here(ctx context.Context) run.Repository {
+	source, _ := a.source(ctx)
+	return source.Repository
+}
+
+func (a *app) settings(repo run.Repository) (store.Home, config.Config, error) {
+	home, err := store.Locate()
+	if err != nil {
+		return home, config.Config{}, err
+	}
+	cfg, err := config.Load(home, config.Project{Root: repo.Root}, a.shell)
+	return home, cfg, err
+}
+
+// open resolves a RUN. The caller closes it.
+func (a *app) open(ctx context.Context, name string) (*client.Run, error) {
+	home, err := store.Locate()
+	if err != nil {
+		return nil, err
+	}
+	var folder store.Folder
+	if name == store.LastRun {
+		folder, err = home.Last(a.here(ctx))
+	} else {
+		folder, err = home.Find(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return client.Open(home, folder, a.shell)
+}
+
+// onRun makes the body of a command whose first argument is a RUN.
+func (a *app) onRun(do func(ctx context.Context, r *client.Run, rest []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			args = []string{store.LastRun}
+		}
+		r, err := a.open(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		defer r.Close()
+		return do(cmd.Context(), r, args[1:])
+	}
+}
+
+// readText reads a FILE, however it was saved.
+func (a *app) readText(name string) (string, error) {
+	if name != stdinName {
+		return config.ReadText(name)
+	}
+	if a.stdinRead {
+		return "", fault.Usage("standard input is named twice").Next("give one of the two as a file")
+	}
+	a.stdinRead = true
+	data, err := io.ReadAll(a.In)
+	return config.DecodeText("standard input", data, err)
+}
+
+func printJSON[T any](a *app, value T) error {
+	data, err := store.Encode(value)
+	if err == nil {
+		_, err = a.Out.Write(data)
+	}
+	return err
+}
+
+func (a *app) printReport(r *run.Record, format report.Format) error {
+	data, err := report.Render(r, format)
+	if err == nil {
+		_, err = a.Out.Write(data)
+	}
+	return err
+}
+
+func (a *app) printTable(rows [][]string) error {
+	table := tabwriter.NewWriter(a.Out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			end := "\t"
+			if i == len(row)-1 {
+				end = "\n"
+			}
+			_, _ = io.WriteString(table, text.Line(cell)+end) // Flush reports a failure
+		}
+	}
+	return table.Flush()
+}
+
+// acknowledge ends a command that has steered a run.
+func (a *app) acknowledge(r *client.Run, what string) error {
+	current, err := r.Record()
+	if err != nil {
+		return err
+	}
+	a.Say("%s\nNext: %s", what, current.Next())
+	if a.json {
+		return a.printReport(current, report.JSON)
+	}
+	return nil
+}

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/demo"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/worker/daemon"
+)
+
+// hiddenCommands are the parts that synod plays for itself.
+func hiddenCommands(a *app) []*cobra.Command {
+	return []*cobra.Command{{
+		Use: daemonctl.DaemonCommand + " STATE-DIR NAME", Hidden: true, Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM)
+			defer stop()
+			return daemon.Run(ctx, args[0], args[1])
+		},
+	}, {
+		Use: proc.SuperviseCommand + " JOB-DIR", Hidden: true, Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return proc.Supervise(proc.Folder(args[0])) },
+	}, {
+		Use: demo.AgentCommand, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return demo.Agent(a.shell.Get(provider.RequestVariable), a.Out) },
+	}}
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/console"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
+)
+
+const maxStderrShown = 16 << 10
+
+type logOptions struct {
+	seat        string
+	raw, follow bool
+}
+
+func newLogsCommand(a *app) *cobra.Command {
+	var o logOptions
+	cmd := &cobra.Command{
+		Use:   "logs [RUN]",
+		Short: "Show what the agents did and said",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  a.onRun(func(ctx context.Context, r *client.Run, _ []string) error { return a.logs(ctx, r, o) }),
+	}
+	cmd.Flags().StringVar(&o.seat, "seat", "", "only the calls of `SEAT`")
+	cmd.Flags().BoolVar(&o.raw, "raw", false, "the providers' own event streams")
+	cmd.Flags().BoolVarP(&o.follow, "follow", "f", false, "go on until the run ends or needs you")
+	return cmd
+}
+
+func (a *app) logs(ctx context.Context, r *client.Run, o logOptions) error {
+	if _, seated := r.Spec.Seats.Named(o.seat); o.seat != "" && !seated {
+		return fault.Usage("run %s has no seat %q", r.ID, o.seat).
+			Next("choose one of %s", strings.Join(slices.Compact(slices.Sorted(slices.Values(r.Spec.Seats.Names()))), ", "))
+	}
+	log := callLog{app: a, run: r, options: o, streams: map[run.CallKey]*console.Stream{}, finished: map[run.CallKey]bool{}}
+	if o.follow {
+		_, err := r.Follow(ctx, log.catchUp)
+		return err
+	}
+	current, err := r.Record()
+	if err == nil {
+		log.catchUp(current)
+	}
+	return err
+}
+
+// callLog prints what is new, under a heading whenever the call changes.
+type callLog struct {
+	*app
+	run      *client.Run
+	options  logOptions
+	streams  map[run.CallKey]*console.Stream
+	finished map[run.CallKey]bool
+	current  run.CallKey
+}
+
+func (l *callLog) catchUp(r *run.Record) {
+	for _, d := range r.Dispatches {
+		if l.finished[d.CallKey] {
+			continue
+		}
+		l.finished[d.CallKey] = true
+		l.drain(d.CallKey, true)
+		for line := range strings.Lines(proc.Tail(proc.Folder(l.run.Call(d.CallKey)).Stderr(), maxStderrShown)) {
+			l.line(d.CallKey, "stderr: "+strings.TrimRight(line, "\n"))
+		}
+		if d.Error != nil {
+			l.line(d.CallKey, string(d.Error.Code)+": "+d.Error.Message)
+		}
+	}
+	for _, active := range r.Active {
+		l.drain(active.CallKey, false)
+	}
+}
+
+func (l *callLog) drain(key run.CallKey, ended bool) {
+	if l.streams[key] == nil {
+		l.streams[key] = console.OpenStream(l.run.Folder, l.run.Spec, key, l.options.raw)
+	}
+	l.streams[key].Read(ended, func(words string) { l.line(key, words) })
+}
+
+func (l *callLog) line(key run.CallKey, words string) {
+	if l.options.seat != "" && key.Worker != l.options.seat {
+		return
+	}
+	if key != l.current {
+		l.current = key
+		l.Print("== %s: %s", key.Worker, key.Label())
+	}
+	l.Print("%s", words)
+}

@@ -1,0 +1,92 @@
+// Synod puts coding agents from several vendors on one task, has them check each other,
+// and believes only what it verifies itself.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/console"
+	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/store"
+)
+
+func main() {
+	os.Exit(int(execute(&app{Console: &console.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, shell: os.Environ()}, os.Args[1:])))
+}
+
+func execute(a *app, args []string) exitCode {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	root := newRootCommand(a)
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	if code, isCode := errors.AsType[exitCode](err); isCode || err == nil {
+		return code
+	}
+	if !a.parsed { // cobra's own complaint, about a command, a flag or the number of arguments
+		err = fault.Usage("%w", err).Next("see `%s --help`", cmd.CommandPath())
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	a.complain(err, slices.Contains(args, "--json"))
+	if fault.IsUsage(err) {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+func (a *app) complain(err error, asJSON bool) {
+	type failure struct {
+		Message string `json:"message"`
+		Next    string `json:"next"`
+	}
+	a.Say("synod: %s", err)
+	next := fault.NextStep(err)
+	if next != "" {
+		a.Say("Next: %s", next)
+	}
+	if asJSON {
+		data, _ := store.Encode(struct {
+			Error failure `json:"error"`
+		}{failure{err.Error(), next}})
+		_, _ = a.Out.Write(data)
+	}
+}
+
+func newRootCommand(a *app) *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "synod",
+		Short: "Have coding agents from several vendors work on one task and check each other",
+		Long: "synod has coding agents from several vendors work on one task and check each other.\n" +
+			"RUN is a run's id, the start of one, or `last`.",
+		Version:          daemonctl.Version(),
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.parsed = true },
+	}
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	group := func(title string, constructors ...func(*app) *cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, construct := range constructors {
+			cmd := construct(a)
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Start a run", newReviewCommand, newDebugCommand, newRunCommand, newDemoCommand)
+	group("Follow it", newWatchCommand, newStatusCommand, newReportCommand, newListCommand, newLogsCommand, newUICommand)
+	group("Steer it", newAnswerCommand, newReverifyCommand, newDismissCommand, newPauseCommand, newResumeCommand, newCancelCommand)
+	group("Housekeeping", newTaskCommand, newTrustCommand, newEvalCommand, newServerCommand, newVersionCommand)
+	root.AddCommand(hiddenCommands(a)...)
+	return root
+}

@@ -1,0 +1,244 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/intake"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// stdinInput is the name of an input that came from standard input.
+const stdinInput = "stdin"
+
+// startOptions are the flags of the commands that start a run.
+type startOptions struct {
+	cmd     *cobra.Command
+	request intake.Request
+
+	briefFile, rulesFile string
+	inputFiles           []string
+	detach               bool
+}
+
+// addSettingFlags gives a command the flags that override the config.
+func addSettingFlags(cmd *cobra.Command) {
+	for _, setting := range new(config.Config).Settings() {
+		switch {
+		case setting.Help == "":
+		case setting.Value == "":
+			cmd.Flags().Bool(setting.Flag, false, setting.Help)
+		default:
+			cmd.Flags().Var(&flagText{kind: setting.Value}, setting.Flag, setting.Help)
+		}
+	}
+	cmd.Flags().SortFlags = false
+}
+
+// flagText is a string flag whose help names what it takes.
+type flagText struct{ kind, value string }
+
+func (f *flagText) String() string     { return f.value }
+func (f *flagText) Set(s string) error { f.value = s; return nil }
+func (f *flagText) Type() string       { return f.kind }
+
+func applySettingFlags(cmd *cobra.Command, cfg *config.Config) error {
+	for _, setting := range cfg.Settings() {
+		if flag := cmd.Flags().Lookup(setting.Flag); flag != nil && flag.Changed {
+			if err := setting.Set(flag.Value.String()); err != nil {
+				return fault.Usage("--%s: %w", setting.Flag, err).Next("see `%s --help`", cmd.CommandPath())
+			}
+		}
+	}
+	return nil
+}
+
+func (a *app) startFlags(cmd *cobra.Command) *startOptions {
+	o := &startOptions{cmd: cmd}
+	flags, r := cmd.Flags(), &o.request
+	flags.StringArrayVar(&r.Paths, "path", nil, "look only at files that match `GLOB` (repeatable; also --scope)")
+	flags.StringVar(&r.At, "at", "", "look at `REF` instead of the working tree")
+	flags.StringVar(&o.briefFile, "brief", "", "read the brief from `FILE` (- is standard input)")
+	flags.StringArrayVar(&o.inputFiles, "input", nil, "a `FILE` of evidence that agents can quote (repeatable)")
+	flags.StringVar(&r.Task, "task", "", "share a record with the other runs of `KEY`, written [[project:]group:]id")
+	flags.StringArrayVar(&r.Directives, "directive", nil, "an instruction, `TEXT`, for this and all later runs of the task (repeatable)")
+	flags.StringSliceVar(&r.Related, "related", nil, "give the agents what the task `KEY` has settled (repeatable)")
+	addSettingFlags(cmd)
+	flags.StringSliceVar(&r.Lenses, "lens", nil, "deal a `LENS` to the next worker, or write SEAT=LENS: security, concurrency, tests, …")
+	flags.StringVar(&o.rulesFile, "rules", "", "hold the work to the rules in `FILE` (default .synod/rules.md)")
+	flags.BoolVar(&r.Repro, "repro", false, "run each finding's repro command in a sandbox")
+	flags.BoolVar(&o.detach, "detach", false, "print the run's id and leave it running")
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == "scope" {
+			name = "path"
+		}
+		return pflag.NormalizedName(name)
+	})
+	a.jsonFlag(cmd)
+	return o
+}
+
+func (o *startOptions) changeFlags() {
+	o.cmd.Flags().StringVar(&o.request.Base, "base", "", "the change since it left `REF` (default: the default branch)")
+	o.cmd.Flags().BoolVar(&o.request.Generated, "include-generated", false, "look at lockfiles and generated files too")
+}
+
+// start runs a task type and follows it. brief is the command's optional argument.
+func (a *app) start(ctx context.Context, o *startOptions, taskType string, brief []string) error {
+	source, err := a.source(ctx)
+	if err != nil {
+		return err
+	}
+	request, err := a.request(o.cmd, source, o.request)
+	if err != nil {
+		return err
+	}
+	if request.Type = taskType; len(brief) > 0 {
+		request.Brief = brief[0]
+	}
+	if err := a.readFiles(o, &request); err != nil {
+		return err
+	}
+	if request.Paths, err = fromRoot(source.Root, request.Paths); err != nil {
+		return err
+	}
+	request.Command = o.commandLine
+	r, err := client.Start(ctx, request)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	a.Introduce(r.Spec)
+	if !o.detach {
+		return a.own(ctx, r)
+	}
+	if !a.json {
+		a.Print("%s", r.ID)
+	}
+	return a.acknowledge(r, "It runs in the background.")
+}
+
+// request completes what the flags asked for with the settings of a repository.
+func (a *app) request(cmd *cobra.Command, source workspace.Source, request intake.Request) (_ intake.Request, err error) {
+	request.Source, request.Shell = source, a.shell
+	if request.Home, request.Config, err = a.settings(source.Repository); err != nil {
+		return request, err
+	}
+	if err := applySettingFlags(cmd, &request.Config); err != nil {
+		return request, err
+	}
+	server, err := daemonctl.Configured(request.Home, request.Config)
+	request.Server = server.Name
+	return request, err
+}
+
+func (a *app) readFiles(o *startOptions, request *intake.Request) (err error) {
+	if o.briefFile != "" && request.Brief != "" {
+		return fault.Usage("there are two briefs, the argument and --brief").Next("give the file with --input, or the sentence with --directive")
+	}
+	if o.briefFile != "" {
+		if request.Brief, err = a.readText(o.briefFile); err != nil {
+			return err
+		}
+		if strings.TrimSpace(request.Brief) == "" {
+			return fault.Usage("the brief in %s is empty", o.briefFile).Next("write it, or leave out --brief")
+		}
+	}
+	if o.rulesFile != "" {
+		request.Rules = &intake.Text{Name: o.rulesFile}
+		if request.Rules.Content, err = a.readText(o.rulesFile); err != nil {
+			return err
+		}
+	}
+	for _, file := range o.inputFiles {
+		input := intake.Text{Name: filepath.Base(file)}
+		if file == stdinName {
+			input.Name = stdinInput
+		} else if slices.ContainsFunc(request.Inputs, func(other intake.Text) bool { return other.Name == input.Name }) {
+			input.Name = file
+		}
+		if input.Content, err = a.readText(file); err != nil {
+			return err
+		}
+		request.Inputs = append(request.Inputs, input)
+	}
+	return nil
+}
+
+// fromRoot reads globs as git reads paths: from the working directory.
+func fromRoot(root string, globs []string) ([]string, error) {
+	dir, err := os.Getwd()
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	var rooted []string
+	for _, glob := range globs {
+		path := glob
+		if !filepath.IsAbs(glob) {
+			path = filepath.Join(dir, glob)
+		}
+		if !workspace.Within(root, path) {
+			return nil, fault.Usage("--path %s is outside the repository", glob).Next("give a path under %s", root)
+		}
+		rel, _ := filepath.Rel(root, path)
+		rooted = append(rooted, rel)
+	}
+	return rooted, err
+}
+
+// commandLine repeats the run. What came from standard input is named by its copy in the run's folder.
+func (o *startOptions) commandLine(folder store.Folder, spec *run.Spec) string {
+	copyOf := func(flag string) string {
+		for _, input := range spec.Inputs {
+			if flag == "input" && input.Name == stdinInput {
+				return folder.Path(input.File.Path)
+			}
+		}
+		if flag == "brief" {
+			return folder.Path(store.BriefFile)
+		}
+		return stdinName
+	}
+	words := strings.Fields(o.cmd.CommandPath())
+	args := o.cmd.Flags().Args()
+	for len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		words, args = append(words, args[0]), args[1:]
+	}
+	o.cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			switch {
+			case flag.Name == "json", flag.Name == "detach":
+			case value == flag.NoOptDefVal && value != "":
+				words = append(words, "--"+flag.Name)
+			case flag.NoOptDefVal != "":
+				words = append(words, fmt.Sprintf("--%s=%s", flag.Name, value))
+			case value == stdinName:
+				words = append(words, "--"+flag.Name, copyOf(flag.Name))
+			default:
+				words = append(words, "--"+flag.Name, value)
+			}
+		}
+	})
+	if len(args) > 0 {
+		words = slices.Concat(words, []string{"--"}, args)
+	}
+	return shellquote.Join(words...)
+}

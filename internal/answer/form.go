@@ -1,0 +1,107 @@
+package answer
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+// The keys that a task type cannot use for its own fields.
+var (
+	ReservedInFinding = []string{"id", "title", "detail", "severity", "evidence", "repro"}
+	ReservedInAnswer  = []string{"summary", "findings", "questions", "resolved", "rules", "covered", "usage"}
+)
+
+// Form is the answer that one kind of call in one run expects.
+type Form struct {
+	kind  run.Kind
+	task  run.TaskType
+	shape shape
+}
+
+// For returns the form of a call.
+func For(spec *run.Spec, kind run.Kind) Form {
+	var fields []shape
+	switch kind {
+	case run.KindGroup:
+		fields = []shape{must(list("groups", "Each group lists the ids of findings that are one issue.", list("", "", str("", ""))))}
+	case run.KindReverify:
+		fields = []shape{must(list("votes", "One vote for each finding.", object(
+			must(str("id", "The finding's id.")),
+			str("reason", "What you checked and what you saw."),
+			evidence("evidence", "Quotes that decide the matter. A vote without one does not count."),
+			must(choice("verdict", "", string(run.Confirm), string(run.Refute), string(run.Unsure))),
+			severity(),
+		)))}
+	case run.KindReport:
+		fields = []shape{must(str("summary", "What the reader needs to know, in a few sentences."))}
+	default:
+		fields = analysis(spec)
+	}
+	return Form{kind: kind, task: spec.Type, shape: must(object(fields...))}
+}
+
+// Schema is the JSON Schema that an answer is validated against.
+func (f Form) Schema() json.RawMessage { return encode(f.shape.schema(lenient)) }
+
+// StrictSchema is a narrower one, which vendors' APIs can enforce.
+func (f Form) StrictSchema() json.RawMessage { return encode(f.shape.schema(strict)) }
+
+func analysis(spec *run.Spec) []shape {
+	fields := []shape{
+		list("findings", "Empty if you found nothing.", object(slices.Concat([]shape{
+			must(str("title", "The claim in one line.")),
+			str("detail", "Why it holds and what follows from it."),
+			evidence("evidence", "Quotes that show it, the most telling first."),
+			severity(),
+			str("repro", "A shell command that fails because of this finding and would pass without it, or empty."),
+		}, additions(spec.Type.FindingFields))...)),
+		list("questions", "What only the user can tell you. Usually empty.", object(
+			must(str("text", "")),
+			list("options", "Likely answers, if there are few.", str("", "")),
+			shape{name: "blocking", kind: typeBoolean, about: "True only if you cannot finish without the answer."},
+		)),
+	}
+	if spec.Previous != nil && slices.ContainsFunc(spec.Previous.Findings, run.Earlier.Open) {
+		fields = append(fields, list("resolved", "The earlier findings that no longer hold.", object(
+			must(str("id", "")), str("reason", ""), evidence("evidence", "A quote of the code that mends it."),
+		)))
+	}
+	if spec.Rules != nil {
+		fields = append(fields, list("rules", "One entry for each rule that you checked.", object(
+			must(str("id", "")), str("reason", ""), evidence("evidence", "A failure needs a quote."),
+			must(choice("status", "", text.Strings([]run.RuleStatus{run.RuleSatisfied, run.RuleFailed, run.RuleUnverified, run.RuleNotApplicable})...)),
+		)))
+	}
+	if spec.Change != nil && spec.Change.Overflow.Path != "" {
+		fields = append(fields, list("covered", "The paths in the diff file whose changes you read in full.", str("", "")))
+	}
+	return slices.Concat(fields, additions(spec.Type.Sections), []shape{must(str("summary", "What you looked at and what you conclude."))})
+}
+
+func severity() shape { return choice("severity", "", text.Strings(run.Severities)...) }
+
+func evidence(name, about string) shape {
+	return list(name, about, object(
+		str("path", "Relative to the repository's root, or the name of the document."),
+		shape{name: "line", kind: typeInteger, about: "The line on which the quote starts."},
+		str("quote", "Copied character for character, without diff markers or line numbers."),
+	))
+}
+
+func additions(specs []run.FieldSpec) []shape {
+	shapes := make([]shape, len(specs))
+	for i, f := range specs {
+		switch f.Kind {
+		case run.FieldList:
+			shapes[i] = list(f.Name, f.Description, str("", ""))
+		case run.FieldEvidence:
+			shapes[i] = evidence(f.Name, f.Description)
+		default:
+			shapes[i] = choice(f.Name, f.Description, f.Choices...)
+		}
+	}
+	return shapes
+}

@@ -1,0 +1,190 @@
+package answer
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+// These limits keep an answer's share of the workflow's history well below Temporal's payload limit.
+const (
+	maxFindings      = 1000
+	maxQuestions     = 20
+	maxQuestionBytes = 8 << 10
+)
+
+// Parse reads the answer in what an agent said. Its error is worded for that agent to act on.
+// The quotes have not been looked up yet, and the findings have no ids.
+func (f Form) Parse(said string) (run.Answer, error) {
+	raw, ok := text.LastJSONObject(said)
+	if !ok {
+		return run.Answer{}, errors.New("the answer holds no JSON object")
+	}
+	if err := Validate(f.Schema(), raw); err != nil {
+		return run.Answer{}, fmt.Errorf("the answer does not fit the schema: %w", err)
+	}
+	// Each value is picked by name, so that a key outside the schema can pass for nothing.
+	var r reader
+	top := r.object(raw)
+	answer := run.Answer{Summary: pick[string](&r, top, "summary")}
+	switch f.kind {
+	case run.KindGroup:
+		answer = run.Answer{Groups: pick[[][]string](&r, top, "groups")}
+	case run.KindReverify:
+		answer = run.Answer{Votes: each(&r, top, "votes", r.opinion)}
+	case run.KindInitial, run.KindCritic:
+		f.readAnalysis(&r, f.known(top), &answer)
+	}
+	if r.err != nil {
+		return run.Answer{}, r.err
+	}
+	return answer, withinLimits(answer)
+}
+
+func (f Form) known(top members) members {
+	known := members{}
+	for _, field := range f.shape.fields {
+		known[field.name] = top[field.name]
+	}
+	return known
+}
+
+func (f Form) readAnalysis(r *reader, top members, answer *run.Answer) {
+	answer.Findings = each(r, top, "findings", func(m members) run.Statement {
+		return run.Statement{
+			Title: text.Line(pick[string](r, m, "title")), Detail: pick[string](r, m, "detail"),
+			Severity: cmp.Or(pick[run.Severity](r, m, "severity"), run.Medium), Evidence: r.evidence(m, "evidence"),
+			Repro: strings.TrimSpace(pick[string](r, m, "repro")), Fields: r.fields(m, f.task.FindingFields),
+		}
+	})
+	answer.Questions = each(r, top, "questions", func(m members) run.Question {
+		return run.Question{
+			Text: strings.TrimSpace(pick[string](r, m, "text")), Options: pick[[]string](r, m, "options"), Blocking: pick[bool](r, m, "blocking"),
+		}
+	})
+	answer.Resolved = each(r, top, "resolved", func(m members) run.Opinion {
+		return run.Opinion{ID: pick[string](r, m, "id"), Verdict: run.Refute, Reason: pick[string](r, m, "reason"), Evidence: r.evidence(m, "evidence")}
+	})
+	answer.Rules = each(r, top, "rules", func(m members) run.Assessment {
+		return run.Assessment{
+			ID: pick[string](r, m, "id"), Status: pick[run.RuleStatus](r, m, "status"),
+			Reason: pick[string](r, m, "reason"), Evidence: r.evidence(m, "evidence"),
+		}
+	})
+	answer.Covered, answer.Fields = pick[[]string](r, top, "covered"), r.fields(top, f.task.Sections)
+}
+
+func withinLimits(answer run.Answer) error {
+	if len(answer.Findings) > maxFindings {
+		return fmt.Errorf("the answer has %d findings; keep the %d that matter most", len(answer.Findings), maxFindings)
+	}
+	if len(answer.Questions) > maxQuestions {
+		return fmt.Errorf("the answer has %d questions; keep the %d that matter most", len(answer.Questions), maxQuestions)
+	}
+	for i, finding := range answer.Findings {
+		if finding.Title == "" {
+			return fmt.Errorf("finding %d has an empty title", i+1)
+		}
+	}
+	for i, q := range answer.Questions {
+		if q.Text == "" || len(q.Text)+len(strings.Join(q.Options, `","`)) > maxQuestionBytes {
+			return fmt.Errorf("question %d must have a text, and at most %d bytes with its options", i+1, maxQuestionBytes)
+		}
+	}
+	return nil
+}
+
+// Validate checks a JSON document against a JSON Schema.
+func Validate(schema, document []byte) error {
+	const name = "urn:synod:schema"
+	decoded, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
+	if err != nil {
+		return err
+	}
+	compiler := jsonschema.NewCompiler()
+	if err := compiler.AddResource(name, decoded); err != nil {
+		return err
+	}
+	compiled, err := compiler.Compile(name)
+	if err != nil {
+		return err
+	}
+	instance, err := jsonschema.UnmarshalJSON(bytes.NewReader(document))
+	if err != nil {
+		return err
+	}
+	if err := compiled.Validate(instance); err != nil {
+		_, faults, _ := strings.Cut(err.Error(), "\n") // the first line only names the schema
+		return errors.New(text.Clip(text.Line(strings.TrimPrefix(faults, "- ")), 1500))
+	}
+	return nil
+}
+
+type members map[string]json.RawMessage
+
+// reader keeps the first error, so that picking values reads as a list of them.
+type reader struct{ err error }
+
+func (r *reader) object(raw json.RawMessage) members {
+	return pick[members](r, members{"answer": raw}, "answer")
+}
+
+func pick[T any](r *reader, m members, key string) T {
+	var value T
+	if raw := m[key]; raw != nil && r.err == nil {
+		if err := json.Unmarshal(raw, &value); err != nil {
+			r.err = fmt.Errorf("%s: %w", key, err)
+		}
+	}
+	return value
+}
+
+func each[T any](r *reader, m members, key string, read func(members) T) []T {
+	var values []T
+	for _, item := range pick[[]members](r, m, key) {
+		values = append(values, read(item))
+	}
+	return values
+}
+
+func (r *reader) evidence(m members, key string) []run.Evidence {
+	return each(r, m, key, func(m members) run.Evidence {
+		return run.Evidence{Citation: run.Citation{
+			Path: pick[string](r, m, "path"), Line: int(pick[float64](r, m, "line")), Quote: pick[string](r, m, "quote"),
+		}}
+	})
+}
+
+func (r *reader) opinion(m members) run.Opinion {
+	return run.Opinion{
+		ID: pick[string](r, m, "id"), Verdict: pick[run.Verdict](r, m, "verdict"), Reason: pick[string](r, m, "reason"),
+		Severity: pick[run.Severity](r, m, "severity"), Evidence: r.evidence(m, "evidence"),
+	}
+}
+
+func (r *reader) fields(m members, specs []run.FieldSpec) run.Fields {
+	var fields run.Fields
+	for _, spec := range specs {
+		field := run.Field{Name: spec.Name, Title: cmp.Or(spec.Title, spec.Name)}
+		switch spec.Kind {
+		case run.FieldList:
+			field.Items = pick[[]string](r, m, spec.Name)
+		case run.FieldEvidence:
+			field.Evidence = r.evidence(m, spec.Name)
+		default:
+			field.Text = strings.TrimSpace(pick[string](r, m, spec.Name))
+		}
+		if field.Text != "" || len(field.Items)+len(field.Evidence) > 0 {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}

@@ -1,0 +1,92 @@
+package client
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+const (
+	pollEvery   = 20 * time.Millisecond
+	reviveEvery = time.Second
+	queryLimit  = 10 * time.Second
+)
+
+// Follow shows each state of the run to observe, and calls it between them too, until the run ends or needs a person.
+func (r *Run) Follow(ctx context.Context, observe func(*run.Record)) (*run.Record, error) {
+	return r.poll(ctx, func(current *run.Record) bool {
+		observe(current)
+		return current.State.Closed() || current.NeedsPerson() && r.stillStands(ctx, current)
+	})
+}
+
+// AwaitClose returns the run's last record.
+func (r *Run) AwaitClose(ctx context.Context) (*run.Record, error) {
+	return r.poll(ctx, func(current *run.Record) bool { return current.State.Closed() })
+}
+
+// poll reads run.json whenever it has been replaced, and starts the daemon again if it dies.
+func (r *Run) poll(ctx context.Context, done func(*run.Record) bool) (*run.Record, error) {
+	var current *run.Record
+	var read os.FileInfo
+	var revived time.Time
+	for {
+		info, err := os.Stat(r.Path(store.RecordFile))
+		if err == nil && (read == nil || !os.SameFile(info, read) || !info.ModTime().Equal(read.ModTime()) || info.Size() != read.Size()) {
+			current, err = r.Record()
+			read = info
+		}
+		if err == nil && !current.State.Closed() && time.Since(revived) > reviveEvery {
+			if revived = time.Now(); r.temporal == nil {
+				err = r.connect(ctx)
+			} else {
+				err = r.server.Revive(ctx)
+			}
+		}
+		if err != nil || done(current) {
+			return current, err
+		}
+		select {
+		case <-ctx.Done():
+			return current, ctx.Err()
+		case <-time.After(pollEvery):
+		}
+	}
+}
+
+// stillStands asks the workflow, since the record may not show a signal that was sent a moment ago.
+func (r *Run) stillStands(ctx context.Context, current *run.Record) bool {
+	ctx, cancel := context.WithTimeout(ctx, queryLimit)
+	defer cancel()
+	var status run.Status
+	answer, err := r.temporal.QueryWorkflow(ctx, r.ID, "", run.QueryStatus)
+	if err != nil || answer.Get(&status) != nil {
+		return true // the record is the best that is known
+	}
+	return status.Revision == current.Revision && status.State == current.State
+}
+
+// UntilChanged returns a context that ends when the run no longer stands as seen shows it.
+func (r *Run) UntilChanged(ctx context.Context, seen *run.Record) (context.Context, context.CancelFunc) {
+	const lookEvery = 250 * time.Millisecond
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		for ctx.Err() == nil {
+			if current, err := r.Record(); err == nil && (current.Revision != seen.Revision || current.State != seen.State) {
+				return
+			}
+			time.Sleep(lookEvery)
+		}
+	}()
+	return ctx, cancel
+}
+
+// Attended reports whether the run's daemon is alive.
+func (r *Run) Attended() bool {
+	_, running := r.server.Running()
+	return running
+}

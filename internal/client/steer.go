@@ -1,0 +1,179 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	sdk "go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/record"
+	"github.com/synod/synod/internal/report"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// errClosed means that a message came too late for the workflow.
+var errClosed = errors.New("the run has ended")
+
+// send delivers a signal through its update twin, and so hears a refusal.
+func send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload Payload) error {
+	if current, err := r.Record(); err != nil || current.State.Closed() {
+		return cmp.Or(err, errClosed)
+	}
+	if err := r.connect(ctx); err != nil {
+		return err
+	}
+	bounded, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	update, err := r.temporal.UpdateWorkflow(bounded, sdk.UpdateWorkflowOptions{
+		WorkflowID: r.ID, UpdateName: string(signal), Args: []any{payload}, WaitForStage: sdk.WorkflowUpdateStageCompleted,
+	})
+	if err == nil {
+		err = update.Get(bounded, nil)
+	}
+	refusal, refused := errors.AsType[*temporal.ApplicationError](err)
+	switch {
+	case isNotFound(err), refused && refusal.Message() == run.RefusalClosing:
+		_, err := r.AwaitClose(ctx)
+		return cmp.Or(err, errClosed)
+	case refused && refusal.Type() == run.ErrorRefused:
+		return r.refuse(signal, errors.New(refusal.Message()))
+	default:
+		return err
+	}
+}
+
+func isNotFound(err error) bool {
+	_, notFound := errors.AsType[*serviceerror.NotFound](err)
+	return notFound
+}
+
+func (r *Run) refuse(signal run.Signal, reason error) error {
+	return fault.Usage("%s was refused: %w", signal, reason).Next("see `synod status %s`", r.ID)
+}
+
+// Send delivers a signal that only an open run can take.
+func Send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload Payload) error {
+	err := send(ctx, r, signal, payload)
+	if errors.Is(err, errClosed) {
+		return r.refuse(signal, err)
+	}
+	return err
+}
+
+// Resume gives the run this shell's environment, in which a login may have been mended, and lets it go on.
+func (r *Run) Resume(ctx context.Context, resume run.Resume) error {
+	if store.Exists(r.Path(store.EnvFile)) {
+		if err := r.handOverShell(); err != nil {
+			return err
+		}
+	}
+	err := Send(ctx, r, run.SignalResume, resume)
+	if !store.Exists(r.server.Home.OpenMarker(r.ID)) { // it closed meanwhile
+		err = errors.Join(err, store.Remove(r.Path(store.EnvFile)))
+	}
+	return err
+}
+
+// Answer answers a question. On a run that has ended it is kept for the task's later runs.
+func (r *Run) Answer(ctx context.Context, answer run.AnswerQuestion) error {
+	if err := send(ctx, r, run.SignalAnswer, answer); !errors.Is(err, errClosed) {
+		return err
+	}
+	return r.amend(ctx, run.SignalAnswer, answer.Expectation, func(progress *run.Progress) error {
+		if err := progress.CheckAnswer(answer); err != nil {
+			return r.refuse(run.SignalAnswer, err)
+		}
+		progress.Answer(answer)
+		amended, err := record.Build(r.Folder, progress)
+		if err != nil {
+			return err
+		}
+		return errors.Join(report.Save(r.Folder, amended), record.Publish(r.Folder, progress, amended))
+	})
+}
+
+// Reverify buys another voting round. A run that has ended starts again from its folder.
+func (r *Run) Reverify(ctx context.Context, request run.Reverify) error {
+	if err := send(ctx, r, run.SignalReverify, request); !errors.Is(err, errClosed) {
+		return err
+	}
+	return r.amend(ctx, run.SignalReverify, request.Expectation, func(progress *run.Progress) error {
+		if !progress.Outcome.Settled() {
+			return fault.Usage("run %s is %s, so it has no votes to add to", r.ID, progress.Outcome).Next("start it again: %s", r.Spec.Command)
+		}
+		if err := consensus.CheckRequest(progress.Cases, request.Findings); err != nil {
+			return r.refuse(run.SignalReverify, err)
+		}
+		if !store.Exists(r.Spec.Repository.Root) {
+			return fault.Usage("the run's repository, %s, is gone", r.Spec.Repository.Root).Next("put it back there, or start a new run")
+		}
+		if err := r.awaitExecution(ctx); err != nil {
+			return err
+		}
+		progress.Reopen(request)
+		return r.launch(ctx, progress, func(context.Context) error { return record.Update(r.Folder, progress) })
+	})
+}
+
+// amend changes the stored state of a run that has ended, one command at a time.
+func (r *Run) amend(ctx context.Context, signal run.Signal, sender run.Expectation, change func(*run.Progress) error) error {
+	unlock, err := store.Lock(ctx, r.Path("amend.lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	progress, err := r.Progress()
+	switch {
+	case err != nil:
+		return err
+	case progress.Outcome == "":
+		return r.refuse(signal, errors.New("another command has just reopened the run; send it again"))
+	}
+	if err := sender.Check(progress.Revision); err != nil {
+		return r.refuse(signal, err)
+	}
+	return change(progress)
+}
+
+// awaitExecution waits out the moment between a run's last record and the end of its workflow.
+func (r *Run) awaitExecution(ctx context.Context) error {
+	if err := r.connect(ctx); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	for ; ; time.Sleep(pollEvery) {
+		described, err := r.temporal.DescribeWorkflowExecution(ctx, r.ID, "")
+		if isNotFound(err) {
+			return nil // its history is past retention
+		}
+		if err != nil || described.GetWorkflowExecutionInfo().GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
+			return err
+		}
+	}
+}
+
+// Cancel ends the run, and returns once its agents are gone.
+func (r *Run) Cancel(ctx context.Context) (*run.Record, error) {
+	if current, err := r.Record(); err != nil || current.State.Closed() {
+		return current, err
+	}
+	if err := r.connect(ctx); err != nil {
+		return nil, err
+	}
+	bounded, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	if err := r.temporal.CancelWorkflow(bounded, r.ID, ""); err != nil && !isNotFound(err) {
+		return nil, fmt.Errorf("cancel run %s: %w", r.ID, err)
+	}
+	return r.AwaitClose(ctx)
+}

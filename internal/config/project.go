@@ -1,0 +1,121 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/text"
+)
+
+// ProjectDir is the folder of a checkout that holds synod's settings.
+const ProjectDir = ".synod"
+
+// ProjectPath is the path of a project's file from the root of its checkout.
+func ProjectPath(names ...string) string { return path.Join(ProjectDir, path.Join(names...)) }
+
+// Project is the .synod folder of a checkout. The checkout may be hostile, so no link leads out of it.
+// With no Root it has no files.
+type Project struct {
+	Root string
+}
+
+func (p Project) within(use func(*os.Root) error) error {
+	if p.Root == "" {
+		return fs.ErrNotExist
+	}
+	root, err := os.OpenRoot(p.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return use(root)
+}
+
+// Read returns a file's text, or an error that is fs.ErrNotExist.
+func (p Project) Read(name string) (string, error) {
+	var data []byte
+	err := p.within(func(root *os.Root) (err error) {
+		data, err = root.ReadFile(ProjectPath(name))
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	return DecodeText(ProjectPath(name), data, err)
+}
+
+// List names what a folder holds, hidden files aside.
+func (p Project) List(dir string) []string {
+	var names []string
+	_ = p.within(func(root *os.Root) error {
+		entries, err := fs.ReadDir(root.FS(), ProjectPath(dir))
+		for _, entry := range entries {
+			if !strings.HasPrefix(entry.Name(), ".") {
+				names = append(names, entry.Name())
+			}
+		}
+		return err
+	})
+	return names
+}
+
+// Write replaces a file atomically.
+func (p Project) Write(name, content string) error {
+	return p.within(func(root *os.Root) error {
+		target := ProjectPath(name)
+		if err := root.MkdirAll(path.Dir(target), 0o777); err != nil {
+			return err
+		}
+		draft := fmt.Sprintf("%s.%d.tmp", target, os.Getpid())
+		if err := root.WriteFile(draft, []byte(content), 0o666); err != nil {
+			return errors.Join(err, root.Remove(draft))
+		}
+		return root.Rename(draft, target)
+	})
+}
+
+// ReadText reads a file that the user named, however their editor saved it.
+func ReadText(name string) (string, error) {
+	data, err := os.ReadFile(name)
+	return DecodeText(name, data, err)
+}
+
+// DecodeText turns the outcome of reading a file into its text, or into an error for the user.
+func DecodeText(name string, data []byte, err error) (string, error) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return "", fault.Usage("cannot read %s: %w", name, err).Next("check that it is a file that you can read")
+	}
+	content, isText := text.Decode(data)
+	if !isText {
+		return "", fault.Usage("%s is not text", name).Next("save it as UTF-8")
+	}
+	return content, nil
+}
+
+// Decode reads TOML over what target holds already. An unknown key is refused with its line.
+func Decode[T any](name, content string, target *T) error {
+	err := toml.NewDecoder(strings.NewReader(content)).DisallowUnknownFields().Decode(target)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := unknown.Errors[0]
+		line, _ := first.Position()
+		return fault.Usage("%s:%d: unknown key %q", name, line, strings.Join(first.Key(), ".")).Next("correct or remove it; the manual lists the keys")
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return fault.Usage("%s:%d: %s", name, line, strings.TrimPrefix(bad.Error(), "toml: ")).Next("correct that line")
+	}
+	if err != nil {
+		return fault.Usage("%s: %w", name, err).Next("correct the file")
+	}
+	return nil
+}

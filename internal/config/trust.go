@@ -1,0 +1,35 @@
+package config
+
+import (
+	"os"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// A grant is kept outside the checkout, and holds the very settings that the user saw:
+// a branch that changes them is untrusted again.
+func grantFile(home store.Home, project Project) string {
+	return home.Path("trust", run.Digest([]byte(project.Root))[:32]+".toml")
+}
+
+func trusted(home store.Home, project Project, asked Privileged) bool {
+	granted, _ := os.ReadFile(grantFile(home, project)) // no file grants nothing
+	return string(granted) == asked.String()
+}
+
+// Trust lets the project's privileged settings apply as they are now, and returns them.
+func Trust(home store.Home, project Project) (Privileged, error) {
+	var own Config
+	content, err := project.Read(File)
+	if err != nil && !os.IsNotExist(err) {
+		return own.Privileged, err
+	}
+	if err := Decode(ProjectPath(File), content, &own); err != nil {
+		return own.Privileged, err
+	}
+	return own.Privileged, store.Write(grantFile(home, project), []byte(own.String()))
+}
+
+// Distrust takes back what Trust granted.
+func Distrust(home store.Home, project Project) error { return store.Remove(grantFile(home, project)) }

@@ -1,0 +1,117 @@
+package demo
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// AgentCommand is the hidden subcommand that calls Agent.
+const AgentCommand = "__demo-agent"
+
+// The seats.
+const first, second, third = "scripted-a", "scripted-b", "scripted-c"
+
+// thinking makes the progress slow enough to see.
+const thinking = 400 * time.Millisecond
+
+type finding struct {
+	Title    string         `json:"title"`
+	Detail   string         `json:"detail"`
+	Severity run.Severity   `json:"severity"`
+	Evidence []run.Citation `json:"evidence"`
+}
+
+type vote struct {
+	ID       string         `json:"id"`
+	Verdict  run.Verdict    `json:"verdict"`
+	Reason   string         `json:"reason"`
+	Evidence []run.Citation `json:"evidence"`
+}
+
+type reply struct {
+	Summary  string     `json:"summary"`
+	Findings []finding  `json:"findings"`
+	Groups   [][]string `json:"groups"`
+	Votes    []vote     `json:"votes"`
+}
+
+func quote(path, text string) []run.Citation {
+	return []run.Citation{{Path: path, Line: 1, Quote: text}}
+}
+
+// The script has a bug that two agents find, one that a single agent finds, a false alarm and an invented quote.
+var (
+	pageCount = quote("pages.go", "return len(orders) / pageSize")
+	lastPage  = finding{
+		"The last page of orders cannot be reached",
+		"`PageCount` rounds down. With 25 orders it gives 1, so `Page(orders, 2)` returns nil and five orders are never shown.",
+		run.High, pageCount,
+	}
+	roundsDown = finding{"PageCount rounds down", "A customer with fewer than 20 orders gets no page at all.", run.High, pageCount}
+	noOrders   = finding{
+		"Average panics for a customer with no orders",
+		"`len(orders)` is 0 for every new customer, so the overview page dies with an integer division by zero.",
+		run.High, quote("orders.go", "return Total(orders) / len(orders)"),
+	}
+	falseAlarm = finding{
+		"Page panics on page 0", "For page 0, `start` is negative, and the slice expression panics.",
+		run.Medium, quote("pages.go", "start := (number - 1) * pageSize"),
+	}
+	invented = finding{
+		"The order id goes into SQL unescaped", "The query is built by joining strings.",
+		run.Critical, quote("orders.go", `db.Query("SELECT * FROM orders WHERE id = " + id)`),
+	}
+
+	raised = map[string][]finding{first: {lastPage, falseAlarm}, second: {roundsDown, noOrders}, third: {invented}}
+)
+
+// Agent answers one request of the command protocol from the script.
+func Agent(requestFile string, out io.Writer) error {
+	request, err := store.ReadJSON[provider.CommandRequest](requestFile)
+	if err != nil {
+		return err
+	}
+	var docket run.Docket
+	if err := json.Unmarshal(request.Input, &docket); err != nil {
+		return err
+	}
+	_, _ = fmt.Fprintln(out, "following the demo's script")
+	time.Sleep(thinking)
+	answer := reply{Summary: "A scripted answer: I read pages.go and orders.go."}
+	switch request.Kind {
+	case run.KindGroup:
+		answer.Groups = [][]string{{}}
+		for _, item := range docket.Findings {
+			if item.Title == lastPage.Title || item.Title == roundsDown.Title {
+				answer.Groups[0] = append(answer.Groups[0], item.ID)
+			}
+		}
+	case run.KindReverify:
+		for _, item := range docket.Findings {
+			answer.Votes = append(answer.Votes, judge(item))
+		}
+	case run.KindReport:
+		answer.Summary = "Two bugs should be mended before this is merged: the last page of orders cannot be reached, " +
+			"and `Average` panics for a new customer. The worry about page 0 did not hold."
+	default:
+		answer.Findings = raised[request.Worker]
+	}
+	return json.NewEncoder(out).Encode(answer)
+}
+
+func judge(item run.Item) vote {
+	switch item.Title {
+	case falseAlarm.Title:
+		return vote{item.ID, run.Refute, "The guard above returns before `start` is computed.", quote("pages.go", "if number < 1 ||")}
+	case noOrders.Title:
+		return vote{item.ID, run.Confirm, "Nothing checks for an empty list.", item.Evidence}
+	default:
+		return vote{item.ID, run.Confirm, "Integer division drops the remainder, and `Page` trusts the count.", item.Evidence}
+	}
+}

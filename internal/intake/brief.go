@@ -1,0 +1,88 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/task"
+)
+
+// maxBrief keeps a brief within a prompt. An input has no such limit.
+const maxBrief = 200 << 10
+
+// joinTask gives the run what its task knows, under what the request adds.
+func (d *draft) joinTask(context.Context) (err error) {
+	tasks := task.In(d.Home, d.spec.Repository)
+	t := tasks.Generated(d.Type, d.spec.ID)
+	if d.Task != "" {
+		if t, err = tasks.Open(d.Task); err != nil {
+			return err
+		}
+	}
+	history, err := tasks.History(t)
+	if err != nil {
+		return err
+	}
+	d.spec.Task, d.spec.Brief, d.spec.Directives = t.Key, cmp.Or(strings.TrimSpace(d.Brief), t.Brief), task.Union(t.Directives, d.Directives)
+	d.spec.Answers, d.spec.Results = history.Answers(), history.Results()
+	if err := cmp.Or(d.relate(tasks, t), d.freezeInputs(t)); err != nil {
+		return err
+	}
+	switch {
+	case len(d.spec.Brief) > maxBrief:
+		return fault.Usage("the brief has %d KB, and the limit is %d", len(d.spec.Brief)>>10, maxBrief>>10).Next("give long texts with --input")
+	case d.spec.Type.NeedsBrief && d.spec.Brief == "" && len(d.spec.Inputs) == 0:
+		return fault.Usage("%s needs a brief", d.Type).Next("give it as an argument, or with --brief FILE")
+	}
+	return d.keepBrief()
+}
+
+// keepBrief lets the run's command name a brief that came from stdin.
+func (d *draft) keepBrief() error {
+	if d.spec.Brief == "" {
+		return nil
+	}
+	return store.Write(d.folder.Path(store.BriefFile), []byte(d.spec.Brief))
+}
+
+func (d *draft) relate(tasks task.Store, t *task.Task) error {
+	for _, tail := range slices.Concat(t.Related, d.Related) {
+		other, err := tasks.Find(tail)
+		if err != nil {
+			return err
+		}
+		if other.Key == t.Key || slices.Contains(d.related, other.Key) {
+			continue
+		}
+		history, err := tasks.History(other)
+		if err != nil {
+			return err
+		}
+		d.related, d.spec.Results = append(d.related, other.Key), append(d.spec.Results, history.Results()...)
+	}
+	return nil
+}
+
+func (d *draft) freezeInputs(t *task.Task) error {
+	inputs := slices.Clone(d.Inputs)
+	for _, kept := range t.Inputs {
+		if slices.ContainsFunc(inputs, func(given Text) bool { return given.Name == kept.Name }) {
+			continue
+		}
+		if content, err := d.Home.Run(kept.Run).Get(kept.File); err == nil {
+			inputs = append(inputs, Text{kept.Name, string(content)})
+		} else {
+			d.note("The task's input %s is left out, as its copy is gone: %v.", kept.Name, err)
+		}
+	}
+	for _, input := range inputs {
+		if err := d.freeze(store.InputsDir, &d.spec.Inputs, input); err != nil {
+			return err
+		}
+	}
+	return nil
+}

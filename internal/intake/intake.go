@@ -1,0 +1,140 @@
+// Package intake turns what the user asked for into a run's folder, with everything frozen that the
+// run will need. Whatever can be refused is refused here, before any agent starts.
+package intake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/lineage"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/task"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// Request is what the user asked for.
+type Request struct {
+	Home   store.Home
+	Source workspace.Source
+	Config config.Config
+	Shell  proc.Environment
+	// Server names the daemon that will run it.
+	Server string
+	// Command is the command line that repeats the run.
+	Command func(store.Folder, *run.Spec) string
+
+	Type       string
+	Task       string
+	Brief      string
+	Inputs     []Text
+	Directives []string
+	Related    []string
+	// Notes go into the report.
+	Notes []string
+
+	Base, At  string
+	Paths     []string
+	Generated bool
+	Lenses    []string
+	Rules     *Text
+	Repro     bool
+	// Isolated runs wait for nobody, and neither use nor leave a memory of the branch.
+	Isolated bool
+}
+
+// Text is a document with the name under which the user gave it.
+type Text struct {
+	Name, Content string
+}
+
+// Run is a folder that is ready to be started. Nothing outside the folder knows of it until Register.
+type Run struct {
+	Folder  store.Folder
+	Spec    *run.Spec
+	SpecRef run.Ref
+
+	request Request
+	related []string
+}
+
+type draft struct {
+	Request
+	folder   store.Folder
+	spec     *run.Spec
+	project  config.Project
+	agentEnv proc.Environment
+	related  []string
+}
+
+// Prepare makes the run's folder, and leaves nothing behind if it fails.
+func Prepare(ctx context.Context, request Request) (*Run, error) {
+	folder, err := request.Home.NewRun()
+	if err != nil {
+		return nil, err
+	}
+	d, cfg := &draft{Request: request, folder: folder, project: config.Project{Root: request.Source.Root}}, request.Config
+	d.agentEnv = proc.ForAgents(request.Shell, request.Source.Root)
+	d.spec = &run.Spec{
+		Format: run.Format, ID: folder.ID, CreatedAt: time.Now().UTC(), Server: request.Server,
+		Repository: request.Source.Repository, Scope: request.Paths, Limits: cfg.LimitsByRole(), Notes: slices.Clone(request.Notes),
+		Policy: run.Policy{
+			Rounds: cfg.Rounds.Value, Attempts: cfg.Attempts.Value, Backoff: cfg.Backoff.Duration, Deadline: cfg.Deadline.Duration,
+			OnLimit: cfg.OnLimit.Value, Grouping: cfg.Grouping.Value, FailOn: cfg.FailOn.Value, Strict: cfg.Strict,
+			Repro: request.Repro, Unattended: request.Isolated,
+		},
+	}
+	for _, step := range []func(context.Context) error{d.loadType, d.joinTask, d.seat, d.checkSandbox, d.takeSnapshot, d.readProject} {
+		if err := step(ctx); err != nil {
+			return nil, errors.Join(err, store.RemoveAll(folder.Dir))
+		}
+	}
+	d.spec.Command = request.Command(folder, d.spec)
+	ref, err := store.PutJSON(folder, store.SpecFile, d.spec)
+	if err != nil {
+		return nil, errors.Join(err, store.RemoveAll(folder.Dir))
+	}
+	return &Run{Folder: folder, Spec: d.spec, SpecRef: ref, request: request, related: d.related}, nil
+}
+
+// Register makes the run known to its task and its branch, and the one that `last` means.
+func (r *Run) Register(ctx context.Context) error {
+	home := r.request.Home
+	if err := task.In(home, r.Spec.Repository).Join(ctx, r.Spec, r.related); err != nil {
+		return err
+	}
+	if r.Spec.Change != nil && !r.request.Isolated {
+		if err := lineage.BranchOf(home, r.Spec).Add(ctx, r.Spec.ID); err != nil {
+			return err
+		}
+	}
+	return home.SetLast(r.Spec.Repository, r.Spec.ID)
+}
+
+func (d *draft) note(format string, args ...any) {
+	d.spec.Notes = append(d.spec.Notes, fmt.Sprintf(format, args...))
+}
+
+func (d *draft) checkSandbox(ctx context.Context) error {
+	if !d.Repro {
+		return nil
+	}
+	if d.Config.Sandbox.Value == config.Off {
+		return fault.Usage("--repro never runs without a sandbox, and the config turns that off").Next(`set sandbox = "auto", or leave out --repro`)
+	}
+	_, err := proc.FindSandbox(ctx, d.agentEnv)
+	return err
+}
+
+// freeze stores a text under a number, since its name may be anything.
+func (d *draft) freeze(dir string, documents *[]run.Document, t Text) error {
+	ref, err := d.folder.Put(fmt.Sprintf("%s/%d.txt", dir, len(*documents)+1), []byte(t.Content))
+	*documents = append(*documents, run.Document{Name: t.Name, File: ref})
+	return err
+}

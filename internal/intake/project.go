@@ -1,0 +1,66 @@
+package intake
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/lineage"
+	"github.com/synod/synod/internal/prompt"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+func (d *draft) loadType(context.Context) error {
+	loaded, err := prompt.Catalogue{Project: d.project}.Load(d.Type)
+	if err != nil {
+		return err
+	}
+	if d.Base != "" && loaded.Type.Subject != run.SubjectChange {
+		return fault.Usage("--base is for types that look at a change, and %s does not", d.Type).Next("use --at to choose the revision")
+	}
+	if len(loaded.Overrides) > 0 {
+		d.note("The project's own files shaped the prompts: %s.", strings.Join(loaded.Overrides, ", "))
+	}
+	d.spec.Type = loaded.Type
+	d.spec.Templates, err = store.PutJSON(d.folder, store.TemplatesFile, loaded.Templates)
+	return err
+}
+
+// readProject freezes the rules, the dismissals and what the last review knew.
+func (d *draft) readProject(context.Context) (err error) {
+	if d.Config.Withheld.String() != "" {
+		d.note("%s names programs or servers. They were ignored, since you have not run `synod trust` on it as it is now.", config.ProjectPath(config.File))
+	}
+	if err := d.readRules(); err != nil || d.Isolated {
+		return err
+	}
+	if d.spec.Dismissals, err = d.project.Dismissals(); err != nil || d.spec.Change == nil {
+		return err
+	}
+	if slices.ContainsFunc(d.spec.Change.Files, func(f run.ChangedFile) bool { return strings.HasPrefix(f.Path, config.ProjectDir+"/") }) {
+		d.note("The change touches %s/, which steers this review.", config.ProjectDir)
+	}
+	d.spec.Previous, err = lineage.BranchOf(d.Home, d.spec).Previous()
+	return err
+}
+
+func (d *draft) readRules() (err error) {
+	rules := d.Rules
+	if rules == nil {
+		content, err := d.project.Read(config.RulesFile)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		rules = &Text{config.ProjectPath(config.RulesFile), content}
+	}
+	d.spec.Rules, err = config.ParseRules(rules.Name, rules.Content)
+	return err
+}

@@ -1,0 +1,225 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/prompt"
+	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/run"
+)
+
+// A model may hold colons, and an @ before a date. It never starts like a flag.
+var seatPattern = regexp.MustCompile(`^([a-zA-Z0-9][\w-]{0,63})(?::(\w[\w.:/\[\]+=@-]*?))?(?:@([a-z]+))?$`)
+
+// seat fills the roster, and finds each provider's program.
+func (d *draft) seat(ctx context.Context) error {
+	cfg := d.Config
+	workers, err := d.workerList()
+	if err != nil {
+		return err
+	}
+	for _, written := range workers {
+		if err := d.addSeat(run.Worker, written); err != nil {
+			return err
+		}
+	}
+	first := d.spec.Seats[0].Name
+	others := []struct {
+		role    run.Role
+		written string
+	}{{run.Lead, cmp.Or(cfg.Lead, first)}, {run.ReportWriter, cmp.Or(cfg.ReportWriter, first)}, {run.Critic, cmp.Or(cfg.Critic, config.Off)}}
+	for _, other := range others {
+		if other.written == config.Off && other.role != run.Lead {
+			continue
+		}
+		if err := d.addSeat(other.role, other.written); err != nil {
+			return err
+		}
+	}
+	d.noteDiversity()
+	return cmp.Or(d.assignLenses(), d.resolveProviders(ctx))
+}
+
+// workerList defaults to the installed providers, and to two seats of a single one.
+func (d *draft) workerList() ([]string, error) {
+	if len(d.Config.Workers) > 0 {
+		return d.Config.Workers, nil
+	}
+	installed := slices.DeleteFunc(d.providerNames(), func(name string) bool {
+		_, err := d.program(name)
+		return err != nil
+	})
+	switch len(installed) {
+	case 0:
+		if len(d.Config.Withheld.Providers) > 0 {
+			return nil, untrusted("its providers")
+		}
+		return nil, fault.Usage("no agent is installed: neither %s is on the PATH", strings.Join(provider.Vendors, " nor ")).
+			Next("install one and log in, or see a run with scripted agents: `synod demo`")
+	case 1:
+		return []string{installed[0], installed[0]}, nil
+	default:
+		return installed, nil
+	}
+}
+
+func untrusted(what string) error {
+	return fault.Usage("%s defines %s, and this repository is not trusted", config.ProjectPath(config.File), what).
+		Next("read that file, then run `synod trust`")
+}
+
+func (d *draft) providerNames() []string {
+	own := slices.DeleteFunc(slices.Sorted(maps.Keys(d.Config.Providers)), func(name string) bool { return slices.Contains(provider.Vendors, name) })
+	return slices.Concat(provider.Vendors, own)
+}
+
+func (d *draft) addSeat(role run.Role, written string) error {
+	written = strings.TrimSpace(written)
+	seat, named := d.spec.Seats.Named(written)
+	if !named || role == run.Worker {
+		parts := seatPattern.FindStringSubmatch(written)
+		if parts == nil {
+			return fault.Usage("%q is no seat", written).Next("write provider[:model][@effort], such as claude:opus@high")
+		}
+		seat = run.Seat{Provider: parts[1], Model: parts[2], Effort: parts[3], Runner: run.RunnerCLI}
+	}
+	// A lead or writer that is the same agent as a worker shares its name. A critic
+	// never does, or its findings would count as that worker's vote.
+	same := slices.IndexFunc(d.spec.Seats, func(s run.Seat) bool {
+		return s.Provider == seat.Provider && s.Model == seat.Model && s.Effort == seat.Effort
+	})
+	switch {
+	case role == run.Worker || role == run.Critic || same < 0:
+		seat.Name = d.freeName(seat.Provider)
+	case !named:
+		seat.Name = d.spec.Seats[same].Name
+	}
+	seat.Role = role
+	d.spec.Seats = append(d.spec.Seats, seat)
+	return nil
+}
+
+func (d *draft) freeName(providerName string) string {
+	name := providerName
+	for n := 2; slices.Contains(d.spec.Seats.Names(), name); n++ {
+		name = fmt.Sprintf("%s-%d", providerName, n)
+	}
+	return name
+}
+
+func (d *draft) noteDiversity() {
+	switch workers := d.spec.Seats.In(run.Worker); {
+	case len(workers) == 1:
+		d.note("There is only one worker, so nobody checks what it raises.")
+	case !slices.ContainsFunc(workers, func(s run.Seat) bool { return s.Provider != workers[0].Provider }):
+		d.note("There is only one provider, %s, in %d independent seats. No other vendor checked them, and they may share blind spots.",
+			workers[0].Provider, len(workers))
+	}
+}
+
+// assignLenses deals the lenses to the workers in turn, unless one is written SEAT=LENS.
+func (d *draft) assignLenses() error {
+	known, err := prompt.Lenses()
+	if err != nil {
+		return err
+	}
+	maps.Copy(known, d.Config.Lenses)
+	workers, dealt := d.spec.Seats.In(run.Worker).Names(), 0
+	d.spec.Lenses = map[string]string{}
+	for _, written := range d.Lenses {
+		name, lens, addressed := strings.Cut(written, "=")
+		if !addressed {
+			name, lens = workers[dealt%len(workers)], written
+			dealt++
+		}
+		i := slices.IndexFunc(d.spec.Seats, func(s run.Seat) bool { return s.Name == name && (s.Role == run.Worker || s.Role == run.Critic) })
+		if i < 0 {
+			return fault.Usage("--lens %s: no worker is named %s", written, name).Next("choose one of %s", strings.Join(workers, ", "))
+		}
+		if known[lens] == "" {
+			return fault.Usage("there is no lens %q", lens).
+				Next("choose one of %s, or describe it under [lenses] in the config", strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+		}
+		d.spec.Seats[i].Lens = strings.TrimPrefix(d.spec.Seats[i].Lens+","+lens, ",")
+		d.spec.Lenses[name] = strings.TrimSpace(d.spec.Lenses[name] + "\n\n" + lens + ": " + known[lens])
+	}
+	return nil
+}
+
+func (d *draft) resolveProviders(ctx context.Context) error {
+	d.spec.Providers = map[string]run.Provider{}
+	billing := map[string]string{}
+	for i, seat := range d.spec.Seats {
+		if _, done := d.spec.Providers[seat.Provider]; !done {
+			resolved, pays, err := d.resolve(ctx, seat.Provider)
+			if err != nil {
+				return err
+			}
+			d.spec.Providers[seat.Provider], billing[seat.Provider] = resolved, pays
+		}
+		d.spec.Seats[i].Billing = billing[seat.Provider]
+	}
+	return nil
+}
+
+func (d *draft) resolve(ctx context.Context, name string) (resolved run.Provider, billing string, err error) {
+	own := d.Config.Providers[name]
+	if resolved.Command, err = d.program(name); err != nil {
+		return resolved, "", err
+	}
+	if resolved.Adapter = cmp.Or(own.Adapter, provider.Command); own.Adapter == "" && slices.Contains(provider.Vendors, name) {
+		resolved.Adapter = name
+	}
+	adapter, known := provider.Lookup(resolved.Adapter)
+	if !known {
+		return resolved, "", fault.Usage("providers.%s: there is no adapter %q", name, own.Adapter).
+			Next("choose %s or %s", strings.Join(provider.Vendors, ", "), provider.Command)
+	}
+	if d.Config.Sandbox.Value == config.SandboxRequired && resolved.Adapter != provider.Codex {
+		return resolved, "", fault.Usage("the config requires a sandbox, and %s runs in none", name).
+			Next(`use codex seats, which bring their own, or set sandbox = "auto"`)
+	}
+	setup := adapter.Inspect(ctx, provider.Installation{Command: resolved.Command, Shell: d.agentEnv, PreferKey: own.Auth.Value == config.AuthAPIKey})
+	resolved.Args, resolved.Unset = slices.Concat(setup.Args, own.Args), setup.Unset
+	return resolved, setup.Billing, nil
+}
+
+// program is a provider's command with an absolute path, since it will start in another folder.
+func (d *draft) program(name string) ([]string, error) {
+	own, configured := d.Config.Providers[name]
+	if !configured && !slices.Contains(provider.Vendors, name) {
+		if _, withheld := d.Config.Withheld.Providers[name]; withheld {
+			return nil, untrusted("the provider " + name)
+		}
+		return nil, fault.Usage("unknown provider %q", name).
+			Next("choose one of %s, or add [providers.%s] to %s", strings.Join(d.providerNames(), ", "), name, d.Home.ConfigFile)
+	}
+	command := slices.Clone(own.Command)
+	if len(command) == 0 {
+		command = []string{cmp.Or(own.Adapter, name)}
+	}
+	path := command[0]
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path = filepath.Join(d.Shell.Get("HOME"), rest)
+	} else if !strings.Contains(path, "/") {
+		path, _ = d.agentEnv.LookPath(path)
+	} else if !filepath.IsAbs(path) {
+		path = filepath.Join(d.spec.Repository.Root, path)
+	}
+	if !proc.Executable(path) {
+		return nil, fault.Usage("the provider %s is not installed: there is no program %s", name, command[0]).
+			Next("install it, correct its command under [providers.%s], or leave it out with --workers", name)
+	}
+	command[0] = path
+	return command, nil
+}

@@ -1,0 +1,186 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// What a prompt holds of a diff and of the project's notes: about 50,000 and 16,000 tokens.
+const (
+	maxInlineDiff = 200 << 10
+	maxGuidance   = 64 << 10
+)
+
+var guidanceFiles = []string{"AGENTS.md", "CLAUDE.md"}
+
+// takeSnapshot fixes the code that the run is about.
+func (d *draft) takeSnapshot(ctx context.Context) (err error) {
+	for _, glob := range slices.Concat(d.Paths, d.Config.Exclude) {
+		if !doublestar.ValidatePattern(glob) {
+			return fault.Usage("%q is no valid glob", glob).Next("close its brackets, or put \\ before them")
+		}
+	}
+	if d.At != "" {
+		d.spec.Snapshot, err = d.Source.SnapshotAt(ctx, d.At)
+	} else {
+		d.spec.Snapshot, err = d.Source.Snapshot(ctx, d.folder.Path(store.IndexFile), d.Home.Dir)
+	}
+	if err != nil {
+		return err
+	}
+	if d.spec.Type.Subject == run.SubjectChange {
+		err = d.takeChange(ctx)
+	} else {
+		err = d.checkScope(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return d.takeGuidance(ctx)
+}
+
+func (d *draft) checkScope(ctx context.Context) error {
+	if len(d.Paths) == 0 {
+		return nil
+	}
+	files, err := d.Source.Files(ctx, d.spec.Snapshot.Commit)
+	if err == nil && !slices.ContainsFunc(files, func(file string) bool { return workspace.Matches(d.Paths, file) }) {
+		return fault.Usage("no file matches %s", strings.Join(d.Paths, " or ")).Next("check the glob; ** crosses folders")
+	}
+	return err
+}
+
+func (d *draft) takeChange(ctx context.Context) error {
+	base, baseName, err := d.Source.Base(ctx, d.Base, d.spec.Snapshot.Head)
+	if err != nil {
+		return err
+	}
+	selection := workspace.Selection{Only: d.Paths, Exclude: d.Config.Exclude, Generated: d.Generated}
+	files, excluded, err := d.Source.Diff(ctx, base, d.spec.Snapshot.Commit, selection)
+	if err != nil {
+		return err
+	}
+	d.spec.Change = &run.Change{Base: base, BaseName: baseName, Excluded: excluded}
+	if len(files) == 0 {
+		return d.emptyDiff()
+	}
+	markOverflow(files)
+	var inline, overflow strings.Builder
+	for _, file := range files {
+		if d.spec.Change.Files = append(d.spec.Change.Files, file.ChangedFile); file.Overflow {
+			overflow.WriteString(file.Patch)
+		} else {
+			inline.WriteString(file.Patch)
+		}
+	}
+	if d.spec.Change.Inline, err = d.folder.Put("change.diff", []byte(inline.String())); err == nil && overflow.Len() > 0 {
+		d.spec.Change.Overflow, err = d.folder.Put("change-overflow.diff", []byte(overflow.String()))
+	}
+	return err
+}
+
+func (d *draft) emptyDiff() error {
+	change := d.spec.Change
+	switch omitted := slices.Concat(change.Excluded, d.spec.Snapshot.Omitted); {
+	case len(change.Excluded) > 0:
+		names := make([]string, len(omitted))
+		for i, o := range omitted {
+			names[i] = o.Path + " (" + o.Reason + ")"
+		}
+		return fault.Usage("nothing to review: all that changed since %s is left out: %s", change.BaseName, text.Capped(names, 5)).
+			Next("add --include-generated to review lockfiles and generated files")
+	case len(d.Paths) > 0:
+		return fault.Usage("nothing to review: no changes since %s match %s", change.BaseName, strings.Join(d.Paths, " or ")).
+			Next("check the glob; ** crosses folders")
+	default:
+		return fault.Usage("nothing to review: the diff against %s is empty", change.BaseName).
+			Next("make a change, or name an earlier base, such as `--base HEAD~1`")
+	}
+}
+
+// markOverflow keeps whole files in the prompt, the smallest first, so that one huge file cannot push out the rest.
+func markOverflow(files []workspace.FileDiff) {
+	bySize := make([]*workspace.FileDiff, len(files))
+	for i := range files {
+		bySize[i] = &files[i]
+	}
+	slices.SortStableFunc(bySize, func(a, b *workspace.FileDiff) int { return cmp.Compare(len(a.Patch), len(b.Patch)) })
+	size := 0
+	for _, file := range bySize {
+		size += len(file.Patch)
+		file.Overflow = size > maxInlineDiff
+	}
+}
+
+// takeGuidance reads the project's notes for agents from the base, so that a change cannot instruct its reviewers.
+func (d *draft) takeGuidance(ctx context.Context) error {
+	objects, err := d.Source.Objects(ctx)
+	if err != nil {
+		return err
+	}
+	commit, size, seen := cmp.Or(d.spec.Base(), d.spec.Snapshot.Commit), 0, map[string]bool{}
+	for queue := d.guidancePaths(); len(queue) > 0 && err == nil; queue = queue[1:] {
+		data, _ := objects.Read(commit, queue[0])
+		content, _ := text.Decode(data)
+		if content == "" || seen[content] { // one name is often a link to the other
+			continue
+		}
+		seen[content] = true
+		if size+len(content) > maxGuidance {
+			d.note("%s is too long for the prompts; the agents could only find it in their checkouts.", queue[0])
+			continue
+		}
+		size, queue = size+len(content), append(queue, imports(queue[0], content)...)
+		err = d.freeze("guidance", &d.spec.Guidance, Text{queue[0], content})
+	}
+	return cmp.Or(objects.Close(), err)
+}
+
+// guidancePaths covers the root, and each folder that leads to a changed file or to the scope.
+func (d *draft) guidancePaths() []string {
+	dirs := []string{"."}
+	var leaves []string
+	for _, glob := range d.Paths {
+		leaves = append(leaves, path.Join(glob, "any"))
+	}
+	if d.spec.Change != nil {
+		for _, file := range d.spec.Change.Files {
+			leaves = append(leaves, file.Path)
+		}
+	}
+	for _, leaf := range leaves {
+		for dir := path.Dir(leaf); dir != "." && dir != "/"; dir = path.Dir(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	slices.Sort(dirs[1:])
+	paths := []string{}
+	for _, dir := range slices.Compact(dirs) {
+		for _, name := range guidanceFiles {
+			paths = append(paths, path.Join(dir, name))
+		}
+	}
+	return append(paths, ".claude/CLAUDE.md")
+}
+
+// imports lists the Markdown files that a CLAUDE.md pulls in with @path.
+func imports(from, content string) []string {
+	var paths []string
+	for word := range strings.FieldsSeq(content) {
+		if name, ok := strings.CutPrefix(strings.TrimRight(word, ".,;:)"), "@"); ok && path.Ext(name) == ".md" {
+			paths = append(paths, path.Join(path.Dir(from), name))
+		}
+	}
+	return paths
+}

@@ -1,0 +1,87 @@
+package lineage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// Trend says how a settled finding relates to the past, and why if it is dismissed or reopened.
+func Trend(spec *run.Spec, id run.Identity, status run.FindingStatus) (run.Trend, string) {
+	switch {
+	case status == run.Dismissed:
+		return "", spec.Dismissals[id.Dismissal-1].Reason
+	case !status.Stands():
+		return "", ""
+	}
+	earlier := Tracer{Spec: spec}.earlier()
+	i := slices.IndexFunc(earlier, func(e run.Earlier) bool { return e.ID == id.ID })
+	switch {
+	case id.Lapsed != 0 && (i < 0 || earlier[i].Trend != run.TrendReopened && earlier[i].Trend != run.TrendOpen):
+		return run.TrendReopened, fmt.Sprintf("it was dismissed (%s), and the quoted code has changed since", spec.Dismissals[id.Lapsed-1].Reason)
+	case spec.Change == nil:
+		return "", ""
+	case i < 0 || earlier[i].Status == run.Ungrounded:
+		return run.TrendNew, ""
+	case earlier[i].Open():
+		return run.TrendOpen, ""
+	case earlier[i].Trend == run.TrendFixed:
+		return run.TrendReopened, fmt.Sprintf("run %s found it fixed, and it is raised again", earlier[i].Since)
+	case earlier[i].Status == run.Refuted:
+		return run.TrendReopened, fmt.Sprintf("run %s refuted it, and this one does not", earlier[i].Run)
+	default:
+		return run.TrendReopened, "its dismissal no longer applies"
+	}
+}
+
+// Branch is the list of a branch's reviews.
+type Branch struct {
+	home store.Home
+	path string
+}
+
+// BranchOf returns the reviews that a run follows on from.
+func BranchOf(home store.Home, spec *run.Spec) Branch {
+	name := []string{spec.Type.Name, spec.Repository.Branch}
+	if spec.Snapshot.At != "" {
+		name[1] = spec.Snapshot.At
+	} else if spec.Repository.Branch == "" {
+		name = append(name, spec.Repository.Root, spec.Base()) // a detached HEAD has only these to be known by
+	}
+	return Branch{home, home.Repository(spec.Repository, "branches", run.ShortDigest(name...)+".json")}
+}
+
+// Add puts a run at the end of the list.
+func (b Branch) Add(ctx context.Context, id string) error {
+	unlock, err := store.Lock(ctx, b.path+".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	ids, err := store.ReadOptional[[]string](b.path)
+	if err != nil {
+		return err
+	}
+	return store.WriteJSON(b.path, append(ids, id))
+}
+
+// Previous is what the last settled review knew, or nil if there is none.
+func (b Branch) Previous() (*run.Previous, error) {
+	ids, err := store.ReadOptional[[]string](b.path)
+	for _, id := range slices.Backward(ids) {
+		record, unread := b.home.Run(id).Record()
+		if unread != nil || !record.State.Settled() {
+			continue
+		}
+		previous := &run.Previous{Run: id, Findings: record.Earlier}
+		for _, f := range record.Findings {
+			statement := run.Statement{ID: f.ID, Title: f.Title, Detail: f.Detail, Severity: f.Severity, Evidence: run.WithoutExcerpts(f.Evidence)}
+			previous.Findings = append(previous.Findings, run.Earlier{Statement: statement, Status: f.Status, Run: id, Trend: f.Trend, Since: id})
+		}
+		return previous, nil
+	}
+	return nil, err
+}

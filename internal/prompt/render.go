@@ -1,0 +1,152 @@
+// Package prompt loads task types and templates, and writes the prompt of a call.
+package prompt
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/synod/synod/internal/run"
+)
+
+const sequelTemplate = "sequel"
+
+// Templates maps a template's name to its text. Each kind of call has one of its own name.
+type Templates map[string]string
+
+// Data is what a template can use. docs/task-types.md lists it for those who write their own.
+type Data struct {
+	run.Docket
+	Title      string
+	Directives []string
+	Scope      []string
+	Guidance   []Text
+	Inputs     []Text
+	Change     *Change
+	Results    []run.Result
+	Rules      []run.Rule
+	Earlier    []run.Item
+	Lens       string
+	Scratch    string
+	Schema     string
+	Repro      bool
+	Unattended bool
+
+	// Sequel says why the call follows another, and Problem what was wrong with that one's answer.
+	Sequel  run.Sequel
+	Problem string
+	// Resumed means that the agent still has the conversation so far.
+	Resumed bool
+}
+
+// Text is a document, or the name of the file that holds it if it is too long for a prompt.
+type Text struct {
+	Name string `json:"name"`
+	Text string `json:"text,omitempty"`
+	File string `json:"file,omitempty"`
+}
+
+// Change is the diff under review.
+type Change struct {
+	Diff         string
+	Tagged       bool
+	Excluded     []string
+	Overflow     []string
+	OverflowFile string
+}
+
+// Disputed reports whether some finding comes with arguments.
+func (d Data) Disputed() bool {
+	return slices.ContainsFunc(d.Findings, func(item run.Item) bool { return item.Against != nil })
+}
+
+// Render writes the prompt for a kind of call.
+func (t Templates) Render(kind run.Kind, data Data) (string, error) {
+	set, err := t.parse()
+	if err != nil {
+		return "", err
+	}
+	var names []string
+	if !data.Resumed {
+		names = append(names, string(kind))
+	}
+	if data.Resumed || data.Sequel == run.AfterInvalidAnswer {
+		names = append(names, sequelTemplate)
+	}
+	var prompt strings.Builder
+	for _, name := range names {
+		if err := set.ExecuteTemplate(&prompt, name, data); err != nil {
+			return "", err
+		}
+		prompt.WriteString("\n\n")
+	}
+	rendered := strings.TrimSpace(prompt.String()) + "\n"
+	if strings.HasPrefix(rendered, "/") {
+		rendered = "Your task: " + rendered // a CLI would take it for one of its own commands
+	}
+	return rendered, nil
+}
+
+func (t Templates) parse() (*template.Template, error) {
+	set, including := template.New(""), false
+	set.Funcs(template.FuncMap{
+		"fence": tagged("data"),
+		"quote": tagged("user"),
+		"lines": func(items []string) string { return strings.Join(items, "\n") },
+		"json":  indentedJSON,
+		"include": func(name string, data Data) (string, error) {
+			if including {
+				return "", fmt.Errorf("%s is included from an included template", name)
+			}
+			including = true
+			defer func() { including = false }()
+			var out strings.Builder
+			err := set.ExecuteTemplate(&out, name, data)
+			return out.String(), err
+		},
+	})
+	for name, content := range t {
+		if _, err := set.New(name).Parse(strings.TrimRight(content, "\n")); err != nil {
+			return nil, err
+		}
+	}
+	return set, nil
+}
+
+// rehearse renders every template with and without its optional parts, so that
+// a mistake in a project's own shows before anything is paid for.
+func (t Templates) rehearse() error {
+	full := Data{
+		Docket:     run.Docket{Brief: "-", Note: "-", Answers: []run.Exchange{{}}, Findings: []run.Item{{Against: &run.Argument{}}}},
+		Directives: []string{"-"}, Scope: []string{"-"}, Guidance: []Text{{}}, Inputs: []Text{{}, {File: "-"}},
+		Change:  &Change{Excluded: []string{"-"}, Overflow: []string{"-"}},
+		Results: []run.Result{{}}, Rules: []run.Rule{{}}, Earlier: []run.Item{{}}, Lens: "-", Repro: true, Sequel: run.AfterInvalidAnswer,
+	}
+	for _, kind := range []run.Kind{run.KindInitial, run.KindCritic, run.KindGroup, run.KindReverify, run.KindReport} {
+		for _, data := range []Data{full, {Change: &Change{}}, {Resumed: true}} {
+			if _, err := t.Render(kind, data); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// tagged encloses a text in a tag made from its own digest, so that the text cannot hold the tag that would close it.
+func tagged(kind string) func(string) string {
+	return func(content string) string {
+		return fmt.Sprintf("<%[1]s-%[2]s>\n%[3]s\n</%[1]s-%[2]s>", kind, run.Digest([]byte(content))[:16], strings.TrimRight(content, "\n"))
+	}
+}
+
+// indentedJSON leaves < > & as they are: an agent would copy their escapes into its quotes.
+func indentedJSON(value any) (string, error) {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", " ")
+	err := encoder.Encode(value)
+	return out.String(), err
+}

@@ -1,0 +1,201 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
+)
+
+// claude drives Claude Code.
+type claude struct{}
+
+// claudeAnswerTool is the tool through which the model hands in an answer that has a schema.
+const claudeAnswerTool = "StructuredOutput"
+
+func (claude) Login() string { return "claude auth login" }
+
+func (claude) Inspect(ctx context.Context, installed Installation) Setup {
+	return installed.billing(ctx, []string{"ANTHROPIC_API_KEY"}, "auth", "status")
+}
+
+func (claude) Invoke(r Request) (Invocation, error) {
+	// Under dontAsk, Bash runs only what Claude Code knows to be read-only, such as git log.
+	tools := "Read,Grep,Glob,Bash"
+	if r.Key.Kind.Access() == run.AccessNone {
+		tools = ""
+	}
+	return Invocation{
+		Argv: slices.Concat(r.Provider.Command, []string{
+			"-p", "--output-format", "stream-json", "--verbose",
+			// The repository's hooks, MCP servers and key helper stay off.
+			"--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands",
+			"--tools", tools, "--add-dir", r.Scratch, "--permission-mode", "dontAsk",
+			"--json-schema", string(r.StrictSchema),
+		}, option("--model", r.Seat.Model), option("--effort", r.Seat.Effort), option("--resume", r.Session), r.Provider.Args),
+		// Without the first, an @path in a diff would inline that file. Retries are the workflow's job.
+		Env: []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES=2"},
+	}, nil
+}
+
+type claudeEvent struct {
+	Type      string `json:"type"`
+	Subtype   string `json:"subtype"`
+	SessionID string `json:"session_id"`
+	// Error is the class of an API failure, on the assistant event that reports it.
+	Error   string `json:"error"`
+	Message struct {
+		Content []claudeBlock `json:"content"`
+	} `json:"message"`
+	RateLimit struct {
+		Status   string `json:"status"`
+		ResetsAt int64  `json:"resetsAt"`
+	} `json:"rate_limit_info"`
+
+	IsError    bool            `json:"is_error"`
+	APIStatus  int             `json:"api_error_status"`
+	Result     string          `json:"result"`
+	Errors     []string        `json:"errors"`
+	Structured json.RawMessage `json:"structured_output"`
+	Usage      struct {
+		Input      int64 `json:"input_tokens"`
+		CacheRead  int64 `json:"cache_read_input_tokens"`
+		CacheWrite int64 `json:"cache_creation_input_tokens"`
+		Output     int64 `json:"output_tokens"`
+	} `json:"usage"`
+	SessionCost *float64 `json:"total_cost_usd"`
+	CallCost    map[string]struct {
+		USD float64 `json:"costUSD"`
+	} `json:"model_usage_since_last_result"`
+}
+
+type claudeBlock struct {
+	Type  string          `json:"type"`
+	Text  string          `json:"text"`
+	Name  string          `json:"name"`
+	Input json.RawMessage `json:"input"`
+}
+
+func (claude) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
+	var t Transcript
+	var sinceTool strings.Builder
+	var class string
+	err := eachEvent(stream, func(e claudeEvent) {
+		switch {
+		case e.Type == "rate_limit_event" && e.RateLimit.Status == "rejected" && e.RateLimit.ResetsAt > 0:
+			t.RetryAt = time.Unix(e.RateLimit.ResetsAt, 0).UTC()
+		case e.Type == "assistant" && e.Error != "":
+			class = e.Error
+		case e.Type == "assistant":
+			t.Session, class = e.SessionID, ""
+			for _, block := range e.Message.Content {
+				if block.Type == "tool_use" {
+					sinceTool.Reset()
+				}
+				if block.Name == claudeAnswerTool {
+					sinceTool.Write(block.Input)
+				}
+				sinceTool.WriteString(block.Text + "\n")
+			}
+		case e.Type == "result":
+			t.Final, t.Usage, t.Text = true, e.usage(), e.answer(sinceTool.String())
+			if e.IsError {
+				t.Code, t.Message = e.failure(class), cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)
+			}
+		}
+	})
+	return t, err
+}
+
+// answer prefers the closing event, which is sometimes empty, or just a last remark.
+func (e claudeEvent) answer(sinceTool string) string {
+	if strings.HasPrefix(string(e.Structured), "{") {
+		return string(e.Structured)
+	}
+	return strings.TrimSpace(sinceTool + e.Result)
+}
+
+func (e claudeEvent) usage() *run.Usage {
+	usage := run.Usage{
+		InputTokens:       e.Usage.Input + e.Usage.CacheRead + e.Usage.CacheWrite,
+		CachedInputTokens: e.Usage.CacheRead,
+		OutputTokens:      e.Usage.Output,
+		CostUSD:           e.SessionCost,
+	}
+	if e.CallCost != nil {
+		usage.CostUSD = new(0.0)
+		for _, model := range e.CallCost {
+			*usage.CostUSD += model.USD
+		}
+	}
+	return usage.Known()
+}
+
+func (e claudeEvent) failure(class string) run.ErrorCode {
+	switch {
+	case e.Subtype == "error_max_structured_output_retries":
+		return run.CodeInvalidAnswer
+	case class == "authentication_failed":
+		return run.CodeLogin
+	case class == "rate_limit":
+		return run.CodeUsageLimit
+	case class == "model_not_found":
+		return run.CodeUnknownModel
+	case class == "server_error":
+		return run.CodeServer
+	case class == "billing_error", class == "invalid_request", strings.HasPrefix(e.Subtype, "error_max_"):
+		return run.CodeRejected
+	default:
+		return httpFailure(e.APIStatus)
+	}
+}
+
+// httpFailure classifies a failure of which only the API's status is known, if that.
+func httpFailure(status int) run.ErrorCode {
+	switch {
+	case status == http.StatusUnauthorized:
+		return run.CodeLogin
+	case status == http.StatusTooManyRequests:
+		return run.CodeUsageLimit
+	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:
+		return run.CodeServer
+	case status >= http.StatusBadRequest:
+		return run.CodeRejected
+	default:
+		return run.CodeFailed
+	}
+}
+
+func (claude) Describe(line []byte) string {
+	e, _ := decodeEvent[claudeEvent](line)
+	if e.Subtype == "api_retry" {
+		return "retrying after an API error"
+	}
+	if e.Type != "assistant" {
+		return ""
+	}
+	var said []string
+	for _, block := range e.Message.Content {
+		input, _ := decodeEvent[struct {
+			Command string `json:"command"`
+			File    string `json:"file_path"`
+			Pattern string `json:"pattern"`
+		}](block.Input)
+		switch {
+		case block.Name == claudeAnswerTool:
+			said = append(said, "answering")
+		case block.Type == "tool_use":
+			said = append(said, block.Name+" "+cmp.Or(input.Command, input.File, input.Pattern))
+		case block.Text != "":
+			said = append(said, block.Text)
+		}
+	}
+	return strings.Join(said, "\n")
+}

@@ -1,0 +1,73 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
+)
+
+// RequestVariable names the file that holds a command provider's CommandRequest.
+const RequestVariable = "SYNOD_REQUEST"
+
+// The exit codes by which a command provider classifies its failure.
+const (
+	exitUsageLimit = 75
+	exitNoLogin    = 77
+)
+
+// CommandRequest tells a command provider what is asked of it.
+type CommandRequest struct {
+	Run string `json:"run"`
+	run.CallKey
+	Model  string          `json:"model"`
+	Effort string          `json:"effort"`
+	Access run.Access      `json:"access"`
+	Schema json.RawMessage `json:"schema"`
+	Input  json.RawMessage `json:"input"`
+}
+
+// command drives any program that speaks the protocol in docs/providers.md.
+type command struct{}
+
+func (command) Login() string { return "" }
+
+func (command) Inspect(context.Context, Installation) Setup { return Setup{} }
+
+func (command) Invoke(r Request) (Invocation, error) {
+	path := filepath.Join(r.Folder, "request.json")
+	return Invocation{Argv: slices.Concat(r.Provider.Command, r.Provider.Args), Env: []string{RequestVariable + "=" + path}},
+		store.WriteJSON(path, CommandRequest{
+			Run: r.Run, CallKey: r.Key, Model: r.Seat.Model, Effort: r.Seat.Effort,
+			Access: r.Key.Kind.Access(), Schema: r.Schema, Input: r.Input,
+		})
+}
+
+func (command) Read(stream io.Reader, exit proc.Exit) (Transcript, error) {
+	printed, err := io.ReadAll(stream)
+	object, found := text.LastJSONObject(string(printed))
+	extras, _ := decodeEvent[struct {
+		Usage   run.Usage `json:"usage"`
+		RetryAt string    `json:"retryAt"`
+	}](object)
+	// The program has no closing event. Where nobody saw it exit, a whole object has to do.
+	t := Transcript{Text: string(object), Usage: extras.Usage.Known(), Final: exit.Ending == proc.Exited || exit.Ending == proc.Lost && found}
+	switch exit.Code {
+	case exitUsageLimit:
+		t.Code = run.CodeUsageLimit
+		t.RetryAt, _ = time.Parse(time.RFC3339, extras.RetryAt) // the time is optional
+	case exitNoLogin:
+		t.Code = run.CodeLogin
+	}
+	return t, err
+}
+
+func (command) Describe(line []byte) string { return strings.TrimRight(string(line), "\r\n") }

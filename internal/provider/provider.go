@@ -1,0 +1,197 @@
+// Package provider knows how to start each vendor's agent CLI and how to read what it prints.
+package provider
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+// The adapters.
+const (
+	Claude  = "claude"
+	Codex   = "codex"
+	Command = "command"
+)
+
+// Vendors lists the adapters that are providers without any configuration, in the order of the default roster.
+var Vendors = []string{Claude, Codex}
+
+// Adapter is what synod knows of one kind of agent CLI.
+type Adapter interface {
+	// Inspect looks at the installed CLI once, before a run starts.
+	Inspect(ctx context.Context, installed Installation) Setup
+	// Invoke says how to start one call. It may write files into the call's folder.
+	Invoke(request Request) (Invocation, error)
+	// Read sums up everything that a call has printed so far.
+	Read(stream io.Reader, exit proc.Exit) (Transcript, error)
+	// Describe puts one line of the stream into words; most lines have none.
+	Describe(line []byte) string
+	// Login is the command with which a person logs in, if there is one.
+	Login() string
+}
+
+// Lookup returns the adapter of that name.
+func Lookup(name string) (Adapter, bool) {
+	adapter, ok := map[string]Adapter{Claude: claude{}, Codex: codex{}, Command: command{}}[name]
+	return adapter, ok
+}
+
+// Of returns the adapter of one of a run's seats.
+func Of(spec *run.Spec, seat string) (Adapter, error) {
+	s, _ := spec.Seats.Named(seat)
+	if adapter, ok := Lookup(spec.Providers[s.Provider].Adapter); ok {
+		return adapter, nil
+	}
+	return nil, fmt.Errorf("this synod has no adapter for the seat %s", seat)
+}
+
+// Request is one call, as an adapter needs to know it.
+type Request struct {
+	Run      string
+	Key      run.CallKey
+	Seat     run.Seat
+	Provider run.Provider
+	// Session is the conversation to continue; empty starts one.
+	Session string
+	// Schema is what an answer must satisfy; StrictSchema is the subset of it that vendors' APIs take.
+	Schema, StrictSchema json.RawMessage
+	Input                json.RawMessage
+	// Folder is the call's own, Checkout the agent's working directory.
+	Folder, Checkout, Scratch string
+}
+
+// Invocation is a command line, and the variables to add for it. The prompt goes in on stdin.
+type Invocation struct {
+	Argv []string
+	Env  []string
+}
+
+// Transcript is what a call's stream says.
+type Transcript struct {
+	// Session is set only if the conversation holds work that is worth resuming.
+	Session string `json:"session,omitempty"`
+	Text    string `json:"text,omitempty"`
+	// Final means that the CLI said its last word, in success or failure.
+	Final   bool          `json:"final,omitempty"`
+	Code    run.ErrorCode `json:"code,omitempty"`
+	Message string        `json:"message,omitempty"`
+	RetryAt time.Time     `json:"retryAt,omitzero"`
+	Usage   *run.Usage    `json:"usage,omitempty"`
+	// Total is the whole conversation's usage, from a CLI that reports nothing else.
+	Total *run.Usage `json:"total,omitempty"`
+}
+
+// Read sums up a job's stream as it stands.
+func Read(adapter Adapter, job proc.Folder, exit proc.Exit) (Transcript, error) {
+	stream, err := os.Open(job.Stdout())
+	if errors.Is(err, fs.ErrNotExist) {
+		return adapter.Read(strings.NewReader(""), exit)
+	}
+	if err != nil {
+		return Transcript{}, err
+	}
+	defer stream.Close()
+	return adapter.Read(stream, exit)
+}
+
+// Conclude decides how a call ended. Success needs the closing event and a clean exit,
+// unless the exit was synod's own doing or nobody saw it.
+func Conclude(t Transcript, exit proc.Exit, stderr string) Transcript {
+	fail := func(code run.ErrorCode, message string) Transcript {
+		t.Code, t.Message = code, message
+		return t
+	}
+	switch {
+	case exit.Ending == proc.Overflowed:
+		return fail(run.CodeOutputLimit, exit.Detail)
+	case t.Code != "":
+		return fail(t.Code, cmp.Or(t.Message, lastWords(exit, stderr)))
+	case t.Final && (exit.Ending != proc.Exited || exit.Code == 0):
+		return t
+	}
+	switch exit.Ending {
+	case proc.NotStarted:
+		return fail(run.CodeNotStarted, exit.Detail)
+	case proc.TimedOut:
+		return fail(run.CodeTimeout, exit.Detail)
+	case proc.Stalled:
+		return fail(run.CodeStalled, exit.Detail)
+	case proc.Stopped:
+		return fail(run.CodeCancelled, "the run was stopped")
+	case proc.Lost:
+		return fail(run.CodeLost, cmp.Or(exit.Detail, "its process is gone, as after a reboot"))
+	default:
+		return fail(run.CodeFailed, lastWords(exit, stderr))
+	}
+}
+
+func lastWords(exit proc.Exit, stderr string) string {
+	status := fmt.Sprintf("exit status %d", exit.Code)
+	if exit.Detail != "" {
+		status += " (" + exit.Detail + ")"
+	}
+	return status + ": " + cmp.Or(text.Line(stderr), "it gave no answer and no reason")
+}
+
+// Continuing takes the usage of the conversation so far out of a cumulative count.
+func (t Transcript) Continuing(before Transcript) Transcript {
+	if t.Total == nil {
+		t.Total = before.Total
+	} else if before.Total != nil && t.Total.InputTokens >= before.Total.InputTokens {
+		t.Usage = run.Usage{
+			InputTokens:       t.Total.InputTokens - before.Total.InputTokens,
+			CachedInputTokens: t.Total.CachedInputTokens - before.Total.CachedInputTokens,
+			OutputTokens:      t.Total.OutputTokens - before.Total.OutputTokens,
+		}.Known()
+	}
+	return t
+}
+
+// eachEvent decodes lines of any length, and passes over those that are no event.
+func eachEvent[E any](stream io.Reader, visit func(E)) error {
+	for reader := bufio.NewReader(stream); ; {
+		line, err := reader.ReadBytes('\n')
+		if event, ok := decodeEvent[E](line); ok {
+			visit(event)
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// decodeEvent keeps an event in which some field has a shape that a later CLI gave it.
+func decodeEvent[E any](line []byte) (E, bool) {
+	var event E
+	if !bytes.HasPrefix(bytes.TrimSpace(line), []byte("{")) {
+		return event, false
+	}
+	err := json.Unmarshal(line, &event)
+	_, reshaped := errors.AsType[*json.UnmarshalTypeError](err)
+	return event, err == nil || reshaped
+}
+
+// option returns a flag with its value, or nothing if there is no value.
+func option(flag, value string) []string {
+	if value == "" {
+		return nil
+	}
+	return []string{flag, value}
+}

@@ -1,0 +1,115 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+// notes say what is missing from a result or qualifies it, the weightiest first.
+func (t *Texts) notes(r *run.Record) []string {
+	var notes []string
+	for _, wait := range t.Progress.Waits {
+		notes = append(notes, t.waitNote(wait)...)
+	}
+	for _, gap := range t.Progress.Gaps {
+		notes = append(notes, gapNote(gap, r))
+	}
+	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), t.Spec.Notes)
+	for _, d := range r.Dispatches {
+		if len(d.Untracked) > 0 {
+			notes = append(notes, fmt.Sprintf("%s left new files in its checkout, which were removed: %s.", d.Worker, paths(d.Untracked)))
+		}
+	}
+	for _, c := range r.Checkpoints {
+		if c.Status == run.CheckpointMissing {
+			notes = append(notes, fmt.Sprintf("The checkpoint %s is missing: it could not be written.", strings.TrimSpace(string(c.Phase)+" "+c.Worker)))
+		}
+	}
+	if len(r.External) > 0 {
+		notes = append(notes, fmt.Sprintf("External changes: %s changed in your checkout during the run, which saw the earlier state.", paths(r.External)))
+	}
+	return notes
+}
+
+func paths(names []string) string { return text.Capped(names, maxNamedPaths) }
+
+func (t *Texts) waitNote(wait run.Wait) []string {
+	switch wait.For {
+	case run.ForLimit:
+		return []string{fmt.Sprintf("%s has reached a usage limit, and goes on at %s. `synod resume %s --without %[1]s` does not wait.",
+			wait.Worker, Clock(wait.Until), t.Spec.ID)}
+	case run.ForLogin:
+		how := "Log it in"
+		if adapter, err := provider.Of(t.Spec, wait.Worker); err == nil && adapter.Login() != "" {
+			how = "Run `" + adapter.Login() + "`"
+		}
+		return []string{fmt.Sprintf("%s is not logged in. %s, then `synod resume %s`; add `--without %[1]s` to go on without it.", wait.Worker, how, t.Spec.ID)}
+	default:
+		return nil
+	}
+}
+
+func gapNote(gap run.Gap, r *run.Record) string {
+	cause := "it had been left out earlier"
+	if i := slices.IndexFunc(r.Dispatches, func(d run.Dispatch) bool { return d.CallKey == gap.Call && d.Error != nil }); i >= 0 {
+		d := r.Dispatches[i]
+		if cause = fmt.Sprintf("%s: %s", d.Error.Code, text.Clip(text.Line(d.Error.Message), 400)); d.Patch != "" {
+			cause += "; its answer was set aside, and its patch is " + d.Patch
+		}
+	}
+	switch gap.Call.Kind {
+	case run.KindGroup:
+		return fmt.Sprintf("The grouping by %s is missing (%s). Findings were grouped by place and words instead.", gap.Call.Worker, cause)
+	case run.KindReport:
+		return fmt.Sprintf("The summary by the report writer, %s, is missing (%s).", gap.Call.Worker, cause)
+	case run.KindReverify:
+		return fmt.Sprintf("The votes of %s on %s in round %d are missing (%s).", gap.Call.Worker, text.Count(len(gap.Missed), "finding"), gap.Call.Round, cause)
+	default:
+		return fmt.Sprintf("The %s by %s is missing (%s).", run.CallKey{Kind: gap.Call.Kind}.Label(), gap.Call.Worker, cause)
+	}
+}
+
+func coverageNotes(r *run.Record) []string {
+	notes := omissionNotes("Not in the snapshot", r.Snapshot.Omitted)
+	if r.Change == nil {
+		return notes
+	}
+	var read, unread []string
+	for _, file := range r.Change.Files {
+		if file.Overflow && len(file.ReadBy) > 0 {
+			read = append(read, file.Path)
+		} else if file.Overflow {
+			unread = append(unread, file.Path)
+		}
+	}
+	if overflow := len(read) + len(unread); overflow > 0 {
+		notes = append(notes, fmt.Sprintf("The diff is too large for one prompt. The prompts held %s; the agents were given a file with the other %d.",
+			text.Count(len(r.Change.Files)-overflow, "file"), overflow))
+	}
+	if len(read) > 0 {
+		notes = append(notes, fmt.Sprintf("Covered by the agents' own account only: %s.", paths(read)))
+	}
+	if len(unread) > 0 && len(r.Dispatches) > 0 {
+		notes = append(notes, fmt.Sprintf("Not covered, as no agent says that it read them: %s. Review them with --path.", paths(unread)))
+	}
+	return append(notes, omissionNotes("Not reviewed", r.Change.Excluded)...)
+}
+
+func omissionNotes(heading string, omitted []run.Omission) []string {
+	var reasons, notes []string
+	byReason := map[string][]string{}
+	for _, o := range omitted {
+		if byReason[o.Reason] = append(byReason[o.Reason], o.Path); len(byReason[o.Reason]) == 1 {
+			reasons = append(reasons, o.Reason)
+		}
+	}
+	for _, reason := range reasons {
+		notes = append(notes, fmt.Sprintf("%s (%s): %s.", heading, reason, paths(byReason[reason])))
+	}
+	return notes
+}

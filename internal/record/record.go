@@ -1,0 +1,134 @@
+package record
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// maxNamedPaths bounds a list of paths in a sentence; the JSON has them all.
+const maxNamedPaths = 10
+
+// Build is the run as people and scripts see it.
+func Build(folder store.Folder, progress *run.Progress) (*run.Record, error) {
+	t, err := Load(folder, progress)
+	if err != nil {
+		return nil, err
+	}
+	spec := t.Spec
+	r := &run.Record{
+		SchemaVersion: run.Format, ID: spec.ID, Type: spec.Type.Name, Title: spec.Type.Title, Task: spec.Task,
+		Revision: progress.Revision, Dir: folder.Dir, Command: spec.Command, Phase: progress.Phase,
+		Gate: consensus.Gate(progress, spec.Policy), Failure: progress.Failure, CreatedAt: spec.CreatedAt, EndedAt: progress.EndedAt,
+		Brief: spec.Brief, BriefSHA256: spec.BriefSHA256(), Repository: spec.Repository, Snapshot: spec.Snapshot,
+		Change: t.coverage(), Scope: spec.Scope, Seats: spec.Seats, Waits: progress.Waits, Questions: progress.Questions,
+		Findings: t.findings(), Sections: t.sections(), Rules: t.rulings(), Checkpoints: progress.Checkpoints, Refusals: progress.Refusals,
+	}
+	r.State, r.WaitingFor = progress.State()
+	if spec.Rules != nil {
+		r.RulesSHA256 = spec.Rules.Digest
+	}
+	if spec.Previous != nil {
+		r.PreviousRun = spec.Previous.Run
+	}
+	for _, f := range r.Findings {
+		if f.Receipt != nil {
+			r.Receipts = append(r.Receipts, *f.Receipt)
+		}
+	}
+	for _, attempt := range progress.Attempts {
+		if attempt.EndedAt.IsZero() {
+			r.Active = append(r.Active, run.ActiveCall{CallKey: attempt.Key, StartedAt: attempt.StartedAt})
+		} else {
+			r.Dispatches = append(r.Dispatches, t.dispatch(attempt))
+		}
+	}
+	var errEarlier, errExternal error
+	r.Earlier, errEarlier = store.GetJSON[[]run.Earlier](folder, progress.Earlier)
+	r.External, errExternal = store.GetJSON[[]string](folder, progress.External)
+	r.Summary, r.Notes = t.summary(r), t.notes(r)
+	return r, errors.Join(errEarlier, errExternal)
+}
+
+// Publish stores a run's state and its record; the record last, since readers go by that.
+func Publish(folder store.Folder, progress *run.Progress, record *run.Record) error {
+	if err := store.WriteJSON(folder.Path(store.ProgressFile), progress); err != nil {
+		return err
+	}
+	return store.WriteJSON(folder.Path(store.RecordFile), record)
+}
+
+// Update builds the record and publishes it.
+func Update(folder store.Folder, progress *run.Progress) error {
+	record, err := Build(folder, progress)
+	if err != nil {
+		return err
+	}
+	return Publish(folder, progress, record)
+}
+
+func (t *Texts) summary(r *run.Record) string {
+	switch {
+	case !r.State.Settled():
+		return ""
+	case t.Progress.Synthesis != nil && t.answers[*t.Progress.Synthesis].Summary != "":
+		return t.answers[*t.Progress.Synthesis].Summary
+	case len(r.Findings) > 0:
+		return fmt.Sprintf("%s: %s.", text.Count(len(r.Findings), "finding"), r.Counts())
+	case r.State == run.Incomplete:
+		return "Those who answered found nothing, but not everyone answered."
+	default:
+		return "Nothing was found."
+	}
+}
+
+func (t *Texts) coverage() *run.Change {
+	if t.Spec.Change == nil {
+		return nil
+	}
+	change := *t.Spec.Change
+	change.Files = slices.Clone(change.Files)
+	for _, analysis := range t.Progress.Analyses {
+		covered := t.answers[analysis.Call].Covered
+		for i, file := range change.Files {
+			if file.Overflow && slices.Contains(covered, file.Path) {
+				change.Files[i].ReadBy = append(file.ReadBy, analysis.Call.Worker)
+			}
+		}
+	}
+	return &change
+}
+
+func (t *Texts) dispatch(attempt run.Attempt) run.Dispatch {
+	seat, _ := t.Spec.Seats.Named(attempt.Key.Worker)
+	// A call that was cut short has no audit, and says so by its error.
+	audit, _ := store.ReadOptional[workspace.Audit](t.Folder.Call(attempt.Key, store.AuditFile))
+	d := run.Dispatch{
+		CallKey: attempt.Key, Model: seat.Model, Status: attempt.Code.Status(), Violations: audit.Violations,
+		Untracked: audit.Untracked, Usage: attempt.Usage, StartedAt: attempt.StartedAt, EndedAt: attempt.EndedAt,
+	}
+	if attempt.Code == "" {
+		return d
+	}
+	problem, _ := os.ReadFile(t.Folder.Call(attempt.Key, store.ProblemFile))
+	d.Error = &run.DispatchError{Code: attempt.Code, Message: cmp.Or(attempt.Fault, string(problem), string(attempt.Code))}
+	if attempt.Code == run.CodeViolation {
+		d.Error.Message = "it changed " + text.Capped(audit.Violations, maxNamedPaths)
+		if patch := store.CallFile(attempt.Key, store.PatchFile); store.Exists(t.Folder.Path(patch)) {
+			d.Patch = patch
+		}
+	}
+	return d
+}
+
+// Clock is how a moment is shown to people.
+func Clock(at time.Time) string { return at.Local().Format("Mon 2 Jan 15:04 MST") }

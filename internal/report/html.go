@@ -1,0 +1,124 @@
+package report
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+var (
+	//go:embed page.html
+	pageSource string
+	//go:embed page.css
+	pageStyle string
+)
+
+var page = sync.OnceValues(func() (*template.Template, error) {
+	return template.New("page").Funcs(template.FuncMap{
+		"capital": capital, "headline": Headline, "subject": subject, "trends": trends, "chapters": chapters, "carried": carried,
+		"trend": trendWord, "place": place, "places": places, "vote": voteWord, "receipt": receiptLine, "reasons": ruleReasons,
+		"seats": seatRows, "tokens": Tokens, "cost": Cost, "voters": voters, "stance": stance, "timeline": timeline,
+		"lines": excerptLines, "safe": text.Safe, "join": strings.Join, "spans": spans,
+		"style": func() template.CSS { return template.CSS(pageStyle) }, //nolint:gosec // the embedded file, never foreign text
+	}).Parse(pageSource)
+})
+
+func html(r *run.Record) ([]byte, error) {
+	t, err := page()
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = t.Execute(&out, r)
+	return out.Bytes(), err
+}
+
+// span is a stretch of prose, or of code that stood in backticks.
+type span struct {
+	Text string
+	Code bool
+}
+
+func spans(s string) []span {
+	s = text.Safe(s)
+	var parts []span
+	from := 0
+	for _, at := range codeSpan.FindAllStringIndex(s, -1) {
+		if simpleSpan.MatchString(s[at[0]:at[1]]) {
+			parts, from = append(parts, span{Text: s[from:at[0]]}, span{s[at[0]+1 : at[1]-1], true}), at[1]
+		}
+	}
+	return append(parts, span{Text: s[from:]})
+}
+
+type excerptLine struct {
+	Number int
+	Text   string
+	Quoted bool
+}
+
+func excerptLines(e run.Evidence) []excerptLine {
+	lines := make([]excerptLine, len(e.Excerpt.Lines))
+	for i, line := range e.Excerpt.Lines {
+		number := e.Excerpt.FirstLine + i
+		lines[i] = excerptLine{number, text.Safe(line), e.Line <= number && number <= e.EndLine}
+	}
+	return lines
+}
+
+func voters(r *run.Record) []string {
+	return slices.Concat(r.Seats.In(run.Worker), r.Seats.In(run.Critic)).Names()
+}
+
+// mark is one step in a seat's stance on a finding.
+type mark struct{ Class, Text string }
+
+func stance(f run.Finding, seat string) []mark {
+	var marks []mark
+	if slices.Contains(f.RaisedBy, seat) {
+		marks = append(marks, mark{"raised", "raised"})
+	}
+	for _, v := range f.Votes {
+		if v.Worker == seat && v.Counted {
+			marks = append(marks, mark{string(v.Verdict), voteWord(v)})
+		} else if v.Worker == seat {
+			marks = append(marks, mark{string(run.Unsure), voteWord(v)})
+		}
+	}
+	return marks
+}
+
+// bar is one call on the timeline, in per cent of the whole.
+type bar struct {
+	Label, Time string
+	Status      run.CallStatus
+	Left, Width float64
+}
+
+func timeline(r *run.Record) []bar {
+	if len(r.Dispatches) == 0 {
+		return nil
+	}
+	start := r.Dispatches[0].StartedAt
+	end := slices.MaxFunc(r.Dispatches, func(a, b run.Dispatch) int { return a.EndedAt.Compare(b.EndedAt) }).EndedAt
+	percent := func(d time.Duration) float64 {
+		return float64(1000*d.Milliseconds()/max(end.Sub(start).Milliseconds(), 1)) / 10
+	}
+	bars := make([]bar, len(r.Dispatches))
+	for i, d := range r.Dispatches {
+		took := d.EndedAt.Sub(d.StartedAt)
+		bars[i] = bar{fmt.Sprintf("%s: %s", d.Worker, d.Label()), Elapsed(took), d.Status, percent(d.StartedAt.Sub(start)), percent(took)}
+		if d.Error != nil {
+			bars[i].Time += ", " + string(d.Error.Code)
+		}
+	}
+	return bars
+}

@@ -1,0 +1,170 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+const maxQuoteLength = 1200
+
+// document collects the blocks of a Markdown page.
+type document struct{ blocks []string }
+
+func (d *document) add(blocks ...string) {
+	for _, block := range blocks {
+		if block != "" {
+			d.blocks = append(d.blocks, block)
+		}
+	}
+}
+
+// section adds a heading, unless there is nothing to put under it.
+func (d *document) section(title, body string) {
+	if body != "" {
+		d.add("## "+title, body)
+	}
+}
+
+func (d *document) String() string { return strings.Join(d.blocks, "\n\n") + "\n" }
+
+func bullets[T any](items []T, line func(T) string) string {
+	lines := make([]string, len(items))
+	for i, item := range items {
+		lines[i] = "- " + line(item)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func table[T any](header []string, items []T, cells func(T) []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	row := func(cells []string) string { return "| " + strings.Join(cells, " | ") + " |" }
+	lines := []string{row(header), strings.Repeat("|---", len(header)) + "|"}
+	for _, item := range items {
+		values := cells(item)
+		for i := range values {
+			values[i] = cell(values[i])
+		}
+		lines = append(lines, row(values))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func markdown(r *run.Record) string {
+	var d document
+	d.add(fmt.Sprintf("# %s %s", inline(capital(r.Title)), r.ID), "**"+inline(Headline(r))+"**", inline(subject(r)+" "+trends(r)), prose(r.Summary))
+	d.section("Notes", bullets(r.Notes, inline))
+	d.section("Questions", bullets(r.Questions, question))
+	for _, c := range chapters(r) {
+		d.add(fmt.Sprintf("## %s (%d)", inline(c.Title), len(c.Findings)), c.Meaning)
+		for _, f := range c.Findings {
+			d.finding(r, f, c.Brief)
+		}
+	}
+	d.section("From the last review", bullets(carried(r), func(e run.Earlier) string {
+		return fmt.Sprintf("**%s** `%s` %s: %s", trendWord(e.Trend), e.ID, inline(e.Title), inline(e.Reason))
+	}))
+	d.section("Rules", table([]string{"rule", "status", "text", "why"}, r.Rules, func(rule run.Ruling) []string {
+		return []string{rule.ID, string(rule.Status), rule.Text, ruleReasons(rule)}
+	}))
+	for i, section := range r.Sections {
+		if i == 0 || r.Sections[i-1].Name != section.Name {
+			d.add("## " + inline(section.Title))
+		}
+		d.field(section.Worker, section.Field)
+	}
+	d.section("Seats", table([]string{"seat", "role", "agent", "calls", "tokens", "cost"}, seatRows(r), func(s seatRow) []string {
+		return []string{s.Name, s.Roles, s.Model, fmt.Sprint(s.Calls), Tokens(s.Spending), Cost(s.Spending)}
+	}))
+	if untracked := r.Snapshot.Untracked; len(untracked) > 0 {
+		d.add(inline("Untracked files that the agents could see: " + text.Capped(untracked, 10) + "."))
+	}
+	d.add("Task "+code(r.Task)+". To repeat the run:", codeBlock(r.Command))
+	return d.String()
+}
+
+func question(q run.Question) string {
+	line := fmt.Sprintf("`%s` %s", q.ID, inline(q.Text))
+	if q.Answer != nil {
+		return line + " **Answer:** " + inline(*q.Answer)
+	}
+	if len(q.Options) > 0 {
+		line += " (" + inline(strings.Join(q.Options, " / ")) + ")"
+	}
+	return line + " **Open.**"
+}
+
+func ruleReasons(rule run.Ruling) string {
+	if len(rule.Assessments) == 0 {
+		return "nobody addressed it"
+	}
+	reasons := make([]string, len(rule.Assessments))
+	for i, a := range rule.Assessments {
+		reasons[i] = fmt.Sprintf("%s, %s: %s%s", a.Worker, a.Status, a.Reason, places(a.Evidence))
+	}
+	return strings.Join(reasons, "; ")
+}
+
+func places(evidence []run.Evidence) string {
+	if len(evidence) == 0 {
+		return ""
+	}
+	names := make([]string, len(evidence))
+	for i, e := range evidence {
+		names[i] = place(e)
+	}
+	return " [" + strings.Join(names, ", ") + "]"
+}
+
+func (d *document) finding(r *run.Record, f run.Finding, brief bool) {
+	facts := []string{"`" + f.ID + "`", "**" + string(f.Severity) + "**", string(f.Status), "raised by " + strings.Join(f.RaisedBy, ", ")}
+	if f.Trend != "" && (r.PreviousRun != "" || f.Trend != run.TrendNew) {
+		facts = append(facts, trendWord(f.Trend))
+	}
+	if f.Reason != "" {
+		facts[len(facts)-1] += " (" + inline(f.Reason) + ")"
+	}
+	d.add("### "+inline(f.Title), strings.Join(facts, " · "), prose(f.Detail))
+	if !brief || f.Status == run.Ungrounded {
+		d.quotes(f.Evidence)
+	}
+	if !brief {
+		for _, field := range f.Fields {
+			d.field(field.Title, field)
+		}
+	}
+	if f.Receipt != nil {
+		d.add("**"+receiptLine(f.Receipt)+"**", codeBlock("$ "+f.Receipt.Command+"\n"+f.Receipt.Output))
+	} else if f.Repro != "" && !brief {
+		d.add("A command to reproduce it, which synod has not run:", codeBlock(f.Repro))
+	}
+	d.add(bullets(f.Votes, func(v run.Vote) string {
+		return fmt.Sprintf("%s, round %d, **%s**: %s", v.Worker, v.Round, voteWord(v), inline(v.Reason+places(v.Evidence)))
+	}))
+	if len(f.Members) > 1 {
+		d.add("Merged into it:", bullets(f.Members[1:], func(m run.Member) string {
+			return fmt.Sprintf("%s (%s): %s", m.Worker, m.Severity, inline(m.Title+places(m.Evidence)))
+		}))
+	}
+}
+
+func (d *document) quotes(evidence []run.Evidence) {
+	for _, e := range evidence {
+		d.add(code(place(e)) + "\n" + codeBlock(text.Clip(e.Quote, maxQuoteLength)))
+	}
+}
+
+func (d *document) field(label string, f run.Field) {
+	label = "**" + inline(label) + ":**"
+	if strings.Contains(f.Text, "\n") {
+		d.add(label, prose(f.Text))
+	} else {
+		d.add(strings.TrimSpace(label + " " + inline(f.Text)))
+	}
+	d.add(bullets(f.Items, inline))
+	d.quotes(f.Evidence)
+}

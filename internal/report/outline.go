@@ -1,0 +1,213 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+// This file holds the words and the order that the formats share.
+
+// chapter is a run of findings under one heading.
+type chapter struct {
+	Title, Meaning string
+	// Brief chapters hold what no longer stands.
+	Brief    bool
+	Findings []run.Finding
+}
+
+var meanings = map[run.FindingStatus]string{
+	run.Confirmed:  "Two or more agents stand behind each, with quotes, and none refutes it.",
+	run.Contested:  "There is evidence on both sides. You decide.",
+	run.Unverified: "No second agent backed or refuted these with a quote.",
+	run.Refuted:    "Raised, and shown with quotes not to hold.",
+	run.Dismissed:  "The project has dismissed these, and their code has not changed since.",
+	run.Ungrounded: "None of their quotes could be found, so nobody voted on them.",
+}
+
+func chapters(r *run.Record) []chapter {
+	var all []chapter
+	for _, f := range r.Findings {
+		c := chapter{Title: capital(string(f.Status)), Meaning: meanings[f.Status], Brief: !f.Status.Stands()}
+		if f.Reproduced() {
+			c = chapter{Title: "Reproduced", Meaning: "synod ran each one's command in a sandbox, and saw it fail."}
+		} else if f.Group != "" && f.Status.Stands() {
+			c.Title += ": " + f.Group
+		}
+		if len(all) == 0 || all[len(all)-1].Title != c.Title {
+			all = append(all, c)
+		}
+		all[len(all)-1].Findings = append(all[len(all)-1].Findings, f)
+	}
+	return all
+}
+
+func capital(s string) string {
+	for _, first := range s {
+		return string(unicode.ToUpper(first)) + s[len(string(first)):]
+	}
+	return s
+}
+
+func short(commit string) string { return commit[:min(len(commit), 10)] }
+
+// Headline says in a line how the run stands.
+func Headline(r *run.Record) string {
+	line := string(r.State)
+	switch {
+	case r.WaitingFor != "":
+		line += " for " + map[run.WaitReason]string{run.ForAnswer: "an answer", run.ForLogin: "a login", run.ForLimit: "a usage limit to end"}[r.WaitingFor]
+	case r.State == run.Running:
+		line += " (" + string(r.Phase) + ")"
+	case r.Failure != "":
+		line += ": " + r.Failure
+	}
+	if len(r.Findings) > 0 || r.State.Settled() {
+		line += " · " + r.Counts().String()
+	}
+	if r.Gate != "" {
+		line += " · gate " + string(r.Gate)
+	}
+	return line
+}
+
+func subject(r *run.Record) string {
+	what := "Commit " + short(r.Snapshot.Commit)
+	switch {
+	case r.Snapshot.At != "":
+		what += " (" + r.Snapshot.At + ")"
+	case r.Snapshot.Commit != r.Snapshot.Head:
+		what = "The working tree"
+	}
+	if r.Snapshot.At == "" && r.Repository.Branch != "" {
+		what += " on " + r.Repository.Branch
+	}
+	if r.Change != nil {
+		added, deleted := 0, 0
+		for _, file := range r.Change.Files {
+			added, deleted = added+file.Added, deleted+file.Deleted
+		}
+		what += fmt.Sprintf(" against %s: %s, +%d −%d", r.Change.BaseName, text.Count(len(r.Change.Files), "file"), added, deleted)
+	}
+	if len(r.Scope) > 0 {
+		what += ", within " + strings.Join(r.Scope, ", ")
+	}
+	return what + "."
+}
+
+// trends compares the run with the review before it.
+func trends(r *run.Record) string {
+	if r.PreviousRun == "" || !r.State.Settled() {
+		return ""
+	}
+	count := map[run.Trend]int{}
+	for _, f := range r.Findings {
+		count[f.Trend]++
+	}
+	for _, e := range carried(r) {
+		count[e.Trend]++
+	}
+	return fmt.Sprintf("Since run %s: %d new, %d still open, %d fixed, %d reopened.",
+		r.PreviousRun, count[run.TrendNew], count[run.TrendOpen], count[run.TrendFixed], count[run.TrendReopened])
+}
+
+// carried lists the earlier findings that this run found fixed or left open.
+func carried(r *run.Record) []run.Earlier {
+	return slices.DeleteFunc(slices.Clone(r.Earlier), func(e run.Earlier) bool { return e.Trend == "" || e.Since != r.ID })
+}
+
+func trendWord(trend run.Trend) string {
+	if trend == run.TrendOpen {
+		return "still open"
+	}
+	return string(trend)
+}
+
+func place(e run.Evidence) string {
+	switch {
+	case !e.Checked:
+		return e.Path + " (not found)"
+	case e.Source == run.InBase:
+		return fmt.Sprintf("%s:%d (deleted)", e.Path, e.Line)
+	default:
+		return fmt.Sprintf("%s:%d", e.Path, e.Line)
+	}
+}
+
+func voteWord(v run.Vote) string {
+	if v.Counted || v.Verdict == run.Unsure {
+		return string(v.Verdict)
+	}
+	return string(v.Verdict) + ", not counted"
+}
+
+func receiptLine(r *run.Receipt) string {
+	switch {
+	case r.Reproduced:
+		return fmt.Sprintf("Reproduced: exit code %d on %s", r.ExitCode, short(r.Commit))
+	case r.TimedOut:
+		return "Not reproduced: it timed out"
+	case r.ExitCode == 0:
+		return "Not reproduced: it passed on " + short(r.Commit)
+	default:
+		return fmt.Sprintf("Not reproduced: it could not run (exit code %d)", r.ExitCode)
+	}
+}
+
+// seatRow is one agent with all its roles.
+type seatRow struct {
+	Name, Roles, Model string
+	run.Spending
+}
+
+func seatRows(r *run.Record) []seatRow {
+	var rows []seatRow
+	for _, seat := range r.Seats {
+		role := string(seat.Role)
+		if seat.Lens != "" && (seat.Role == run.Worker || seat.Role == run.Critic) {
+			role += " (" + seat.Lens + ")"
+		}
+		if i := slices.IndexFunc(rows, func(row seatRow) bool { return row.Name == seat.Name }); i >= 0 {
+			rows[i].Roles += ", " + role
+		} else {
+			rows = append(rows, seatRow{seat.Name, role, seat.Written(), r.Spending(seat.Name)})
+		}
+	}
+	return append(rows, seatRow{Name: "total", Spending: r.Spending()})
+}
+
+// Tokens never shows what is unknown as zero.
+func Tokens(s run.Spending) string {
+	return known(fmt.Sprintf("%d in, %d out", s.InputTokens, s.OutputTokens), s.WithoutTokens, s.Calls)
+}
+
+// Cost is in dollars, as the providers reported it.
+func Cost(s run.Spending) string {
+	return known(fmt.Sprintf("$%.4f", s.CostUSD), s.WithoutCost, s.Calls)
+}
+
+func known(figure string, unknown, calls int) string {
+	switch {
+	case calls == 0:
+		return "–"
+	case unknown == calls:
+		return "unknown"
+	case unknown > 0:
+		return fmt.Sprintf("%s + %s unknown", figure, text.Count(unknown, "call"))
+	default:
+		return figure
+	}
+}
+
+// Elapsed rounds a length of time for reading.
+func Elapsed(d time.Duration) string {
+	if d < time.Minute {
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}

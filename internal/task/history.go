@@ -1,0 +1,90 @@
+package task
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// History is a task's runs, the oldest first.
+type History []*run.Record
+
+// History reads the runs of a task. One whose folder was deleted is left out.
+func (s Store) History(t *Task) (History, error) {
+	var history History
+	for _, id := range t.RunIDs {
+		record, err := s.Home.Run(id).Record()
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		history = append(history, record)
+	}
+	return history, nil
+}
+
+// Answers lists the user's latest answer to each question.
+func (h History) Answers() []run.Exchange {
+	var answers []run.Exchange
+	for _, record := range h {
+		for _, q := range record.Questions {
+			if q.Answer != nil {
+				answers = slices.DeleteFunc(answers, func(e run.Exchange) bool { return e.Question == q.Text })
+				answers = append(answers, run.Exchange{ID: record.ID + "/" + q.ID, Question: q.Text, Answer: *q.Answer})
+			}
+		}
+	}
+	return answers
+}
+
+// Results gives what the latest finished run of each type settled.
+func (h History) Results() []run.Result {
+	var results []run.Result
+	for _, record := range h {
+		if !record.State.Settled() {
+			continue
+		}
+		result := run.Result{Task: record.Task, Run: record.ID, Type: record.Type, Summary: record.Summary}
+		for _, section := range record.Sections {
+			section.Worker = "" // voters read results too, and must not learn names
+			section.Field = section.WithoutExcerpts()
+			result.Sections = append(result.Sections, section)
+		}
+		for _, finding := range record.Findings {
+			if finding.Status.Stands() {
+				item := finding.Item()
+				item.Status = finding.Status
+				result.Findings = append(result.Findings, item)
+			}
+		}
+		results = append(slices.DeleteFunc(results, func(r run.Result) bool { return r.Type == record.Type }), result)
+	}
+	return results
+}
+
+// Next is the command that takes the task further. types are those that can be run.
+func (h History) Next(types []string) string {
+	if len(h) == 0 {
+		return ""
+	}
+	last := h[len(h)-1]
+	for _, record := range h {
+		if !record.State.Closed() {
+			return record.Next()
+		}
+	}
+	if last.State != run.Done {
+		return last.Next()
+	}
+	for _, section := range last.Sections {
+		if section.Name == run.SectionNextType && slices.Contains(types, section.Text) {
+			return fmt.Sprintf("synod run %s --task %s", section.Text, last.Task)
+		}
+	}
+	return last.Next()
+}

@@ -1,0 +1,91 @@
+package daemon
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/server/common/config"
+	sqliteplugin "go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
+	"go.temporal.io/server/schema"
+	"go.temporal.io/server/schema/sqlite"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+const (
+	databaseFile = "temporal.db"
+	schemaFile   = "schema.json"
+	// retention is for histories. A run's folder, with its report, stays.
+	retention = 30 * 24 * time.Hour
+)
+
+// schemaStamp is kept beside the database, since Temporal neither records nor checks an SQLite schema.
+// Its visibility schema has changed under one version number, so that one is known by its digest.
+type schemaStamp struct {
+	Core       string `json:"core"`
+	Visibility string `json:"visibility"`
+}
+
+func currentSchema() (schemaStamp, error) {
+	visibility, err := fs.ReadFile(schema.Assets(), "sqlite/v3/visibility/schema.sql")
+	return schemaStamp{Core: sqlite.Version, Visibility: run.Digest(visibility)}, err
+}
+
+// openDatabase makes the file on first use, and refuses one that has another schema.
+func openDatabase(home daemonctl.Server) (*config.SQL, error) {
+	path := home.Path(databaseFile)
+	want, err := currentSchema()
+	if err == nil && !store.Exists(path) {
+		err = errors.Join(store.WriteJSON(home.Path(schemaFile), want), createDatabase(path))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("create %s: %w", path, err)
+	}
+	if have, err := store.ReadJSON[schemaStamp](home.Path(schemaFile)); err != nil || have != want {
+		return nil, fault.New("%s has the schema %q, which this synod cannot open", path, have.Core).
+			Next("use the synod that wrote it, or move the file away: reports stay, and open runs are lost")
+	}
+	return sqlConfig(path, map[string]string{"mode": "rw", "journal_mode": "wal", "synchronous": "full"}), nil
+}
+
+// createDatabase builds under another name: the set-up is no transaction, and cannot be run twice.
+func createDatabase(path string) error {
+	draft := path + ".new"
+	for _, stale := range []string{draft, draft + "-journal", path + "-wal", path + "-shm"} {
+		if err := store.Remove(stale); err != nil {
+			return err
+		}
+	}
+	attributes := map[string]enums.IndexedValueType{}
+	for _, name := range run.Attributes {
+		attributes[name] = enums.INDEXED_VALUE_TYPE_KEYWORD
+	}
+	namespace, err := sqlite.NewNamespaceConfig(clusterName, daemonctl.Namespace, false, attributes)
+	if err != nil {
+		return err
+	}
+	namespace.Detail.Config.Retention = durationpb.New(retention)
+	database := sqlConfig(draft, map[string]string{"mode": "rwc"})
+	if err := sqlite.SetupSchema(database); err != nil {
+		return err
+	}
+	if err := errors.Join(sqlite.CreateNamespaces(database, namespace), os.Chmod(draft, store.FileMode)); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}
+
+// sqlConfig escapes the path, which the plugin puts into a URI as it is.
+func sqlConfig(path string, attributes map[string]string) *config.SQL {
+	escaped := strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(path)
+	return &config.SQL{PluginName: sqliteplugin.PluginName, DatabaseName: escaped, ConnectAttributes: attributes}
+}

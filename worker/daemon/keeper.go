@@ -1,0 +1,125 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+const (
+	sweepEvery = 3 * time.Second
+	idleLimit  = 30 * time.Minute
+)
+
+// keeper closes the runs whose workflows have ended without closing them, and notices when the daemon is idle.
+type keeper struct {
+	server     daemonctl.Server
+	temporal   client.Client
+	activities *activities.Activities
+}
+
+func (k keeper) watch(ctx context.Context) {
+	busy := time.Now()
+	for ticker := time.NewTicker(sweepEvery); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if !store.Exists(k.server.Path(daemonctl.LockFile)) {
+			slog.Info("exiting: the home was deleted")
+			return
+		}
+		if open := k.openRuns(); len(open) > 0 {
+			busy = time.Now()
+			k.sweep(ctx, open)
+		}
+		if time.Since(busy) > idleLimit && k.retire(ctx) {
+			slog.Info("exiting: idle")
+			return
+		}
+	}
+}
+
+// retire keeps the start lock, so that a command which comes now waits and then starts a new daemon.
+func (k keeper) retire(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	unlock, err := k.server.LockStart(ctx)
+	if err != nil {
+		return false
+	}
+	if used, err := os.Stat(k.server.Path(daemonctl.UsedFile)); err == nil && time.Since(used.ModTime()) < idleLimit {
+		unlock()
+		return false
+	}
+	held = append(held, unlock)
+	return true
+}
+
+func (k keeper) openRuns() []string {
+	folders, _ := k.server.Home.OpenRuns() // the next sweep looks again
+	var ids []string
+	for _, folder := range folders {
+		if owner, _ := os.ReadFile(k.server.Home.OpenMarker(folder.ID)); string(owner) == k.server.Name || len(owner) == 0 {
+			ids = append(ids, folder.ID)
+		}
+	}
+	return ids
+}
+
+// sweep asks once for all running workflows. That list lags, so a run that it lacks is then asked about alone.
+func (k keeper) sweep(ctx context.Context, open []string) {
+	queue, _ := k.server.Home.TaskQueue(ctx)
+	listed, _ := k.temporal.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{
+		Query: "ExecutionStatus = 'Running' AND TaskQueue = '" + queue + "'",
+	})
+	running := map[string]bool{}
+	for _, execution := range listed.GetExecutions() {
+		running[execution.GetExecution().GetWorkflowId()] = true
+	}
+	for _, id := range open {
+		if running[id] {
+			continue
+		}
+		if err := k.closeIfEnded(ctx, id); err != nil {
+			slog.Warn("cannot sweep up", "run", id, "error", err)
+		}
+	}
+}
+
+func (k keeper) closeIfEnded(ctx context.Context, id string) error {
+	marker := k.server.Home.OpenMarker(id)
+	unlock, free := store.TryLock(marker)
+	if !free {
+		return nil // it is being started, or has closed
+	}
+	defer unlock()
+	if owner, _ := os.ReadFile(marker); len(owner) == 0 {
+		return store.Remove(marker) // its command died before it had done anything
+	}
+	described, err := k.temporal.DescribeWorkflowExecution(ctx, id, "")
+	if _, unknown := errors.AsType[*serviceerror.NotFound](err); unknown {
+		return k.activities.Abandon(ctx, id, run.Failed, "Temporal has no workflow for it: it was never started, or was deleted")
+	}
+	switch status := described.GetWorkflowExecutionInfo().GetStatus(); {
+	case err != nil, status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW, !store.Exists(marker):
+		return err
+	case status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
+		return k.activities.Abandon(ctx, id, run.Cancelled, "its workflow was terminated")
+	default:
+		return k.activities.Abandon(ctx, id, run.Failed, "its workflow ended without a report; its history says why")
+	}
+}

@@ -1,0 +1,233 @@
+package workflows
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/run"
+)
+
+const (
+	// briefWait is how long an analysis waits for usage limits in all, unless told otherwise.
+	briefWait = 10 * time.Minute
+	// A limit with no known end is tried again after a minute, then less and less often.
+	firstProbe, slowestProbe = time.Minute, 30 * time.Minute
+	maxBackoff               = 5 * time.Minute
+)
+
+// errand is one answer that is wanted from one seat, however many calls that takes.
+type errand struct {
+	seat   run.Seat
+	round  int
+	matter activities.Matter
+	// milestone is recorded when the seat's agent first comes up.
+	milestone run.CheckpointPhase
+	sequel    run.Sequel
+
+	launched bool
+	// The rest is about the last call; knew holds the answers that it was given.
+	call    run.CallKey
+	code    run.ErrorCode
+	retryAt time.Time
+	reply   run.Reply
+	knew    []run.Exchange
+}
+
+// patience is what an errand has used up.
+type patience struct {
+	failures int
+	repaired bool
+	limits   int
+	waited   time.Duration
+}
+
+// together gives each seat its own coroutine, and waits for all.
+func (c *conductor) together(ctx workflow.Context, seats run.Seats, do func(workflow.Context, run.Seat)) {
+	left := len(seats)
+	c.Working += left
+	for _, seat := range seats {
+		workflow.Go(ctx, func(ctx workflow.Context) {
+			do(ctx, seat)
+			left--
+			c.Working--
+			c.changed()
+		})
+	}
+	await(ctx, func() bool { return left == 0 })
+}
+
+// alone is consult for a phase with one seat.
+func (c *conductor) alone(ctx workflow.Context, e *errand) (answered bool) {
+	c.together(ctx, run.Seats{e.seat}, func(ctx workflow.Context, _ run.Seat) { answered = c.consult(ctx, e) })
+	return answered
+}
+
+// mayStart holds new work back while the run is paused, and reports false if it is ending.
+func (c *conductor) mayStart(ctx workflow.Context) bool {
+	await(ctx, func() bool { return !c.Paused || c.halted != nil })
+	return c.halted == nil
+}
+
+// consult calls the seat until it gives a usable answer. If it never does, the run gets a gap.
+func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
+	e.call = run.CallKey{Worker: e.seat.Name, Kind: e.matter.Kind, Round: e.round}
+	var used patience
+	for c.mayStart(ctx) && !slices.Contains(c.Excused, e.seat.Name) {
+		if c.attempt(ctx, e); e.code == "" {
+			return true
+		}
+		if !c.recover(ctx, e, &used) {
+			break
+		}
+	}
+	if c.halted == nil {
+		c.Gaps = append(c.Gaps, run.Gap{Call: e.call, Code: e.code, Missed: e.matter.Cases})
+		c.changed()
+	}
+	return false
+}
+
+// recover does what a failure calls for, and reports whether another call is worth making.
+func (c *conductor) recover(ctx workflow.Context, e *errand, used *patience) bool {
+	e.sequel = run.AfterInterruption
+	switch {
+	case e.code == run.CodeInvalidAnswer && !used.repaired:
+		e.sequel, used.repaired = run.AfterInvalidAnswer, true
+		return true
+	case e.code.Transient():
+		if used.failures++; used.failures >= c.in.Policy.Attempts {
+			return false
+		}
+		backoff := doubled(c.in.Policy.Backoff, used.failures-1, maxBackoff)
+		sleep(ctx, backoff, fmt.Sprintf("%s backs off after: %s", e.seat.Name, e.code), func() bool { return c.halted != nil })
+		return true
+	case e.code == run.CodeUsageLimit && c.waitOutLimit(ctx, e, used):
+		return true
+	case e.code == run.CodeLogin && !c.in.Policy.Unattended:
+		c.Revision++
+		c.waitFor(ctx, run.Wait{For: run.ForLogin, Worker: e.seat.Name})
+		return true
+	case slices.Contains([]run.ErrorCode{run.CodeUsageLimit, run.CodeLogin, run.CodeUnknownModel, run.CodeNotStarted}, e.code):
+		c.excuse(e.seat.Name)
+	}
+	return false
+}
+
+func doubled(first time.Duration, times int, most time.Duration) time.Duration {
+	for ; times > 0 && first < most; times-- {
+		first *= 2
+	}
+	return min(first, most)
+}
+
+func (c *conductor) waitOutLimit(ctx workflow.Context, e *errand, used *patience) bool {
+	length := e.retryAt.Sub(now(ctx))
+	switch {
+	case e.retryAt.IsZero():
+		length = doubled(firstProbe, used.limits, slowestProbe)
+	case length <= 0: // a reset that has passed, again and again, must not become a storm of calls
+		length = doubled(time.Second, used.limits, slowestProbe)
+	}
+	used.limits, used.waited = used.limits+1, used.waited+length
+	if policy := c.in.Policy.OnLimit; policy == run.LimitSkip || policy == run.LimitBrief && used.waited > briefWait {
+		return false
+	}
+	c.waitFor(ctx, run.Wait{For: run.ForLimit, Worker: e.seat.Name, Until: now(ctx).Add(length)})
+	return true
+}
+
+// waitFor blocks a seat until the inbox has taken its waits away, or their time has come.
+func (c *conductor) waitFor(ctx workflow.Context, waits ...run.Wait) {
+	own := func(w run.Wait) bool { return slices.Contains(waits, w) }
+	over := func() bool { return c.halted != nil || !slices.ContainsFunc(c.Waits, own) }
+	c.Waits = append(c.Waits, waits...)
+	c.Working--
+	c.changed()
+	if first := waits[0]; first.Until.IsZero() {
+		await(ctx, over)
+	} else {
+		sleep(ctx, first.Until.Sub(now(ctx)), first.Worker+" waits for its usage limit to end", over)
+	}
+	c.Waits = slices.DeleteFunc(c.Waits, own)
+	c.Working++
+	c.changed()
+}
+
+func (c *conductor) excuse(seat string) {
+	if !slices.Contains(c.Excused, seat) {
+		c.Excused = append(c.Excused, seat)
+	}
+}
+
+// attempt makes one paid call.
+func (c *conductor) attempt(ctx workflow.Context, e *errand) {
+	e.call.Attempt = c.NextAttempt(e.call)
+	i := len(c.Attempts)
+	c.Attempts = append(c.Attempts, run.Attempt{Key: e.call, StartedAt: now(ctx)})
+	c.changed()
+
+	e.reply, e.knew = run.Reply{}, c.Answers()
+	outcome, err := c.carryOut(ctx, e)
+	if err != nil {
+		outcome.Code, c.Attempts[i].Fault = run.CodeInternal, cause(err)
+	}
+	e.code, e.retryAt = outcome.Code, outcome.RetryAt
+	done := &c.Attempts[i]
+	done.EndedAt, done.Code, done.Usage, done.Answer = now(ctx), outcome.Code, outcome.Usage, e.reply.File
+	c.changed()
+}
+
+// carryOut audits every call that was started, whatever came of it.
+func (c *conductor) carryOut(ctx workflow.Context, e *errand) (outcome run.Outcome, err error) {
+	call, summary := run.Call{Run: c.in.Run, Key: e.call, Sequel: e.sequel}, e.seat.Name+": "+e.call.Label()
+	if call.Docket, err = locally[run.Ref](ctx, activities.NameDocket, activities.DocketOrder{State: c.state(), Matter: e.matter}); err != nil {
+		return outcome, err
+	}
+	launched, err := execute[bool](ctx, activities.NameDispatch, summary, call)
+	if err != nil {
+		return outcome, err
+	}
+	if e.launched = e.launched || launched; launched && e.milestone != "" {
+		c.checkpoint(ctx, e.milestone, e.seat, run.CheckpointStarted)
+	}
+	if outcome, err = execute[run.Outcome](ctx, activities.NameAwait, summary, call); err != nil {
+		return outcome, err
+	}
+	violated, err := execute[bool](ctx, activities.NameAudit, summary, call)
+	if violated {
+		outcome.Code = run.CodeViolation
+	}
+	if err != nil || outcome.Code != "" {
+		return outcome, err
+	}
+	if e.reply, err = execute[run.Reply](ctx, activities.NameCollect, summary, call); e.reply.Invalid {
+		outcome.Code = run.CodeInvalidAnswer
+	}
+	return outcome, err
+}
+
+// putQuestions files the reply's questions and waits for the blocking ones.
+// It reports whether there are now answers that the seat asked for and has not seen.
+func (c *conductor) putQuestions(ctx workflow.Context, e *errand) bool {
+	var waits []run.Wait
+	unseen := false
+	for _, asked := range e.reply.Questions {
+		asked.Blocking = asked.Blocking && !c.in.Policy.Unattended
+		q := c.Ask(e.seat.Name, asked)
+		if !asked.Blocking {
+			continue
+		}
+		unseen = unseen || !slices.ContainsFunc(e.knew, func(known run.Exchange) bool { return known.ID == q.ID })
+		if wait := (run.Wait{For: run.ForAnswer, Worker: e.seat.Name, Question: q.ID}); q.Answer == nil && !slices.Contains(waits, wait) {
+			waits = append(waits, wait)
+		}
+	}
+	if len(waits) > 0 {
+		c.waitFor(ctx, waits...)
+	}
+	return unseen && c.halted == nil && !slices.Contains(c.Excused, e.seat.Name)
+}

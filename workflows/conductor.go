@@ -1,0 +1,202 @@
+package workflows
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/run"
+)
+
+// maxCarriedClaims keeps the state within one payload. A run with more stays in its first history.
+const maxCarriedClaims = 1500
+
+// phase is one step of a loop. An error fails the run.
+type phase struct {
+	name run.Phase
+	do   func(workflow.Context) error
+}
+
+// conductor is what every loop has: its state, its inbox, its calls, and its way of ending.
+type conductor struct {
+	in run.Input
+	*run.Progress
+	publisher
+
+	// next is the phase to go on with; a phase sets it only to leave the usual order.
+	next run.Phase
+	// halted is set when the run must end early.
+	halted *halt
+	// chores counts the background work that must finish before the workflow does.
+	chores  int
+	signals []workflow.ReceiveChannel
+}
+
+type halt struct {
+	outcome run.State
+	why     string
+}
+
+func newConductor(in run.Input) *conductor {
+	c := &conductor{in: in, Progress: in.Progress}
+	if c.in.Progress = nil; c.Progress == nil {
+		c.Progress = new(run.NewProgress())
+	}
+	return c
+}
+
+// conduct takes the run through its phases from wherever it stands, and closes it whatever happens.
+func (c *conductor) conduct(cancellable workflow.Context, name string, phases []phase) (run.Status, error) {
+	// A cancellation must not cut activities short: agents are stopped, and then collected as usual.
+	ctx, _ := workflow.NewDisconnectedContext(cancellable)
+	if err := c.openInbox(ctx); err != nil {
+		return run.Status{}, err
+	}
+	c.watchForHalt(cancellable, ctx)
+	workflow.Go(ctx, c.publishChanges)
+
+	for c.Phase != run.PhaseClosed && c.halted == nil {
+		c.step(ctx, phases)
+		if c.shouldContinueAsNew(ctx) {
+			next := c.in
+			next.Progress = c.Progress
+			return run.Status{}, workflow.NewContinueAsNewError(ctx, name, next)
+		}
+	}
+	return c.close(ctx)
+}
+
+func (c *conductor) step(ctx workflow.Context, phases []phase) {
+	i := slices.IndexFunc(phases, func(p phase) bool { return p.name == c.Phase })
+	if i < 0 {
+		c.halt(ctx, run.Failed, fmt.Sprintf("the run is in a phase, %q, that this synod does not know", c.Phase))
+		return
+	}
+	if c.next = run.PhaseClosed; i+1 < len(phases) {
+		c.next = phases[i+1].name
+	}
+	c.changed()
+	if err := phases[i].do(ctx); err != nil {
+		c.halt(ctx, run.Failed, cause(err))
+	}
+	c.Phase = c.next
+}
+
+func (c *conductor) shouldContinueAsNew(ctx workflow.Context) bool {
+	possible := func() bool { return c.Phase != run.PhaseClosed && c.halted == nil }
+	if !possible() || !workflow.GetInfo(ctx).GetContinueAsNewSuggested() || len(c.Claims()) > maxCarriedClaims {
+		return false
+	}
+	c.settle(ctx)
+	return possible()
+}
+
+// settle waits until nothing is under way, and no message is unread.
+func (c *conductor) settle(ctx workflow.Context) {
+	await(ctx, func() bool {
+		unread := slices.ContainsFunc(c.signals, func(ch workflow.ReceiveChannel) bool { return ch.Len() > 0 })
+		return c.chores == 0 && c.published == c.version && !unread && workflow.AllHandlersFinished(ctx)
+	})
+}
+
+// chore runs work that no phase waits for.
+func (c *conductor) chore(ctx workflow.Context, do func(workflow.Context)) {
+	c.chores++
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		do(ctx)
+		c.chores--
+	})
+}
+
+func (c *conductor) intake(ctx workflow.Context) error {
+	if _, err := execute[struct{}](ctx, activities.NameIntake, c.in.Type, activities.Frozen{Run: c.in.Run, Spec: c.in.Spec}); err != nil {
+		return err
+	}
+	c.checkpoint(ctx, run.AtIntake, run.Seat{}, run.CallCompleted)
+	c.checkpoint(ctx, run.AtRoster, run.Seat{}, run.CallCompleted)
+	return nil
+}
+
+// checkpoint records a milestone once. If it cannot be written, the work goes on.
+func (c *conductor) checkpoint(ctx workflow.Context, at run.CheckpointPhase, seat run.Seat, status run.CallStatus) {
+	if slices.ContainsFunc(c.Checkpoints, func(k run.Checkpoint) bool { return k.Phase == at && (k.Worker == seat.Name || at == run.AtSynthesis) }) {
+		return
+	}
+	i := len(c.Checkpoints)
+	c.Checkpoints = append(c.Checkpoints, run.Checkpoint{Phase: at, Worker: seat.Name, Model: seat.Model, Status: status, At: now(ctx)})
+	c.changed()
+	c.chore(ctx, func(ctx workflow.Context) {
+		milestone := activities.Milestone{Run: c.in.Run, Checkpoint: c.Checkpoints[i]}
+		if _, err := execute[struct{}](ctx, activities.NameCheckpoint, string(at)+" "+seat.Name, milestone); err != nil {
+			c.Checkpoints[i].Status = run.CheckpointMissing
+			c.changed()
+		}
+	})
+}
+
+func (c *conductor) watchForHalt(cancellable, ctx workflow.Context) {
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		cancellable.Done().Receive(ctx, nil)
+		c.halt(ctx, run.Cancelled, "")
+	})
+	limit := c.in.Policy.Deadline
+	if limit == 0 {
+		return
+	}
+	if c.Deadline.IsZero() {
+		c.Deadline = now(ctx).Add(limit)
+	}
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		sleep(ctx, c.Deadline.Sub(now(ctx)), "deadline", func() bool { return false })
+		c.halt(ctx, run.Failed, fmt.Sprintf("its deadline of %s has passed", limit))
+	})
+}
+
+// halt ends the run early. The first reason stands, and a run that is closing is past halting.
+func (c *conductor) halt(ctx workflow.Context, outcome run.State, why string) {
+	if c.halted != nil || c.Phase == run.PhaseClosed {
+		return
+	}
+	c.halted = &halt{outcome, why}
+	c.chore(ctx, func(ctx workflow.Context) {
+		if _, err := execute[struct{}](ctx, activities.NameStop, "end every agent", activities.Target{Run: c.in.Run}); err != nil {
+			c.Remarks = append(c.Remarks, "Agents may still be running: "+cause(err)+".")
+		}
+	})
+}
+
+func (c *conductor) close(ctx workflow.Context) (run.Status, error) {
+	end := halt{outcome: run.Incomplete}
+	if c.halted != nil {
+		end = *c.halted
+	} else if c.Complete() {
+		end.outcome = run.Done
+	}
+	c.Phase = run.PhaseClosed
+	await(ctx, func() bool { return c.chores == 0 })
+	released, err := execute[activities.Released](ctx, activities.NameRelease, "drop the snapshot's ref", activities.Target{Run: c.in.Run})
+	if err != nil {
+		c.Remarks = append(c.Remarks, "Cleaning up failed: "+cause(err)+".")
+	}
+	if released.External.Path != "" {
+		c.External = released.External
+	}
+	c.settle(ctx)
+	c.Close(end.outcome, end.why, now(ctx))
+	c.announce(ctx)
+	if _, err := locally[struct{}](ctx, activities.NameReport, c.state()); err != nil {
+		return c.status(), err
+	}
+	switch end.outcome {
+	case run.Cancelled:
+		return c.status(), temporal.NewCanceledError()
+	case run.Failed:
+		return c.status(), errors.New(end.why)
+	default:
+		return c.status(), nil
+	}
+}

@@ -1,0 +1,164 @@
+// Package workflows is the orchestration. It decides; activities act, and models only judge.
+//
+// Open runs replay this code, so a change of its behaviour belongs behind workflow.GetVersion.
+package workflows
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/run"
+)
+
+// Input starts a run whose folder exists already.
+type Input = run.Input
+
+// Status is a workflow's result, and its answer to the query "status".
+type Status = run.Status
+
+// Deliberate has agents analyse a task apart, and keeps what survives their blind votes.
+func Deliberate(ctx workflow.Context, in Input) (Status, error) {
+	d := deliberation{newConductor(in)}
+	return d.conduct(ctx, run.WorkflowDeliberate, []phase{
+		{run.PhaseIntake, d.intake},
+		{run.PhaseAnalysis, d.analyse},
+		{run.PhaseCritique, d.criticise},
+		{run.PhaseGrouping, d.group},
+		{run.PhaseRepro, d.reproduce},
+		{run.PhaseVoting, d.vote},
+		{run.PhaseSynthesis, d.summarise},
+	})
+}
+
+type deliberation struct{ *conductor }
+
+func (d deliberation) analyse(ctx workflow.Context) error {
+	d.together(ctx, d.in.Seats.In(run.Worker), func(ctx workflow.Context, seat run.Seat) {
+		d.analyseAs(ctx, seat, run.KindInitial)
+	})
+	if len(d.Analyses) == 0 {
+		return errors.New("no worker gave a usable answer")
+	}
+	return nil
+}
+
+func (d deliberation) criticise(ctx workflow.Context) error {
+	d.together(ctx, d.in.Seats.In(run.Critic), func(ctx workflow.Context, seat run.Seat) {
+		d.analyseAs(ctx, seat, run.KindCritic)
+	})
+	return nil
+}
+
+// analyseAs asks a seat again each time that the user has answered its blocking questions.
+func (d deliberation) analyseAs(ctx workflow.Context, seat run.Seat, kind run.Kind) {
+	e := &errand{seat: seat, matter: activities.Matter{Kind: kind}}
+	if kind == run.KindInitial {
+		e.milestone = run.AtDispatch
+	}
+	for d.consult(ctx, e) {
+		d.accept(run.Analysis{Call: e.call, Claims: e.reply.Claims})
+		if !d.putQuestions(ctx, e) {
+			break
+		}
+		e.sequel = run.AfterUserAnswer
+	}
+	if kind == run.KindInitial && e.launched {
+		d.checkpoint(ctx, run.AtCollect, seat, e.code.Status())
+	}
+}
+
+// accept replaces the seat's earlier analysis, and keeps the roster's order whoever finishes first.
+func (d deliberation) accept(analysis run.Analysis) {
+	d.Analyses = append(slices.DeleteFunc(d.Analyses, func(a run.Analysis) bool { return a.Call.Worker == analysis.Call.Worker }), analysis)
+	names := d.in.Seats.Names()
+	slices.SortFunc(d.Analyses, func(a, b run.Analysis) int {
+		return cmp.Compare(slices.Index(names, a.Call.Worker), slices.Index(names, b.Call.Worker))
+	})
+	d.changed()
+}
+
+func (d deliberation) group(ctx workflow.Context) error {
+	groups, err := d.findGroups(ctx)
+	if err != nil {
+		return err
+	}
+	// The cases are published only once they have their lasting ids.
+	draft := d.state()
+	draft.Progress.Cases = consensus.Group(d.Claims(), groups)
+	identified, err := locally[activities.Identified](ctx, activities.NameIdentify, draft)
+	if err != nil {
+		return err
+	}
+	d.Cases, d.Earlier = draft.Progress.Cases, identified.Earlier
+	for i, identity := range identified.Identities {
+		d.Cases[i].Identity = identity
+	}
+	return nil
+}
+
+func (d deliberation) findGroups(ctx workflow.Context) ([][]string, error) {
+	if len(consensus.Groupable(d.Claims())) < 2 {
+		return nil, nil
+	}
+	if d.in.Policy.Grouping == run.GroupByLead {
+		e := &errand{seat: d.living(run.Lead), matter: activities.Matter{Kind: run.KindGroup}}
+		if d.alone(ctx, e) {
+			return e.reply.Groups, nil
+		}
+	}
+	return locally[[][]string](ctx, activities.NameCluster, d.state())
+}
+
+// living returns the role's seat, or a worker that has answered if that seat is known to fail.
+func (d deliberation) living(role run.Role) run.Seat {
+	holder := d.in.Seats.In(role)[0]
+	for _, seat := range slices.Concat(run.Seats{holder}, d.in.Seats.In(run.Worker)) {
+		failed := slices.ContainsFunc(d.Gaps, func(g run.Gap) bool { return g.Call.Worker == seat.Name && g.Call.Kind.Analyses() })
+		if !failed && !slices.Contains(d.Excused, seat.Name) {
+			return seat
+		}
+	}
+	return holder
+}
+
+// reproduce runs the commands one at a time, so that they cannot starve each other into a timeout.
+func (d deliberation) reproduce(ctx workflow.Context) error {
+	if !d.in.Policy.Repro {
+		return nil
+	}
+	for i, c := range d.Cases {
+		claim, ok := consensus.Reproducible(c)
+		if !ok || !d.mayStart(ctx) {
+			continue
+		}
+		repro := activities.Repro{Run: d.in.Run, Answer: d.AnswerWith(claim), Claim: claim.ID}
+		receipt, err := execute[run.Ref](ctx, activities.NameReproduce, "finding "+c.ID, repro)
+		if err != nil {
+			d.Remarks = append(d.Remarks, fmt.Sprintf("The repro command of finding %s could not be run: %s.", c.ID, cause(err)))
+		}
+		d.Cases[i].Receipt = receipt
+		d.changed()
+	}
+	return nil
+}
+
+func (d deliberation) summarise(ctx workflow.Context) error {
+	d.Synthesis = nil
+	d.Gaps = slices.DeleteFunc(d.Gaps, func(g run.Gap) bool { return g.Call.Kind == run.KindReport })
+	if len(d.in.Seats.In(run.ReportWriter)) > 0 && slices.ContainsFunc(d.Cases, consensus.Votable) {
+		e := &errand{seat: d.living(run.ReportWriter), matter: activities.Matter{Kind: run.KindReport}, milestone: run.AtSynthesis}
+		if d.alone(ctx, e) {
+			d.Synthesis = &e.call
+		}
+	}
+	if len(d.Requests) > 0 {
+		d.next = run.PhaseVoting
+	}
+	return nil
+}

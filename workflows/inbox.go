@@ -1,0 +1,145 @@
+package workflows
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+const (
+	maxRefusals = 50
+	maxRequests = 10
+)
+
+type message interface{ Check(revision int) error }
+
+// openInbox lets people ask about the run and steer it.
+func (c *conductor) openInbox(ctx workflow.Context) error {
+	nothingToDecide := func(run.Expectation) error { return errors.New("the run is not waiting for an approval") }
+	return cmp.Or(
+		workflow.SetQueryHandlerWithOptions(ctx, run.QueryStatus, func() (run.Status, error) { return c.status(), nil },
+			workflow.QueryHandlerOptions{Description: "The run's state, open questions and counts"}),
+		listen(ctx, c, run.SignalAnswer, `{"question": "q1", "text": "…"}`, c.CheckAnswer, c.Answer),
+		listen(ctx, c, run.SignalReverify, `{"findings": ["id"], "note": "…"}`, c.checkReverify, c.queueReverify),
+		listen(ctx, c, run.SignalPause, `{}`, func(run.Expectation) error { return nil }, c.pause),
+		listen(ctx, c, run.SignalResume, `{"without": ["seat"]}`, c.checkResume, c.resume),
+		listen(ctx, c, run.SignalApprove, `{"option": "id"}`, nothingToDecide, nil),
+		listen(ctx, c, run.SignalReject, `{"reason": "…"}`, nothingToDecide, nil),
+	)
+}
+
+// listen takes one kind of message as a signal and as an update, under the same check.
+// The payload is decoded here, since the SDK would drop a malformed signal without a trace.
+func listen[M message](ctx workflow.Context, c *conductor, name run.Signal, example string, check func(M) error, apply func(M)) error {
+	admit := func(payload []byte) (m M, err error) {
+		if len(bytes.TrimSpace(payload)) > 0 && json.Unmarshal(payload, &m) != nil {
+			return m, fmt.Errorf("the payload must look like %s", example)
+		}
+		if c.Phase == run.PhaseClosed || c.halted != nil {
+			return m, errors.New(run.RefusalClosing)
+		}
+		return m, cmp.Or(m.Check(c.Revision), check(m))
+	}
+	deliver := func(ctx workflow.Context, payload []byte) error {
+		m, err := admit(payload)
+		if err == nil {
+			apply(m)
+		} else {
+			c.Refusals = append(c.Refusals, run.Refusal{Signal: name, Reason: text.Clip(err.Error(), maxCause), At: now(ctx)})
+			c.Refusals = c.Refusals[max(len(c.Refusals)-maxRefusals, 0):]
+		}
+		c.changed()
+		return refusal(err)
+	}
+
+	signals := workflow.GetSignalChannelWithOptions(ctx, string(name), workflow.SignalChannelOptions{Description: example})
+	c.signals = append(c.signals, signals)
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		for {
+			var raw converter.RawValue
+			signals.Receive(ctx, &raw)
+			_ = deliver(ctx, raw.Payload().GetData()) // a signal's sender reads a refusal in the record
+		}
+	})
+	update := func(ctx workflow.Context, payload json.RawMessage) (run.Status, error) {
+		ctx, _ = workflow.NewDisconnectedContext(ctx)
+		err := deliver(ctx, payload)
+		version := c.version
+		await(ctx, func() bool { return c.published >= version }) // so that the sender's next command sees the effect
+		return c.status(), err
+	}
+	return workflow.SetUpdateHandlerWithOptions(ctx, string(name), update, workflow.UpdateHandlerOptions{
+		Description: example,
+		Validator: func(_ workflow.Context, payload json.RawMessage) error {
+			_, err := admit(payload)
+			return refusal(err)
+		},
+	})
+}
+
+func refusal(err error) error {
+	if err == nil {
+		return nil
+	}
+	return temporal.NewNonRetryableApplicationError(err.Error(), run.ErrorRefused, nil)
+}
+
+func (c *conductor) checkReverify(request run.Reverify) error {
+	grouped := c.Round > 0 || len(c.Cases) > 0
+	switch {
+	case len(request.Note) > run.MaxSignalText:
+		return fmt.Errorf("the note is longer than %d KB", run.MaxSignalText>>10)
+	case len(c.Requests) >= maxRequests:
+		return fmt.Errorf("%d rounds are queued already", maxRequests)
+	case grouped:
+		return consensus.CheckRequest(c.Cases, request.Findings)
+	case len(request.Findings) > 0:
+		return errors.New("the findings get their ids when they are grouped; ask again then, or name none")
+	default:
+		return nil
+	}
+}
+
+func (c *conductor) queueReverify(request run.Reverify) { c.Requests = append(c.Requests, request) }
+
+func (c *conductor) pause(run.Expectation) {
+	if !c.Paused {
+		c.Paused = true
+		c.Revision++
+	}
+}
+
+func (c *conductor) checkResume(r run.Resume) error {
+	for _, name := range r.Without {
+		if _, seated := c.in.Seats.Named(name); !seated {
+			return fmt.Errorf("the run has no seat %q", name)
+		}
+	}
+	return nil
+}
+
+// resume lifts a pause, and has the seats that wait for a login or a limit try again.
+func (c *conductor) resume(r run.Resume) {
+	waits := len(c.Waits)
+	for _, name := range r.Without {
+		c.excuse(name)
+	}
+	c.Waits = slices.DeleteFunc(c.Waits, func(w run.Wait) bool {
+		return w.For == run.ForLogin || w.For == run.ForLimit || slices.Contains(r.Without, w.Worker)
+	})
+	if c.Paused || len(c.Waits) < waits {
+		c.Paused = false
+		c.Revision++
+	}
+}
