@@ -80,7 +80,7 @@ func (c *call) reply(parsed run.Answer) run.Reply {
 	for _, finding := range parsed.Findings {
 		spans := run.Spans(finding.Evidence)
 		reply.Claims = append(reply.Claims, run.Claim{
-			ID: finding.ID, Worker: c.seat.Name, Severity: finding.Severity, HasRepro: finding.Repro != "",
+			ID: finding.ID, Worker: c.seat.Name, Severity: finding.Severity, HasRepro: finding.Repro != "", Length: len(finding.Words()),
 			Ungrounded: len(finding.Evidence) > 0 && len(spans) == 0, Spans: telling(finding.Evidence),
 		})
 	}

@@ -46,7 +46,7 @@ func For(spec *run.Spec, kind run.Kind) Form {
 // Schema is the JSON Schema that an answer is validated against.
 func (f Form) Schema() json.RawMessage { return encode(f.shape.schema(lenient)) }
 
-// StrictSchema is a narrower one, which vendors' APIs can enforce.
+// StrictSchema is a narrower one, in which every key is required.
 func (f Form) StrictSchema() json.RawMessage { return encode(f.shape.schema(strict)) }
 
 func analysis(spec *run.Spec) []shape {

@@ -53,7 +53,7 @@ type dialect bool
 const (
 	// lenient is what synod holds an answer to: what is optional may be missing or null, and unknown keys pass.
 	lenient dialect = false
-	// strict is the subset that vendors' APIs take: every key is required, and there are no others.
+	// strict is the subset that OpenAI's API takes: every key is required, and there are no others.
 	strict dialect = true
 )
 

@@ -64,6 +64,7 @@ func newCase(members []run.Claim) run.Case {
 			cmp.Compare(support[b.ID], support[a.ID]),
 			cmp.Compare(min(len(b.Spans), 1), min(len(a.Spans), 1)),
 			cmp.Compare(b.Severity.Rank(), a.Severity.Rank()),
+			cmp.Compare(b.Length, a.Length),
 			cmp.Compare(a.ID, b.ID),
 		)
 	})

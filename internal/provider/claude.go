@@ -38,7 +38,7 @@ func (claude) Invoke(r Request) (Invocation, error) {
 			// The repository's hooks, MCP servers and key helper stay off.
 			"--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands",
 			"--tools", tools, "--add-dir", r.Scratch, "--permission-mode", "dontAsk",
-			"--json-schema", string(r.StrictSchema),
+			"--json-schema", string(r.Schema),
 		}, option("--model", r.Seat.Model), option("--effort", r.Seat.Effort), option("--resume", r.Session), r.Provider.Args),
 		// Without the first, an @path in a diff would inline that file. Retries are the workflow's job.
 		Env: []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES=2"},

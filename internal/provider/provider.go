@@ -67,7 +67,7 @@ type Request struct {
 	Provider run.Provider
 	// Session is the conversation to continue; empty starts one.
 	Session string
-	// Schema is what an answer must satisfy; StrictSchema is the subset of it that vendors' APIs take.
+	// Schema is what an answer must satisfy; StrictSchema is the subset of it that OpenAI's API takes.
 	Schema, StrictSchema json.RawMessage
 	Input                json.RawMessage
 	// Folder is the call's own, Checkout the agent's working directory.

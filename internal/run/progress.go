@@ -117,6 +117,8 @@ type Claim struct {
 	Ungrounded bool   `json:"ungrounded,omitempty"`
 	Spans      []Span `json:"spans,omitempty"`
 	HasRepro   bool   `json:"hasRepro,omitempty"`
+	// Length is that of its text: of otherwise equal claims, the fullest represents a group.
+	Length int `json:"length,omitempty"`
 }
 
 // Span is the lines of one checked quote. File is a digest of its source and path.

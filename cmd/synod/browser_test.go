@@ -1,0 +1,162 @@
+package main
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+	"go.temporal.io/api/workflowservice/v1"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/testkit"
+)
+
+// picturesVariable names a folder into which the browser tests put screenshots, as for the README.
+const picturesVariable = "SYNOD_TEST_PICTURES"
+
+func browser(t *testing.T) context.Context {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testkit.Program(t, "chromium")),
+		chromedp.WSURLReadTimeout(time.Minute), chromedp.DisableGPU, chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	ctx, giveUp := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, release := chromedp.NewExecAllocator(ctx, options...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(func() { closeTab(); release(); giveUp() })
+	return ctx
+}
+
+func evaluate[T any](ctx context.Context, t *testing.T, expression string) T {
+	t.Helper()
+	value, err := chromedp.Run(ctx, chromedp.Evaluate[T](expression))
+	require.NoError(t, err)
+	return value
+}
+
+func awaitText(ctx context.Context, t *testing.T, wanted string) {
+	t.Helper()
+	var shown string
+	found := testkit.Await(func() bool {
+		shown, _ = chromedp.Run(ctx, chromedp.Evaluate[string]("document.body.innerText")) // it fails while a page loads
+		return strings.Contains(shown, wanted)
+	})
+	require.True(t, found, "no %q in:\n%s", wanted, shown)
+}
+
+func picture(ctx context.Context, t *testing.T, name string) {
+	t.Helper()
+	if dir := os.Getenv(picturesVariable); dir != "" {
+		png, err := chromedp.Run(ctx, chromedp.CaptureScreenshot())
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), png, 0o600))
+	}
+}
+
+func TestInABrowser(t *testing.T) {
+	t.Parallel()
+	const markup = `<img src=x onerror="document.title='owned'"><script>document.title='owned'</script>`
+	w, command := newWorld(t,
+		`alpha.initial with '{"findings": [{"title": "`+strings.NewReplacer(`"`, `\"`, `'`, `\u0027`).Replace(markup)+
+			`", "detail": "</p><h1>big</h1>", "evidence": [{"path": "calc.go", "quote": "total := 0"}]}]}'`,
+		"gamma.reverify refute all", `alpha.initial.0.1 ask "Which one?"`)
+	ctx := browser(t)
+	output := func(args ...string) string {
+		out, _ := command(append([]string{"synod"}, args...)...).Output()
+		return strings.TrimSpace(string(out))
+	}
+	id := gjson.Get(output("review", "--json"), "id").Str
+
+	t.Log("The Web UI shows the run, its timeline and its details.")
+	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(output("ui"))))
+	awaitText(ctx, t, id)
+	page := strings.Split(output("ui", id), "?")[0]
+	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1400, 2200), chromedp.Navigate(page))) // it draws only the rows in view
+	awaitText(ctx, t, "publish")
+	picture(ctx, t, "ui.png")
+	require.NoError(t, chromedp.Do(ctx, chromedp.Click(chromedp.CSS(`a[href*="user-metadata"]`))))
+	awaitText(ctx, t, "Current Details")
+	picture(ctx, t, "ui-details.png")
+
+	t.Log("A signal from the Web UI's own page passes the gate.")
+	status := evaluate[int](ctx, t, `(() => {
+		const request = new XMLHttpRequest();
+		request.open("POST", "/api/v1/namespaces/synod/workflows/`+id+`/signal/answer", false);
+		request.setRequestHeader("Content-Type", "application/json");
+		request.send(JSON.stringify({input: {payloads: [{metadata: {encoding: btoa("json/plain")}, data: btoa('{"question": "q1", "text": "That."}')}]}}));
+		return request.status;
+	})()`)
+	require.Equal(t, http.StatusOK, status)
+	require.Equal(t, "done", gjson.Get(output("watch", "--json"), "state").Str)
+
+	t.Log("In the report, markup stays text.")
+	require.NoError(t, store.Write(w.path("report.html"), []byte(output("report", "--format", "html"))))
+	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate("file://"+w.path("report.html"))))
+	require.Equal(t, markup, evaluate[string](ctx, t, `document.querySelector("h3").innerText`))
+	require.Equal(t, "Review "+id+" · synod", evaluate[string](ctx, t, "document.title"))
+	require.Equal(t, []int{0, 1, 0}, evaluate[[]int](ctx, t,
+		`[document.querySelectorAll("img, script").length, document.querySelectorAll("h1").length, performance.getEntriesByType("resource").length]`))
+	require.Equal(t, "\ttotal := 0\n", evaluate[string](ctx, t, `document.querySelector(".quoted").textContent`))
+	require.Equal(t, []string{"raised → confirm", "confirm → confirm", "refute → refute", "contested"},
+		evaluate[[]string](ctx, t, `[...document.querySelectorAll("#matrix td")].slice(2).map(cell => cell.innerText)`))
+	require.Equal(t, 10, evaluate[int](ctx, t, `[...document.querySelectorAll(".bar")].filter(bar => bar.offsetWidth > 2).length`))
+	require.Contains(t, evaluate[string](ctx, t, `document.querySelector("#cost").innerText`), "unknown")
+
+	if os.Getenv(picturesVariable) != "" {
+		require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1050, 900), chromedp.Navigate("file://"+gjson.Get(output("demo", "--json"), "dir").Str+"/report.html")))
+		picture(ctx, t, "report.png")
+	}
+}
+
+func TestTheDaemonAdmitsOnlyItsOwner(t *testing.T) {
+	t.Parallel()
+	w, command := newWorld(t)
+	out, err := command("synod", "server", "start", "--json").Output()
+	require.NoError(t, err)
+	ui := must(url.Parse(gjson.GetBytes(out, "uiURL").Str))
+	ports := must(store.ReadJSON[map[string]int](daemonctl.Embedded(store.At(w.path("synod"))).Path(daemonctl.PortsFile)))
+	at := func(name string) string {
+		return (&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: ports[name]}).String()
+	}
+	cookie := "synod-" + ui.Port() + "=" + ui.Query().Get("token")
+	const workflows = "/api/v1/namespaces/synod/workflows"
+
+	for name, test := range map[string]struct {
+		method, address, host, cookie, origin string
+		want                                  int
+	}{
+		"the owner":              {address: ui.Host + workflows, cookie: cookie, want: http.StatusOK},
+		"no cookie":              {address: ui.Host + workflows, want: http.StatusUnauthorized},
+		"a wrong token":          {address: ui.Host + workflows + "?token=wrong", want: http.StatusUnauthorized},
+		"a rebound name":         {address: ui.Host + workflows, cookie: cookie, host: "example.com:" + ui.Port(), want: http.StatusMisdirectedRequest},
+		"another page":           {method: http.MethodPost, address: ui.Host + workflows + "/x/signal/pause", cookie: cookie, origin: "http://127.0.0.1:1", want: http.StatusForbidden},
+		"the UI behind the gate": {address: at("uiBackend") + workflows, cookie: cookie, want: http.StatusForbidden},
+	} {
+		request := must(http.NewRequestWithContext(t.Context(), test.method, "http://"+test.address, nil))
+		request.Host, request.Header = test.host, http.Header{"Cookie": {test.cookie}, "Origin": {test.origin}}
+		response, err := http.DefaultTransport.RoundTrip(request)
+		require.NoError(t, err, name)
+		require.NoError(t, response.Body.Close())
+		require.Equal(t, test.want, response.StatusCode, name)
+	}
+
+	for name, refusal := range map[string]string{
+		"frontend": "unauthorized", "internalFrontend": "Unavailable", "history": "Unavailable", "matching": "Unavailable", "worker": "Unavailable",
+	} {
+		connection := must(grpc.NewClient(at(name), grpc.WithTransportCredentials(insecure.NewCredentials())))
+		_, err := workflowservice.NewWorkflowServiceClient(connection).ListNamespaces(t.Context(), &workflowservice.ListNamespacesRequest{})
+		require.ErrorContains(t, err, refusal, name)
+		require.NoError(t, connection.Close())
+	}
+}

@@ -1,0 +1,164 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/testkit"
+)
+
+// The test binary is synod too, and the scripted agent: every script runs real processes,
+// real git and a real embedded Temporal server of its own.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"synod": main, "agent": scriptedAgent})
+}
+
+func TestScripts(t *testing.T) {
+	t.Parallel()
+	testscript.Run(t, scripts("testdata/script"))
+}
+
+// TestWithTools runs the scripts that need the temporal CLI, docker-compose or bubblewrap.
+func TestWithTools(t *testing.T) {
+	t.Parallel()
+	tools := []string{testkit.Tool(t, testkit.Temporal), testkit.Tool(t, testkit.Compose), testkit.Tool(t, testkit.Bubblewrap)}
+	testscript.Run(t, scripts("testdata/tools", tools...))
+}
+
+func scripts(dir string, tools ...string) testscript.Params {
+	return testscript.Params{
+		Dir: dir, Cmds: scriptCommands(), RequireUniqueNames: true,
+		Setup: func(env *testscript.Env) error {
+			w := world(env.WorkDir)
+			vars, err := w.furnish(tools...)
+			root, errRoot := filepath.Abs("../..")
+			env.Vars, env.Cd = append(vars, "PROJECT="+root), w.path("repo")
+			env.Defer(w.tearDown)
+			return cmp.Or(err, errRoot)
+		},
+	}
+}
+
+// world is one test's folder: a home, a repository with a change, and the agents' script.
+type world string
+
+func (w world) path(names ...string) string { return filepath.Join(string(w), filepath.Join(names...)) }
+
+// systemTools are all that a test sees of the machine's PATH, so no real agent can be picked up.
+var systemTools = strings.Fields("git sh cat chmod cp env grep head ln ls mkdir mv printf rm sed seq sleep tail test touch tr true false wc")
+
+const (
+	calcBefore = `package calc
+
+// Sum adds up the values.
+func Sum(values []int) int {
+	total := 0
+	for _, v := range values {
+		total += v
+	}
+	return total
+}
+
+const retired = "only in the base"
+`
+	calcAfter = `package calc
+
+// Sum adds up the values.
+func Sum(values []int) int {
+	total := 0
+	for i := 1; i < len(values); i++ {
+		total += values[i]
+	}
+	return total
+}
+
+// Mean is the average.
+func Mean(values []int) int {
+	return Sum(values) / len(values)
+}
+`
+	userConfig = `workers = ["alpha", "beta", "gamma"]
+backoff = "10ms"
+
+[providers.alpha]
+command = ["agent"]
+
+[providers.beta]
+command = ["agent"]
+
+[providers.gamma]
+command = ["agent"]
+`
+)
+
+func (w world) furnish(tools ...string) (vars []string, err error) {
+	synod, err := exec.LookPath("synod")
+	if err != nil {
+		return nil, err
+	}
+	// A read-only binary is linked into each home instead of being copied.
+	err = errors.Join(os.Chmod(synod, 0o555), os.MkdirAll(w.path("bin"), 0o700), os.MkdirAll(w.path("seen"), 0o700))
+	tools = append([]string{synod, filepath.Join(filepath.Dir(synod), "agent")}, tools...)
+	for _, name := range systemTools {
+		path, errLook := exec.LookPath(name)
+		tools, err = append(tools, path), errors.Join(err, errLook)
+	}
+	for _, tool := range tools {
+		err = errors.Join(err, os.Symlink(tool, w.path("bin", filepath.Base(tool))))
+	}
+	vars = []string{
+		"WORK=" + string(w), "HOME=" + w.path("home"), store.HomeVariable + "=" + w.path("synod"), "PATH=" + w.path("bin"),
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(string(w)), "TZ=UTC", "$=$", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"),
+	}
+	for name, content := range map[string]string{
+		"home/.gitconfig":   "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
+		"synod/config.toml": userConfig, "repo/calc.go": calcBefore, "repo/README.md": "A calculator.\n",
+	} {
+		if !store.Exists(w.path(name)) {
+			err = errors.Join(err, store.Write(w.path(name), []byte(content)))
+		}
+	}
+	commit := exec.CommandContext(context.Background(), "sh", "-ec", "git init -q; git add -A; git commit -qm base; git switch -qc feature")
+	commit.Dir, commit.Env = w.path("repo"), vars
+	if out, errCommit := commit.CombinedOutput(); errCommit != nil {
+		err = errors.Join(err, fmt.Errorf("%s: %w", out, errCommit))
+	}
+	return vars, errors.Join(err, os.WriteFile(w.path("repo/calc.go"), []byte(calcAfter), 0o600))
+}
+
+// tearDown ends what the test's home has running: its agents by their stop files, its daemons by their pids.
+func (w world) tearDown() {
+	home := store.At(w.path("synod"))
+	open, _ := home.OpenRuns()
+	for _, folder := range open {
+		_ = os.WriteFile(folder.Path(store.StopFile), nil, 0o600)
+	}
+	servers, _ := os.ReadDir(home.Path("server"))
+	for _, server := range servers {
+		_ = w.killDaemon(server.Name())
+	}
+	testkit.Await(func() bool { return len(w.livingAgents()) == 0 })
+}
+
+func (w world) killDaemon(name string) error {
+	server := daemonctl.Server{Home: store.At(w.path("synod")), Name: name}
+	info, running := server.Running()
+	if !running {
+		return errors.New("no daemon is running")
+	}
+	err := syscall.Kill(info.PID, syscall.SIGKILL)
+	testkit.Await(func() bool { return !store.Held(server.Path(daemonctl.LockFile)) })
+	return err
+}

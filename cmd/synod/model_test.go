@@ -1,0 +1,156 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// model stands in for Anthropic's and OpenAI's APIs. Given tools, it first has the CLI read calc.go,
+// and it raises or confirms a finding only once that file has come back to it.
+// The world's file "trouble" makes it fail instead. It keeps each request in "seen".
+type model struct {
+	world
+	requests atomic.Int64
+}
+
+// model starts the server, and puts its address into MODEL.
+func serveModel(ts *testscript.TestScript, _ bool, _ []string) {
+	server := httptest.NewServer(&model{world: worldOf(ts)})
+	ts.Defer(server.Close)
+	ts.Setenv("MODEL", server.URL)
+}
+
+// turn is one reply: a call that reads the file, or else an answer.
+type turn struct {
+	n      int64
+	read   bool
+	prose  bool
+	answer string
+}
+
+var claimID = regexp.MustCompile(`\\"id\\": \\"([0-9a-f]{8})\\"`)
+
+func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	anthropic := strings.HasSuffix(r.URL.Path, "/messages")
+	if r.Method != http.MethodPost || !anthropic && !strings.HasSuffix(r.URL.Path, "/responses") {
+		w.WriteHeader(http.StatusUpgradeRequired) // sends codex from WebSockets straight to HTTP
+		return
+	}
+	body, vendor, finding := string(must(io.ReadAll(r.Body))), "codex", "skip"
+	schema, results := gjson.Get(body, "text.format.schema"), gjson.Get(body, `input.#(type%"*_output")#.output`)
+	if anthropic {
+		vendor, finding = "claude", "div"
+		schema, results = gjson.Get(body, `tools.#(name=="StructuredOutput").input_schema`), gjson.Get(body, `messages.#.content.#(type=="tool_result")#`)
+	}
+	t := turn{n: m.requests.Add(1)}
+	must(fmt.Fprintln(must(os.OpenFile(m.path("seen", vendor), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)), r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), body))
+	trouble, _ := os.ReadFile(m.path("trouble"))
+	if m.fail(w, strings.TrimSpace(string(trouble)), anthropic) {
+		return
+	}
+	t.prose = strings.HasPrefix(string(trouble), "prose") && !strings.Contains(body, "Your last answer could not be used")
+
+	answer := map[string]json.RawMessage{"summary": json.RawMessage(`"From the model."`)}
+	switch properties := schema.Get("properties"); {
+	case properties.Get("groups").Exists():
+		answer = map[string]json.RawMessage{"groups": json.RawMessage(`[]`)}
+	case !properties.Get("votes").Exists() && !properties.Get("findings").Exists():
+	case !strings.Contains(results.Raw, "Mean is the average"):
+		t.read = !strings.Contains(body, "call_1_of_the_model")
+	case properties.Get("votes").Exists():
+		var votes []string
+		for _, id := range claimID.FindAllStringSubmatch(body, -1) {
+			votes = append(votes, fmt.Sprintf(`{"id":%q,"reason":"Read it.","verdict":%q,"severity":"high","evidence":%s}`,
+				id[1], run.Confirm, must(json.Marshal(inCalc("package calc")))))
+		}
+		answer = map[string]json.RawMessage{"votes": json.RawMessage("[" + strings.Join(votes, ",") + "]")}
+	default:
+		answer["findings"] = must(json.Marshal([]scriptedFinding{stock[finding]}))
+	}
+	t.answer = string(must(json.Marshal(answer)))
+	w.Header().Set("Content-Type", "text/event-stream")
+	events := t.responses(body)
+	if anthropic {
+		events = t.messages()
+	}
+	for _, event := range events {
+		_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", gjson.Get(event, "type").Str, event)
+	}
+}
+
+func (m *model) fail(w http.ResponseWriter, trouble string, anthropic bool) bool {
+	const reset = "4102444800" // the year 2100
+	status, detail := 0, ""
+	switch trouble {
+	case "login":
+		status, detail = http.StatusUnauthorized, `"type":"authentication_error","message":"bad key"`
+	case "limit":
+		status, detail = http.StatusTooManyRequests, `"type":"usage_limit_reached","message":"limit","resets_at":`+reset
+		w.Header().Set("Anthropic-Ratelimit-Unified-Status", "rejected")
+		w.Header().Set("Anthropic-Ratelimit-Unified-Reset", reset)
+		w.Header().Set("Anthropic-Ratelimit-Unified-Representative-Claim", "five_hour")
+	case "model":
+		if status, detail = http.StatusBadRequest, `"type":"invalid_request_error","code":"model_not_found","message":"The model does not exist"`; anthropic {
+			status, detail = http.StatusNotFound, `"type":"not_found_error","message":"model: nonesuch"`
+		}
+	default:
+		return false
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = fmt.Fprintf(w, `{"type":"error","error":{%s}}`, detail)
+	return true
+}
+
+func (t turn) messages() []string {
+	block, delta, stop := fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":"StructuredOutput","input":{}}`, t.n), t.answer, "tool_use"
+	if t.read {
+		block, delta = `{"type":"tool_use","id":"call_1_of_the_model","name":"Read","input":{}}`, `{"file_path":"calc.go"}`
+	}
+	delta = `{"type":"input_json_delta","partial_json":` + strconv.Quote(delta) + `}`
+	if t.prose && !t.read {
+		block, delta, stop = `{"type":"text","text":""}`, `{"type":"text_delta","text":"Looks fine to me."}`, "end_turn"
+	}
+	return []string{
+		fmt.Sprintf(`{"type":"message_start","message":{"id":"msg_%d","type":"message","role":"assistant","model":"claude-sonnet-5-5","content":[],`+
+			`"usage":{"input_tokens":100,"cache_read_input_tokens":40,"output_tokens":1}}}`, t.n),
+		`{"type":"content_block_start","index":0,"content_block":` + block + `}`,
+		`{"type":"content_block_delta","index":0,"delta":` + delta + `}`,
+		`{"type":"content_block_stop","index":0}`,
+		`{"type":"message_delta","delta":{"stop_reason":"` + stop + `"},"usage":{"output_tokens":7}}`,
+		`{"type":"message_stop"}`,
+	}
+}
+
+func (t turn) responses(request string) []string {
+	if t.prose {
+		t.answer = "Looks fine to me."
+	}
+	item := fmt.Sprintf(`{"type":"message","id":"msg_%d","role":"assistant","content":[{"type":"output_text","text":%q}]}`, t.n, t.answer)
+	switch {
+	case t.read && gjson.Get(request, `tools.#(name=="exec_command")`).Exists():
+		item = `{"type":"function_call","call_id":"call_1_of_the_model","name":"exec_command","arguments":"{\"cmd\":\"cat calc.go\"}"}`
+	case t.read:
+		item = `{"type":"custom_tool_call","call_id":"call_1_of_the_model","namespace":"functions","name":"exec",` +
+			`"input":"text(await tools.exec_command({cmd:\"cat calc.go\"}))"}`
+	}
+	return []string{
+		fmt.Sprintf(`{"type":"response.created","response":{"id":"resp_%d"}}`, t.n),
+		`{"type":"response.output_item.done","output_index":0,"item":` + item + `}`,
+		fmt.Sprintf(`{"type":"response.completed","response":{"id":"resp_%d","usage":{"input_tokens":140,`+
+			`"input_tokens_details":{"cached_tokens":40},"output_tokens":7,"total_tokens":147}}}`, t.n),
+	}
+}

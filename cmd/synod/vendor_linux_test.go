@@ -1,0 +1,49 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+
+	"github.com/synod/synod/internal/testkit"
+)
+
+const insideNamespace = "SYNOD_TEST_OFFLINE"
+
+// TestVendorCLIs runs the real claude and codex against a scripted model: privately installed,
+// with a fresh home and a dummy key, in a network namespace that has nothing but loopback.
+func TestVendorCLIs(t *testing.T) {
+	t.Parallel()
+	tools := []string{testkit.Tool(t, testkit.Claude), testkit.Tool(t, testkit.Codex), testkit.Program(t, "node")}
+	if os.Getenv(insideNamespace) != "" {
+		raiseLoopback(t)
+		testscript.Run(t, scripts("testdata/vendor", tools...))
+		return
+	}
+	inner := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestVendorCLIs$")
+	inner.Env = []string{insideNamespace + "=1", "PATH=" + os.Getenv("PATH"), testkit.ToolsVariable + "=" + os.Getenv(testkit.ToolsVariable), "CI=true"}
+	inner.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
+	if uid := os.Geteuid(); uid != 0 {
+		inner.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
+		inner.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: uid, Size: 1}}
+		inner.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
+	}
+	out, err := inner.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+}
+
+func raiseLoopback(t *testing.T) {
+	t.Helper()
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
+	require.NoError(t, err)
+	request, err := unix.NewIfreq("lo")
+	require.NoError(t, err)
+	request.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK)
+	require.NoError(t, unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request))
+	require.NoError(t, unix.Close(socket))
+}

@@ -1,0 +1,62 @@
+// Package testkit holds what the tests of several packages need.
+package testkit
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+// ToolsVariable names the folder into which .ci/install-tools has installed.
+const ToolsVariable = "SYNOD_TEST_TOOLS"
+
+// The real programs that some tests need, as paths in that folder.
+const (
+	Claude     = "npm/node_modules/.bin/claude"
+	Codex      = "npm/node_modules/.bin/codex"
+	Temporal   = "conda/bin/temporal"
+	Compose    = "conda/bin/docker-compose"
+	Bubblewrap = "conda/bin/bwrap"
+)
+
+// Tool returns the absolute path of a privately installed program. It never looks on the PATH.
+func Tool(t testing.TB, tool string) string {
+	t.Helper()
+	dir := os.Getenv(ToolsVariable)
+	path := filepath.Join(dir, tool)
+	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(dir) {
+		missing(t, filepath.Base(tool), "run `.ci/install-tools DIR` and set "+ToolsVariable+" to that folder's absolute path")
+	}
+	return path
+}
+
+// Program finds a program on the PATH. It is for programs that are no agents.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		missing(t, name, "install it")
+	}
+	return path
+}
+
+// missing skips the test, except in CI, where a skip would pass for a result.
+func missing(t testing.TB, name, remedy string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("CI needs %s: %s", name, remedy)
+	}
+	t.Skipf("needs %s: %s", name, remedy)
+}
+
+// Await reports whether a condition came to hold. Its limit only keeps a broken test from hanging.
+func Await(condition func() bool) bool {
+	for began := time.Now(); time.Since(began) < time.Minute; time.Sleep(20 * time.Millisecond) {
+		if condition() {
+			return true
+		}
+	}
+	return false
+}
