@@ -19,14 +19,14 @@ const maxInlineInputs = 100 << 10
 // commandInput is the `input` of the command protocol.
 type commandInput struct {
 	run.Docket
-	Directives []string     `json:"directives,omitempty"`
-	Lens       string       `json:"lens,omitempty"`
-	Rules      []run.Rule   `json:"rules,omitempty"`
-	Earlier    []run.Item   `json:"earlier,omitempty"`
-	Results    []run.Result `json:"results,omitempty"`
+	Directives []string      `json:"directives,omitempty"`
+	Lens       string        `json:"lens,omitempty"`
+	Rules      []run.Rule    `json:"rules,omitempty"`
+	Earlier    []run.Item    `json:"earlier,omitempty"`
+	Results    []run.Result  `json:"results,omitempty"`
 	Inputs     []prompt.Text `json:"inputs,omitempty"`
-	Base       string       `json:"base,omitempty"`
-	Commit     string       `json:"commit"`
+	Base       string        `json:"base,omitempty"`
+	Commit     string        `json:"commit"`
 }
 
 // brief writes the call's prompt, and returns the same matter as data.

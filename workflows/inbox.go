@@ -43,6 +43,7 @@ func (c *conductor) openInbox(ctx workflow.Context) error {
 // The payload is decoded here, since the SDK would drop a malformed signal without a trace.
 func listen[M message](ctx workflow.Context, c *conductor, name run.Signal, example string, check func(M) error, apply func(M)) error {
 	admit := func(payload []byte) (m M, err error) {
+		//workflowcheck:ignore decoding uses reflection, and the same bytes always give the same value
 		if len(bytes.TrimSpace(payload)) > 0 && json.Unmarshal(payload, &m) != nil {
 			return m, fmt.Errorf("the payload must look like %s", example)
 		}

@@ -97,7 +97,7 @@ func check(err error) {
 func scriptedAgent() {
 	a := actor{world: world(os.Getenv("WORK")), extra: map[string]json.RawMessage{}}
 	request := must(store.ReadJSON[provider.CommandRequest](os.Getenv(provider.RequestVariable)))
-	key := request.CallKey.String()
+	key := request.String()
 	check(json.Unmarshal(request.Input, &a.docket))
 	check(os.WriteFile(a.path("seen", key+".prompt"), must(io.ReadAll(os.Stdin)), 0o600))
 	check(os.WriteFile(a.path("seen", key+".request"), must(json.Marshal(request)), 0o600))

@@ -44,7 +44,8 @@ func scripts(dir string, tools ...string) testscript.Params {
 			w := world(env.WorkDir)
 			vars, err := w.furnish(tools...)
 			root, errRoot := filepath.Abs("../..")
-			env.Vars, env.Cd = append(vars, "PROJECT="+root), w.path("repo")
+			env.Vars, env.Cd = vars, w.path("repo")
+			env.Setenv("PROJECT", root)
 			env.Defer(w.tearDown)
 			return cmp.Or(err, errRoot)
 		},
@@ -120,7 +121,7 @@ func (w world) furnish(tools ...string) (vars []string, err error) {
 	}
 	vars = []string{
 		"WORK=" + string(w), "HOME=" + w.path("home"), store.HomeVariable + "=" + w.path("synod"), "PATH=" + w.path("bin"),
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(string(w)), "TZ=UTC", "$=$", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"),
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(string(w)), "TZ=UTC", "GOGC=800", "$=$", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"),
 	}
 	for name, content := range map[string]string{
 		"home/.gitconfig":   "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",

@@ -10,6 +10,7 @@ import (
 )
 
 // Threshold is the least average likeness at which two groups are one issue.
+// It was set before any measuring, and errs towards keeping findings apart.
 const Threshold = 0.2
 
 // How location scales the likeness of words. No labelled data has locations, so these are a judgement:
@@ -73,10 +74,10 @@ func nearness(a, b Finding) float64 {
 		widened[i].To += nearbyLines
 	}
 	switch {
-	case len(a.Spans) == 0 || len(b.Spans) == 0:
-		return 1
 	case a.Author == b.Author && !consensus.Overlap(a.Spans, b.Spans):
 		return 0 // the author told them apart
+	case len(a.Spans) == 0 || len(b.Spans) == 0:
+		return 1
 	case a.Author != b.Author && consensus.Overlap(a.Spans, b.Spans):
 		return sameLines
 	case consensus.Overlap(widened, b.Spans):

@@ -104,7 +104,7 @@ func DecodeText(name string, data []byte, err error) (string, error) {
 
 // Decode reads TOML over what target holds already. An unknown key is refused with its line.
 func Decode[T any](name, content string, target *T) error {
-	err := toml.NewDecoder(strings.NewReader(content)).DisallowUnknownFields().Decode(target)
+	err := decode(content, target)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
@@ -114,8 +114,20 @@ func Decode[T any](name, content string, target *T) error {
 		line, _ := bad.Position()
 		return fault.Usage("%s:%d: %s", name, line, strings.TrimPrefix(bad.Error(), "toml: ")).Next("correct that line")
 	}
-	if err != nil {
-		return fault.Usage("%s: %w", name, err).Next("correct the file")
+	if err == nil {
+		return nil
 	}
-	return nil
+	// The decoder gives no place for a number that a type refused: it is the line with which the error first appears.
+	line, head := 0, ""
+	for more := range strings.Lines(content) {
+		line, head = line+1, head+more
+		if same := decode(head, new(T)); same != nil && same.Error() == err.Error() {
+			break
+		}
+	}
+	return fault.Usage("%s:%d: %w", name, line, err).Next("correct that line")
+}
+
+func decode[T any](content string, target *T) error {
+	return toml.NewDecoder(strings.NewReader(content)).DisallowUnknownFields().Decode(target)
 }

@@ -62,9 +62,12 @@ func (o *Objects) request(name string) ([]byte, bool, error) {
 	}
 	// The header is "ID TYPE SIZE", "PROBLEM SIZE" for a bad link, or "NAME missing".
 	fields := strings.Fields(header)
-	size, notSize := strconv.Atoi(fields[len(fields)-1])
-	if missing := notSize != nil; missing {
+	if strings.HasSuffix(header, " missing\n") || strings.HasSuffix(header, " submodule\n") {
 		return nil, false, nil
+	}
+	size, err := strconv.Atoi(fields[len(fields)-1])
+	if err != nil {
+		return nil, false, fmt.Errorf("unexpected header %q: %w", header, err)
 	}
 	if fields[1] != "blob" || size > maxBlob {
 		_, err := o.out.Discard(size + 1)

@@ -131,7 +131,8 @@ func (f Folder) attend(executable string) (bool, error) {
 	defer log.Close()
 	// The supervisor inherits the lock, so there is no moment at which nobody holds it.
 	cmd := &exec.Cmd{
-		Path: executable, Args: []string{executable, SuperviseCommand, string(f)}, Dir: "/", Env: []string{},
+		Path: executable, Args: []string{executable, SuperviseCommand, string(f)}, Dir: "/",
+		Env:    []string{"GOGC=off"}, // for a quicker start; Supervise turns it on
 		Stderr: log, ExtraFiles: []*os.File{lock}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if err := cmd.Start(); err != nil {

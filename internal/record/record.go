@@ -101,7 +101,7 @@ func (t *Texts) coverage() *run.Change {
 		covered := t.answers[analysis.Call].Covered
 		for i, file := range change.Files {
 			if file.Overflow && slices.Contains(covered, file.Path) {
-				change.Files[i].ReadBy = append(file.ReadBy, analysis.Call.Worker)
+				change.Files[i].ReadBy = append(change.Files[i].ReadBy, analysis.Call.Worker)
 			}
 		}
 	}

@@ -2,6 +2,7 @@
 package testkit
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -59,4 +60,14 @@ func Await(condition func() bool) bool {
 		}
 	}
 	return false
+}
+
+// Seeded runs a package's tests with rapid's seed fixed, unless a flag chooses another.
+func Seeded(m *testing.M) int {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "500", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	return m.Run()
 }

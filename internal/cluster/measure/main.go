@@ -17,7 +17,6 @@ import (
 
 // review is one pull request: by judge, then by tool, that tool's findings.
 type review struct {
-	Repo   string                          `json:"repo"`
 	Judges map[string]map[string][]finding `json:"judges"`
 }
 
@@ -33,8 +32,6 @@ type setting struct {
 	tools int // how many at a time; 0 is all
 }
 
-var settings = []setting{{"all tools at once", 0}, {"three tools at a time", 3}}
-
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) != 2 {
@@ -44,45 +41,16 @@ func main() {
 	if err != nil || len(reviews) == 0 {
 		log.Fatalf("no reviews in %s: %v", os.Args[1], err)
 	}
-	byRepo := map[string][]review{}
-	for _, r := range reviews {
-		byRepo[r.Repo] = append(byRepo[r.Repo], r)
-	}
 	judges := slices.Sorted(maps.Keys(reviews[0].Judges))
-	thresholds := map[string]float64{}
-	for _, repo := range slices.Sorted(maps.Keys(byRepo)) {
-		thresholds[repo] = choose(slices.DeleteFunc(slices.Clone(reviews), func(r review) bool { return r.Repo == repo }), judges)
-		fmt.Printf("threshold chosen without %s: %.2f\n", repo, thresholds[repo])
-	}
-	for _, s := range settings {
+	for _, s := range []setting{{"all tools at once", 0}, {"three tools at a time", 3}} {
 		fmt.Println(s.name)
-		var total pairs
 		for _, judge := range judges {
-			var heldOut pairs
-			for repo, threshold := range thresholds {
-				heldOut = heldOut.plus(s.measure(byRepo[repo], threshold, judge))
-			}
-			fmt.Printf("  held out, %-18s %s\n", judge, heldOut)
-			total = total.plus(heldOut)
+			fmt.Printf("  %-28s %s\n", judge, s.measure(reviews, cluster.Threshold, judge))
 		}
-		fmt.Printf("  held out, %-18s %s\n", "all judges", total)
-		fmt.Printf("  at synod's threshold of %.2f %s\n", cluster.Threshold, s.measure(reviews, cluster.Threshold, judges...))
-	}
-}
-
-// choose finds the one threshold that serves large and small rosters best.
-func choose(reviews []review, judges []string) float64 {
-	var best, bestScore float64
-	for hundredths := 10; hundredths <= 30; hundredths++ {
-		threshold, score := float64(hundredths)/100, 0.0
-		for _, s := range settings {
-			score += s.measure(reviews, threshold, judges...).f1()
-		}
-		if score > bestScore {
-			best, bestScore = threshold, score
+		for _, threshold := range []float64{cluster.Threshold, cluster.Threshold - 0.05, cluster.Threshold + 0.05} {
+			fmt.Printf("  all judges, threshold %.2f   %s\n", threshold, s.measure(reviews, threshold, judges...))
 		}
 	}
-	return best
 }
 
 func read(path string) ([]review, error) {
@@ -154,14 +122,8 @@ func (p *pairs) add(groups [][]string, golden map[string][]int) {
 	}
 }
 
-func (p pairs) plus(q pairs) pairs {
-	return pairs{p.same + q.same, p.joined + q.joined, p.right + q.right}
-}
-
-func (p pairs) f1() float64 { return percent(2*p.right, p.same+p.joined) }
-
 func (p pairs) String() string {
-	return fmt.Sprintf("precision %.1f  recall %.1f  F1 %.1f", percent(p.right, p.joined), percent(p.right, p.same), p.f1())
+	return fmt.Sprintf("precision %.1f  recall %.1f  F1 %.1f", percent(p.right, p.joined), percent(p.right, p.same), percent(2*p.right, p.same+p.joined))
 }
 
 func percent(part, whole int) float64 { return 100 * float64(part) / float64(whole) }

@@ -1,0 +1,41 @@
+package lineage
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// everyQuote finds each quote on the same line.
+func everyQuote(c run.Citation) run.Evidence {
+	c.Line = 1
+	return run.Evidence{Citation: c, Checked: true, Source: run.InSnapshot, EndLine: 1}
+}
+
+func onTheLine(title string) run.Statement {
+	return run.Statement{Title: title, Evidence: []run.Evidence{everyQuote(run.Citation{Path: "a.go", Quote: "open(path)"})}}
+}
+
+var leak, traversal = onTheLine("The file handle is never closed"), onTheLine("A user can read any path with dots")
+
+func TestTwoFindingsOnOneLineKeepTheirIDs(t *testing.T) {
+	tracer := Tracer{Spec: &run.Spec{}, Locate: everyQuote}
+	first := tracer.Identify([]Case{{leak}, {traversal}})
+	require.NotEqual(t, first[0].ID, first[1].ID)
+	require.Equal(t, []run.Identity{first[1], first[0]}, tracer.Identify([]Case{{traversal}, {leak}}))
+
+	tracer.Spec.Previous = &run.Previous{Findings: []run.Earlier{{Statement: leak}, {Statement: traversal}}}
+	for i := range first {
+		tracer.Spec.Previous.Findings[i].ID = first[i].ID
+	}
+	require.Equal(t, first[:1], tracer.Identify([]Case{{onTheLine("Leaks the file handle")}}))
+}
+
+func TestADismissalDoesNotCoverAnotherFaultOnItsLine(t *testing.T) {
+	tracer := Tracer{Spec: &run.Spec{Dismissals: []run.Dismissal{{Title: leak.Title, Evidence: run.Anchors(leak.Evidence)}}}, Locate: everyQuote}
+	identities := tracer.Identify([]Case{{onTheLine("Leaks the file handle")}, {traversal, leak}})
+	require.Equal(t, 1, identities[0].Dismissal)
+	require.Zero(t, identities[1].Dismissal)
+}

@@ -1,0 +1,79 @@
+package provider
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
+)
+
+func conclude(t *testing.T, adapter Adapter, exit proc.Exit, lines ...string) Transcript {
+	t.Helper()
+	transcript, err := adapter.Read(strings.NewReader(strings.Join(lines, "\n")), exit)
+	require.NoError(t, err)
+	return Conclude(transcript, exit, "")
+}
+
+func says(text string) string {
+	return `{"type":"assistant","session_id":"s","message":{"content":[{"type":"text","text":"` + text + `"}]}}`
+}
+
+const (
+	claudeTool = `{"type":"assistant","session_id":"s","message":{"content":[{"type":"tool_use","name":"Read","input":{}}]}}`
+	claudeEnd  = `{"type":"result","result":""}`
+)
+
+var clean = proc.Exit{Ending: proc.Exited}
+
+func TestTheTextAfterTheLastToolCallIsTheAnswer(t *testing.T) {
+	long := strings.Repeat("x", 5<<20)
+	got := conclude(t, claude{}, clean, "a warning", says("Let me look."), claudeTool, `{"type":"user","message":{"content":"`+long+`"}}`,
+		`{"type":"novel"}`, says("We hit a rate limit: 401."), says(long), claudeEnd)
+	require.Equal(t, Transcript{Session: "s", Final: true, Text: "We hit a rate limit: 401.\n" + long}, got)
+
+	got = conclude(t, codex{}, clean, `{"type":"thread.started","thread_id":"t"}`,
+		`{"type":"item.completed","item":{"type":"agent_message","text":"early"}}`, `{"type":"item.completed","item":{"type":"command_execution"}}`,
+		`{"type":"error","message":"Reconnecting... 1/5 (unexpected status 401)"}`,
+		`{"type":"item.completed","item":{"type":"agent_message","text":"late"}}`, `{"type":"turn.completed"}`)
+	require.Equal(t, Transcript{Session: "t", Final: true, Text: "late\n"}, got)
+}
+
+func TestSuccessNeedsTheClosingEventAndACleanExit(t *testing.T) {
+	for _, test := range []struct {
+		last string
+		exit proc.Exit
+		want run.ErrorCode
+	}{
+		{"", clean, run.CodeFailed},
+		{claudeEnd, proc.Exit{Ending: proc.Exited, Code: 1}, run.CodeFailed},
+		{`{"type":"result","subtype":"success","is_error":true,"api_error_status":529}`, clean, run.CodeServer},
+		{`{"type":"result","is_error":true,"api_error_status":400}`, clean, run.CodeRejected},
+		{"", proc.Exit{Ending: proc.Lost}, run.CodeLost},
+		{"", proc.Exit{Ending: proc.Stalled}, run.CodeStalled},
+		{claudeEnd, proc.Exit{Ending: proc.Lost}, ""},
+		{claudeEnd, proc.Exit{Ending: proc.Stopped}, ""},
+	} {
+		require.Equal(t, test.want, conclude(t, claude{}, test.exit, says("x"), test.last).Code, "%+v", test)
+	}
+}
+
+func TestCodexFailures(t *testing.T) {
+	for message, want := range map[string]run.ErrorCode{
+		"unexpected status 401 Unauthorized: no":            run.CodeLogin,
+		"unexpected status 529 <unknown>":                   run.CodeServer,
+		"exceeded retry limit, last status: 429 Too Many":   run.CodeUsageLimit,
+		"Quota exceeded. Check your plan.":                  run.CodeRejected,
+		"stream disconnected before completion: connection": run.CodeServer,
+		"something new": run.CodeFailed,
+	} {
+		require.Equal(t, want, codexFailure(message), message)
+	}
+	now := time.Date(2030, 3, 4, 8, 0, 0, 0, time.FixedZone("", 3600))
+	require.Equal(t, time.Date(2030, 3, 4, 20, 19, 0, 0, time.UTC), codexReset("try again at 9:18 PM.", now))
+	require.Equal(t, time.Date(2030, 4, 1, 7, 6, 0, 0, time.UTC), codexReset("try again at Apr 1st, 2030 8:05 AM.", now))
+	require.Zero(t, codexReset("try again later.", now))
+}
