@@ -19,14 +19,16 @@ type Activities struct {
 	Executable string
 }
 
-// Target names the run that an activity is about.
+// Target names the run, or the stage, that an activity is about.
 type Target struct {
-	Run string `json:"run"`
+	Run   string `json:"run"`
+	Stage string `json:"stage,omitempty"`
 }
 
 // State is a run with its loop's state. It goes to local activities only, whose input stays out of the history.
 type State struct {
 	Run      string
+	Part     string
 	Progress *run.Progress
 }
 

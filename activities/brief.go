@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/synod/synod/internal/prompt"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
 )
 
 // maxInlineInputs is how much of the --input files a prompt holds; the agent reads the rest from files.
@@ -30,13 +32,14 @@ type commandInput struct {
 }
 
 // brief writes the call's prompt, and returns the same matter as data.
-func (c *call) brief(form answer.Form, resumed bool) (json.RawMessage, error) {
+func (c *call) brief(ctx context.Context, form answer.Form, resumed bool) (json.RawMessage, error) {
 	templates, errTemplates := store.GetJSON[prompt.Templates](c.folder, c.spec.Templates)
 	docket, errDocket := store.GetJSON[run.Docket](c.folder, c.Docket)
 	data := prompt.Data{
 		Docket: docket, Title: c.spec.Type.Title, Directives: c.spec.Directives, Scope: c.spec.Scope, Results: c.results(),
-		Scratch: c.folder.Scratch(c.seat.Name), Schema: string(form.StrictSchema()),
+		Scratch: c.scratch(), Schema: string(form.StrictSchema()),
 		Repro: c.spec.Policy.Repro, Unattended: c.spec.Policy.Unattended, Sequel: c.Sequel, Resumed: resumed,
+		Writes: c.Key.Kind.Access() == run.AccessWrite,
 	}
 	if c.Key.Kind.Analyses() {
 		c.addDuties(&data)
@@ -45,7 +48,7 @@ func (c *call) brief(form answer.Form, resumed bool) (json.RawMessage, error) {
 		problem, _ := os.ReadFile(c.before(store.ProblemFile)) // the request to repair stands without it
 		data.Problem = string(problem)
 	}
-	if err := errors.Join(errTemplates, errDocket, c.addDocuments(&data), c.addChange(&data)); err != nil {
+	if err := errors.Join(errTemplates, errDocket, c.addDocuments(&data), c.addChange(&data), c.addWork(ctx, &data)); err != nil {
 		return nil, err
 	}
 	rendered, err := templates.Render(c.Key.Kind, data)
@@ -55,11 +58,14 @@ func (c *call) brief(form answer.Form, resumed bool) (json.RawMessage, error) {
 	if err := store.Write(c.file(store.PromptFile), []byte(rendered)); err != nil {
 		return nil, err
 	}
-	return json.Marshal(commandInput{docket, data.Directives, data.Lens, data.Rules, data.Earlier, data.Results, data.Inputs, c.spec.Base(), c.spec.Snapshot.Commit})
+	return json.Marshal(commandInput{docket, data.Directives, data.Lens, data.Rules, data.Earlier, data.Results, data.Inputs, c.Base, c.Commit})
 }
 
 // results keeps from a voter how earlier runs of this type judged what may be the same findings.
 func (c *call) results() []run.Result {
+	if c.Key.Kind == run.KindVerify {
+		return nil // an earlier run's account of the work is no evidence
+	}
 	if c.Key.Kind != run.KindReverify {
 		return c.spec.Results
 	}
@@ -134,12 +140,31 @@ func (c *call) addChange(data *prompt.Data) error {
 	return err
 }
 
+// addWork shows a verifier the diff that it is to judge.
+func (c *call) addWork(ctx context.Context, data *prompt.Data) error {
+	if c.Key.Kind != run.KindVerify {
+		return nil
+	}
+	files, err := workspace.Open(c.spec.Repository).FileDiffs(ctx, c.Base, c.Commit)
+	inline, overflow := workspace.Split(files)
+	data.Change = &prompt.Change{Diff: inline, Tagged: true, OverflowFile: filepath.Join(c.scratch(), "change-overflow.diff")}
+	for _, file := range files {
+		if file.Overflow {
+			data.Change.Overflow = append(data.Change.Overflow, file.Path)
+		}
+	}
+	if err != nil || overflow == "" {
+		return err
+	}
+	return store.Write(data.Change.OverflowFile, []byte(overflow))
+}
+
 // handOver copies a frozen file into the seat's scratch folder, where its agent may read.
 func (c *call) handOver(ref run.Ref) (string, error) {
 	content, err := c.folder.Get(ref)
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(c.folder.Scratch(c.seat.Name), filepath.Base(ref.Path))
+	path := filepath.Join(c.scratch(), filepath.Base(ref.Path))
 	return path, store.Write(path, content)
 }

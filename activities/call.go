@@ -41,6 +41,9 @@ func withCall[T any](ctx context.Context, a *Activities, in run.Call, do func(*c
 	if c.spec, err = folder.Spec(); err != nil {
 		return result, err
 	}
+	if c.Commit == "" {
+		c.Commit, c.Base = c.spec.Snapshot.Commit, c.spec.Base()
+	}
 	c.seat, _ = c.spec.Seats.Named(in.Key.Worker)
 	if c.adapter, err = provider.Of(c.spec, in.Key.Worker); err != nil {
 		return result, err
@@ -54,6 +57,8 @@ func withCall[T any](ctx context.Context, a *Activities, in run.Call, do func(*c
 }
 
 func (c *call) file(name string) string { return c.folder.Call(c.Key, name) }
+
+func (c *call) scratch() string { return c.folder.Scratch(c.Key.Place()) }
 
 // before is the path of a file of the attempt that this call follows.
 func (c *call) before(name string) string {
@@ -89,19 +94,16 @@ func (a *Activities) Dispatch(ctx context.Context, in run.Call) (bool, error) {
 }
 
 func (a *Activities) define(ctx context.Context, c *call) error {
-	checkout, err := workspace.Open(c.spec.Repository).Lease(ctx, a.Home, workspace.Holder{Run: c.Run, Seat: c.seat.Name})
+	checkout, err := a.seatCheckout(ctx, c)
 	if err != nil {
-		return err
-	}
-	if err := checkout.Prepare(ctx, c.spec.Snapshot.Commit, c.spec.Base()); err != nil {
 		return fmt.Errorf("prepare a checkout: %w", err)
 	}
 	before, err := c.predecessor()
 	if err != nil {
 		return err
 	}
-	form, scratch := answer.For(c.spec, c.Key.Kind), c.folder.Scratch(c.seat.Name)
-	input, err := c.brief(form, before.Session != "")
+	form, scratch := answer.For(c.spec, c.Key.Kind), c.scratch()
+	input, err := c.brief(ctx, form, before.Session != "")
 	if err != nil {
 		return err
 	}
@@ -114,11 +116,31 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 	if err := errors.Join(err, os.MkdirAll(scratch, store.DirMode), store.Write(c.file(store.LeaseFile), []byte(checkout.Dir()))); err != nil {
 		return err
 	}
-	return c.job.Define(proc.Job{
+	job := proc.Job{
 		Argv: invocation.Argv, Dir: checkout.Work(), Stdin: c.file(store.PromptFile),
 		EnvFile: c.folder.Path(store.EnvFile), Unset: vendor.Unset, Set: append(invocation.Env, "SYNOD_SCRATCH="+scratch),
 		Limits: c.spec.Limits[c.Key.Kind.Role()], StopFile: c.folder.Path(store.StopFile),
-	})
+	}
+	if !invocation.Sandboxed {
+		if job, err = a.confine(ctx, c.spec, job, checkout, scratch, string(c.job), invocation.State); err != nil {
+			return err
+		}
+	}
+	return c.job.Define(job)
+}
+
+// seatCheckout leaves a writer's workshop as it is: Setup has made it ready, and an interrupted call's work is in it.
+func (a *Activities) seatCheckout(ctx context.Context, c *call) (workspace.Checkout, error) {
+	source, holder := workspace.Open(c.spec.Repository), workspace.Holder{Run: c.Run, Seat: c.seat.Name, Stage: c.Key.Stage}
+	if c.Key.Kind.Access() == run.AccessWrite {
+		workshop, err := source.LeaseWorkshop(ctx, a.Home, holder)
+		return workshop.Checkout, err
+	}
+	checkout, err := source.Lease(ctx, a.Home, holder)
+	if err != nil {
+		return checkout, err
+	}
+	return checkout, checkout.Prepare(ctx, c.Commit, c.Base)
 }
 
 // Await waits for the agent to end. How it ended is a value; only synod's own trouble is an error.
@@ -165,33 +187,4 @@ func (c *call) explain(problem string) error {
 		return nil
 	}
 	return store.Write(c.file(store.ProblemFile), []byte(text.Clip(strings.ToValidUTF8(problem, "\ufffd"), maxProblem)))
-}
-
-// Audit holds the checkout to the call's write policy, reports a violation, and leaves the checkout clean.
-func (a *Activities) Audit(ctx context.Context, in run.Call) (bool, error) {
-	return withCall(ctx, a, in, func(c *call) (bool, error) {
-		checkout, err := c.checkout()
-		if err != nil {
-			return false, err
-		}
-		// The result is stored before the evidence is tidied away, so that a retry finds the same.
-		audit, err := store.ReadJSON[workspace.Audit](c.file(store.AuditFile))
-		if err != nil {
-			if audit, err = c.audit(ctx, checkout); err != nil {
-				return false, err
-			}
-		}
-		return len(audit.Violations) > 0, checkout.Tidy(audit)
-	})
-}
-
-func (c *call) audit(ctx context.Context, checkout workspace.Checkout) (workspace.Audit, error) {
-	audit, err := checkout.Audit(ctx)
-	if err == nil && len(audit.Patch) > 0 {
-		err = store.Write(c.file(store.PatchFile), audit.Patch)
-	}
-	if err != nil {
-		return audit, err
-	}
-	return audit, store.WriteJSON(c.file(store.AuditFile), audit)
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/synod/synod/internal/consensus"
 	"github.com/synod/synod/internal/evidence"
 	"github.com/synod/synod/internal/lineage"
+	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/record"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
-	"github.com/synod/synod/internal/workspace"
 )
 
 // Matter says what a call is to be about.
@@ -28,7 +28,7 @@ type DocketOrder struct {
 }
 
 func (a *Activities) texts(s State) (*record.Texts, error) {
-	return record.Load(a.Home.Run(s.Run), s.Progress)
+	return record.Load(a.Home.Run(s.Run), s.Part, s.Progress)
 }
 
 // Docket writes down what a call is about.
@@ -37,7 +37,11 @@ func (a *Activities) Docket(_ context.Context, order DocketOrder) (run.Ref, erro
 	if err != nil {
 		return run.Ref{}, err
 	}
-	return store.PutByContent(texts.Folder, store.DocketsDir, texts.Docket(order.Kind, order.Cases, order.Note))
+	docket := texts.Docket(order.Kind, order.Cases, order.Note)
+	if err := texts.Err(); err != nil {
+		return run.Ref{}, err
+	}
+	return store.PutByContent(texts.Folder, store.DocketsDir, docket)
 }
 
 // Cluster groups the claims with no model.
@@ -82,7 +86,7 @@ func (a *Activities) Identify(ctx context.Context, s State) (Identified, error) 
 		tracer := lineage.Tracer{Spec: texts.Spec, Locate: library.Check}
 		result.Identities = tracer.Identify(cases)
 		earlier = tracer.Unraised(result.Identities, resolved, func(path string) bool {
-			return len(texts.Spec.Scope) == 0 || workspace.Matches(texts.Spec.Scope, path)
+			return len(texts.Spec.Scope) == 0 || plan.Matches(texts.Spec.Scope, path)
 		})
 	})
 	if err == nil && len(earlier) > 0 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/synod/synod/internal/answer"
 	"github.com/synod/synod/internal/evidence"
+	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -37,12 +38,22 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 			parsed.Findings[i].ID = run.ShortDigest(c.Run, c.Key.String(), strconv.Itoa(i))
 		}
 		keepKnown(&parsed, docket)
-		if c.Key.Kind.Access() != run.AccessNone {
-			if err := withLibrary(ctx, c.folder, c.spec, docket.Answers, func(l *evidence.Library) { l.CheckAll(&parsed) }); err != nil {
-				return run.Reply{}, err
-			}
+		if c.Key.Kind.Access() == run.AccessRead {
+			err = withLibrary(ctx, c.folder, c.spec, docket.Answers, func(library *evidence.Library) {
+				library.At(c.Commit, c.Base)
+				library.CheckAll(&parsed)
+			})
+		}
+		if err != nil {
+			return run.Reply{}, err
 		}
 		reply := c.reply(parsed)
+		if parsed.Plan != nil {
+			if reply.Draft, err = store.PutByContent(c.folder, store.PlansDir, parsed.Plan); err != nil {
+				return run.Reply{}, err
+			}
+			reply.Problems = len(plan.Problems(*parsed.Plan))
+		}
 		reply.File, err = store.PutJSON(c.folder, store.CallFile(c.Key, store.AnswerFile), parsed)
 		return reply, err
 	})
@@ -52,7 +63,7 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 func (c *call) said() (string, error) {
 	transcript, errResult := store.ReadJSON[provider.Transcript](c.file(store.ResultFile))
 	checkout, errLease := c.checkout()
-	scrub := strings.NewReplacer(checkout.Work()+"/", "", checkout.Work(), ".", c.folder.Scratch(c.seat.Name)+"/", "")
+	scrub := strings.NewReplacer(checkout.Work()+"/", "", checkout.Work(), ".", c.scratch()+"/", "")
 	return scrub.Replace(transcript.Text), cmp.Or(errResult, errLease)
 }
 
@@ -62,6 +73,11 @@ func keepKnown(parsed *run.Answer, docket run.Docket) {
 	for _, item := range docket.Findings {
 		asked[item.ID] = true
 	}
+	if docket.Order != nil {
+		for _, criterion := range docket.Criteria {
+			asked[criterion.ID] = true
+		}
+	}
 	take := func(id string) bool {
 		defer delete(asked, id)
 		return asked[id]
@@ -70,18 +86,49 @@ func keepKnown(parsed *run.Answer, docket run.Docket) {
 		parsed.Groups[i] = slices.DeleteFunc(group, func(id string) bool { return !take(id) })
 	}
 	parsed.Groups = slices.DeleteFunc(parsed.Groups, func(group []string) bool { return len(group) < 2 })
-	slices.Reverse(parsed.Votes)
-	parsed.Votes = slices.DeleteFunc(parsed.Votes, func(vote run.Opinion) bool { return !take(vote.ID) })
-	slices.Reverse(parsed.Votes)
+	parsed.Votes = keepLast(parsed.Votes, func(vote run.Opinion) bool { return take(vote.ID) })
+	parsed.Criteria = keepLast(parsed.Criteria, func(a run.Assessment) bool { return take(a.ID) })
+}
+
+// keepLast offers the items to take from the last to the first.
+func keepLast[T any](items []T, take func(T) bool) []T {
+	slices.Reverse(items)
+	items = slices.DeleteFunc(items, func(item T) bool { return !take(item) })
+	slices.Reverse(items)
+	return items
+}
+
+// review counts a criterion as satisfied only if the quotes given for it, if any, are not all invented.
+func (c *call) review(parsed run.Answer) run.Review {
+	review := run.Review{Call: c.Key}
+	for _, a := range parsed.Criteria {
+		switch {
+		case a.Status == run.RuleFailed:
+			review.Failed = append(review.Failed, a.ID)
+		case a.Status == run.RuleSatisfied && !run.Invented(a.Evidence):
+			review.Satisfied = append(review.Satisfied, a.ID)
+		}
+	}
+	for _, finding := range parsed.Findings {
+		switch {
+		case finding.Serious():
+			review.Serious++
+		case !run.Invented(finding.Evidence):
+			review.Lesser++
+		}
+	}
+	return review
 }
 
 func (c *call) reply(parsed run.Answer) run.Reply {
 	reply := run.Reply{Questions: parsed.Questions, Groups: parsed.Groups}
+	if c.Key.Kind == run.KindVerify {
+		return run.Reply{Review: c.review(parsed)}
+	}
 	for _, finding := range parsed.Findings {
-		spans := run.Spans(finding.Evidence)
 		reply.Claims = append(reply.Claims, run.Claim{
 			ID: finding.ID, Worker: c.seat.Name, Severity: finding.Severity, HasRepro: finding.Repro != "", Length: len(finding.Words()),
-			Ungrounded: len(finding.Evidence) > 0 && len(spans) == 0, Spans: telling(finding.Evidence),
+			Ungrounded: run.Invented(finding.Evidence), Spans: telling(finding.Evidence),
 		})
 	}
 	for _, vote := range parsed.Votes {

@@ -16,8 +16,8 @@ import (
 )
 
 // Publish writes run.json, from which every command reads the run.
-func (a *Activities) Publish(_ context.Context, s State) error {
-	return record.Update(a.Home.Run(s.Run), s.Progress)
+func (a *Activities) Publish(ctx context.Context, s State) error {
+	return record.Update(ctx, a.Home.Run(s.Run), s.Part, s.Progress)
 }
 
 // Stop ends every process of the run, and keeps new ones from starting.
@@ -44,11 +44,14 @@ type Released struct {
 	External run.Ref `json:"external,omitzero"`
 }
 
-// Release removes the caller's environment and the snapshot's ref.
+// Release frees a stage's checkouts or, for the whole run, removes the caller's environment and the snapshot's ref.
 func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 	folder := a.Home.Run(t.Run)
-	errEnv := store.Remove(folder.Path(store.EnvFile))
 	spec, err := folder.Spec()
+	if err == nil && t.Stage != "" {
+		return Released{}, workspace.Open(spec.Repository).Return(a.Home, t.Run, t.Stage)
+	}
+	errEnv := store.Remove(folder.Path(store.EnvFile))
 	if err != nil {
 		return Released{}, err
 	}
@@ -62,24 +65,18 @@ func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 }
 
 // Report writes the reports and the final record, and frees the run's checkouts.
-func (a *Activities) Report(_ context.Context, s State) error {
+func (a *Activities) Report(ctx context.Context, s State) error {
 	folder := a.Home.Run(s.Run)
-	final, err := record.Build(folder, s.Progress)
-	if err != nil {
-		return err
-	}
-	// Whoever sees the final record may start the next run at once, and should find the checkouts free.
-	unsaved := errors.Join(report.Save(folder, final), store.Remove(a.Home.OpenMarker(s.Run)))
-	if unsaved != nil {
-		final.Notes = append(final.Notes, "The report's files are missing from the run's folder: "+unsaved.Error())
-	}
-	return record.Publish(folder, s.Progress, final)
+	return record.Finish(ctx, folder, s.Progress, func(final *run.Record) error {
+		// Whoever sees the final record may start the next run at once, and should find the checkouts free.
+		return errors.Join(report.Save(folder, final), store.Remove(a.Home.OpenMarker(s.Run)))
+	})
 }
 
 // Abandon does the closing work of a run whose workflow has ended without it.
 func (a *Activities) Abandon(ctx context.Context, id string, outcome run.State, why string) error {
-	errStop := a.Stop(ctx, Target{id})
-	released, _ := a.Release(ctx, Target{id}) // the repository may be gone, and the run must close all the same
+	errStop := a.Stop(ctx, Target{Run: id})
+	released, _ := a.Release(ctx, Target{Run: id}) // the repository may be gone, and the run must close all the same
 	progress, err := a.Home.Run(id).Progress()
 	if err != nil {
 		return errors.Join(err, store.Remove(a.Home.OpenMarker(id)))
@@ -88,5 +85,5 @@ func (a *Activities) Abandon(ctx context.Context, id string, outcome run.State, 
 		progress.Close(outcome, why, time.Now().UTC())
 		progress.External = released.External
 	}
-	return cmp.Or(a.Report(ctx, State{id, progress}), errStop)
+	return cmp.Or(a.Report(ctx, State{Run: id, Progress: progress}), errStop)
 }

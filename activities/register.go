@@ -23,6 +23,14 @@ const (
 	NameReproduce  = "reproduce"
 	NameStop       = "stop"
 	NameRelease    = "release"
+	NameSetup      = "setup"
+	NameSurvey     = "survey"
+	NameCheck      = "check"
+	NameCommit     = "commit"
+	NameMerge      = "merge"
+	NameBranch     = "branch"
+	NamePropose    = "propose"
+	NameBind       = "bind"
 
 	NameDocket   = "docket"
 	NameCluster  = "cluster"
@@ -53,6 +61,14 @@ func (a *Activities) Register(r Registry) {
 	register(r, NameReproduce, attended(a.Reproduce))
 	register(r, NameStop, attended(void(a.Stop)))
 	register(r, NameRelease, attended(a.Release))
+	register(r, NameSetup, attended(a.Setup))
+	register(r, NameSurvey, attended(a.Survey))
+	register(r, NameCheck, attended(a.Check))
+	register(r, NameCommit, attended(a.Commit))
+	register(r, NameMerge, attended(a.Merge))
+	register(r, NameBranch, attended(void(a.Branch)))
+	register(r, NamePropose, attended(void(a.Propose)))
+	register(r, NameBind, attended(a.Bind))
 
 	register(r, NameDocket, a.Docket)
 	register(r, NameCluster, a.Cluster)

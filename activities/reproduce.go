@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/synod/synod/internal/proc"
@@ -17,7 +16,6 @@ import (
 
 const (
 	reproTimeout = 5 * time.Minute
-	receiptTail  = 4000
 	// A shell exits with these when it could not run the command at all.
 	exitCannotExecute, exitNotFound = 126, 127
 )
@@ -60,7 +58,7 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 	if err := checkout.Discard(); err != nil {
 		return run.Ref{}, err
 	}
-	return store.PutJSON(folder, filepath.Join(name, "receipt.json"), reproReceipt(command, spec.Snapshot.Commit, job, exit))
+	return store.PutJSON(folder, filepath.Join(name, receiptFile), reproReceipt(command, spec.Snapshot.Commit, job, exit))
 }
 
 func defineRepro(ctx context.Context, folder store.Folder, spec *run.Spec, checkout workspace.Checkout, job proc.Folder, command string) error {
@@ -68,7 +66,7 @@ func defineRepro(ctx context.Context, folder store.Folder, spec *run.Spec, check
 	if err != nil {
 		return err
 	}
-	sandbox, err := proc.FindSandbox(ctx, shell)
+	sandbox, err := proc.FindSandbox(ctx, shell, "--repro")
 	if err != nil {
 		return err
 	}
@@ -83,14 +81,8 @@ func defineRepro(ctx context.Context, folder store.Folder, spec *run.Spec, check
 // reproReceipt counts a failure only if the command itself ran. That joins its
 // streams, so whatever is on stderr is the complaint of the sandbox or the shell.
 func reproReceipt(command, commit string, job proc.Folder, exit proc.Exit) run.Receipt {
-	complaint := proc.Tail(job.Stderr(), receiptTail)
-	receipt := run.Receipt{
-		Command: command, Commit: commit, ExitCode: exit.Code, TimedOut: exit.Ending == proc.TimedOut, Sandbox: proc.SandboxName,
-		Output: strings.ToValidUTF8(proc.Tail(job.Stdout(), receiptTail)+complaint+exit.Detail, "\ufffd"),
-	}
-	if exit.Ending != proc.Exited {
-		receipt.ExitCode = -1
-	}
-	receipt.Reproduced = receipt.ExitCode > 0 && complaint == "" && exit.Code != exitCannotExecute && exit.Code != exitNotFound
+	receipt := receiptOf(command, commit, job, exit)
+	receipt.Sandbox = proc.SandboxName
+	receipt.Reproduced = receipt.ExitCode > 0 && proc.Tail(job.Stderr(), 1) == "" && exit.Code != exitCannotExecute && exit.Code != exitNotFound
 	return receipt
 }

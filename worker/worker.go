@@ -34,7 +34,17 @@ type WorkflowRegistry interface {
 
 // RegisterWorkflows adds the workflows alone, as a replayer needs them.
 func RegisterWorkflows(registry WorkflowRegistry) {
-	registry.RegisterWorkflowWithOptions(workflows.Deliberate, workflow.RegisterOptions{Name: run.WorkflowDeliberate})
+	for name, entry := range map[string]func(workflow.Context, workflows.Input) (workflows.Status, error){
+		run.WorkflowDeliberate: workflows.Deliberate,
+		run.WorkflowPlan:       workflows.Plan,
+		run.WorkflowImplement:  workflows.Implement,
+		run.WorkflowStage:      workflows.Stage,
+		run.WorkflowVerify:     workflows.Verify,
+		run.WorkflowCheck:      workflows.Check,
+		run.WorkflowShip:       workflows.Ship,
+	} {
+		registry.RegisterWorkflowWithOptions(entry, workflow.RegisterOptions{Name: name})
+	}
 }
 
 // Options are the worker's settings under which a run recovers quickly from a crash.

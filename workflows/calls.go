@@ -60,9 +60,9 @@ func (c *conductor) together(ctx workflow.Context, seats run.Seats, do func(work
 	await(ctx, func() bool { return left == 0 })
 }
 
-// alone is consult for a phase with one seat.
+// alone is converse for a phase with one seat.
 func (c *conductor) alone(ctx workflow.Context, e *errand) (answered bool) {
-	c.together(ctx, run.Seats{e.seat}, func(ctx workflow.Context, _ run.Seat) { answered = c.consult(ctx, e) })
+	c.together(ctx, run.Seats{e.seat}, func(ctx workflow.Context, _ run.Seat) { answered = c.converse(ctx, e, func() {}) })
 	return answered
 }
 
@@ -74,7 +74,7 @@ func (c *conductor) mayStart(ctx workflow.Context) bool {
 
 // consult calls the seat until it gives a usable answer. If it never does, the run gets a gap.
 func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
-	e.call = run.CallKey{Worker: e.seat.Name, Kind: e.matter.Kind, Round: e.round}
+	e.call = run.CallKey{Worker: e.seat.Name, Kind: e.matter.Kind, Round: e.round, Stage: c.Build.Stage}
 	var used patience
 	for c.mayStart(ctx) && !slices.Contains(c.Excused, e.seat.Name) {
 		if c.attempt(ctx, e); e.code == "" {
@@ -108,11 +108,10 @@ func (c *conductor) recover(ctx workflow.Context, e *errand, used *patience) boo
 	case e.code == run.CodeUsageLimit && c.waitOutLimit(ctx, e, used):
 		return true
 	case e.code == run.CodeLogin && !c.in.Policy.Unattended:
-		c.Revision++
 		c.waitFor(ctx, run.Wait{For: run.ForLogin, Worker: e.seat.Name})
 		return true
 	case slices.Contains([]run.ErrorCode{run.CodeUsageLimit, run.CodeLogin, run.CodeUnknownModel, run.CodeNotStarted}, e.code):
-		c.excuse(e.seat.Name)
+		c.post(ctx, run.Notice{Excuses: []string{e.seat.Name}})
 	}
 	return false
 }
@@ -140,26 +139,30 @@ func (c *conductor) waitOutLimit(ctx workflow.Context, e *errand, used *patience
 	return true
 }
 
-// waitFor blocks a seat until the inbox has taken its waits away, or their time has come.
+// waitFor blocks until the inbox has taken the waits away, or their time has come.
 func (c *conductor) waitFor(ctx workflow.Context, waits ...run.Wait) {
-	own := func(w run.Wait) bool { return slices.Contains(waits, w) }
-	over := func() bool { return c.halted != nil || !slices.ContainsFunc(c.Waits, own) }
-	c.Waits = append(c.Waits, waits...)
-	c.Working--
-	c.changed()
-	if first := waits[0]; first.Until.IsZero() {
+	for i := range waits {
+		waits[i].Stage = c.Build.Stage
+	}
+	open := func() bool {
+		return slices.ContainsFunc(c.Waits, func(w run.Wait) bool { return slices.ContainsFunc(waits, w.Same) })
+	}
+	over := func() bool { return c.halted != nil || !open() }
+	first := waits[0]
+	if first.Worker != "" {
+		c.Working--
+	}
+	c.post(ctx, run.Notice{Opens: waits})
+	if first.Until.IsZero() {
 		await(ctx, over)
 	} else {
 		sleep(ctx, first.Until.Sub(now(ctx)), first.Worker+" waits for its usage limit to end", over)
 	}
-	c.Waits = slices.DeleteFunc(c.Waits, own)
-	c.Working++
-	c.changed()
-}
-
-func (c *conductor) excuse(seat string) {
-	if !slices.Contains(c.Excused, seat) {
-		c.Excused = append(c.Excused, seat)
+	if first.Worker != "" {
+		c.Working++
+	}
+	if c.changed(); open() {
+		c.post(ctx, run.Notice{Closes: waits})
 	}
 }
 
@@ -184,6 +187,9 @@ func (c *conductor) attempt(ctx workflow.Context, e *errand) {
 // carryOut audits every call that was started, whatever came of it.
 func (c *conductor) carryOut(ctx workflow.Context, e *errand) (outcome run.Outcome, err error) {
 	call, summary := run.Call{Run: c.in.Run, Key: e.call, Sequel: e.sequel}, e.seat.Name+": "+e.call.Label()
+	if e.call.Kind == run.KindExecute || e.call.Kind == run.KindVerify {
+		call.Base, call.Commit = c.Build.Base, c.Build.Head()
+	}
 	if call.Docket, err = locally[run.Ref](ctx, activities.NameDocket, activities.DocketOrder{State: c.state(), Matter: e.matter}); err != nil {
 		return outcome, err
 	}
@@ -197,32 +203,66 @@ func (c *conductor) carryOut(ctx workflow.Context, e *errand) (outcome run.Outco
 	if outcome, err = execute[run.Outcome](ctx, activities.NameAwait, summary, call); err != nil {
 		return outcome, err
 	}
-	violated, err := execute[bool](ctx, activities.NameAudit, summary, call)
-	if violated {
-		outcome.Code = run.CodeViolation
+	// A reader's answer is not read after a violation; a writer's says which changes are none.
+	steps := []func() error{
+		func() error {
+			violated, err := execute[bool](ctx, activities.NameAudit, summary, call)
+			if violated {
+				outcome.Code = run.CodeViolation
+			}
+			return err
+		},
+		func() (err error) {
+			if outcome.Code != "" {
+				return nil
+			}
+			if e.reply, err = execute[run.Reply](ctx, activities.NameCollect, summary, call); e.reply.Invalid {
+				outcome.Code = run.CodeInvalidAnswer
+			}
+			return err
+		},
 	}
-	if err != nil || outcome.Code != "" {
-		return outcome, err
+	if e.call.Kind.Access() == run.AccessWrite {
+		slices.Reverse(steps)
 	}
-	if e.reply, err = execute[run.Reply](ctx, activities.NameCollect, summary, call); e.reply.Invalid {
-		outcome.Code = run.CodeInvalidAnswer
+	if err = steps[0](); err == nil {
+		err = steps[1]()
 	}
 	return outcome, err
+}
+
+// converse consults a seat again each time that the user has answered its blocking questions.
+// It shows each answer to heard, and reports whether the last call gave one.
+func (c *conductor) converse(ctx workflow.Context, e *errand, heard func()) bool {
+	for c.consult(ctx, e) {
+		if heard(); !c.putQuestions(ctx, e) {
+			return true
+		}
+		e.sequel = run.AfterUserAnswer
+	}
+	return false
 }
 
 // putQuestions files the reply's questions and waits for the blocking ones.
 // It reports whether there are now answers that the seat asked for and has not seen.
 func (c *conductor) putQuestions(ctx workflow.Context, e *errand) bool {
+	questions := slices.Clone(e.reply.Questions)
+	if len(questions) == 0 {
+		return false
+	}
+	for i := range questions {
+		questions[i].Blocking, questions[i].AskedBy = questions[i].Blocking && !c.in.Policy.Unattended, []string{e.seat.Name}
+	}
+	c.post(ctx, run.Notice{Asks: questions})
 	var waits []run.Wait
 	unseen := false
-	for _, asked := range e.reply.Questions {
-		asked.Blocking = asked.Blocking && !c.in.Policy.Unattended
-		q := c.Ask(e.seat.Name, asked)
-		if !asked.Blocking {
+	for _, asked := range questions {
+		q := c.Asked(asked.Text)
+		if q == nil || !asked.Blocking {
 			continue
 		}
 		unseen = unseen || !slices.ContainsFunc(e.knew, func(known run.Exchange) bool { return known.ID == q.ID })
-		if wait := (run.Wait{For: run.ForAnswer, Worker: e.seat.Name, Question: q.ID}); q.Answer == nil && !slices.Contains(waits, wait) {
+		if wait := (run.Wait{For: run.ForAnswer, Worker: e.seat.Name, Question: q.ID}); q.Answer == nil && !slices.ContainsFunc(waits, wait.Same) {
 			waits = append(waits, wait)
 		}
 	}

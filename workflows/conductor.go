@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,6 +27,7 @@ type conductor struct {
 	in run.Input
 	*run.Progress
 	publisher
+	postOffice
 
 	// next is the phase to go on with; a phase sets it only to leave the usual order.
 	next run.Phase
@@ -34,6 +36,10 @@ type conductor struct {
 	// chores counts the background work that must finish before the workflow does.
 	chores  int
 	signals []workflow.ReceiveChannel
+	// loop is the workflow's name; childCalls counts the calls of the children that have ended.
+	loop           string
+	childCalls     int
+	cancelChildren []workflow.CancelFunc
 }
 
 type halt struct {
@@ -44,7 +50,7 @@ type halt struct {
 func newConductor(in run.Input) *conductor {
 	c := &conductor{in: in, Progress: in.Progress}
 	if c.in.Progress = nil; c.Progress == nil {
-		c.Progress = new(run.NewProgress())
+		c.Progress = run.NewProgress(run.Foundation{})
 	}
 	return c
 }
@@ -53,11 +59,13 @@ func newConductor(in run.Input) *conductor {
 func (c *conductor) conduct(cancellable workflow.Context, name string, phases []phase) (run.Status, error) {
 	// A cancellation must not cut activities short: agents are stopped, and then collected as usual.
 	ctx, _ := workflow.NewDisconnectedContext(cancellable)
+	c.loop = name
 	if err := c.openInbox(ctx); err != nil {
 		return run.Status{}, err
 	}
 	c.watchForHalt(cancellable, ctx)
 	workflow.Go(ctx, c.publishChanges)
+	c.openPost(ctx)
 
 	for c.Phase != run.PhaseClosed && c.halted == nil {
 		c.step(ctx, phases)
@@ -69,6 +77,8 @@ func (c *conductor) conduct(cancellable workflow.Context, name string, phases []
 	}
 	return c.close(ctx)
 }
+
+func (c *conductor) isRoot() bool { return c.in.Part == "" }
 
 func (c *conductor) step(ctx workflow.Context, phases []phase) {
 	i := slices.IndexFunc(phases, func(p phase) bool { return p.name == c.Phase })
@@ -113,6 +123,9 @@ func (c *conductor) chore(ctx workflow.Context, do func(workflow.Context)) {
 }
 
 func (c *conductor) intake(ctx workflow.Context) error {
+	if !c.isRoot() {
+		return nil
+	}
 	if _, err := execute[struct{}](ctx, activities.NameIntake, c.in.Type, activities.Frozen{Run: c.in.Run, Spec: c.in.Spec}); err != nil {
 		return err
 	}
@@ -144,7 +157,7 @@ func (c *conductor) watchForHalt(cancellable, ctx workflow.Context) {
 		c.halt(ctx, run.Cancelled, "")
 	})
 	limit := c.in.Policy.Deadline
-	if limit == 0 {
+	if limit == 0 || !c.isRoot() {
 		return
 	}
 	if c.Deadline.IsZero() {
@@ -162,6 +175,12 @@ func (c *conductor) halt(ctx workflow.Context, outcome run.State, why string) {
 		return
 	}
 	c.halted = &halt{outcome, why}
+	for _, cancel := range c.cancelChildren {
+		cancel()
+	}
+	if !c.isRoot() {
+		return // its siblings' agents must go on
+	}
 	c.chore(ctx, func(ctx workflow.Context) {
 		if _, err := execute[struct{}](ctx, activities.NameStop, "end every agent", activities.Target{Run: c.in.Run}); err != nil {
 			c.Remarks = append(c.Remarks, "Agents may still be running: "+cause(err)+".")
@@ -178,6 +197,9 @@ func (c *conductor) close(ctx workflow.Context) (run.Status, error) {
 	}
 	c.Phase = run.PhaseClosed
 	await(ctx, func() bool { return c.chores == 0 })
+	if !c.isRoot() {
+		return c.closePart(ctx, end)
+	}
 	released, err := execute[activities.Released](ctx, activities.NameRelease, "drop the snapshot's ref", activities.Target{Run: c.in.Run})
 	if err != nil {
 		c.Remarks = append(c.Remarks, "Cleaning up failed: "+cause(err)+".")
@@ -199,4 +221,45 @@ func (c *conductor) close(ctx workflow.Context) (run.Status, error) {
 	default:
 		return c.status(), nil
 	}
+}
+
+// closePart ends a child. How it ended is a value for its parent, which decides what that means for the run.
+func (c *conductor) closePart(ctx workflow.Context, end halt) (run.Status, error) {
+	if stage := c.Build.Stage; stage != "" {
+		// A lease that stays ends with the run.
+		_, _ = execute[activities.Released](ctx, activities.NameRelease, "the checkouts of "+stage, activities.Target{Run: c.in.Run, Stage: stage})
+	}
+	c.post(ctx, run.Notice{Leaves: true})
+	c.settle(ctx)
+	c.Close(end.outcome, end.why, now(ctx))
+	_, err := locally[struct{}](ctx, activities.NamePublish, c.state())
+	return c.status(), err
+}
+
+// delegate runs a loop as a child workflow, and waits for its end even if this run is halted.
+func (c *conductor) delegate(ctx workflow.Context, loop, part string, start *run.Progress) (run.Status, error) {
+	in := c.in
+	in.Part, in.Progress, in.Indexed = part, start, false
+	childCtx, cancel := workflow.WithCancel(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
+		WorkflowID: c.in.Run + "-" + part, TaskQueue: c.in.TaskQueue, WaitForCancellation: true, StaticSummary: part,
+	}))
+	var status run.Status
+	child := workflow.ExecuteChildWorkflow(childCtx, loop, in)
+	if err := child.GetChildWorkflowExecution().Get(ctx, nil); err != nil {
+		return status, err
+	}
+	if c.cancelChildren = append(c.cancelChildren, cancel); c.halted != nil {
+		cancel()
+	}
+	if err := child.Get(ctx, &status); err != nil {
+		// It was terminated, and may have left waits behind.
+		c.post(ctx, run.Notice{Closes: slices.DeleteFunc(slices.Clone(c.Waits), func(w run.Wait) bool { return w.Stage != start.Build.Stage })})
+		return status, err
+	}
+	c.childCalls += status.Counts.Calls
+	c.Partial = c.Partial || status.State == run.Incomplete
+	if !status.State.Settled() {
+		return status, errors.New(cmp.Or(status.Failure, part+" was cancelled"))
+	}
+	return status, nil
 }

@@ -55,19 +55,12 @@ func (d deliberation) criticise(ctx workflow.Context) error {
 	return nil
 }
 
-// analyseAs asks a seat again each time that the user has answered its blocking questions.
 func (d deliberation) analyseAs(ctx workflow.Context, seat run.Seat, kind run.Kind) {
 	e := &errand{seat: seat, matter: activities.Matter{Kind: kind}}
 	if kind == run.KindInitial {
 		e.milestone = run.AtDispatch
 	}
-	for d.consult(ctx, e) {
-		d.accept(run.Analysis{Call: e.call, Claims: e.reply.Claims})
-		if !d.putQuestions(ctx, e) {
-			break
-		}
-		e.sequel = run.AfterUserAnswer
-	}
+	d.converse(ctx, e, func() { d.accept(run.Analysis{Call: e.call, Claims: e.reply.Claims}) })
 	if kind == run.KindInitial && e.launched {
 		d.checkpoint(ctx, run.AtCollect, seat, e.code.Status())
 	}

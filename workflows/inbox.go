@@ -6,36 +6,39 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
 
-const (
-	maxRefusals = 50
-	maxRequests = 10
-)
+const maxRequests = 10
 
 type message interface{ Check(revision int) error }
 
 // openInbox lets people ask about the run and steer it.
 func (c *conductor) openInbox(ctx workflow.Context) error {
-	nothingToDecide := func(run.Expectation) error { return errors.New("the run is not waiting for an approval") }
-	return cmp.Or(
-		workflow.SetQueryHandlerWithOptions(ctx, run.QueryStatus, func() (run.Status, error) { return c.status(), nil },
-			workflow.QueryHandlerOptions{Description: "The run's state, open questions and counts"}),
+	err := workflow.SetQueryHandlerWithOptions(ctx, run.QueryStatus, func() (run.Status, error) { return c.status(), nil },
+		workflow.QueryHandlerOptions{Description: "The run's state, open questions and counts"})
+	if !c.isRoot() {
+		return err
+	}
+	return cmp.Or(err,
 		listen(ctx, c, run.SignalAnswer, `{"question": "q1", "text": "…"}`, c.CheckAnswer, c.Answer),
 		listen(ctx, c, run.SignalReverify, `{"findings": ["id"], "note": "…"}`, c.checkReverify, c.queueReverify),
-		listen(ctx, c, run.SignalPause, `{}`, func(run.Expectation) error { return nil }, c.pause),
-		listen(ctx, c, run.SignalResume, `{"without": ["seat"]}`, c.checkResume, c.resume),
-		listen(ctx, c, run.SignalApprove, `{"option": "id"}`, nothingToDecide, nil),
-		listen(ctx, c, run.SignalReject, `{"reason": "…"}`, nothingToDecide, nil),
+		listen(ctx, c, run.SignalPause, `{"stage": "id"}`, func(p run.Pause) error { return c.checkStage(p.Stage) }, c.Pause),
+		listen(ctx, c, run.SignalResume, `{"without": ["seat"]}`, c.checkResume, c.Resume),
+		listen(ctx, c, run.SignalApprove, `{"option": "id"}`, c.checkApprove,
+			func(a run.Approve) { c.Decide(run.Decision{Approved: true, Option: a.Option}) }),
+		listen(ctx, c, run.SignalReject, `{"reason": "…"}`,
+			func(r run.Reject) error { return cmp.Or(c.CheckDecision(), run.CheckText("reason", r.Reason)) },
+			func(r run.Reject) { c.Decide(run.Decision{Reason: r.Reason}) }),
+		listen(ctx, c, run.SignalWaive, `{"id": "criterion or check", "stage": "id", "reason": "…"}`, c.checkWaive, c.Waive),
 	)
 }
 
@@ -57,10 +60,9 @@ func listen[M message](ctx workflow.Context, c *conductor, name run.Signal, exam
 		if err == nil {
 			apply(m)
 		} else {
-			c.Refusals = append(c.Refusals, run.Refusal{Signal: name, Reason: text.Clip(err.Error(), maxCause), At: now(ctx)})
-			c.Refusals = c.Refusals[max(len(c.Refusals)-maxRefusals, 0):]
+			c.Post(refused(ctx, name, err.Error()))
 		}
-		c.changed()
+		c.deskChanged()
 		return refusal(err)
 	}
 
@@ -76,8 +78,7 @@ func listen[M message](ctx workflow.Context, c *conductor, name run.Signal, exam
 	update := func(ctx workflow.Context, payload json.RawMessage) (run.Status, error) {
 		ctx, _ = workflow.NewDisconnectedContext(ctx)
 		err := deliver(ctx, payload)
-		version := c.version
-		await(ctx, func() bool { return c.published >= version }) // so that the sender's next command sees the effect
+		c.flush(ctx) // so that the sender's next command sees the effect
 		return c.status(), err
 	}
 	return workflow.SetUpdateHandlerWithOptions(ctx, string(name), update, workflow.UpdateHandlerOptions{
@@ -87,6 +88,10 @@ func listen[M message](ctx workflow.Context, c *conductor, name run.Signal, exam
 			return refusal(err)
 		},
 	})
+}
+
+func refused(ctx workflow.Context, signal run.Signal, reason string) run.Notice {
+	return run.Notice{Refusals: []run.Refusal{{Signal: signal, Reason: text.Clip(reason, maxCause), At: now(ctx)}}}
 }
 
 func refusal(err error) error {
@@ -99,6 +104,8 @@ func refusal(err error) error {
 func (c *conductor) checkReverify(request run.Reverify) error {
 	grouped := c.Round > 0 || len(c.Cases) > 0
 	switch {
+	case c.loop != run.WorkflowDeliberate:
+		return errors.New("only an analysis has rounds of votes to add to")
 	case len(request.Note) > run.MaxSignalText:
 		return fmt.Errorf("the note is longer than %d KB", run.MaxSignalText>>10)
 	case len(c.Requests) >= maxRequests:
@@ -114,11 +121,21 @@ func (c *conductor) checkReverify(request run.Reverify) error {
 
 func (c *conductor) queueReverify(request run.Reverify) { c.Requests = append(c.Requests, request) }
 
-func (c *conductor) pause(run.Expectation) {
-	if !c.Paused {
-		c.Paused = true
-		c.Revision++
+func (c *conductor) checkStage(id string) error {
+	if id != "" && plan.Find(c.Stages, id) == nil {
+		return fmt.Errorf("the run has no stage %q", id)
 	}
+	return nil
+}
+
+// checkApprove leaves the option to the planner, since the user may have added it to the plan's file.
+func (c *conductor) checkApprove(run.Approve) error { return c.CheckDecision() }
+
+func (c *conductor) checkWaive(w run.Waive) error {
+	if c.loop == run.WorkflowDeliberate {
+		return errors.New("an analysis has no criteria or checks")
+	}
+	return cmp.Or(run.CheckText("id", w.ID), run.CheckText("reason", w.Reason), c.checkStage(w.Stage))
 }
 
 func (c *conductor) checkResume(r run.Resume) error {
@@ -128,19 +145,4 @@ func (c *conductor) checkResume(r run.Resume) error {
 		}
 	}
 	return nil
-}
-
-// resume lifts a pause, and has the seats that wait for a login or a limit try again.
-func (c *conductor) resume(r run.Resume) {
-	waits := len(c.Waits)
-	for _, name := range r.Without {
-		c.excuse(name)
-	}
-	c.Waits = slices.DeleteFunc(c.Waits, func(w run.Wait) bool {
-		return w.For == run.ForLogin || w.For == run.ForLimit || slices.Contains(r.Without, w.Worker)
-	})
-	if c.Paused || len(c.Waits) < waits {
-		c.Paused = false
-		c.Revision++
-	}
 }

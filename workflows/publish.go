@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -35,9 +36,15 @@ func (c *conductor) publishChanges(ctx workflow.Context) {
 	}
 }
 
+// flush waits until the record shows the state as it is now.
+func (c *conductor) flush(ctx workflow.Context) {
+	version := c.version
+	await(ctx, func() bool { return c.published >= version })
+}
+
 // state is a copy, since a local activity reads it while the workflow goes on.
 func (c *conductor) state() activities.State {
-	return activities.State{Run: c.in.Run, Progress: c.Clone()}
+	return activities.State{Run: c.in.Run, Part: c.in.Part, Progress: run.Clone(c.Progress)}
 }
 
 // announce keeps the Web UI's list up to date.
@@ -56,7 +63,8 @@ func (c *conductor) announce(ctx workflow.Context) {
 func (c *conductor) status() run.Status {
 	status := run.Status{
 		Phase: c.Phase, Revision: c.Revision, Gate: consensus.Gate(c.Progress, c.in.Policy),
-		Questions: run.OpenQuestions(c.Questions), Refusals: c.Refusals, Counts: run.Counts{Calls: len(c.Attempts)},
+		Questions: run.OpenQuestions(c.Questions), Refusals: c.Refusals, Counts: run.Counts{Calls: len(c.Attempts) + c.childCalls},
+		Failure: c.Failure, Approval: c.Approval, Stages: c.Stages, Base: c.Build.Base, Commit: cmp.Or(c.Result, c.Build.Commit),
 	}
 	status.State, status.WaitingFor = c.State()
 	for _, k := range c.Cases {
@@ -74,8 +82,11 @@ func (c *conductor) details() string {
 			lines = append(lines, fmt.Sprintf("- %s is working: %s", attempt.Key.Worker, attempt.Key.Label()))
 		}
 	}
+	for _, stage := range c.Stages {
+		lines = append(lines, fmt.Sprintf("- stage %s is %s", stage.ID, stage.State))
+	}
 	for _, wait := range c.Waits {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("- %s waits for: %s %s", wait.Worker, wait.For, wait.Question)))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("- %s waits for: %s %s", cmp.Or(wait.Worker, wait.Stage, "the run"), wait.For, wait.Question)))
 	}
 	for _, q := range status.Questions {
 		lines = append(lines, "", fmt.Sprintf("Answer with the signal `answer` and `{\"question\": %q, \"text\": \"…\"}`:", q.ID), "",

@@ -24,13 +24,15 @@ import (
 )
 
 // The scripted agent follows the file "agents" of its world. Each line is a glob for the start of a call's
-// key, seat.kind.round.attempt, and an action; all matching lines apply in order:
+// key, seat.kind.round.attempt.stage, and an action; all matching lines apply in order:
 //
 //	raise NAME...        report these of the stock findings
 //	flood N              report N findings
 //	ask TEXT, wonder TEXT    put a blocking or a passing question
 //	merge NAME...        group these findings
 //	refute NAME..., unsure NAME..., unquoted NAME...    vote so instead of confirming
+//	judge ID STATUS      say so of a criterion instead of "satisfied"
+//	load FILE            set the keys of the answer from this file of the world
 //	with JSON            set these keys of the answer
 //	sh COMMAND           run this in the checkout
 //	sleep DURATION
@@ -74,6 +76,8 @@ type scriptedAnswer struct {
 	Questions []run.Question    `json:"questions"`
 	Groups    [][]string        `json:"groups"`
 	Votes     []scriptedVote    `json:"votes"`
+	Criteria  []run.Assessment  `json:"criteria"`
+	Done      bool              `json:"done"`
 }
 
 type actor struct {
@@ -107,6 +111,11 @@ func scriptedAgent() {
 	for _, item := range a.docket.Findings {
 		a.answer.Votes = append(a.answer.Votes, scriptedVote{item.ID, run.Confirm, "It holds.", inCalc("package calc")})
 	}
+	if a.answer.Done = true; request.Kind == run.KindVerify {
+		for _, criterion := range a.docket.Criteria {
+			a.answer.Criteria = append(a.answer.Criteria, run.Assessment{ID: criterion.ID, Status: run.RuleSatisfied})
+		}
+	}
 	script, _ := os.ReadFile(a.path("agents"))
 	for line := range strings.Lines(string(script)) {
 		if words := must(shellquote.Split(line)); len(words) > 1 && must(path.Match(words[0]+".*", key+".")) {
@@ -139,6 +148,10 @@ func (a *actor) act(action string, args []string) {
 		a.answer.Groups = append(a.answer.Groups, a.ids(args))
 	case "refute", "unsure", "unquoted":
 		a.vote(action, a.ids(args))
+	case "judge":
+		a.answer.Criteria = append(a.answer.Criteria, run.Assessment{ID: args[0], Status: run.RuleStatus(args[1]), Reason: "So it seems."})
+	case "load":
+		check(json.Unmarshal(must(os.ReadFile(a.path(args[0]))), &a.extra))
 	case "with":
 		check(json.Unmarshal([]byte(args[0]), &a.extra))
 	case "sh":

@@ -28,6 +28,9 @@ type app struct {
 	*console.Console
 	shell proc.Environment
 
+	// standIn approves where there is nobody to ask. Only the demo has one.
+	standIn func(context.Context) error
+
 	json      bool
 	parsed    bool
 	stdinRead bool

@@ -9,24 +9,32 @@ import (
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/demo"
 	"github.com/synod/synod/internal/report"
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )
 
 func newDemoCommand(a *app) *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
-		Use:   "demo",
-		Short: "See a whole review of a sample repository, with scripted agents and at no cost",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context()) },
+		Use:       "demo [review|ship]",
+		Short:     "See a whole run on a sample repository, with scripted agents and at no cost",
+		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		ValidArgs: []string{run.TypeReview, run.TypeShip},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.demo(cmd.Context(), len(args) > 0 && args[0] == run.TypeShip)
+		},
 	})
 }
 
-func (a *app) demo(ctx context.Context) error {
+func (a *app) demo(ctx context.Context, ship bool) error {
 	home, err := store.Locate()
 	if err != nil {
 		return err
 	}
-	request, err := demo.Request(ctx, home, a.shell)
+	prepare := demo.Request
+	if ship {
+		prepare = demo.ShipRequest
+	}
+	request, err := prepare(ctx, home, a.shell)
 	if err != nil {
 		return err
 	}
@@ -36,10 +44,14 @@ func (a *app) demo(ctx context.Context) error {
 	}
 	defer r.Close()
 	a.Introduce(r.Spec)
+	a.standIn = func(ctx context.Context) error {
+		a.Say("There is no terminal to ask on, so the demo approves the plan for you.")
+		return r.Approve(ctx, run.Approve{})
+	}
 	if err := a.own(ctx, r); !errors.Is(err, exitOK) {
 		return err
 	}
-	a.Say("\nThe same report as a page: %s\nThe run in the Temporal Web UI: synod ui %s\n"+
-		"The daemon exits after half an hour of rest, or at `synod server stop`.", report.File(r.Folder, report.HTML), r.ID)
+	a.Say("\nThe sample repository: %s\nThe same report as a page: %s\nThe run in the Temporal Web UI: synod ui %s\n"+
+		"The daemon exits after half an hour of rest, or at `synod server stop`.", r.Spec.Repository.Root, report.File(r.Folder, report.HTML), r.ID)
 	return nil
 }

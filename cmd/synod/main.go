@@ -83,9 +83,11 @@ func newRootCommand(a *app) *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Start a run", newReviewCommand, newDebugCommand, newRunCommand, newDemoCommand)
+	group("Start a run", newReviewCommand, newDebugCommand, newShipCommand, newFixCommand, newRunCommand, newCheckCommand, newDemoCommand)
 	group("Follow it", newWatchCommand, newStatusCommand, newReportCommand, newListCommand, newLogsCommand, newUICommand)
-	group("Steer it", newAnswerCommand, newReverifyCommand, newDismissCommand, newPauseCommand, newResumeCommand, newCancelCommand)
+	group("Steer it", newAnswerCommand, newApproveCommand, newRejectCommand, newReverifyCommand, newDismissCommand, newWaiveCommand,
+		newOpenCommand, newPauseCommand, newResumeCommand, newCancelCommand)
+	group("Take its result", newDiffCommand, newApplyCommand)
 	group("Housekeeping", newTaskCommand, newTrustCommand, newEvalCommand, newServerCommand, newVersionCommand)
 	root.AddCommand(hiddenCommands(a)...)
 	return root

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/store"
@@ -37,6 +38,24 @@ func TestWithTools(t *testing.T) {
 	testscript.Run(t, scripts("testdata/tools", tools...))
 }
 
+// TestRealProjects builds in Go, Python and npm projects, and in a repository with LFS, submodules and signing.
+func TestRealProjects(t *testing.T) {
+	t.Parallel()
+	tools := []string{testkit.Tool(t, testkit.Python), testkit.Tool(t, testkit.LFS)}
+	for _, name := range []string{"go", "node", "npm", "ssh-keygen"} {
+		tools = append(tools, testkit.Program(t, name))
+	}
+	cache, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
+	require.NoError(t, err)
+	params := scripts("testdata/projects", tools...)
+	furnish := params.Setup
+	params.Setup = func(env *testscript.Env) error {
+		defer env.Setenv("GOCACHE", strings.TrimSpace(string(cache)))
+		return furnish(env)
+	}
+	testscript.Run(t, params)
+}
+
 func scripts(dir string, tools ...string) testscript.Params {
 	return testscript.Params{
 		Dir: dir, Cmds: scriptCommands(), RequireUniqueNames: true,
@@ -58,7 +77,7 @@ type world string
 func (w world) path(names ...string) string { return filepath.Join(string(w), filepath.Join(names...)) }
 
 // systemTools are all that a test sees of the machine's PATH, so no real agent can be picked up.
-var systemTools = strings.Fields("git sh cat chmod cp env grep head ln ls mkdir mv printf rm sed seq sleep tail test touch tr true false wc")
+var systemTools = strings.Fields("git sh basename cat chmod dirname uname cp env grep head ln ls mkdir mv printf rm sed seq sleep tail test touch tr true false wc")
 
 const (
 	calcBefore = `package calc

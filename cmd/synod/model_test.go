@@ -37,6 +37,7 @@ func serveModel(ts *testscript.TestScript, _ bool, _ []string) {
 type turn struct {
 	n      int64
 	read   bool
+	edit   string // a file to write instead of reading one
 	prose  bool
 	answer string
 }
@@ -67,6 +68,10 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch properties := schema.Get("properties"); {
 	case properties.Get("groups").Exists():
 		answer = map[string]json.RawMessage{"groups": json.RawMessage(`[]`)}
+	case properties.Get("outOfPlan").Exists():
+		t.read, t.edit = !strings.Contains(body, "call_1_of_the_model"), "by-"+vendor+".txt"
+	case properties.Get("criteria").Exists():
+		answer["criteria"] = json.RawMessage(`[{"id":"s.1","status":"satisfied"},{"id":"brief","status":"satisfied"}]`)
 	case !properties.Get("votes").Exists() && !properties.Get("findings").Exists():
 	case !strings.Contains(results.Raw, "Mean is the average"):
 		t.read = !strings.Contains(body, "call_1_of_the_model")
@@ -120,6 +125,9 @@ func (t turn) messages() []string {
 	if t.read {
 		block, delta = `{"type":"tool_use","id":"call_1_of_the_model","name":"Read","input":{}}`, `{"file_path":"calc.go"}`
 	}
+	if t.read && t.edit != "" {
+		block, delta = strings.Replace(block, "Read", "Write", 1), `{"file_path":"`+t.edit+`","content":"edited\n"}`
+	}
 	delta = `{"type":"input_json_delta","partial_json":` + strconv.Quote(delta) + `}`
 	if t.prose && !t.read {
 		block, delta, stop = `{"type":"text","text":""}`, `{"type":"text_delta","text":"Looks fine to me."}`, "end_turn"
@@ -146,6 +154,9 @@ func (t turn) responses(request string) []string {
 	case t.read:
 		item = `{"type":"custom_tool_call","call_id":"call_1_of_the_model","namespace":"functions","name":"exec",` +
 			`"input":"text(await tools.exec_command({cmd:\"cat calc.go\"}))"}`
+	}
+	if t.edit != "" {
+		item = strings.Replace(item, "cat calc.go", "echo edited > "+t.edit, 1)
 	}
 	return []string{
 		fmt.Sprintf(`{"type":"response.created","response":{"id":"resp_%d"}}`, t.n),

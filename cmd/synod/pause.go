@@ -13,7 +13,7 @@ func newPauseCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "pause RUN", Short: "Let the calls under way finish, and start no more", Args: cobra.ExactArgs(1)}
 	expected := revisionFlag(cmd)
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, _ []string) error {
-		if err := client.Send(ctx, r, run.SignalPause, expected()); err != nil {
+		if err := client.Send(ctx, r, run.SignalPause, run.Pause{Expectation: expected()}); err != nil {
 			return err
 		}
 		return a.acknowledge(r, "Paused.")

@@ -12,7 +12,10 @@ func newRunCommand(a *app) *cobra.Command {
 			"  review                  find the defects that a change brings in\n" +
 			"  requirements-discovery  turn a vague request into requirements, gaps and acceptance criteria\n" +
 			"  error-analysis          weigh the competing root causes of a failure\n" +
-			"  improvement-discovery   rank what is worth improving by impact and effort\n\n" +
+			"  improvement-discovery   rank what is worth improving by impact and effort\n" +
+			"  implementation-planning draft a graph of stages, and wait for your approval\n" +
+			"  implementation          build the task's approved plan, or one --stage of it\n" +
+			"  final-verification      judge the task's result, one --stage, or any branch against a brief\n\n" +
 			"A project adds its own under .synod/types/.",
 		Example: "  synod run requirements-discovery 'let teams share dashboards' --task sharing\n" +
 			"  synod run improvement-discovery --scope 'billing/**' --lens tests,performance",
@@ -20,6 +23,10 @@ func newRunCommand(a *app) *cobra.Command {
 	}
 	o := a.startFlags(cmd)
 	o.changeFlags()
+	o.planFlags()
+	o.checkFlag()
+	cmd.Flags().StringVar(&o.request.Stage, "stage", "", "the stage's `ID`, or auto for the next ready one (default all)")
+	cmd.Flags().StringArrayVar(&o.request.Criteria, "criterion", nil, "a `TEXT` that a final verification must find true (repeatable)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.start(cmd.Context(), o, args[0], args[1:]) }
 	return cmd
 }

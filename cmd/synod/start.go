@@ -2,13 +2,11 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -17,8 +15,6 @@ import (
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
-	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
 
@@ -29,10 +25,12 @@ const stdinInput = "stdin"
 type startOptions struct {
 	cmd     *cobra.Command
 	request intake.Request
+	// args replace the command's own when the run is repeated.
+	args []string
 
-	briefFile, rulesFile string
-	inputFiles           []string
-	detach               bool
+	briefFile, rulesFile, planFile string
+	inputFiles                     []string
+	detach                         bool
 }
 
 // addSettingFlags gives a command the flags that override the config.
@@ -97,12 +95,25 @@ func (o *startOptions) changeFlags() {
 	o.cmd.Flags().BoolVar(&o.request.Generated, "include-generated", false, "look at lockfiles and generated files too")
 }
 
+func (o *startOptions) checkFlag() {
+	o.cmd.Flags().StringArrayVar(&o.request.Checks, "check", nil, "a `COMMAND` to run on every commit, beside the configured ones (repeatable)")
+}
+
+func (o *startOptions) planFlags() {
+	o.cmd.Flags().StringVar(&o.planFile, "plan", "", "start from your own plan in `FILE`, JSON or TOML")
+	o.cmd.Flags().BoolVar(&o.request.Unattended, "unattended", false, "approve the recommended plan in advance, and ask nothing; needs a sandbox")
+}
+
 // start runs a task type and follows it. brief is the command's optional argument.
 func (a *app) start(ctx context.Context, o *startOptions, taskType string, brief []string) error {
 	source, err := a.source(ctx)
 	if err != nil {
 		return err
 	}
+	return a.startIn(ctx, source, o, taskType, brief)
+}
+
+func (a *app) startIn(ctx context.Context, source workspace.Source, o *startOptions, taskType string, brief []string) error {
 	request, err := a.request(o.cmd, source, o.request)
 	if err != nil {
 		return err
@@ -158,11 +169,11 @@ func (a *app) readFiles(o *startOptions, request *intake.Request) (err error) {
 			return fault.Usage("the brief in %s is empty", o.briefFile).Next("write it, or leave out --brief")
 		}
 	}
-	if o.rulesFile != "" {
-		request.Rules = &intake.Text{Name: o.rulesFile}
-		if request.Rules.Content, err = a.readText(o.rulesFile); err != nil {
-			return err
-		}
+	if request.Rules, err = a.readNamed(o.rulesFile); err != nil {
+		return err
+	}
+	if request.Plan, err = a.readNamed(o.planFile); err != nil {
+		return err
 	}
 	for _, file := range o.inputFiles {
 		input := intake.Text{Name: filepath.Base(file)}
@@ -177,6 +188,15 @@ func (a *app) readFiles(o *startOptions, request *intake.Request) (err error) {
 		request.Inputs = append(request.Inputs, input)
 	}
 	return nil
+}
+
+// readNamed gives nil for a flag that was left out.
+func (a *app) readNamed(file string) (*intake.Text, error) {
+	if file == "" {
+		return nil, nil
+	}
+	content, err := a.readText(file)
+	return &intake.Text{Name: file, Content: content}, err
 }
 
 // fromRoot reads globs as git reads paths: from the working directory.
@@ -198,47 +218,4 @@ func fromRoot(root string, globs []string) ([]string, error) {
 		rooted = append(rooted, rel)
 	}
 	return rooted, err
-}
-
-// commandLine repeats the run. What came from standard input is named by its copy in the run's folder.
-func (o *startOptions) commandLine(folder store.Folder, spec *run.Spec) string {
-	copyOf := func(flag string) string {
-		for _, input := range spec.Inputs {
-			if flag == "input" && input.Name == stdinInput {
-				return folder.Path(input.File.Path)
-			}
-		}
-		if flag == "brief" {
-			return folder.Path(store.BriefFile)
-		}
-		return stdinName
-	}
-	words := strings.Fields(o.cmd.CommandPath())
-	args := o.cmd.Flags().Args()
-	for len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-		words, args = append(words, args[0]), args[1:]
-	}
-	o.cmd.Flags().Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			switch {
-			case flag.Name == "json", flag.Name == "detach":
-			case value == flag.NoOptDefVal && value != "":
-				words = append(words, "--"+flag.Name)
-			case flag.NoOptDefVal != "":
-				words = append(words, fmt.Sprintf("--%s=%s", flag.Name, value))
-			case value == stdinName:
-				words = append(words, "--"+flag.Name, copyOf(flag.Name))
-			default:
-				words = append(words, "--"+flag.Name, value)
-			}
-		}
-	})
-	if len(args) > 0 {
-		words = slices.Concat(words, []string{"--"}, args)
-	}
-	return shellquote.Join(words...)
 }

@@ -43,6 +43,9 @@ func (a *app) printStatus(r *run.Record) {
 	for _, active := range r.Active {
 		a.Print("  %s: %s, %s so far", active.Worker, active.Label(), time.Since(active.StartedAt).Round(time.Second))
 	}
+	for _, stage := range r.Stages {
+		a.Print("  stage %s: %s", stage.ID, strings.TrimSuffix(string(stage.State)+": "+stage.Reason, ": "))
+	}
 	for _, note := range r.Notes {
 		a.Print("  %s", text.Line(note))
 	}

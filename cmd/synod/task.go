@@ -106,6 +106,9 @@ func (a *app) showTask(ctx context.Context, key string) error {
 			a.Print("  open: %s %s", q.ID, text.Line(q.Text))
 		}
 	}
+	for _, stage := range s.Stages {
+		a.Print("Stage %s: %s %.10s", stage.ID, stage.State, stage.Commit)
+	}
 	a.Print("Next: %s", s.Next)
 	return nil
 }

@@ -14,8 +14,8 @@ func newTrustCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Let this repository's config name programs and servers",
-		Long: "Let this repository's .synod/config.toml name programs and servers. The trust is for those\n" +
-			"settings as they are now: a branch that changes them is untrusted again.",
+		Long: "Let this repository's .synod/config.toml name programs and servers, and its commit hooks run.\n" +
+			"The trust is for those settings as they are now: a branch that changes them is untrusted again.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.trust(cmd.Context(), revoke) },
 	}
@@ -42,7 +42,7 @@ func (a *app) trust(ctx context.Context, revoke bool) error {
 	case err != nil:
 		return err
 	case granted.String() == "":
-		a.Say("%s names no program or server, so nothing needs trust.", config.ProjectPath(config.File))
+		a.Say("Trusted. %s names no program or server; the repository's commit hooks will run.", config.ProjectPath(config.File))
 	default:
 		a.Say("Trusted in %s:", source.Root)
 		a.Print("%s", granted)

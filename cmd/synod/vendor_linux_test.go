@@ -19,7 +19,7 @@ const insideNamespace = "SYNOD_TEST_OFFLINE"
 // with a fresh home and a dummy key, in a network namespace that has nothing but loopback.
 func TestVendorCLIs(t *testing.T) {
 	t.Parallel()
-	tools := []string{testkit.Tool(t, testkit.Claude), testkit.Tool(t, testkit.Codex), testkit.Program(t, "node")}
+	tools := []string{testkit.Tool(t, testkit.Claude), testkit.Tool(t, testkit.Codex), testkit.Tool(t, testkit.Bubblewrap), testkit.Program(t, "node")}
 	if os.Getenv(insideNamespace) != "" {
 		raiseLoopback(t)
 		testscript.Run(t, scripts("testdata/vendor", tools...))

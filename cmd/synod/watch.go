@@ -66,6 +66,11 @@ func (a *app) follow(ctx context.Context, r *client.Run) (*run.Record, error) {
 	for {
 		current, err := r.Follow(ctx, progress.Observe)
 		progress.Clear()
+		if err == nil && !a.Interactive() && a.standIn != nil && current.WaitingFor == run.ForApproval {
+			if err = a.standIn(ctx); err == nil {
+				continue
+			}
+		}
 		if err != nil || current.State.Closed() || !a.Interactive() {
 			return current, err
 		}
@@ -82,6 +87,10 @@ func (a *app) attend(ctx context.Context, r *client.Run, current *run.Record) (c
 	asking, stop := r.UntilChanged(ctx, current)
 	defer stop()
 	movedOn := func() bool { return asking.Err() != nil && ctx.Err() == nil }
+	if current.WaitingFor == run.ForApproval {
+		carryOn, err := a.askForApproval(ctx, asking, r, current)
+		return carryOn || movedOn(), err
+	}
 	awaited := current.Awaited()
 	if current.WaitingFor != run.ForAnswer || len(awaited) == 0 {
 		a.describeWait(current)
@@ -115,7 +124,7 @@ func (a *app) conclude(r *run.Record) error {
 	switch {
 	case a.json:
 		err = a.printReport(r, report.JSON)
-	case r.State.Closed():
+	case r.State.Closed(), r.WaitingFor == run.ForApproval:
 		err = a.printReport(r, report.Markdown)
 	default:
 		a.printStatus(r)
@@ -123,11 +132,11 @@ func (a *app) conclude(r *run.Record) error {
 	if err != nil {
 		return err
 	}
-	if r.State.Closed() || a.json {
+	if r.State.Closed() || r.WaitingFor == run.ForApproval || a.json {
 		a.Say("Run %s: %s", r.ID, report.Headline(r))
-	}
-	if !r.State.Closed() && a.json {
-		a.Say("Next: %s", r.Next())
+		if !r.State.Closed() || r.Plan != nil {
+			a.Say("Next: %s", r.Next())
+		}
 	}
 	return exitFor(r)
 }

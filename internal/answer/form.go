@@ -37,10 +37,16 @@ func For(spec *run.Spec, kind run.Kind) Form {
 		)))}
 	case run.KindReport:
 		fields = []shape{must(str("summary", "What the reader needs to know, in a few sentences."))}
+	case run.KindPlan, run.KindAttack, run.KindExecute, run.KindVerify:
+		fields = building(kind)
 	default:
 		fields = analysis(spec)
 	}
-	return Form{kind: kind, task: spec.Type, shape: must(object(fields...))}
+	task := spec.Type
+	if !kind.Analyses() {
+		task = run.TaskType{}
+	}
+	return Form{kind: kind, task: task, shape: must(object(fields...))}
 }
 
 // Schema is the JSON Schema that an answer is validated against.
@@ -51,18 +57,8 @@ func (f Form) StrictSchema() json.RawMessage { return encode(f.shape.schema(stri
 
 func analysis(spec *run.Spec) []shape {
 	fields := []shape{
-		list("findings", "Empty if you found nothing.", object(slices.Concat([]shape{
-			must(str("title", "The claim in one line.")),
-			str("detail", "Why it holds and what follows from it."),
-			evidence("evidence", "Quotes that show it, the most telling first."),
-			severity(),
-			str("repro", "A shell command that fails because of this finding and would pass without it, or empty."),
-		}, additions(spec.Type.FindingFields))...)),
-		list("questions", "What only the user can tell you. Usually empty.", object(
-			must(str("text", "")),
-			list("options", "Likely answers, if there are few.", str("", "")),
-			shape{name: "blocking", kind: typeBoolean, about: "True only if you cannot finish without the answer."},
-		)),
+		findings(spec.Type.FindingFields),
+		questions(),
 	}
 	if spec.Previous != nil && slices.ContainsFunc(spec.Previous.Findings, run.Earlier.Open) {
 		fields = append(fields, list("resolved", "The earlier findings that no longer hold.", object(
@@ -70,16 +66,40 @@ func analysis(spec *run.Spec) []shape {
 		)))
 	}
 	if spec.Rules != nil {
-		fields = append(fields, list("rules", "One entry for each rule that you checked.", object(
-			must(str("id", "")), str("reason", ""), evidence("evidence", "A failure needs a quote."),
-			must(choice("status", "", text.Strings([]run.RuleStatus{run.RuleSatisfied, run.RuleFailed, run.RuleUnverified, run.RuleNotApplicable})...)),
-		)))
+		fields = append(fields, assessments("rules", "One entry for each rule that you checked."))
 	}
 	if spec.Change != nil && spec.Change.Overflow.Path != "" {
 		fields = append(fields, list("covered", "The paths in the diff file whose changes you read in full.", str("", "")))
 	}
 	return slices.Concat(fields, additions(spec.Type.Sections), []shape{must(str("summary", "What you looked at and what you conclude."))})
 }
+
+func findings(added []run.FieldSpec) shape {
+	return list("findings", "Empty if you found nothing.", object(slices.Concat([]shape{
+		must(str("title", "The claim in one line.")),
+		str("detail", "Why it holds and what follows from it."),
+		evidence("evidence", "Quotes that show it, the most telling first."),
+		severity(),
+		str("repro", "A shell command that fails because of this finding and would pass without it, or empty."),
+	}, additions(added))...))
+}
+
+func questions() shape {
+	return list("questions", "What only the user can tell you. Usually empty.", object(
+		must(str("text", "")),
+		texts("options", "Likely answers, if there are few."),
+		shape{name: "blocking", kind: typeBoolean, about: "True only if you cannot finish without the answer."},
+	))
+}
+
+func assessments(name, about string) shape {
+	return list(name, about, object(
+		must(str("id", "")), str("reason", ""), evidence("evidence", "Quotes that show it."),
+		must(choice("status", "", text.Strings([]run.RuleStatus{run.RuleSatisfied, run.RuleFailed, run.RuleUnverified, run.RuleNotApplicable})...)),
+	))
+}
+
+func texts(name, about string) shape { return list(name, about, str("", "")) }
 
 func severity() shape { return choice("severity", "", text.Strings(run.Severities)...) }
 

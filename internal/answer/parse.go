@@ -40,8 +40,9 @@ func (f Form) Parse(said string) (run.Answer, error) {
 		answer = run.Answer{Groups: pick[[][]string](&r, top, "groups")}
 	case run.KindReverify:
 		answer = run.Answer{Votes: each(&r, top, "votes", r.opinion)}
-	case run.KindInitial, run.KindCritic:
+	default:
 		f.readAnalysis(&r, f.known(top), &answer)
+		r.readBuilding(f.kind, f.known(top), &answer)
 	}
 	if r.err != nil {
 		return run.Answer{}, r.err
@@ -73,12 +74,7 @@ func (f Form) readAnalysis(r *reader, top members, answer *run.Answer) {
 	answer.Resolved = each(r, top, "resolved", func(m members) run.Opinion {
 		return run.Opinion{ID: pick[string](r, m, "id"), Verdict: run.Refute, Reason: pick[string](r, m, "reason"), Evidence: r.evidence(m, "evidence")}
 	})
-	answer.Rules = each(r, top, "rules", func(m members) run.Assessment {
-		return run.Assessment{
-			ID: pick[string](r, m, "id"), Status: pick[run.RuleStatus](r, m, "status"),
-			Reason: pick[string](r, m, "reason"), Evidence: r.evidence(m, "evidence"),
-		}
-	})
+	answer.Rules = each(r, top, "rules", r.assessment)
 	answer.Covered, answer.Fields = pick[[]string](r, top, "covered"), r.fields(top, f.task.Sections)
 }
 
@@ -161,6 +157,13 @@ func (r *reader) evidence(m members, key string) []run.Evidence {
 			Path: pick[string](r, m, "path"), Line: int(pick[float64](r, m, "line")), Quote: pick[string](r, m, "quote"),
 		}}
 	})
+}
+
+func (r *reader) assessment(m members) run.Assessment {
+	return run.Assessment{
+		ID: pick[string](r, m, "id"), Status: pick[run.RuleStatus](r, m, "status"),
+		Reason: pick[string](r, m, "reason"), Evidence: r.evidence(m, "evidence"),
+	}
 }
 
 func (r *reader) opinion(m members) run.Opinion {

@@ -26,6 +26,8 @@ type shape struct {
 	kind     jsonType
 	choices  []string
 	items    *shape
+	// loose lets a text be given as a list of texts, and the reverse.
+	loose bool
 	// fields keep their order, since a model writes them in it: reasons come before verdicts.
 	fields []shape
 }
@@ -38,6 +40,11 @@ func choice(name, about string, choices ...string) shape {
 
 func list(name, about string, items shape) shape {
 	return shape{name: name, about: about, kind: typeArray, items: new(must(items))}
+}
+
+func loosely(s shape) shape {
+	s.loose = true
+	return s
 }
 
 func object(fields ...shape) shape { return shape{kind: typeObject, fields: fields} }
@@ -77,6 +84,9 @@ func (s shape) schema(d dialect) *schema {
 		if out.Enum != nil {
 			out.Enum = append(out.Enum, new(""), nil)
 		}
+	}
+	if s.loose && d == lenient {
+		out.Type = encode([]jsonType{typeString, typeArray, typeNull})
 	}
 	if s.items != nil {
 		out.Items = s.items.schema(d)

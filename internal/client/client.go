@@ -2,7 +2,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,6 +63,13 @@ func (r *Run) connect(ctx context.Context) (err error) {
 
 // Start prepares a run and starts its workflow. If it cannot be started, nothing is left of it.
 func Start(ctx context.Context, request intake.Request) (*Run, error) {
+	if request.Type == run.TypeImplementation { // from seeing that a stage is free to owning it, one command at a time
+		unlock, err := store.Lock(ctx, request.Home.Path("stages.lock"))
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
 	prepared, err := intake.Prepare(ctx, request)
 	if err != nil {
 		return nil, err
@@ -75,13 +81,16 @@ func Start(ctx context.Context, request intake.Request) (*Run, error) {
 	if err != nil {
 		return nil, errors.Join(err, store.RemoveAll(prepared.Folder.Dir))
 	}
-	progress := run.NewProgress()
-	return r, r.launch(ctx, nil, func(ctx context.Context) error {
-		return cmp.Or(record.Update(r.Folder, &progress), prepared.Register(ctx))
+	progress := r.Spec.Start()
+	return r, r.launch(ctx, progress, func(ctx context.Context) error {
+		if err := record.Update(ctx, r.Folder, "", progress); err != nil {
+			return err
+		}
+		return prepared.Register(ctx)
 	})
 }
 
-// launch opens the run and starts an execution, which carries on from progress if that is given.
+// launch opens the run and starts an execution that carries on from progress.
 // It holds the open marker meanwhile; should it die or fail, the daemon sweeps up.
 func (r *Run) launch(ctx context.Context, progress *run.Progress, announce func(context.Context) error) error {
 	// From here on an interrupt must find a workflow to cancel.
@@ -103,7 +112,7 @@ func (r *Run) launch(ctx context.Context, progress *run.Progress, announce func(
 	if err := announce(ctx); err != nil {
 		return err
 	}
-	_, err = r.temporal.ExecuteWorkflow(ctx, r.startOptions(), run.WorkflowDeliberate, run.Input{
+	_, err = r.temporal.ExecuteWorkflow(ctx, r.startOptions(), r.Spec.Workflow(), run.Input{
 		Run: r.ID, Type: r.Spec.Type.Name, Task: r.Spec.Task, TaskQueue: r.info.TaskQueue, Indexed: r.info.Indexed,
 		Spec: run.Ref{Path: store.SpecFile, Digest: run.Digest(spec)}, Seats: r.Spec.Seats, Policy: r.Spec.Policy, Progress: progress,
 	})

@@ -69,10 +69,11 @@ func Send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload P
 	return err
 }
 
-// Resume gives the run this shell's environment, in which a login may have been mended, and lets it go on.
+// Resume gives the run this shell's environment and the set-up as it is configured now, since
+// either may have been mended, and lets it go on.
 func (r *Run) Resume(ctx context.Context, resume run.Resume) error {
 	if store.Exists(r.Path(store.EnvFile)) {
-		if err := r.handOverShell(); err != nil {
+		if err := cmp.Or(r.handOverShell(), r.renewFurnishing()); err != nil {
 			return err
 		}
 	}
@@ -93,12 +94,12 @@ func (r *Run) Answer(ctx context.Context, answer run.AnswerQuestion) error {
 			return r.refuse(run.SignalAnswer, err)
 		}
 		progress.Answer(answer)
-		amended, err := record.Build(r.Folder, progress)
-		if err != nil {
-			return err
-		}
-		return errors.Join(report.Save(r.Folder, amended), record.Publish(r.Folder, progress, amended))
+		return r.republish(ctx, progress)
 	})
+}
+
+func (r *Run) republish(ctx context.Context, progress *run.Progress) error {
+	return record.Finish(ctx, r.Folder, progress, func(amended *run.Record) error { return report.Save(r.Folder, amended) })
 }
 
 // Reverify buys another voting round. A run that has ended starts again from its folder.
@@ -107,6 +108,9 @@ func (r *Run) Reverify(ctx context.Context, request run.Reverify) error {
 		return err
 	}
 	return r.amend(ctx, run.SignalReverify, request.Expectation, func(progress *run.Progress) error {
+		if r.Spec.Builds() {
+			return r.refuse(run.SignalReverify, errors.New("only an analysis has rounds of votes to add to"))
+		}
 		if !progress.Outcome.Settled() {
 			return fault.Usage("run %s is %s, so it has no votes to add to", r.ID, progress.Outcome).Next("start it again: %s", r.Spec.Command)
 		}
@@ -120,7 +124,7 @@ func (r *Run) Reverify(ctx context.Context, request run.Reverify) error {
 			return err
 		}
 		progress.Reopen(request)
-		return r.launch(ctx, progress, func(context.Context) error { return record.Update(r.Folder, progress) })
+		return r.launch(ctx, progress, func(ctx context.Context) error { return record.Update(ctx, r.Folder, "", progress) })
 	})
 }
 

@@ -29,6 +29,9 @@ type Config struct {
 	Lead         string      `toml:"lead"`
 	ReportWriter string      `toml:"report_writer"`
 	Critic       string      `toml:"critic"`
+	Executor     string      `toml:"executor"`
+	Parallel     Count       `toml:"parallel"`
+	MaxAttempts  Count       `toml:"max_attempts"`
 	Rounds       Count       `toml:"rounds"`
 	Attempts     Count       `toml:"attempts"`
 	Backoff      Duration    `toml:"backoff"`
@@ -74,12 +77,18 @@ type Workspace struct {
 	Protect     []string `toml:"protect,omitempty"`
 }
 
+// Furnishing is the part that makes a checkout ready.
+func (w Workspace) Furnishing() run.Furnishing {
+	return run.Furnishing{Setup: w.Setup, SetupInputs: w.SetupInputs, Include: w.Include}
+}
+
 // RoleLimits bound one call in each role.
 type RoleLimits struct {
 	Worker       Limits `toml:"worker"`
 	Lead         Limits `toml:"lead"`
 	Critic       Limits `toml:"critic"`
 	ReportWriter Limits `toml:"report_writer"`
+	Executor     Limits `toml:"executor"`
 }
 
 // Limits are run.Limits as a file gives them.
@@ -92,6 +101,7 @@ type Limits struct {
 func Default() Config {
 	return Config{
 		Critic: Off, Rounds: Count{2}, Attempts: Count{3}, Backoff: Duration{2 * time.Second}, Grouping: Grouping{run.GroupByLead},
+		Parallel: Count{4}, MaxAttempts: Count{3},
 	}
 }
 
@@ -103,6 +113,7 @@ func (c *Config) LimitsByRole() map[run.Role]run.Limits {
 	return map[run.Role]run.Limits{
 		run.Worker:       of(c.Limits.Worker, 30*time.Minute, 10*time.Minute),
 		run.Critic:       of(c.Limits.Critic, 30*time.Minute, 10*time.Minute),
+		run.Executor:     of(c.Limits.Executor, time.Hour, 20*time.Minute),
 		run.Lead:         of(c.Limits.Lead, 10*time.Minute, 5*time.Minute),
 		run.ReportWriter: of(c.Limits.ReportWriter, 10*time.Minute, 5*time.Minute),
 	}
@@ -194,18 +205,21 @@ func (c *Config) Settings() []Setting {
 	return []Setting{
 		{"workers", "SEAT,...", "who analyses and votes; a seat is provider[:model][@effort] (default: the installed providers)",
 			func(s string) error { c.Workers = strings.Split(s, ","); return nil }},
-		{"lead", "SEAT", "who groups the findings (default: the first worker)", seat(&c.Lead)},
+		{"lead", "SEAT", "who groups findings and drafts plans (default: the first worker)", seat(&c.Lead)},
 		{"report-writer", "SEAT|off", "who writes the summary (default: the first worker)", seat(&c.ReportWriter)},
 		{"critic", "SEAT|off", "who looks for what everyone missed (default off)", seat(&c.Critic)},
-		{"rounds", "N", "the most voting rounds, the first included (default 2)", from(c.Rounds.UnmarshalText)},
-		{"timeout", "DURATION", "the limit for one agent call (default 30m; 10m to group or summarise)", func(s string) error {
-			for _, l := range []*Limits{&c.Limits.Worker, &c.Limits.Lead, &c.Limits.Critic, &c.Limits.ReportWriter} {
+		{"executor", "SEAT", "the worker that writes code (default: the first)", seat(&c.Executor)},
+		{"parallel", "N", "the most stages that are built at once (default 4)", from(c.Parallel.UnmarshalText)},
+		{"max-attempts", "N", "the executor's attempts at one stage (default 3)", from(c.MaxAttempts.UnmarshalText)},
+		{"rounds", "N", "the most rounds of votes, or of attacks on a plan (default 2)", from(c.Rounds.UnmarshalText)},
+		{"timeout", "DURATION", "the limit for one agent call (default 30m; 1h to write code, 10m to group or summarise)", func(s string) error {
+			for _, l := range []*Limits{&c.Limits.Worker, &c.Limits.Lead, &c.Limits.Critic, &c.Limits.ReportWriter, &c.Limits.Executor} {
 				l.Timeout = Duration{}
 			}
 			return c.Timeout.UnmarshalText([]byte(s))
 		}},
 		{"deadline", "DURATION", "fail the run if it has not ended by then", from(c.Deadline.UnmarshalText)},
-		{"on-limit", "wait|skip", "what a seat does at a usage limit (default: wait up to ten minutes)", from(c.OnLimit.UnmarshalText)},
+		{"on-limit", "wait|skip", "what a seat does at a usage limit (default: wait, in an analysis for ten minutes)", from(c.OnLimit.UnmarshalText)},
 		{"fail-on", "SEVERITY", "exit 4 on a confirmed finding at or above low, medium, high or critical", from(c.FailOn.UnmarshalText)},
 		{"strict", "", "let contested findings fail the gate too", func(s string) (err error) {
 			if c.Strict, err = strconv.ParseBool(s); err != nil {

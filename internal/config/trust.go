@@ -18,6 +18,11 @@ func trusted(home store.Home, project Project, asked Privileged) bool {
 	return string(granted) == asked.String()
 }
 
+// Trusted reports whether the user has run `synod trust` on the project as it is.
+func (c *Config) Trusted(home store.Home, project Project) bool {
+	return store.Exists(grantFile(home, project)) && c.Withheld.String() == ""
+}
+
 // Trust lets the project's privileged settings apply as they are now, and returns them.
 func Trust(home store.Home, project Project) (Privileged, error) {
 	var own Config

@@ -80,8 +80,11 @@ func Severity(c run.Case) run.Severity {
 
 // Gate judges a run that has closed. What nobody could look at never passes.
 func Gate(p *run.Progress, policy run.Policy) run.Gate {
-	if policy.FailOn == "" || !p.Outcome.Settled() {
+	if !p.Outcome.Settled() {
 		return ""
+	}
+	if p.Gate != "" || policy.FailOn == "" {
+		return p.Gate
 	}
 	gate := run.GatePassed
 	if p.Outcome == run.Incomplete {

@@ -40,6 +40,12 @@ func (c *Console) InputIsTerminal() bool {
 	return ok
 }
 
+// OutputIsTerminal reports whether stdout is a screen.
+func (c *Console) OutputIsTerminal() bool {
+	_, ok := terminal(c.Out)
+	return ok
+}
+
 // Interactive reports whether there is a person to ask.
 func (c *Console) Interactive() bool {
 	_, ok := terminal(c.Err)

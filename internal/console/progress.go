@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -17,6 +18,8 @@ const (
 	// logEvery keeps a log readable while it still shows that each seat is alive.
 	logEvery = 15 * time.Second
 	logWidth = 160
+	// self stands where a seat's name would, for what synod does itself.
+	self = "synod"
 	// A terminal's own wrapping is turned off while the live lines are drawn, so that each takes one row.
 	noWrap, wrap, eraseLine = "\x1b[?7l", "\x1b[?7h", "\x1b[A\x1b[2K"
 )
@@ -30,6 +33,7 @@ type Progress struct {
 	last    *run.Record
 	calls   map[run.CallKey]*liveCall
 	told    map[run.Wait]bool
+	said    map[string]bool
 	drawn   int
 	drawnAt time.Time
 }
@@ -43,7 +47,7 @@ type liveCall struct {
 
 // Progress starts the narration of a run.
 func (c *Console) Progress(folder store.Folder, spec *run.Spec) *Progress {
-	return &Progress{console: c, folder: folder, spec: spec, calls: map[run.CallKey]*liveCall{}, told: map[run.Wait]bool{}}
+	return &Progress{console: c, folder: folder, spec: spec, calls: map[run.CallKey]*liveCall{}, told: map[run.Wait]bool{}, said: map[string]bool{}}
 }
 
 // Introduce says who will work, who pays, and what they will see.
@@ -52,10 +56,13 @@ func (c *Console) Introduce(spec *run.Spec) {
 	if spec.Change != nil {
 		c.Say("  %s changed since %s", text.Count(len(spec.Change.Files), "file"), spec.Change.BaseName)
 	}
-	for i, seat := range spec.Seats {
-		if first, _ := spec.Seats.Named(seat.Name); first.Role == spec.Seats[i].Role {
+	for _, seat := range spec.Seats {
+		if first, _ := spec.Seats.Named(seat.Name); first.Role == seat.Role {
 			c.Say("  %s: %s", seat.Name, strings.TrimSuffix(fmt.Sprintf("%s, %s, paid by %s", seat.Role, seat.Written(), seat.Billing), ", paid by "))
 		}
+	}
+	for _, executor := range spec.Seats.In(run.Executor) {
+		c.Say("  %s is the executor, and does not verify", executor.Name)
 	}
 	if untracked := spec.Snapshot.Untracked; len(untracked) > 0 {
 		c.Say("  untracked files that the agents can see: %s", text.Line(text.Capped(untracked, 10)))
@@ -78,10 +85,11 @@ func (p *Progress) Observe(r *run.Record) {
 			p.event(d.Worker, "%s %s", d.Label(), outcome(d))
 		}
 	}
+	p.observeWorks(r)
 	for _, wait := range r.Waits {
 		if !p.told[wait] {
 			p.told[wait] = true
-			p.event(wait.Worker, "%s", waiting(wait))
+			p.event(cmp.Or(wait.Worker, wait.Stage, self), "%s", waiting(wait))
 		}
 	}
 	var live []string
@@ -90,6 +98,25 @@ func (p *Progress) Observe(r *run.Record) {
 	}
 	if p.drawn = len(live); p.drawn > 0 {
 		_, _ = fmt.Fprint(p.console.Err, noWrap, strings.Join(live, "\n"), "\n", wrap)
+	}
+}
+
+func (p *Progress) observeWorks(r *run.Record) {
+	once := func(format string, args ...any) {
+		if line := fmt.Sprintf(format, args...); !p.said[line] {
+			p.said[line] = true
+			p.event(self, "%s", line)
+		}
+	}
+	for _, receipt := range r.Receipts {
+		if receipt.Check != "" {
+			once("%.10s %s: %s", receipt.Commit, report.CheckOutcome(receipt), receipt.Command)
+		}
+	}
+	for _, stage := range r.Stages {
+		if stage.Run == r.ID && stage.State != run.StagePending {
+			once("stage %s is %s", stage.ID, stage.State)
+		}
 	}
 }
 
@@ -128,7 +155,7 @@ func (p *Progress) working(active run.ActiveCall) []string {
 }
 
 func (p *Progress) pad(seat string) string {
-	width := 0
+	width := len(self)
 	for _, name := range p.spec.Seats.Names() {
 		width = max(width, len(name))
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/synod/synod/internal/provider"
@@ -35,10 +36,13 @@ type vote struct {
 }
 
 type reply struct {
-	Summary  string     `json:"summary"`
-	Findings []finding  `json:"findings"`
-	Groups   [][]string `json:"groups"`
-	Votes    []vote     `json:"votes"`
+	Summary  string       `json:"summary"`
+	Findings []finding    `json:"findings"`
+	Groups   [][]string   `json:"groups"`
+	Votes    []vote       `json:"votes"`
+	Options  []run.Option `json:"options"`
+	Criteria []assessment `json:"criteria"`
+	Done     bool         `json:"done"`
 }
 
 func quote(path, text string) []run.Citation {
@@ -83,7 +87,7 @@ func Agent(requestFile string, out io.Writer) error {
 	}
 	_, _ = fmt.Fprintln(out, "following the demo's script")
 	time.Sleep(thinking)
-	answer := reply{Summary: "A scripted answer: I read pages.go and orders.go."}
+	answer := reply{Summary: "A scripted answer."}
 	switch request.Kind {
 	case run.KindGroup:
 		answer.Groups = [][]string{{}}
@@ -99,8 +103,14 @@ func Agent(requestFile string, out io.Writer) error {
 	case run.KindReport:
 		answer.Summary = "Two bugs should be mended before this is merged: the last page of orders cannot be reached, " +
 			"and `Average` panics for a new customer. The worry about page 0 did not hold."
+	case run.KindInitial:
+		if _, err := os.Stat("pages.go"); err == nil { // a plan starts from main, where there is nothing to find
+			answer.Findings = raised[request.Worker]
+		}
 	default:
-		answer.Findings = raised[request.Worker]
+		if err := answer.build(request.CallKey, docket.Order); err != nil {
+			return err
+		}
 	}
 	return json.NewEncoder(out).Encode(answer)
 }

@@ -32,6 +32,9 @@ type document struct {
 	page   *page
 }
 
+// At makes other commits than the run's snapshot and base the ones to quote from.
+func (l *Library) At(commit, base string) { l.snapshot, l.base = commit, base }
+
 // New returns the library of a run's snapshot, base and brief.
 func New(commits Commits, spec *run.Spec) *Library {
 	l := &Library{commits: commits, snapshot: spec.Snapshot.Commit, oldPaths: map[string]string{}, pages: map[[2]string]*page{}}
@@ -85,7 +88,7 @@ func (l *Library) CheckAll(answer *run.Answer) {
 	for _, opinion := range slices.Concat(answer.Votes, answer.Resolved) {
 		check(opinion.Evidence)
 	}
-	for _, rule := range answer.Rules {
+	for _, rule := range slices.Concat(answer.Rules, answer.Criteria) {
 		check(rule.Evidence)
 	}
 	check(nil, answer.Fields...)

@@ -33,8 +33,9 @@ var redirecting = []string{
 
 // Repo runs git in one folder.
 type Repo struct {
-	Dir string
-	env []string
+	Dir      string
+	env      []string
+	settings []string
 	// detached takes the terminal away, so that ssh cannot ask for a passphrase.
 	detached bool
 }
@@ -45,6 +46,14 @@ func In(dir string) Repo { return Repo{Dir: dir} }
 // With adds NAME=value pairs to git's environment.
 func (r Repo) With(env ...string) Repo {
 	r.env = slices.Concat(r.env, env)
+	return r
+}
+
+// Configured overrides settings, each given as name=value.
+func (r Repo) Configured(settings ...string) Repo {
+	for _, setting := range settings {
+		r.settings = slices.Concat(r.settings, []string{"-c", setting})
+	}
 	return r
 }
 
@@ -65,7 +74,7 @@ func (r Repo) Unattended() Repo {
 }
 
 func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(inert, args)...)
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(inert, r.settings, args)...)
 	cmd.Dir = r.Dir
 	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
@@ -87,7 +96,7 @@ func (r Repo) Feed(ctx context.Context, input []byte, args ...string) ([]byte, e
 	case err == nil:
 		return out, nil
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, fault.New("git is not on the PATH").Next("install git 2.31 or later")
+		return nil, fault.New("git is not on the PATH").Next("install git 2.38 or later")
 	default:
 		return out, fmt.Errorf("git %s: %s (%w)", subcommand(args), text.Clip(text.Line(stderr.String()), 500), err)
 	}

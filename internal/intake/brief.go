@@ -9,6 +9,7 @@ import (
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/task"
+	"github.com/synod/synod/internal/text"
 )
 
 // maxBrief keeps a brief within a prompt. An input has no such limit.
@@ -27,7 +28,8 @@ func (d *draft) joinTask(context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	d.spec.Task, d.spec.Brief, d.spec.Directives = t.Key, cmp.Or(strings.TrimSpace(d.Brief), t.Brief), task.Union(t.Directives, d.Directives)
+	d.spec.Task, d.spec.Brief, d.spec.Directives = t.Key, cmp.Or(strings.TrimSpace(d.Brief), t.Brief), text.Union(t.Directives, d.Directives)
+	d.history = history
 	d.spec.Answers, d.spec.Results = history.Answers(), history.Results()
 	if err := cmp.Or(d.relate(tasks, t), d.freezeInputs(t)); err != nil {
 		return err
@@ -35,7 +37,7 @@ func (d *draft) joinTask(context.Context) (err error) {
 	switch {
 	case len(d.spec.Brief) > maxBrief:
 		return fault.Usage("the brief has %d KB, and the limit is %d", len(d.spec.Brief)>>10, maxBrief>>10).Next("give long texts with --input")
-	case d.spec.Type.NeedsBrief && d.spec.Brief == "" && len(d.spec.Inputs) == 0:
+	case d.spec.Type.NeedsBrief && d.spec.Brief == "" && len(d.spec.Inputs) == 0 && d.Plan == nil:
 		return fault.Usage("%s needs a brief", d.Type).Next("give it as an argument, or with --brief FILE")
 	}
 	return d.keepBrief()

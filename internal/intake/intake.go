@@ -13,6 +13,7 @@ import (
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/lineage"
 	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/task"
@@ -45,6 +46,7 @@ type Request struct {
 	Lenses    []string
 	Rules     *Text
 	Repro     bool
+	Works
 	// Isolated runs wait for nobody, and neither use nor leave a memory of the branch.
 	Isolated bool
 }
@@ -71,6 +73,7 @@ type draft struct {
 	project  config.Project
 	agentEnv proc.Environment
 	related  []string
+	history  task.History
 }
 
 // Prepare makes the run's folder, and leaves nothing behind if it fails.
@@ -87,10 +90,10 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 		Policy: run.Policy{
 			Rounds: cfg.Rounds.Value, Attempts: cfg.Attempts.Value, Backoff: cfg.Backoff.Duration, Deadline: cfg.Deadline.Duration,
 			OnLimit: cfg.OnLimit.Value, Grouping: cfg.Grouping.Value, FailOn: cfg.FailOn.Value, Strict: cfg.Strict,
-			Repro: request.Repro, Unattended: request.Isolated,
+			Repro: request.Repro, Unattended: request.Isolated || request.Unattended, Parallel: cfg.Parallel.Value, Tries: cfg.MaxAttempts.Value,
 		},
 	}
-	for _, step := range []func(context.Context) error{d.loadType, d.joinTask, d.seat, d.checkSandbox, d.takeSnapshot, d.readProject} {
+	for _, step := range []func(context.Context) error{d.loadType, d.joinTask, d.seat, d.checkSandbox, d.takeSubject, d.readProject} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, store.RemoveAll(folder.Dir))
 		}
@@ -121,14 +124,25 @@ func (d *draft) note(format string, args ...any) {
 	d.spec.Notes = append(d.spec.Notes, fmt.Sprintf(format, args...))
 }
 
+// checkSandbox proves that there is one, if anything needs it.
 func (d *draft) checkSandbox(ctx context.Context) error {
-	if !d.Repro {
+	required := d.Config.Sandbox.Value == config.SandboxRequired
+	d.spec.Confined = required || d.Unattended
+	needs := ""
+	switch {
+	case d.Repro:
+		needs = "--repro"
+	case d.Unattended:
+		needs = "--unattended"
+	case required && (d.spec.Builds() || slices.ContainsFunc(d.spec.Seats, func(s run.Seat) bool { return d.spec.Providers[s.Provider].Adapter != provider.Codex })):
+		needs = `sandbox = "required"`
+	default:
 		return nil
 	}
 	if d.Config.Sandbox.Value == config.Off {
-		return fault.Usage("--repro never runs without a sandbox, and the config turns that off").Next(`set sandbox = "auto", or leave out --repro`)
+		return fault.Usage("%s never runs without a sandbox, and the config turns that off", needs).Next(`set sandbox = "auto", or leave out %s`, needs)
 	}
-	_, err := proc.FindSandbox(ctx, d.agentEnv)
+	_, err := proc.FindSandbox(ctx, d.agentEnv, needs)
 	return err
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/config"
-	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/lineage"
 	"github.com/synod/synod/internal/prompt"
 	"github.com/synod/synod/internal/run"
@@ -19,9 +18,6 @@ func (d *draft) loadType(context.Context) error {
 	loaded, err := prompt.Catalogue{Project: d.project}.Load(d.Type)
 	if err != nil {
 		return err
-	}
-	if d.Base != "" && loaded.Type.Subject != run.SubjectChange {
-		return fault.Usage("--base is for types that look at a change, and %s does not", d.Type).Next("use --at to choose the revision")
 	}
 	if len(loaded.Overrides) > 0 {
 		d.note("The project's own files shaped the prompts: %s.", strings.Join(loaded.Overrides, ", "))
@@ -35,6 +31,9 @@ func (d *draft) loadType(context.Context) error {
 func (d *draft) readProject(context.Context) (err error) {
 	if d.Config.Withheld.String() != "" {
 		d.note("%s names programs or servers. They were ignored, since you have not run `synod trust` on it as it is now.", config.ProjectPath(config.File))
+	}
+	if d.spec.Builds() {
+		return nil
 	}
 	if err := d.readRules(); err != nil || d.Isolated {
 		return err

@@ -23,7 +23,13 @@ var seatPattern = regexp.MustCompile(`^([a-zA-Z0-9][\w-]{0,63})(?::(\w[\w.:/\[\]
 
 // seat fills the roster, and finds each provider's program.
 func (d *draft) seat(ctx context.Context) error {
+	if d.Type == run.TypeCheck {
+		return nil
+	}
 	cfg := d.Config
+	if d.spec.Builds() {
+		cfg.ReportWriter = config.Off
+	}
 	workers, err := d.workerList()
 	if err != nil {
 		return err
@@ -47,7 +53,38 @@ func (d *draft) seat(ctx context.Context) error {
 		}
 	}
 	d.noteDiversity()
-	return cmp.Or(d.assignLenses(), d.resolveProviders(ctx))
+	return cmp.Or(d.seatExecutor(), d.assignLenses(), d.resolveProviders(ctx))
+}
+
+// seatExecutor takes one of the workers, and makes sure that another is left to verify.
+// A final verification has one only to leave out whoever wrote the work.
+func (d *draft) seatExecutor() error {
+	workers, written := d.spec.Seats.In(run.Worker), d.Config.Executor
+	switch {
+	case !d.spec.Builds(), d.Type == run.TypePlanning:
+		return nil
+	case d.Type == run.TypeVerification:
+		if _, seated := workers.Named(d.history.Executor()); written == "" && seated && len(workers) > 1 {
+			written = d.history.Executor()
+		}
+		if written == "" {
+			return nil
+		}
+	}
+	i := slices.IndexFunc(workers, func(s run.Seat) bool { return written == "" || s.Name == written })
+	if i < 0 {
+		i = slices.IndexFunc(workers, func(s run.Seat) bool { return s.Written() == written })
+	}
+	if i < 0 {
+		return fault.Usage("the executor, %s, is none of the workers", written).Next("choose one of %s, or add it to --workers", strings.Join(workers.Names(), ", "))
+	}
+	if len(workers) < 2 {
+		return fault.Usage("there is only one worker, and it may not verify its own work").Next("name two with --workers, even of one provider")
+	}
+	executor := workers[i]
+	executor.Role = run.Executor
+	d.spec.Seats = append(d.spec.Seats, executor)
+	return nil
 }
 
 // workerList defaults to the installed providers, and to two seats of a single one.
@@ -184,10 +221,6 @@ func (d *draft) resolve(ctx context.Context, name string) (resolved run.Provider
 	if !known {
 		return resolved, "", fault.Usage("providers.%s: there is no adapter %q", name, own.Adapter).
 			Next("choose %s or %s", strings.Join(provider.Vendors, ", "), provider.Command)
-	}
-	if d.Config.Sandbox.Value == config.SandboxRequired && resolved.Adapter != provider.Codex {
-		return resolved, "", fault.Usage("the config requires a sandbox, and %s runs in none", name).
-			Next(`use codex seats, which bring their own, or set sandbox = "auto"`)
 	}
 	setup := adapter.Inspect(ctx, provider.Installation{Command: resolved.Command, Shell: d.agentEnv, PreferKey: own.Auth.Value == config.AuthAPIKey})
 	resolved.Args, resolved.Unset = slices.Concat(setup.Args, own.Args), setup.Unset

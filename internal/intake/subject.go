@@ -10,22 +10,26 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 	"github.com/synod/synod/internal/workspace"
 )
 
-// What a prompt holds of a diff and of the project's notes: about 50,000 and 16,000 tokens.
-const (
-	maxInlineDiff = 200 << 10
-	maxGuidance   = 64 << 10
-)
+// maxGuidance is what a prompt holds of the project's notes: about 16,000 tokens.
+const maxGuidance = 64 << 10
 
 var guidanceFiles = []string{"AGENTS.md", "CLAUDE.md"}
 
-// takeSnapshot fixes the code that the run is about.
-func (d *draft) takeSnapshot(ctx context.Context) (err error) {
+// takeSubject fixes the code that the run is about.
+func (d *draft) takeSubject(ctx context.Context) (err error) {
+	if err := d.refuseStrayFlags(); err != nil {
+		return err
+	}
+	if d.spec.Builds() {
+		return d.takeWorks(ctx)
+	}
 	for _, glob := range slices.Concat(d.Paths, d.Config.Exclude) {
 		if !doublestar.ValidatePattern(glob) {
 			return fault.Usage("%q is no valid glob", glob).Next("close its brackets, or put \\ before them")
@@ -55,7 +59,7 @@ func (d *draft) checkScope(ctx context.Context) error {
 		return nil
 	}
 	files, err := d.Source.Files(ctx, d.spec.Snapshot.Commit)
-	if err == nil && !slices.ContainsFunc(files, func(file string) bool { return workspace.Matches(d.Paths, file) }) {
+	if err == nil && !slices.ContainsFunc(files, func(file string) bool { return plan.Matches(d.Paths, file) }) {
 		return fault.Usage("no file matches %s", strings.Join(d.Paths, " or ")).Next("check the glob; ** crosses folders")
 	}
 	return err
@@ -75,17 +79,12 @@ func (d *draft) takeChange(ctx context.Context) error {
 	if len(files) == 0 {
 		return d.emptyDiff()
 	}
-	markOverflow(files)
-	var inline, overflow strings.Builder
+	inline, overflow := workspace.Split(files)
 	for _, file := range files {
-		if d.spec.Change.Files = append(d.spec.Change.Files, file.ChangedFile); file.Overflow {
-			overflow.WriteString(file.Patch)
-		} else {
-			inline.WriteString(file.Patch)
-		}
+		d.spec.Change.Files = append(d.spec.Change.Files, file.ChangedFile)
 	}
-	if d.spec.Change.Inline, err = d.folder.Put("change.diff", []byte(inline.String())); err == nil && overflow.Len() > 0 {
-		d.spec.Change.Overflow, err = d.folder.Put("change-overflow.diff", []byte(overflow.String()))
+	if d.spec.Change.Inline, err = d.folder.Put("change.diff", []byte(inline)); err == nil && overflow != "" {
+		d.spec.Change.Overflow, err = d.folder.Put("change-overflow.diff", []byte(overflow))
 	}
 	return err
 }
@@ -109,27 +108,13 @@ func (d *draft) emptyDiff() error {
 	}
 }
 
-// markOverflow keeps whole files in the prompt, the smallest first, so that one huge file cannot push out the rest.
-func markOverflow(files []workspace.FileDiff) {
-	bySize := make([]*workspace.FileDiff, len(files))
-	for i := range files {
-		bySize[i] = &files[i]
-	}
-	slices.SortStableFunc(bySize, func(a, b *workspace.FileDiff) int { return cmp.Compare(len(a.Patch), len(b.Patch)) })
-	size := 0
-	for _, file := range bySize {
-		size += len(file.Patch)
-		file.Overflow = size > maxInlineDiff
-	}
-}
-
 // takeGuidance reads the project's notes for agents from the base, so that a change cannot instruct its reviewers.
 func (d *draft) takeGuidance(ctx context.Context) error {
 	objects, err := d.Source.Objects(ctx)
 	if err != nil {
 		return err
 	}
-	commit, size, seen := cmp.Or(d.spec.Base(), d.spec.Snapshot.Commit), 0, map[string]bool{}
+	commit, size, seen := cmp.Or(d.spec.Base(), d.spec.Start().Build.Base, d.spec.Snapshot.Commit), 0, map[string]bool{}
 	for queue := d.guidancePaths(); len(queue) > 0 && err == nil; queue = queue[1:] {
 		data, _ := objects.Read(commit, queue[0])
 		content, _ := text.Decode(data)

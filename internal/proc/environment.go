@@ -13,7 +13,7 @@ type Environment []string
 // withheld names what an agent must not inherit from the calling shell. A final * matches any ending.
 var withheld = []string{
 	// These lead to the user's repository and to synod's server.
-	"GIT_*", "TEMPORAL_*", "SYNOD_REQUEST", "SYNOD_SCRATCH", "VIRTUAL_ENV", "PWD", "OLDPWD",
+	"GIT_*", "TEMPORAL_*", "SYNOD_REQUEST", "SYNOD_SCRATCH", "SYNOD_SLOT", "VIRTUAL_ENV", "PWD", "OLDPWD",
 	// These tell an agent CLI that it runs inside another.
 	"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PROJECT_DIR",
 	"CODEX_SANDBOX*", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE",

@@ -46,6 +46,10 @@ type Job struct {
 	Limits  run.Limits `json:"limits"`
 	// StopFile ends the job when it appears; the jobs of a run share it.
 	StopFile string `json:"stopFile,omitempty"`
+	// Turn is a lock to wait for before starting. The wait counts against no limit.
+	Turn string `json:"turn,omitempty"`
+	// Slots is a folder of numbered locks; the job takes the first free one, and gets its number as SYNOD_SLOT.
+	Slots string `json:"slots,omitempty"`
 }
 
 // Ending says why a process is over.

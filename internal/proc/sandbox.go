@@ -21,6 +21,7 @@ var (
 		"go/pkg/mod", "sdk", ".cargo/bin", ".cargo/registry", ".rustup", ".nvm/versions", ".pyenv", ".rbenv",
 		".asdf/installs", ".local/lib", ".local/share/mise/installs", ".local/share/uv/python", ".m2/repository",
 	}
+	cacheDirs     = []string{".cache", ".npm", "go/pkg"}
 	toolVariables = []string{"GOROOT", "GOMODCACHE", "JAVA_HOME", "RUSTUP_HOME"}
 )
 
@@ -32,19 +33,19 @@ type Sandbox struct {
 }
 
 // FindSandbox returns a sandbox that has been seen to work on this machine.
-func FindSandbox(ctx context.Context, shell Environment) (Sandbox, error) {
+// flag names what needs it.
+func FindSandbox(ctx context.Context, shell Environment, flag string) (Sandbox, error) {
 	program, ok := shell.LookPath("bwrap")
 	if !ok {
-		return Sandbox{}, fault.Usage("--repro runs commands that a model wrote, so it needs a sandbox, and bwrap is not on the PATH").
-			Next("install bubblewrap (Linux only), or leave out --repro")
+		return Sandbox{}, fault.Usage("%s needs a sandbox, and bwrap is not on the PATH", flag).Next("install bubblewrap (Linux only), or leave out %s", flag)
 	}
 	s := Sandbox{program: program, shell: shell}
 	probe := s.Job("true", "/", nil, nil)
 	cmd := exec.CommandContext(ctx, probe.Argv[0], probe.Argv[1:]...)
 	cmd.Env = probe.Set
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return Sandbox{}, fault.Usage("--repro needs a sandbox, and bwrap does not work here: %s (%w)", text.Line(string(out)), err).
-			Next("allow unprivileged user namespaces, or leave out --repro")
+		return Sandbox{}, fault.Usage("%s needs a sandbox, and bwrap does not work here: %s (%w)", flag, text.Line(string(out)), err).
+			Next("allow unprivileged user namespaces, or leave out %s", flag)
 	}
 	return s, nil
 }
@@ -67,6 +68,34 @@ func (s Sandbox) Job(command, dir string, writable, readable []string) Job {
 		Dir:  dir,
 		Set:  s.shell.Only(slices.Concat(toolVariables, []string{"PATH", "HOME", "LANG"})...),
 	}
+}
+
+// Fence is a looser confinement, for work that needs the user's tools, logins and network: the job can write
+// only to the named folders, to download caches and to a /tmp of its own, and sees nothing else of hidden.
+func (s Sandbox) Fence(job Job, hidden string, writable, readable []string) Job {
+	argv := []string{s.program, "--unshare-all", "--share-net", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"}
+	argv = append(argv, "--tmpfs", "/tmp")
+	// The user's home and tools may themselves lie under /tmp.
+	home := s.shell.Get("HOME")
+	for _, path := range slices.Concat([]string{home}, filepath.SplitList(s.shell.Get("PATH")), job.Argv[:1]) {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil && resolved != "/tmp" && under("/tmp", resolved) {
+			argv = append(argv, "--ro-bind", resolved, resolved)
+		}
+	}
+	argv = append(argv, "--tmpfs", hidden)
+	for _, path := range readable {
+		argv = append(argv, "--ro-bind-try", path, path)
+	}
+	for _, cache := range cacheDirs {
+		if dir := filepath.Join(home, cache); filepath.IsAbs(home) && !under(dir, hidden) && os.MkdirAll(dir, 0o700) == nil {
+			argv = append(argv, "--bind", dir, dir)
+		}
+	}
+	for _, path := range writable {
+		argv = append(argv, "--bind-try", path, path)
+	}
+	job.Argv, job.Set = slices.Concat(argv, []string{"--chdir", job.Dir, "--"}, job.Argv), append(job.Set, "TMPDIR=/tmp")
+	return job
 }
 
 func (s Sandbox) visible(home string) []string {

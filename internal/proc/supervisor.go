@@ -6,10 +6,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/synod/synod/internal/store"
 )
@@ -43,10 +47,15 @@ type supervisor struct {
 	signals chan os.Signal
 }
 
-func (s supervisor) run() Exit {
+func (s *supervisor) run() Exit {
 	if store.Exists(s.folder.path(startedFile)) {
 		return s.adopt()
 	}
+	release, err := s.queue()
+	if err != nil {
+		return Exit{Ending: NotStarted, Detail: err.Error()}
+	}
+	defer release()
 	if s.told() {
 		return Exit{Ending: Stopped}
 	}
@@ -60,8 +69,37 @@ func (s supervisor) run() Exit {
 	return s.watch(ended)
 }
 
+// queue waits for the job's turn and takes a slot. It gives up waiting when told to stop.
+func (s *supervisor) queue() (release func(), err error) {
+	var held []*flock.Flock
+	take := func(path string) (bool, error) {
+		lock := flock.New(path)
+		held = append(held, lock)
+		if err := os.MkdirAll(filepath.Dir(path), store.DirMode); err != nil {
+			return false, err
+		}
+		return lock.TryLock()
+	}
+	for taken := s.job.Turn == ""; !taken && err == nil && !s.told(); {
+		if taken, err = take(s.job.Turn); !taken {
+			held = nil
+			time.Sleep(watchEvery)
+		}
+	}
+	for slot, taken := 0, s.job.Slots == ""; !taken && err == nil; slot++ {
+		if taken, err = take(filepath.Join(s.job.Slots, strconv.Itoa(slot))); taken {
+			s.job.Set = append(s.job.Set, "SYNOD_SLOT="+strconv.Itoa(slot))
+		}
+	}
+	return func() {
+		for _, lock := range held {
+			_ = lock.Unlock()
+		}
+	}, err
+}
+
 // adopt takes over from a supervisor that died. The process is no child of this one, so its exit status is lost.
-func (s supervisor) adopt() Exit {
+func (s *supervisor) adopt() Exit {
 	root, err := store.ReadJSON[identity](s.folder.path(startedFile))
 	if err != nil || root.PID == 0 || root.Boot != bootID() {
 		return Exit{Ending: Lost}
@@ -77,7 +115,7 @@ func (s supervisor) adopt() Exit {
 	return s.watch(ended)
 }
 
-func (s supervisor) start() (identity, error) {
+func (s *supervisor) start() (identity, error) {
 	env, err := s.environment()
 	if err != nil {
 		return identity{}, err
@@ -102,7 +140,7 @@ func (s supervisor) start() (identity, error) {
 	return root, nil
 }
 
-func (s supervisor) environment() ([]string, error) {
+func (s *supervisor) environment() ([]string, error) {
 	var base Environment
 	if s.job.EnvFile != "" {
 		var err error
@@ -130,12 +168,12 @@ func reap(root int, ended chan<- Exit) {
 	}
 }
 
-func (s supervisor) told() bool {
+func (s *supervisor) told() bool {
 	return store.Exists(s.folder.path(stopFile)) || s.job.StopFile != "" && store.Exists(s.job.StopFile)
 }
 
 // watch goes by the monotonic clock, which stands still while the machine sleeps.
-func (s supervisor) watch(ended <-chan Exit) Exit {
+func (s *supervisor) watch(ended <-chan Exit) Exit {
 	limits := s.job.Limits
 	began, lastOutput, printed := time.Now(), time.Now(), int64(0)
 	for ticker := time.NewTicker(watchEvery); ; {

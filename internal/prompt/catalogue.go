@@ -48,12 +48,28 @@ func (c Catalogue) Names() []string {
 	for _, entry := range builtin {
 		names = append(names, entry.Name())
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return slices.Compact(slices.Sorted(slices.Values(append(names, run.TypeImplementation, run.TypeVerification))))
 }
 
 // Load reads a task type, and proves that its templates render.
 func (c Catalogue) Load(name string) (*Loaded, error) {
+	title, builds := buildTypes[name]
+	if !builds {
+		return c.load(name)
+	}
+	loaded, err := c.load(run.TypePlanning)
+	if err == nil {
+		loaded.Type.Name, loaded.Type.Title, loaded.Type.NeedsBrief = name, title, name == run.TypeShip
+	}
+	return loaded, err
+}
+
+// buildTypes have no analysis of their own. Where they plan, they do so as planning does.
+var buildTypes = map[string]string{
+	run.TypeShip: "ship", run.TypeImplementation: "implementation", run.TypeVerification: "final verification", run.TypeFix: "fix", run.TypeCheck: "check",
+}
+
+func (c Catalogue) load(name string) (*Loaded, error) {
 	if !slices.Contains(c.Names(), name) {
 		return nil, fault.Usage("there is no task type %q", name).Next("choose one of %s", strings.Join(c.Names(), ", "))
 	}

@@ -33,6 +33,8 @@ type Data struct {
 	Schema     string
 	Repro      bool
 	Unattended bool
+	// Writes means that the agent is to change its checkout.
+	Writes bool
 
 	// Sequel says why the call follows another, and Problem what was wrong with that one's answer.
 	Sequel  run.Sequel
@@ -124,8 +126,9 @@ func (t Templates) rehearse() error {
 		Change:  &Change{Excluded: []string{"-"}, Overflow: []string{"-"}},
 		Results: []run.Result{{}}, Rules: []run.Rule{{}}, Earlier: []run.Item{{}}, Lens: "-", Repro: true, Sequel: run.AfterInvalidAnswer,
 	}
-	for _, kind := range []run.Kind{run.KindInitial, run.KindCritic, run.KindGroup, run.KindReverify, run.KindReport} {
+	for _, kind := range run.Kinds {
 		for _, data := range []Data{full, {Change: &Change{}}, {Resumed: true}} {
+			data.Order = &run.Order{Stage: &run.Stage{}, Plan: &run.Plan{}, Feedback: data.Directives}
 			if _, err := t.Render(kind, data); err != nil {
 				return err
 			}

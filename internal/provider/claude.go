@@ -22,26 +22,33 @@ const claudeAnswerTool = "StructuredOutput"
 
 func (claude) Login() string { return "claude auth login" }
 
+func (claude) Interactive(session string) ([]string, bool) {
+	return append([]string{"--setting-sources", "user", "--strict-mcp-config"}, option("--resume", session)...), true
+}
+
 func (claude) Inspect(ctx context.Context, installed Installation) Setup {
 	return installed.billing(ctx, []string{"ANTHROPIC_API_KEY"}, "auth", "status")
 }
 
 func (claude) Invoke(r Request) (Invocation, error) {
 	// Under dontAsk, Bash runs only what Claude Code knows to be read-only, such as git log.
-	tools := "Read,Grep,Glob,Bash"
-	if r.Key.Kind.Access() == run.AccessNone {
-		tools = ""
+	rights := []string{"--tools", "Read,Grep,Glob,Bash", "--permission-mode", "dontAsk"}
+	switch r.Key.Kind.Access() {
+	case run.AccessNone:
+		rights[1] = ""
+	case run.AccessWrite:
+		rights = []string{"--tools", "Read,Grep,Glob,Edit,Write,Bash", "--allowedTools", "Bash", "--permission-mode", "acceptEdits"}
 	}
 	return Invocation{
 		Argv: slices.Concat(r.Provider.Command, []string{
 			"-p", "--output-format", "stream-json", "--verbose",
 			// The repository's hooks, MCP servers and key helper stay off.
 			"--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands",
-			"--tools", tools, "--add-dir", r.Scratch, "--permission-mode", "dontAsk",
-			"--json-schema", string(r.Schema),
-		}, option("--model", r.Seat.Model), option("--effort", r.Seat.Effort), option("--resume", r.Session), r.Provider.Args),
+			"--add-dir", r.Scratch, "--json-schema", string(r.Schema),
+		}, rights, option("--model", r.Seat.Model), option("--effort", r.Seat.Effort), option("--resume", r.Session), r.Provider.Args),
 		// Without the first, an @path in a diff would inline that file. Retries are the workflow's job.
-		Env: []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES=2"},
+		Env:   []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES=2"},
+		State: []string{".claude", ".claude.json"},
 	}, nil
 }
 

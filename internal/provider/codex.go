@@ -26,6 +26,8 @@ type codex struct{}
 
 func (codex) Login() string { return "codex login" }
 
+func (codex) Interactive(session string) ([]string, bool) { return option("resume", session), true }
+
 // Inspect keeps the user's config, which may name the model and its host, but not its MCP
 // servers: they act outside the sandbox, on the word of an agent that reads foreign code.
 func (codex) Inspect(ctx context.Context, installed Installation) Setup {
@@ -63,9 +65,13 @@ func (codex) Invoke(r Request) (Invocation, error) {
 	if r.Seat.Effort != "" {
 		settings = append(settings, "model_reasoning_effort="+r.Seat.Effort)
 	}
+	sandbox := []string{"-s", "read-only"}
+	if r.Key.Kind.Access() == run.AccessWrite {
+		sandbox = []string{"-s", "workspace-write", "--add-dir", r.Scratch}
+	}
 	argv := slices.Concat(r.Provider.Command, []string{
-		"exec", "--json", "-s", "read-only", "--skip-git-repo-check", "--ignore-rules", "--output-schema", schema,
-	}, option("-m", r.Seat.Model))
+		"exec", "--json", "--skip-git-repo-check", "--ignore-rules", "--output-schema", schema,
+	}, sandbox, option("-m", r.Seat.Model))
 	for _, setting := range settings {
 		argv = append(argv, "-c", setting)
 	}
@@ -74,7 +80,7 @@ func (codex) Invoke(r Request) (Invocation, error) {
 	}
 	// A resumed thread forgets every flag that is not given again, and they must come first.
 	argv = slices.Concat(argv, r.Provider.Args, option("resume", r.Session), []string{"-"})
-	return Invocation{Argv: argv}, store.Write(schema, r.StrictSchema)
+	return Invocation{Argv: argv, Sandboxed: true}, store.Write(schema, r.StrictSchema)
 }
 
 type codexEvent struct {
@@ -105,7 +111,7 @@ func (codex) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 			thread = e.ThreadID
 		case e.Type == "item.completed" && e.Item.Type == "agent_message":
 			t.Session, t.Text = thread, t.Text+e.Item.Text+"\n"
-		case e.Type == "item.completed" && e.Item.Type == "command_execution":
+		case e.Type == "item.completed" && (e.Item.Type == "command_execution" || e.Item.Type == "file_change"):
 			t.Session, t.Text = thread, ""
 		case e.Type == "turn.completed":
 			t.Final = true

@@ -40,6 +40,8 @@ type command struct{}
 
 func (command) Login() string { return "" }
 
+func (command) Interactive(string) ([]string, bool) { return nil, false }
+
 func (command) Inspect(context.Context, Installation) Setup { return Setup{} }
 
 func (command) Invoke(r Request) (Invocation, error) {

@@ -40,6 +40,8 @@ type Adapter interface {
 	Read(stream io.Reader, exit proc.Exit) (Transcript, error)
 	// Describe puts one line of the stream into words; most lines have none.
 	Describe(line []byte) string
+	// Interactive gives the arguments with which a person takes over a conversation, if they can.
+	Interactive(session string) ([]string, bool)
 	// Login is the command with which a person logs in, if there is one.
 	Login() string
 }
@@ -78,6 +80,9 @@ type Request struct {
 type Invocation struct {
 	Argv []string
 	Env  []string
+	// Sandboxed means that the CLI confines its own tools. Otherwise State names what it writes under the home folder.
+	Sandboxed bool
+	State     []string
 }
 
 // Transcript is what a call's stream says.

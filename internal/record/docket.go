@@ -23,7 +23,12 @@ func (t *Texts) Docket(kind run.Kind, cases []string, note string) run.Docket {
 				docket.Findings = append(docket.Findings, t.ballotPaper(c))
 			}
 		}
-	case run.KindReport:
+	case run.KindAttack, run.KindExecute, run.KindVerify:
+		docket.Order = t.order(kind)
+	case run.KindReport, run.KindPlan:
+		if kind == run.KindPlan {
+			docket.Order = t.order(kind)
+		}
 		for _, finding := range t.findings() {
 			if finding.Status.Stands() || finding.Status == run.Refuted {
 				item := finding.Item()

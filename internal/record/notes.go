@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
@@ -21,8 +22,20 @@ func (t *Texts) notes(r *run.Record) []string {
 	}
 	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), t.Spec.Notes)
 	for _, d := range r.Dispatches {
-		if len(d.Untracked) > 0 {
+		if len(d.Untracked) > 0 && d.Kind == run.KindExecute {
+			notes = append(notes, fmt.Sprintf("Not committed from the work on %s, being ignored or no plain file: %s.", d.Stage, paths(d.Untracked)))
+		} else if len(d.Untracked) > 0 {
 			notes = append(notes, fmt.Sprintf("%s left new files in its checkout, which were removed: %s.", d.Worker, paths(d.Untracked)))
+		}
+	}
+	for _, b := range t.builds {
+		if b.Purpose == run.OfBaseline && b.Reason != "" {
+			notes = append(notes, fmt.Sprintf("No check could run: %s.%s", b.Reason, t.logTail(b.Log)))
+		}
+	}
+	for _, q := range run.OpenQuestions(r.Questions) {
+		if t.Spec.Policy.Unattended {
+			notes = append(notes, fmt.Sprintf("Nobody could answer %q, so the work rests on what %s assumed.", text.Line(q.Text), strings.Join(q.AskedBy, " and ")))
 		}
 	}
 	for _, c := range r.Checkpoints {
@@ -39,6 +52,10 @@ func (t *Texts) notes(r *run.Record) []string {
 func paths(names []string) string { return text.Capped(names, maxNamedPaths) }
 
 func (t *Texts) waitNote(wait run.Wait) []string {
+	subject := "The run"
+	if wait.Stage != "" {
+		subject = "Stage " + wait.Stage
+	}
 	switch wait.For {
 	case run.ForLimit:
 		return []string{fmt.Sprintf("%s has reached a usage limit, and goes on at %s. `synod resume %s --without %[1]s` does not wait.",
@@ -49,9 +66,24 @@ func (t *Texts) waitNote(wait run.Wait) []string {
 			how = "Run `" + adapter.Login() + "`"
 		}
 		return []string{fmt.Sprintf("%s is not logged in. %s, then `synod resume %s`; add `--without %[1]s` to go on without it.", wait.Worker, how, t.Spec.ID)}
+	case run.ForSetup:
+		return []string{fmt.Sprintf("%s cannot go on: %s.%s Mend it, then `synod resume %s`; this costs no attempt.",
+			subject, wait.Detail, t.logTail(wait.Log), t.Spec.ID)}
+	case run.ForConflict:
+		return []string{fmt.Sprintf("%s has a merge conflict in %s. Remove the markers in %s (`synod open %s`), then `synod resume %[4]s`.",
+			subject, wait.Detail, wait.Dir, t.Spec.ID)}
+	case run.ForEdits:
+		return []string{fmt.Sprintf("%s is yours, in %s. `synod resume %s` takes in your edits.", subject, wait.Dir, t.Spec.ID)}
 	default:
 		return nil
 	}
+}
+
+func (t *Texts) logTail(log string) string {
+	if log == "" {
+		return ""
+	}
+	return fmt.Sprintf(" Its output, in %s, ends: %q.", t.Folder.Path(log), text.Line(proc.Tail(t.Folder.Path(log), 400)))
 }
 
 func gapNote(gap run.Gap, r *run.Record) string {
@@ -70,7 +102,7 @@ func gapNote(gap run.Gap, r *run.Record) string {
 	case run.KindReverify:
 		return fmt.Sprintf("The votes of %s on %s in round %d are missing (%s).", gap.Call.Worker, text.Count(len(gap.Missed), "finding"), gap.Call.Round, cause)
 	default:
-		return fmt.Sprintf("The %s by %s is missing (%s).", run.CallKey{Kind: gap.Call.Kind}.Label(), gap.Call.Worker, cause)
+		return fmt.Sprintf("The %s by %s is missing (%s).", run.CallKey{Kind: gap.Call.Kind, Stage: gap.Call.Stage}.Label(), gap.Call.Worker, cause)
 	}
 }
 

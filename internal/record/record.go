@@ -2,7 +2,7 @@ package record
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -12,18 +12,18 @@ import (
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
-	"github.com/synod/synod/internal/workspace"
 )
 
 // maxNamedPaths bounds a list of paths in a sentence; the JSON has them all.
 const maxNamedPaths = 10
 
-// Build is the run as people and scripts see it.
-func Build(folder store.Folder, progress *run.Progress) (*run.Record, error) {
-	t, err := Load(folder, progress)
+// build makes the run as people and scripts see it, from the new state of one of its workflows.
+func build(folder store.Folder, part string, own *run.Progress) (*run.Record, error) {
+	t, progress, err := load(folder, part, own)
 	if err != nil {
 		return nil, err
 	}
+	t.Progress = progress
 	spec := t.Spec
 	r := &run.Record{
 		SchemaVersion: run.Format, ID: spec.ID, Type: spec.Type.Name, Title: spec.Type.Title, Task: spec.Task,
@@ -52,32 +52,50 @@ func Build(folder store.Folder, progress *run.Progress) (*run.Record, error) {
 			r.Dispatches = append(r.Dispatches, t.dispatch(attempt))
 		}
 	}
-	var errEarlier, errExternal error
-	r.Earlier, errEarlier = store.GetJSON[[]run.Earlier](folder, progress.Earlier)
-	r.External, errExternal = store.GetJSON[[]string](folder, progress.External)
+	r.Earlier, r.External = read[[]run.Earlier](t, progress.Earlier), read[[]string](t, progress.External)
+	if spec.Works != nil {
+		t.addWorks(r)
+	}
 	r.Summary, r.Notes = t.summary(r), t.notes(r)
-	return r, errors.Join(errEarlier, errExternal)
+	return r, t.err
 }
 
-// Publish stores a run's state and its record; the record last, since readers go by that.
-func Publish(folder store.Folder, progress *run.Progress, record *run.Record) error {
-	if err := store.WriteJSON(folder.Path(store.ProgressFile), progress); err != nil {
+// Update stores the state of one of the run's workflows, and publishes the record.
+func Update(ctx context.Context, folder store.Folder, part string, progress *run.Progress) error {
+	return publish(ctx, folder, part, progress, func(*run.Record) {})
+}
+
+// Finish is Update for a run that has ended. save runs before anyone can see the record; if it fails, the record says so.
+func Finish(ctx context.Context, folder store.Folder, progress *run.Progress, save func(*run.Record) error) error {
+	return publish(ctx, folder, "", progress, func(final *run.Record) {
+		if err := save(final); err != nil {
+			final.Notes = append(final.Notes, "The report's files are missing from the run's folder: "+err.Error())
+		}
+	})
+}
+
+// publish writes the record last, since readers go by that. A run's workflows take turns.
+func publish(ctx context.Context, folder store.Folder, part string, progress *run.Progress, amend func(*run.Record)) error {
+	unlock, err := store.Lock(ctx, folder.Path("publish.lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	record, err := build(folder, part, progress)
+	if err != nil {
+		return err
+	}
+	amend(record)
+	if err := store.WriteJSON(stateFile(folder, part), progress); err != nil {
 		return err
 	}
 	return store.WriteJSON(folder.Path(store.RecordFile), record)
 }
 
-// Update builds the record and publishes it.
-func Update(folder store.Folder, progress *run.Progress) error {
-	record, err := Build(folder, progress)
-	if err != nil {
-		return err
-	}
-	return Publish(folder, progress, record)
-}
-
 func (t *Texts) summary(r *run.Record) string {
 	switch {
+	case t.Spec.Works != nil:
+		return worksSummary(r)
 	case !r.State.Settled():
 		return ""
 	case t.Progress.Synthesis != nil && t.answers[*t.Progress.Synthesis].Summary != "":
@@ -110,11 +128,10 @@ func (t *Texts) coverage() *run.Change {
 
 func (t *Texts) dispatch(attempt run.Attempt) run.Dispatch {
 	seat, _ := t.Spec.Seats.Named(attempt.Key.Worker)
-	// A call that was cut short has no audit, and says so by its error.
-	audit, _ := store.ReadOptional[workspace.Audit](t.Folder.Call(attempt.Key, store.AuditFile))
+	audit := t.audit(attempt.Key)
 	d := run.Dispatch{
 		CallKey: attempt.Key, Model: seat.Model, Status: attempt.Code.Status(), Violations: audit.Violations,
-		Untracked: audit.Untracked, Usage: attempt.Usage, StartedAt: attempt.StartedAt, EndedAt: attempt.EndedAt,
+		Changed: audit.Changed, Untracked: audit.Untracked, Usage: attempt.Usage, StartedAt: attempt.StartedAt, EndedAt: attempt.EndedAt,
 	}
 	if attempt.Code == "" {
 		return d

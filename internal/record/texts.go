@@ -2,6 +2,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/synod/synod/internal/run"
@@ -10,14 +11,19 @@ import (
 
 // Texts is a run's state together with everything that its agents said.
 type Texts struct {
-	Folder   store.Folder
-	Spec     *run.Spec
+	Folder store.Folder
+	Spec   *run.Spec
+	// Progress is the state of one of the run's workflows, or of all as one.
 	Progress *run.Progress
 
+	// builds holds every workflow's build, in no order.
+	builds     []*run.Build
 	answers    map[run.CallKey]run.Answer
 	statements map[string]run.Statement
 	opinions   map[opinionKey]run.Opinion
 	receipts   map[string]*run.Receipt
+	// err is the first failure to read a file, after which what was built must not be used.
+	err error
 }
 
 type opinionKey struct {
@@ -25,22 +31,26 @@ type opinionKey struct {
 	id   string
 }
 
-// Load reads the texts that progress refers to.
-func Load(folder store.Folder, progress *run.Progress) (*Texts, error) {
-	spec, err := folder.Spec()
-	if err != nil {
-		return nil, err
+// Load reads the texts of a run as one of its workflows sees it.
+func Load(folder store.Folder, part string, progress *run.Progress) (*Texts, error) {
+	t, _, err := load(folder, part, progress)
+	return t, err
+}
+
+// load also returns the state of all the run's workflows as one.
+func load(folder store.Folder, part string, progress *run.Progress) (*Texts, *run.Progress, error) {
+	spec, errSpec := folder.Spec()
+	whole, builds, errParts := gather(folder, part, progress)
+	if err := cmp.Or(errSpec, errParts); err != nil {
+		return nil, nil, err
 	}
 	t := &Texts{
-		Folder: folder, Spec: spec, Progress: progress,
+		Folder: folder, Spec: spec, Progress: progress, builds: builds,
 		answers: map[run.CallKey]run.Answer{}, statements: map[string]run.Statement{},
 		opinions: map[opinionKey]run.Opinion{}, receipts: map[string]*run.Receipt{},
 	}
-	for _, attempt := range progress.Attempts {
-		answer, err := store.GetJSON[run.Answer](folder, attempt.Answer)
-		if err != nil {
-			return nil, err
-		}
+	for _, attempt := range whole.Attempts {
+		answer := read[run.Answer](t, attempt.Answer)
 		t.answers[attempt.Key] = answer
 		for _, statement := range answer.Findings {
 			t.statements[statement.ID] = statement
@@ -49,13 +59,20 @@ func Load(folder store.Folder, progress *run.Progress) (*Texts, error) {
 			t.opinions[opinionKey{attempt.Key, opinion.ID}] = opinion
 		}
 	}
-	for _, c := range progress.Cases {
-		if t.receipts[c.ID], err = store.GetJSON[*run.Receipt](folder, c.Receipt); err != nil {
-			return nil, err
-		}
+	for _, c := range whole.Cases {
+		t.receipts[c.ID] = read[*run.Receipt](t, c.Receipt)
 	}
-	return t, nil
+	return t, whole, t.err
 }
+
+func read[T any](t *Texts, ref run.Ref) T {
+	value, err := store.GetJSON[T](t.Folder, ref)
+	t.err = cmp.Or(t.err, err)
+	return value
+}
+
+// Err reports whether a file could not be read since Load.
+func (t *Texts) Err() error { return t.err }
 
 // Statement is a claim in its author's words.
 func (t *Texts) Statement(claim run.Claim) run.Statement { return t.statements[claim.ID] }

@@ -10,6 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
@@ -26,8 +29,8 @@ var page = sync.OnceValues(func() (*template.Template, error) {
 		"capital": capital, "headline": Headline, "subject": subject, "trends": trends, "chapters": chapters, "carried": carried,
 		"trend": trendWord, "place": place, "places": places, "vote": voteWord, "receipt": receiptLine, "reasons": ruleReasons,
 		"seats": seatRows, "tokens": Tokens, "cost": Cost, "voters": voters, "stance": stance, "timeline": timeline,
-		"lines": excerptLines, "safe": text.Safe, "join": strings.Join, "spans": spans,
-		"style": func() template.CSS { return template.CSS(pageStyle) }, //nolint:gosec // the embedded file, never foreign text
+		"lines": excerptLines, "safe": text.Safe, "join": strings.Join, "spans": spans, "works": worksHTML,
+		"style": func() template.CSS { return template.CSS(pageStyle) },
 	}).Parse(pageSource)
 })
 
@@ -39,6 +42,16 @@ func html(r *run.Record) ([]byte, error) {
 	var out bytes.Buffer
 	err = t.Execute(&out, r)
 	return out.Bytes(), err
+}
+
+// worksHTML renders the Markdown of a plan and its stages, in which foreign text is escaped already.
+// The renderer passes no raw HTML in any case.
+func worksHTML(r *run.Record) (template.HTML, error) {
+	var d document
+	d.works(r)
+	var out strings.Builder
+	err := goldmark.New(goldmark.WithExtensions(extension.Table)).Convert([]byte(d.String()), &out)
+	return template.HTML(out.String()), err
 }
 
 // span is a stretch of prose, or of code that stood in backticks.

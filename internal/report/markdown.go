@@ -59,6 +59,7 @@ func markdown(r *run.Record) string {
 	d.add(fmt.Sprintf("# %s %s", inline(capital(r.Title)), r.ID), "**"+inline(Headline(r))+"**", inline(subject(r)+" "+trends(r)), prose(r.Summary))
 	d.section("Notes", bullets(r.Notes, inline))
 	d.section("Questions", bullets(r.Questions, question))
+	d.works(r)
 	for _, c := range chapters(r) {
 		d.add(fmt.Sprintf("## %s (%d)", inline(c.Title), len(c.Findings)), c.Meaning)
 		for _, f := range c.Findings {

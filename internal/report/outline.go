@@ -56,18 +56,25 @@ func capital(s string) string {
 
 func short(commit string) string { return commit[:min(len(commit), 10)] }
 
+var awaited = map[run.WaitReason]string{
+	run.ForAnswer: "an answer", run.ForLogin: "a login", run.ForLimit: "a usage limit to end",
+	run.ForApproval: "approval", run.ForConflict: "a conflict to be mended", run.ForSetup: "the set-up to be mended",
+}
+
 // Headline says in a line how the run stands.
 func Headline(r *run.Record) string {
 	line := string(r.State)
 	switch {
 	case r.WaitingFor != "":
-		line += " for " + map[run.WaitReason]string{run.ForAnswer: "an answer", run.ForLogin: "a login", run.ForLimit: "a usage limit to end"}[r.WaitingFor]
+		line += " for " + awaited[r.WaitingFor]
 	case r.State == run.Running:
 		line += " (" + string(r.Phase) + ")"
 	case r.Failure != "":
 		line += ": " + r.Failure
 	}
-	if len(r.Findings) > 0 || r.State.Settled() {
+	if builds := r.Plan != nil || len(r.Criteria) > 0 || r.Type == run.TypeCheck; builds {
+		line += worksHeadline(r)
+	} else if len(r.Findings) > 0 || r.State.Settled() {
 		line += " · " + r.Counts().String()
 	}
 	if r.Gate != "" {
@@ -79,6 +86,7 @@ func Headline(r *run.Record) string {
 func subject(r *run.Record) string {
 	what := "Commit " + short(r.Snapshot.Commit)
 	switch {
+	case r.Snapshot.At == r.Snapshot.Commit:
 	case r.Snapshot.At != "":
 		what += " (" + r.Snapshot.At + ")"
 	case r.Snapshot.Commit != r.Snapshot.Head:

@@ -1,5 +1,10 @@
 package run
 
+import (
+	"fmt"
+	"strings"
+)
+
 // Source is where a quote was found.
 type Source string
 
@@ -52,6 +57,9 @@ func Checked(evidence []Evidence) []Evidence {
 	}
 	return checked
 }
+
+// Invented reports whether there are quotes, and none of them checks out.
+func Invented(evidence []Evidence) bool { return len(evidence) > 0 && len(Checked(evidence)) == 0 }
 
 // Spans returns the lines of the quotes that check out.
 func Spans(evidence []Evidence) []Span {
@@ -119,6 +127,20 @@ type Statement struct {
 	Fields   Fields         `json:"fields,omitempty"`
 }
 
+// Serious reports whether a verifier's finding sends the work back: grounded, and high or above.
+func (s Statement) Serious() bool {
+	return len(Checked(s.Evidence)) > 0 && s.Severity.Rank() >= High.Rank()
+}
+
+// Describe is the finding as one text, with the quotes that check out.
+func (s Statement) Describe() string {
+	lines := []string{s.Title + " (" + string(s.Severity) + ")", s.Detail}
+	for _, quote := range Citations(s.Evidence) {
+		lines = append(lines, fmt.Sprintf("%s:%d: %s", quote.Path, quote.Line, quote.Quote))
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Words is the text by which findings are compared.
 func (s Statement) Words() string { return s.Title + "\n" + s.Detail }
 
@@ -171,6 +193,13 @@ type Answer struct {
 	Rules     []Assessment `json:"rules,omitempty"`
 	Covered   []string     `json:"covered,omitempty"`
 	Fields    Fields       `json:"fields,omitempty"`
+
+	Plan      *Plan        `json:"plan,omitempty"`
+	Criteria  []Assessment `json:"criteria,omitempty"`
+	OutOfPlan []Excursion  `json:"outOfPlan,omitempty"`
+	Carry     []string     `json:"carry,omitempty"`
+	// Message is the commit message that the executor proposes.
+	Message string `json:"message,omitempty"`
 }
 
 // Docket is what one call is about: the `input` of the command protocol.
@@ -179,6 +208,23 @@ type Docket struct {
 	Answers  List[Exchange] `json:"answers"`
 	Findings List[Item]     `json:"findings"`
 	Note     string         `json:"note,omitempty"`
+	*Order
+}
+
+// Order is the part of a Docket that planning, building and verifying add.
+type Order struct {
+	Plan     *Plan      `json:"plan,omitempty"`
+	Stage    *Stage     `json:"stage,omitempty"`
+	Criteria List[Rule] `json:"criteria"`
+	// Checks are the commands that synod runs on a commit.
+	Checks    List[string]    `json:"checks"`
+	Protected List[string]    `json:"protected"`
+	Carry     List[string]    `json:"carry"`
+	Feedback  List[string]    `json:"feedback"`
+	Receipts  List[Receipt]   `json:"receipts"`
+	OutOfPlan List[Excursion] `json:"outOfPlan"`
+	// Suspects name changes that could make a check pass without the work being done.
+	Suspects List[string] `json:"suspects"`
 }
 
 // Exchange is a question that the user has answered.

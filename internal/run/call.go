@@ -2,6 +2,7 @@ package run
 
 import (
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -15,7 +16,19 @@ const (
 	KindGroup    Kind = "group"
 	KindReverify Kind = "reverify"
 	KindReport   Kind = "report"
+	KindPlan     Kind = "plan"
+	KindAttack   Kind = "plan-verify"
+	KindExecute  Kind = "execute"
+	KindVerify   Kind = "verify"
 )
+
+// Kinds lists them all.
+var Kinds = []Kind{KindInitial, KindCritic, KindGroup, KindReverify, KindReport, KindPlan, KindAttack, KindExecute, KindVerify}
+
+// Judges reports whether a result is incomplete without a call of this kind.
+func (k Kind) Judges() bool {
+	return k.Analyses() || k == KindReverify || k == KindAttack || k == KindVerify
+}
 
 // Analyses reports whether a call of this kind raises findings.
 func (k Kind) Analyses() bool { return k == KindInitial || k == KindCritic }
@@ -23,18 +36,23 @@ func (k Kind) Analyses() bool { return k == KindInitial || k == KindCritic }
 // Access is the write policy of a call.
 type Access string
 
-// The write policies. The audit holds both to "no tracked file changes".
+// The write policies. The audit holds the first two to "no tracked file changes", the last to its stage's paths.
 const (
-	AccessNone Access = "none"
-	AccessRead Access = "read"
+	AccessNone  Access = "none"
+	AccessRead  Access = "read"
+	AccessWrite Access = "write"
 )
 
 // Access returns the write policy of this kind of call.
 func (k Kind) Access() Access {
-	if k == KindGroup || k == KindReport {
+	switch k {
+	case KindGroup, KindReport:
 		return AccessNone
+	case KindExecute:
+		return AccessWrite
+	default:
+		return AccessRead
 	}
-	return AccessRead
 }
 
 // Role returns the role whose time limits apply to this kind of call.
@@ -46,6 +64,8 @@ func (k Kind) Role() Role {
 		return Lead
 	case KindReport:
 		return ReportWriter
+	case KindExecute:
+		return Executor
 	default:
 		return Worker
 	}
@@ -57,11 +77,16 @@ type CallKey struct {
 	Kind    Kind   `json:"kind"`
 	Round   int    `json:"round"`
 	Attempt int    `json:"attempt"`
+	// Stage is set for the calls of one stage.
+	Stage string `json:"stageId,omitempty"`
 }
+
+// Place names the seat's own checkout and scratch folder, which differ from stage to stage.
+func (k CallKey) Place() string { return strings.TrimSuffix(k.Worker+"."+k.Stage, ".") }
 
 // String is the name of the call's folder.
 func (k CallKey) String() string {
-	return fmt.Sprintf("%s.%s.%d.%d", k.Worker, k.Kind, k.Round, k.Attempt)
+	return strings.TrimSuffix(fmt.Sprintf("%s.%s.%d.%d.%s", k.Worker, k.Kind, k.Round, k.Attempt, k.Stage), ".")
 }
 
 // Label describes the call to a person.
@@ -76,6 +101,17 @@ func (k CallKey) Label() string {
 		label = fmt.Sprintf("vote, round %d", k.Round)
 	case KindReport:
 		label = "summary"
+	case KindPlan:
+		label = "plan"
+	case KindAttack:
+		label = "attack on the plan"
+	case KindExecute:
+		label = "work"
+	case KindVerify:
+		label = "verification"
+	}
+	if k.Stage != "" {
+		label += " on " + k.Stage
 	}
 	if k.Attempt > 1 {
 		label += fmt.Sprintf(" (attempt %d)", k.Attempt)
@@ -91,6 +127,8 @@ const (
 	AfterInvalidAnswer Sequel = "repair"
 	AfterInterruption  Sequel = "interrupted"
 	AfterUserAnswer    Sequel = "answered"
+	// AfterFeedback starts a new attempt at a plan or a stage.
+	AfterFeedback Sequel = "feedback"
 )
 
 // Call is the argument of the activities that carry out one call.
@@ -99,6 +137,9 @@ type Call struct {
 	Key    CallKey `json:"key"`
 	Sequel Sequel  `json:"sequel,omitempty"`
 	Docket Ref     `json:"docket,omitzero"`
+	// Base and Commit are what the call works on, if that is not the run's snapshot.
+	Base   string `json:"base,omitempty"`
+	Commit string `json:"commit,omitempty"`
 }
 
 // ErrorCode classifies a call that gave no usable answer. docs/providers.md lists them.
@@ -184,4 +225,8 @@ type Reply struct {
 	Questions []Question `json:"questions,omitempty"`
 	Groups    [][]string `json:"groups,omitempty"`
 	Ballots   []Ballot   `json:"ballots,omitempty"`
+	Review    Review     `json:"review,omitzero"`
+	// Draft is a plan, and Problems counts what is wrong with its graph.
+	Draft    Ref `json:"draft,omitzero"`
+	Problems int `json:"problems,omitempty"`
 }

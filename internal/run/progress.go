@@ -2,10 +2,10 @@ package run
 
 import "time"
 
-// Phase is a step of the deliberate loop.
+// Phase is a step of a loop.
 type Phase string
 
-// The phases, in order.
+// The phases of the deliberate loop, in order.
 const (
 	PhaseIntake    Phase = "intake"
 	PhaseAnalysis  Phase = "analysis"
@@ -15,6 +15,22 @@ const (
 	PhaseVoting    Phase = "voting"
 	PhaseSynthesis Phase = "synthesis"
 	PhaseClosed    Phase = "closed"
+)
+
+// The phases of planning, building and verifying.
+const (
+	PhaseBaseline       Phase = "baseline"
+	PhaseDrafting       Phase = "drafting"
+	PhaseAttack         Phase = "plan-verify"
+	PhaseApproval       Phase = "approval"
+	PhasePlanning       Phase = "planning"
+	PhaseImplementation Phase = "implementation"
+	PhaseAssembly       Phase = "assembly"
+	PhaseMerge          Phase = "merge"
+	PhaseExecution      Phase = "execution"
+	PhaseChecks         Phase = "checks"
+	PhaseVerification   Phase = "verification"
+	PhaseVerdict        Phase = "verdict"
 )
 
 // Input starts a workflow. The run's folder must exist already.
@@ -28,49 +44,50 @@ type Input struct {
 	Policy    Policy `json:"policy"`
 	// Indexed says that the namespace has synod's search attributes.
 	Indexed bool `json:"indexed"`
-	// Progress is set when the run carries on from an earlier execution.
+	// Part names a child workflow within its run. The root has none.
+	Part string `json:"part,omitempty"`
+	// Progress is the state to carry on from; without it the loop starts from nothing.
 	Progress *Progress `json:"progress,omitempty"`
 }
 
-// Progress is the whole state of the deliberate loop: ids, verdicts, counts and references.
+// Progress is the whole state of one loop: ids, verdicts, counts and references.
 type Progress struct {
-	Format   int   `json:"format"`
-	Phase    Phase `json:"phase"`
-	Revision int   `json:"revision"`
-	// Outcome and Failure are set when the run closes.
+	Format int   `json:"format"`
+	Phase  Phase `json:"phase"`
+	// Outcome and Failure are set when the loop closes.
 	Outcome  State     `json:"outcome,omitempty"`
 	Failure  string    `json:"failure,omitempty"`
 	EndedAt  time.Time `json:"endedAt,omitzero"`
 	Deadline time.Time `json:"deadline,omitzero"`
+	Desk
 
-	Paused    bool       `json:"paused,omitempty"`
-	Working   int        `json:"working,omitempty"` // seats with work under way that needs no person
-	Waits     []Wait     `json:"waits,omitempty"`
-	Questions []Question `json:"questions,omitempty"`
-	Requests  []Reverify `json:"requests,omitempty"`
-	Refusals  []Refusal  `json:"refusals,omitempty"`
-
+	Working     int          `json:"working,omitempty"` // seats with work under way that needs no person
 	Attempts    []Attempt    `json:"attempts,omitempty"`
 	Gaps        []Gap        `json:"gaps,omitempty"`
-	Excused     []string     `json:"excused,omitempty"` // seats that cannot be called again
 	Checkpoints []Checkpoint `json:"checkpoints,omitempty"`
 	Remarks     []string     `json:"remarks,omitempty"` // synod's own troubles that failed nothing
+	External    Ref          `json:"external,omitzero"`
+	// Notices counts what a child has sent to the root. Partial says that a child was incomplete.
+	Notices int  `json:"notices,omitempty"`
+	Partial bool `json:"partial,omitempty"`
 
+	// These belong to the deliberate loop.
+	Requests  []Reverify `json:"requests,omitempty"`
 	Analyses  []Analysis `json:"analyses,omitempty"`
 	Cases     []Case     `json:"cases,omitempty"`
 	Earlier   Ref        `json:"earlier,omitzero"`
 	Round     int        `json:"round,omitempty"`
 	Converged bool       `json:"converged,omitempty"`
 	Synthesis *CallKey   `json:"synthesis,omitempty"`
-	External  Ref        `json:"external,omitzero"`
-}
 
-// Wait is one thing that a seat is waiting for.
-type Wait struct {
-	For      WaitReason `json:"for"`
-	Worker   string     `json:"worker"`
-	Question string     `json:"question,omitempty"`
-	Until    time.Time  `json:"until,omitzero"`
+	// These belong to planning and building.
+	Planning Planning  `json:"planning,omitzero"`
+	Approval *Approval `json:"approval,omitempty"`
+	Stages   []Node    `json:"stages,omitempty"`
+	Build    Build     `json:"build,omitzero"`
+	// Result is the commit on the result's branch.
+	Result string `json:"result,omitempty"`
+	Gate   Gate   `json:"gate,omitempty"`
 }
 
 // Question is something that an agent asked the user.

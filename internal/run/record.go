@@ -55,10 +55,17 @@ type Record struct {
 	// Notes say in plain words what is missing from the result or qualifies it.
 	Notes List[string] `json:"notes"`
 
-	// An analysis has no stages, criteria or branch; the keys are there for scripts all the same.
-	Stages   List[struct{}] `json:"stages"`
-	Criteria List[struct{}] `json:"criteria"`
-	Branch   *string        `json:"branch"`
+	Plan *PlanRecord `json:"plan,omitempty"`
+	// Baseline holds the receipts on the starting commit; Receipts has them too, like all others.
+	Baseline     List[Receipt]     `json:"baseline"`
+	Stages       List[StageRecord] `json:"stages"`
+	Criteria     List[Criterion]   `json:"criteria"`
+	Waivers      List[Waiver]      `json:"waivers"`
+	Verification *Verification     `json:"verification,omitempty"`
+	// Branch holds the result, which is the change from Base to Commit.
+	Branch *string `json:"branch"`
+	Base   string  `json:"base,omitempty"`
+	Commit string  `json:"commit,omitempty"`
 }
 
 // NeedsPerson reports whether the run stands still until somebody acts.
@@ -69,18 +76,40 @@ func (r *Record) NeedsPerson() bool {
 // Next is the command that takes the run further, or shows its result.
 func (r *Record) Next() string {
 	switch open := r.Awaited(); {
-	case r.State == Paused, r.WaitingFor == ForLogin:
+	case r.State == Paused, r.WaitingFor == ForLogin, r.WaitingFor == ForSetup:
 		return "synod resume " + r.ID
+	case r.WaitingFor == ForApproval:
+		return "synod approve " + r.ID
+	case r.WaitingFor == ForConflict:
+		return "synod open " + r.ID
 	case r.WaitingFor == ForAnswer && len(open) > 0:
 		return fmt.Sprintf("synod answer %s %s TEXT", r.ID, open[0].ID)
 	case !r.State.Closed():
 		return "synod watch " + r.ID
 	case !r.State.Settled():
 		return r.Command
+	case r.Type == TypeFix && r.Commit != "":
+		return "synod apply " + r.ID
+	case r.Plan != nil && r.Type != TypeFix:
+		return r.nextBuildStep()
 	case r.State == Incomplete && r.Counts().Unverified > 0:
 		return "synod reverify " + r.ID
 	default:
 		return "synod report " + r.ID
+	}
+}
+
+func (r *Record) nextBuildStep() string {
+	unbuilt := slices.ContainsFunc(r.Stages, func(s StageRecord) bool { return s.State != StageVerified })
+	switch {
+	case r.Verification != nil && r.Branch != nil:
+		return "synod diff " + r.ID
+	case r.Verification != nil:
+		return "synod report " + r.ID
+	case unbuilt:
+		return fmt.Sprintf("synod run %s --task %s", TypeImplementation, r.Task)
+	default:
+		return fmt.Sprintf("synod run %s --task %s", TypeVerification, r.Task)
 	}
 }
 
@@ -162,11 +191,17 @@ type Ruling struct {
 
 // Receipt is the proof that synod ran a command on a commit.
 type Receipt struct {
-	Command    string `json:"command"`
-	Commit     string `json:"commit"`
-	ExitCode   int    `json:"exitCode"`
-	TimedOut   bool   `json:"timedOut,omitempty"`
+	Command  string `json:"command"`
+	Commit   string `json:"commit"`
+	ExitCode int    `json:"exitCode"`
+	TimedOut bool   `json:"timedOut,omitempty"`
+	// Reproduced is for a finding's command; Check, Stage, Flaky and Waiver are for a check.
 	Reproduced bool   `json:"reproduced"`
+	Check      string `json:"check,omitempty"`
+	Stage      string `json:"stage,omitempty"`
+	// Flaky means that it failed, and passed when it was run once more.
+	Flaky  bool   `json:"flaky,omitempty"`
+	Waiver string `json:"waiver,omitempty"`
 	// Output is the end of what it printed.
 	Output  string `json:"output"`
 	Sandbox string `json:"sandbox"`
@@ -186,7 +221,9 @@ type Dispatch struct {
 	Error      *DispatchError `json:"error"`
 	Violations List[string]   `json:"violations"`
 	// Patch is the file in the run's folder that holds a violation's changes.
-	Patch     string    `json:"patch,omitempty"`
+	Patch string `json:"patch,omitempty"`
+	// Changed lists what a writer changed within its rights. Untracked lists new files that were not kept.
+	Changed   []string  `json:"changed,omitempty"`
 	Untracked []string  `json:"untracked,omitempty"`
 	Usage     *Usage    `json:"usage"`
 	StartedAt time.Time `json:"startedAt"`

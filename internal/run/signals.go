@@ -6,8 +6,16 @@ import (
 	"time"
 )
 
-// WorkflowDeliberate is the registered name of the deliberate loop.
-const WorkflowDeliberate = "deliberate"
+// The registered names of the workflows.
+const (
+	WorkflowDeliberate = "deliberate"
+	WorkflowPlan       = "plan"
+	WorkflowImplement  = "implement"
+	WorkflowStage      = "stage"
+	WorkflowVerify     = "verify"
+	WorkflowShip       = "ship"
+	WorkflowCheck      = "check"
+)
 
 // QueryStatus is the query that returns a Status.
 const QueryStatus = "status"
@@ -23,6 +31,13 @@ const (
 	SignalReverify Signal = "reverify"
 	SignalPause    Signal = "pause"
 	SignalResume   Signal = "resume"
+	SignalWaive    Signal = "waive"
+)
+
+// The signals that a run's workflows send each other.
+const (
+	SignalNotice   = "notice"
+	SignalBulletin = "bulletin"
 )
 
 // ErrorRefused is the type of the application error with which a run refuses an update.
@@ -71,6 +86,30 @@ type Reverify struct {
 	Note     string   `json:"note,omitempty"`
 }
 
+// Approve is the payload of SignalApprove. With no option it means the recommended one.
+type Approve struct {
+	Expectation
+	Option string `json:"option,omitempty"`
+}
+
+// Reject is the payload of SignalReject.
+type Reject struct {
+	Expectation
+	Reason string `json:"reason"`
+}
+
+// Waive is the payload of SignalWaive.
+type Waive struct {
+	Expectation
+	Waiver
+}
+
+// Pause is the payload of SignalPause.
+type Pause struct {
+	Expectation
+	Stage string `json:"stage,omitempty"`
+}
+
 // Resume is the payload of SignalResume.
 type Resume struct {
 	Expectation
@@ -94,6 +133,13 @@ type Status struct {
 	Questions  List[Question] `json:"questions"`
 	Counts     Counts         `json:"counts"`
 	Refusals   List[Refusal]  `json:"refusals"`
+
+	Failure  string    `json:"failure,omitempty"`
+	Approval *Approval `json:"approval,omitempty"`
+	Stages   []Node    `json:"stages,omitempty"`
+	// Base and Commit bound the work that was built.
+	Base   string `json:"base,omitempty"`
+	Commit string `json:"commit,omitempty"`
 }
 
 // Counts sums up a run.

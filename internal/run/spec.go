@@ -1,6 +1,9 @@
 package run
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Spec is everything that was frozen when the run was started. It never changes.
 type Spec struct {
@@ -35,6 +38,10 @@ type Spec struct {
 	Previous   *Previous   `json:"previous,omitempty"`
 	Dismissals []Dismissal `json:"dismissals,omitempty"`
 	Notes      []string    `json:"notes,omitempty"`
+	// Confined puts agents, set-up and checks into synod's sandbox, unless they bring their own.
+	Confined bool `json:"confined,omitempty"`
+	// Works is set for a run that plans, builds or verifies commits.
+	Works *Works `json:"works,omitempty"`
 }
 
 // BriefSHA256 is the digest of the brief, if there is one.
@@ -51,6 +58,25 @@ func (s *Spec) Base() string {
 		return ""
 	}
 	return s.Change.Base
+}
+
+// Workflow is the name of the workflow that carries the run out.
+func (s *Spec) Workflow() string {
+	return cmp.Or(map[string]string{
+		TypePlanning: WorkflowPlan, TypeImplementation: WorkflowImplement, TypeFix: WorkflowImplement,
+		TypeVerification: WorkflowVerify, TypeShip: WorkflowShip, TypeCheck: WorkflowCheck,
+	}[s.Type.Name], WorkflowDeliberate)
+}
+
+// Builds reports whether the run plans, builds or verifies commits.
+func (s *Spec) Builds() bool { return s.Workflow() != WorkflowDeliberate }
+
+// Start is the state in which the run begins.
+func (s *Spec) Start() *Progress {
+	if s.Works == nil {
+		return NewProgress(Foundation{})
+	}
+	return NewProgress(s.Works.Start)
 }
 
 // LimitPolicy says what a seat does at a usage limit.
@@ -83,8 +109,11 @@ type Policy struct {
 	Repro    bool          `json:"repro,omitempty"`
 	FailOn   Severity      `json:"failOn,omitempty"`
 	Strict   bool          `json:"strict,omitempty"`
-	// Unattended runs never wait for a person: no question blocks, and a missing login is final.
+	// In an Unattended run no question blocks, the recommended plan is approved, and a missing login is final.
 	Unattended bool `json:"unattended,omitempty"`
+	// Parallel bounds the stages that are built at once, and Tries the executor's attempts at each.
+	Parallel int `json:"parallel,omitempty"`
+	Tries    int `json:"tries,omitempty"`
 }
 
 // Limits bound one call: in all, and between two signs of life.

@@ -51,9 +51,14 @@ type WaitReason string
 
 // The reasons to wait. Only ForLimit passes without a person.
 const (
-	ForAnswer WaitReason = "answer"
-	ForLogin  WaitReason = "login"
-	ForLimit  WaitReason = "limit"
+	ForAnswer   WaitReason = "answer"
+	ForLogin    WaitReason = "login"
+	ForLimit    WaitReason = "limit"
+	ForApproval WaitReason = "approval"
+	ForConflict WaitReason = "conflict"
+	ForSetup    WaitReason = "setup"
+	// ForEdits is a stage whose checkout the user has; the run is then paused.
+	ForEdits WaitReason = "edits"
 )
 
 // MarshalJSON implements json.Marshaler.
@@ -114,6 +119,7 @@ const (
 	Lead         Role = "lead"
 	Critic       Role = "critic"
 	ReportWriter Role = "report-writer"
+	Executor     Role = "executor"
 )
 
 // Seat is one agent in one role. A worker that also leads appears twice under one name.
@@ -139,9 +145,18 @@ const RunnerCLI = "cli"
 // Seats is a roster.
 type Seats []Seat
 
+// MarshalJSON implements json.Marshaler.
+func (s Seats) MarshalJSON() ([]byte, error) { return List[Seat](s).MarshalJSON() }
+
 // In returns the seats that have the role.
 func (s Seats) In(role Role) Seats {
 	return slices.DeleteFunc(slices.Clone(s), func(seat Seat) bool { return seat.Role != role })
+}
+
+// Besides returns the workers other than the one that has the role.
+func (s Seats) Besides(role Role) Seats {
+	holders := s.In(role).Names()
+	return slices.DeleteFunc(s.In(Worker), func(seat Seat) bool { return slices.Contains(holders, seat.Name) })
 }
 
 // Named returns the first seat with that name.

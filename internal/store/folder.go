@@ -18,7 +18,15 @@ const (
 	TemplatesFile  = "templates.json"
 	InputsDir      = "inputs"
 	CheckpointsDir = "checkpoints"
+	HooksDir       = "hooks"
+	PlansDir       = "plans"
 	DocketsDir     = "dockets"
+	// PartsDir has the state of each child workflow.
+	PartsDir = "parts"
+	// PlanFile is the plan as the user may edit it.
+	PlanFile = "plan.json"
+	// FurnishingFile holds the set-up as the config had it when the run was started or last resumed.
+	FurnishingFile = "furnishing.json"
 	// EnvFile holds the calling shell's environment while the run is open.
 	EnvFile = "env.json"
 	// StopFile tells every supervisor of the run to end its process.
@@ -39,6 +47,8 @@ const (
 	AnswerFile  = "answer.json"
 	ProblemFile = "problem.txt"
 	PatchFile   = "violation.patch"
+	// ChangesFile is what a writer did, whatever became of it.
+	ChangesFile = "changes.patch"
 	LeaseFile   = "checkout.txt"
 )
 

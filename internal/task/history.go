@@ -46,7 +46,7 @@ func (h History) Answers() []run.Exchange {
 func (h History) Results() []run.Result {
 	var results []run.Result
 	for _, record := range h {
-		if !record.State.Settled() {
+		if !record.State.Settled() || record.Type == run.TypeCheck {
 			continue
 		}
 		result := run.Result{Task: record.Task, Run: record.ID, Type: record.Type, Summary: record.Summary}
@@ -87,4 +87,54 @@ func (h History) Next(types []string) string {
 		}
 	}
 	return last.Next()
+}
+
+// Approval is the latest one of a plan in the task, with the run in whose folder that plan lies.
+func (h History) Approval() *run.Approval {
+	for _, record := range slices.Backward(h) {
+		if record.Plan != nil && record.Plan.Approval != nil && record.Plan.Approval.Run == record.ID && record.Type != run.TypeFix {
+			return record.Plan.Approval
+		}
+	}
+	return nil
+}
+
+// Under lists the runs that have worked under an approval.
+func (h History) Under(approval *run.Approval) History {
+	return slices.DeleteFunc(slices.Clone(h), func(r *run.Record) bool { return r.Plan == nil || !r.Plan.Approval.Same(approval) })
+}
+
+// Stages gives each stage as the last run that took it has left it. A stage that a closed run never began is free again.
+func (h History) Stages() []run.StageRecord {
+	var stages []run.StageRecord
+	for _, record := range h {
+		for _, stage := range record.Stages {
+			begun := stage.State == run.StageVerified || stage.State == run.StageFailed
+			if stage.Run == record.ID && (begun || !record.State.Closed()) {
+				stages = append(slices.DeleteFunc(stages, func(s run.StageRecord) bool { return s.ID == stage.ID }), stage)
+			}
+		}
+	}
+	return stages
+}
+
+// Waivers lists all that the user has given.
+func (h History) Waivers() []run.Waiver {
+	var desk run.Desk
+	for _, record := range h {
+		for _, waiver := range record.Waivers {
+			desk.Waive(run.Waive{Waiver: waiver})
+		}
+	}
+	return desk.Waivers
+}
+
+// Executor names the seat that wrote the task's latest work.
+func (h History) Executor() string {
+	for _, record := range slices.Backward(h) {
+		if executors := record.Seats.In(run.Executor); len(executors) > 0 {
+			return executors[0].Name
+		}
+	}
+	return ""
 }

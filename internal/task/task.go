@@ -151,20 +151,9 @@ func (s Store) Join(ctx context.Context, spec *run.Spec, related []string) error
 	if spec.Brief != "" {
 		t.Brief, t.BriefSHA256 = spec.Brief, spec.BriefSHA256()
 	}
-	t.Directives, t.Related, t.RunIDs = Union(t.Directives, spec.Directives), Union(t.Related, related), append(t.RunIDs, spec.ID)
+	t.Directives, t.Related, t.RunIDs = text.Union(t.Directives, spec.Directives), text.Union(t.Related, related), append(t.RunIDs, spec.ID)
 	for _, input := range spec.Inputs {
 		t.Inputs = append(slices.DeleteFunc(t.Inputs, func(old Input) bool { return old.Name == input.Name }), Input{input, spec.ID})
 	}
 	return store.WriteJSON(s.path(t.Key), t)
-}
-
-// Union is a followed by what is new in b.
-func Union(a, b []string) []string {
-	all := slices.Clone(a)
-	for _, item := range b {
-		if !slices.Contains(all, item) {
-			all = append(all, item)
-		}
-	}
-	return all
 }

@@ -19,6 +19,8 @@ const (
 	Codex      = "npm/node_modules/.bin/codex"
 	Temporal   = "conda/bin/temporal"
 	Compose    = "conda/bin/docker-compose"
+	Python     = "conda/bin/python3"
+	LFS        = "conda/bin/git-lfs"
 	Bubblewrap = "conda/bin/bwrap"
 )
 

@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -66,4 +67,15 @@ func Strings[T ~string](values []T) []string {
 		names[i] = string(v)
 	}
 	return names
+}
+
+// Union is a followed by what is new in b.
+func Union(a, b []string) []string {
+	all := slices.Clone(a)
+	for _, item := range b {
+		if !slices.Contains(all, item) {
+			all = append(all, item)
+		}
+	}
+	return all
 }

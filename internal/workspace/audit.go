@@ -12,12 +12,15 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-// Audit is what a reader did to its checkout.
+// Audit is what an agent did to its checkout.
 type Audit struct {
-	// Violations are the tracked paths that it changed, deleted or re-moded, and HEAD if it moved that.
+	// Violations are the paths that it had no right to change, delete or re-mode, and HEAD if it moved that.
 	Violations []string `json:"violations,omitempty"`
 	Untracked  []string `json:"untracked,omitempty"`
-	Patch      []byte   `json:"-"`
+	// Changed and Tree are a writer's permitted changes, and the git tree that has them.
+	Changed []string `json:"changed,omitempty"`
+	Tree    string   `json:"tree,omitempty"`
+	Patch   []byte   `json:"-"`
 }
 
 // Audit compares the checkout with what Prepare left there. It changes nothing in the working tree.

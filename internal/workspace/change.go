@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -10,9 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/synod/synod/internal/git"
+	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
@@ -55,12 +55,12 @@ type FileDiff struct {
 
 // Diff returns the selected changes between two commits, and names what it left out.
 func (s Source) Diff(ctx context.Context, base, commit string, selection Selection) ([]FileDiff, []run.Omission, error) {
-	files, err := s.fileDiffs(ctx, base, commit)
+	files, err := s.FileDiffs(ctx, base, commit)
 	if err != nil {
 		return nil, nil, err
 	}
 	files = slices.DeleteFunc(files, func(f FileDiff) bool {
-		return len(selection.Only) > 0 && !Matches(selection.Only, f.Path) && !Matches(selection.Only, f.OldPath)
+		return len(selection.Only) > 0 && !plan.Matches(selection.Only, f.Path) && !plan.Matches(selection.Only, f.OldPath)
 	})
 	marked, err := s.markedGenerated(ctx, files)
 	if err != nil {
@@ -75,14 +75,14 @@ func (s Source) Diff(ctx context.Context, base, commit string, selection Selecti
 	for _, f := range files {
 		reason := ""
 		switch {
-		case Matches(selection.Exclude, f.Path):
+		case plan.Matches(selection.Exclude, f.Path):
 			reason = ReasonConfigured
 		case f.binary:
 			reason = ReasonBinary
 		case selection.Generated:
 		case slices.Contains(lockfiles, path.Base(f.Path)):
 			reason = ReasonLockfile
-		case marked[f.Path] || Matches(generatedNames, f.Path) || hasMark(objects, base, commit, f.Path):
+		case marked[f.Path] || plan.Matches(generatedNames, f.Path) || hasMark(objects, base, commit, f.Path):
 			reason = ReasonGenerated
 		}
 		if reason == "" {
@@ -92,15 +92,6 @@ func (s Source) Diff(ctx context.Context, base, commit string, selection Selecti
 		}
 	}
 	return kept, omitted, objects.Close()
-}
-
-// Matches reports whether a glob names the file or a folder above it.
-func Matches(globs []string, file string) bool {
-	return file != "" && slices.ContainsFunc(globs, func(glob string) bool {
-		glob = strings.TrimSuffix(glob, "/")
-		return glob == "." || glob == file || strings.HasPrefix(file, glob+"/") ||
-			doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)
-	})
 }
 
 // hasMark goes by the base where it can: adding the mark must not hide a hand-written file.
@@ -128,8 +119,8 @@ func (s Source) markedGenerated(ctx context.Context, files []FileDiff) (map[stri
 	return marked, err
 }
 
-// fileDiffs uses plumbing, whose output the user's diff settings and drivers do not change.
-func (s Source) fileDiffs(ctx context.Context, base, commit string) ([]FileDiff, error) {
+// FileDiffs returns every change between two commits. It uses plumbing, whose output the user's diff settings and drivers do not change.
+func (s Source) FileDiffs(ctx context.Context, base, commit string) ([]FileDiff, error) {
 	diffTree := []string{"diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv", base, commit}
 	stats, err := s.git.List(ctx, append(diffTree, "--numstat", "-z")...)
 	if err != nil {
@@ -179,4 +170,29 @@ func splitPatch(whole []byte) [][]byte {
 		}
 	}
 	return patches
+}
+
+// Split divides a diff into what a prompt holds, about 50,000 tokens, and the rest, whose files it marks.
+// The smallest files go first, so that one huge file cannot push out the others.
+func Split(files []FileDiff) (inline, overflow string) {
+	const maxInline = 200 << 10
+	bySize := make([]*FileDiff, len(files))
+	for i := range files {
+		bySize[i] = &files[i]
+	}
+	slices.SortStableFunc(bySize, func(a, b *FileDiff) int { return cmp.Compare(len(a.Patch), len(b.Patch)) })
+	size := 0
+	for _, file := range bySize {
+		size += len(file.Patch)
+		file.Overflow = size > maxInline
+	}
+	var kept, rest strings.Builder
+	for _, file := range files {
+		if file.Overflow {
+			rest.WriteString(file.Patch)
+		} else {
+			kept.WriteString(file.Patch)
+		}
+	}
+	return kept.String(), rest.String()
 }

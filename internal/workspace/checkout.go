@@ -72,7 +72,7 @@ func (c Checkout) reuse(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	if len(found.gone)+len(found.remoded)+len(found.touched) > 0 {
+	if len(found.disturbed()) > 0 {
 		return errTouched
 	}
 	if err := c.remove(found.added); err != nil || baseline.Commit == commit {
@@ -82,6 +82,14 @@ func (c Checkout) reuse(ctx context.Context, commit string) error {
 }
 
 func (c Checkout) fill(ctx context.Context, commit string) error {
+	if err := c.place(ctx, commit); err != nil {
+		return err
+	}
+	return writeManifest(c.path(manifestFile), c.Work(), manifest{Commit: commit})
+}
+
+// place writes a commit's files. Until the caller has made a new manifest, the checkout counts as spoilt.
+func (c Checkout) place(ctx context.Context, commit string) error {
 	if err := store.Remove(c.path(manifestFile)); err != nil {
 		return err
 	}
@@ -91,10 +99,7 @@ func (c Checkout) fill(ctx context.Context, commit string) error {
 	if err := c.initGit(auditGitDir, commit); err != nil {
 		return err
 	}
-	if err := c.auditGit().Run(ctx, "read-tree", "-u", "--reset", commit); err != nil {
-		return err
-	}
-	return writeManifest(c.path(manifestFile), c.Work(), commit)
+	return c.auditGit().Run(ctx, "read-tree", "-u", "--reset", commit)
 }
 
 // initGit writes the few files of a git directory that borrows the source's objects.

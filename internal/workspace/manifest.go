@@ -17,7 +17,25 @@ import (
 type manifest struct {
 	Commit string
 	Files  map[string]stamp
+	// Furnished is a digest of how a workshop was set up, and Extras are the paths which that added.
+	Furnished string
+	Extras    []string
 }
+
+// extra reports whether a path is there by set-up. The path of a folder in Extras ends in a slash.
+func (m manifest) extra(path string) bool {
+	for ; path != "." && path != "/"; path = filepath.Dir(path) {
+		if _, found := slices.BinarySearch(m.Extras, path); found {
+			return true
+		}
+		if _, found := slices.BinarySearch(m.Extras, path+"/"); found {
+			return true
+		}
+	}
+	return false
+}
+
+func (d differences) disturbed() []string { return slices.Concat(d.gone, d.remoded, d.touched) }
 
 type stamp struct {
 	Mode    fs.FileMode
@@ -53,8 +71,8 @@ func walk(root string, visit func(path string, s stamp) (enter bool)) error {
 }
 
 // writeManifest uses gob, since file names need not be valid UTF-8.
-func writeManifest(path, root, commit string) error {
-	m := manifest{Commit: commit, Files: map[string]stamp{}}
+func writeManifest(path, root string, m manifest) error {
+	m.Files = map[string]stamp{}
 	err := walk(root, func(path string, s stamp) bool {
 		m.Files[path] = s
 		return true

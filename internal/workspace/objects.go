@@ -17,14 +17,22 @@ const refPrefix = "refs/synod/"
 // Pin keeps git from pruning the snapshot while the run is open, and brings it
 // back from the run's folder if it was pruned after the run had closed.
 func (s Source) Pin(ctx context.Context, folder store.Folder, snapshot run.Snapshot) error {
-	pack, err := os.ReadFile(folder.Path(store.PackFile))
-	if err == nil {
-		_, err = s.git.Feed(ctx, pack, "unpack-objects", "-q")
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := s.Recover(ctx, folder); err != nil {
 		return err
 	}
 	return s.git.Run(ctx, "update-ref", refPrefix+folder.ID, snapshot.Commit)
+}
+
+// Recover puts the objects that a closed run has kept back into the repository.
+func (s Source) Recover(ctx context.Context, folder store.Folder) error {
+	pack, err := os.ReadFile(folder.Path(store.PackFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil {
+		_, err = s.git.Feed(ctx, pack, "unpack-objects", "-q")
+	}
+	return err
 }
 
 // Unpin drops the ref, through which `git push --mirror` would publish untracked files.

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -11,15 +12,44 @@ import (
 
 const leaseFile = "lease.json"
 
-// Holder is a seat of a run. It keeps its checkout for as long as the run is open.
+// Holder is a seat, or a stage's checks, in a run. It keeps its checkout while the run is open, or until Return.
 type Holder struct {
-	Run  string `json:"run"`
-	Seat string `json:"seat"`
+	Run   string `json:"run"`
+	Seat  string `json:"seat"`
+	Stage string `json:"stage,omitempty"`
 }
+
+// Readers have a pool of their own, since a workshop holds what set-up and `include` put there.
+const readersPool, workshopsPool = "checkouts", "workshops"
 
 // Lease returns the holder's checkout from the repository's pool, taking a free one the first time.
 func (s Source) Lease(ctx context.Context, home store.Home, holder Holder) (Checkout, error) {
-	pool := home.Repository(s.Repository, "checkouts")
+	return s.lease(ctx, home, readersPool, holder)
+}
+
+// LeaseWorkshop is Lease for building and checking.
+func (s Source) LeaseWorkshop(ctx context.Context, home store.Home, holder Holder) (Workshop, error) {
+	checkout, err := s.lease(ctx, home, workshopsPool, holder)
+	return Workshop{checkout}, err
+}
+
+// Return frees the checkouts of a stage that has ended.
+func (s Source) Return(home store.Home, runID, stage string) (err error) {
+	for _, name := range []string{readersPool, workshopsPool} {
+		pool := home.Repository(s.Repository, name)
+		entries, _ := os.ReadDir(pool)
+		for _, entry := range entries {
+			lease := filepath.Join(pool, entry.Name(), leaseFile)
+			if holder, _ := store.ReadJSON[Holder](lease); holder.Run == runID && holder.Stage == stage {
+				err = errors.Join(err, store.Remove(lease))
+			}
+		}
+	}
+	return err
+}
+
+func (s Source) lease(ctx context.Context, home store.Home, name string, holder Holder) (Checkout, error) {
+	pool := home.Repository(s.Repository, name)
 	unlock, err := store.Lock(ctx, pool+".lock")
 	if err != nil {
 		return Checkout{}, err

@@ -73,7 +73,7 @@ func (g gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	name := "synod-" + g.port
 	if query := r.URL.Query(); same(query.Get(tokenParameter), g.token) {
-		//nolint:gosec // plain HTTP on loopback, where not every browser keeps a Secure cookie
+		// Not Secure: this is plain HTTP on loopback.
 		http.SetCookie(w, &http.Cookie{Name: name, Value: g.token, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
 		query.Del(tokenParameter)
 		http.Redirect(w, r, (&url.URL{Scheme: "http", Host: r.Host, Path: r.URL.Path, RawQuery: query.Encode()}).String(), http.StatusSeeOther)

@@ -1,0 +1,73 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// Audit holds the checkout to the call's write policy, and reports a violation. It leaves a reader's checkout clean.
+func (a *Activities) Audit(ctx context.Context, in run.Call) (bool, error) {
+	return withCall(ctx, a, in, func(c *call) (bool, error) {
+		checkout, err := c.checkout()
+		if err != nil {
+			return false, err
+		}
+		// The result is stored before the evidence is tidied away, so that a retry finds the same.
+		audit, err := store.ReadJSON[workspace.Audit](c.file(store.AuditFile))
+		if err != nil {
+			if audit, err = c.audit(ctx, checkout); err != nil {
+				return false, err
+			}
+		}
+		if c.Key.Kind.Access() != run.AccessWrite {
+			err = checkout.Tidy(audit)
+		}
+		return len(audit.Violations) > 0, err
+	})
+}
+
+func (c *call) audit(ctx context.Context, checkout workspace.Checkout) (audit workspace.Audit, err error) {
+	if c.Key.Kind.Access() == run.AccessWrite {
+		audit, err = c.auditWriter(ctx, workspace.Workshop{Checkout: checkout})
+	} else {
+		audit, err = checkout.Audit(ctx)
+	}
+	patch := store.ChangesFile
+	if len(audit.Violations) > 0 {
+		patch = store.PatchFile
+	}
+	if err == nil && len(audit.Patch) > 0 {
+		err = store.Write(c.file(patch), audit.Patch)
+	}
+	if err != nil {
+		return audit, err
+	}
+	return audit, store.WriteJSON(c.file(store.AuditFile), audit)
+}
+
+// auditWriter parts the changes into those that the stage allows and the violations.
+// A call that gave no answer has had no chance to declare any; the call that follows it will.
+func (c *call) auditWriter(ctx context.Context, workshop workspace.Workshop) (workspace.Audit, error) {
+	furnishing, errFurnishing := store.ReadOptional[run.Furnishing](c.folder.Path(store.FurnishingFile))
+	docket, errDocket := store.GetJSON[run.Docket](c.folder, c.Docket)
+	answer, errAnswer := store.ReadOptional[*run.Answer](c.file(store.AnswerFile))
+	audit, errCapture := workshop.Capture(ctx, furnishing.Include)
+	if err := cmp.Or(errFurnishing, errDocket, errAnswer, errCapture); err != nil {
+		return audit, err
+	}
+	audit.Changed = slices.DeleteFunc(audit.Changed, func(path string) bool {
+		allowed := answer == nil || plan.Matches(docket.Stage.Paths, path) || plan.Reason(slices.Concat(docket.OutOfPlan, answer.OutOfPlan), path) != ""
+		if allowed && !plan.Matches(docket.Protected, path) {
+			return false
+		}
+		audit.Violations = append(audit.Violations, path)
+		return true
+	})
+	return audit, nil
+}

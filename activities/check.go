@@ -1,0 +1,139 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// SurveyOrder asks what a commit is to be held to.
+type SurveyOrder struct {
+	Run      string        `json:"run"`
+	Purpose  run.Purpose   `json:"purpose"`
+	Stage    string        `json:"stage,omitempty"`
+	Base     string        `json:"base"`
+	Commit   string        `json:"commit"`
+	Approval *run.Approval `json:"approval,omitempty"`
+}
+
+// Survey is the answer: the ids of the checks and criteria, and files with the rest.
+type Survey struct {
+	Checks   []string `json:"checks,omitempty"`
+	Commands run.Ref  `json:"commands"`
+	Criteria []string `json:"criteria,omitempty"`
+	Suspects run.Ref  `json:"suspects"`
+}
+
+// Survey lists a commit's checks and criteria, and the changes that could make a check pass for nothing.
+func (a *Activities) Survey(ctx context.Context, in SurveyOrder) (survey Survey, err error) {
+	folder := a.Home.Run(in.Run)
+	spec, errSpec := folder.Spec()
+	option, errOption := folder.Option(in.Approval)
+	if err := cmp.Or(errSpec, errOption); err != nil {
+		return survey, err
+	}
+	files, err := workspace.Open(spec.Repository).FileDiffs(ctx, in.Base, in.Commit)
+	if err != nil {
+		return survey, err
+	}
+	checks, criteria := plan.Demands(spec, option, in.Purpose, in.Stage)
+	if in.Purpose == run.OfStage {
+		checks = append(slices.DeleteFunc(checks, func(c run.Check) bool {
+			return len(c.Paths) > 0 && !slices.ContainsFunc(files, func(f workspace.FileDiff) bool {
+				return plan.Matches(c.Paths, f.Path) || plan.Matches(c.Paths, f.OldPath)
+			})
+		}), hookChecks(spec.Works.Hooks, in.Commit)...)
+	}
+	var suspects []string
+	for _, file := range files {
+		if suspect := plan.Suspect(file.Path, file.OldPath, file.Patch, plan.Commands(checks)); suspect != "" {
+			suspects = append(suspects, suspect)
+		}
+	}
+	for _, check := range checks {
+		survey.Checks = append(survey.Checks, check.ID())
+	}
+	for _, criterion := range criteria {
+		survey.Criteria = append(survey.Criteria, criterion.ID)
+	}
+	var errCommands, errSuspects error
+	survey.Commands, errCommands = store.PutByContent(folder, store.DocketsDir, checks)
+	survey.Suspects, errSuspects = store.PutByContent(folder, store.DocketsDir, suspects)
+	return survey, errors.Join(errCommands, errSuspects)
+}
+
+func hookChecks(dir, commit string) []run.Check {
+	var checks []run.Check
+	for _, hook := range workspace.Hooks(dir) {
+		command := shellquote.Join(hook)
+		if filepath.Base(hook) == workspace.MessageHook {
+			command = `git show --no-patch --format=%B ` + commit + ` > "$SYNOD_SCRATCH/message" && ` + command + ` "$SYNOD_SCRATCH/message"`
+		}
+		checks = append(checks, run.Check{Name: "hook:" + filepath.Base(hook), Run: command, Hook: true})
+	}
+	return checks
+}
+
+// CheckOrder names one of a survey's checks.
+type CheckOrder struct {
+	Site
+	Commands run.Ref `json:"commands"`
+	Index    int     `json:"index"`
+	// Again means that it has just failed.
+	Again bool `json:"again,omitempty"`
+}
+
+// Check runs a command in the workshop that Setup has just restored, and stores the receipt.
+func (a *Activities) Check(ctx context.Context, in CheckOrder) (run.Proof, error) {
+	return withSite(ctx, a, in.Site, func(s *site) (run.Proof, error) {
+		checks, err := store.GetJSON[[]run.Check](s.folder, in.Commands)
+		if err != nil {
+			return run.Proof{}, err
+		}
+		check := checks[in.Index]
+		if check.Hook && !s.job.Defined() {
+			if err := s.workshop.Stage(s.Base); err != nil {
+				return run.Proof{}, err
+			}
+		}
+		exit, err := s.shell(ctx, check)
+		if err != nil {
+			return run.Proof{}, err
+		}
+		receipt := receiptOf(check.Run, s.Commit, s.job, exit)
+		receipt.Check, receipt.Stage, receipt.Flaky = check.ID(), s.Stage, in.Again && receipt.ExitCode == 0
+		if s.spec.Confined {
+			receipt.Sandbox = proc.SandboxName
+		}
+		file, err := store.PutJSON(s.folder, s.file(receiptFile), receipt)
+		return run.Proof{Check: check.ID(), Passed: receipt.ExitCode == 0, Flaky: receipt.Flaky, Hook: check.Hook, File: file}, err
+	})
+}
+
+const (
+	receiptFile = "receipt.json"
+	receiptTail = 4000
+)
+
+// receiptOf gives a command that did not exit by itself the code -1.
+func receiptOf(command, commit string, job proc.Folder, exit proc.Exit) run.Receipt {
+	receipt := run.Receipt{
+		Command: command, Commit: commit, ExitCode: exit.Code, TimedOut: exit.Ending == proc.TimedOut, Sandbox: "none",
+		Output: strings.ToValidUTF8(proc.Tail(job.Stdout(), receiptTail)+proc.Tail(job.Stderr(), receiptTail)+exit.Detail, "\ufffd"),
+	}
+	if exit.Ending != proc.Exited {
+		receipt.ExitCode = -1
+	}
+	return receipt
+}

@@ -1,0 +1,133 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
+	"github.com/synod/synod/internal/workspace"
+)
+
+const maxHandEdits = 200
+
+// CommitOrder turns work into the stage's one commit, in place of the site's.
+type CommitOrder struct {
+	Site
+	Approval *run.Approval `json:"approval"`
+	// Call is the one whose audited work is meant. With none it is what the user has left in the workshop.
+	Call *run.CallKey `json:"call,omitempty"`
+}
+
+// Committed is the result of Commit and Merge. It has no commit if nothing changed, or if there is a conflict.
+type Committed struct {
+	Commit    string       `json:"commit,omitempty"`
+	HandEdits []string     `json:"handEdits,omitempty"`
+	Conflict  run.Obstacle `json:"conflict,omitzero"`
+}
+
+// Commit makes the commit. Branch publishes it.
+func (a *Activities) Commit(ctx context.Context, in CommitOrder) (Committed, error) {
+	return withSite(ctx, a, in.Site, func(s *site) (result Committed, err error) {
+		var work workspace.Audit
+		var answer run.Answer
+		if in.Call == nil {
+			work, err = s.workshop.Capture(ctx, s.furnishing.Include)
+			result.HandEdits = work.Changed[:min(len(work.Changed), maxHandEdits)]
+		} else if work, err = store.ReadJSON[workspace.Audit](s.folder.Call(*in.Call, store.AuditFile)); err == nil {
+			answer, err = store.ReadJSON[run.Answer](s.folder.Call(*in.Call, store.AnswerFile))
+		}
+		if err != nil || work.Tree == "" {
+			return result, err
+		}
+		before, message, err := s.messages(ctx, in.Approval, answer.Message)
+		whole, errWhole := s.source.Changed(ctx, s.Base, work.Tree)
+		if err := cmp.Or(err, errWhole); err != nil || len(whole) == 0 || len(work.Changed) == 0 && message == before {
+			return result, err
+		}
+		result.Commit, err = s.commit(ctx, work.Tree, message, s.Base)
+		return result, err
+	})
+}
+
+// messages returns the stage's commit message so far, and the one to use now.
+func (s *site) messages(ctx context.Context, approval *run.Approval, proposed string) (before, now string, err error) {
+	if s.Commit != s.Base {
+		before, err = s.source.Message(ctx, s.Commit)
+		return before, cmp.Or(proposed, before), err
+	}
+	option, err := s.folder.Option(approval)
+	stage, _ := option.Stage(s.Stage)
+	return "", cmp.Or(proposed, text.Line(cmp.Or(stage.Title, stage.ID))+"\n\n"+stage.Goal), err
+}
+
+func (s *site) commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	shell, err := store.ReadJSON[proc.Environment](s.folder.Path(store.EnvFile))
+	if err != nil {
+		return "", err
+	}
+	return s.source.Commit(ctx, shell, tree, message, parents...)
+}
+
+// MergeOrder merges two commits.
+type MergeOrder struct {
+	Site
+	Ours   string `json:"ours"`
+	Theirs string `json:"theirs"`
+	// Mended means that the user has had the workshop with the conflict.
+	Mended bool `json:"mended,omitempty"`
+}
+
+// Merge needs the workshop only for a conflict, which it lays out there for the user.
+func (a *Activities) Merge(ctx context.Context, in MergeOrder) (Committed, error) {
+	return withSite(ctx, a, in.Site, func(s *site) (result Committed, err error) {
+		tree, conflicts, err := s.source.MergeTrees(ctx, in.Ours, in.Theirs)
+		switch {
+		case err != nil || len(conflicts) == 0:
+		case !in.Mended:
+			err = s.layOut(ctx, tree, in)
+		default:
+			var mended workspace.Audit
+			mended, err = s.workshop.Capture(ctx, s.furnishing.Include)
+			tree, conflicts = mended.Tree, s.workshop.Conflicted(conflicts)
+		}
+		if err != nil || len(conflicts) > 0 {
+			return Committed{Conflict: run.Obstacle{Detail: text.Clip(text.Capped(conflicts, 20), 2000), Dir: s.workshop.Work()}}, err
+		}
+		result.Commit, err = s.commit(ctx, tree, "Merge stages of "+s.spec.ResultBranch(), in.Ours, in.Theirs)
+		return result, err
+	})
+}
+
+func (s *site) layOut(ctx context.Context, tree string, in MergeOrder) error {
+	draft, err := s.source.Draft(ctx, tree, in.Ours, in.Theirs)
+	if err != nil {
+		return err
+	}
+	blueprint := workspace.Blueprint{Commit: draft}
+	if _, err := s.workshop.Restore(ctx, blueprint); err != nil {
+		return err
+	}
+	return s.workshop.Seal(ctx, blueprint)
+}
+
+// BranchOrder names a commit for a stage's branch or, with no stage, for the result's.
+type BranchOrder struct {
+	Target
+	Commit string `json:"commit"`
+}
+
+// Branch puts a commit on its branch in the user's repository.
+func (a *Activities) Branch(ctx context.Context, in BranchOrder) error {
+	spec, err := a.Home.Run(in.Run).Spec()
+	if err != nil {
+		return err
+	}
+	name := spec.ResultBranch()
+	if in.Stage != "" {
+		name = spec.StageBranch(in.Stage)
+	}
+	return workspace.Open(spec.Repository).SetBranch(ctx, name, in.Commit)
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/report"
+	"github.com/synod/synod/internal/run"
+)
+
+func newApproveCommand(a *app) *cobra.Command {
+	var approve run.Approve
+	cmd := &cobra.Command{Use: "approve RUN", Short: "Approve a plan, as its file has it now", Args: cobra.ExactArgs(1)}
+	cmd.Flags().StringVar(&approve.Option, "option", "", "the option's `ID` (default: the recommended one)")
+	expected := revisionFlag(cmd)
+	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, _ []string) error {
+		approve.Expectation = expected()
+		if err := r.Approve(ctx, approve); err != nil {
+			return err
+		}
+		return a.acknowledge(r, "Approved.")
+	})
+	return a.jsonFlag(cmd)
+}
+
+// askForApproval takes nothing but a clear word for a yes. asking ends if somebody decides elsewhere.
+func (a *app) askForApproval(ctx, asking context.Context, r *client.Run, current *run.Record) (carryOn bool, err error) {
+	view, err := report.Render(current, report.Markdown)
+	if err != nil {
+		return false, err
+	}
+	a.Say("\n%s", view)
+	seen := run.Expectation{Revision: &current.Revision}
+	for {
+		reply, ok := a.Ask(asking, "Type `approve [OPTION]` or `reject REASON` (Ctrl-D leaves the run waiting): ")
+		switch word, rest, _ := strings.Cut(reply, " "); {
+		case !ok:
+			return false, nil
+		case word == string(run.SignalApprove):
+			return true, r.Approve(ctx, run.Approve{Expectation: seen, Option: strings.TrimSpace(rest)})
+		case word == string(run.SignalReject):
+			return true, client.Send(ctx, r, run.SignalReject, run.Reject{Expectation: seen, Reason: rest})
+		}
+	}
+}

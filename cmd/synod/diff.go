@@ -1,0 +1,32 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/text"
+	"github.com/synod/synod/internal/workspace"
+)
+
+func newDiffCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{Use: "diff [RUN]", Short: "Show what a run has built", Args: cobra.MaximumNArgs(1)}
+	stage := cmd.Flags().String("stage", "", "only the stage with this `ID`, verified or not")
+	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, _ []string) error {
+		base, commit, err := r.Work(*stage)
+		if err != nil {
+			return err
+		}
+		patch, err := workspace.Open(r.Spec.Repository).Patch(ctx, base, commit)
+		if err != nil {
+			return err
+		}
+		if a.OutputIsTerminal() {
+			patch = []byte(text.Safe(string(patch)))
+		}
+		_, err = a.Out.Write(patch)
+		return err
+	})
+	return cmd
+}

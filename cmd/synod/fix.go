@@ -1,0 +1,58 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/workspace"
+)
+
+func newFixCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "fix RUN [FINDING]...",
+		Short:   "Mend a run's findings: the named ones, or else the confirmed ones",
+		Example: "  synod fix last --check 'go test ./...' && synod apply last",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	o := a.startFlags(cmd)
+	o.checkFlag()
+	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, ids []string) (err error) {
+		if o.request.Mend, err = r.Record(); err != nil {
+			return err
+		}
+		if o.request.Findings, err = findingsToFix(o.request.Mend, ids); err != nil {
+			return err
+		}
+		o.request.Task, o.args = cmp.Or(o.request.Task, r.Spec.Task), append([]string{r.ID}, ids...)
+		return a.startIn(ctx, workspace.Open(r.Spec.Repository), o, run.TypeFix, nil)
+	})
+	return cmd
+}
+
+func findingsToFix(r *run.Record, ids []string) ([]run.Statement, error) {
+	if !r.State.Closed() {
+		return nil, fault.Usage("run %s has not ended", r.ID).Next("%s", r.Next())
+	}
+	var findings []run.Statement
+	for _, id := range ids {
+		matching := r.FindingsLike(id)
+		if len(matching) != 1 {
+			return nil, fault.Usage("%q names %d of the findings of run %s", id, len(matching), r.ID).Next("see their ids in `synod report %s`", r.ID)
+		}
+		findings = append(findings, matching[0])
+	}
+	for _, f := range r.Findings {
+		if len(ids) == 0 && f.Status == run.Confirmed {
+			findings = append(findings, f.Statement)
+		}
+	}
+	if len(findings) == 0 {
+		return nil, fault.Usage("run %s has no confirmed finding", r.ID).Next("name the findings to mend by their ids")
+	}
+	return findings, nil
+}

@@ -1,0 +1,21 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/run"
+)
+
+func newShipCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "ship [BRIEF]",
+		Short:   "Take a brief to a verified branch, with one stop for your approval",
+		Example: "  synod ship 'add rate limiting to the API' --check 'go test ./...'\n  synod ship --plan plan.toml",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	o := a.startFlags(cmd)
+	o.planFlags()
+	o.checkFlag()
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.start(cmd.Context(), o, run.TypeShip, args) }
+	return cmd
+}

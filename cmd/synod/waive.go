@@ -1,0 +1,34 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/run"
+)
+
+func newWaiveCommand(a *app) *cobra.Command {
+	var waive run.Waive
+	cmd := &cobra.Command{
+		Use:   "waive RUN ID --reason TEXT",
+		Short: "Excuse a criterion or a check, in this run and the later ones of its plan",
+		Args:  cobra.ExactArgs(2),
+	}
+	cmd.Flags().StringVar(&waive.Reason, "reason", "", "why, in a `TEXT` that stays in the report")
+	cmd.Flags().StringVar(&waive.Stage, "stage", "", "only in the stage with this `ID`, and not in the final verification")
+	expected := revisionFlag(cmd)
+	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, id []string) error {
+		if err := run.CheckText("reason", waive.Reason); err != nil {
+			return fault.Usage("%w", err).Next("add --reason 'why this is acceptable'")
+		}
+		waive.Expectation, waive.ID = expected(), id[0]
+		if err := r.Waive(ctx, waive); err != nil {
+			return err
+		}
+		return a.acknowledge(r, "Waived.")
+	})
+	return a.jsonFlag(cmd)
+}

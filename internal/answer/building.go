@@ -1,0 +1,72 @@
+package answer
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// building gives the fields of the answers that plan, build and verify.
+func building(kind run.Kind) []shape {
+	var fields []shape
+	switch kind {
+	case run.KindPlan:
+		fields = []shape{
+			list("options", "One way to do it, or up to three that really differ.", object(
+				str("id", "A short word."), str("title", ""), loosely(str("tradeoffs", "What it gains and costs beside the others.")),
+				list("stages", "", object(
+					str("id", "A short word: letters, digits, - and _."), str("title", "The subject of its commit."),
+					str("goal", "What to do, for an agent that has not seen your reasoning."),
+					texts("dependsOn", "The ids of the stages whose work it needs."),
+					texts("paths", "Globs of the files that it may change, tests included."),
+					texts("checks", "Shell commands that prove it, beside the project's own checks."),
+					texts("criteria", "Statements that a reader of the code can check, one outcome each."),
+				)),
+			)),
+			str("recommended", "The id of the option that you would take."), questions(),
+		}
+	case run.KindAttack:
+		fields = []shape{findings(nil)}
+	case run.KindExecute:
+		fields = []shape{
+			list("outOfPlan", "Each file that you changed outside the stage's paths.", object(must(str("path", "")), str("reason", "Why it had to change."))),
+			loosely(texts("carry", "What the stages that build on this one need to know.")),
+			str("commitMessage", "Empty, unless a commit hook has asked for another message."),
+			questions(), {name: "done", kind: typeBoolean},
+		}
+	default:
+		fields = []shape{assessments("criteria", "One entry for each criterion."), findings(nil)}
+	}
+	return append(fields, must(str("summary", "What you did and what you conclude.")))
+}
+
+func (r *reader) readBuilding(kind run.Kind, top members, answer *run.Answer) {
+	answer.Criteria, answer.Carry = each(r, top, "criteria", r.assessment), r.looseList(top, "carry")
+	answer.Message = strings.TrimSpace(pick[string](r, top, "commitMessage"))
+	answer.OutOfPlan = each(r, top, "outOfPlan", func(m members) run.Excursion {
+		return run.Excursion{Path: pick[string](r, m, "path"), Reason: strings.TrimSpace(pick[string](r, m, "reason"))}
+	})
+	if kind != run.KindPlan {
+		return
+	}
+	answer.Plan = &run.Plan{Summary: answer.Summary, Recommended: pick[string](r, top, "recommended")}
+	for i, m := range pick[[]members](r, top, "options") {
+		answer.Plan.Options = append(answer.Plan.Options, run.Option{
+			ID: cmp.Or(pick[string](r, m, "id"), fmt.Sprint(i+1)), Title: pick[string](r, m, "title"),
+			Tradeoffs: strings.Join(r.looseList(m, "tradeoffs"), "\n"), Stages: pick[[]run.Stage](r, m, "stages"),
+		})
+	}
+}
+
+// looseList reads a list of texts, or a single one.
+func (r *reader) looseList(m members, key string) []string {
+	items := []string{""}
+	if json.Unmarshal(m[key], &items[0]) != nil {
+		items = pick[[]string](r, m, key)
+	}
+	return slices.DeleteFunc(items, func(item string) bool { return strings.TrimSpace(item) == "" })
+}

@@ -1,0 +1,211 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// Approve returns once the approval is bound, so that the next command finds it.
+func (r *Run) Approve(ctx context.Context, approve run.Approve) error {
+	before, err := r.Record()
+	if err != nil {
+		return err
+	}
+	if before.WaitingFor == run.ForApproval {
+		edited, _, err := r.Plan()
+		if err == nil {
+			_, err = plan.Choose(edited, approve.Option)
+		}
+		if err != nil {
+			return fault.Usage("%w", err).Next("correct %s or the --option, and approve again", r.Path(store.PlanFile))
+		}
+	}
+	if err := Send(ctx, r, run.SignalApprove, approve); err != nil {
+		return err
+	}
+	after, err := r.poll(ctx, func(now *run.Record) bool {
+		return now.State.Closed() || now.WaitingFor == run.ForApproval || now.Type == run.TypeShip && now.Plan.Approval != nil
+	})
+	if err == nil && after.Plan.Approval == nil {
+		return r.refuse(run.SignalApprove, errors.New("the plan could not be bound"))
+	}
+	return err
+}
+
+// Waive excuses a criterion or a check. On a run that has ended it counts for the task's later runs.
+func (r *Run) Waive(ctx context.Context, waive run.Waive) error {
+	known, err := r.waivable()
+	if err != nil {
+		return err
+	}
+	id, found := known[waive.ID]
+	if !found {
+		return fault.Usage("run %s has no criterion or check %q", r.ID, waive.ID).Next("see their ids in `synod report %s`", r.ID)
+	}
+	waive.ID = id
+	if err := send(ctx, r, run.SignalWaive, waive); !errors.Is(err, errClosed) {
+		return err
+	}
+	return r.amend(ctx, run.SignalWaive, waive.Expectation, func(progress *run.Progress) error {
+		if waive.Stage != "" && plan.Find(progress.Stages, waive.Stage) == nil {
+			return r.refuse(run.SignalWaive, fmt.Errorf("the run has no stage %q", waive.Stage))
+		}
+		progress.Waive(waive)
+		return r.republish(ctx, progress)
+	})
+}
+
+// waivable maps each word by which a criterion or a check can be named to its id.
+func (r *Run) waivable() (map[string]string, error) {
+	current, err := r.Record()
+	known := map[string]string{}
+	if err != nil || r.Spec.Works == nil {
+		return known, err
+	}
+	options := []run.Option{{}}
+	if current.Plan != nil {
+		options = current.Plan.Options
+	}
+	for _, option := range options {
+		checks, criteria := plan.Demands(r.Spec, option, run.OfResult, "")
+		for _, check := range checks {
+			known[check.ID()], known[check.Run] = check.ID(), check.ID()
+		}
+		for _, criterion := range criteria {
+			known[criterion.ID] = criterion.ID
+		}
+	}
+	for _, receipt := range current.Receipts {
+		known[receipt.Check] = receipt.Check
+	}
+	return known, nil
+}
+
+// renewFurnishing keeps the old set-up if the new one is not trusted, and says so.
+func (r *Run) renewFurnishing() error {
+	if r.Spec.Works == nil {
+		return nil
+	}
+	cfg, err := config.Load(r.server.Home, config.Project{Root: r.Spec.Repository.Root}, r.shell)
+	if err != nil {
+		return err
+	}
+	if cfg.Withheld.Workspace.Setup != "" || len(cfg.Withheld.Workspace.Include) > 0 {
+		return fault.Usage("%s has changed since you trusted it", config.ProjectPath(config.File)).Next("read it, run `synod trust`, and resume again")
+	}
+	return store.WriteJSON(r.Path(store.FurnishingFile), cfg.Workspace.Furnishing())
+}
+
+// Hold gets the user a checkout of the run: that of a conflict, or else a stage's, once its current step has ended.
+func (r *Run) Hold(ctx context.Context, stage string, waiting func(stage string)) (run.Wait, error) {
+	current, err := r.Record()
+	if err != nil {
+		return run.Wait{}, err
+	}
+	var place run.Wait
+	offered := func(now *run.Record) bool {
+		i := slices.IndexFunc(now.Waits, func(w run.Wait) bool {
+			return (w.For == run.ForEdits || w.For == run.ForConflict) && (stage == "" || w.Stage == stage)
+		})
+		if i >= 0 {
+			place = now.Waits[i]
+		}
+		return i >= 0
+	}
+	if offered(current) {
+		return place, nil
+	}
+	if stage, err = r.runningStage(current, stage); err != nil {
+		return place, err
+	}
+	if err := Send(ctx, r, run.SignalPause, run.Pause{Stage: stage}); err != nil {
+		return place, err
+	}
+	waiting(stage)
+	last, err := r.poll(ctx, func(now *run.Record) bool {
+		_, over := r.runningStage(now, stage)
+		return offered(now) || over != nil
+	})
+	if err == nil && place.Dir == "" {
+		_, err = r.runningStage(last, stage)
+	}
+	return place, err
+}
+
+func (r *Run) runningStage(current *run.Record, stage string) (string, error) {
+	var running []string
+	for _, s := range current.Stages {
+		if s.State == run.StageRunning && s.Run == r.ID && (stage == "" || s.ID == stage) {
+			running = append(running, s.ID)
+		}
+	}
+	if len(running) == 0 {
+		return "", fault.Usage("run %s is building no such stage now", r.ID).
+			Next("to mend a stage that has failed, commit to its branch and run it again with `synod run %s --task %s`", run.TypeImplementation, r.Spec.Task)
+	}
+	if len(running) > 1 {
+		return "", fault.Usage("several stages are being built").Next("choose one of %s with --stage", strings.Join(running, ", "))
+	}
+	for _, w := range current.Waits {
+		if w.Stage == running[0] && w.Worker != "" {
+			return "", fault.Usage("stage %s is in the middle of a call, which waits for: %s", w.Stage, w.For).Next("see `synod status %s`", r.ID)
+		}
+	}
+	return running[0], nil
+}
+
+// Conversation is the command with which a person takes over from a stage's executor, if its provider has one.
+func (r *Run) Conversation(stage string) ([]string, bool) {
+	current, err := r.Record()
+	executors := r.Spec.Seats.In(run.Executor)
+	if err != nil || len(executors) == 0 {
+		return nil, false
+	}
+	adapter, err := provider.Of(r.Spec, executors[0].Name)
+	if err != nil {
+		return nil, false
+	}
+	var last provider.Transcript
+	for _, d := range current.Dispatches {
+		if d.Kind == run.KindExecute && d.Stage == stage {
+			last, _ = store.ReadOptional[provider.Transcript](r.Call(d.CallKey, store.ResultFile)) // without it the conversation is a new one
+		}
+	}
+	args, ok := adapter.Interactive(last.Session)
+	return slices.Concat(r.Spec.Providers[executors[0].Provider].Command, args), ok
+}
+
+// Work returns the commits between which lies the run's result, or one stage's work, verified or not.
+func (r *Run) Work(stage string) (base, commit string, err error) {
+	current, err := r.Record()
+	if err != nil {
+		return "", "", err
+	}
+	var begun []string
+	for _, s := range current.Stages {
+		if s.ID == stage && s.Commit != "" {
+			return s.Base, s.Commit, nil
+		}
+		if s.Commit != "" {
+			begun = append(begun, s.ID)
+		}
+	}
+	switch {
+	case stage == "" && current.Commit != "":
+		return current.Base, current.Commit, nil
+	case len(begun) > 0:
+		return "", "", fault.Usage("run %s has no such verified result", r.ID).Next("take one stage as it stands with --stage %s", strings.Join(begun, " or "))
+	default:
+		return "", "", fault.Usage("run %s has made no commit", r.ID).Next("see `synod status %s`", r.ID)
+	}
+}

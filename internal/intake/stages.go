@@ -1,0 +1,195 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// takeApproval copies the task's approved plan, and learns what has been built under it.
+func (d *draft) takeApproval() error {
+	approval := d.history.Approval()
+	for _, record := range slices.Backward(d.history) {
+		if approval != nil && record.ID == approval.Run {
+			break
+		}
+		if record.WaitingFor == run.ForApproval {
+			return fault.Usage("the plan of task %s is not approved", d.spec.Task).Next("read it with `synod report %s`, then `synod approve %[1]s`", record.ID)
+		}
+	}
+	if approval == nil {
+		return fault.Usage("task %s has no approved plan", d.spec.Task).
+			Next("name the task with --task, or plan it: `synod run %s BRIEF --task KEY`", run.TypePlanning)
+	}
+	planned := d.Home.Run(approval.Run)
+	if _, digest, _ := planned.Plan(); digest != approval.Digest {
+		return fault.Usage("the plan of task %s has changed since it was approved", d.spec.Task).
+			Next("undo the change, or approve it anew: `synod run %s --task %s --plan %s`", run.TypePlanning, d.spec.Task, planned.Path(store.PlanFile))
+	}
+	approved, err := planned.Get(approval.Plan)
+	if err != nil {
+		return err
+	}
+	works, under := d.spec.Works, d.history.Under(approval)
+	works.Built, works.Start = under.Stages(), run.Foundation{Approval: approval, Stages: slices.Clone(approval.Graph), Waivers: under.Waivers()}
+	for _, built := range works.Built {
+		node := plan.Find(works.Start.Stages, built.ID)
+		node.State, node.Run, node.Base, node.Commit = built.State, built.Run, built.Base, built.Commit
+	}
+	_, err = d.folder.Put(approval.Plan.Path, approved)
+	return err
+}
+
+func (d *draft) findStage(id string) (*run.Node, error) {
+	graph := d.spec.Works.Start.Stages
+	if node := plan.Find(graph, id); node != nil {
+		return node, nil
+	}
+	ids := make([]string, len(graph))
+	for i, node := range graph {
+		ids[i] = node.ID
+	}
+	return nil, fault.Usage("the plan has no stage %q", id).Next("choose one of %s", strings.Join(ids, ", "))
+}
+
+// owned reports whether an open run has the stage.
+func (d *draft) owned(node run.Node) bool {
+	return node.State != run.StageVerified && slices.ContainsFunc(d.history, func(r *run.Record) bool { return r.ID == node.Run && !r.State.Closed() })
+}
+
+// takeStages claims the stages that this run is to build.
+func (d *draft) takeStages(ctx context.Context) error {
+	if err := d.takeApproval(); err != nil {
+		return err
+	}
+	start := &d.spec.Works.Start
+	chosen, err := d.chooseStages(start.Stages)
+	if err != nil {
+		return err
+	}
+	for _, id := range chosen {
+		node := plan.Find(start.Stages, id)
+		if d.owned(*node) {
+			return fault.Usage("stage %s belongs to run %s", id, node.Run).Next("follow that with `synod watch %s`, or cancel it", node.Run)
+		}
+		d.continueFromBranch(ctx, node)
+		node.State, node.Run = run.StagePending, d.spec.ID
+	}
+	for _, node := range start.Stages {
+		if _, there := d.Source.Lookup(ctx, node.Commit); node.State == run.StageVerified && !there {
+			return fault.Usage("commit %.10s of the verified stage %s is no longer in this repository", node.Commit, node.ID).Next("fetch it, or plan the task again")
+		}
+	}
+	return d.takeCommit(ctx, start.Approval.Base)
+}
+
+func (d *draft) chooseStages(graph []run.Node) (chosen []string, err error) {
+	for _, node := range graph {
+		ready := len(plan.Unmet(graph, node)) == 0 && !d.owned(node)
+		if all := cmp.Or(d.Stage, plan.AllStages) == plan.AllStages; node.State != run.StageVerified && (all || d.Stage == plan.NextStage && ready) {
+			chosen = append(chosen, node.ID)
+		}
+	}
+	switch d.Stage {
+	case "", plan.AllStages:
+		return chosen, nil
+	case plan.NextStage:
+		if len(chosen) == 0 {
+			return nil, fault.Usage("no stage is ready: each is verified, belongs to an open run, or needs one that does").Next("see `synod task show %s`", d.spec.Task)
+		}
+		// One that has not been tried comes before one that has failed.
+		untried := slices.IndexFunc(chosen, func(id string) bool { return plan.Find(graph, id).State != run.StageFailed })
+		return []string{chosen[max(untried, 0)]}, nil
+	}
+	node, err := d.findStage(d.Stage)
+	if err != nil {
+		return nil, err
+	}
+	if node.State == run.StageVerified {
+		return nil, fault.Usage("run %s has verified stage %s already", node.Run, node.ID).Next("see `synod task show %s`", d.spec.Task)
+	}
+	if unmet := plan.Unmet(graph, *node); len(unmet) > 0 && !d.owned(*node) {
+		return nil, fault.Usage("stage %s needs %s, which is not verified", node.ID, strings.Join(unmet, " and ")).Next("build that first, or use --stage all")
+	}
+	return []string{node.ID}, nil
+}
+
+// continueFromBranch starts a failed stage from its branch as it is now, with what the user may have committed to it.
+func (d *draft) continueFromBranch(ctx context.Context, node *run.Node) {
+	i := slices.IndexFunc(d.spec.Works.Built, func(s run.StageRecord) bool { return s.ID == node.ID && s.Branch != "" })
+	base := node.Base
+	if node.Base, node.Commit = "", ""; i < 0 {
+		return
+	}
+	if tip, found := d.Source.Lookup(ctx, "refs/heads/"+d.spec.Works.Built[i].Branch); found && tip != base && d.Source.Descends(ctx, tip, base) {
+		node.Base, node.Commit = base, tip
+	}
+}
+
+// takeResult finds the commit that a final verification is about: the task's, or any branch's.
+func (d *draft) takeResult(ctx context.Context) (err error) {
+	works := d.spec.Works
+	for i, criterion := range d.Criteria {
+		works.Criteria = append(works.Criteria, run.Rule{ID: fmt.Sprint("c", i+1), Text: criterion})
+	}
+	if d.history.Approval() == nil && d.Stage == "" {
+		return d.takeBranch(ctx)
+	}
+	if err := d.takeApproval(); err != nil {
+		return err
+	}
+	start := &works.Start
+	if start.Base = start.Approval.Base; d.Stage != "" && d.Stage != plan.AllStages {
+		node, err := d.findStage(d.Stage)
+		if err != nil {
+			return err
+		}
+		works.Only, start.Base, start.Commit = node.ID, cmp.Or(node.Base, start.Base), node.Commit
+		for i := range start.Waivers {
+			if start.Waivers[i].Stage == node.ID {
+				start.Waivers[i].Stage = ""
+			}
+		}
+	} else {
+		start.Commit = d.assembled(start.Approval)
+	}
+	if d.At == "" && start.Commit == "" {
+		return fault.Usage("task %s has no such result to verify yet", d.spec.Task).Next("run `synod run %s --task %s`", run.TypeImplementation, d.spec.Task)
+	}
+	if d.Base != "" {
+		start.Base, err = d.Source.Resolve(ctx, "--base", d.Base)
+	}
+	err = cmp.Or(err, d.takeCommit(ctx, cmp.Or(d.At, start.Commit)))
+	start.Commit = d.spec.Snapshot.Commit
+	return err
+}
+
+// assembled is the latest result that holds every stage.
+func (d *draft) assembled(approval *run.Approval) string {
+	for _, record := range slices.Backward(d.history.Under(approval)) {
+		if record.Branch != nil && !slices.ContainsFunc(record.Stages, func(s run.StageRecord) bool { return s.State != run.StageVerified }) {
+			return record.Commit
+		}
+	}
+	return ""
+}
+
+func (d *draft) takeBranch(ctx context.Context) (err error) {
+	if d.spec.Brief == "" && len(d.Criteria) == 0 {
+		return fault.Usage("there is nothing to verify against").Next("give a brief or a --criterion, or name a planned task with --task")
+	}
+	if err := d.takeCommit(ctx, d.At); err != nil {
+		return err
+	}
+	start := &d.spec.Works.Start
+	start.Commit = d.spec.Snapshot.Commit
+	start.Base, _, err = d.Source.Base(ctx, d.Base, start.Commit)
+	return err
+}

@@ -1,0 +1,187 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// Works is what a Request adds for a run that plans, builds or verifies.
+type Works struct {
+	Plan       *Text
+	Stage      string
+	Checks     []string
+	Criteria   []string
+	Unattended bool
+	// Mend is the run whose findings a fix is about, and Findings are those.
+	Mend     *run.Record
+	Findings []run.Statement
+}
+
+var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+
+// refuseStrayFlags names a flag that this type would silently ignore.
+func (d *draft) refuseStrayFlags() error {
+	is := func(types ...string) bool { return slices.Contains(types, d.Type) }
+	plans, builds := is(run.TypePlanning, run.TypeShip), d.spec.Builds()
+	for _, flag := range []struct {
+		name        string
+		given, fits bool
+	}{
+		{"--plan", d.Plan != nil, plans},
+		{"--unattended", d.Unattended, builds},
+		{"--stage", d.Stage != "", is(run.TypeImplementation, run.TypeVerification)},
+		{"--criterion", len(d.Criteria) > 0, is(run.TypeVerification)},
+		{"--check", len(d.Checks) > 0, builds},
+		{"--base", d.Base != "", d.spec.Type.Subject == run.SubjectChange || is(run.TypeVerification)},
+		{"--at", d.At != "", !is(run.TypeImplementation, run.TypeFix)},
+		{"--path", len(d.Paths) > 0, !builds || plans},
+		{"--repro", d.Repro, !builds},
+		{"--rules", d.Rules != nil, !builds},
+	} {
+		if flag.given && !flag.fits {
+			return fault.Usage("%s means nothing to %s", flag.name, d.Type).Next("leave it out")
+		}
+	}
+	return nil
+}
+
+func (d *draft) takeWorks(ctx context.Context) error {
+	works := &run.Works{Protect: append([]string{config.ProjectPath("**")}, d.Config.Workspace.Protect...), Slug: d.slug()}
+	d.spec.Works, d.spec.Policy.FailOn, d.spec.Policy.OnLimit = works, "", cmp.Or(d.spec.Policy.OnLimit, run.LimitWait)
+	if err := d.takeChecks(); err != nil {
+		return err
+	}
+	take := map[string]func(context.Context) error{
+		run.TypeImplementation: d.takeStages, run.TypeVerification: d.takeResult, run.TypeFix: d.takeFindings,
+	}[d.Type]
+	if take == nil {
+		take = d.takeStart
+	}
+	err := take(ctx)
+	if err == nil && d.Config.Trusted(d.Home, d.project) {
+		works.Hooks, err = d.Source.FreezeHooks(ctx, d.spec.Snapshot.Commit, d.folder.Path(store.HooksDir))
+	}
+	if err != nil {
+		return err
+	}
+	return cmp.Or(store.WriteJSON(d.folder.Path(store.FurnishingFile), d.Config.Workspace.Furnishing()), d.takeGuidance(ctx))
+}
+
+// slug makes part of a branch's name from the task's key or else its brief. Whatever they hold, it is plain.
+func (d *draft) slug() string {
+	const maxLength = 32
+	words := d.spec.Task[strings.LastIndex(d.spec.Task, ":")+1:]
+	if d.Task == "" {
+		words = d.spec.Brief
+	}
+	if d.Type == run.TypeFix {
+		words = d.Type
+	}
+	slug := strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(words), "-"), "-")
+	if len(slug) > maxLength {
+		slug = slug[:max(strings.LastIndex(slug[:maxLength+1], "-"), 0)]
+	}
+	return cmp.Or(slug, "work")
+}
+
+// takeChecks refuses to build without the project's own checks, where an analysis would only note their absence.
+func (d *draft) takeChecks() error {
+	if withheld := d.Config.Withheld; len(withheld.Checks) > 0 || (config.Privileged{Workspace: withheld.Workspace}).String() != "" {
+		return untrusted("checks or a workspace")
+	}
+	works := d.spec.Works
+	for _, name := range slices.Sorted(maps.Keys(d.Config.Checks)) {
+		c := d.Config.Checks[name]
+		works.Checks = append(works.Checks, run.Check{Name: name, Run: c.Run, Paths: c.Paths, Parallel: c.Parallel, Timeout: c.Timeout.Duration})
+	}
+	for _, command := range d.Checks {
+		if !slices.Contains(plan.Commands(works.Checks), command) {
+			works.Checks = append(works.Checks, run.Check{Run: command})
+		}
+	}
+	for _, check := range works.Checks {
+		if strings.TrimSpace(check.Run) == "" {
+			return fault.Usage("the check %s has no command", check.Name).Next("give it one, or remove it")
+		}
+	}
+	if len(works.Checks) == 0 && (d.Type == run.TypeFix || d.Type == run.TypeCheck && d.Config.Workspace.Setup == "") {
+		return fault.Usage("no check is configured, and without one nothing can be verified").
+			Next("add --check COMMAND, or [checks] to %s", config.ProjectPath(config.File))
+	}
+	return nil
+}
+
+// takeCommit makes a revision the run's snapshot.
+func (d *draft) takeCommit(ctx context.Context, revision string) (err error) {
+	if revision == "" {
+		if _, born := d.Source.Lookup(ctx, "HEAD"); !born {
+			return fault.Usage("the repository has no commit to start from").Next("make one")
+		}
+		if d.Source.Dirty(ctx) {
+			d.note("The run starts from HEAD: your uncommitted work is not part of it.")
+		}
+	}
+	d.spec.Snapshot, err = d.Source.SnapshotAt(ctx, cmp.Or(revision, "HEAD"))
+	return err
+}
+
+// takeStart is for the types that begin at HEAD.
+func (d *draft) takeStart(ctx context.Context) error {
+	if err := d.takeCommit(ctx, d.At); err != nil {
+		return err
+	}
+	start := &d.spec.Works.Start
+	if start.Base = d.spec.Snapshot.Commit; d.Plan == nil {
+		return d.checkScope(ctx)
+	}
+	own, err := plan.Parse(d.Plan.Content)
+	if err != nil {
+		return fault.Usage("%s: %w", d.Plan.Name, err).Next("correct the plan; docs/building.md has its format")
+	}
+	start.Draft, err = store.PutByContent(d.folder, store.PlansDir, own)
+	return err
+}
+
+// takeFindings makes a plan of one stage, whose criteria are that the findings no longer hold.
+func (d *draft) takeFindings(ctx context.Context) error {
+	if d.Mend == nil {
+		return fault.Usage("a fix is about the findings of a run").Next("use `synod fix RUN`")
+	}
+	if err := d.Source.Recover(ctx, d.Home.Run(d.Mend.ID)); err != nil {
+		return err
+	}
+	d.spec.Snapshot = d.Mend.Snapshot
+	if d.spec.Snapshot.Commit != d.spec.Snapshot.Head {
+		d.note("The fix builds on your uncommitted and untracked work, so its branch holds that too. Take it with `synod apply`; do not push it.")
+	}
+	stage := run.Stage{ID: run.TypeFix, Title: "Fix the findings of " + d.Mend.Title + " " + d.Mend.ID, Paths: []string{"**"}}
+	if len(d.Findings) == 1 {
+		stage.Title = "Fix: " + d.Findings[0].Title
+	}
+	for _, finding := range d.Findings {
+		stage.Goal += "- " + finding.Title + "\n"
+		stage.Criteria = append(stage.Criteria, fmt.Sprintf("Finding %s no longer holds: %s", finding.ID, finding.Describe()))
+	}
+	mending := run.Plan{Summary: stage.Title + ".", Options: []run.Option{{ID: run.TypeFix, Stages: []run.Stage{stage}}}}
+	if problems := plan.Problems(mending); len(problems) > 0 {
+		return fault.Usage("%s", problems[0]).Next("name fewer findings")
+	}
+	file, err := store.PutByContent(d.folder, store.PlansDir, mending)
+	start := &d.spec.Works.Start
+	start.Approval = &run.Approval{
+		Run: d.spec.ID, Digest: file.Digest, Option: run.TypeFix, Base: d.spec.Snapshot.Commit, At: d.spec.CreatedAt, Plan: file, Graph: mending.Options[0].Graph(),
+	}
+	start.Stages = []run.Node{{ID: stage.ID, State: run.StagePending, Run: d.spec.ID}}
+	return err
+}

@@ -1,0 +1,50 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// Demands lists the checks and criteria for a commit: those of one stage, or those of the result.
+// The starting commit is held to the configured checks alone.
+func Demands(spec *run.Spec, option run.Option, purpose run.Purpose, stageID string) ([]run.Check, []run.Rule) {
+	checks := slices.Clone(spec.Works.Checks)
+	if purpose == run.OfBaseline {
+		return checks, nil
+	}
+	if purpose == run.OfResult {
+		stageID = spec.Works.Only
+	}
+	var criteria []run.Rule
+	for _, stage := range option.Stages {
+		if stageID != "" && stage.ID != stageID {
+			continue
+		}
+		criteria = append(criteria, stage.Rules()...)
+		for _, command := range stage.Checks {
+			// A stage may name a configured check, and then gets it whatever its paths say.
+			if i := slices.IndexFunc(checks, func(c run.Check) bool { return c.Run == command || c.Name == command }); i >= 0 {
+				checks[i].Paths = nil
+			} else {
+				checks = append(checks, run.Check{Run: command})
+			}
+		}
+	}
+	if purpose == run.OfResult {
+		criteria = append(criteria, spec.Works.Criteria...)
+	}
+	if stageID == "" && spec.Brief != "" {
+		criteria = append(criteria, run.Rule{ID: run.BriefCriterion, Text: "The work does all that the brief asks."})
+	}
+	return checks, criteria
+}
+
+// Commands lists what the checks run.
+func Commands(checks []run.Check) []string {
+	commands := make([]string, len(checks))
+	for i, check := range checks {
+		commands[i] = check.Run
+	}
+	return commands
+}

@@ -1,0 +1,112 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+// Standing is what the receipts and reviews of one commit come to, waivers taken into account.
+type Standing struct {
+	// Proved means that at least one real check has passed.
+	Proved  bool
+	Failing []string // checks
+	Failed  []string // criteria
+	// Unverified are the criteria that nobody called satisfied or failed.
+	Unverified []string
+	Serious    int
+	// Reservations fail nothing: waivers that were needed, flaky checks, lesser findings.
+	Reservations []string
+}
+
+// CriterionStatus lets one verifier's "failed" outweigh any number of "satisfied".
+// "not_applicable" satisfies nothing that a person has asked for or approved.
+func CriterionStatus(reviews []run.Review, id string) run.RuleStatus {
+	switch {
+	case slices.ContainsFunc(reviews, func(r run.Review) bool { return slices.Contains(r.Failed, id) }):
+		return run.RuleFailed
+	case slices.ContainsFunc(reviews, func(r run.Review) bool { return slices.Contains(r.Satisfied, id) }):
+		return run.RuleSatisfied
+	default:
+		return run.RuleUnverified
+	}
+}
+
+// Assess sums up a commit.
+func Assess(b run.Build, waivers []run.Waiver) Standing {
+	var s Standing
+	unmet := func(list *[]string, id string) {
+		if _, waived := run.Waived(waivers, b.Stage, id); waived {
+			s.Reservations = append(s.Reservations, id+" is waived")
+		} else {
+			*list = append(*list, id)
+		}
+	}
+	for _, proof := range b.Receipts {
+		if s.Proved = s.Proved || proof.Passed && !proof.Hook; !proof.Passed {
+			unmet(&s.Failing, proof.Check)
+		} else if proof.Flaky {
+			s.Reservations = append(s.Reservations, "the check "+proof.Check+" is flaky")
+		}
+	}
+	for _, id := range b.Criteria {
+		if status := CriterionStatus(b.Reviews, id); status == run.RuleFailed {
+			unmet(&s.Failed, id)
+		} else if status != run.RuleSatisfied {
+			unmet(&s.Unverified, id)
+		}
+	}
+	lesser := 0
+	for _, review := range b.Reviews {
+		s.Serious, lesser = s.Serious+review.Serious, lesser+review.Lesser
+	}
+	if lesser > 0 {
+		s.Reservations = append(s.Reservations, "the verifiers have "+text.Count(lesser, "lesser finding"))
+	}
+	return s
+}
+
+// Verified reports whether the commit is proved, with nothing against it.
+func (s Standing) Verified() bool { return s.Proved && !s.blocked() && len(s.Unverified) == 0 }
+
+func (s Standing) blocked() bool { return len(s.Failing)+len(s.Failed)+s.Serious > 0 }
+
+// Shortfall says why the commit is not verified.
+func (s Standing) Shortfall() string {
+	var reasons []string
+	add := func(what string, ids []string) {
+		if len(ids) > 0 {
+			reasons = append(reasons, what+": "+text.Capped(ids, 10))
+		}
+	}
+	add("failing checks", s.Failing)
+	add("failed criteria", s.Failed)
+	if s.Serious > 0 {
+		reasons = append(reasons, text.Count(s.Serious, "serious finding"))
+	}
+	if len(s.Failing) == 0 {
+		add("unverified criteria", s.Unverified)
+		if !s.Proved {
+			reasons = append(reasons, "no check has passed")
+		}
+	}
+	return strings.Join(reasons, "; ")
+}
+
+// Verdict is the outcome of a final verification. heard says whether any verifier answered.
+func (s Standing) Verdict(heard bool) (run.FinalVerdict, run.Gate, string) {
+	switch {
+	case s.blocked():
+		return run.Blocked, run.GateFailed, s.Shortfall()
+	case len(s.Unverified) > 0 && heard:
+		return run.Conditional, run.GateFailed, s.Shortfall()
+	case !s.Verified():
+		return run.Conditional, run.GateUndecided, s.Shortfall()
+	case len(s.Reservations) > 0:
+		return run.Conditional, run.GatePassed, strings.Join(s.Reservations, "; ")
+	default:
+		return run.Accepted, run.GatePassed, ""
+	}
+}

@@ -1,0 +1,202 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// addWorks adds the plan, the stages and the verdict to a record.
+func (t *Texts) addWorks(r *run.Record) {
+	r.Plan, r.Waivers = t.plan(), t.Progress.Waivers
+	for _, node := range t.Progress.Stages {
+		stage := t.stage(node)
+		r.Stages, r.Criteria = append(r.Stages, stage), append(r.Criteria, stage.Criteria...)
+	}
+	if t.Progress.Result != "" {
+		r.Branch, r.Base, r.Commit = new(t.Spec.ResultBranch()), t.Progress.Approval.Base, t.Progress.Result
+	}
+	// Stages come before the result, so that the last receipts are those of the last commit.
+	for _, purpose := range []run.Purpose{run.OfBaseline, run.OfStage, run.OfResult} {
+		for _, b := range t.builds {
+			if b.Purpose == purpose {
+				t.addBuild(r, b)
+			}
+		}
+	}
+}
+
+func (t *Texts) addBuild(r *run.Record, b *run.Build) {
+	for _, earlier := range b.Earlier {
+		r.Receipts = append(r.Receipts, read[run.Receipt](t, earlier))
+	}
+	r.Receipts = append(r.Receipts, t.receiptsOf(b)...)
+	switch b.Purpose {
+	case run.OfBaseline:
+		r.Baseline = t.receiptsOf(b)
+	case run.OfResult:
+		r.Criteria, r.Base, r.Commit = t.criteria(b), b.Base, b.Commit
+		if b.Verdict != "" {
+			r.Verification = &run.Verification{
+				Verdict: b.Verdict, Commit: b.Commit, Reason: b.Reason, Findings: t.raisedIn(reviewCalls(b)), Suspects: read[[]string](t, b.Suspects),
+			}
+		}
+	}
+}
+
+func (t *Texts) option() run.Option {
+	option, err := t.Folder.Option(t.Progress.Approval)
+	t.err = cmp.Or(t.err, err)
+	return option
+}
+
+func (t *Texts) plan() *run.PlanRecord {
+	planning, approval := t.Progress.Planning, t.Progress.Approval
+	draft := cmp.Or(planning.Draft, planning.Invalid)
+	if approval != nil {
+		draft = approval.Plan
+	}
+	if draft.Path == "" {
+		return nil
+	}
+	p := &run.PlanRecord{Plan: read[run.Plan](t, draft), Approval: approval, Objections: t.raisedIn(planning.Attacks)}
+	p.Warnings = slices.Concat(plan.Problems(p.Plan), plan.Warnings(p.Plan, t.Spec.Works.Checks))
+	if file := t.Folder.Path(store.PlanFile); store.Exists(file) {
+		p.File = file
+	}
+	furnishing, err := store.ReadOptional[run.Furnishing](t.Folder.Path(store.FurnishingFile))
+	if t.err = cmp.Or(t.err, err); furnishing.Setup != "" {
+		p.Commands = append(p.Commands, furnishing.Setup)
+	}
+	p.Commands = append(p.Commands, plan.Commands(t.Spec.Works.Checks)...)
+	p.Commands = append(p.Commands, workspace.Hooks(t.Spec.Works.Hooks)...)
+	return p
+}
+
+func (t *Texts) buildOf(stage string) *run.Build {
+	if i := slices.IndexFunc(t.builds, func(b *run.Build) bool { return b.Stage == stage }); i >= 0 {
+		return t.builds[i]
+	}
+	return nil
+}
+
+// builtBefore is the stage as the task's earlier runs left it.
+func (t *Texts) builtBefore(stage string) (run.StageRecord, bool) {
+	if i := slices.IndexFunc(t.Spec.Works.Built, func(s run.StageRecord) bool { return s.ID == stage }); i >= 0 {
+		return t.Spec.Works.Built[i], true
+	}
+	return run.StageRecord{}, false
+}
+
+func (t *Texts) stage(node run.Node) run.StageRecord {
+	before, built := t.builtBefore(node.ID)
+	if built && node.Run != t.Spec.ID {
+		return before
+	}
+	stage, _ := t.option().Stage(node.ID)
+	s := run.StageRecord{Node: node, Title: stage.Title, Commit: node.Commit, OutOfPlan: before.OutOfPlan, Carry: before.Carry}
+	b := cmp.Or(t.buildOf(node.ID), &run.Build{Purpose: run.OfStage, Stage: node.ID})
+	s.Base, s.Commit, s.Attempts, s.Reason = cmp.Or(b.Base, s.Base), cmp.Or(b.Commit, s.Commit), b.Attempts, b.Reason
+	s.Receipts, s.Criteria, s.Findings, s.Suspects = t.receiptsOf(b), t.criteria(b), t.raisedIn(reviewCalls(b)), read[[]string](t, b.Suspects)
+	if b.Commit != "" {
+		s.Branch = t.Spec.StageBranch(node.ID)
+	}
+	if node.State == run.StageBlocked {
+		s.Reason = "it needs " + text.Capped(plan.Unmet(t.Progress.Stages, node), maxNamedPaths)
+	}
+	stray := func(path, reason string) {
+		if reason != "" && !plan.Matches(stage.Paths, path) && !slices.ContainsFunc(s.OutOfPlan, func(e run.Excursion) bool { return e.Path == path }) {
+			s.OutOfPlan = append(slices.Clip(s.OutOfPlan), run.Excursion{Path: path, Reason: reason})
+		}
+	}
+	for _, call := range b.Executions {
+		answer := t.answers[call]
+		for _, path := range t.audit(call).Changed {
+			stray(path, plan.Reason(answer.OutOfPlan, path))
+		}
+		s.Carry = text.Union(s.Carry, answer.Carry)
+	}
+	for _, path := range b.HandEdits {
+		stray(path, "edited by the user")
+	}
+	return s
+}
+
+// audit is empty for a call that was cut short.
+func (t *Texts) audit(call run.CallKey) workspace.Audit {
+	audit, _ := store.ReadOptional[workspace.Audit](t.Folder.Call(call, store.AuditFile))
+	return audit
+}
+
+func (t *Texts) receiptsOf(b *run.Build) []run.Receipt {
+	var receipts []run.Receipt
+	for _, proof := range b.Receipts {
+		receipt := read[run.Receipt](t, proof.File)
+		if waiver, waived := run.Waived(t.Progress.Waivers, b.Stage, proof.Check); waived && !proof.Passed {
+			receipt.Waiver = waiver.Reason
+		}
+		receipts = append(receipts, receipt)
+	}
+	return receipts
+}
+
+func (t *Texts) criteria(b *run.Build) []run.Criterion {
+	_, rules := plan.Demands(t.Spec, t.option(), b.Purpose, b.Stage)
+	criteria := make([]run.Criterion, len(rules))
+	for i, rule := range rules {
+		waiver, _ := run.Waived(t.Progress.Waivers, b.Stage, rule.ID)
+		criteria[i] = run.Criterion{Ruling: run.Ruling{Rule: rule, Status: plan.CriterionStatus(b.Reviews, rule.ID)}, Waiver: waiver.Reason}
+		for _, call := range reviewCalls(b) {
+			for _, a := range t.answers[call].Criteria {
+				if a.Worker = call.Worker; a.ID == rule.ID {
+					criteria[i].Assessments = append(criteria[i].Assessments, a)
+				}
+			}
+		}
+	}
+	return criteria
+}
+
+func reviewCalls(b *run.Build) []run.CallKey {
+	calls := make([]run.CallKey, len(b.Reviews))
+	for i, review := range b.Reviews {
+		calls[i] = review.Call
+	}
+	return calls
+}
+
+// raisedIn lists the findings of calls that are not voted on.
+func (t *Texts) raisedIn(calls []run.CallKey) []run.Member {
+	var raised []run.Member
+	for _, call := range calls {
+		for _, finding := range t.answers[call].Findings {
+			raised = append(raised, run.Member{Statement: finding, Worker: call.Worker})
+		}
+	}
+	return raised
+}
+
+func worksSummary(r *run.Record) string {
+	verified := len(slices.DeleteFunc(slices.Clone(r.Stages), func(s run.StageRecord) bool { return s.State != run.StageVerified }))
+	switch {
+	case r.Verification != nil && r.Verification.Reason != "":
+		return fmt.Sprintf("Commit %.10s is %s: %s.", r.Commit, r.Verification.Verdict, r.Verification.Reason)
+	case r.Verification != nil:
+		return fmt.Sprintf("Commit %.10s is %s.", r.Commit, r.Verification.Verdict)
+	case r.Type == run.TypeCheck:
+		passed := slices.DeleteFunc(slices.Clone(r.Baseline), func(receipt run.Receipt) bool { return receipt.ExitCode != 0 })
+		return fmt.Sprintf("%d of %s passed.", len(passed), text.Count(len(r.Baseline), "check"))
+	case r.Type != run.TypePlanning && len(r.Stages) > 0:
+		return fmt.Sprintf("%d of %s verified.", verified, text.Count(len(r.Stages), "stage"))
+	case r.Plan != nil:
+		return r.Plan.Summary
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,36 @@
+package store
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+// Plan reads the plan's file as the user has left it, and gives the digest of its text.
+func (f Folder) Plan() (run.Plan, string, error) {
+	data, err := os.ReadFile(f.Path(PlanFile))
+	if err != nil {
+		return run.Plan{}, "", err
+	}
+	content, _ := text.Decode(data)
+	parsed, err := plan.Parse(content)
+	if err != nil {
+		err = fmt.Errorf("the plan is not valid: %w", err)
+	}
+	return parsed, run.Digest([]byte(content)), err
+}
+
+// Option is the option that was approved. With no approval it has no stages.
+func (f Folder) Option(approval *run.Approval) (run.Option, error) {
+	if approval == nil {
+		return run.Option{}, nil
+	}
+	approved, err := GetJSON[run.Plan](f, approval.Plan)
+	if err != nil {
+		return run.Option{}, err
+	}
+	return plan.Choose(approved, approval.Option)
+}

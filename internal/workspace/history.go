@@ -1,0 +1,136 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/text"
+)
+
+// Changed lists the paths that differ between two trees or commits.
+func (s Source) Changed(ctx context.Context, from, to string) ([]string, error) {
+	return s.git.List(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to)
+}
+
+// Patch is that difference in the form that `git apply` takes.
+func (s Source) Patch(ctx context.Context, from, to string) ([]byte, error) {
+	return s.git.Feed(ctx, nil, "diff-tree", "-r", "--patch", "--binary", from, to)
+}
+
+// Lookup resolves a revision, and reports whether it names a commit.
+func (s Source) Lookup(ctx context.Context, revision string) (string, bool) {
+	return s.git.Commit(ctx, revision)
+}
+
+// Descends reports whether commit has ancestor in its history.
+func (s Source) Descends(ctx context.Context, commit, ancestor string) bool {
+	return s.git.Run(ctx, "merge-base", "--is-ancestor", ancestor, commit) == nil
+}
+
+// Message is a commit's message.
+func (s Source) Message(ctx context.Context, commit string) (string, error) {
+	message, err := s.git.Line(ctx, "show", "--no-patch", "--no-show-signature", "--format=%B", commit)
+	return strings.TrimSpace(message), err
+}
+
+// Dirty reports whether the user's checkout has work that is not committed.
+func (s Source) Dirty(ctx context.Context) bool {
+	status, _ := s.git.Line(ctx, "status", "--porcelain")
+	return status != ""
+}
+
+// Commit makes a commit as the user would: in their name, and signed if they sign. shell reaches their signing agent.
+func (s Source) Commit(ctx context.Context, shell []string, tree, message string, parents ...string) (string, error) {
+	author := s.git.With(shell...).Unattended()
+	if author.Run(ctx, "var", "GIT_COMMITTER_IDENT") != nil {
+		author = author.Anonymous()
+	}
+	args := []string{"commit-tree", tree}
+	if sign, _ := author.Line(ctx, "config", "--type=bool", "commit.gpgSign"); sign == "true" {
+		args = append(args, "--gpg-sign")
+	}
+	for _, parent := range parents {
+		args = append(args, "-p", parent)
+	}
+	commit, err := author.Feed(ctx, []byte(strings.TrimSpace(text.Safe(message))+"\n"), args...)
+	return strings.TrimSpace(string(commit)), err
+}
+
+// SetBranch points one of synod's branches at a commit. Git refuses if the user has that branch checked out.
+func (s Source) SetBranch(ctx context.Context, name, commit string) error {
+	if at, _ := s.git.Commit(ctx, "refs/heads/"+name); at == commit {
+		return nil
+	}
+	return s.git.Run(ctx, "branch", "--force", "--no-track", "--", name, commit)
+}
+
+// MergeTrees merges two commits without a checkout. A file with a conflict gets markers.
+func (s Source) MergeTrees(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
+	out, err := s.git.List(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 && len(out) > 0 {
+		return out[0], slices.DeleteFunc(out[1:], func(path string) bool { return path == "" }), nil
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	return out[0], nil, nil
+}
+
+// Draft is a commit for synod's own use, which goes on no branch.
+func (s Source) Draft(ctx context.Context, tree string, parents ...string) (string, error) {
+	args := []string{"commit-tree", "--no-gpg-sign", "-m", "Draft", tree}
+	for _, parent := range parents {
+		args = append(args, "-p", parent)
+	}
+	return s.git.Anonymous().Line(ctx, args...)
+}
+
+// Apply puts the change from base to result into the user's working tree, three-way, and lists the files that
+// it changed. On a conflict it changes nothing. It never touches the index. own is synod's state folder.
+func (s Source) Apply(ctx context.Context, base, result, own string) ([]string, error) {
+	scratch, err := os.MkdirTemp(own, "apply")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	index := filepath.Join(scratch, "index")
+	now, err := s.Snapshot(ctx, index, own)
+	if err != nil {
+		return nil, err
+	}
+	// Two children of base make git take that for the merge base, wherever the user has moved to.
+	ours, errOurs := s.Draft(ctx, now.Commit+"^{tree}", base)
+	theirs, errTheirs := s.Draft(ctx, result+"^{tree}", base)
+	if err := errors.Join(errOurs, errTheirs); err != nil {
+		return nil, err
+	}
+	merged, conflicts, err := s.MergeTrees(ctx, ours, theirs)
+	if err != nil {
+		return nil, err
+	}
+	// Git would overwrite an ignored file without a word.
+	added, err := s.git.List(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=A", now.Commit, merged)
+	for _, path := range added {
+		if info, err := os.Lstat(filepath.Join(s.Root, path)); err == nil && !info.IsDir() {
+			conflicts = append(conflicts, path)
+		}
+	}
+	if len(conflicts) > 0 {
+		return nil, fault.New("nothing was changed, since your working tree conflicts with the result in %s", text.Capped(conflicts, 10)).
+			Next("commit or stash your edits there and merge the run's branch, or undo them and apply again")
+	}
+	changed, errChanged := s.Changed(ctx, now.Commit, merged)
+	if err := cmp.Or(err, errChanged); err != nil {
+		return nil, err
+	}
+	staging := s.git.With("GIT_INDEX_FILE=" + index).Configured("submodule.recurse=false")
+	_ = staging.Run(ctx, "update-index", "-q", "--refresh") // read-tree names a file that has really changed meanwhile
+	return changed, staging.Run(ctx, "read-tree", "-m", "-u", now.Commit, merged)
+}

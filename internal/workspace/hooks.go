@@ -1,0 +1,72 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/synod/synod/internal/git"
+	"github.com/synod/synod/internal/store"
+)
+
+// MessageHook is the hook that takes the file with the commit's message.
+const MessageHook = "commit-msg"
+
+// Hooks lists the programs in dir that git would run on a commit and that can refuse it.
+func Hooks(dir string) []string {
+	var hooks []string
+	for _, name := range []string{"pre-commit", MessageHook} {
+		if info, err := os.Stat(filepath.Join(dir, name)); dir != "" && err == nil && info.Mode()&0o111 != 0 {
+			hooks = append(hooks, filepath.Join(dir, name))
+		}
+	}
+	return hooks
+}
+
+// FreezeHooks returns the folder with the user's commit hooks, or nothing if there are none. Hooks that live
+// among the project's files are copied into dir as base has them, so that no agent writes its own judge.
+func (s Source) FreezeHooks(ctx context.Context, base, dir string) (string, error) {
+	// Git's own answer would be the /dev/null that keeps hooks out of synod's other calls.
+	hooks := filepath.Join(s.GitDir, "hooks")
+	settings, _ := s.git.List(ctx, "config", "-z", "--type=path", "--get-all", "core.hooksPath")
+	if len(settings) > 1 {
+		if hooks = settings[len(settings)-2]; !filepath.IsAbs(hooks) {
+			hooks = filepath.Join(s.Root, hooks)
+		}
+	}
+	if rel, _ := filepath.Rel(s.Root, hooks); Within(s.Root, hooks) && !Within(s.GitDir, hooks) {
+		if err := s.copyHooks(ctx, base, rel, dir); err != nil {
+			return "", fmt.Errorf("read the commit hooks: %w", err)
+		}
+		hooks = filepath.Join(dir, rel)
+	}
+	if len(Hooks(hooks)) == 0 {
+		return "", nil
+	}
+	return hooks, nil
+}
+
+// copyHooks takes the whole top folder, since a manager such as husky keeps ignored stubs below the tracked scripts.
+func (s Source) copyHooks(ctx context.Context, base, hooks, dir string) error {
+	top, _, _ := strings.Cut(hooks, "/")
+	stubs, errStubs := s.git.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", hooks)
+	scripts, errScripts := s.git.List(ctx, "ls-tree", "-r", "-z", "--name-only", base, "--", top)
+	if err := errors.Join(errStubs, errScripts, os.MkdirAll(dir, store.DirMode)); err != nil {
+		return err
+	}
+	for _, path := range stubs {
+		data, err := os.ReadFile(filepath.Join(s.Root, path))
+		if err := errors.Join(err, store.Write(filepath.Join(dir, path), data), os.Chmod(filepath.Join(dir, path), store.DirMode)); err != nil {
+			return err
+		}
+	}
+	copier := s.git.With("GIT_INDEX_FILE="+filepath.Join(dir, ".index")).Configured("core.sparseCheckout=false", "index.sparse=false")
+	if err := copier.Run(ctx, "read-tree", base); err != nil {
+		return err
+	}
+	_, err := copier.Feed(ctx, git.Join(scripts), "checkout-index", "--force", "--prefix="+dir+"/", "-z", "--stdin")
+	return err
+}

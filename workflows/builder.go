@@ -1,0 +1,151 @@
+package workflows
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/run"
+)
+
+// builder has the steps that everything which builds or judges a commit is made of.
+type builder struct{ *conductor }
+
+// site names a new step in a seat's workshop or, with no seat, in that of the checks.
+func (b builder) site(what, seat string) activities.Site {
+	b.Build.Steps++
+	return activities.Site{
+		Run: b.in.Run, Step: fmt.Sprintf("%s.%s.%d", what, cmp.Or(b.in.Part, "run"), b.Build.Steps),
+		Seat: seat, Stage: b.Build.Stage, Base: b.Build.Base, Commit: b.Build.Head(),
+	}
+}
+
+func (b builder) about() string {
+	return fmt.Sprintf("%s %.10s", cmp.Or(b.Build.Stage, string(b.Build.Purpose)), b.Build.Head())
+}
+
+// obstructed waits for the user if a step has failed for a reason that is not the executor's, and reports whether it did.
+func (b builder) obstructed(ctx workflow.Context, obstacle run.Obstacle, err error) bool {
+	if err != nil {
+		obstacle.Detail = cause(err)
+	}
+	if obstacle.Detail == "" {
+		return false
+	}
+	if b.loop == run.WorkflowCheck { // to find that out is all that it is for
+		b.Build.Reason, b.Build.Log = obstacle.Detail, obstacle.Log
+	} else if b.halted == nil {
+		b.waitFor(ctx, run.Wait{For: run.ForSetup, Obstacle: obstacle})
+	}
+	return true
+}
+
+// insist repeats a step until it works, or the run ends.
+func insist[Result any](ctx workflow.Context, b builder, step func() (Result, error)) (Result, bool) {
+	for {
+		result, err := step()
+		if !b.obstructed(ctx, run.Obstacle{}, err) || b.halted != nil {
+			return result, err == nil
+		}
+	}
+}
+
+// setUp reports whether the workshop is ready.
+func (b builder) setUp(ctx workflow.Context, seat string) bool {
+	site := b.site("setup", seat)
+	site.Fresh = b.Build.Purpose == run.OfResult && b.Build.Steps == 1
+	obstacle, err := execute[run.Obstacle](ctx, activities.NameSetup, b.about(), site)
+	return !b.obstructed(ctx, obstacle, err)
+}
+
+// check is the phase that gets a receipt for each of the commit's checks. After an obstacle it comes again.
+func (b builder) check(ctx workflow.Context) error {
+	if !b.runChecks(ctx) && b.loop != run.WorkflowCheck {
+		b.next = b.Phase
+	}
+	return nil
+}
+
+func (b builder) runChecks(ctx workflow.Context) bool {
+	survey, err := execute[activities.Survey](ctx, activities.NameSurvey, b.about(), activities.SurveyOrder{
+		Run: b.in.Run, Purpose: b.Build.Purpose, Stage: b.Build.Stage, Base: b.Build.Base, Commit: b.Build.Head(), Approval: b.Approval,
+	})
+	if b.obstructed(ctx, run.Obstacle{}, err) {
+		return false
+	}
+	b.Build.Criteria, b.Build.Suspects = survey.Criteria, survey.Suspects
+	if len(survey.Checks) == 0 && b.Build.Purpose == run.OfBaseline {
+		return b.setUp(ctx, "")
+	}
+	for i, id := range survey.Checks {
+		if slices.ContainsFunc(b.Build.Receipts, func(p run.Proof) bool { return p.Check == id }) {
+			continue
+		}
+		proof, ran := b.runCheck(ctx, survey, i, false)
+		if ran && !proof.Passed {
+			proof, ran = b.runCheck(ctx, survey, i, true)
+		}
+		if !ran {
+			return false
+		}
+		b.Build.Receipts = append(b.Build.Receipts, proof)
+		b.changed()
+	}
+	return true
+}
+
+// runCheck restores the workshop first, so that no check sees what another has left.
+func (b builder) runCheck(ctx workflow.Context, survey activities.Survey, index int, again bool) (run.Proof, bool) {
+	if !b.mayStart(ctx) || !b.setUp(ctx, "") {
+		return run.Proof{}, false
+	}
+	order := activities.CheckOrder{Site: b.site("check", ""), Commands: survey.Commands, Index: index, Again: again}
+	proof, err := execute[run.Proof](ctx, activities.NameCheck, survey.Checks[index]+" on "+b.about(), order)
+	return proof, !b.obstructed(ctx, run.Obstacle{}, err)
+}
+
+func (b builder) standing() plan.Standing { return plan.Assess(b.Build, b.Waivers) }
+
+// review has the workers that did not write the commit hold it to its criteria.
+func (b builder) review(ctx workflow.Context) {
+	b.Gaps = slices.DeleteFunc(b.Gaps, func(g run.Gap) bool { return g.Call.Kind == run.KindVerify }) // they were of an earlier commit
+	b.together(ctx, b.in.Seats.Besides(run.Executor), func(ctx workflow.Context, seat run.Seat) {
+		if e := (&errand{seat: seat, matter: activities.Matter{Kind: run.KindVerify}}); b.consult(ctx, e) {
+			b.Build.Reviews = append(b.Build.Reviews, e.reply.Review)
+		}
+	})
+}
+
+// merge joins commits two at a time, and leaves a conflict to the user.
+func (b builder) merge(ctx workflow.Context, commits []string) (string, bool) {
+	merged := commits[0]
+	for _, theirs := range commits[1:] {
+		order := activities.MergeOrder{Ours: merged, Theirs: theirs}
+		for merged = ""; merged == ""; order.Mended = true {
+			result, done := insist(ctx, b, func() (activities.Committed, error) {
+				order.Site = b.site("merge", "")
+				return execute[activities.Committed](ctx, activities.NameMerge, fmt.Sprintf("%.10s and %.10s", order.Ours, theirs), order)
+			})
+			if merged = result.Commit; done && merged == "" {
+				b.waitFor(ctx, run.Wait{For: run.ForConflict, Obstacle: result.Conflict})
+			}
+			if b.halted != nil {
+				return "", false
+			}
+		}
+	}
+	return merged, true
+}
+
+// branch puts a commit on the branch of this stage, or else of the result.
+func (b builder) branch(ctx workflow.Context, commit string) bool {
+	order := activities.BranchOrder{Target: activities.Target{Run: b.in.Run, Stage: b.Build.Stage}, Commit: commit}
+	_, done := insist(ctx, b, func() (struct{}, error) {
+		return execute[struct{}](ctx, activities.NameBranch, fmt.Sprintf("%s at %.10s", cmp.Or(b.Build.Stage, "the result"), commit), order)
+	})
+	return done
+}

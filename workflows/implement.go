@@ -1,0 +1,77 @@
+package workflows
+
+import (
+	"fmt"
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/run"
+)
+
+// Implement builds the stages of an approved plan, each in a child workflow, and joins the verified ones on a branch.
+func Implement(ctx workflow.Context, in Input) (Status, error) {
+	i := implementation{builder{newConductor(in)}}
+	return i.conduct(ctx, run.WorkflowImplement, []phase{
+		{run.PhaseIntake, i.intake},
+		{run.PhaseImplementation, i.buildStages},
+		{run.PhaseAssembly, i.assemble},
+	})
+}
+
+type implementation struct{ builder }
+
+func (i implementation) buildStages(ctx workflow.Context) error {
+	running := 0
+	startable := func() bool {
+		return i.halted == nil && running < i.in.Policy.Parallel && plan.Ready(i.Stages, i.in.Run) != nil
+	}
+	for {
+		await(ctx, func() bool { return running == 0 || startable() })
+		if !startable() {
+			return nil
+		}
+		node := plan.Ready(i.Stages, i.in.Run)
+		node.State = run.StageRunning
+		running++
+		i.changed()
+		workflow.Go(ctx, func(ctx workflow.Context) {
+			i.buildStage(ctx, node)
+			running--
+			i.changed()
+		})
+	}
+}
+
+func (i implementation) buildStage(ctx workflow.Context, node *run.Node) {
+	start := run.NewProgress(run.Foundation{Approval: i.Approval, Stages: i.Stages, Base: node.Base, Commit: node.Commit})
+	start.Phase, start.Build.Purpose, start.Build.Stage = run.PhaseMerge, run.OfStage, node.ID
+	if start.Build.Parents = plan.Tips(i.Stages, node.DependsOn); len(node.DependsOn) == 0 {
+		start.Build.Parents = []string{i.Approval.Base}
+	}
+	status, err := i.delegate(ctx, run.WorkflowStage, run.StagePart(node.ID), start)
+	if err != nil && i.halted == nil {
+		i.Remarks = append(i.Remarks, fmt.Sprintf("Stage %s ended early: %s.", node.ID, cause(err)))
+	}
+	if node.State, node.Base, node.Commit = run.StageVerified, status.Base, status.Commit; status.Gate != run.GatePassed {
+		node.State = run.StageFailed
+		plan.Block(i.Stages, i.in.Run, node.ID)
+	}
+}
+
+// assemble also takes the stages that earlier runs have verified.
+func (i implementation) assemble(ctx workflow.Context) error {
+	i.Gate, i.Build.Base = run.GatePassed, i.Approval.Base
+	if slices.ContainsFunc(i.Stages, func(n run.Node) bool { return n.Run == i.in.Run && n.State != run.StageVerified }) {
+		i.Gate = run.GateFailed
+	}
+	tips := plan.Tips(i.Stages, plan.In(i.Stages, run.StageVerified))
+	if len(tips) == 0 {
+		return nil
+	}
+	if result, merged := i.merge(ctx, tips); merged && i.branch(ctx, result) {
+		i.Result = result
+	}
+	return nil
+}

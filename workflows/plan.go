@@ -1,0 +1,119 @@
+package workflows
+
+import (
+	"errors"
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/run"
+)
+
+// Plan has the workers study the ground, the lead draft stages, the others attack them, and the user approve.
+func Plan(ctx workflow.Context, in Input) (Status, error) {
+	c := newConductor(in)
+	c.Build.Purpose = run.OfBaseline
+	p := planning{deliberation{c}}
+	return c.conduct(ctx, run.WorkflowPlan, []phase{
+		{run.PhaseIntake, c.intake},
+		{run.PhaseBaseline, p.baseline},
+		{run.PhaseAnalysis, p.analyse},
+		{run.PhaseCritique, p.criticise},
+		{run.PhaseGrouping, p.group},
+		{run.PhaseVoting, p.vote},
+		{run.PhaseDrafting, p.draft},
+		{run.PhaseAttack, p.attack},
+		{run.PhaseApproval, p.seekApproval},
+	})
+}
+
+type planning struct{ deliberation }
+
+// baseline comes first, so that a broken set-up shows before anything is paid for.
+func (p planning) baseline(ctx workflow.Context) error {
+	if p.Planning.Draft.Path != "" { // the user's own plan
+		p.next = run.PhaseAttack
+	}
+	return builder{p.conductor}.check(ctx)
+}
+
+func (p planning) draft(ctx workflow.Context) error {
+	e := &errand{seat: p.living(run.Lead), matter: activities.Matter{Kind: run.KindPlan}}
+	if !p.alone(ctx, e) {
+		return p.keepLastDraft(ctx, "the lead gave no usable plan")
+	}
+	if e.reply.Problems == 0 {
+		p.Planning.Draft, p.Planning.Invalid, p.Planning.Attacks = e.reply.Draft, run.Ref{}, nil
+		return nil
+	}
+	p.Planning.Invalid, p.next = e.reply.Draft, run.PhaseDrafting
+	if p.Planning.Repairs++; p.Planning.Repairs < p.in.Policy.Attempts {
+		return nil
+	}
+	return p.keepLastDraft(ctx, "the lead's plans were not valid")
+}
+
+// keepLastDraft puts the last valid draft before the user, with what stands against it, if there is one.
+func (p planning) keepLastDraft(ctx workflow.Context, why string) error {
+	if p.Planning.Draft.Path == "" || p.halted != nil {
+		return errors.New(why)
+	}
+	p.Remarks = append(p.Remarks, "The plan was not revised, since "+why+".")
+	p.Planning.Invalid = run.Ref{}
+	return p.propose(ctx)
+}
+
+func (p planning) attack(ctx workflow.Context) error {
+	lead, objections := p.living(run.Lead), 0
+	p.Gaps = slices.DeleteFunc(p.Gaps, func(g run.Gap) bool { return g.Call.Kind == run.KindAttack }) // they were of an earlier draft
+	others := slices.DeleteFunc(p.in.Seats.In(run.Worker), func(s run.Seat) bool { return s.Name == lead.Name })
+	p.together(ctx, others, func(ctx workflow.Context, seat run.Seat) {
+		if e := (&errand{seat: seat, matter: activities.Matter{Kind: run.KindAttack}}); p.consult(ctx, e) {
+			p.Planning.Attacks = append(p.Planning.Attacks, e.call)
+			objections += len(consensus.Groupable(e.reply.Claims))
+		}
+	})
+	if p.Planning.Round++; objections > 0 && p.Planning.Round < p.in.Policy.Rounds {
+		p.next = run.PhaseDrafting
+		return nil
+	}
+	return p.propose(ctx)
+}
+
+func (p planning) propose(ctx workflow.Context) error {
+	p.next = run.PhaseApproval
+	_, err := execute[struct{}](ctx, activities.NamePropose, "write plan.json", activities.Proposal{Run: p.in.Run, Draft: p.Planning.Draft})
+	return err
+}
+
+func (p planning) seekApproval(ctx workflow.Context) error {
+	decision := run.Decision{Approved: true}
+	if !p.in.Policy.Unattended {
+		if p.waitFor(ctx, run.Wait{For: run.ForApproval}); p.Decision == nil {
+			return nil
+		}
+		decision = *p.Decision
+	}
+	// Even a rejection goes by the file, so that the lead starts from the user's edits.
+	approval, err := execute[*run.Approval](ctx, activities.NameBind, "read plan.json", activities.BindOrder{Run: p.in.Run, Option: decision.Option, At: now(ctx)})
+	if err == nil {
+		p.Planning.Draft = approval.Plan
+	}
+	notice := run.Notice{}
+	switch {
+	case !decision.Approved:
+		p.Planning.Rejections = append(p.Planning.Rejections, decision.Reason)
+		p.Planning.Round, p.Planning.Repairs, p.next = 0, 0, run.PhaseDrafting
+	case err == nil:
+		p.Approval, p.Stages = approval, approval.Graph
+	case p.in.Policy.Unattended:
+		return err
+	default:
+		notice, p.next = refused(ctx, run.SignalApprove, cause(err)), run.PhaseApproval
+	}
+	notice.Decided = true
+	p.post(ctx, notice)
+	return nil
+}

@@ -1,0 +1,138 @@
+package workflows
+
+import (
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/run"
+)
+
+// Stage is the build loop: an executor writes, synod commits and checks, others verify, and what fails goes back.
+// It runs as a child of Implement.
+func Stage(ctx workflow.Context, in Input) (Status, error) {
+	s := stage{builder{newConductor(in)}}
+	return s.conduct(ctx, run.WorkflowStage, []phase{
+		{run.PhaseMerge, s.mergeDependencies},
+		{run.PhaseExecution, s.unlessHeld(s.execute)},
+		{run.PhaseChecks, s.unlessHeld(s.check)},
+		{run.PhaseVerification, s.unlessHeld(s.verify)},
+		{run.PhaseVerdict, s.unlessHeld(s.decide)},
+	})
+}
+
+type stage struct{ builder }
+
+func (s stage) executor() run.Seat { return s.in.Seats.In(run.Executor)[0] }
+
+// mergeDependencies is skipped by a stage that is run again, whose work so far is judged first.
+func (s stage) mergeDependencies(ctx workflow.Context) error {
+	if s.Build.Commit == "" {
+		s.Build.Base, _ = s.merge(ctx, s.Build.Parents)
+	} else if s.branch(ctx, s.Build.Commit) {
+		s.next = run.PhaseChecks
+	}
+	return nil
+}
+
+func (s stage) execute(ctx workflow.Context) error {
+	if !s.setUp(ctx, s.executor().Name) {
+		s.next = s.Phase
+		return nil
+	}
+	e := &errand{seat: s.executor(), matter: activities.Matter{Kind: run.KindExecute}}
+	if s.Build.Attempts++; s.Build.Attempts > 1 {
+		e.sequel = run.AfterFeedback
+	}
+	answered := s.alone(ctx, e)
+	s.Build.Violation = nil
+	switch {
+	case e.code == run.CodeViolation:
+		s.Build.Violation = &e.call
+		s.sendBack("the executor changed what it had no right to")
+	case !answered:
+		s.fail("the executor gave no usable answer")
+	case s.commit(ctx, &e.call):
+		s.Build.Executions = append(s.Build.Executions, e.call)
+	case s.Build.Commit == "":
+		s.fail("the executor changed nothing")
+	default:
+		s.Build.Stuck = true // a waiver may have come meanwhile, so the commit gets its verdict all the same
+	}
+	return nil
+}
+
+// commit takes in a call's work, or else the user's, and reports whether there was any.
+func (s stage) commit(ctx workflow.Context, call *run.CallKey) bool {
+	result, done := insist(ctx, s.builder, func() (activities.Committed, error) {
+		order := activities.CommitOrder{Site: s.site("commit", s.executor().Name), Approval: s.Approval, Call: call}
+		return execute[activities.Committed](ctx, activities.NameCommit, s.Build.Stage, order)
+	})
+	if !done || result.Commit == "" {
+		return false
+	}
+	s.Build.MoveTo(result.Commit)
+	s.Build.HandEdits = append(s.Build.HandEdits, result.HandEdits...)
+	s.branch(ctx, result.Commit)
+	return true
+}
+
+// verify costs nothing while a check fails.
+func (s stage) verify(ctx workflow.Context) error {
+	if len(s.standing().Failing) == 0 && len(s.Build.Reviews) == 0 {
+		s.review(ctx)
+	}
+	return nil
+}
+
+func (s stage) decide(workflow.Context) error {
+	standing := s.standing()
+	mendable := len(standing.Failing)+len(standing.Failed)+len(standing.Unverified)+standing.Serious > 0
+	switch unheard := len(s.Build.Reviews) == 0 && len(standing.Failing) == 0; {
+	case unheard:
+		s.fail("no verifier gave a usable answer")
+	case standing.Verified():
+		s.Gate, s.Build.Reason = run.GatePassed, ""
+	case s.Build.Stuck:
+		s.fail(standing.Shortfall() + "; the last attempt changed nothing")
+	case !mendable:
+		s.fail(standing.Shortfall())
+	default:
+		s.sendBack(standing.Shortfall())
+	}
+	return nil
+}
+
+func (s stage) sendBack(reason string) {
+	if s.fail(reason); s.Build.Attempts < s.in.Policy.Tries {
+		s.Gate, s.next = "", run.PhaseExecution
+	}
+}
+
+func (s stage) fail(reason string) {
+	s.Gate, s.Build.Reason, s.next = run.GateFailed, reason, run.PhaseClosed
+}
+
+// unlessHeld gives the user the executor's workshop instead of running a phase, if they have asked for it.
+func (s stage) unlessHeld(do func(workflow.Context) error) func(workflow.Context) error {
+	return func(ctx workflow.Context) error {
+		held := func() bool { return slices.Contains(s.Held, s.Build.Stage) }
+		await(ctx, func() bool { return !s.Paused || held() || s.halted != nil })
+		if !held() {
+			return do(ctx)
+		}
+		s.next = s.Phase
+		// A set-up that fails is no reason to keep the user out: they may be coming to mend it.
+		place, ready := insist(ctx, s.builder, func() (run.Obstacle, error) {
+			return execute[run.Obstacle](ctx, activities.NameSetup, s.about(), s.site("setup", s.executor().Name))
+		})
+		if !ready {
+			return nil
+		}
+		if s.waitFor(ctx, run.Wait{For: run.ForEdits, Obstacle: run.Obstacle{Dir: place.Dir}}); s.commit(ctx, nil) {
+			s.next = run.PhaseChecks
+		}
+		return nil
+	}
+}
