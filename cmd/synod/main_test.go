@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -23,6 +26,8 @@ import (
 // The test binary is synod too, and the scripted agent: every script runs real processes,
 // real git and a real embedded Temporal server of its own.
 func TestMain(m *testing.M) {
+	// Scripts spend much of their time waiting. A -parallel on the command line still wins.
+	check(flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+2)))
 	testscript.Main(m, map[string]func(){"synod": main, "agent": scriptedAgent})
 }
 
