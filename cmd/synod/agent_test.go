@@ -56,7 +56,7 @@ func inCalc(quote string) []run.Citation {
 var stock = map[string]scriptedFinding{
 	"div":   {Title: "Mean divides by zero", Detail: "An empty list makes Mean panic.", Severity: run.High, Evidence: inCalc("Sum(values) / len(values)")},
 	"div2":  {Title: "Empty list panics in Mean", Detail: "Mean divides by zero then.", Severity: run.Critical, Evidence: inCalc("/ len(values)")},
-	"skip":  {Title: "Sum skips the first value", Detail: "The loop starts at one.", Severity: run.Medium, Evidence: inCalc("for i := 1;")},
+	"skip":  {Title: "Sum skips the first value", Detail: "The loop starts at one.", Severity: run.Medium, Evidence: inCalc("for i := 1; i < len")},
 	"noise": {Title: "The total can overflow", Detail: "Huge numbers wrap around.", Severity: run.Low, Evidence: inCalc("total := 0")},
 	"gone":  {Title: "A constant was removed", Detail: "Callers break.", Severity: run.Low, Evidence: inCalc("const retired")},
 	"fake":  {Title: "SQL is injected", Detail: "Strings are joined.", Severity: run.Critical, Evidence: inCalc("db.Query(input)")},

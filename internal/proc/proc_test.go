@@ -93,3 +93,28 @@ func TestAJobOutlivesItsWaiterAndItsSupervisor(t *testing.T) {
 	require.Equal(t, Lost, finish(t, job, self).Ending)
 	require.Equal(t, "started\nfinished\n", Tail(job.Stdout(), 100))
 }
+
+func TestJobsTakeTurnsOrElseSlots(t *testing.T) {
+	t.Parallel()
+	shared := t.TempDir()
+	start := func(script, turn string) (Folder, string) {
+		job, self := define(t, "cd "+shared+"; echo $SYNOD_SLOT; "+script, run.Limits{})
+		defined, err := job.Job()
+		require.NoError(t, err)
+		defined.Turn, defined.Slots = turn, filepath.Join(shared, "slots")
+		require.NoError(t, job.Define(defined))
+		_, err = job.attend(self)
+		require.NoError(t, err)
+		return job, self
+	}
+	turn := filepath.Join(shared, "turn")
+	first, self := start("until test -e go; do sleep 0.01; done; touch over", turn)
+	require.NoError(t, first.Launch(t.Context(), self))
+	second, _ := start("test -e over", turn)
+	parallel, _ := start("test ! -e over && touch go", "")
+
+	for _, job := range []Folder{first, second, parallel} {
+		require.Equal(t, Exit{Ending: Exited}, finish(t, job, self))
+	}
+	require.Equal(t, "0\n1\n", Tail(first.Stdout(), 9)+Tail(parallel.Stdout(), 9))
+}

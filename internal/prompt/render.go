@@ -2,13 +2,13 @@
 package prompt
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"text/template"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
 )
 
 const sequelTemplate = "sequel"
@@ -144,12 +144,7 @@ func tagged(kind string) func(string) string {
 	}
 }
 
-// indentedJSON leaves < > & as they are: an agent would copy their escapes into its quotes.
 func indentedJSON(value any) (string, error) {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", " ")
-	err := encoder.Encode(value)
-	return out.String(), err
+	data, err := store.Encode(value)
+	return string(data), err
 }

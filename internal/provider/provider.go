@@ -152,8 +152,12 @@ func lastWords(exit proc.Exit, stderr string) string {
 	return status + ": " + cmp.Or(text.Line(stderr), "it gave no answer and no reason")
 }
 
-// Continuing takes the usage of the conversation so far out of a cumulative count.
+// Continuing is for a call that resumed a conversation. It takes the usage so far out of a
+// cumulative count, and keeps the conversation if the API turned this call away before any work.
 func (t Transcript) Continuing(before Transcript) Transcript {
+	if t.Session == "" && (t.Code == run.CodeUsageLimit || t.Code == run.CodeLogin || t.Code == run.CodeServer) {
+		t.Session = before.Session
+	}
 	if t.Total == nil {
 		t.Total = before.Total
 	} else if before.Total != nil && t.Total.InputTokens >= before.Total.InputTokens {

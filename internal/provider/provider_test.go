@@ -77,3 +77,9 @@ func TestCodexFailures(t *testing.T) {
 	require.Equal(t, time.Date(2030, 4, 1, 7, 6, 0, 0, time.UTC), codexReset("try again at Apr 1st, 2030 8:05 AM.", now))
 	require.Zero(t, codexReset("try again later.", now))
 }
+
+func TestAConversationOutlastsALimitButNotAFailedResume(t *testing.T) {
+	before := Transcript{Session: "s"}
+	require.Equal(t, "s", Transcript{Code: run.CodeUsageLimit}.Continuing(before).Session)
+	require.Empty(t, Transcript{Code: run.CodeFailed}.Continuing(before).Session)
+}

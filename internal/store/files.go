@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -43,10 +44,15 @@ func WriteJSON[T any](path string, value T) error {
 	return Write(path, data)
 }
 
-// Encode is the JSON that synod stores and prints.
+// Encode is the JSON that synod stores and prints. It leaves < > & as they are, since
+// people edit some of it and agents would copy the escapes into their quotes.
 func Encode[T any](value T) ([]byte, error) {
-	data, err := json.MarshalIndent(value, "", "  ")
-	return append(data, '\n'), err
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(value)
+	return out.Bytes(), err
 }
 
 // ReadJSON reads what WriteJSON wrote.
