@@ -129,10 +129,10 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 	return c.job.Define(job)
 }
 
-// seatCheckout leaves a writer's workshop as it is: Setup has made it ready, and an interrupted call's work is in it.
+// seatCheckout leaves a workshop as it is: Setup has made it ready, and an interrupted call's work is in it.
 func (a *Activities) seatCheckout(ctx context.Context, c *call) (workspace.Checkout, error) {
 	source, holder := workspace.Open(c.spec.Repository), workspace.Holder{Run: c.Run, Seat: c.seat.Name, Stage: c.Key.Stage}
-	if c.Key.Kind.Access() == run.AccessWrite {
+	if c.Key.Kind.Access() == run.AccessWrite || c.Furnished {
 		workshop, err := source.LeaseWorkshop(ctx, a.Home, holder)
 		return workshop.Checkout, err
 	}

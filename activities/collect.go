@@ -41,6 +41,9 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 		if c.Key.Kind.Access() == run.AccessRead {
 			err = withLibrary(ctx, c.folder, c.spec, docket.Answers, func(library *evidence.Library) {
 				library.At(c.Commit, c.Base)
+				if checkout, err := c.checkout(); err == nil && c.Furnished {
+					library.Installed = workspace.Workshop{Checkout: checkout}.Installed()
+				}
 				library.CheckAll(&parsed)
 			})
 		}

@@ -25,6 +25,8 @@ type Repro struct {
 	Run    string  `json:"run"`
 	Answer run.Ref `json:"answer"`
 	Claim  string  `json:"claim"`
+	// Furnished means that the checks' workshop has just been set up for it. The next use restores that.
+	Furnished bool `json:"furnished,omitempty"`
 }
 
 // Reproduce runs a claim's command in a sandboxed checkout that is then thrown away, and stores the receipt.
@@ -45,9 +47,19 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 		return run.Ref{}, fmt.Errorf("%s has no finding %s", in.Answer.Path, in.Claim)
 	}
 	command, job := answer.Findings[i].Repro, proc.Folder(folder.Path(name))
-	checkout := workspace.Open(spec.Repository).Checkout(folder.Path(name, "checkout"))
+	source := workspace.Open(spec.Repository)
+	throwaway := source.Checkout(folder.Path(name, "checkout"))
 	if !job.Defined() {
-		if err := defineRepro(ctx, folder, spec, checkout, job, command); err != nil {
+		place := workspace.Workshop{Checkout: throwaway}
+		if in.Furnished {
+			place, err = source.LeaseWorkshop(ctx, a.Home, workspace.Holder{Run: in.Run})
+		} else {
+			err = throwaway.Prepare(ctx, spec.Snapshot.Commit, spec.Base())
+		}
+		if err != nil {
+			return run.Ref{}, err
+		}
+		if err := defineRepro(ctx, folder, spec, place.Checkout, job, command); err != nil {
 			return run.Ref{}, err
 		}
 	}
@@ -55,7 +67,7 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 	if err != nil {
 		return run.Ref{}, err
 	}
-	if err := checkout.Discard(); err != nil {
+	if err := throwaway.Discard(); err != nil {
 		return run.Ref{}, err
 	}
 	return store.PutJSON(folder, filepath.Join(name, receiptFile), reproReceipt(command, spec.Snapshot.Commit, job, exit))
@@ -68,9 +80,6 @@ func defineRepro(ctx context.Context, folder store.Folder, spec *run.Spec, check
 	}
 	sandbox, err := proc.FindSandbox(ctx, shell, "--repro")
 	if err != nil {
-		return err
-	}
-	if err := checkout.Prepare(ctx, spec.Snapshot.Commit, spec.Base()); err != nil {
 		return err
 	}
 	defined := sandbox.Job(command, checkout.Work(), []string{checkout.Work(), checkout.AgentGitDir()}, []string{workspace.Open(spec.Repository).ObjectsDir()})

@@ -62,6 +62,9 @@ func withSite[T any](ctx context.Context, a *Activities, in Site, do func(*site)
 	if s.furnishing, err = store.ReadOptional[run.Furnishing](s.folder.Path(store.FurnishingFile)); err != nil {
 		return result, err
 	}
+	if s.Commit == "" {
+		s.Commit, s.Base = s.spec.Snapshot.Commit, s.spec.Base()
+	}
 	s.source = workspace.Open(s.spec.Repository)
 	if s.workshop, err = s.source.LeaseWorkshop(ctx, a.Home, workspace.Holder{Run: in.Run, Seat: in.Seat, Stage: in.Stage}); err != nil {
 		return result, err

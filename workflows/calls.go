@@ -190,6 +190,7 @@ func (c *conductor) carryOut(ctx workflow.Context, e *errand) (outcome run.Outco
 	if e.call.Kind == run.KindExecute || e.call.Kind == run.KindVerify {
 		call.Base, call.Commit = c.Build.Base, c.Build.Head()
 	}
+	call.Furnished = e.call.Kind.Access() == run.AccessRead && c.furnish(ctx, e.seat.Name, e.call.String())
 	if call.Docket, err = locally[run.Ref](ctx, activities.NameDocket, activities.DocketOrder{State: c.state(), Matter: e.matter}); err != nil {
 		return outcome, err
 	}
@@ -229,6 +230,22 @@ func (c *conductor) carryOut(ctx workflow.Context, e *errand) (outcome run.Outco
 		err = steps[1]()
 	}
 	return outcome, err
+}
+
+// furnish sets up a workshop for an analysis, and reports whether it is ready. If not, the analysis goes on without.
+func (c *conductor) furnish(ctx workflow.Context, seat, step string) bool {
+	if !c.in.Policy.Furnish || c.Unfurnished {
+		return false
+	}
+	obstacle, err := execute[run.Obstacle](ctx, activities.NameSetup, "for "+step, activities.Site{Run: c.in.Run, Step: "setup." + step, Seat: seat})
+	if err != nil {
+		obstacle.Detail = cause(err)
+	}
+	if obstacle.Detail != "" && !c.Unfurnished && c.halted == nil {
+		c.Unfurnished = true
+		c.Remarks = append(c.Remarks, "No dependencies were installed, since "+obstacle.Detail+". `synod check` shows why.")
+	}
+	return obstacle.Detail == ""
 }
 
 // converse consults a seat again each time that the user has answered its blocking questions.

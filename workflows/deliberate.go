@@ -130,7 +130,7 @@ func (d deliberation) reproduce(ctx workflow.Context) error {
 		if !ok || !d.mayStart(ctx) {
 			continue
 		}
-		repro := activities.Repro{Run: d.in.Run, Answer: d.AnswerWith(claim), Claim: claim.ID}
+		repro := activities.Repro{Run: d.in.Run, Answer: d.AnswerWith(claim), Claim: claim.ID, Furnished: d.furnish(ctx, "", "repro."+claim.ID)}
 		receipt, err := execute[run.Ref](ctx, activities.NameReproduce, "finding "+c.ID, repro)
 		if err != nil {
 			d.Remarks = append(d.Remarks, fmt.Sprintf("The repro command of finding %s could not be run: %s.", c.ID, cause(err)))

@@ -52,8 +52,10 @@ func (s *screen) text() string {
 func (s *screen) on(t *testing.T, prompt, keys string) {
 	t.Helper()
 	require.True(t, testkit.Await(func() bool { return strings.Contains(s.text(), prompt) }), "no %q in:\n%s", prompt, s.text())
-	_, err := s.WriteString(keys)
-	require.NoError(t, err)
+	if keys != "" {
+		_, err := s.WriteString(keys)
+		require.NoError(t, err)
+	}
 }
 
 func TestATerminalAsksInPlaceAndOffersToDetach(t *testing.T) {
@@ -74,4 +76,17 @@ func TestATerminalAsksInPlaceAndOffersToDetach(t *testing.T) {
 	report, err := command("synod", "watch").Output()
 	require.NoError(t, err)
 	require.Contains(t, string(report), "Which one? **Answer:** right")
+}
+
+func TestATerminalTakesOnlyAClearWordForApproval(t *testing.T) {
+	t.Parallel()
+	w, command := newWorld(t)
+	require.NoError(t, store.Write(w.path("plan.toml"), []byte(`stages = [{id = "s", paths = ["x"], checks = ["rm -r \u001b[8mhidden"], criteria = ["y"]}]`)))
+	planning := command("synod", "run", "implementation-planning", "--plan", w.path("plan.toml"))
+	terminal := onTerminal(t, planning)
+	terminal.on(t, "Type `approve", "\napprove nonesuch\n")
+	terminal.on(t, `no option "nonesuch"`, "approve\n")
+	require.NoError(t, planning.Wait())
+	terminal.on(t, "done · approved", "")
+	require.Contains(t, terminal.text(), `$ "rm -r \x1b[8mhidden"`)
 }

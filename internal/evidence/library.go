@@ -19,6 +19,9 @@ type Commits interface {
 
 // Library is everything that a run's quotes may come from.
 type Library struct {
+	// Installed, if set, reads a file that set-up has put into the checkout.
+	Installed func(path string) ([]byte, bool)
+
 	commits        Commits
 	snapshot, base string
 	oldPaths       map[string]string
@@ -94,7 +97,7 @@ func (l *Library) CheckAll(answer *run.Answer) {
 	check(nil, answer.Fields...)
 }
 
-// places lists where to look, in order: the file, its deleted lines, the named document, the other documents.
+// places lists where to look, in order: the file, its deleted lines, a dependency, the named document, the other documents.
 func (l *Library) places(claimed string) []document {
 	var places []document
 	names := l.spellings(claimed)
@@ -106,6 +109,9 @@ func (l *Library) places(claimed string) []document {
 			name = old
 		}
 		places = append(places, document{run.InBase, name, l.file(l.base, name)})
+	}
+	if l.Installed != nil {
+		places = append(places, document{run.InDependency, names[0], l.load(string(run.InDependency), names[0], l.Installed)})
 	}
 	for _, named := range []bool{true, false} {
 		for _, d := range l.documents {
@@ -128,10 +134,14 @@ func (l *Library) spellings(claimed string) []string {
 }
 
 func (l *Library) file(commit, name string) *page {
-	key := [2]string{commit, name}
+	return l.load(commit, name, func(name string) ([]byte, bool) { return l.commits.Read(commit, name) })
+}
+
+func (l *Library) load(origin, name string, read func(string) ([]byte, bool)) *page {
+	key := [2]string{origin, name}
 	if _, known := l.pages[key]; !known {
 		l.pages[key] = nil
-		if data, found := l.commits.Read(commit, name); found {
+		if data, found := read(name); found {
 			if content, isText := text.Decode(data); isText {
 				l.pages[key] = newPage(content)
 			}

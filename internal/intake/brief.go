@@ -28,7 +28,7 @@ func (d *draft) joinTask(context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	d.spec.Task, d.spec.Brief, d.spec.Directives = t.Key, cmp.Or(strings.TrimSpace(d.Brief), t.Brief), text.Union(t.Directives, d.Directives)
+	d.spec.Task, d.spec.Brief, d.spec.Directives = t.Key, cmp.Or(strings.TrimSpace(text.Uncoloured(d.Brief)), t.Brief), text.Union(t.Directives, d.Directives)
 	d.history = history
 	d.spec.Answers, d.spec.Results = history.Answers(), history.Results()
 	if err := cmp.Or(d.relate(tasks, t), d.freezeInputs(t)); err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/task"
+	"github.com/synod/synod/internal/text"
 	"github.com/synod/synod/internal/workspace"
 )
 
@@ -134,7 +135,7 @@ func (d *draft) checkSandbox(ctx context.Context) error {
 		needs = "--repro"
 	case d.Unattended:
 		needs = "--unattended"
-	case required && (d.spec.Builds() || slices.ContainsFunc(d.spec.Seats, func(s run.Seat) bool { return d.spec.Providers[s.Provider].Adapter != provider.Codex })):
+	case required && (d.spec.Builds() || d.Config.Workspace.Setup != "" || slices.ContainsFunc(d.spec.Seats, func(s run.Seat) bool { return d.spec.Providers[s.Provider].Adapter != provider.Codex })):
 		needs = `sandbox = "required"`
 	default:
 		return nil
@@ -148,7 +149,7 @@ func (d *draft) checkSandbox(ctx context.Context) error {
 
 // freeze stores a text under a number, since its name may be anything.
 func (d *draft) freeze(dir string, documents *[]run.Document, t Text) error {
-	ref, err := d.folder.Put(fmt.Sprintf("%s/%d.txt", dir, len(*documents)+1), []byte(t.Content))
+	ref, err := d.folder.Put(fmt.Sprintf("%s/%d.txt", dir, len(*documents)+1), []byte(text.Uncoloured(t.Content)))
 	*documents = append(*documents, run.Document{Name: t.Name, File: ref})
 	return err
 }

@@ -35,6 +35,13 @@ func (d *draft) readProject(context.Context) (err error) {
 	if d.spec.Builds() {
 		return nil
 	}
+	// Readers get no included file: it would be a secret, and their quotes go into the report.
+	if w := d.Config.Workspace; w.Setup != "" {
+		d.spec.Policy.Furnish = true
+		if err := store.WriteJSON(d.folder.Path(store.FurnishingFile), run.Furnishing{Setup: w.Setup, SetupInputs: w.SetupInputs}); err != nil {
+			return err
+		}
+	}
 	if err := d.readRules(); err != nil || d.Isolated {
 		return err
 	}

@@ -10,11 +10,12 @@ type Source string
 
 // The places in which a quote can check out.
 const (
-	InSnapshot Source = "snapshot"
-	InBase     Source = "base"
-	InBrief    Source = "brief"
-	InAnswer   Source = "answer"
-	InInput    Source = "input"
+	InSnapshot   Source = "snapshot"
+	InBase       Source = "base"
+	InDependency Source = "dependency"
+	InBrief      Source = "brief"
+	InAnswer     Source = "answer"
+	InInput      Source = "input"
 )
 
 // Citation is a quote and where it is said to stand.

@@ -137,6 +137,8 @@ type Call struct {
 	Key    CallKey `json:"key"`
 	Sequel Sequel  `json:"sequel,omitempty"`
 	Docket Ref     `json:"docket,omitzero"`
+	// Furnished means that a reader gets the workshop that has just been set up for it.
+	Furnished bool `json:"furnished,omitempty"`
 	// Base and Commit are what the call works on, if that is not the run's snapshot.
 	Base   string `json:"base,omitempty"`
 	Commit string `json:"commit,omitempty"`

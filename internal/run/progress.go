@@ -78,7 +78,9 @@ type Progress struct {
 	Earlier   Ref        `json:"earlier,omitzero"`
 	Round     int        `json:"round,omitempty"`
 	Converged bool       `json:"converged,omitempty"`
-	Synthesis *CallKey   `json:"synthesis,omitempty"`
+	// Unfurnished means that the set-up has failed, and is not tried again.
+	Unfurnished bool     `json:"unfurnished,omitempty"`
+	Synthesis   *CallKey `json:"synthesis,omitempty"`
 
 	// These belong to planning and building.
 	Planning Planning  `json:"planning,omitzero"`

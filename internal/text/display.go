@@ -10,6 +10,9 @@ import (
 
 var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\))`)
 
+// Uncoloured removes a terminal's escape sequences, which would keep a log's lines from being quoted.
+func Uncoloured(s string) string { return escapeSequence.ReplaceAllString(s, "") }
+
 // Safe removes whatever could steer a terminal or reorder what it shows. Tabs and line feeds stay.
 func Safe(s string) string {
 	return strings.Map(func(r rune) rune {
@@ -17,7 +20,7 @@ func Safe(s string) string {
 			return -1
 		}
 		return r
-	}, escapeSequence.ReplaceAllString(s, ""))
+	}, Uncoloured(s))
 }
 
 // Line is Safe on a single line.

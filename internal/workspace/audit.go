@@ -33,6 +33,10 @@ func (c Checkout) Audit(ctx context.Context) (Audit, error) {
 	if err != nil {
 		return Audit{}, err
 	}
+	// What set-up made is not tracked. If it was touched, the next Restore makes it again.
+	for _, paths := range []*[]string{&found.gone, &found.remoded, &found.touched} {
+		*paths = slices.DeleteFunc(*paths, baseline.extra)
+	}
 	audit := Audit{Untracked: found.added, Violations: slices.Concat(found.gone, found.remoded)}
 	if len(audit.Violations)+len(found.touched) > 0 {
 		changed, patch, err := c.rehash(ctx, baseline.Commit, found)

@@ -107,3 +107,23 @@ func (w Workshop) Conflicted(files []string) []string {
 		return !strings.Contains(content, "\n<<<<<<< ") && !strings.Contains(content, "\n>>>>>>> ")
 	})
 }
+
+// Installed returns a reader for what set-up has added. It gives a file only as set-up
+// left it, so no agent can write its own evidence, and never one outside the workshop.
+func (w Workshop) Installed() func(path string) ([]byte, bool) {
+	m, _ := readManifest(w.path(manifestFile)) // without it nothing counts as installed
+	root, _ := filepath.EvalSymlinks(w.Work())
+	return func(path string) ([]byte, bool) {
+		if !filepath.IsLocal(path) {
+			return nil, false
+		}
+		resolved, _ := filepath.EvalSymlinks(filepath.Join(root, path))
+		path = strings.TrimPrefix(resolved, root+"/")
+		known := m.Files[path]
+		if info, err := os.Lstat(resolved); err != nil || !m.extra(path) || !known.Mode.IsRegular() || known.Size > maxUntracked || stampOf(info) != known {
+			return nil, false
+		}
+		data, err := os.ReadFile(resolved)
+		return data, err == nil
+	}
+}
