@@ -51,7 +51,7 @@ func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 	if err == nil && t.Stage != "" {
 		return Released{}, workspace.Open(spec.Repository).Return(a.Home, t.Run, t.Stage)
 	}
-	errEnv := store.Remove(folder.Path(store.EnvFile))
+	errEnv := folder.ForgetShell()
 	if err != nil {
 		return Released{}, err
 	}

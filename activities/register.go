@@ -30,11 +30,17 @@ const (
 	NameMerge      = "merge"
 	NameBranch     = "branch"
 	NamePropose    = "propose"
+	NameProbe      = "probe"
+	NameDescribe   = "describe"
+	NamePush       = "push"
+	NameOpenPull   = "open-pull-request"
+	NamePost       = "post"
 	NameBind       = "bind"
 
 	NameDocket   = "docket"
 	NameCluster  = "cluster"
 	NameIdentify = "identify"
+	NameFreeze   = "freeze"
 	NamePublish  = "publish"
 	NameReport   = "report"
 )
@@ -69,10 +75,16 @@ func (a *Activities) Register(r Registry) {
 	register(r, NameBranch, attended(void(a.Branch)))
 	register(r, NamePropose, attended(void(a.Propose)))
 	register(r, NameBind, attended(a.Bind))
+	register(r, NameProbe, attended(a.Probe))
+	register(r, NameDescribe, attended(void(a.Describe)))
+	register(r, NamePush, attended(void(a.Push)))
+	register(r, NameOpenPull, attended(a.OpenPull))
+	register(r, NamePost, attended(a.Post))
 
 	register(r, NameDocket, a.Docket)
 	register(r, NameCluster, a.Cluster)
 	register(r, NameIdentify, a.Identify)
+	register(r, NameFreeze, a.Freeze)
 	register(r, NamePublish, void(a.Publish))
 	register(r, NameReport, void(a.Report))
 }

@@ -41,6 +41,7 @@ func RegisterWorkflows(registry WorkflowRegistry) {
 		run.WorkflowStage:      workflows.Stage,
 		run.WorkflowVerify:     workflows.Verify,
 		run.WorkflowCheck:      workflows.Check,
+		run.WorkflowHandoff:    workflows.Handoff,
 		run.WorkflowShip:       workflows.Ship,
 	} {
 		registry.RegisterWorkflowWithOptions(entry, workflow.RegisterOptions{Name: name})

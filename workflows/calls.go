@@ -3,6 +3,7 @@ package workflows
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"go.temporal.io/sdk/workflow"
@@ -141,6 +142,10 @@ func (c *conductor) waitOutLimit(ctx workflow.Context, e *errand, used *patience
 
 // waitFor blocks until the inbox has taken the waits away, or their time has come.
 func (c *conductor) waitFor(ctx workflow.Context, waits ...run.Wait) {
+	if c.in.Policy.CI {
+		c.halt(ctx, run.Failed, strings.TrimSuffix(fmt.Sprintf("under --ci nothing waits, and it would for %s: %s", waits[0].For, waits[0].Detail), ": "))
+		return
+	}
 	for i := range waits {
 		waits[i].Stage = c.Build.Stage
 	}

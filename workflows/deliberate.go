@@ -33,6 +33,7 @@ func Deliberate(ctx workflow.Context, in Input) (Status, error) {
 		{run.PhaseRepro, d.reproduce},
 		{run.PhaseVoting, d.vote},
 		{run.PhaseSynthesis, d.summarise},
+		{run.PhasePublication, d.postReview},
 	})
 }
 
@@ -149,6 +150,30 @@ func (d deliberation) summarise(ctx workflow.Context) error {
 		if d.alone(ctx, e) {
 			d.Synthesis = &e.call
 		}
+	}
+	if len(d.Requests) > 0 {
+		d.next = run.PhaseVoting
+	} else if !d.in.Policy.Post {
+		d.next = run.PhaseClosed
+	}
+	return nil
+}
+
+// postReview fails nothing but the run's completeness: the findings reach the user all the same.
+func (d deliberation) postReview(ctx workflow.Context) error {
+	settled := d.state()
+	if settled.Progress.Close(run.Done, "", now(ctx)); !d.Complete() {
+		settled.Progress.Outcome = run.Incomplete
+	}
+	state, err := locally[run.Ref](ctx, activities.NameFreeze, settled)
+	if err != nil {
+		return err
+	}
+	link, err := execute[string](ctx, activities.NamePost, "on the pull request", activities.Settled{Run: d.in.Run, State: state})
+	if d.Partial = err != nil; d.Partial {
+		d.Remarks = append(d.Remarks, "The review could not be posted: "+cause(err)+".")
+	} else {
+		d.Remarks = append(d.Remarks, "Posted as "+link)
 	}
 	if len(d.Requests) > 0 {
 		d.next = run.PhaseVoting

@@ -16,6 +16,7 @@ func Ship(ctx workflow.Context, in Input) (Status, error) {
 		{run.PhasePlanning, s.plan},
 		{run.PhaseImplementation, s.implement},
 		{run.PhaseVerification, s.verify},
+		{run.PhasePublication, s.handOff},
 	})
 }
 
@@ -47,6 +48,14 @@ func (s shipment) implement(ctx workflow.Context) error {
 func (s shipment) verify(ctx workflow.Context) error {
 	start := run.NewProgress(run.Foundation{Approval: s.Approval, Base: s.Approval.Base, Commit: s.Result})
 	status, err := s.delegate(ctx, run.WorkflowVerify, run.PartVerify, start)
-	s.Gate = status.Gate
+	if s.Gate = status.Gate; s.Gate != run.GatePassed || !s.in.Policy.Handoff {
+		s.next = run.PhaseClosed
+	}
+	return err
+}
+
+func (s shipment) handOff(ctx workflow.Context) error {
+	start := run.NewProgress(run.Foundation{Approval: s.Approval, Stages: s.Stages, Base: s.Approval.Base, Commit: s.Result})
+	_, err := s.delegate(ctx, run.WorkflowHandoff, run.PartHandoff, start)
 	return err
 }

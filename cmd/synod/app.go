@@ -56,12 +56,12 @@ func (a *app) here(ctx context.Context) run.Repository {
 	return source.Repository
 }
 
-func (a *app) settings(repo run.Repository) (store.Home, config.Config, error) {
+func (a *app) settings(project config.Project) (store.Home, config.Config, error) {
 	home, err := store.Locate()
 	if err != nil {
 		return home, config.Config{}, err
 	}
-	cfg, err := config.Load(home, config.Project{Root: repo.Root}, a.shell)
+	cfg, err := config.Load(home, project, a.shell)
 	return home, cfg, err
 }
 

@@ -13,7 +13,7 @@ import (
 
 func newApproveCommand(a *app) *cobra.Command {
 	var approve run.Approve
-	cmd := &cobra.Command{Use: "approve RUN", Short: "Approve a plan, as its file has it now", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "approve RUN", Short: "Approve a plan or a pull request, as its file has it now", Args: cobra.ExactArgs(1)}
 	cmd.Flags().StringVar(&approve.Option, "option", "", "the option's `ID` (default: the recommended one)")
 	expected := revisionFlag(cmd)
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, _ []string) error {

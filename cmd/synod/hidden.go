@@ -16,11 +16,11 @@ import (
 // hiddenCommands are the parts that synod plays for itself.
 func hiddenCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{{
-		Use: daemonctl.DaemonCommand + " STATE-DIR NAME", Hidden: true, Args: cobra.ExactArgs(2),
+		Use: daemonctl.DaemonCommand + " STATE-DIR NAME CONFIG-FILE", Hidden: true, Args: cobra.MinimumNArgs(3),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM)
 			defer stop()
-			return daemon.Run(ctx, args[0], args[1])
+			return daemon.Run(ctx, args[0], args[1], args[2])
 		},
 	}, {
 		Use: proc.SuperviseCommand + " JOB-DIR", Hidden: true, Args: cobra.ExactArgs(1),

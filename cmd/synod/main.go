@@ -87,8 +87,8 @@ func newRootCommand(a *app) *cobra.Command {
 	group("Follow it", newWatchCommand, newStatusCommand, newReportCommand, newListCommand, newLogsCommand, newUICommand)
 	group("Steer it", newAnswerCommand, newApproveCommand, newRejectCommand, newReverifyCommand, newDismissCommand, newWaiveCommand,
 		newOpenCommand, newPauseCommand, newResumeCommand, newCancelCommand)
-	group("Take its result", newDiffCommand, newApplyCommand)
-	group("Housekeeping", newTaskCommand, newTrustCommand, newEvalCommand, newServerCommand, newVersionCommand)
+	group("Take its result", newDiffCommand, newApplyCommand, newHandoffCommand, newReconcileCommand)
+	group("Housekeeping", newTaskCommand, newTrustCommand, newEvalCommand, newGCCommand, newServerCommand, newVersionCommand)
 	root.AddCommand(hiddenCommands(a)...)
 	return root
 }

@@ -36,10 +36,10 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, scripts("testdata/script"))
 }
 
-// TestWithTools runs the scripts that need the temporal CLI, docker-compose or bubblewrap.
+// TestWithTools runs the scripts that need the temporal CLI, docker-compose, bubblewrap or gh.
 func TestWithTools(t *testing.T) {
 	t.Parallel()
-	tools := []string{testkit.Tool(t, testkit.Temporal), testkit.Tool(t, testkit.Compose), testkit.Tool(t, testkit.Bubblewrap)}
+	tools := []string{testkit.Tool(t, testkit.Temporal), testkit.Tool(t, testkit.Compose), testkit.Tool(t, testkit.Bubblewrap), testkit.Tool(t, testkit.GH)}
 	testscript.Run(t, scripts("testdata/tools", tools...))
 }
 

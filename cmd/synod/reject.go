@@ -10,13 +10,13 @@ import (
 )
 
 func newRejectCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "reject RUN REASON", Short: "Send a plan back to the lead", Args: cobra.ExactArgs(2)}
+	cmd := &cobra.Command{Use: "reject RUN REASON", Short: "Send a plan back to the lead, or call off a handoff", Args: cobra.ExactArgs(2)}
 	expected := revisionFlag(cmd)
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, reason []string) error {
 		if err := client.Send(ctx, r, run.SignalReject, run.Reject{Expectation: expected(), Reason: reason[0]}); err != nil {
 			return err
 		}
-		return a.acknowledge(r, "The lead is revising the plan.")
+		return a.acknowledge(r, "Rejected.")
 	})
 	return a.jsonFlag(cmd)
 }

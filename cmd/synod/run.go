@@ -15,7 +15,8 @@ func newRunCommand(a *app) *cobra.Command {
 			"  improvement-discovery   rank what is worth improving by impact and effort\n" +
 			"  implementation-planning draft a graph of stages, and wait for your approval\n" +
 			"  implementation          build the task's approved plan, or one --stage of it\n" +
-			"  final-verification      judge the task's result, one --stage, or any branch against a brief\n\n" +
+			"  final-verification      judge the task's result, one --stage, or any branch against a brief\n" +
+			"  release-handoff         turn verified stages into a pull request\n\n" +
 			"A project adds its own under .synod/types/.",
 		Example: "  synod run requirements-discovery 'let teams share dashboards' --task sharing\n" +
 			"  synod run improvement-discovery --scope 'billing/**' --lens tests,performance",
@@ -25,6 +26,7 @@ func newRunCommand(a *app) *cobra.Command {
 	o.changeFlags()
 	o.planFlags()
 	o.checkFlag()
+	o.groupFlag()
 	cmd.Flags().StringVar(&o.request.Stage, "stage", "", "the stage's `ID`, or auto for the next ready one (default all)")
 	cmd.Flags().StringArrayVar(&o.request.Criteria, "criterion", nil, "a `TEXT` that a final verification must find true (repeatable)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.start(cmd.Context(), o, args[0], args[1:]) }

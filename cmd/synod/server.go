@@ -7,6 +7,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
@@ -31,7 +32,7 @@ func newServerCommand(a *app) *cobra.Command {
 }
 
 func (a *app) server(ctx context.Context) (daemonctl.Server, error) {
-	home, cfg, err := a.settings(a.here(ctx))
+	home, cfg, err := a.settings(config.Project{Root: a.here(ctx).Root})
 	if err != nil {
 		return daemonctl.Server{}, err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -30,6 +31,7 @@ type startOptions struct {
 
 	briefFile, rulesFile, planFile string
 	inputFiles                     []string
+	pr, issue                      int
 	detach                         bool
 }
 
@@ -79,6 +81,8 @@ func (a *app) startFlags(cmd *cobra.Command) *startOptions {
 	flags.StringSliceVar(&r.Lenses, "lens", nil, "deal a `LENS` to the next worker, or write SEAT=LENS: security, concurrency, tests, …")
 	flags.StringVar(&o.rulesFile, "rules", "", "hold the work to the rules in `FILE` (default .synod/rules.md)")
 	flags.BoolVar(&r.Repro, "repro", false, "run each finding's repro command in a sandbox")
+	flags.IntVar(&o.issue, "issue", 0, "take the brief from GitHub issue `N`")
+	flags.BoolVar(&r.CI, "ci", false, "never wait, and take config, prompts, rules and dismissals from the base")
 	flags.BoolVar(&o.detach, "detach", false, "print the run's id and leave it running")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "scope" {
@@ -114,6 +118,16 @@ func (a *app) start(ctx context.Context, o *startOptions, taskType string, brief
 }
 
 func (a *app) startIn(ctx context.Context, source workspace.Source, o *startOptions, taskType string, brief []string) error {
+	issue, err := a.consultForge(ctx, source, o)
+	if err != nil {
+		return err
+	}
+	project, discard, err := judges(ctx, source, o.request)
+	defer discard()
+	if err != nil {
+		return err
+	}
+	o.request.Project = project
 	request, err := a.request(o.cmd, source, o.request)
 	if err != nil {
 		return err
@@ -124,6 +138,7 @@ func (a *app) startIn(ctx context.Context, source workspace.Source, o *startOpti
 	if err := a.readFiles(o, &request); err != nil {
 		return err
 	}
+	request.Brief = strings.TrimSpace(request.Brief + "\n\n" + issue)
 	if request.Paths, err = fromRoot(source.Root, request.Paths); err != nil {
 		return err
 	}
@@ -146,7 +161,7 @@ func (a *app) startIn(ctx context.Context, source workspace.Source, o *startOpti
 // request completes what the flags asked for with the settings of a repository.
 func (a *app) request(cmd *cobra.Command, source workspace.Source, request intake.Request) (_ intake.Request, err error) {
 	request.Source, request.Shell = source, a.shell
-	if request.Home, request.Config, err = a.settings(source.Repository); err != nil {
+	if request.Home, request.Config, err = a.settings(cmp.Or(request.Project, config.Project{Root: source.Root})); err != nil {
 		return request, err
 	}
 	if err := applySettingFlags(cmd, &request.Config); err != nil {

@@ -108,6 +108,15 @@ func (a *app) showTask(ctx context.Context, key string) error {
 	}
 	for _, stage := range s.Stages {
 		a.Print("Stage %s: %s %.10s", stage.ID, stage.State, stage.Commit)
+		for _, v := range stage.Verifications {
+			a.Print("  in %.10s, verified by run %s", v.Commit, v.Run)
+		}
+		if stage.Handoff != "" {
+			a.Print("  handed off by run %s %s", stage.Handoff, stage.PR)
+		}
+		if stage.Landed != "" {
+			a.Print("  in the base, by %s", stage.Landed)
+		}
 	}
 	a.Print("Next: %s", s.Next)
 	return nil

@@ -63,7 +63,7 @@ func (r *Run) connect(ctx context.Context) (err error) {
 
 // Start prepares a run and starts its workflow. If it cannot be started, nothing is left of it.
 func Start(ctx context.Context, request intake.Request) (*Run, error) {
-	if request.Type == run.TypeImplementation { // from seeing that a stage is free to owning it, one command at a time
+	if request.Type == run.TypeImplementation || request.Type == run.TypeHandoff { // from seeing that a stage is free to owning it, one command at a time
 		unlock, err := store.Lock(ctx, request.Home.Path("stages.lock"))
 		if err != nil {
 			return nil, err
@@ -123,6 +123,13 @@ func (r *Run) launch(ctx context.Context, progress *run.Progress, announce func(
 }
 
 func (r *Run) handOverShell() error {
+	if r.Spec.Policy.Post || r.Spec.Policy.Handoff {
+		// A calling hook's variables would point git at another repository.
+		own := r.shell.Without("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "TEMPORAL_*")
+		if err := store.WriteJSON(r.Path(store.OwnEnvFile), own); err != nil {
+			return err
+		}
+	}
 	return store.WriteJSON(r.Path(store.EnvFile), proc.ForAgents(r.shell, r.Spec.Repository.Root))
 }
 

@@ -79,7 +79,7 @@ func (r *Run) Resume(ctx context.Context, resume run.Resume) error {
 	}
 	err := Send(ctx, r, run.SignalResume, resume)
 	if !store.Exists(r.server.Home.OpenMarker(r.ID)) { // it closed meanwhile
-		err = errors.Join(err, store.Remove(r.Path(store.EnvFile)))
+		err = errors.Join(err, r.ForgetShell())
 	}
 	return err
 }

@@ -21,6 +21,9 @@ func (r *Run) Approve(ctx context.Context, approve run.Approve) error {
 	if err != nil {
 		return err
 	}
+	if before.Handoff != nil && before.Handoff.Drafted {
+		return Send(ctx, r, run.SignalApprove, approve)
+	}
 	if before.WaitingFor == run.ForApproval {
 		edited, _, err := r.Plan()
 		if err == nil {

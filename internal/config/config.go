@@ -41,6 +41,8 @@ type Config struct {
 	Strict       bool        `toml:"strict"`
 	OnLimit      LimitPolicy `toml:"on_limit"`
 	Grouping     Grouping    `toml:"grouping"`
+	PRTemplate   string      `toml:"pr_template"`
+	PoolMB       Count       `toml:"pool_mb"`
 	Exclude      []string    `toml:"exclude"`
 
 	Limits RoleLimits        `toml:"limits"`
@@ -101,7 +103,7 @@ type Limits struct {
 func Default() Config {
 	return Config{
 		Critic: Off, Rounds: Count{2}, Attempts: Count{3}, Backoff: Duration{2 * time.Second}, Grouping: Grouping{run.GroupByLead},
-		Parallel: Count{4}, MaxAttempts: Count{3},
+		Parallel: Count{4}, MaxAttempts: Count{3}, PoolMB: Count{10 << 10},
 	}
 }
 

@@ -24,6 +24,8 @@ func ProjectPath(names ...string) string { return path.Join(ProjectDir, path.Joi
 // With no Root it has no files.
 type Project struct {
 	Root string
+	// Vouched means that the files are the base's, which a pipeline trusts as it trusts its own definition.
+	Vouched bool
 }
 
 func (p Project) within(use func(*os.Root) error) error {

@@ -179,7 +179,7 @@ func (s Server) spawn() (exited <-chan struct{}, logged func() string, err error
 		env = append(env, proc.Environment(os.Environ()).Only(externalVariables...)...)
 	}
 	cmd := &exec.Cmd{
-		Path: s.Path(BinaryFile), Args: []string{s.Path(BinaryFile), DaemonCommand, s.Home.Dir, s.Name},
+		Path: s.Path(BinaryFile), Args: []string{s.Path(BinaryFile), DaemonCommand, s.Home.Dir, s.Name, s.Home.ConfigFile},
 		Dir: "/", Env: env.With("PWD=/"), Stdout: log, Stderr: log, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	before, done := size(path), make(chan struct{})

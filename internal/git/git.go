@@ -96,7 +96,7 @@ func (r Repo) Feed(ctx context.Context, input []byte, args ...string) ([]byte, e
 	case err == nil:
 		return out, nil
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, fault.New("git is not on the PATH").Next("install git 2.38 or later")
+		return nil, fault.New("git is not on the PATH").Next("install git 2.39 or later")
 	default:
 		return out, fmt.Errorf("git %s: %s (%w)", subcommand(args), text.Clip(text.Line(stderr.String()), 500), err)
 	}

@@ -29,7 +29,7 @@ func (d *draft) joinTask(context.Context) (err error) {
 		return err
 	}
 	d.spec.Task, d.spec.Brief, d.spec.Directives = t.Key, cmp.Or(strings.TrimSpace(text.Uncoloured(d.Brief)), t.Brief), text.Union(t.Directives, d.Directives)
-	d.history = history
+	d.task, d.history = t, history
 	d.spec.Answers, d.spec.Results = history.Answers(), history.Results()
 	if err := cmp.Or(d.relate(tasks, t), d.freezeInputs(t)); err != nil {
 		return err

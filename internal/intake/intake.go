@@ -3,6 +3,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,9 @@ type Request struct {
 	Home   store.Home
 	Source workspace.Source
 	Config config.Config
-	Shell  proc.Environment
+	// Project holds the prompts, rules and dismissals; by default it is the source's own.
+	Project config.Project
+	Shell   proc.Environment
 	// Server names the daemon that will run it.
 	Server string
 	// Command is the command line that repeats the run.
@@ -47,6 +50,11 @@ type Request struct {
 	Lenses    []string
 	Rules     *Text
 	Repro     bool
+	// Pull is the pull request under review, and Previous what synod's review there knew.
+	Pull     *run.Pull
+	Previous *run.Previous
+	Post     bool
+	CI       bool
 	Works
 	// Isolated runs wait for nobody, and neither use nor leave a memory of the branch.
 	Isolated bool
@@ -74,6 +82,7 @@ type draft struct {
 	project  config.Project
 	agentEnv proc.Environment
 	related  []string
+	task     *task.Task
 	history  task.History
 }
 
@@ -83,16 +92,21 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, cfg := &draft{Request: request, folder: folder, project: config.Project{Root: request.Source.Root}}, request.Config
+	d, cfg := &draft{Request: request, folder: folder, project: cmp.Or(request.Project, config.Project{Root: request.Source.Root})}, request.Config
 	d.agentEnv = proc.ForAgents(request.Shell, request.Source.Root)
 	d.spec = &run.Spec{
 		Format: run.Format, ID: folder.ID, CreatedAt: time.Now().UTC(), Server: request.Server,
-		Repository: request.Source.Repository, Scope: request.Paths, Limits: cfg.LimitsByRole(), Notes: slices.Clone(request.Notes),
+		Repository: request.Source.Repository, Pull: request.Pull, Scope: request.Paths, Limits: cfg.LimitsByRole(), Notes: slices.Clone(request.Notes),
 		Policy: run.Policy{
 			Rounds: cfg.Rounds.Value, Attempts: cfg.Attempts.Value, Backoff: cfg.Backoff.Duration, Deadline: cfg.Deadline.Duration,
 			OnLimit: cfg.OnLimit.Value, Grouping: cfg.Grouping.Value, FailOn: cfg.FailOn.Value, Strict: cfg.Strict,
-			Repro: request.Repro, Unattended: request.Isolated || request.Unattended, Parallel: cfg.Parallel.Value, Tries: cfg.MaxAttempts.Value,
+			Repro: request.Repro, Unattended: request.Isolated || request.Unattended || request.CI,
+			CI: request.CI, Post: request.Post, Handoff: request.Handoff || request.Type == run.TypeHandoff,
+			Parallel: cfg.Parallel.Value, Tries: cfg.MaxAttempts.Value,
 		},
+	}
+	if request.CI {
+		d.spec.Policy.OnLimit = run.LimitSkip
 	}
 	for _, step := range []func(context.Context) error{d.loadType, d.joinTask, d.seat, d.checkSandbox, d.takeSubject, d.readProject} {
 		if err := step(ctx); err != nil {

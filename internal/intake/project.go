@@ -51,7 +51,9 @@ func (d *draft) readProject(context.Context) (err error) {
 	if slices.ContainsFunc(d.spec.Change.Files, func(f run.ChangedFile) bool { return strings.HasPrefix(f.Path, config.ProjectDir+"/") }) {
 		d.note("The change touches %s/, which steers this review.", config.ProjectDir)
 	}
-	d.spec.Previous, err = lineage.BranchOf(d.Home, d.spec).Previous()
+	if d.spec.Previous = d.Previous; d.Previous == nil {
+		d.spec.Previous, err = lineage.BranchOf(d.Home, d.spec).Previous()
+	}
 	return err
 }
 

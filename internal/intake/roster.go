@@ -5,14 +5,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/prompt"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
@@ -33,6 +31,9 @@ func (d *draft) seat(ctx context.Context) error {
 	workers, err := d.workerList()
 	if err != nil {
 		return err
+	}
+	if d.Type == run.TypeHandoff { // the lead alone, and only if the commit needs verifying
+		return cmp.Or(d.addSeat(run.Worker, cmp.Or(cfg.Lead, workers[0])), d.resolveProviders(ctx))
 	}
 	for _, written := range workers {
 		if err := d.addSeat(run.Worker, written); err != nil {
@@ -191,68 +192,4 @@ func (d *draft) assignLenses() error {
 		d.spec.Lenses[name] = strings.TrimSpace(d.spec.Lenses[name] + "\n\n" + lens + ": " + known[lens])
 	}
 	return nil
-}
-
-func (d *draft) resolveProviders(ctx context.Context) error {
-	d.spec.Providers = map[string]run.Provider{}
-	billing := map[string]string{}
-	for i, seat := range d.spec.Seats {
-		if _, done := d.spec.Providers[seat.Provider]; !done {
-			resolved, pays, err := d.resolve(ctx, seat.Provider)
-			if err != nil {
-				return err
-			}
-			d.spec.Providers[seat.Provider], billing[seat.Provider] = resolved, pays
-		}
-		d.spec.Seats[i].Billing = billing[seat.Provider]
-	}
-	return nil
-}
-
-func (d *draft) resolve(ctx context.Context, name string) (resolved run.Provider, billing string, err error) {
-	own := d.Config.Providers[name]
-	if resolved.Command, err = d.program(name); err != nil {
-		return resolved, "", err
-	}
-	if resolved.Adapter = cmp.Or(own.Adapter, provider.Command); own.Adapter == "" && slices.Contains(provider.Vendors, name) {
-		resolved.Adapter = name
-	}
-	adapter, known := provider.Lookup(resolved.Adapter)
-	if !known {
-		return resolved, "", fault.Usage("providers.%s: there is no adapter %q", name, own.Adapter).
-			Next("choose %s or %s", strings.Join(provider.Vendors, ", "), provider.Command)
-	}
-	setup := adapter.Inspect(ctx, provider.Installation{Command: resolved.Command, Shell: d.agentEnv, PreferKey: own.Auth.Value == config.AuthAPIKey})
-	resolved.Args, resolved.Unset = slices.Concat(setup.Args, own.Args), setup.Unset
-	return resolved, setup.Billing, nil
-}
-
-// program is a provider's command with an absolute path, since it will start in another folder.
-func (d *draft) program(name string) ([]string, error) {
-	own, configured := d.Config.Providers[name]
-	if !configured && !slices.Contains(provider.Vendors, name) {
-		if _, withheld := d.Config.Withheld.Providers[name]; withheld {
-			return nil, untrusted("the provider " + name)
-		}
-		return nil, fault.Usage("unknown provider %q", name).
-			Next("choose one of %s, or add [providers.%s] to %s", strings.Join(d.providerNames(), ", "), name, d.Home.ConfigFile)
-	}
-	command := slices.Clone(own.Command)
-	if len(command) == 0 {
-		command = []string{cmp.Or(own.Adapter, name)}
-	}
-	path := command[0]
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = filepath.Join(d.Shell.Get("HOME"), rest)
-	} else if !strings.Contains(path, "/") {
-		path, _ = d.agentEnv.LookPath(path)
-	} else if !filepath.IsAbs(path) {
-		path = filepath.Join(d.spec.Repository.Root, path)
-	}
-	if !proc.Executable(path) {
-		return nil, fault.Usage("the provider %s is not installed: there is no program %s", name, command[0]).
-			Next("install it, correct its command under [providers.%s], or leave it out with --workers", name)
-	}
-	command[0] = path
-	return command, nil
 }

@@ -38,8 +38,9 @@ func (d *draft) takeApproval() error {
 		return err
 	}
 	works, under := d.spec.Works, d.history.Under(approval)
-	works.Built, works.Start = under.Stages(), run.Foundation{Approval: approval, Stages: slices.Clone(approval.Graph), Waivers: under.Waivers()}
-	for _, built := range works.Built {
+	works.Start = run.Foundation{Approval: approval, Stages: slices.Clone(approval.Graph), Waivers: under.Waivers()}
+	for _, built := range d.task.Ledger(d.history) {
+		works.Built = append(works.Built, built.StageRecord)
 		node := plan.Find(works.Start.Stages, built.ID)
 		node.State, node.Run, node.Base, node.Commit = built.State, built.Run, built.Base, built.Commit
 	}
@@ -158,7 +159,7 @@ func (d *draft) takeResult(ctx context.Context) (err error) {
 			}
 		}
 	} else {
-		start.Commit = d.assembled(start.Approval)
+		start.Commit = d.assembled(ctx, start.Approval, start.Stages)
 	}
 	if d.At == "" && start.Commit == "" {
 		return fault.Usage("task %s has no such result to verify yet", d.spec.Task).Next("run `synod run %s --task %s`", run.TypeImplementation, d.spec.Task)
@@ -171,10 +172,13 @@ func (d *draft) takeResult(ctx context.Context) (err error) {
 	return err
 }
 
-// assembled is the latest result that holds every stage.
-func (d *draft) assembled(approval *run.Approval) string {
+// assembled is the latest result that holds every stage as it is verified now.
+func (d *draft) assembled(ctx context.Context, approval *run.Approval, graph []run.Node) string {
 	for _, record := range slices.Backward(d.history.Under(approval)) {
-		if record.Branch != nil && !slices.ContainsFunc(record.Stages, func(s run.StageRecord) bool { return s.State != run.StageVerified }) {
+		lacks := func(n run.Node) bool {
+			return n.State != run.StageVerified || !d.Source.Descends(ctx, record.Commit, n.Commit)
+		}
+		if record.Branch != nil && !slices.ContainsFunc(graph, lacks) {
 			return record.Commit
 		}
 	}

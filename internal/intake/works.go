@@ -23,6 +23,8 @@ type Works struct {
 	Checks     []string
 	Criteria   []string
 	Unattended bool
+	Handoff    bool
+	Group      []string
 	// Mend is the run whose findings a fix is about, and Findings are those.
 	Mend     *run.Record
 	Findings []run.Statement
@@ -43,8 +45,11 @@ func (d *draft) refuseStrayFlags() error {
 		{"--stage", d.Stage != "", is(run.TypeImplementation, run.TypeVerification)},
 		{"--criterion", len(d.Criteria) > 0, is(run.TypeVerification)},
 		{"--check", len(d.Checks) > 0, builds},
-		{"--base", d.Base != "", d.spec.Type.Subject == run.SubjectChange || is(run.TypeVerification)},
-		{"--at", d.At != "", !is(run.TypeImplementation, run.TypeFix)},
+		{"--base", d.Base != "", d.spec.Type.Subject == run.SubjectChange || is(run.TypeVerification) || d.spec.Policy.Handoff},
+		{"--stages", len(d.Group) > 0, is(run.TypeHandoff)},
+		{"--ci", d.CI, !d.spec.Policy.Handoff},
+		{"--ci without --unattended", d.CI && !d.Unattended, !plans},
+		{"--at", d.At != "", !is(run.TypeImplementation, run.TypeFix, run.TypeHandoff)},
 		{"--path", len(d.Paths) > 0, !builds || plans},
 		{"--repro", d.Repro, !builds},
 		{"--rules", d.Rules != nil, !builds},
@@ -63,12 +68,15 @@ func (d *draft) takeWorks(ctx context.Context) error {
 		return err
 	}
 	take := map[string]func(context.Context) error{
-		run.TypeImplementation: d.takeStages, run.TypeVerification: d.takeResult, run.TypeFix: d.takeFindings,
+		run.TypeImplementation: d.takeStages, run.TypeVerification: d.takeResult, run.TypeFix: d.takeFindings, run.TypeHandoff: d.takeGroup,
 	}[d.Type]
 	if take == nil {
 		take = d.takeStart
 	}
 	err := take(ctx)
+	if err == nil && d.Handoff {
+		err = d.takeRoute(ctx)
+	}
 	if err == nil && d.Config.Trusted(d.Home, d.project) {
 		works.Hooks, err = d.Source.FreezeHooks(ctx, d.spec.Snapshot.Commit, d.folder.Path(store.HooksDir))
 	}

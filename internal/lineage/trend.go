@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,10 +46,10 @@ type Branch struct {
 
 // BranchOf returns the reviews that a run follows on from.
 func BranchOf(home store.Home, spec *run.Spec) Branch {
-	name := []string{spec.Type.Name, spec.Repository.Branch}
-	if spec.Snapshot.At != "" {
-		name[1] = spec.Snapshot.At
-	} else if spec.Repository.Branch == "" {
+	name := []string{spec.Type.Name, cmp.Or(spec.Snapshot.At, spec.Repository.Branch)}
+	if spec.Pull != nil {
+		name[1] = fmt.Sprint("pull request ", spec.Pull.Number)
+	} else if name[1] == "" {
 		name = append(name, spec.Repository.Root, spec.Base()) // a detached HEAD has only these to be known by
 	}
 	return Branch{home, home.Repository(spec.Repository, "branches", run.ShortDigest(name...)+".json")}
@@ -76,12 +77,18 @@ func (b Branch) Previous() (*run.Previous, error) {
 		if unread != nil || !record.State.Settled() {
 			continue
 		}
-		previous := &run.Previous{Run: id, Findings: record.Earlier}
-		for _, f := range record.Findings {
-			statement := run.Statement{ID: f.ID, Title: f.Title, Detail: f.Detail, Severity: f.Severity, Evidence: run.WithoutExcerpts(f.Evidence)}
-			previous.Findings = append(previous.Findings, run.Earlier{Statement: statement, Status: f.Status, Run: id, Trend: f.Trend, Since: id})
-		}
-		return previous, nil
+		return Memory(record), nil
 	}
 	return nil, err
+}
+
+// Memory is what a settled review hands on to the next.
+func Memory(record *run.Record) *run.Previous {
+	previous := &run.Previous{Run: record.ID}
+	for _, f := range record.Findings {
+		statement := run.Statement{ID: f.ID, Title: f.Title, Detail: f.Detail, Severity: f.Severity, Evidence: run.WithoutExcerpts(f.Evidence)}
+		previous.Findings = append(previous.Findings, run.Earlier{Statement: statement, Status: f.Status, Run: record.ID, Trend: f.Trend, Since: record.ID})
+	}
+	previous.Findings = append(previous.Findings, record.Earlier...)
+	return previous
 }

@@ -16,9 +16,13 @@ func Demands(spec *run.Spec, option run.Option, purpose run.Purpose, stageID str
 	if purpose == run.OfResult {
 		stageID = spec.Works.Only
 	}
+	var group []string
+	if purpose == run.OfResult && len(spec.Policy.Group) < len(option.Stages) {
+		group = spec.Policy.Group
+	}
 	var criteria []run.Rule
 	for _, stage := range option.Stages {
-		if stageID != "" && stage.ID != stageID {
+		if stageID != "" && stage.ID != stageID || len(group) > 0 && !slices.Contains(group, stage.ID) {
 			continue
 		}
 		criteria = append(criteria, stage.Rules()...)
@@ -34,7 +38,7 @@ func Demands(spec *run.Spec, option run.Option, purpose run.Purpose, stageID str
 	if purpose == run.OfResult {
 		criteria = append(criteria, spec.Works.Criteria...)
 	}
-	if stageID == "" && spec.Brief != "" {
+	if stageID == "" && len(group) == 0 && spec.Brief != "" {
 		criteria = append(criteria, run.Rule{ID: run.BriefCriterion, Text: "The work does all that the brief asks."})
 	}
 	return checks, criteria

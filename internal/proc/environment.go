@@ -14,6 +14,8 @@ type Environment []string
 var withheld = []string{
 	// These lead to the user's repository and to synod's server.
 	"GIT_*", "TEMPORAL_*", "SYNOD_REQUEST", "SYNOD_SCRATCH", "SYNOD_SLOT", "VIRTUAL_ENV", "PWD", "OLDPWD",
+	// Only synod itself talks to the forge.
+	"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN",
 	// These tell an agent CLI that it runs inside another.
 	"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PROJECT_DIR",
 	"CODEX_SANDBOX*", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE",

@@ -48,7 +48,7 @@ func (c Catalogue) Names() []string {
 	for _, entry := range builtin {
 		names = append(names, entry.Name())
 	}
-	return slices.Compact(slices.Sorted(slices.Values(append(names, run.TypeImplementation, run.TypeVerification))))
+	return slices.Compact(slices.Sorted(slices.Values(append(names, run.TypeImplementation, run.TypeVerification, run.TypeHandoff))))
 }
 
 // Load reads a task type, and proves that its templates render.
@@ -67,6 +67,7 @@ func (c Catalogue) Load(name string) (*Loaded, error) {
 // buildTypes have no analysis of their own. Where they plan, they do so as planning does.
 var buildTypes = map[string]string{
 	run.TypeShip: "ship", run.TypeImplementation: "implementation", run.TypeVerification: "final verification", run.TypeFix: "fix", run.TypeCheck: "check",
+	run.TypeHandoff: "handoff",
 }
 
 func (c Catalogue) load(name string) (*Loaded, error) {

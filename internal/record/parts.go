@@ -58,6 +58,8 @@ func absorb(whole *run.Progress, name string, child *run.Progress) {
 	case run.PartPlan:
 		whole.Analyses, whole.Cases, whole.Planning = child.Analyses, child.Cases, child.Planning
 		whole.Approval = cmp.Or(whole.Approval, child.Approval)
+	case run.PartHandoff:
+		whole.Parcel = child.Parcel
 	case run.PartImplement:
 		whole.Stages, whole.Result = child.Stages, child.Result
 	}

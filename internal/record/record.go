@@ -60,6 +60,11 @@ func build(folder store.Folder, part string, own *run.Progress) (*run.Record, er
 	return r, t.err
 }
 
+// Preview is the record that a state of the root would give.
+func Preview(folder store.Folder, progress *run.Progress) (*run.Record, error) {
+	return build(folder, "", progress)
+}
+
 // Update stores the state of one of the run's workflows, and publishes the record.
 func Update(ctx context.Context, folder store.Folder, part string, progress *run.Progress) error {
 	return publish(ctx, folder, part, progress, func(*run.Record) {})

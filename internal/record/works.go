@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
@@ -21,6 +22,17 @@ func (t *Texts) addWorks(r *run.Record) {
 	}
 	if t.Progress.Result != "" {
 		r.Branch, r.Base, r.Commit = new(t.Spec.ResultBranch()), t.Progress.Approval.Base, t.Progress.Result
+	}
+	if route := t.Spec.Works.Route; route != nil {
+		r.Handoff = &run.Handoff{
+			Parcel: t.Progress.Parcel, Stages: route.Stages, Remote: route.Push.Name, Branch: route.Branch, Base: route.Base, File: t.Folder.Path(store.ProposalFile),
+		}
+		if r.Handoff.Text = proc.Tail(r.Handoff.File, 1<<20); len(route.Stages) == 0 {
+			for _, stage := range r.Stages {
+				r.Handoff.Stages = append(r.Handoff.Stages, stage.ID)
+			}
+		}
+		r.Base = cmp.Or(t.Progress.Build.Base, r.Base)
 	}
 	// Stages come before the result, so that the last receipts are those of the last commit.
 	for _, purpose := range []run.Purpose{run.OfBaseline, run.OfStage, run.OfResult} {

@@ -46,6 +46,9 @@ func (d *document) works(r *run.Record) {
 	if r.Branch != nil {
 		d.add(fmt.Sprintf("The result is the branch %s, at `%s`.", code(*r.Branch), short(r.Commit)))
 	}
+	if r.Handoff != nil {
+		d.handoff(r)
+	}
 	if v := r.Verification; v != nil {
 		d.add(fmt.Sprintf("## Final verification of `%s`: %s", short(v.Commit), v.Verdict))
 		d.judgement(slices.DeleteFunc(slices.Clone(r.Receipts), func(c run.Receipt) bool { return c.Commit != v.Commit || c.Stage != "" }),

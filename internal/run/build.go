@@ -28,7 +28,8 @@ type Works struct {
 	// Criteria are the user's own, for a final verification.
 	Criteria []Rule `json:"criteria,omitempty"`
 	// Only narrows a final verification to one stage.
-	Only string `json:"only,omitempty"`
+	Only  string `json:"only,omitempty"`
+	Route *Route `json:"route,omitempty"`
 	// Built holds the stages as the task's earlier runs left them.
 	Built []StageRecord `json:"built,omitempty"`
 	// Slug is the readable part of the branches' names.
@@ -38,7 +39,12 @@ type Works struct {
 }
 
 // ResultBranch is the branch that holds a run's result.
-func (s *Spec) ResultBranch() string { return "synod/" + s.Works.Slug + "-" + s.ID }
+func (s *Spec) ResultBranch() string {
+	if s.Works.Route != nil {
+		return s.Works.Route.Branch
+	}
+	return "synod/" + s.Works.Slug + "-" + s.ID
+}
 
 // StageBranch is the branch of one stage.
 func (s *Spec) StageBranch(stage string) string { return "synod/stages/" + s.ID + "/" + stage }
@@ -247,6 +253,7 @@ type Verification struct {
 const (
 	PartPlan      = "plan"
 	PartImplement = "implement"
+	PartHandoff   = "handoff"
 	PartVerify    = "verify"
 )
 

@@ -30,6 +30,7 @@ const (
 	PhaseExecution      Phase = "execution"
 	PhaseChecks         Phase = "checks"
 	PhaseVerification   Phase = "verification"
+	PhasePublication    Phase = "publication"
 	PhaseVerdict        Phase = "verdict"
 )
 
@@ -87,6 +88,7 @@ type Progress struct {
 	Approval *Approval `json:"approval,omitempty"`
 	Stages   []Node    `json:"stages,omitempty"`
 	Build    Build     `json:"build,omitzero"`
+	Parcel   Parcel    `json:"parcel,omitzero"`
 	// Result is the commit on the result's branch.
 	Result string `json:"result,omitempty"`
 	Gate   Gate   `json:"gate,omitempty"`

@@ -62,6 +62,7 @@ type Record struct {
 	Criteria     List[Criterion]   `json:"criteria"`
 	Waivers      List[Waiver]      `json:"waivers"`
 	Verification *Verification     `json:"verification,omitempty"`
+	Handoff      *Handoff          `json:"handoff,omitempty"`
 	// Branch holds the result, which is the change from Base to Commit.
 	Branch *string `json:"branch"`
 	Base   string  `json:"base,omitempty"`
@@ -102,6 +103,8 @@ func (r *Record) Next() string {
 func (r *Record) nextBuildStep() string {
 	unbuilt := slices.ContainsFunc(r.Stages, func(s StageRecord) bool { return s.State != StageVerified })
 	switch {
+	case r.Handoff != nil && r.Handoff.Pushed:
+		return "synod task show " + r.Task
 	case r.Verification != nil && r.Branch != nil:
 		return "synod diff " + r.ID
 	case r.Verification != nil:

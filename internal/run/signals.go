@@ -14,6 +14,7 @@ const (
 	WorkflowStage      = "stage"
 	WorkflowVerify     = "verify"
 	WorkflowShip       = "ship"
+	WorkflowHandoff    = "handoff"
 	WorkflowCheck      = "check"
 )
 

@@ -38,6 +38,7 @@ type Spec struct {
 	Previous   *Previous   `json:"previous,omitempty"`
 	Dismissals []Dismissal `json:"dismissals,omitempty"`
 	Notes      []string    `json:"notes,omitempty"`
+	Pull       *Pull       `json:"pull,omitempty"`
 	// Confined puts agents, set-up and checks into synod's sandbox, unless they bring their own.
 	Confined bool `json:"confined,omitempty"`
 	// Works is set for a run that plans, builds or verifies commits.
@@ -64,7 +65,7 @@ func (s *Spec) Base() string {
 func (s *Spec) Workflow() string {
 	return cmp.Or(map[string]string{
 		TypePlanning: WorkflowPlan, TypeImplementation: WorkflowImplement, TypeFix: WorkflowImplement,
-		TypeVerification: WorkflowVerify, TypeShip: WorkflowShip, TypeCheck: WorkflowCheck,
+		TypeVerification: WorkflowVerify, TypeShip: WorkflowShip, TypeCheck: WorkflowCheck, TypeHandoff: WorkflowHandoff,
 	}[s.Type.Name], WorkflowDeliberate)
 }
 
@@ -113,6 +114,12 @@ type Policy struct {
 	Strict  bool `json:"strict,omitempty"`
 	// In an Unattended run no question blocks, the recommended plan is approved, and a missing login is final.
 	Unattended bool `json:"unattended,omitempty"`
+	// In a CI run nothing waits: what would need a person fails it.
+	CI bool `json:"ci,omitempty"`
+	// Post publishes a review on its pull request. Handoff ends the run with one, of the stages in Group or else of all.
+	Post    bool     `json:"post,omitempty"`
+	Handoff bool     `json:"handoff,omitempty"`
+	Group   []string `json:"group,omitempty"`
 	// Parallel bounds the stages that are built at once, and Tries the executor's attempts at each.
 	Parallel int `json:"parallel,omitempty"`
 	Tries    int `json:"tries,omitempty"`

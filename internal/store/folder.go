@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,6 +30,10 @@ const (
 	FurnishingFile = "furnishing.json"
 	// EnvFile holds the calling shell's environment while the run is open.
 	EnvFile = "env.json"
+	// OwnEnvFile holds it whole, for synod's own pushes and calls of gh.
+	OwnEnvFile = "own-env.json"
+	// ProposalFile is a pull request's title and body.
+	ProposalFile = "pull-request.md"
 	// StopFile tells every supervisor of the run to end its process.
 	StopFile = "stop"
 	// IndexFile is the git index of the snapshot, kept to tell what changed in the user's checkout.
@@ -145,4 +150,9 @@ func readVersioned[T any](path string, format func(*T) int) (*T, error) {
 		return nil, err
 	}
 	return &value, nil
+}
+
+// ForgetShell removes the calling shell's environment.
+func (f Folder) ForgetShell() error {
+	return errors.Join(Remove(f.Path(EnvFile)), Remove(f.Path(OwnEnvFile)))
 }

@@ -15,9 +15,9 @@ type Standing struct {
 	Answers run.List[run.Exchange] `json:"answers"`
 	Results run.List[run.Result]   `json:"results"`
 	Runs    run.List[Run]          `json:"runs"`
-	// Stages are those of the latest approved plan that some run has taken.
-	Stages  run.List[run.StageRecord] `json:"stages"`
-	History History                   `json:"-"`
+	// Stages is the ledger of the latest approved plan.
+	Stages  run.List[Entry] `json:"stages"`
+	History History         `json:"-"`
 }
 
 // Run is one of a task's runs, in brief.
@@ -33,7 +33,7 @@ type Run struct {
 func (s Store) Standing(t *Task, types []string) (Standing, error) {
 	history, err := s.History(t)
 	standing := Standing{Task: t, Next: history.Next(types), Answers: history.Answers(), Results: history.Results(), History: history}
-	standing.Stages = history.Under(history.Approval()).Stages()
+	standing.Stages = t.Ledger(history)
 	for _, r := range history {
 		standing.Type, standing.State = r.Type, r.State
 		standing.Runs = append(standing.Runs, Run{r.ID, r.Type, r.State, r.CreatedAt, r.Counts()})

@@ -30,15 +30,16 @@ var notInKey = regexp.MustCompile(`[^\pL\pM\pN._/#+-]+`)
 
 // Task is what the user has said about one piece of work. Answers and results stay with its runs.
 type Task struct {
-	Format      int              `json:"schemaVersion"`
-	Key         string           `json:"key"`
-	UpdatedAt   time.Time        `json:"updatedAt"`
-	Brief       string           `json:"brief"`
-	BriefSHA256 string           `json:"briefSHA256"`
-	Directives  run.List[string] `json:"directives"`
-	Related     run.List[string] `json:"related"`
-	Inputs      run.List[Input]  `json:"inputs"`
-	RunIDs      run.List[string] `json:"runIds"`
+	Format      int                  `json:"schemaVersion"`
+	Key         string               `json:"key"`
+	UpdatedAt   time.Time            `json:"updatedAt"`
+	Brief       string               `json:"brief"`
+	BriefSHA256 string               `json:"briefSHA256"`
+	Directives  run.List[string]     `json:"directives"`
+	Related     run.List[string]     `json:"related"`
+	Inputs      run.List[Input]      `json:"inputs"`
+	Corrections run.List[Correction] `json:"corrections"`
+	RunIDs      run.List[string]     `json:"runIds"`
 }
 
 // Input is an evidence file, kept in the folder of the run that brought it.

@@ -19,6 +19,7 @@ const (
 	Codex      = "npm/node_modules/.bin/codex"
 	Temporal   = "conda/bin/temporal"
 	Compose    = "conda/bin/docker-compose"
+	GH         = "conda/bin/gh"
 	Python     = "conda/bin/python3"
 	LFS        = "conda/bin/git-lfs"
 	Bubblewrap = "conda/bin/bwrap"

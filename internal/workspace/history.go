@@ -105,13 +105,7 @@ func (s Source) Apply(ctx context.Context, base, result, own string) ([]string, 
 	if err != nil {
 		return nil, err
 	}
-	// Two children of base make git take that for the merge base, wherever the user has moved to.
-	ours, errOurs := s.Draft(ctx, now.Commit+"^{tree}", base)
-	theirs, errTheirs := s.Draft(ctx, result+"^{tree}", base)
-	if err := errors.Join(errOurs, errTheirs); err != nil {
-		return nil, err
-	}
-	merged, conflicts, err := s.MergeTrees(ctx, ours, theirs)
+	merged, conflicts, err := s.Transplant(ctx, base, result, now.Commit)
 	if err != nil {
 		return nil, err
 	}

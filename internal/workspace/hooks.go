@@ -52,9 +52,8 @@ func (s Source) FreezeHooks(ctx context.Context, base, dir string) (string, erro
 // copyHooks takes the whole top folder, since a manager such as husky keeps ignored stubs below the tracked scripts.
 func (s Source) copyHooks(ctx context.Context, base, hooks, dir string) error {
 	top, _, _ := strings.Cut(hooks, "/")
-	stubs, errStubs := s.git.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", hooks)
-	scripts, errScripts := s.git.List(ctx, "ls-tree", "-r", "-z", "--name-only", base, "--", top)
-	if err := errors.Join(errStubs, errScripts, os.MkdirAll(dir, store.DirMode)); err != nil {
+	stubs, err := s.git.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", hooks)
+	if err != nil {
 		return err
 	}
 	for _, path := range stubs {
@@ -63,10 +62,19 @@ func (s Source) copyHooks(ctx context.Context, base, hooks, dir string) error {
 			return err
 		}
 	}
-	copier := s.git.With("GIT_INDEX_FILE="+filepath.Join(dir, ".index")).Configured("core.sparseCheckout=false", "index.sparse=false")
-	if err := copier.Run(ctx, "read-tree", base); err != nil {
+	return s.Extract(ctx, base, top, dir)
+}
+
+// Extract writes a folder of a commit under dir.
+func (s Source) Extract(ctx context.Context, commit, folder, dir string) error {
+	files, err := s.git.List(ctx, "ls-tree", "-r", "-z", "--name-only", commit, "--", folder)
+	if err := errors.Join(err, os.MkdirAll(dir, store.DirMode)); err != nil {
 		return err
 	}
-	_, err := copier.Feed(ctx, git.Join(scripts), "checkout-index", "--force", "--prefix="+dir+"/", "-z", "--stdin")
+	copier := s.git.With("GIT_INDEX_FILE="+filepath.Join(dir, ".index")).Configured("core.sparseCheckout=false", "index.sparse=false")
+	if err := copier.Run(ctx, "read-tree", commit); err != nil {
+		return err
+	}
+	_, err = copier.Feed(ctx, git.Join(files), "checkout-index", "--force", "--prefix="+dir+"/", "-z", "--stdin")
 	return err
 }

@@ -22,6 +22,22 @@ type Holder struct {
 // Readers have a pool of their own, since a workshop holds what set-up and `include` put there.
 const readersPool, workshopsPool = "checkouts", "workshops"
 
+// Pools names the folders in which a repository's checkouts are kept.
+var Pools = []string{readersPool, workshopsPool}
+
+// IfIdle acts on a pooled checkout if no open run holds it, and lets none take it meanwhile.
+func IfIdle(ctx context.Context, home store.Home, dir string, act func() error) error {
+	unlock, err := store.Lock(ctx, filepath.Dir(dir)+".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if holder, err := store.ReadJSON[Holder](filepath.Join(dir, leaseFile)); err == nil && store.Exists(home.OpenMarker(holder.Run)) {
+		return nil
+	}
+	return act()
+}
+
 // Lease returns the holder's checkout from the repository's pool, taking a free one the first time.
 func (s Source) Lease(ctx context.Context, home store.Home, holder Holder) (Checkout, error) {
 	return s.lease(ctx, home, readersPool, holder)
@@ -35,7 +51,7 @@ func (s Source) LeaseWorkshop(ctx context.Context, home store.Home, holder Holde
 
 // Return frees the checkouts of a stage that has ended.
 func (s Source) Return(home store.Home, runID, stage string) (err error) {
-	for _, name := range []string{readersPool, workshopsPool} {
+	for _, name := range Pools {
 		pool := home.Repository(s.Repository, name)
 		entries, _ := os.ReadDir(pool)
 		for _, entry := range entries {

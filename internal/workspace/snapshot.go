@@ -21,6 +21,9 @@ const maxUntracked = 10 << 20
 
 const gitlinkMode = "160000"
 
+// snapshotMessage is how a snapshot is known again, so that none is ever pushed.
+const snapshotMessage = "Uncommitted work"
+
 // SnapshotAt pins a revision that the user named.
 func (s Source) SnapshotAt(ctx context.Context, revision string) (run.Snapshot, error) {
 	commit, err := s.Resolve(ctx, "--at", revision)
@@ -49,7 +52,7 @@ func (s Source) Snapshot(ctx context.Context, index, own string) (run.Snapshot, 
 	if err != nil {
 		return snapshot, err
 	}
-	commitTree := []string{"commit-tree", "--no-gpg-sign", "-m", "Uncommitted work", tree}
+	commitTree := []string{"commit-tree", "--no-gpg-sign", "-m", snapshotMessage, tree}
 	if head, ok := s.git.Commit(ctx, "HEAD"); ok {
 		snapshot.Head = head
 		commitTree = append(commitTree, "-p", head)

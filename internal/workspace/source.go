@@ -89,6 +89,16 @@ func (s Source) Base(ctx context.Context, name, head string) (commit, resolvedNa
 	return "", "", fault.Usage("the work shares no history with %s", name).Next("name another with --base")
 }
 
+// BaseTip is the latest commit of the named revision, or of the default branch.
+func (s Source) BaseTip(ctx context.Context, name string) (tip string, err error) {
+	if name == "" {
+		if name, err = s.defaultBranch(ctx); err != nil {
+			return "", err
+		}
+	}
+	return s.Resolve(ctx, "--base", name)
+}
+
 func (s Source) shallow() bool { return store.Exists(filepath.Join(s.GitDir, "shallow")) }
 
 // defaultBranch believes what a remote says before it goes by the usual names.

@@ -34,8 +34,8 @@ const (
 )
 
 // Run serves until ctx ends, or until nobody has needed the daemon for long.
-func Run(ctx context.Context, stateDir, name string) error {
-	server := daemonctl.Server{Home: store.At(stateDir), Name: name}
+func Run(ctx context.Context, stateDir, name, configFile string) error {
+	server := daemonctl.Server{Home: store.Home{Dir: stateDir, ConfigFile: configFile}, Name: name}
 	if err := claim(ctx, server); err != nil {
 		return err
 	}

@@ -13,13 +13,16 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/gc"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )
 
 const (
 	sweepEvery = 3 * time.Second
+	trimEvery  = 10 * time.Minute
 	idleLimit  = 30 * time.Minute
 )
 
@@ -31,7 +34,7 @@ type keeper struct {
 }
 
 func (k keeper) watch(ctx context.Context) {
-	busy := time.Now()
+	busy, trimmed := time.Now(), time.Time{}
 	for ticker := time.NewTicker(sweepEvery); ; {
 		select {
 		case <-ctx.Done():
@@ -46,10 +49,25 @@ func (k keeper) watch(ctx context.Context) {
 			busy = time.Now()
 			k.sweep(ctx, open)
 		}
+		if used, err := os.Stat(k.server.Path(daemonctl.UsedFile)); err == nil && time.Since(trimmed) > trimEvery && (busy.After(trimmed) || used.ModTime().After(trimmed)) {
+			trimmed = time.Now()
+			k.trimPool(ctx)
+		}
 		if time.Since(busy) > idleLimit && k.retire(ctx) {
 			slog.Info("exiting: idle")
 			return
 		}
+	}
+}
+
+// trimPool holds the checkouts to the size that the user's config allows.
+func (k keeper) trimPool(ctx context.Context) {
+	cfg, err := config.Load(k.server.Home, config.Project{}, nil)
+	if err == nil {
+		err = (&gc.Collector{Home: k.server.Home}).Pool(ctx, int64(cfg.PoolMB.Value)<<20)
+	}
+	if err != nil {
+		slog.Warn("cannot trim the pool", "error", err)
 	}
 }
 

@@ -1,0 +1,139 @@
+package forge
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+const (
+	// actionsLogin is who a workflow's token posts as; it may not ask who it is.
+	actionsLogin = "github-actions[bot]"
+	// GitHub takes 65,536 characters in a body.
+	maxBody, maxMemory = 30_000, 35_000
+)
+
+var memoryMark = regexp.MustCompile(`<!-- synod:review ([\w+/=]*) -->\s*$`)
+
+// Review is what synod has to say on a pull request.
+type Review struct {
+	Commit   string
+	Body     string
+	Comments []Comment
+	// Memory travels hidden in the body, for a runner that has no earlier run.
+	Memory run.Previous
+}
+
+// Comment is a finding on a line of the diff or, with no line, only news for a comment that exists.
+type Comment struct {
+	Finding string `json:"-"`
+	Body    string `json:"body"`
+	Path    string `json:"path"`
+	Line    int    `json:"line"`
+	Side    string `json:"side"`
+	Commit  string `json:"commit_id,omitempty"`
+}
+
+type post struct {
+	ID   int64  `json:"id"`
+	Body string `json:"body"`
+	User user   `json:"user"`
+}
+
+type user struct {
+	Login string `json:"login"`
+}
+
+type edit struct {
+	Body string `json:"body"`
+}
+
+// own lists the posts that this login has made. Anyone can copy a marker, and must not be believed for it.
+func (g GitHub) own(ctx context.Context, number int, kind string) ([]post, error) {
+	posts, err := list[post](ctx, g, g.path("pulls/%d/%s?per_page=100", number, kind))
+	if err != nil || len(posts) == 0 {
+		return nil, err
+	}
+	me, err := get[user](ctx, g, "user")
+	if err != nil && !strings.Contains(err.Error(), "(HTTP 403)") {
+		return nil, err
+	}
+	return slices.DeleteFunc(posts, func(p post) bool { return p.User.Login != cmp.Or(me.Login, actionsLogin) }), nil
+}
+
+func (g GitHub) ownReview(ctx context.Context, number int) (post, error) {
+	reviews, err := g.own(ctx, number, "reviews")
+	if i := slices.IndexFunc(reviews, func(p post) bool { return memoryMark.MatchString(p.Body) }); i >= 0 {
+		return reviews[i], nil
+	}
+	return post{}, err
+}
+
+// Recall is what synod's review of the pull request knew, or nil if there is none.
+func (g GitHub) Recall(ctx context.Context, number int) (*run.Previous, error) {
+	review, err := g.ownReview(ctx, number)
+	if err != nil || review.ID == 0 {
+		return nil, err
+	}
+	var memory run.Previous
+	data, _ := base64.StdEncoding.DecodeString(memoryMark.FindStringSubmatch(review.Body)[1])
+	if json.Unmarshal(data, &memory) != nil {
+		return nil, nil //nolint:nilerr // somebody has edited it, and the review starts afresh
+	}
+	return &memory, nil
+}
+
+// remember drops the last findings, which matter least, until the rest fit.
+func remember(memory run.Previous) string {
+	for ; ; memory.Findings = memory.Findings[:len(memory.Findings)*3/4] {
+		data, _ := json.Marshal(memory) // plain data
+		if encoded := base64.StdEncoding.EncodeToString(data); len(encoded) <= maxMemory {
+			return "\n\n<!-- synod:review " + encoded + " -->"
+		}
+	}
+}
+
+// Publish posts the review or, if synod has one on the pull request, brings that and its comments up to date.
+func (g GitHub) Publish(ctx context.Context, number int, r Review) (link string, err error) {
+	earlier, errReview := g.ownReview(ctx, number)
+	posted, errComments := g.own(ctx, number, "comments")
+	if err := errors.Join(errReview, errComments); err != nil {
+		return "", err
+	}
+	fresh := []Comment{}
+	for _, c := range r.Comments {
+		mark := "\n\n<!-- synod:finding " + c.Finding + " -->"
+		c.Body, c.Side = text.Clip(c.Body, maxBody)+mark, "RIGHT"
+		switch i := slices.IndexFunc(posted, func(p post) bool { return strings.HasSuffix(p.Body, mark) }); {
+		case i < 0 && c.Line > 0:
+			fresh = append(fresh, c)
+		case i >= 0 && posted[i].Body != c.Body:
+			_, errEdit := send(ctx, g, "PATCH", g.path("pulls/comments/%d", posted[i].ID), edit{c.Body})
+			err = errors.Join(err, errEdit)
+		}
+	}
+	body := text.Clip(r.Body, maxBody) + remember(r.Memory)
+	if earlier.ID == 0 {
+		return send(ctx, g, "POST", g.path("pulls/%d/reviews", number), struct {
+			Commit   string    `json:"commit_id"`
+			Event    string    `json:"event"`
+			Body     string    `json:"body"`
+			Comments []Comment `json:"comments"`
+		}{r.Commit, "COMMENT", body, fresh})
+	}
+	for _, c := range fresh {
+		c.Commit = r.Commit
+		_, errPost := send(ctx, g, "POST", g.path("pulls/%d/comments", number), c)
+		err = errors.Join(err, errPost)
+	}
+	link, errBody := send(ctx, g, "PUT", g.path("pulls/%d/reviews/%d", number, earlier.ID), edit{body})
+	return link, errors.Join(err, errBody)
+}

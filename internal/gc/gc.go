@@ -1,0 +1,116 @@
+// Package gc frees what can be made again or is of no more use: idle checkouts and old streams.
+package gc
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// Freed counts what was removed, or would be.
+type Freed struct {
+	Checkouts int   `json:"checkouts"`
+	Streams   int   `json:"streams"`
+	Bytes     int64 `json:"bytes"`
+}
+
+// Collector removes nothing but entries of synod's own folders, and follows no link.
+type Collector struct {
+	Home   store.Home
+	DryRun bool
+	Freed  Freed
+}
+
+// folders lists the real folders in dir, if that is one.
+func folders(dir string) []string {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return nil
+	}
+	entries, _ := os.ReadDir(dir)
+	var paths []string
+	for _, entry := range entries {
+		if entry.IsDir() {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}
+
+func size(path string) (total int64) {
+	_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				total += info.Size()
+			}
+		}
+		return nil
+	})
+	return total
+}
+
+func (c *Collector) remove(path string, bytes int64, count *int) error {
+	*count++
+	if c.Freed.Bytes += bytes; c.DryRun {
+		return nil
+	}
+	return store.RemoveAll(path)
+}
+
+// Pool removes idle checkouts, the longest unused first, until all checkouts together have at most keep bytes.
+func (c *Collector) Pool(ctx context.Context, keep int64) (err error) {
+	type checkout struct {
+		dir  string
+		size int64
+		used time.Time
+	}
+	var all []checkout
+	var total int64
+	for _, repo := range folders(c.Home.Path("repos")) {
+		for _, pool := range workspace.Pools {
+			for _, dir := range folders(filepath.Join(repo, pool)) {
+				if info, err := os.Lstat(dir); err == nil {
+					all = append(all, checkout{dir, size(dir), info.ModTime()})
+					total += all[len(all)-1].size
+				}
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b checkout) int { return a.used.Compare(b.used) })
+	for _, k := range all {
+		if total <= keep && keep > 0 {
+			break
+		}
+		err = errors.Join(err, workspace.IfIdle(ctx, c.Home, k.dir, func() error {
+			total -= k.size
+			return c.remove(k.dir, k.size, &c.Freed.Checkouts)
+		}))
+	}
+	return err
+}
+
+// Streams removes what the agents and commands printed in runs that closed before a time.
+// Records, reports, answers, receipts and patches stay.
+func (c *Collector) Streams(before time.Time) (err error) {
+	for _, dir := range folders(c.Home.Path("runs")) {
+		folder := c.Home.Run(filepath.Base(dir))
+		if r, unread := folder.Record(); unread != nil || !r.State.Closed() || r.EndedAt.After(before) || store.Exists(c.Home.OpenMarker(folder.ID)) {
+			continue
+		}
+		for _, job := range folders(folder.Path(store.JobsDir)) {
+			for _, stream := range []string{proc.Folder(job).Stdout(), proc.Folder(job).Stderr()} {
+				if store.Exists(stream) {
+					err = errors.Join(err, c.remove(stream, size(stream), &c.Freed.Streams))
+				}
+			}
+		}
+	}
+	return err
+}

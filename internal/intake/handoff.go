@@ -1,0 +1,163 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/forge"
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/task"
+	"github.com/synod/synod/internal/text"
+	"github.com/synod/synod/internal/workspace"
+)
+
+var templateFiles = []string{
+	".github/pull_request_template.md", ".github/PULL_REQUEST_TEMPLATE.md", "pull_request_template.md", "PULL_REQUEST_TEMPLATE.md",
+	"docs/pull_request_template.md", "docs/PULL_REQUEST_TEMPLATE.md",
+}
+
+// takeRoute finds out where the work is to go, and how the base stands there now.
+func (d *draft) takeRoute(ctx context.Context) error {
+	target, push, err := d.Source.Remotes(ctx)
+	if err != nil {
+		return err
+	}
+	remote := func(name string) run.Remote {
+		return run.Remote{Name: name, Hosted: forge.Locate(d.Source.Address(ctx, name))}
+	}
+	route := &run.Route{Target: remote(target), Push: remote(push), Branch: d.spec.ResultBranch()}
+	if route.Base, route.BaseCommit, err = d.Source.FetchBase(ctx, target, d.Base); err != nil {
+		return err
+	}
+	works := d.spec.Works
+	works.Route = route
+	start := works.Start.Base
+	if works.Start.Approval != nil {
+		start = works.Start.Approval.Base
+	}
+	if !d.Source.Descends(ctx, route.BaseCommit, start) {
+		d.note("The work starts from %.10s, which %s/%s lacks: the pull request takes those earlier commits along.", start, target, route.Base)
+	}
+	objects, err := d.Source.Objects(ctx)
+	if err != nil {
+		return err
+	}
+	for _, file := range templateFiles {
+		data, _ := objects.Read(route.BaseCommit, file)
+		content, _ := text.Decode(data)
+		route.Template = cmp.Or(route.Template, content)
+	}
+	route.Template = cmp.Or(d.Config.PRTemplate, route.Template)
+	return objects.Close()
+}
+
+// takeGroup chooses the stages that go out together.
+func (d *draft) takeGroup(ctx context.Context) error {
+	if err := d.takeApproval(); err != nil {
+		return err
+	}
+	if err := d.takeRoute(ctx); err != nil {
+		return err
+	}
+	start, route := &d.spec.Works.Start, d.spec.Works.Route
+	ledger := map[string]task.Entry{}
+	for _, e := range d.task.Ledger(d.history) {
+		if e.State == run.StageVerified {
+			e.Landed = cmp.Or(e.Landed, string(d.Source.Holds(ctx, route.BaseCommit, e.Base, e.Commit)))
+		}
+		ledger[e.ID] = e
+	}
+	group, err := d.chooseGroup(ledger)
+	if err != nil {
+		return err
+	}
+	var landed []string
+	for _, id := range group {
+		for _, needed := range plan.Ancestors(start.Stages, id) {
+			if !slices.Contains(group, needed) && ledger[needed].Landed != string(workspace.ByAncestry) {
+				landed = append(landed, needed)
+			}
+		}
+	}
+	route.Stages, route.Landed, start.Base = group, plan.Tips(start.Stages, landed), start.Approval.Base
+	d.spec.Policy.Group = group
+	name := strings.Join(group, "+")
+	if len(group) == len(start.Stages) {
+		// The implementation has merged them already, and that commit may have been verified.
+		name, start.Commit = plan.AllStages, d.assembled(ctx, start.Approval, start.Stages)
+	} else if len(name) > 60 {
+		name = group[0] + "+" + run.ShortDigest(group...)
+	}
+	route.Verified = verifiedFor(ledger, group)
+	route.Branch = fmt.Sprintf("synod/pr/%s/%s", d.spec.Works.Slug, name)
+	for _, tip := range plan.Tips(start.Stages, group) {
+		if err := d.Source.CheckPublishable(ctx, tip, route.BaseCommit); err != nil {
+			return err
+		}
+	}
+	return d.takeCommit(ctx, start.Approval.Base)
+}
+
+// verifiedFor lists the commits on which the criteria of every stage of the group have been verified.
+func verifiedFor(ledger map[string]task.Entry, group []string) (commits []string) {
+	if len(group) == 1 {
+		commits = append(commits, ledger[group[0]].Commit)
+	}
+	for _, v := range ledger[group[0]].Verifications {
+		if !slices.ContainsFunc(group, func(id string) bool { return !slices.Contains(ledger[id].Verifications, v) }) {
+			commits = append(commits, v.Commit)
+		}
+	}
+	return commits
+}
+
+// chooseGroup takes the named stages, or else all that are eligible, in the plan's order.
+func (d *draft) chooseGroup(ledger map[string]task.Entry) (group []string, err error) {
+	graph := d.spec.Works.Start.Stages
+	for _, id := range d.Group {
+		if _, err := d.findStage(id); err != nil {
+			return nil, err
+		}
+	}
+	asked := func(id string) bool { return len(d.Group) == 0 || slices.Contains(d.Group, id) }
+	var hindered []string
+	for _, node := range graph {
+		why := hindrance(ledger[node.ID])
+		for _, needed := range plan.Ancestors(graph, node.ID) {
+			if why == "" && ledger[needed].Landed == "" && (!asked(needed) || hindrance(ledger[needed]) != "") {
+				why = "needs " + needed + ", which is neither included nor in the base"
+			}
+		}
+		if asked(node.ID) && why == "" {
+			group = append(group, node.ID)
+		} else if asked(node.ID) {
+			hindered = append(hindered, "stage "+node.ID+" "+why)
+		}
+	}
+	if len(group) == 0 || len(d.Group) > 0 && len(hindered) > 0 {
+		return nil, fault.Usage("nothing is handed off: %s", strings.Join(hindered, "; ")).Next("see `synod task show %s`, or `synod reconcile --task %[1]s`", d.spec.Task)
+	}
+	d.note("Eligible, and in this handoff: %s.", strings.Join(group, ", "))
+	if len(hindered) > 0 {
+		d.note("Left out: %s.", strings.Join(hindered, "; "))
+	}
+	return group, nil
+}
+
+func hindrance(e task.Entry) string {
+	switch {
+	case e.State != run.StageVerified:
+		return "is not verified"
+	case e.Landed != "":
+		return "is in the base already"
+	case e.Handoff != "":
+		return strings.TrimSpace("is handed off by run " + e.Handoff + " " + e.PR)
+	default:
+		return ""
+	}
+}

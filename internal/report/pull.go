@@ -1,0 +1,144 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/synod/synod/internal/forge"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+var (
+	hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)`)
+	mention    = regexp.MustCompile(`(?m)(^|[\s(])@(\w)`)
+)
+
+// unmentioned keeps a model's words from notifying people.
+func unmentioned(s string) string { return mention.ReplaceAllString(s, "$1@\u200b$2") }
+
+// Proposal is a pull request's title, on the first line, and its body. It holds no command's output, which could hold a secret.
+func Proposal(r *run.Record, template string) string {
+	var d document
+	var titles []string
+	brief, _, _ := strings.Cut(r.Brief, "\n")
+	d.add(prose(r.Plan.Summary))
+	for _, s := range r.Stages {
+		if !slices.Contains(r.Handoff.Stages, s.ID) {
+			continue
+		}
+		titles = append(titles, cmp.Or(s.Title, s.ID))
+		d.add("### "+inline(titles[len(titles)-1]),
+			bullets(s.Criteria, func(c run.Criterion) string { return inline(waived(c.Text+": "+string(c.Status), c.Waiver)) }), proofs(s.Receipts))
+		d.list("Changed outside the plan:", bullets(s.OutOfPlan, func(e run.Excursion) string { return code(e.Path) + ": " + inline(e.Reason) }))
+	}
+	if v := r.Verification; v != nil {
+		d.add(fmt.Sprintf("### Final verification of `%s`: %s", short(v.Commit), v.Verdict), inline(v.Reason),
+			proofs(slices.DeleteFunc(slices.Clone(r.Receipts), func(c run.Receipt) bool { return c.Commit != v.Commit || c.Stage != "" })))
+	}
+	title := strings.Join(titles, "; ")
+	if len(titles) == len(r.Stages) && len(titles) > 1 {
+		title = cmp.Or(brief, title)
+	}
+	return strings.TrimSpace(text.Clip(text.Line(title), 120)+"\n\n"+unmentioned(d.String())+"\n"+template) + "\n"
+}
+
+func waived(line, reason string) string {
+	if reason == "" {
+		return line
+	}
+	return line + ", waived: " + reason
+}
+
+func proofs(receipts []run.Receipt) string {
+	return bullets(receipts, func(r run.Receipt) string {
+		return fmt.Sprintf("%s on `%s`: %s", code(cmp.Or(hookName(r), r.Command)), short(r.Commit), inline(waived(CheckOutcome(r), r.Waiver)))
+	})
+}
+
+// hookName stands in for a hook's command, which is a path on the user's machine.
+func hookName(r run.Receipt) string {
+	if strings.HasPrefix(r.Check, "hook:") {
+		return r.Check
+	}
+	return ""
+}
+
+func (d *document) handoff(r *run.Record) {
+	h := r.Handoff
+	d.add("## Handoff")
+	if len(h.Conflicts) > 0 {
+		d.add(inline("It conflicts with " + h.Base + " as that stands now, in " + text.Capped(h.Conflicts, 10) + "."))
+	}
+	route := fmt.Sprintf("%s to %s, for %s", code(h.Branch), code(h.Remote), code(h.Base))
+	switch {
+	case h.URL != "":
+		d.add("Pushed " + route + ". The pull request is " + inline(h.URL))
+	case h.Left != "":
+		d.add(fmt.Sprintf("Pushed %s. No pull request was opened, since %s. Left to do: open one with the title and body in %s.", route, inline(h.Left), code(h.File)))
+	case h.Pushed:
+		d.add("Pushed " + route + ".")
+	case h.Drafted && !r.State.Closed():
+		d.add(fmt.Sprintf("`synod approve %s` pushes %s, and opens this pull request. You can edit %s first.", r.ID, route, code(h.File)), codeBlock(h.Text))
+	default:
+		d.add("Nothing is pushed.")
+	}
+}
+
+// PullReview holds the confirmed findings, and the others that stand and reach failOn.
+// A finding on a line that the diff adds is a comment there; the forge refuses other lines, so those go in the body.
+func PullReview(r *run.Record, failOn run.Severity, patches map[string]string) forge.Review {
+	review := forge.Review{Commit: r.Snapshot.Commit}
+	var body document
+	body.add("**synod: "+inline(Headline(r))+"**", inline(trends(r)), prose(r.Summary))
+	if r.State == run.Incomplete {
+		body.add("Not every agent answered; the run's own report says why.")
+	}
+	for _, f := range r.Findings {
+		if f.Status != run.Confirmed && (!f.Status.Stands() || failOn == "" || f.Severity.Rank() < failOn.Rank()) {
+			review.Comments = append(review.Comments, forge.Comment{Finding: f.ID, Body: fmt.Sprintf("**Now %s:** %s", f.Status, inline(f.Title))})
+			continue
+		}
+		var d document
+		f.Receipt, f.Repro = nil, ""
+		d.finding(r, f, false)
+		comment := forge.Comment{Finding: f.ID, Body: unmentioned(d.String())}
+		for _, e := range slices.Backward(f.Evidence) {
+			if line := addedLine(patches[e.Path], e.Line, e.EndLine); e.Source == run.InSnapshot && line > 0 {
+				comment.Path, comment.Line = e.Path, line
+			}
+		}
+		if review.Comments = append(review.Comments, comment); comment.Line == 0 {
+			body.add(d.String())
+		}
+	}
+	for _, e := range carried(r) {
+		line := fmt.Sprintf("**%s:** %s (%s)", capital(trendWord(e.Trend)), inline(e.Title), inline(e.Reason))
+		if body.add(line); e.Trend == run.TrendFixed {
+			review.Comments = append(review.Comments, forge.Comment{Finding: e.ID, Body: unmentioned(line)})
+		}
+	}
+	review.Body = unmentioned(body.String())
+	return review
+}
+
+// addedLine is the first line from one to another that a patch adds, or 0.
+func addedLine(patch string, from, to int) int {
+	number := 0
+	for line := range strings.Lines(patch) {
+		switch header := hunkHeader.FindStringSubmatch(line); {
+		case header != nil:
+			number, _ = strconv.Atoi(header[1])
+		case number == 0, line[0] == '-', line[0] == '\\':
+		case line[0] == '+' && from <= number && number <= to:
+			return number
+		default:
+			number++
+		}
+	}
+	return 0
+}

@@ -1,0 +1,63 @@
+package run
+
+// TypeHandoff is the task type that turns verified stages into a pull request.
+const TypeHandoff = "release-handoff"
+
+// Hosted is a repository on a forge.
+type Hosted struct {
+	Host  string `json:"host,omitempty"`
+	Owner string `json:"owner,omitempty"`
+	Name  string `json:"name,omitempty"`
+}
+
+// Remote is one of the user's git remotes.
+type Remote struct {
+	Name   string `json:"name"`
+	Hosted Hosted `json:"hosted,omitzero"`
+}
+
+// Pull is the pull request that a review is about.
+type Pull struct {
+	Repo   Hosted `json:"repo"`
+	Number int    `json:"number"`
+}
+
+// Route says what a handoff sends where.
+type Route struct {
+	// Stages is the group; empty means the whole plan.
+	Stages []string `json:"stages,omitempty"`
+	Branch string   `json:"branch"`
+	// The branch goes to Push, and the pull request to Base on Target. In a fork the two remotes differ.
+	Push       Remote `json:"push"`
+	Target     Remote `json:"target"`
+	Base       string `json:"base"`
+	BaseCommit string `json:"baseCommit"`
+	// Landed are commits that the group builds on, and whose work reached the base under other ids.
+	Landed []string `json:"landed,omitempty"`
+	// Verified are the commits that need no further verification.
+	Verified []string `json:"verified,omitempty"`
+	Template string   `json:"template,omitempty"`
+}
+
+// Parcel is how far a handoff has come.
+type Parcel struct {
+	// Conflicts are the files in which the commit conflicts with the base.
+	Conflicts []string `json:"conflicts,omitempty"`
+	Drafted   bool     `json:"drafted,omitempty"`
+	Pushed    bool     `json:"pushed,omitempty"`
+	URL       string   `json:"url,omitempty"`
+	// Left says why no pull request was opened.
+	Left string `json:"left,omitempty"`
+}
+
+// Handoff is a handoff as a run's record shows it.
+type Handoff struct {
+	Parcel
+	Stages List[string] `json:"stages"`
+	Remote string       `json:"remote"`
+	Branch string       `json:"branch"`
+	Base   string       `json:"base"`
+	// File holds the title, on its first line, and the body. The user may edit it before approving.
+	File string `json:"file"`
+	Text string `json:"text"`
+}

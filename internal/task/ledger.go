@@ -1,0 +1,100 @@
+package task
+
+import (
+	"context"
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// Entry says what became of one stage of the approved plan.
+type Entry struct {
+	run.StageRecord
+	// Verifications are the runs whose final verification passed on a commit with this stage.
+	Verifications run.List[Verified] `json:"verifications"`
+	// Handoff is the run that has taken it out, or is about to, and PR the pull request's address.
+	Handoff string `json:"handoff,omitempty"`
+	PR      string `json:"pr,omitempty"`
+	// Landed says how it is known to be in the base.
+	Landed string `json:"landed,omitempty"`
+}
+
+// Verified names a final verification.
+type Verified struct {
+	Run    string `json:"run"`
+	Commit string `json:"commit"`
+}
+
+// Correction is what `synod reconcile` has learnt of a stage's commit. Runs' records are never rewritten.
+type Correction struct {
+	Stage string `json:"stage"`
+	// Run is the one that verified the stage; a later one starts with a clean slate.
+	Run string `json:"run"`
+	// Base and Commit are its new place, and Changed means that it is no longer what was verified.
+	Base    string `json:"base,omitempty"`
+	Commit  string `json:"commit,omitempty"`
+	Changed bool   `json:"changed,omitempty"`
+	Landed  string `json:"landed,omitempty"`
+	// Recalled is a handoff that the user has taken back.
+	Recalled string `json:"recalled,omitempty"`
+}
+
+// Ledger joins the runs under the latest approval with the corrections.
+func (t *Task) Ledger(h History) []Entry {
+	under := h.Under(h.Approval())
+	var entries []Entry
+	for _, stage := range under.Stages() {
+		e := Entry{StageRecord: stage}
+		for _, r := range under {
+			e.note(r)
+		}
+		for _, c := range t.Corrections {
+			if c.Stage == e.ID && c.Run == e.Run {
+				e.correct(c)
+			}
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+func (e *Entry) note(r *run.Record) {
+	if r.Verification != nil && (r.Gate == run.GatePassed || r.Verification.Verdict == run.Accepted) &&
+		slices.ContainsFunc(r.Criteria, func(c run.Criterion) bool { return c.ID == e.ID+".1" }) {
+		e.Verifications = append(e.Verifications, Verified{r.ID, r.Verification.Commit})
+	}
+	if r.Handoff != nil && slices.Contains(r.Handoff.Stages, e.ID) && (r.Handoff.Pushed || !r.State.Closed()) {
+		e.Handoff, e.PR = r.ID, r.Handoff.URL
+	}
+}
+
+func (e *Entry) correct(c Correction) {
+	if c.Commit != "" {
+		e.Base, e.Commit = c.Base, c.Commit
+	}
+	if c.Changed {
+		e.State, e.Reason, e.Verifications = run.StageFailed, "its content has changed since it was verified", nil
+	}
+	if c.Landed != "" {
+		e.Landed = c.Landed
+	}
+	if c.Recalled != "" && c.Recalled == e.Handoff {
+		e.Handoff, e.PR = "", ""
+	}
+}
+
+// Correct adds to the stored task's corrections.
+func (s Store) Correct(ctx context.Context, key string, corrections []Correction) error {
+	unlock, err := store.Lock(ctx, s.Home.Path(dir+".lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	t, err := read(s.path(key))
+	if err != nil {
+		return err
+	}
+	t.Corrections = append(t.Corrections, corrections...)
+	return store.WriteJSON(s.path(key), t)
+}

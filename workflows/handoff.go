@@ -1,0 +1,82 @@
+package workflows
+
+import (
+	"errors"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/run"
+)
+
+// Handoff turns verified stages into a pull request. Nothing leaves the machine before the user approves.
+func Handoff(ctx workflow.Context, in Input) (Status, error) {
+	h := handoff{builder{newConductor(in)}}
+	return h.conduct(ctx, run.WorkflowHandoff, []phase{
+		{run.PhaseIntake, h.intake},
+		{run.PhaseAssembly, h.collect},
+		{run.PhaseApproval, h.seekApproval},
+		{run.PhasePublication, h.publish},
+	})
+}
+
+type handoff struct{ builder }
+
+func (h handoff) collect(ctx workflow.Context) error {
+	if h.Build.Commit == "" {
+		if h.Build.Commit, _ = h.merge(ctx, plan.Tips(h.Stages, h.in.Policy.Group)); h.halted != nil {
+			return nil
+		}
+	}
+	collected, err := execute[activities.Collected](ctx, activities.NameProbe, "against the base", h.site("probe", ""))
+	if err != nil || !h.branch(ctx, collected.Commit) {
+		return err
+	}
+	h.Build.Base, h.Result, h.Parcel.Conflicts = collected.Base, collected.Commit, collected.Conflicts
+	if h.Gate = run.GatePassed; collected.Verified || !h.isRoot() { // a ship has just verified it
+		return nil
+	}
+	start := run.NewProgress(run.Foundation{Approval: h.Approval, Stages: h.Stages, Base: collected.Base, Commit: collected.Commit})
+	status, err := h.delegate(ctx, run.WorkflowVerify, run.PartVerify, start)
+	if h.Gate = status.Gate; h.Gate != run.GatePassed {
+		h.next = run.PhaseClosed
+	}
+	return err
+}
+
+// seekApproval waits even in an unattended run: that approves a plan, not a push.
+func (h handoff) seekApproval(ctx workflow.Context) error {
+	h.flush(ctx) // the text is drafted from the record
+	if _, err := execute[struct{}](ctx, activities.NameDescribe, "title and body", activities.Target{Run: h.in.Run}); err != nil {
+		return err
+	}
+	h.Parcel.Drafted = true
+	h.changed()
+	if h.waitFor(ctx, run.Wait{For: run.ForApproval}); h.Decision == nil {
+		return nil
+	}
+	decision := *h.Decision
+	if h.post(ctx, run.Notice{Decided: true}); !decision.Approved {
+		return errors.New("the handoff was rejected: " + decision.Reason)
+	}
+	return nil
+}
+
+func (h handoff) publish(ctx workflow.Context) error {
+	target := activities.Target{Run: h.in.Run}
+	if !h.mayStart(ctx) {
+		return nil
+	}
+	if _, h.Parcel.Pushed = insist(ctx, h.builder, func() (struct{}, error) {
+		return execute[struct{}](ctx, activities.NamePush, "the branch", activities.BranchOrder{Target: target, Commit: h.Result})
+	}); !h.Parcel.Pushed {
+		return nil
+	}
+	h.changed()
+	opened, _ := insist(ctx, h.builder, func() (activities.Opened, error) {
+		return execute[activities.Opened](ctx, activities.NameOpenPull, "through gh", target)
+	})
+	h.Parcel.URL, h.Parcel.Left = opened.URL, opened.Left
+	return nil
+}
