@@ -35,6 +35,9 @@ func newReconcileCommand(a *app) *cobra.Command {
 }
 
 func (a *app) reconcile(ctx context.Context, o reconcileOptions) error {
+	if o.task == "" {
+		return fault.Usage("no task is named").Next("add --task KEY; `synod task list` has the keys")
+	}
 	source, errSource := a.source(ctx)
 	tasks, _, errTasks := a.tasks(ctx)
 	if err := errors.Join(errSource, errTasks); err != nil {

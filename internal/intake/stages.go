@@ -15,6 +15,9 @@ import (
 
 // takeApproval copies the task's approved plan, and learns what has been built under it.
 func (d *draft) takeApproval() error {
+	if d.Task == "" {
+		return fault.Usage("%s works on a planned task, and none is named", d.Type).Next("add --task KEY; `synod task list` has the keys")
+	}
 	approval := d.history.Approval()
 	for _, record := range slices.Backward(d.history) {
 		if approval != nil && record.ID == approval.Run {
@@ -26,7 +29,7 @@ func (d *draft) takeApproval() error {
 	}
 	if approval == nil {
 		return fault.Usage("task %s has no approved plan", d.spec.Task).
-			Next("name the task with --task, or plan it: `synod run %s BRIEF --task KEY`", run.TypePlanning)
+			Next("plan it with `synod run %s BRIEF --task %s`", run.TypePlanning, d.spec.Task)
 	}
 	planned := d.Home.Run(approval.Run)
 	if _, digest, _ := planned.Plan(); digest != approval.Digest {

@@ -33,7 +33,7 @@ func Proposal(r *run.Record, template string) string {
 		}
 		titles = append(titles, cmp.Or(s.Title, s.ID))
 		d.add("### "+inline(titles[len(titles)-1]),
-			bullets(s.Criteria, func(c run.Criterion) string { return inline(waived(c.Text+": "+string(c.Status), c.Waiver)) }), proofs(s.Receipts))
+			bullets(s.Criteria, func(c run.Criterion) string { return inline(waived(capital(string(c.Status))+": "+c.Text, c.Waiver)) }), proofs(s.Receipts))
 		d.list("Changed outside the plan:", bullets(s.OutOfPlan, func(e run.Excursion) string { return code(e.Path) + ": " + inline(e.Reason) }))
 	}
 	if v := r.Verification; v != nil {

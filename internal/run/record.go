@@ -104,7 +104,7 @@ func (r *Record) nextBuildStep() string {
 	unbuilt := slices.ContainsFunc(r.Stages, func(s StageRecord) bool { return s.State != StageVerified })
 	switch {
 	case r.Handoff != nil && r.Handoff.Pushed:
-		return "synod task show " + r.Task
+		return "synod reconcile --task " + r.Task
 	case r.Verification != nil && r.Branch != nil:
 		return "synod diff " + r.ID
 	case r.Verification != nil:
