@@ -84,8 +84,7 @@ func (d *draft) takeGroup(ctx context.Context) error {
 			}
 		}
 	}
-	route.Stages, route.Landed, start.Base = group, plan.Tips(start.Stages, landed), start.Approval.Base
-	d.spec.Policy.Group = group
+	d.spec.Policy.Group, route.Landed, start.Base = group, plan.Tips(start.Stages, landed), start.Approval.Base
 	name := strings.Join(group, "+")
 	if len(group) == len(start.Stages) {
 		// The implementation has merged them already, and that commit may have been verified.

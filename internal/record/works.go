@@ -25,9 +25,9 @@ func (t *Texts) addWorks(r *run.Record) {
 	}
 	if route := t.Spec.Works.Route; route != nil {
 		r.Handoff = &run.Handoff{
-			Parcel: t.Progress.Parcel, Stages: route.Stages, Remote: route.Push.Name, Branch: route.Branch, Base: route.Base, File: t.Folder.Path(store.ProposalFile),
+			Parcel: t.Progress.Parcel, Stages: t.Spec.Policy.Group, Remote: route.Push.Name, Branch: route.Branch, Base: route.Base, File: t.Folder.Path(store.ProposalFile),
 		}
-		if r.Handoff.Text = proc.Tail(r.Handoff.File, 1<<20); len(route.Stages) == 0 {
+		if r.Handoff.Text = proc.Tail(r.Handoff.File, 1<<20); len(t.Spec.Policy.Group) == 0 {
 			for _, stage := range r.Stages {
 				r.Handoff.Stages = append(r.Handoff.Stages, stage.ID)
 			}

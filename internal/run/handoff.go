@@ -24,9 +24,7 @@ type Pull struct {
 
 // Route says what a handoff sends where.
 type Route struct {
-	// Stages is the group; empty means the whole plan.
-	Stages []string `json:"stages,omitempty"`
-	Branch string   `json:"branch"`
+	Branch string `json:"branch"`
 	// The branch goes to Push, and the pull request to Base on Target. In a fork the two remotes differ.
 	Push       Remote `json:"push"`
 	Target     Remote `json:"target"`
