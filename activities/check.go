@@ -80,7 +80,7 @@ func hookChecks(dir, commit string) []run.Check {
 		if filepath.Base(hook) == workspace.MessageHook {
 			command = `git show --no-patch --format=%B ` + commit + ` > "$SYNOD_SCRATCH/message" && ` + command + ` "$SYNOD_SCRATCH/message"`
 		}
-		checks = append(checks, run.Check{Name: "hook:" + filepath.Base(hook), Run: command, Hook: true})
+		checks = append(checks, run.Check{Name: run.HookPrefix + filepath.Base(hook), Run: command, Hook: true})
 	}
 	return checks
 }

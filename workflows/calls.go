@@ -209,30 +209,29 @@ func (c *conductor) carryOut(ctx workflow.Context, e *errand) (outcome run.Outco
 	if outcome, err = execute[run.Outcome](ctx, activities.NameAwait, summary, call); err != nil {
 		return outcome, err
 	}
+	audit := func() error {
+		violated, err := execute[bool](ctx, activities.NameAudit, summary, call)
+		if violated {
+			outcome.Code = run.CodeViolation
+		}
+		return err
+	}
+	collect := func() (err error) {
+		if outcome.Code != "" {
+			return nil
+		}
+		if e.reply, err = execute[run.Reply](ctx, activities.NameCollect, summary, call); e.reply.Invalid {
+			outcome.Code = run.CodeInvalidAnswer
+		}
+		return err
+	}
 	// A reader's answer is not read after a violation; a writer's says which changes are none.
-	steps := []func() error{
-		func() error {
-			violated, err := execute[bool](ctx, activities.NameAudit, summary, call)
-			if violated {
-				outcome.Code = run.CodeViolation
-			}
-			return err
-		},
-		func() (err error) {
-			if outcome.Code != "" {
-				return nil
-			}
-			if e.reply, err = execute[run.Reply](ctx, activities.NameCollect, summary, call); e.reply.Invalid {
-				outcome.Code = run.CodeInvalidAnswer
-			}
-			return err
-		},
-	}
+	first, second := audit, collect
 	if e.call.Kind.Access() == run.AccessWrite {
-		slices.Reverse(steps)
+		first, second = collect, audit
 	}
-	if err = steps[0](); err == nil {
-		err = steps[1]()
+	if err = first(); err == nil {
+		err = second()
 	}
 	return outcome, err
 }

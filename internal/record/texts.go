@@ -22,6 +22,8 @@ type Texts struct {
 	statements map[string]run.Statement
 	opinions   map[opinionKey]run.Opinion
 	receipts   map[string]*run.Receipt
+	// approved is the plan's option, once it has been read.
+	approved *run.Option
 	// err is the first failure to read a file, after which what was built must not be used.
 	err error
 }

@@ -63,9 +63,11 @@ func (t *Texts) addBuild(r *run.Record, b *run.Build) {
 }
 
 func (t *Texts) option() run.Option {
-	option, err := t.Folder.Option(t.Progress.Approval)
-	t.err = cmp.Or(t.err, err)
-	return option
+	if t.approved == nil {
+		option, err := t.Folder.Option(t.Progress.Approval)
+		t.approved, t.err = &option, cmp.Or(t.err, err)
+	}
+	return *t.approved
 }
 
 func (t *Texts) plan() *run.PlanRecord {

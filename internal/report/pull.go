@@ -34,11 +34,10 @@ func Proposal(r *run.Record, template string) string {
 		titles = append(titles, cmp.Or(s.Title, s.ID))
 		d.add("### "+inline(titles[len(titles)-1]),
 			bullets(s.Criteria, func(c run.Criterion) string { return inline(waived(capital(string(c.Status))+": "+c.Text, c.Waiver)) }), proofs(s.Receipts))
-		d.list("Changed outside the plan:", bullets(s.OutOfPlan, func(e run.Excursion) string { return code(e.Path) + ": " + inline(e.Reason) }))
+		d.excursions(s.OutOfPlan)
 	}
 	if v := r.Verification; v != nil {
-		d.add(fmt.Sprintf("### Final verification of `%s`: %s", short(v.Commit), v.Verdict), inline(v.Reason),
-			proofs(slices.DeleteFunc(slices.Clone(r.Receipts), func(c run.Receipt) bool { return c.Commit != v.Commit || c.Stage != "" })))
+		d.add(fmt.Sprintf("### Final verification of `%s`: %s", short(v.Commit), v.Verdict), inline(v.Reason), proofs(finalReceipts(r)))
 	}
 	title := strings.Join(titles, "; ")
 	if len(titles) == len(r.Stages) && len(titles) > 1 {
@@ -62,7 +61,7 @@ func proofs(receipts []run.Receipt) string {
 
 // hookName stands in for a hook's command, which is a path on the user's machine.
 func hookName(r run.Receipt) string {
-	if strings.HasPrefix(r.Check, "hook:") {
+	if strings.HasPrefix(r.Check, run.HookPrefix) {
 		return r.Check
 	}
 	return ""

@@ -51,8 +51,7 @@ func (d *document) works(r *run.Record) {
 	}
 	if v := r.Verification; v != nil {
 		d.add(fmt.Sprintf("## Final verification of `%s`: %s", short(v.Commit), v.Verdict))
-		d.judgement(slices.DeleteFunc(slices.Clone(r.Receipts), func(c run.Receipt) bool { return c.Commit != v.Commit || c.Stage != "" }),
-			r.Criteria, v.Findings, v.Suspects)
+		d.judgement(finalReceipts(r), r.Criteria, v.Findings, v.Suspects)
 	}
 	for _, stage := range r.Stages {
 		if r.Type != run.TypePlanning {
@@ -82,7 +81,16 @@ func (d *document) stage(s run.StageRecord) {
 	if s.Commit != "" {
 		d.judgement(s.Receipts, s.Criteria, s.Findings, s.Suspects)
 	}
-	d.list("Changed outside the plan:", bullets(s.OutOfPlan, func(e run.Excursion) string { return code(e.Path) + ": " + inline(e.Reason) }))
+	d.excursions(s.OutOfPlan)
+}
+
+// finalReceipts are those of the run's final verification.
+func finalReceipts(r *run.Record) []run.Receipt {
+	return slices.DeleteFunc(slices.Clone(r.Receipts), func(c run.Receipt) bool { return c.Commit != r.Verification.Commit || c.Stage != "" })
+}
+
+func (d *document) excursions(outOfPlan []run.Excursion) {
+	d.list("Changed outside the plan:", bullets(outOfPlan, func(e run.Excursion) string { return code(e.Path) + ": " + inline(e.Reason) }))
 }
 
 func (d *document) list(lead, items string) {

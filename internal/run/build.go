@@ -73,6 +73,9 @@ type Check struct {
 	Hook bool `json:"hook,omitempty"`
 }
 
+// HookPrefix starts the name of a check that is a commit hook.
+const HookPrefix = "hook:"
+
 // ID is the word by which a check is waived.
 func (c Check) ID() string {
 	if c.Name != "" {
