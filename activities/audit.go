@@ -62,7 +62,7 @@ func (c *call) auditWriter(ctx context.Context, workshop workspace.Workshop) (wo
 		return audit, err
 	}
 	audit.Changed = slices.DeleteFunc(audit.Changed, func(path string) bool {
-		allowed := answer == nil || plan.Matches(docket.Stage.Paths, path) || plan.Reason(slices.Concat(docket.OutOfPlan, answer.OutOfPlan), path) != ""
+		allowed := answer == nil || docket.Stage == nil || plan.Matches(docket.Stage.Paths, path) || plan.Reason(slices.Concat(docket.OutOfPlan, answer.OutOfPlan), path) != ""
 		if allowed && !plan.Matches(docket.Protected, path) {
 			return false
 		}

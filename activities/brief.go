@@ -32,7 +32,7 @@ type commandInput struct {
 }
 
 // brief writes the call's prompt, and returns the same matter as data.
-func (c *call) brief(ctx context.Context, form answer.Form, resumed bool) (json.RawMessage, error) {
+func (c *call) brief(ctx context.Context, form answer.Form, dir string, resumed bool) (json.RawMessage, error) {
 	templates, errTemplates := store.GetJSON[prompt.Templates](c.folder, c.spec.Templates)
 	docket, errDocket := store.GetJSON[run.Docket](c.folder, c.Docket)
 	data := prompt.Data{
@@ -40,6 +40,9 @@ func (c *call) brief(ctx context.Context, form answer.Form, resumed bool) (json.
 		Scratch: c.scratch(), Schema: string(form.StrictSchema()),
 		Repro: c.spec.Policy.Repro, Unattended: c.spec.Policy.Unattended, Sequel: c.Sequel, Resumed: resumed,
 		Writes: c.Key.Kind.Access() == run.AccessWrite,
+	}
+	if adopted := c.adopted(); adopted != nil && !resumed {
+		data.Moved = &prompt.Move{From: adopted.Dir, To: dir}
 	}
 	if c.Key.Kind.Analyses() {
 		c.addDuties(&data)

@@ -1,27 +1,19 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"strings"
-	"time"
 
 	"github.com/synod/synod/internal/answer"
+	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
-	"github.com/synod/synod/internal/text"
 	"github.com/synod/synod/internal/workspace"
-)
-
-const (
-	// lingerLimit is how long an agent may stay alive and silent after its closing event.
-	lingerLimit = 5 * time.Second
-	stderrTail  = 1000
-	maxProblem  = 2000
 )
 
 // call is one paid call, as its four activities see it.
@@ -44,8 +36,10 @@ func withCall[T any](ctx context.Context, a *Activities, in run.Call, do func(*c
 	if c.Commit == "" {
 		c.Commit, c.Base = c.spec.Snapshot.Commit, c.spec.Base()
 	}
-	c.seat, _ = c.spec.Seats.Named(in.Key.Worker)
-	if c.adapter, err = provider.Of(c.spec, in.Key.Worker); err != nil {
+	if c.seat, _ = c.spec.Seats.Named(in.Key.Worker); in.StandIn != nil {
+		c.seat = *in.StandIn
+	}
+	if c.adapter, err = provider.Of(c.spec, c.seat); err != nil {
 		return result, err
 	}
 	unlock, err := store.Lock(ctx, c.file("call.lock"))
@@ -72,7 +66,19 @@ func (c *call) predecessor() (provider.Transcript, error) {
 	if c.Sequel == "" {
 		return provider.Transcript{}, nil
 	}
-	return store.ReadOptional[provider.Transcript](c.before(store.ResultFile))
+	before, err := store.ReadOptional[provider.Transcript](c.before(store.ResultFile))
+	if before.Provider != "" && before.Provider != c.seat.Provider {
+		return provider.Transcript{}, err
+	}
+	return before, err
+}
+
+// adopted is the user's conversation that this call's is a fork of, if any.
+func (c *call) adopted() *run.Adoption {
+	if own, _ := c.spec.Seats.Named(c.seat.Name); c.Key.Kind != run.KindExecute || own.Provider != c.seat.Provider {
+		return nil
+	}
+	return c.spec.Works.Adopted
 }
 
 func (c *call) checkout() (workspace.Checkout, error) {
@@ -85,6 +91,11 @@ func (a *Activities) Dispatch(ctx context.Context, in run.Call) (bool, error) {
 	return withCall(ctx, a, in, func(c *call) (bool, error) {
 		if !c.job.Defined() {
 			if err := a.define(ctx, c); err != nil {
+				return false, err
+			}
+		}
+		if refusal := config.Consent(c.spec.UserConfig, config.Project{Root: c.spec.Repository.Root}, c.seat.Provider); refusal != nil {
+			if err := c.job.Refuse(refusal.Error()); err != nil {
 				return false, err
 			}
 		}
@@ -103,23 +114,36 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 		return err
 	}
 	form, scratch := answer.For(c.spec, c.Key.Kind), c.scratch()
-	input, err := c.brief(ctx, form, before.Session != "")
-	if err != nil {
+	input, err := c.brief(ctx, form, checkout.Work(), before.Session != "")
+	if err = cmp.Or(err, c.repeatUnheard(before)); err != nil {
 		return err
 	}
 	vendor := c.spec.Providers[c.seat.Provider]
-	invocation, err := c.adapter.Invoke(provider.Request{
-		Run: c.Run, Key: c.Key, Seat: c.seat, Provider: vendor, Session: before.Session,
+	request := provider.Request{
+		Run: c.Run, Key: c.Key, Seat: c.seat, Provider: vendor, Session: before.Session, Grant: run.GrantFull,
 		Schema: form.Schema(), StrictSchema: form.StrictSchema(), Input: input,
 		Folder: string(c.job), Checkout: checkout.Work(), Scratch: scratch,
-	})
+	}
+	if c.Key.Kind == run.KindExecute && c.spec.Works.Adopted != nil {
+		request.Grant = c.spec.Works.Adopted.Grant
+	}
+	if adopted := c.adopted(); adopted != nil && before.Session == "" {
+		request.Session, request.Fork = adopted.ID, true
+	}
+	invocation, err := c.adapter.Invoke(request)
+	if c.StandIn != nil {
+		err = cmp.Or(err, store.WriteJSON(c.file(store.SeatFile), c.seat))
+	}
 	if err := errors.Join(err, os.MkdirAll(scratch, store.DirMode), store.Write(c.file(store.LeaseFile), []byte(checkout.Dir()))); err != nil {
 		return err
 	}
 	job := proc.Job{
 		Argv: invocation.Argv, Dir: checkout.Work(), Stdin: c.file(store.PromptFile),
 		EnvFile: c.folder.Path(store.EnvFile), Unset: vendor.Unset, Set: append(invocation.Env, "SYNOD_SCRATCH="+scratch),
-		Limits: c.spec.Limits[c.Key.Kind.Role()], StopFile: c.folder.Path(store.StopFile),
+		Limits: c.spec.LimitsOf(c.Key.Kind), StopFile: c.folder.Path(store.StopFile),
+	}
+	if c.Time > 0 {
+		job.Limits.Timeout = min(job.Limits.Timeout, c.Time)
 	}
 	if !invocation.Sandboxed {
 		if job, err = a.confine(ctx, c.spec, job, checkout, scratch, string(c.job), invocation.State); err != nil {
@@ -143,48 +167,14 @@ func (a *Activities) seatCheckout(ctx context.Context, c *call) (workspace.Check
 	return checkout, checkout.Prepare(ctx, c.Commit, c.Base)
 }
 
-// Await waits for the agent to end. How it ended is a value; only synod's own trouble is an error.
-func (a *Activities) Await(ctx context.Context, in run.Call) (run.Outcome, error) {
-	return withCall(ctx, a, in, func(c *call) (run.Outcome, error) {
-		exit, err := c.job.Wait(ctx, a.Executable, c.stopIfLingering())
-		if err != nil {
-			return run.Outcome{}, err
-		}
-		transcript, errRead := provider.Read(c.adapter, c.job, exit)
-		before, errBefore := c.predecessor()
-		if err := errors.Join(errRead, errBefore); err != nil {
-			return run.Outcome{}, err
-		}
-		if before.Session != "" {
-			transcript = transcript.Continuing(before)
-		}
-		transcript = provider.Conclude(transcript, exit, proc.Tail(c.job.Stderr(), stderrTail))
-		return run.Outcome{Code: transcript.Code, RetryAt: transcript.RetryAt, Usage: transcript.Usage},
-			errors.Join(store.WriteJSON(c.file(store.ResultFile), transcript), c.explain(transcript.Message))
-	})
-}
-
-// stopIfLingering returns a poll that ends an agent which has said its last word and stays.
-func (c *call) stopIfLingering() func() {
-	printed, since, looked := int64(0), time.Now(), true
-	return func() {
-		if now := c.job.Printed(); now != printed {
-			printed, since, looked = now, time.Now(), false
-		}
-		if looked || time.Since(since) < lingerLimit {
-			return
-		}
-		looked = true
-		if transcript, err := provider.Read(c.adapter, c.job, proc.Exit{}); err == nil && transcript.Final {
-			_ = c.job.Stop() // failing that, the stall limit ends it
-		}
-	}
-}
-
-// explain keeps the reason why the call gave no usable answer.
-func (c *call) explain(problem string) error {
-	if problem == "" {
+// repeatUnheard puts the last attempt's prompt in place of this one's, if that never reached the conversation.
+func (c *call) repeatUnheard(before provider.Transcript) error {
+	if !before.Unheard || before.Session == "" || c.Sequel != run.AfterInterruption {
 		return nil
 	}
-	return store.Write(c.file(store.ProblemFile), []byte(text.Clip(strings.ToValidUTF8(problem, "\ufffd"), maxProblem)))
+	unheard, err := os.ReadFile(c.before(store.PromptFile))
+	if err != nil {
+		return err
+	}
+	return store.Write(c.file(store.PromptFile), unheard)
 }

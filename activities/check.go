@@ -25,6 +25,7 @@ type SurveyOrder struct {
 	Base     string        `json:"base"`
 	Commit   string        `json:"commit"`
 	Approval *run.Approval `json:"approval,omitempty"`
+	Contract run.Ref       `json:"contract,omitzero"`
 }
 
 // Survey is the answer: the ids of the checks and criteria, and files with the rest.
@@ -40,7 +41,8 @@ func (a *Activities) Survey(ctx context.Context, in SurveyOrder) (survey Survey,
 	folder := a.Home.Run(in.Run)
 	spec, errSpec := folder.Spec()
 	option, errOption := folder.Option(in.Approval)
-	if err := cmp.Or(errSpec, errOption); err != nil {
+	contract, errContract := store.GetJSON[run.Contract](folder, in.Contract)
+	if err := cmp.Or(errSpec, errOption, errContract); err != nil {
 		return survey, err
 	}
 	files, err := workspace.Open(spec.Repository).FileDiffs(ctx, in.Base, in.Commit)
@@ -48,6 +50,10 @@ func (a *Activities) Survey(ctx context.Context, in SurveyOrder) (survey Survey,
 		return survey, err
 	}
 	checks, criteria := plan.Demands(spec, option, in.Purpose, in.Stage)
+	if in.Purpose == run.OfContract {
+		checks, criteria = contract.Demands()
+		checks = append(checks, hookChecks(spec.Works.Hooks, in.Commit)...)
+	}
 	if in.Purpose == run.OfStage {
 		checks = append(slices.DeleteFunc(checks, func(c run.Check) bool {
 			return len(c.Paths) > 0 && !slices.ContainsFunc(files, func(f workspace.FileDiff) bool {

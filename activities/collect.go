@@ -34,8 +34,12 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 		if err != nil {
 			return run.Reply{}, err
 		}
-		for i := range parsed.Findings {
-			parsed.Findings[i].ID = run.ShortDigest(c.Run, c.Key.String(), strconv.Itoa(i))
+		for i, finding := range parsed.Findings {
+			// An auditor may name the earlier finding that it repeats, once.
+			repeats := slices.ContainsFunc(docket.Findings, func(item run.Item) bool { return item.ID == finding.ID })
+			if !repeats || slices.ContainsFunc(parsed.Findings[:i], func(s run.Statement) bool { return s.ID == finding.ID }) {
+				parsed.Findings[i].ID = run.ShortDigest(c.Run, c.Key.String(), strconv.Itoa(i))
+			}
 		}
 		keepKnown(&parsed, docket)
 		if c.Key.Kind.Access() == run.AccessRead {
@@ -108,7 +112,8 @@ func (c *call) review(parsed run.Answer) run.Review {
 		switch {
 		case a.Status == run.RuleFailed:
 			review.Failed = append(review.Failed, a.ID)
-		case a.Status == run.RuleSatisfied && !run.Invented(a.Evidence):
+		case a.Status == run.RuleSatisfied && !run.Invented(a.Evidence),
+			a.Status == run.RuleNotApplicable && strings.HasPrefix(a.ID, run.RulePrefix) && strings.TrimSpace(a.Reason) != "":
 			review.Satisfied = append(review.Satisfied, a.ID)
 		}
 	}
@@ -124,7 +129,7 @@ func (c *call) review(parsed run.Answer) run.Review {
 }
 
 func (c *call) reply(parsed run.Answer) run.Reply {
-	reply := run.Reply{Questions: parsed.Questions, Groups: parsed.Groups}
+	reply := run.Reply{Questions: parsed.Questions, Groups: parsed.Groups, Done: parsed.Done, Advice: parsed.Advice}
 	if c.Key.Kind == run.KindVerify {
 		return run.Reply{Review: c.review(parsed)}
 	}

@@ -23,7 +23,9 @@ type CommitOrder struct {
 
 // Committed is the result of Commit and Merge. It has no commit if nothing changed, or if there is a conflict.
 type Committed struct {
-	Commit    string       `json:"commit,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// Tree is empty if the work is back at its base.
+	Tree      string       `json:"tree,omitempty"`
 	HandEdits []string     `json:"handEdits,omitempty"`
 	Conflict  run.Obstacle `json:"conflict,omitzero"`
 }
@@ -37,16 +39,20 @@ func (a *Activities) Commit(ctx context.Context, in CommitOrder) (Committed, err
 			work, err = s.workshop.Capture(ctx, s.furnishing.Include)
 			result.HandEdits = work.Changed[:min(len(work.Changed), maxHandEdits)]
 		} else if work, err = store.ReadJSON[workspace.Audit](s.folder.Call(*in.Call, store.AuditFile)); err == nil {
-			answer, err = store.ReadJSON[run.Answer](s.folder.Call(*in.Call, store.AnswerFile))
+			answer, err = store.ReadOptional[run.Answer](s.folder.Call(*in.Call, store.AnswerFile))
 		}
 		if err != nil || work.Tree == "" {
 			return result, err
 		}
 		before, message, err := s.messages(ctx, in.Approval, answer.Message)
 		whole, errWhole := s.source.Changed(ctx, s.Base, work.Tree)
+		if err == nil && errWhole == nil && len(whole) == 0 && s.Stage == "" && s.Commit != s.Base {
+			return Committed{Commit: s.Base}, nil // a supervised executor may take all its work back
+		}
 		if err := cmp.Or(err, errWhole); err != nil || len(whole) == 0 || len(work.Changed) == 0 && message == before {
 			return result, err
 		}
+		result.Tree = work.Tree
 		result.Commit, err = s.commit(ctx, work.Tree, message, s.Base)
 		return result, err
 	})
@@ -57,6 +63,10 @@ func (s *site) messages(ctx context.Context, approval *run.Approval, proposed st
 	if s.Commit != s.Base {
 		before, err = s.source.Message(ctx, s.Commit)
 		return before, cmp.Or(proposed, before), err
+	}
+	if approval == nil {
+		const subjectLength = 72
+		return "", cmp.Or(proposed, text.Clip(text.Line(s.spec.Brief), subjectLength)), nil
 	}
 	option, err := s.folder.Option(approval)
 	stage, _ := option.Stage(s.Stage)

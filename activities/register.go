@@ -43,6 +43,9 @@ const (
 	NameFreeze   = "freeze"
 	NamePublish  = "publish"
 	NameReport   = "report"
+	NameAmend    = "amend"
+	NameMinute   = "minute"
+	NameArchive  = "archive"
 )
 
 // HeartbeatTimeout is how long the work of a dead worker lies still.
@@ -85,6 +88,9 @@ func (a *Activities) Register(r Registry) {
 	register(r, NameCluster, a.Cluster)
 	register(r, NameIdentify, a.Identify)
 	register(r, NameFreeze, a.Freeze)
+	register(r, NameAmend, a.Amend)
+	register(r, NameMinute, a.Minute)
+	register(r, NameArchive, a.Archive)
 	register(r, NamePublish, void(a.Publish))
 	register(r, NameReport, void(a.Report))
 }

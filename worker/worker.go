@@ -43,6 +43,7 @@ func RegisterWorkflows(registry WorkflowRegistry) {
 		run.WorkflowCheck:      workflows.Check,
 		run.WorkflowHandoff:    workflows.Handoff,
 		run.WorkflowShip:       workflows.Ship,
+		run.WorkflowSupervise:  workflows.Supervise,
 	} {
 		registry.RegisterWorkflowWithOptions(entry, workflow.RegisterOptions{Name: name})
 	}

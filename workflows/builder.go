@@ -73,6 +73,7 @@ func (b builder) check(ctx workflow.Context) error {
 func (b builder) runChecks(ctx workflow.Context) bool {
 	survey, err := execute[activities.Survey](ctx, activities.NameSurvey, b.about(), activities.SurveyOrder{
 		Run: b.in.Run, Purpose: b.Build.Purpose, Stage: b.Build.Stage, Base: b.Build.Base, Commit: b.Build.Head(), Approval: b.Approval,
+		Contract: b.Supervision.Contract,
 	})
 	if b.obstructed(ctx, run.Obstacle{}, err) {
 		return false
@@ -112,7 +113,7 @@ func (b builder) standing() plan.Standing { return plan.Assess(b.Build, b.Waiver
 
 // review has the workers that did not write the commit hold it to its criteria.
 func (b builder) review(ctx workflow.Context) {
-	b.Gaps = slices.DeleteFunc(b.Gaps, func(g run.Gap) bool { return g.Call.Kind == run.KindVerify }) // they were of an earlier commit
+	b.forget(run.KindVerify) // they were of an earlier commit
 	b.together(ctx, b.in.Seats.Besides(run.Executor), func(ctx workflow.Context, seat run.Seat) {
 		if e := (&errand{seat: seat, matter: activities.Matter{Kind: run.KindVerify}}); b.consult(ctx, e) {
 			b.Build.Reviews = append(b.Build.Reviews, e.reply.Review)

@@ -29,7 +29,7 @@ type errand struct {
 	milestone run.CheckpointPhase
 	sequel    run.Sequel
 
-	launched bool
+	launched, audited bool
 	// The rest is about the last call; knew holds the answers that it was given.
 	call    run.CallKey
 	code    run.ErrorCode
@@ -73,11 +73,31 @@ func (c *conductor) mayStart(ctx workflow.Context) bool {
 	return c.halted == nil
 }
 
+// afford is mayStart for a paid call, which also needs room in the budget.
+func (c *conductor) afford(ctx workflow.Context, seat string) bool {
+	for c.mayStart(ctx) && c.Budget.Set() {
+		if !c.isRoot() {
+			c.post(ctx, run.Notice{}) // to learn what the others have spent
+		}
+		obstacle := c.Budget.Obstacle()
+		if obstacle == "" || slices.Contains(c.Excused, seat) {
+			break
+		}
+		c.waitFor(ctx, run.Wait{For: run.ForBudget, Worker: seat, Obstacle: run.Obstacle{Detail: obstacle}})
+	}
+	return c.halted == nil
+}
+
+// forget drops the gaps of one kind of call, which is about to be made anew.
+func (c *conductor) forget(kind run.Kind) {
+	c.Gaps = slices.DeleteFunc(c.Gaps, func(g run.Gap) bool { return g.Call.Kind == kind })
+}
+
 // consult calls the seat until it gives a usable answer. If it never does, the run gets a gap.
 func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
 	e.call = run.CallKey{Worker: e.seat.Name, Kind: e.matter.Kind, Round: e.round, Stage: c.Build.Stage}
 	var used patience
-	for c.mayStart(ctx) && !slices.Contains(c.Excused, e.seat.Name) {
+	for c.afford(ctx, e.seat.Name) && !slices.Contains(c.Excused, e.seat.Name) {
 		if c.attempt(ctx, e); e.code == "" {
 			return true
 		}
@@ -106,12 +126,15 @@ func (c *conductor) recover(ctx workflow.Context, e *errand, used *patience) boo
 		backoff := doubled(c.in.Policy.Backoff, used.failures-1, maxBackoff)
 		sleep(ctx, backoff, fmt.Sprintf("%s backs off after: %s", e.seat.Name, e.code), func() bool { return c.halted != nil })
 		return true
-	case e.code == run.CodeUsageLimit && c.waitOutLimit(ctx, e, used):
+	case e.code == run.CodeOverBudget, e.code == run.CodeUsageLimit && c.waitOutLimit(ctx, e, used):
 		return true
 	case e.code == run.CodeLogin && !c.in.Policy.Unattended:
 		c.waitFor(ctx, run.Wait{For: run.ForLogin, Worker: e.seat.Name})
 		return true
-	case slices.Contains([]run.ErrorCode{run.CodeUsageLimit, run.CodeLogin, run.CodeUnknownModel, run.CodeNotStarted}, e.code):
+	case e.code == run.CodeNotAllowed && c.Build.Purpose != "" && c.Build.Purpose != run.OfBaseline && !c.in.Policy.Unattended:
+		c.waitFor(ctx, run.Wait{For: run.ForSetup, Worker: e.seat.Name, Obstacle: run.Obstacle{Detail: "allowed_providers does not admit the provider of " + e.seat.Name}})
+		return true
+	case slices.Contains([]run.ErrorCode{run.CodeUsageLimit, run.CodeLogin, run.CodeUnknownModel, run.CodeNotStarted, run.CodeNotAllowed}, e.code):
 		c.post(ctx, run.Notice{Excuses: []string{e.seat.Name}})
 	}
 	return false
@@ -175,26 +198,40 @@ func (c *conductor) waitFor(ctx workflow.Context, waits ...run.Wait) {
 func (c *conductor) attempt(ctx workflow.Context, e *errand) {
 	e.call.Attempt = c.NextAttempt(e.call)
 	i := len(c.Attempts)
-	c.Attempts = append(c.Attempts, run.Attempt{Key: e.call, StartedAt: now(ctx)})
+	call := c.call(ctx, e)
+	c.Attempts = append(c.Attempts, run.Attempt{Key: e.call, StartedAt: now(ctx), StandIn: call.StandIn})
 	c.changed()
 
 	e.reply, e.knew = run.Reply{}, c.Answers()
-	outcome, err := c.carryOut(ctx, e)
+	outcome, err := c.carryOut(ctx, e, call)
 	if err != nil {
 		outcome.Code, c.Attempts[i].Fault = run.CodeInternal, cause(err)
 	}
-	e.code, e.retryAt = outcome.Code, outcome.RetryAt
+	e.code, e.retryAt, e.audited = outcome.Code, outcome.RetryAt, err == nil
 	done := &c.Attempts[i]
 	done.EndedAt, done.Code, done.Usage, done.Answer = now(ctx), outcome.Code, outcome.Usage, e.reply.File
-	c.changed()
+	if c.changed(); c.Budget.Set() {
+		c.post(ctx, run.Notice{Charge: &outcome})
+	}
 }
 
-// carryOut audits every call that was started, whatever came of it.
-func (c *conductor) carryOut(ctx workflow.Context, e *errand) (outcome run.Outcome, err error) {
-	call, summary := run.Call{Run: c.in.Run, Key: e.call, Sequel: e.sequel}, e.seat.Name+": "+e.call.Label()
+func (c *conductor) call(ctx workflow.Context, e *errand) run.Call {
+	call := run.Call{Run: c.in.Run, Key: e.call, Sequel: e.sequel, Allowance: c.Budget.Left()}
 	if e.call.Kind == run.KindExecute || e.call.Kind == run.KindVerify {
 		call.Base, call.Commit = c.Build.Base, c.Build.Head()
 	}
+	if standIn, replaced := c.StandIns.Named(e.seat.Name); replaced {
+		call.StandIn = &standIn
+	}
+	if c.loop == run.WorkflowSupervise && e.call.Kind != run.KindExecute && !c.Deadline.IsZero() {
+		call.Time = c.Deadline.Sub(now(ctx))
+	}
+	return call
+}
+
+// carryOut audits every call that was started, whatever came of it.
+func (c *conductor) carryOut(ctx workflow.Context, e *errand, call run.Call) (outcome run.Outcome, err error) {
+	summary := e.seat.Name + ": " + e.call.Label()
 	call.Furnished = e.call.Kind.Access() == run.AccessRead && c.furnish(ctx, e.seat.Name, e.call.String())
 	if call.Docket, err = locally[run.Ref](ctx, activities.NameDocket, activities.DocketOrder{State: c.state(), Matter: e.matter}); err != nil {
 		return outcome, err

@@ -144,7 +144,7 @@ func (d deliberation) reproduce(ctx workflow.Context) error {
 
 func (d deliberation) summarise(ctx workflow.Context) error {
 	d.Synthesis = nil
-	d.Gaps = slices.DeleteFunc(d.Gaps, func(g run.Gap) bool { return g.Call.Kind == run.KindReport })
+	d.forget(run.KindReport)
 	if len(d.in.Seats.In(run.ReportWriter)) > 0 && slices.ContainsFunc(d.Cases, consensus.Votable) {
 		e := &errand{seat: d.living(run.ReportWriter), matter: activities.Matter{Kind: run.KindReport}, milestone: run.AtSynthesis}
 		if d.alone(ctx, e) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
@@ -32,7 +33,9 @@ func (c *conductor) openInbox(ctx workflow.Context) error {
 		listen(ctx, c, run.SignalAnswer, `{"question": "q1", "text": "…"}`, c.CheckAnswer, c.Answer),
 		listen(ctx, c, run.SignalReverify, `{"findings": ["id"], "note": "…"}`, c.checkReverify, c.queueReverify),
 		listen(ctx, c, run.SignalPause, `{"stage": "id"}`, func(p run.Pause) error { return c.checkStage(p.Stage) }, c.Pause),
-		listen(ctx, c, run.SignalResume, `{"without": ["seat"]}`, c.checkResume, c.Resume),
+		listen(ctx, c, run.SignalResume, `{"without": ["seat"]}`, c.checkResume, c.resume),
+		listen(ctx, c, run.SignalMessage, `{"text": "…"}`, c.checkMessage, c.Tell),
+		listen(ctx, c, run.SignalAmend, `{"objective": "…", "criteria": ["…"], "checks": ["…"]}`, c.checkAmend, c.Amend),
 		listen(ctx, c, run.SignalApprove, `{"option": "id"}`, c.checkApprove,
 			func(a run.Approve) { c.Decide(run.Decision{Approved: true, Option: a.Option}) }),
 		listen(ctx, c, run.SignalReject, `{"reason": "…"}`,
@@ -144,5 +147,72 @@ func (c *conductor) checkResume(r run.Resume) error {
 			return fmt.Errorf("the run has no seat %q", name)
 		}
 	}
-	return nil
+	if _, err := c.remodel(r); err != nil {
+		return err
+	}
+	switch {
+	case r.MaxTurns != 0 && (c.loop != run.WorkflowSupervise || r.MaxTurns <= c.Build.Attempts):
+		return errors.New("only a supervised run has turns, and the limit must be above those that it has had")
+	case r.Message != "":
+		return cmp.Or(c.checkMessage(run.Message{Text: r.Message}), c.checkBudget(r))
+	default:
+		return c.checkBudget(r)
+	}
+}
+
+func (c *conductor) checkBudget(r run.Resume) error {
+	_, waitingFor := c.State()
+	switch obstacle := c.Budget.Raised(r).Obstacle(); {
+	case r.BudgetUSD < 0 || r.BudgetTokens < 0:
+		return errors.New("a budget is above zero")
+	case !c.Budget.Set() && c.Budget.Raised(r).Set():
+		return errors.New("the run was started with no budget, and has not counted towards one")
+	case waitingFor == run.ForBudget && obstacle != "" && len(r.Without) == 0:
+		return fmt.Errorf("%s; raise the budget", obstacle)
+	default:
+		return nil
+	}
+}
+
+// remodel is the seat with the model that a resume names, or nil if it names none.
+func (c *conductor) remodel(r run.Resume) (*run.Seat, error) {
+	if r.Model == "" {
+		return nil, nil
+	}
+	name := cmp.Or(append([]string{r.Seat}, c.in.Seats.In(run.Executor).Names()...)...)
+	seat, seated := slices.Concat(c.StandIns, c.in.Seats).Named(name)
+	if !seated {
+		return nil, fmt.Errorf("the model is for one seat, and the run has no seat %q", name)
+	}
+	chosen, valid := run.ParseSeat(seat.Provider + ":" + r.Model)
+	if !valid {
+		return nil, fmt.Errorf("%q is not written model[@effort]", r.Model)
+	}
+	seat.Model, seat.Effort = chosen.Model, chosen.Effort
+	return &seat, nil
+}
+
+func (c *conductor) resume(r run.Resume) {
+	if standIn, _ := c.remodel(r); standIn != nil { // checkResume has passed it
+		c.Post(run.Notice{StandIn: standIn})
+	}
+	c.Resume(r)
+}
+
+func (c *conductor) checkMessage(m run.Message) error {
+	if c.loop != run.WorkflowSupervise {
+		return errors.New("only a supervised run has turns to take a message")
+	}
+	return c.CheckMessage(m)
+}
+
+func (c *conductor) checkAmend(a run.Amend) error {
+	switch {
+	case c.loop != run.WorkflowSupervise:
+		return errors.New("only a supervised run has a contract")
+	case len(c.Amendments) >= maxRequests:
+		return fmt.Errorf("%d amendments are queued already", maxRequests)
+	default:
+		return a.Validate()
+	}
 }

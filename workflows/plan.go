@@ -67,7 +67,7 @@ func (p planning) keepLastDraft(ctx workflow.Context, why string) error {
 
 func (p planning) attack(ctx workflow.Context) error {
 	lead, objections := p.living(run.Lead), 0
-	p.Gaps = slices.DeleteFunc(p.Gaps, func(g run.Gap) bool { return g.Call.Kind == run.KindAttack }) // they were of an earlier draft
+	p.forget(run.KindAttack) // they were of an earlier draft
 	others := slices.DeleteFunc(p.in.Seats.In(run.Worker), func(s run.Seat) bool { return s.Name == lead.Name })
 	p.together(ctx, others, func(ctx workflow.Context, seat run.Seat) {
 		if e := (&errand{seat: seat, matter: activities.Matter{Kind: run.KindAttack}}); p.consult(ctx, e) {

@@ -63,7 +63,7 @@ func (c *conductor) announce(ctx workflow.Context) {
 func (c *conductor) status() run.Status {
 	status := run.Status{
 		Phase: c.Phase, Revision: c.Revision, Gate: consensus.Gate(c.Progress, c.in.Policy),
-		Questions: run.OpenQuestions(c.Questions), Refusals: c.Refusals, Counts: run.Counts{Calls: len(c.Attempts) + c.childCalls},
+		Questions: run.OpenQuestions(c.Questions), Refusals: c.Refusals, Counts: run.Counts{Calls: len(c.Attempts) + c.Archived + c.childCalls},
 		Failure: c.Failure, Approval: c.Approval, Stages: c.Stages, Base: c.Build.Base, Commit: cmp.Or(c.Result, c.Build.Commit),
 	}
 	status.State, status.WaitingFor = c.State()

@@ -41,19 +41,13 @@ func (s stage) execute(ctx workflow.Context) error {
 		s.next = s.Phase
 		return nil
 	}
-	e := &errand{seat: s.executor(), matter: activities.Matter{Kind: run.KindExecute}}
-	if s.Build.Attempts++; s.Build.Attempts > 1 {
-		e.sequel = run.AfterFeedback
-	}
-	answered := s.alone(ctx, e)
-	s.Build.Violation = nil
+	e, answered := s.work(ctx, run.AfterFeedback)
 	switch {
-	case e.code == run.CodeViolation:
-		s.Build.Violation = &e.call
+	case s.Build.Violation != nil:
 		s.sendBack("the executor changed what it had no right to")
 	case !answered:
 		s.fail("the executor gave no usable answer")
-	case s.commit(ctx, &e.call):
+	case s.commit(ctx, &e.call).Commit != "":
 		s.Build.Executions = append(s.Build.Executions, e.call)
 	case s.Build.Commit == "":
 		s.fail("the executor changed nothing")
@@ -63,19 +57,32 @@ func (s stage) execute(ctx workflow.Context) error {
 	return nil
 }
 
-// commit takes in a call's work, or else the user's, and reports whether there was any.
-func (s stage) commit(ctx workflow.Context, call *run.CallKey) bool {
+// work is one attempt of the executor's. Each after the first continues its conversation, for the given reason.
+func (s stage) work(ctx workflow.Context, again run.Sequel) (e *errand, answered bool) {
+	e = &errand{seat: s.executor(), matter: activities.Matter{Kind: run.KindExecute}}
+	if s.Build.Attempts++; s.Build.Attempts > 1 {
+		e.sequel = again
+	}
+	answered = s.alone(ctx, e)
+	if s.Build.Violation = nil; e.code == run.CodeViolation {
+		s.Build.Violation = &e.call
+	}
+	return e, answered
+}
+
+// commit takes in a call's work, or else the user's, if there was any.
+func (s stage) commit(ctx workflow.Context, call *run.CallKey) activities.Committed {
 	result, done := insist(ctx, s.builder, func() (activities.Committed, error) {
 		order := activities.CommitOrder{Site: s.site("commit", s.executor().Name), Approval: s.Approval, Call: call}
-		return execute[activities.Committed](ctx, activities.NameCommit, s.Build.Stage, order)
+		return execute[activities.Committed](ctx, activities.NameCommit, s.about(), order)
 	})
 	if !done || result.Commit == "" {
-		return false
+		return result
 	}
 	s.Build.MoveTo(result.Commit)
 	s.Build.HandEdits = append(s.Build.HandEdits, result.HandEdits...)
 	s.branch(ctx, result.Commit)
-	return true
+	return result
 }
 
 // verify costs nothing while a check fails.
@@ -130,7 +137,7 @@ func (s stage) unlessHeld(do func(workflow.Context) error) func(workflow.Context
 		if !ready {
 			return nil
 		}
-		if s.waitFor(ctx, run.Wait{For: run.ForEdits, Obstacle: run.Obstacle{Dir: place.Dir}}); s.commit(ctx, nil) {
+		if s.waitFor(ctx, run.Wait{For: run.ForEdits, Obstacle: run.Obstacle{Dir: place.Dir}}); s.commit(ctx, nil).Commit != "" {
 			s.next = run.PhaseChecks
 		}
 		return nil

@@ -1,91 +1,32 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
 	"log"
 	"os"
 	"os/exec"
-	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
-	"time"
-
-	"github.com/kballard/go-shellquote"
-
-	"github.com/synod/synod/internal/provider"
-	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/store"
 )
 
-// The scripted agent follows the file "agents" of its world. Each line is a glob for the start of a call's
-// key, seat.kind.round.attempt.stage, and an action; all matching lines apply in order:
-//
-//	raise NAME...        report these of the stock findings
-//	flood N              report N findings
-//	ask TEXT, wonder TEXT    put a blocking or a passing question
-//	merge NAME...        group these findings
-//	refute NAME..., unsure NAME..., unquoted NAME...    vote so instead of confirming
-//	judge ID STATUS      say so of a criterion instead of "satisfied"
-//	load FILE            set the keys of the answer from this file of the world
-//	with JSON            set these keys of the answer
-//	sh COMMAND           run this in the checkout
-//	sleep DURATION
-//	hold FILE            wait until the world has this file
-//	say TEXT, exit N     end with this instead of the answer
-//
-// It keeps its prompt and request in "seen", and its key and pid in "calls".
+// agentVariable hands the scripted agent to a test that runs where it cannot be built.
+const agentVariable = "SYNOD_TEST_AGENT"
 
-type scriptedFinding struct {
-	Title    string         `json:"title"`
-	Detail   string         `json:"detail"`
-	Severity run.Severity   `json:"severity"`
-	Evidence []run.Citation `json:"evidence"`
-	Repro    string         `json:"repro,omitempty"`
-}
-
-func inCalc(quote string) []run.Citation {
-	return []run.Citation{{Path: "calc.go", Line: 1, Quote: quote}}
-}
-
-var stock = map[string]scriptedFinding{
-	"div":   {Title: "Mean divides by zero", Detail: "An empty list makes Mean panic.", Severity: run.High, Evidence: inCalc("Sum(values) / len(values)")},
-	"div2":  {Title: "Empty list panics in Mean", Detail: "Mean divides by zero then.", Severity: run.Critical, Evidence: inCalc("/ len(values)")},
-	"skip":  {Title: "Sum skips the first value", Detail: "The loop starts at one.", Severity: run.Medium, Evidence: inCalc("for i := 1; i < len")},
-	"noise": {Title: "The total can overflow", Detail: "Huge numbers wrap around.", Severity: run.Low, Evidence: inCalc("total := 0")},
-	"gone":  {Title: "A constant was removed", Detail: "Callers break.", Severity: run.Low, Evidence: inCalc("const retired")},
-	"fake":  {Title: "SQL is injected", Detail: "Strings are joined.", Severity: run.Critical, Evidence: inCalc("db.Query(input)")},
-	"bare":  {Title: "There are no tests", Detail: "Nothing covers this.", Severity: run.Low},
-}
-
-type scriptedVote struct {
-	ID       string         `json:"id"`
-	Verdict  run.Verdict    `json:"verdict"`
-	Reason   string         `json:"reason"`
-	Evidence []run.Citation `json:"evidence"`
-}
-
-type scriptedAnswer struct {
-	Summary   string            `json:"summary"`
-	Findings  []scriptedFinding `json:"findings"`
-	Questions []run.Question    `json:"questions"`
-	Groups    [][]string        `json:"groups"`
-	Votes     []scriptedVote    `json:"votes"`
-	Criteria  []run.Assessment  `json:"criteria"`
-	Done      bool              `json:"done"`
-}
-
-type actor struct {
-	world
-	docket run.Docket
-	answer scriptedAnswer
-	extra  map[string]json.RawMessage
-}
+// scriptedAgent is built apart, since the test binary takes twenty times as long to start.
+var scriptedAgent = sync.OnceValue(func() string {
+	if built := os.Getenv(agentVariable); built != "" {
+		return built
+	}
+	built := filepath.Join(filepath.Dir(must(exec.LookPath("synod"))), "agent")
+	build := exec.CommandContext(context.Background(), "go", "build", "-o", built, "../../internal/testkit/agent")
+	build.Stderr = os.Stderr
+	check(build.Run())
+	return built
+})
 
 func must[T any](value T, err error) T {
 	check(err)
@@ -95,106 +36,6 @@ func must[T any](value T, err error) T {
 func check(err error) {
 	if err != nil {
 		log.Fatal(err)
-	}
-}
-
-func scriptedAgent() {
-	a := actor{world: world(os.Getenv("WORK")), extra: map[string]json.RawMessage{}}
-	request := must(store.ReadJSON[provider.CommandRequest](os.Getenv(provider.RequestVariable)))
-	key := request.String()
-	check(json.Unmarshal(request.Input, &a.docket))
-	check(os.WriteFile(a.path("seen", key+".prompt"), must(io.ReadAll(os.Stdin)), 0o600))
-	check(os.WriteFile(a.path("seen", key+".request"), must(json.Marshal(request)), 0o600))
-	must(fmt.Fprintln(must(os.OpenFile(a.path("calls"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)), key, os.Getpid()))
-
-	a.answer = scriptedAnswer{Summary: "A scripted " + string(request.Kind) + " answer.", Groups: [][]string{}, Votes: []scriptedVote{}}
-	for _, item := range a.docket.Findings {
-		a.answer.Votes = append(a.answer.Votes, scriptedVote{item.ID, run.Confirm, "It holds.", inCalc("package calc")})
-	}
-	if a.answer.Done = true; request.Kind == run.KindVerify {
-		for _, criterion := range a.docket.Criteria {
-			a.answer.Criteria = append(a.answer.Criteria, run.Assessment{ID: criterion.ID, Status: run.RuleSatisfied})
-		}
-	}
-	script, _ := os.ReadFile(a.path("agents"))
-	for line := range strings.Lines(string(script)) {
-		if words := must(shellquote.Split(line)); len(words) > 1 && must(path.Match(words[0]+".*", key+".")) {
-			a.act(words[1], words[2:])
-		}
-	}
-	var keys map[string]json.RawMessage
-	check(json.Unmarshal(must(json.Marshal(a.answer)), &keys))
-	for name := range a.extra {
-		keys[name] = a.extra[name]
-	}
-	fmt.Printf("Here is my answer.\n```json\n%s\n```\n", must(json.Marshal(keys)))
-}
-
-func (a *actor) act(action string, args []string) {
-	switch action {
-	case "raise":
-		for _, name := range args {
-			a.answer.Findings = append(a.answer.Findings, stock[name])
-		}
-	case "flood":
-		for i := range must(strconv.Atoi(args[0])) {
-			a.answer.Findings = append(a.answer.Findings, scriptedFinding{
-				Title: fmt.Sprint("Finding ", i), Detail: strings.Repeat("Words at length. ", 300), Severity: run.Low, Evidence: inCalc("total := 0"),
-			})
-		}
-	case "ask", "wonder":
-		a.answer.Questions = append(a.answer.Questions, run.Question{Text: args[0], Options: args[1:], Blocking: action == "ask"})
-	case "merge":
-		a.answer.Groups = append(a.answer.Groups, a.ids(args))
-	case "refute", "unsure", "unquoted":
-		a.vote(action, a.ids(args))
-	case "judge":
-		a.answer.Criteria = append(a.answer.Criteria, run.Assessment{ID: args[0], Status: run.RuleStatus(args[1]), Reason: "So it seems."})
-	case "load":
-		check(json.Unmarshal(must(os.ReadFile(a.path(args[0]))), &a.extra))
-	case "with":
-		check(json.Unmarshal([]byte(args[0]), &a.extra))
-	case "sh":
-		cmd := exec.CommandContext(context.Background(), "sh", "-ec", args[0])
-		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-		check(cmd.Run())
-	case "sleep":
-		time.Sleep(must(time.ParseDuration(args[0])))
-	case "hold":
-		for !store.Exists(a.path(args[0])) && store.Exists(a.path()) {
-			time.Sleep(20 * time.Millisecond)
-		}
-	case "say":
-		fmt.Println(args[0])
-		os.Exit(must(strconv.Atoi(cmp.Or(strings.Join(args[1:], ""), "0"))))
-	case "exit":
-		fmt.Fprintln(os.Stderr, "scripted failure")
-		os.Exit(must(strconv.Atoi(args[0])))
-	default:
-		log.Fatalf("unknown action %q", action)
-	}
-}
-
-// ids finds stock findings in the docket; "all" means every one.
-func (a *actor) ids(names []string) []string {
-	var ids []string
-	for _, item := range a.docket.Findings {
-		if slices.ContainsFunc(names, func(name string) bool { return name == "all" || stock[name].Title == item.Title }) {
-			ids = append(ids, item.ID)
-		}
-	}
-	return ids
-}
-
-func (a *actor) vote(action string, ids []string) {
-	for i, vote := range a.answer.Votes {
-		switch {
-		case !slices.Contains(ids, vote.ID):
-		case action == "unquoted":
-			a.answer.Votes[i].Evidence = inCalc("no such text")
-		default:
-			a.answer.Votes[i].Verdict, a.answer.Votes[i].Reason = run.Verdict(action), "It does not hold."
-		}
 	}
 }
 

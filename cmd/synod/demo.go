@@ -8,6 +8,8 @@ import (
 
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/demo"
+	"github.com/synod/synod/internal/intake"
+	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -15,25 +17,25 @@ import (
 
 func newDemoCommand(a *app) *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
-		Use:       "demo [review|ship]",
+		Use:       "demo [review|ship|supervise]",
 		Short:     "See a whole run on a sample repository, with scripted agents and at no cost",
+		Example:   "  synod demo\n  synod demo supervise",
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
-		ValidArgs: []string{run.TypeReview, run.TypeShip},
+		ValidArgs: []string{run.TypeReview, run.TypeShip, run.TypeSupervise},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.demo(cmd.Context(), len(args) > 0 && args[0] == run.TypeShip)
+			return a.demo(cmd.Context(), append(args, run.TypeReview)[0])
 		},
 	})
 }
 
-func (a *app) demo(ctx context.Context, ship bool) error {
+func (a *app) demo(ctx context.Context, story string) error {
 	home, err := store.Locate()
 	if err != nil {
 		return err
 	}
-	prepare := demo.Request
-	if ship {
-		prepare = demo.ShipRequest
-	}
+	prepare := map[string]func(context.Context, store.Home, proc.Environment) (intake.Request, error){
+		run.TypeReview: demo.Request, run.TypeShip: demo.ShipRequest, run.TypeSupervise: demo.SuperviseRequest,
+	}[story]
 	request, err := prepare(ctx, home, a.shell)
 	if err != nil {
 		return err

@@ -8,7 +8,6 @@ import (
 
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/demo"
-	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/worker/daemon"
 )
@@ -22,9 +21,6 @@ func hiddenCommands(a *app) []*cobra.Command {
 			defer stop()
 			return daemon.Run(ctx, args[0], args[1], args[2])
 		},
-	}, {
-		Use: proc.SuperviseCommand + " JOB-DIR", Hidden: true, Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return proc.Supervise(proc.Folder(args[0])) },
 	}, {
 		Use: demo.AgentCommand, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return demo.Agent(a.shell.Get(provider.RequestVariable), a.Out) },

@@ -41,13 +41,12 @@ func (a *app) logs(ctx context.Context, r *client.Run, o logOptions) error {
 			Next("choose one of %s", strings.Join(slices.Compact(slices.Sorted(slices.Values(r.Spec.Seats.Names()))), ", "))
 	}
 	log := callLog{app: a, run: r, options: o, streams: map[run.CallKey]*console.Stream{}, finished: map[run.CallKey]bool{}}
-	if o.follow {
-		_, err := r.Follow(ctx, log.catchUp)
+	current, err := r.Record()
+	if err != nil {
 		return err
 	}
-	current, err := r.Record()
-	if err == nil {
-		log.catchUp(current)
+	if log.catchUp(current); o.follow {
+		_, err = r.Follow(ctx, log.catchUp)
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/synod/synod/internal/console"
 	"github.com/synod/synod/internal/daemonctl"
+	_ "github.com/synod/synod/internal/early" // supervisors start there
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/store"
 )
@@ -83,12 +84,12 @@ func newRootCommand(a *app) *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Start a run", newReviewCommand, newDebugCommand, newShipCommand, newFixCommand, newRunCommand, newCheckCommand, newDemoCommand)
+	group("Start a run", newReviewCommand, newDebugCommand, newShipCommand, newSuperviseCommand, newFixCommand, newRunCommand, newCheckCommand, newDemoCommand)
 	group("Follow it", newWatchCommand, newStatusCommand, newReportCommand, newListCommand, newLogsCommand, newUICommand)
 	group("Steer it", newAnswerCommand, newApproveCommand, newRejectCommand, newReverifyCommand, newDismissCommand, newWaiveCommand,
-		newOpenCommand, newPauseCommand, newResumeCommand, newCancelCommand)
+		newMessageCommand, newAmendCommand, newOpenCommand, newPauseCommand, newResumeCommand, newCancelCommand)
 	group("Take its result", newDiffCommand, newApplyCommand, newHandoffCommand, newReconcileCommand)
-	group("Housekeeping", newTaskCommand, newTrustCommand, newEvalCommand, newGCCommand, newServerCommand, newVersionCommand)
+	group("Housekeeping", newTaskCommand, newConversationsCommand, newTrustCommand, newEvalCommand, newGCCommand, newServerCommand, newVersionCommand)
 	root.AddCommand(hiddenCommands(a)...)
 	return root
 }

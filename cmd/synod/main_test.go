@@ -23,12 +23,12 @@ import (
 	"github.com/synod/synod/internal/testkit"
 )
 
-// The test binary is synod too, and the scripted agent: every script runs real processes,
+// The test binary is synod too: every script runs real processes,
 // real git and a real embedded Temporal server of its own.
 func TestMain(m *testing.M) {
 	// Scripts spend much of their time waiting. A -parallel on the command line still wins.
 	check(flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+2)))
-	testscript.Main(m, map[string]func(){"synod": main, "agent": scriptedAgent})
+	testscript.Main(m, map[string]func(){"synod": main})
 }
 
 func TestScripts(t *testing.T) {
@@ -135,7 +135,7 @@ func (w world) furnish(tools ...string) (vars []string, err error) {
 	}
 	// A read-only binary is linked into each home instead of being copied.
 	err = errors.Join(os.Chmod(synod, 0o555), os.MkdirAll(w.path("bin"), 0o700), os.MkdirAll(w.path("seen"), 0o700))
-	tools = append([]string{synod, filepath.Join(filepath.Dir(synod), "agent")}, tools...)
+	tools = append([]string{synod, scriptedAgent()}, tools...)
 	for _, name := range systemTools {
 		path, errLook := exec.LookPath(name)
 		tools, err = append(tools, path), errors.Join(err, errLook)

@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/testkit"
 )
 
 // model stands in for Anthropic's and OpenAI's APIs. Given tools, it first has the CLI read calc.go,
@@ -68,10 +69,17 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch properties := schema.Get("properties"); {
 	case properties.Get("groups").Exists():
 		answer = map[string]json.RawMessage{"groups": json.RawMessage(`[]`)}
+	case properties.Get("ruledOut").Exists(): // a turn, of which the second is the last
+		t.read, t.edit = !strings.Contains(body, "call_1_of_the_model"), "by-"+vendor+".txt"
+		answer["done"] = must(json.Marshal(strings.Contains(body, "# Turn 2")))
+	case properties.Get("verdict").Exists():
+		answer["verdict"] = json.RawMessage(`"continue"`)
+	case !schema.Exists(): // a conversation of the user's own
+		t.prose = true
 	case properties.Get("outOfPlan").Exists():
 		t.read, t.edit = !strings.Contains(body, "call_1_of_the_model"), "by-"+vendor+".txt"
 	case properties.Get("criteria").Exists():
-		answer["criteria"] = json.RawMessage(`[{"id":"s.1","status":"satisfied"},{"id":"brief","status":"satisfied"}]`)
+		answer["criteria"] = json.RawMessage(`[{"id":"s.1","status":"satisfied"},{"id":"brief","status":"satisfied"},{"id":"c1","status":"satisfied"}]`)
 	case !properties.Get("votes").Exists() && !properties.Get("findings").Exists():
 	case !strings.Contains(results.Raw, "Mean is the average"):
 		t.read = !strings.Contains(body, "call_1_of_the_model")
@@ -79,11 +87,11 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		var votes []string
 		for _, id := range claimID.FindAllStringSubmatch(body, -1) {
 			votes = append(votes, fmt.Sprintf(`{"id":%q,"reason":"Read it.","verdict":%q,"severity":"high","evidence":%s}`,
-				id[1], run.Confirm, must(json.Marshal(inCalc("package calc")))))
+				id[1], run.Confirm, must(json.Marshal(testkit.InCalc("package calc")))))
 		}
 		answer = map[string]json.RawMessage{"votes": json.RawMessage("[" + strings.Join(votes, ",") + "]")}
 	default:
-		answer["findings"] = must(json.Marshal([]scriptedFinding{stock[finding]}))
+		answer["findings"] = must(json.Marshal([]testkit.Finding{testkit.Stock[finding]}))
 	}
 	t.answer = string(must(json.Marshal(answer)))
 	w.Header().Set("Content-Type", "text/event-stream")

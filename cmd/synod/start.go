@@ -36,8 +36,10 @@ type startOptions struct {
 }
 
 // addSettingFlags gives a command the flags that override the config.
-func addSettingFlags(cmd *cobra.Command) {
-	for _, setting := range new(config.Config).Settings() {
+func addSettingFlags(cmd *cobra.Command) { addFlagsFor(cmd, new(config.Config).Settings()) }
+
+func addFlagsFor(cmd *cobra.Command, settings []config.Setting) {
+	for _, setting := range settings {
 		switch {
 		case setting.Help == "":
 		case setting.Value == "":
@@ -57,7 +59,7 @@ func (f *flagText) Set(s string) error { f.value = s; return nil }
 func (f *flagText) Type() string       { return f.kind }
 
 func applySettingFlags(cmd *cobra.Command, cfg *config.Config) error {
-	for _, setting := range cfg.Settings() {
+	for _, setting := range cfg.AllSettings() {
 		if flag := cmd.Flags().Lookup(setting.Flag); flag != nil && flag.Changed {
 			if err := setting.Set(flag.Value.String()); err != nil {
 				return fault.Usage("--%s: %w", setting.Flag, err).Next("see `%s --help`", cmd.CommandPath())
@@ -68,7 +70,11 @@ func applySettingFlags(cmd *cobra.Command, cfg *config.Config) error {
 }
 
 func (a *app) startFlags(cmd *cobra.Command) *startOptions {
-	o := &startOptions{cmd: cmd}
+	return a.addStartFlags(&startOptions{cmd: cmd})
+}
+
+func (a *app) addStartFlags(o *startOptions) *startOptions {
+	cmd := o.cmd
 	flags, r := cmd.Flags(), &o.request
 	flags.StringArrayVar(&r.Paths, "path", nil, "look only at files that match `GLOB` (repeatable; also --scope)")
 	flags.StringVar(&r.At, "at", "", "look at `REF` instead of the working tree")

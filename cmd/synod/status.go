@@ -40,6 +40,9 @@ func (a *app) printStatus(r *run.Record) {
 	a.Print("Run %s: %s", r.ID, report.Headline(r))
 	spent := r.Spending()
 	a.Print("%s, task %s, revision %d, %s, cost %s", r.Title, r.Task, r.Revision, text.Count(spent.Calls, "call"), report.Cost(spent))
+	if r.Supervision != nil {
+		a.Print("  %s", text.Line(r.Summary))
+	}
 	for _, active := range r.Active {
 		a.Print("  %s: %s, %s so far", active.Worker, active.Label(), time.Since(active.StartedAt).Round(time.Second))
 	}

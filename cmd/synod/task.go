@@ -118,6 +118,9 @@ func (a *app) showTask(ctx context.Context, key string) error {
 			a.Print("  in the base, by %s", stage.Landed)
 		}
 	}
+	for _, end := range s.RuledOut {
+		a.Print("%s", text.Line(report.DeadEnd(end)))
+	}
 	a.Print("Next: %s", s.Next)
 	return nil
 }

@@ -26,7 +26,7 @@ func TestVendorCLIs(t *testing.T) {
 		return
 	}
 	inner := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestVendorCLIs$")
-	inner.Env = []string{insideNamespace + "=1", "PATH=" + os.Getenv("PATH"), testkit.ToolsVariable + "=" + os.Getenv(testkit.ToolsVariable), "CI=true"}
+	inner.Env = []string{insideNamespace + "=1", "PATH=" + os.Getenv("PATH"), testkit.ToolsVariable + "=" + os.Getenv(testkit.ToolsVariable), "CI=true", agentVariable + "=" + scriptedAgent()}
 	inner.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
 	if uid := os.Geteuid(); uid != 0 {
 		inner.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER

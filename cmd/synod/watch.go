@@ -91,6 +91,9 @@ func (a *app) attend(ctx context.Context, r *client.Run, current *run.Record) (c
 		carryOn, err := a.askForApproval(ctx, asking, r, current)
 		return carryOn || movedOn(), err
 	}
+	if current.WaitingFor == run.ForBudget {
+		return false, nil // more money takes a command of its own
+	}
 	awaited := current.Awaited()
 	if current.WaitingFor != run.ForAnswer || len(awaited) == 0 {
 		a.describeWait(current)
@@ -134,7 +137,7 @@ func (a *app) conclude(r *run.Record) error {
 	}
 	if r.State.Closed() || r.WaitingFor == run.ForApproval || a.json {
 		a.Say("Run %s: %s", r.ID, report.Headline(r))
-		if !r.State.Closed() || r.Plan != nil {
+		if !r.State.Closed() || r.Plan != nil || r.Supervision != nil {
 			a.Say("Next: %s", r.Next())
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
 )
 
 // building gives the fields of the answers that plan, build and verify.
@@ -69,4 +70,39 @@ func (r *reader) looseList(m members, key string) []string {
 		items = pick[[]string](r, m, key)
 	}
 	return slices.DeleteFunc(items, func(item string) bool { return strings.TrimSpace(item) == "" })
+}
+
+// supervised gives the fields of a turn's answer and of an audit's.
+func supervised(kind run.Kind) []shape {
+	summary := must(str("summary", "What you did and what you conclude."))
+	if kind == run.KindVerify {
+		return []shape{assessments("criteria", "One entry for each criterion."), findings(nil, str("id", "The id of the earlier finding that this repeats, or empty.")), summary}
+	}
+	return []shape{
+		list("disputes", "The auditor's findings that are wrong.", object(
+			must(str("id", "")), str("reason", ""), evidence("evidence", "Quotes that show it. A dispute without one is ignored."),
+		)),
+		list("ruledOut", "What you tried in this turn that cannot work, so that nobody tries it again.", object(
+			must(str("approach", "In one line.")), str("reason", "What you saw."), evidence("evidence", "Quotes of the code that it depends on."),
+		)),
+		loosely(texts("carry", "What a later turn must not forget.")),
+		str("commitMessage", "A message for all the work so far, or empty to keep the last."),
+		questions(), summary, {name: "done", kind: typeBoolean, about: "True only if you believe that every criterion is met."},
+	}
+}
+
+func (r *reader) readTurn(top members, answer *run.Answer) {
+	answer.Done, answer.Disputes = pick[bool](r, top, "done"), each(r, top, "disputes", r.opinion)
+	answer.RuledOut = each(r, top, "ruledOut", func(m members) run.DeadEnd {
+		return run.DeadEnd{Approach: text.Line(pick[string](r, m, "approach")), Reason: pick[string](r, m, "reason"), Evidence: r.evidence(m, "evidence")}
+	})
+}
+
+// advice makes a question of the advice to ask.
+func (r *reader) advice(top members) run.Answer {
+	answer := run.Answer{Advice: pick[run.Advice](r, top, "verdict"), Summary: strings.TrimSpace(pick[string](r, top, "reason"))}
+	if answer.Advice == run.AdviseAsk {
+		answer.Questions = []run.Question{{Text: cmp.Or(answer.Summary, "How is the work to go on?"), Blocking: true}}
+	}
+	return answer
 }

@@ -19,6 +19,8 @@ type Form struct {
 	kind  run.Kind
 	task  run.TaskType
 	shape shape
+	// repeats means that a finding may name an earlier one.
+	repeats bool
 }
 
 // For returns the form of a call.
@@ -38,7 +40,14 @@ func For(spec *run.Spec, kind run.Kind) Form {
 	case run.KindReport:
 		fields = []shape{must(str("summary", "What the reader needs to know, in a few sentences."))}
 	case run.KindPlan, run.KindAttack, run.KindExecute, run.KindVerify:
-		fields = building(kind)
+		if fields = building(kind); spec.Type.Name == run.TypeSupervise {
+			fields = supervised(kind)
+		}
+	case run.KindOpinion:
+		fields = []shape{
+			str("reason", "Why; for ask, the question as the user is to read it."),
+			must(choice("verdict", "", string(run.AdviseContinue), string(run.AdviseAudit), string(run.AdviseAsk))),
+		}
 	default:
 		fields = analysis(spec)
 	}
@@ -46,7 +55,7 @@ func For(spec *run.Spec, kind run.Kind) Form {
 	if !kind.Analyses() {
 		task = run.TaskType{}
 	}
-	return Form{kind: kind, task: task, shape: must(object(fields...))}
+	return Form{kind: kind, task: task, shape: must(object(fields...)), repeats: spec.Type.Name == run.TypeSupervise}
 }
 
 // Schema is the JSON Schema that an answer is validated against.
@@ -74,14 +83,14 @@ func analysis(spec *run.Spec) []shape {
 	return slices.Concat(fields, additions(spec.Type.Sections), []shape{must(str("summary", "What you looked at and what you conclude."))})
 }
 
-func findings(added []run.FieldSpec) shape {
+func findings(added []run.FieldSpec, more ...shape) shape {
 	return list("findings", "Empty if you found nothing.", object(slices.Concat([]shape{
 		must(str("title", "The claim in one line.")),
 		str("detail", "Why it holds and what follows from it."),
 		evidence("evidence", "Quotes that show it, the most telling first."),
 		severity(),
 		str("repro", "A shell command that fails because of this finding and would pass without it, or empty."),
-	}, additions(added))...))
+	}, additions(added), more)...))
 }
 
 func questions() shape {

@@ -40,8 +40,13 @@ func (f Form) Parse(said string) (run.Answer, error) {
 		answer = run.Answer{Groups: pick[[][]string](&r, top, "groups")}
 	case run.KindReverify:
 		answer = run.Answer{Votes: each(&r, top, "votes", r.opinion)}
+	case run.KindOpinion:
+		answer = r.advice(top)
 	default:
 		f.readAnalysis(&r, f.known(top), &answer)
+		if f.kind == run.KindExecute {
+			r.readTurn(f.known(top), &answer)
+		}
 		r.readBuilding(f.kind, f.known(top), &answer)
 	}
 	if r.err != nil {
@@ -60,8 +65,12 @@ func (f Form) known(top members) members {
 
 func (f Form) readAnalysis(r *reader, top members, answer *run.Answer) {
 	answer.Findings = each(r, top, "findings", func(m members) run.Statement {
+		var id string
+		if f.repeats {
+			id = pick[string](r, m, "id")
+		}
 		return run.Statement{
-			Title: text.Line(pick[string](r, m, "title")), Detail: pick[string](r, m, "detail"),
+			ID: id, Title: text.Line(pick[string](r, m, "title")), Detail: pick[string](r, m, "detail"),
 			Severity: cmp.Or(pick[run.Severity](r, m, "severity"), run.Medium), Evidence: r.evidence(m, "evidence"),
 			Repro: strings.TrimSpace(pick[string](r, m, "repro")), Fields: r.fields(m, f.task.FindingFields),
 		}

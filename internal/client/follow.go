@@ -36,7 +36,7 @@ func (r *Run) poll(ctx context.Context, done func(*run.Record) bool) (*run.Recor
 	for {
 		info, err := os.Stat(r.Path(store.RecordFile))
 		if err == nil && (read == nil || !os.SameFile(info, read) || !info.ModTime().Equal(read.ModTime()) || info.Size() != read.Size()) {
-			current, err = r.Record()
+			current, err = r.Recent()
 			read = info
 		}
 		if err == nil && !current.State.Closed() && time.Since(revived) > reviveEvery {
@@ -46,8 +46,11 @@ func (r *Run) poll(ctx context.Context, done func(*run.Record) bool) (*run.Recor
 				err = r.server.Revive(ctx)
 			}
 		}
-		if err != nil || done(current) {
+		if err != nil {
 			return current, err
+		}
+		if done(current) {
+			return current, r.Unarchive(current)
 		}
 		select {
 		case <-ctx.Done():
@@ -76,7 +79,7 @@ func (r *Run) UntilChanged(ctx context.Context, seen *run.Record) (context.Conte
 	go func() {
 		defer cancel()
 		for ctx.Err() == nil {
-			if current, err := r.Record(); err == nil && (current.Revision != seen.Revision || current.State != seen.State) {
+			if current, err := r.Recent(); err == nil && (current.Revision != seen.Revision || current.State != seen.State) {
 				return
 			}
 			time.Sleep(lookEvery)

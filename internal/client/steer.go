@@ -25,7 +25,7 @@ var errClosed = errors.New("the run has ended")
 
 // send delivers a signal through its update twin, and so hears a refusal.
 func send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload Payload) error {
-	if current, err := r.Record(); err != nil || current.State.Closed() {
+	if current, err := r.Recent(); err != nil || current.State.Closed() {
 		return cmp.Or(err, errClosed)
 	}
 	if err := r.connect(ctx); err != nil {

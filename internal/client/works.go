@@ -21,7 +21,7 @@ func (r *Run) Approve(ctx context.Context, approve run.Approve) error {
 	if err != nil {
 		return err
 	}
-	if before.Handoff != nil && before.Handoff.Drafted {
+	if before.Handoff != nil && before.Handoff.Drafted || before.Supervision != nil {
 		return Send(ctx, r, run.SignalApprove, approve)
 	}
 	if before.WaitingFor == run.ForApproval {
@@ -79,14 +79,20 @@ func (r *Run) waivable() (map[string]string, error) {
 	if current.Plan != nil {
 		options = current.Plan.Options
 	}
-	for _, option := range options {
-		checks, criteria := plan.Demands(r.Spec, option, run.OfResult, "")
+	learn := func(checks []run.Check, criteria []run.Rule) {
 		for _, check := range checks {
 			known[check.ID()], known[check.Run] = check.ID(), check.ID()
 		}
 		for _, criterion := range criteria {
 			known[criterion.ID] = criterion.ID
 		}
+	}
+	for _, option := range options {
+		learn(plan.Demands(r.Spec, option, run.OfResult, ""))
+	}
+	if current.Supervision != nil {
+		clear(known)
+		learn(current.Supervision.Contract.Demands())
 	}
 	for _, receipt := range current.Receipts {
 		known[receipt.Check] = receipt.Check
@@ -174,7 +180,7 @@ func (r *Run) Conversation(stage string) ([]string, bool) {
 	if err != nil || len(executors) == 0 {
 		return nil, false
 	}
-	adapter, err := provider.Of(r.Spec, executors[0].Name)
+	adapter, err := provider.Of(r.Spec, executors[0])
 	if err != nil {
 		return nil, false
 	}

@@ -7,8 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/synod/synod/internal/fault"
@@ -44,6 +42,13 @@ type Config struct {
 	PRTemplate   string      `toml:"pr_template"`
 	PoolMB       Count       `toml:"pool_mb"`
 	Exclude      []string    `toml:"exclude"`
+	Auditor      string      `toml:"auditor"`
+	MaxTurns     Count       `toml:"max_turns"`
+	IdleTurns    Count       `toml:"idle_turns"`
+	BudgetUSD    Dollars     `toml:"budget_usd"`
+	BudgetTokens Count       `toml:"budget_tokens"`
+	// AllowedProviders is read through Consent, since each file's list binds.
+	AllowedProviders []string `toml:"allowed_providers"`
 
 	Limits RoleLimits        `toml:"limits"`
 	Lenses map[string]string `toml:"lenses"`
@@ -91,6 +96,8 @@ type RoleLimits struct {
 	Critic       Limits `toml:"critic"`
 	ReportWriter Limits `toml:"report_writer"`
 	Executor     Limits `toml:"executor"`
+	Audit        Limits `toml:"audit"`
+	Opinion      Limits `toml:"opinion"`
 }
 
 // Limits are run.Limits as a file gives them.
@@ -103,7 +110,7 @@ type Limits struct {
 func Default() Config {
 	return Config{
 		Critic: Off, Rounds: Count{2}, Attempts: Count{3}, Backoff: Duration{2 * time.Second}, Grouping: Grouping{run.GroupByLead},
-		Parallel: Count{4}, MaxAttempts: Count{3}, PoolMB: Count{10 << 10},
+		Parallel: Count{4}, MaxAttempts: Count{3}, PoolMB: Count{10 << 10}, MaxTurns: Count{25}, IdleTurns: Count{3},
 	}
 }
 
@@ -112,7 +119,13 @@ func (c *Config) LimitsByRole() map[run.Role]run.Limits {
 	of := func(own Limits, timeout, stall time.Duration) run.Limits {
 		return run.Limits{Timeout: cmp.Or(own.Timeout.Duration, c.Timeout.Duration, timeout), Stall: cmp.Or(own.Stall.Duration, stall)}
 	}
+	// A general limit only ever shortens those that are meant to be short.
+	brief := func(own Limits, timeout time.Duration) run.Limits {
+		return run.Limits{Timeout: cmp.Or(own.Timeout.Duration, min(cmp.Or(c.Timeout.Duration, timeout), timeout)), Stall: own.Stall.Duration}
+	}
 	return map[run.Role]run.Limits{
+		run.Auditor:      brief(c.Limits.Audit, 5*time.Minute),
+		run.Adviser:      brief(c.Limits.Opinion, 2*time.Minute),
 		run.Worker:       of(c.Limits.Worker, 30*time.Minute, 10*time.Minute),
 		run.Critic:       of(c.Limits.Critic, 30*time.Minute, 10*time.Minute),
 		run.Executor:     of(c.Limits.Executor, time.Hour, 20*time.Minute),
@@ -134,7 +147,7 @@ func Load(home store.Home, project Project, shell proc.Environment) (Config, err
 	if err := c.addProject(home, project); err != nil {
 		return c, err
 	}
-	for _, setting := range c.Settings() {
+	for _, setting := range c.AllSettings() {
 		if value := shell.Get(setting.Variable()); value != "" {
 			if err := setting.Set(value); err != nil {
 				return c, fault.Usage("%s: %w", setting.Variable(), err).Next("correct or unset the variable")
@@ -183,54 +196,4 @@ func merged[V any](under, over map[string]V) map[string]V {
 	maps.Copy(all, under)
 	maps.Copy(all, over)
 	return all
-}
-
-// Setting is a key that a flag and a variable can set too, so that all three are read alike.
-type Setting struct {
-	Flag, Value, Help string
-	Set               func(string) error
-}
-
-// Variable is the setting's name in the environment.
-func (s Setting) Variable() string {
-	return "SYNOD_" + strings.ToUpper(strings.ReplaceAll(s.Flag, "-", "_"))
-}
-
-// Settings lists what can be set in c from outside a file. Those with no Help have no flag.
-func (c *Config) Settings() []Setting {
-	seat := func(target *string) func(string) error {
-		return func(s string) error { *target = strings.TrimSpace(s); return nil }
-	}
-	from := func(unmarshal func([]byte) error) func(string) error {
-		return func(s string) error { return unmarshal([]byte(s)) }
-	}
-	return []Setting{
-		{"workers", "SEAT,...", "who analyses and votes; a seat is provider[:model][@effort] (default: the installed providers)",
-			func(s string) error { c.Workers = strings.Split(s, ","); return nil }},
-		{"lead", "SEAT", "who groups findings and drafts plans (default: the first worker)", seat(&c.Lead)},
-		{"report-writer", "SEAT|off", "who writes the summary (default: the first worker)", seat(&c.ReportWriter)},
-		{"critic", "SEAT|off", "who looks for what everyone missed (default off)", seat(&c.Critic)},
-		{"executor", "SEAT", "the worker that writes code (default: the first)", seat(&c.Executor)},
-		{"parallel", "N", "the most stages that are built at once (default 4)", from(c.Parallel.UnmarshalText)},
-		{"max-attempts", "N", "the executor's attempts at one stage (default 3)", from(c.MaxAttempts.UnmarshalText)},
-		{"rounds", "N", "the most rounds of votes, or of attacks on a plan (default 2)", from(c.Rounds.UnmarshalText)},
-		{"timeout", "DURATION", "the limit for one agent call (default 30m; 1h to write code, 10m to group or summarise)", func(s string) error {
-			for _, l := range []*Limits{&c.Limits.Worker, &c.Limits.Lead, &c.Limits.Critic, &c.Limits.ReportWriter, &c.Limits.Executor} {
-				l.Timeout = Duration{}
-			}
-			return c.Timeout.UnmarshalText([]byte(s))
-		}},
-		{"deadline", "DURATION", "fail the run if it has not ended by then", from(c.Deadline.UnmarshalText)},
-		{"on-limit", "wait|skip", "what a seat does at a usage limit (default: wait, in an analysis for ten minutes)", from(c.OnLimit.UnmarshalText)},
-		{"fail-on", "SEVERITY", "exit 4 on a confirmed finding at or above low, medium, high or critical", from(c.FailOn.UnmarshalText)},
-		{"strict", "", "let contested findings fail the gate too", func(s string) (err error) {
-			if c.Strict, err = strconv.ParseBool(s); err != nil {
-				return notOneOf(s, "true", "false")
-			}
-			return nil
-		}},
-		{"grouping", "lead|local", "who merges duplicates: the lead, or synod with no model (default lead)", from(c.Grouping.UnmarshalText)},
-		{Flag: "sandbox", Set: from(c.Sandbox.UnmarshalText)},
-		{Flag: "temporal", Set: from(c.Temporal.UnmarshalText)},
-	}
 }

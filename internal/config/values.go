@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,6 +36,17 @@ type Count struct{ Value int }
 func (c *Count) UnmarshalText(value []byte) (err error) {
 	if c.Value, err = strconv.Atoi(string(value)); err != nil || c.Value < 1 {
 		return fmt.Errorf("%q is not a whole number from 1 up", value)
+	}
+	return nil
+}
+
+// Dollars is an amount above zero.
+type Dollars struct{ Value float64 }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Dollars) UnmarshalText(value []byte) (err error) {
+	if d.Value, err = strconv.ParseFloat(strings.TrimPrefix(string(value), "$"), 64); err != nil || !(d.Value > 0) || math.IsInf(d.Value, 0) {
+		return fmt.Errorf("%q is not an amount above zero, such as 2.50", value)
 	}
 	return nil
 }

@@ -61,8 +61,8 @@ func (c *Console) Introduce(spec *run.Spec) {
 			c.Say("  %s: %s", seat.Name, strings.TrimSuffix(fmt.Sprintf("%s, %s, paid by %s", seat.Role, seat.Written(), seat.Billing), ", paid by "))
 		}
 	}
-	for _, executor := range spec.Seats.In(run.Executor) {
-		c.Say("  %s is the executor, and does not verify", executor.Name)
+	if executors := spec.Seats.In(run.Executor); len(executors) > 0 && spec.Type.Name != run.TypeSupervise {
+		c.Say("  %s is the executor, and does not verify", executors[0].Name)
 	}
 	if untracked := spec.Snapshot.Untracked; len(untracked) > 0 {
 		c.Say("  untracked files that the agents can see: %s", text.Line(text.Capped(untracked, 10)))
@@ -107,6 +107,9 @@ func (p *Progress) observeWorks(r *run.Record) {
 			p.said[line] = true
 			p.event(self, "%s", line)
 		}
+	}
+	if s := r.Supervision; s != nil && s.Reason != "" && !r.State.Closed() {
+		once("not done: %s", s.Reason)
 	}
 	for _, receipt := range r.Receipts {
 		if receipt.Check != "" {

@@ -22,7 +22,7 @@ type Stream struct {
 // OpenStream puts the events into words, unless raw is set.
 func OpenStream(folder store.Folder, spec *run.Spec, key run.CallKey, raw bool) *Stream {
 	s := &Stream{path: proc.Folder(folder.Call(key)).Stdout(), describe: func(line []byte) string { return strings.TrimSuffix(string(line), "\n") }}
-	if adapter, err := provider.Of(spec, key.Worker); err == nil && !raw {
+	if adapter, err := provider.Of(spec, folder.SeatOf(spec, key)); err == nil && !raw {
 		s.describe = adapter.Describe
 	}
 	return s

@@ -34,6 +34,7 @@ func Request(ctx context.Context, home store.Home, shell proc.Environment) (inta
 		return intake.Request{}, err
 	}
 	source, err := Repository(ctx, home.Path("demo"))
+	home.ConfigFile = ""
 	cfg := config.Default()
 	cfg.Workers, cfg.Providers = []string{first, second, third}, map[string]config.Provider{}
 	for _, name := range cfg.Workers {

@@ -48,6 +48,9 @@ type assessment struct {
 }
 
 func (answer *reply) build(key run.CallKey, order *run.Order) error {
+	if order.Objective != "" {
+		return answer.supervised(key, order)
+	}
 	switch key.Kind {
 	case run.KindPlan:
 		answer.Summary, answer.Options = "The discount and the tax are built side by side, and the invoice on both.", []run.Option{draft(key.Attempt > 1)}

@@ -95,7 +95,7 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 	d, cfg := &draft{Request: request, folder: folder, project: cmp.Or(request.Project, config.Project{Root: request.Source.Root})}, request.Config
 	d.agentEnv = proc.ForAgents(request.Shell, request.Source.Root)
 	d.spec = &run.Spec{
-		Format: run.Format, ID: folder.ID, CreatedAt: time.Now().UTC(), Server: request.Server,
+		Format: run.Format, ID: folder.ID, CreatedAt: time.Now().UTC(), Server: request.Server, UserConfig: request.Home.ConfigFile,
 		Repository: request.Source.Repository, Pull: request.Pull, Scope: request.Paths, Limits: cfg.LimitsByRole(), Notes: slices.Clone(request.Notes),
 		Policy: run.Policy{
 			Rounds: cfg.Rounds.Value, Attempts: cfg.Attempts.Value, Backoff: cfg.Backoff.Duration, Deadline: cfg.Deadline.Duration,
@@ -103,12 +103,13 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 			Repro: request.Repro, Unattended: request.Isolated || request.Unattended || request.CI,
 			CI: request.CI, Post: request.Post, Handoff: request.Handoff || request.Type == run.TypeHandoff,
 			Parallel: cfg.Parallel.Value, Tries: cfg.MaxAttempts.Value,
+			Budget: run.Amount{USD: cfg.BudgetUSD.Value, Tokens: int64(cfg.BudgetTokens.Value)},
 		},
 	}
 	if request.CI {
 		d.spec.Policy.OnLimit = run.LimitSkip
 	}
-	for _, step := range []func(context.Context) error{d.loadType, d.joinTask, d.seat, d.checkSandbox, d.takeSubject, d.readProject} {
+	for _, step := range []func(context.Context) error{d.loadType, d.joinTask, d.seat, d.checkSandbox, d.takeSubject, d.readProject, d.ageDeadEnds} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, store.RemoveAll(folder.Dir))
 		}

@@ -32,6 +32,9 @@ func (d *draft) resolveProviders(ctx context.Context) error {
 
 func (d *draft) resolve(ctx context.Context, name string) (resolved run.Provider, billing string, err error) {
 	own := d.Config.Providers[name]
+	if err := d.consent(name); err != nil {
+		return resolved, "", err
+	}
 	if resolved.Command, err = d.program(name); err != nil {
 		return resolved, "", err
 	}
@@ -47,6 +50,8 @@ func (d *draft) resolve(ctx context.Context, name string) (resolved run.Provider
 	resolved.Args, resolved.Unset = slices.Concat(setup.Args, own.Args), setup.Unset
 	return resolved, setup.Billing, nil
 }
+
+func (d *draft) consent(name string) error { return config.Consent(d.spec.UserConfig, d.project, name) }
 
 // program is a provider's command with an absolute path, since it will start in another folder.
 func (d *draft) program(name string) ([]string, error) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,13 +15,13 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
-// A model may hold colons, and an @ before a date. It never starts like a flag.
-var seatPattern = regexp.MustCompile(`^([a-zA-Z0-9][\w-]{0,63})(?::(\w[\w.:/\[\]+=@-]*?))?(?:@([a-z]+))?$`)
-
 // seat fills the roster, and finds each provider's program.
 func (d *draft) seat(ctx context.Context) error {
 	if d.Type == run.TypeCheck {
 		return nil
+	}
+	if d.Type == run.TypeSupervise {
+		return d.seatSupervision(ctx)
 	}
 	cfg := d.Config
 	if d.spec.Builds() {
@@ -97,6 +96,10 @@ func (d *draft) workerList() ([]string, error) {
 		_, err := d.program(name)
 		return err != nil
 	})
+	admitted := slices.DeleteFunc(slices.Clone(installed), func(name string) bool { return d.consent(name) != nil })
+	if len(admitted) > 0 { // else the refusal comes with the seats
+		installed = admitted
+	}
 	switch len(installed) {
 	case 0:
 		if len(d.Config.Withheld.Providers) > 0 {
@@ -124,12 +127,11 @@ func (d *draft) providerNames() []string {
 func (d *draft) addSeat(role run.Role, written string) error {
 	written = strings.TrimSpace(written)
 	seat, named := d.spec.Seats.Named(written)
-	if !named || role == run.Worker {
-		parts := seatPattern.FindStringSubmatch(written)
-		if parts == nil {
+	if !named || role == run.Worker || role == run.Auditor {
+		var valid bool
+		if seat, valid = run.ParseSeat(written); !valid {
 			return fault.Usage("%q is no seat", written).Next("write provider[:model][@effort], such as claude:opus@high")
 		}
-		seat = run.Seat{Provider: parts[1], Model: parts[2], Effort: parts[3], Runner: run.RunnerCLI}
 	}
 	// A lead or writer that is the same agent as a worker shares its name. A critic
 	// never does, or its findings would count as that worker's vote.
@@ -137,7 +139,7 @@ func (d *draft) addSeat(role run.Role, written string) error {
 		return s.Provider == seat.Provider && s.Model == seat.Model && s.Effort == seat.Effort
 	})
 	switch {
-	case role == run.Worker || role == run.Critic || same < 0:
+	case role == run.Worker || role == run.Critic || role == run.Auditor || same < 0:
 		seat.Name = d.freeName(seat.Provider)
 	case !named:
 		seat.Name = d.spec.Seats[same].Name

@@ -3,7 +3,6 @@ package intake
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -140,9 +139,7 @@ func (d *draft) continueFromBranch(ctx context.Context, node *run.Node) {
 // takeResult finds the commit that a final verification is about: the task's, or any branch's.
 func (d *draft) takeResult(ctx context.Context) (err error) {
 	works := d.spec.Works
-	for i, criterion := range d.Criteria {
-		works.Criteria = append(works.Criteria, run.Rule{ID: fmt.Sprint("c", i+1), Text: criterion})
-	}
+	works.Criteria = run.Numbered(d.Criteria)
 	if d.history.Approval() == nil && d.Stage == "" {
 		return d.takeBranch(ctx)
 	}

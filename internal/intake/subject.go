@@ -35,12 +35,7 @@ func (d *draft) takeSubject(ctx context.Context) (err error) {
 			return fault.Usage("%q is no valid glob", glob).Next("close its brackets, or put \\ before them")
 		}
 	}
-	if d.At != "" {
-		d.spec.Snapshot, err = d.Source.SnapshotAt(ctx, d.At)
-	} else {
-		d.spec.Snapshot, err = d.Source.Snapshot(ctx, d.folder.Path(store.IndexFile), d.Home.Dir)
-	}
-	if err != nil {
+	if err := d.takeSnapshot(ctx); err != nil {
 		return err
 	}
 	if d.spec.Type.Subject == run.SubjectChange {
@@ -52,6 +47,15 @@ func (d *draft) takeSubject(ctx context.Context) (err error) {
 		return err
 	}
 	return d.takeGuidance(ctx)
+}
+
+func (d *draft) takeSnapshot(ctx context.Context) (err error) {
+	if d.At != "" {
+		d.spec.Snapshot, err = d.Source.SnapshotAt(ctx, d.At)
+	} else {
+		d.spec.Snapshot, err = d.Source.Snapshot(ctx, d.folder.Path(store.IndexFile), d.Home.Dir)
+	}
+	return err
 }
 
 func (d *draft) checkScope(ctx context.Context) error {

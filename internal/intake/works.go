@@ -12,6 +12,7 @@ import (
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )
@@ -28,6 +29,10 @@ type Works struct {
 	// Mend is the run whose findings a fix is about, and Findings are those.
 	Mend     *run.Record
 	Findings []run.Statement
+	// Adopt is the conversation that a supervised run forks, and Grant the user's word on what the fork may do.
+	Adopt    *provider.Conversation
+	Grant    run.Grant
+	Stepwise bool
 }
 
 var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
@@ -43,7 +48,7 @@ func (d *draft) refuseStrayFlags() error {
 		{"--plan", d.Plan != nil, plans},
 		{"--unattended", d.Unattended, builds},
 		{"--stage", d.Stage != "", is(run.TypeImplementation, run.TypeVerification)},
-		{"--criterion", len(d.Criteria) > 0, is(run.TypeVerification)},
+		{"--criterion", len(d.Criteria) > 0, is(run.TypeVerification, run.TypeSupervise)},
 		{"--check", len(d.Checks) > 0, builds},
 		{"--base", d.Base != "", d.spec.Type.Subject == run.SubjectChange || is(run.TypeVerification) || d.spec.Policy.Handoff},
 		{"--stages", len(d.Group) > 0, is(run.TypeHandoff)},
@@ -52,7 +57,8 @@ func (d *draft) refuseStrayFlags() error {
 		{"--at", d.At != "", !is(run.TypeImplementation, run.TypeFix, run.TypeHandoff)},
 		{"--path", len(d.Paths) > 0, !builds || plans},
 		{"--repro", d.Repro, !builds},
-		{"--rules", d.Rules != nil, !builds},
+		{"--rules", d.Rules != nil, !builds || is(run.TypeSupervise)},
+		{"--no-auto-continue", d.Stepwise, !d.Unattended && !d.CI},
 	} {
 		if flag.given && !flag.fits {
 			return fault.Usage("%s means nothing to %s", flag.name, d.Type).Next("leave it out")
@@ -69,6 +75,7 @@ func (d *draft) takeWorks(ctx context.Context) error {
 	}
 	take := map[string]func(context.Context) error{
 		run.TypeImplementation: d.takeStages, run.TypeVerification: d.takeResult, run.TypeFix: d.takeFindings, run.TypeHandoff: d.takeGroup,
+		run.TypeSupervise: d.takeObjective,
 	}[d.Type]
 	if take == nil {
 		take = d.takeStart
@@ -113,11 +120,7 @@ func (d *draft) takeChecks() error {
 		c := d.Config.Checks[name]
 		works.Checks = append(works.Checks, run.Check{Name: name, Run: c.Run, Paths: c.Paths, Parallel: c.Parallel, Timeout: c.Timeout.Duration})
 	}
-	for _, command := range d.Checks {
-		if !slices.Contains(plan.Commands(works.Checks), command) {
-			works.Checks = append(works.Checks, run.Check{Run: command})
-		}
-	}
+	works.Checks = run.WithCommands(works.Checks, d.Checks)
 	for _, check := range works.Checks {
 		if strings.TrimSpace(check.Run) == "" {
 			return fault.Usage("the check %s has no command", check.Name).Next("give it one, or remove it")

@@ -69,7 +69,10 @@ func Assess(b run.Build, waivers []run.Waiver) Standing {
 }
 
 // Verified reports whether the commit is proved, with nothing against it.
-func (s Standing) Verified() bool { return s.Proved && !s.blocked() && len(s.Unverified) == 0 }
+func (s Standing) Verified() bool { return s.Proved && s.Unopposed() }
+
+// Unopposed reports whether nothing fails or is left open, be the commit proved or not.
+func (s Standing) Unopposed() bool { return !s.blocked() && len(s.Unverified) == 0 }
 
 func (s Standing) blocked() bool { return len(s.Failing)+len(s.Failed)+s.Serious > 0 }
 

@@ -63,6 +63,7 @@ const (
 	Stalled    Ending = "stalled"
 	Overflowed Ending = "output_limit"
 	Stopped    Ending = "stopped"
+	Refused    Ending = "refused"
 	// Lost means that no supervisor saw its exit status, as after a reboot.
 	Lost Ending = "lost"
 )
@@ -73,6 +74,9 @@ type Exit struct {
 	Code   int    `json:"code"`
 	Detail string `json:"detail,omitempty"`
 }
+
+// Killed reports whether a signal ended the process.
+func (e Exit) Killed() bool { return e.Code > signalBase && e.Detail != "" }
 
 // Folder is the folder of one job.
 type Folder string
@@ -110,6 +114,14 @@ func (f Folder) Launch(ctx context.Context, executable string) error {
 
 // Stop asks the supervisor to end this job.
 func (f Folder) Stop() error { return os.WriteFile(f.path(stopFile), nil, store.FileMode) }
+
+// Refuse ends a job that no supervisor has taken up yet.
+func (f Folder) Refuse(why string) error {
+	if store.Exists(f.path(lockFile)) || f.Ended() {
+		return nil
+	}
+	return store.WriteJSON(f.path(exitFile), Exit{Ending: Refused, Detail: why})
+}
 
 // attend makes sure that a job which has not ended has a supervisor, and reports whether it
 // started one. However often it is called, the job's process starts at most once.

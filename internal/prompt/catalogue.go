@@ -59,7 +59,7 @@ func (c Catalogue) Load(name string) (*Loaded, error) {
 	}
 	loaded, err := c.load(run.TypePlanning)
 	if err == nil {
-		loaded.Type.Name, loaded.Type.Title, loaded.Type.NeedsBrief = name, title, name == run.TypeShip
+		loaded.Type.Name, loaded.Type.Title, loaded.Type.NeedsBrief = name, title, name == run.TypeShip || name == run.TypeSupervise
 	}
 	return loaded, err
 }
@@ -67,7 +67,7 @@ func (c Catalogue) Load(name string) (*Loaded, error) {
 // buildTypes have no analysis of their own. Where they plan, they do so as planning does.
 var buildTypes = map[string]string{
 	run.TypeShip: "ship", run.TypeImplementation: "implementation", run.TypeVerification: "final verification", run.TypeFix: "fix", run.TypeCheck: "check",
-	run.TypeHandoff: "handoff",
+	run.TypeHandoff: "handoff", run.TypeSupervise: "supervision",
 }
 
 func (c Catalogue) load(name string) (*Loaded, error) {

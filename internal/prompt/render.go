@@ -11,7 +11,8 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-const sequelTemplate = "sequel"
+// These templates are not named after a kind of call.
+const sequelTemplate, turnTemplate, nextTurnTemplate = "sequel", "turn", "next-turn"
 
 // Templates maps a template's name to its text. Each kind of call has one of its own name.
 type Templates map[string]string
@@ -41,7 +42,12 @@ type Data struct {
 	Problem string
 	// Resumed means that the agent still has the conversation so far.
 	Resumed bool
+	// Moved is set when the agent comes from a conversation of the user's.
+	Moved *Move
 }
+
+// Move is an adopted agent's change of folder.
+type Move struct{ From, To string }
 
 // Text is a document, or the name of the file that holds it if it is too long for a prompt.
 type Text struct {
@@ -70,12 +76,19 @@ func (t Templates) Render(kind run.Kind, data Data) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	first, sequel := string(kind), sequelTemplate
+	if kind == run.KindExecute && data.Objective != "" {
+		first = turnTemplate
+	}
+	if data.Sequel == run.AfterTurn {
+		sequel = nextTurnTemplate
+	}
 	var names []string
 	if !data.Resumed {
-		names = append(names, string(kind))
+		names = append(names, first)
 	}
 	if data.Resumed || data.Sequel == run.AfterInvalidAnswer {
-		names = append(names, sequelTemplate)
+		names = append(names, sequel)
 	}
 	var prompt strings.Builder
 	for _, name := range names {
@@ -127,8 +140,11 @@ func (t Templates) rehearse() error {
 		Results: []run.Result{{}}, Rules: []run.Rule{{}}, Earlier: []run.Item{{}}, Lens: "-", Repro: true, Sequel: run.AfterInvalidAnswer,
 	}
 	for _, kind := range run.Kinds {
-		for _, data := range []Data{full, {Change: &Change{}}, {Resumed: true}} {
+		for _, data := range []Data{full, {Change: &Change{}}, {Resumed: true}, {Moved: &Move{}, Sequel: run.AfterTurn}, {Resumed: true, Sequel: run.AfterTurn}} {
 			data.Order = &run.Order{Stage: &run.Stage{}, Plan: &run.Plan{}, Feedback: data.Directives}
+			if data.Sequel == run.AfterTurn {
+				data.Objective, data.Amended, data.Messages, data.RuledOut = "-", true, []string{"-"}, []run.DeadEnd{{}}
+			}
 			if _, err := t.Render(kind, data); err != nil {
 				return err
 			}

@@ -33,11 +33,16 @@ func (claude) Inspect(ctx context.Context, installed Installation) Setup {
 func (claude) Invoke(r Request) (Invocation, error) {
 	// Under dontAsk, Bash runs only what Claude Code knows to be read-only, such as git log.
 	rights := []string{"--tools", "Read,Grep,Glob,Bash", "--permission-mode", "dontAsk"}
-	switch r.Key.Kind.Access() {
-	case run.AccessNone:
+	switch access := r.Key.Kind.Access(); {
+	case access == run.AccessNone:
 		rights[1] = ""
-	case run.AccessWrite:
+	case access == run.AccessWrite && r.Grant == run.GrantFull:
 		rights = []string{"--tools", "Read,Grep,Glob,Edit,Write,Bash", "--allowedTools", "Bash", "--permission-mode", "acceptEdits"}
+	case access == run.AccessWrite && r.Grant == run.GrantEdit:
+		rights = []string{"--tools", "Read,Grep,Glob,Edit,Write,Bash", "--permission-mode", "acceptEdits"}
+	}
+	if r.Fork {
+		rights = append(rights, "--fork-session")
 	}
 	return Invocation{
 		Argv: slices.Concat(r.Provider.Command, []string{
@@ -59,25 +64,22 @@ type claudeEvent struct {
 	// Error is the class of an API failure, on the assistant event that reports it.
 	Error   string `json:"error"`
 	Message struct {
+		ID      string        `json:"id"`
 		Content []claudeBlock `json:"content"`
+		Usage   claudeUsage   `json:"usage"`
 	} `json:"message"`
 	RateLimit struct {
 		Status   string `json:"status"`
 		ResetsAt int64  `json:"resetsAt"`
 	} `json:"rate_limit_info"`
 
-	IsError    bool            `json:"is_error"`
-	APIStatus  int             `json:"api_error_status"`
-	Result     string          `json:"result"`
-	Errors     []string        `json:"errors"`
-	Structured json.RawMessage `json:"structured_output"`
-	Usage      struct {
-		Input      int64 `json:"input_tokens"`
-		CacheRead  int64 `json:"cache_read_input_tokens"`
-		CacheWrite int64 `json:"cache_creation_input_tokens"`
-		Output     int64 `json:"output_tokens"`
-	} `json:"usage"`
-	SessionCost *float64 `json:"total_cost_usd"`
+	IsError     bool            `json:"is_error"`
+	APIStatus   int             `json:"api_error_status"`
+	Result      string          `json:"result"`
+	Errors      []string        `json:"errors"`
+	Structured  json.RawMessage `json:"structured_output"`
+	Usage       claudeUsage     `json:"usage"`
+	SessionCost *float64        `json:"total_cost_usd"`
 	CallCost    map[string]struct {
 		USD float64 `json:"costUSD"`
 	} `json:"model_usage_since_last_result"`
@@ -88,13 +90,32 @@ type claudeBlock struct {
 	Text  string          `json:"text"`
 	Name  string          `json:"name"`
 	Input json.RawMessage `json:"input"`
+	// ID is a tool call's, which its result Answers.
+	ID      string `json:"id"`
+	Answers string `json:"tool_use_id"`
+	IsError bool   `json:"is_error"`
+}
+
+type claudeUsage struct {
+	Input      int64 `json:"input_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+	Output     int64 `json:"output_tokens"`
+}
+
+func (u claudeUsage) addTo(total *run.Usage) {
+	total.InputTokens += u.Input + u.CacheRead + u.CacheWrite
+	total.CachedInputTokens += u.CacheRead
+	total.OutputTokens += u.Output
 }
 
 func (claude) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 	var t Transcript
 	var sinceTool strings.Builder
-	var class string
+	var class, message string
+	var streamed run.Usage
 	err := eachEvent(stream, func(e claudeEvent) {
+		t.Thread = cmp.Or(t.Thread, e.SessionID)
 		switch {
 		case e.Type == "rate_limit_event" && e.RateLimit.Status == "rejected" && e.RateLimit.ResetsAt > 0:
 			t.RetryAt = time.Unix(e.RateLimit.ResetsAt, 0).UTC()
@@ -102,6 +123,10 @@ func (claude) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 			class = e.Error
 		case e.Type == "assistant":
 			t.Session, class = e.SessionID, ""
+			if e.Message.ID != message { // each block of a message repeats its usage
+				e.Message.Usage.addTo(&streamed)
+				message, t.Usage = e.Message.ID, streamed.Known()
+			}
 			for _, block := range e.Message.Content {
 				if block.Type == "tool_use" {
 					sinceTool.Reset()
@@ -130,12 +155,8 @@ func (e claudeEvent) answer(sinceTool string) string {
 }
 
 func (e claudeEvent) usage() *run.Usage {
-	usage := run.Usage{
-		InputTokens:       e.Usage.Input + e.Usage.CacheRead + e.Usage.CacheWrite,
-		CachedInputTokens: e.Usage.CacheRead,
-		OutputTokens:      e.Usage.Output,
-		CostUSD:           e.SessionCost,
-	}
+	usage := run.Usage{CostUSD: e.SessionCost}
+	e.Usage.addTo(&usage)
 	if e.CallCost != nil {
 		usage.CostUSD = new(0.0)
 		for _, model := range e.CallCost {

@@ -32,7 +32,7 @@ func (codex) Interactive(session string) ([]string, bool) { return option("resum
 // servers: they act outside the sandbox, on the word of an agent that reads foreign code.
 func (codex) Inspect(ctx context.Context, installed Installation) Setup {
 	setup := installed.billing(ctx, []string{"CODEX_API_KEY"}, "login", "status")
-	home := cmp.Or(installed.Shell.Get("CODEX_HOME"), filepath.Join(installed.Shell.Get("HOME"), ".codex"))
+	home := stateDir(installed.Shell, "CODEX_HOME", ".codex")
 	var config struct {
 		Provider string              `toml:"model_provider"`
 		Servers  map[string]struct{} `toml:"mcp_servers"`
@@ -66,7 +66,7 @@ func (codex) Invoke(r Request) (Invocation, error) {
 		settings = append(settings, "model_reasoning_effort="+r.Seat.Effort)
 	}
 	sandbox := []string{"-s", "read-only"}
-	if r.Key.Kind.Access() == run.AccessWrite {
+	if r.Key.Kind.Access() == run.AccessWrite && r.Grant == run.GrantFull {
 		sandbox = []string{"-s", "workspace-write", "--add-dir", r.Scratch}
 	}
 	argv := slices.Concat(r.Provider.Command, []string{
@@ -78,8 +78,12 @@ func (codex) Invoke(r Request) (Invocation, error) {
 	for _, feature := range disabled {
 		argv = append(argv, "--disable", feature)
 	}
+	sequel := "resume"
+	if r.Fork {
+		sequel = "fork"
+	}
 	// A resumed thread forgets every flag that is not given again, and they must come first.
-	argv = slices.Concat(argv, r.Provider.Args, option("resume", r.Session), []string{"-"})
+	argv = slices.Concat(argv, r.Provider.Args, option(sequel, r.Session), []string{"-"})
 	return Invocation{Argv: argv, Sandboxed: true}, store.Write(schema, r.StrictSchema)
 }
 
@@ -95,27 +99,32 @@ type codexEvent struct {
 	Error struct {
 		Message string `json:"message"`
 	} `json:"error"`
-	Usage struct {
-		Input  int64 `json:"input_tokens"`
-		Cached int64 `json:"cached_input_tokens"`
-		Output int64 `json:"output_tokens"`
-	} `json:"usage"`
+	Usage codexUsage `json:"usage"`
+}
+
+type codexUsage struct {
+	Input  int64 `json:"input_tokens"`
+	Cached int64 `json:"cached_input_tokens"`
+	Output int64 `json:"output_tokens"`
+}
+
+func (u codexUsage) usage() *run.Usage {
+	return run.Usage{InputTokens: u.Input, CachedInputTokens: u.Cached, OutputTokens: u.Output}.Known()
 }
 
 func (codex) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 	var t Transcript
-	var thread string
 	err := eachEvent(stream, func(e codexEvent) {
 		switch {
 		case e.Type == "thread.started":
-			thread = e.ThreadID
+			t.Thread = e.ThreadID
 		case e.Type == "item.completed" && e.Item.Type == "agent_message":
-			t.Session, t.Text = thread, t.Text+e.Item.Text+"\n"
+			t.Session, t.Text = t.Thread, t.Text+e.Item.Text+"\n"
 		case e.Type == "item.completed" && (e.Item.Type == "command_execution" || e.Item.Type == "file_change"):
-			t.Session, t.Text = thread, ""
+			t.Session, t.Text = t.Thread, ""
 		case e.Type == "turn.completed":
 			t.Final = true
-			t.Usage = run.Usage{InputTokens: e.Usage.Input, CachedInputTokens: e.Usage.Cached, OutputTokens: e.Usage.Output}.Known()
+			t.Usage = e.Usage.usage()
 			t.Total = t.Usage
 		case e.Type == "turn.failed": // plain error events occur in successful runs too
 			t.Final, t.Message = true, e.Error.Message

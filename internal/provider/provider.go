@@ -12,6 +12,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,12 +54,11 @@ func Lookup(name string) (Adapter, bool) {
 }
 
 // Of returns the adapter of one of a run's seats.
-func Of(spec *run.Spec, seat string) (Adapter, error) {
-	s, _ := spec.Seats.Named(seat)
-	if adapter, ok := Lookup(spec.Providers[s.Provider].Adapter); ok {
+func Of(spec *run.Spec, seat run.Seat) (Adapter, error) {
+	if adapter, ok := Lookup(spec.Providers[seat.Provider].Adapter); ok {
 		return adapter, nil
 	}
-	return nil, fmt.Errorf("this synod has no adapter for the seat %s", seat)
+	return nil, fmt.Errorf("this synod has no adapter for the seat %s", seat.Name)
 }
 
 // Request is one call, as an adapter needs to know it.
@@ -69,6 +69,10 @@ type Request struct {
 	Provider run.Provider
 	// Session is the conversation to continue; empty starts one.
 	Session string
+	// Fork continues a copy of it instead.
+	Fork bool
+	// Grant bounds what a writer may do.
+	Grant run.Grant
 	// Schema is what an answer must satisfy; StrictSchema is the subset of it that OpenAI's API takes.
 	Schema, StrictSchema json.RawMessage
 	Input                json.RawMessage
@@ -89,6 +93,11 @@ type Invocation struct {
 type Transcript struct {
 	// Session is set only if the conversation holds work that is worth resuming.
 	Session string `json:"session,omitempty"`
+	// Thread is the conversation as soon as the CLI has named it, and Provider is whose it is.
+	Thread   string `json:"-"`
+	Provider string `json:"provider,omitempty"`
+	// Unheard means that the prompt never became part of the conversation.
+	Unheard bool   `json:"unheard,omitempty"`
 	Text    string `json:"text,omitempty"`
 	// Final means that the CLI said its last word, in success or failure.
 	Final   bool          `json:"final,omitempty"`
@@ -131,6 +140,8 @@ func Conclude(t Transcript, exit proc.Exit, stderr string) Transcript {
 	switch exit.Ending {
 	case proc.NotStarted:
 		return fail(run.CodeNotStarted, exit.Detail)
+	case proc.Refused:
+		return fail(run.CodeNotAllowed, exit.Detail)
 	case proc.TimedOut:
 		return fail(run.CodeTimeout, exit.Detail)
 	case proc.Stalled:
@@ -152,11 +163,12 @@ func lastWords(exit proc.Exit, stderr string) string {
 	return status + ": " + cmp.Or(text.Line(stderr), "it gave no answer and no reason")
 }
 
-// Continuing is for a call that resumed a conversation. It takes the usage so far out of a
-// cumulative count, and keeps the conversation if the API turned this call away before any work.
-func (t Transcript) Continuing(before Transcript) Transcript {
-	if t.Session == "" && (t.Code == run.CodeUsageLimit || t.Code == run.CodeLogin || t.Code == run.CodeServer) {
-		t.Session = before.Session
+// Continuing is for a call that resumed a conversation. It takes the usage so far out of a cumulative
+// count, and keeps the conversation unless the CLI gave up by itself, as it does when that is gone.
+func (t Transcript) Continuing(before Transcript, exit proc.Exit) Transcript {
+	turnedAway := slices.Contains([]run.ErrorCode{run.CodeUsageLimit, run.CodeLogin, run.CodeServer, run.CodeUnknownModel}, t.Code)
+	if t.Session == "" && (turnedAway || exit.Ending != proc.Exited || exit.Killed()) {
+		t.Session, t.Unheard = before.Session, t.Unheard || exit.Ending == proc.Refused
 	}
 	if t.Total == nil {
 		t.Total = before.Total

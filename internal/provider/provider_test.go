@@ -79,7 +79,8 @@ func TestCodexFailures(t *testing.T) {
 }
 
 func TestAConversationOutlastsALimitButNotAFailedResume(t *testing.T) {
-	before := Transcript{Session: "s"}
-	require.Equal(t, "s", Transcript{Code: run.CodeUsageLimit}.Continuing(before).Session)
-	require.Empty(t, Transcript{Code: run.CodeFailed}.Continuing(before).Session)
+	before, exit := Transcript{Session: "s"}, proc.Exit{Ending: proc.Exited, Code: 1}
+	require.Equal(t, "s", Transcript{Code: run.CodeUsageLimit}.Continuing(before, exit).Session)
+	require.Equal(t, "s", Transcript{}.Continuing(before, proc.Exit{Ending: proc.Lost}).Session)
+	require.Empty(t, Transcript{Code: run.CodeFailed}.Continuing(before, exit).Session)
 }

@@ -12,6 +12,9 @@ import (
 // Docket is what a call of that kind is about. cases selects the findings for a vote.
 func (t *Texts) Docket(kind run.Kind, cases []string, note string) run.Docket {
 	docket := run.Docket{Brief: t.Spec.Brief, Answers: t.Answers(), Note: note}
+	if kind.Analyses() || kind == run.KindPlan || kind == run.KindExecute {
+		docket.RuledOut = t.Spec.RuledOut
+	}
 	switch kind {
 	case run.KindCritic, run.KindGroup:
 		for _, claim := range consensus.Groupable(t.Progress.Claims()) {
@@ -23,8 +26,10 @@ func (t *Texts) Docket(kind run.Kind, cases []string, note string) run.Docket {
 				docket.Findings = append(docket.Findings, t.ballotPaper(c))
 			}
 		}
-	case run.KindAttack, run.KindExecute, run.KindVerify:
-		docket.Order = t.order(kind)
+	case run.KindAttack, run.KindExecute, run.KindVerify, run.KindOpinion:
+		if docket.Order = t.order(kind); t.Progress.Build.Purpose == run.OfContract {
+			t.supervise(&docket, kind)
+		}
 	case run.KindReport, run.KindPlan:
 		if kind == run.KindPlan {
 			docket.Order = t.order(kind)

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +16,12 @@ import (
 func (t *Texts) notes(r *run.Record) []string {
 	var notes []string
 	for _, wait := range t.Progress.Waits {
-		notes = append(notes, t.waitNote(wait)...)
+		notes = text.Union(notes, t.waitNote(wait))
+	}
+	notes = append(notes, t.supervisionNotes(r)...)
+	for _, standIn := range t.Progress.StandIns {
+		seat, _ := t.Spec.Seats.Named(standIn.Name)
+		notes = append(notes, fmt.Sprintf("The seat %s began as %s, and went on as %s.", seat.Name, seat.Written(), standIn.Written()))
 	}
 	for _, gap := range t.Progress.Gaps {
 		notes = append(notes, gapNote(gap, r))
@@ -23,7 +29,7 @@ func (t *Texts) notes(r *run.Record) []string {
 	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), t.Spec.Notes)
 	for _, d := range r.Dispatches {
 		if len(d.Untracked) > 0 && d.Kind == run.KindExecute {
-			notes = append(notes, fmt.Sprintf("Not committed from the work on %s, being ignored or no plain file: %s.", d.Stage, paths(d.Untracked)))
+			notes = text.Union(notes, []string{fmt.Sprintf("Not committed from the work on %s, being ignored or no plain file: %s.", cmp.Or(d.Stage, "the objective"), paths(d.Untracked))})
 		} else if len(d.Untracked) > 0 {
 			notes = append(notes, fmt.Sprintf("%s left new files in its checkout, which were removed: %s.", d.Worker, paths(d.Untracked)))
 		}
@@ -62,10 +68,14 @@ func (t *Texts) waitNote(wait run.Wait) []string {
 			wait.Worker, Clock(wait.Until), t.Spec.ID)}
 	case run.ForLogin:
 		how := "Log it in"
-		if adapter, err := provider.Of(t.Spec, wait.Worker); err == nil && adapter.Login() != "" {
+		seat, _ := slices.Concat(t.Progress.StandIns, t.Spec.Seats).Named(wait.Worker)
+		if adapter, err := provider.Of(t.Spec, seat); err == nil && adapter.Login() != "" {
 			how = "Run `" + adapter.Login() + "`"
 		}
 		return []string{fmt.Sprintf("%s is not logged in. %s, then `synod resume %s`; add `--without %[1]s` to go on without it.", wait.Worker, how, t.Spec.ID)}
+	case run.ForBudget:
+		return []string{fmt.Sprintf("No call starts, since %s. `synod resume %s` takes a new total as --budget-usd or --budget-tokens, and accepts unknown usage.",
+			wait.Detail, t.Spec.ID)}
 	case run.ForSetup:
 		return []string{fmt.Sprintf("%s cannot go on: %s.%s Mend it, then `synod resume %s`; this costs no attempt.",
 			subject, wait.Detail, t.logTail(wait.Log), t.Spec.ID)}

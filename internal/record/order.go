@@ -14,7 +14,7 @@ import (
 func (t *Texts) order(kind run.Kind) *run.Order {
 	order := &run.Order{Protected: t.Spec.Works.Protect}
 	b := &t.Progress.Build
-	checks, criteria := plan.Demands(t.Spec, t.option(), b.Purpose, b.Stage)
+	checks, criteria := t.demands(b)
 	order.Checks, order.Criteria = plan.Commands(checks), criteria
 	if stage, staged := t.option().Stage(b.Stage); staged {
 		order.Stage = &stage
@@ -33,7 +33,7 @@ func (t *Texts) order(kind run.Kind) *run.Order {
 		order.Plan, order.Feedback = read[*run.Plan](t, cmp.Or(planning.Invalid, planning.Draft)), t.planFeedback()
 	case run.KindAttack:
 		order.Plan = read[*run.Plan](t, planning.Draft)
-	case run.KindExecute:
+	case run.KindExecute, run.KindOpinion:
 		order.Feedback = t.workFeedback(b)
 	default:
 		order.Receipts, order.Suspects = t.receiptsOf(b), read[[]string](t, b.Suspects)
@@ -93,7 +93,7 @@ func (t *Texts) workFeedback(b *run.Build) []string {
 		feedback = append(feedback, strings.Join(lines, "\n"))
 	}
 	for _, finding := range t.raisedIn(reviewCalls(b)) {
-		if finding.Serious() {
+		if finding.Serious() && b.Purpose != run.OfContract { // there the journal has them
 			feedback = append(feedback, "A verifier found: "+finding.Describe())
 		}
 	}

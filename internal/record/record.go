@@ -32,6 +32,7 @@ func build(folder store.Folder, part string, own *run.Progress) (*run.Record, er
 		Brief: spec.Brief, BriefSHA256: spec.BriefSHA256(), Repository: spec.Repository, Snapshot: spec.Snapshot,
 		Change: t.coverage(), Scope: spec.Scope, Seats: spec.Seats, Waits: progress.Waits, Questions: progress.Questions,
 		Findings: t.findings(), Sections: t.sections(), Rules: t.rulings(), Checkpoints: progress.Checkpoints, Refusals: progress.Refusals,
+		Budget: progress.Budget, Archives: progress.Archives,
 	}
 	r.State, r.WaitingFor = progress.State()
 	if spec.Rules != nil {
@@ -55,6 +56,9 @@ func build(folder store.Folder, part string, own *run.Progress) (*run.Record, er
 	r.Earlier, r.External = read[[]run.Earlier](t, progress.Earlier), read[[]string](t, progress.External)
 	if spec.Works != nil {
 		t.addWorks(r)
+	}
+	if r.State.Closed() {
+		t.err = cmp.Or(t.err, folder.Unarchive(r))
 	}
 	r.Summary, r.Notes = t.summary(r), t.notes(r)
 	return r, t.err
@@ -133,9 +137,10 @@ func (t *Texts) coverage() *run.Change {
 
 func (t *Texts) dispatch(attempt run.Attempt) run.Dispatch {
 	seat, _ := t.Spec.Seats.Named(attempt.Key.Worker)
+	seat = *cmp.Or(attempt.StandIn, &seat)
 	audit := t.audit(attempt.Key)
 	d := run.Dispatch{
-		CallKey: attempt.Key, Model: seat.Model, Status: attempt.Code.Status(), Violations: audit.Violations,
+		CallKey: attempt.Key, Provider: seat.Provider, Model: seat.Model, Status: attempt.Code.Status(), Violations: audit.Violations,
 		Changed: audit.Changed, Untracked: audit.Untracked, Usage: attempt.Usage, StartedAt: attempt.StartedAt, EndedAt: attempt.EndedAt,
 	}
 	if attempt.Code == "" {

@@ -79,6 +79,9 @@ func (t *Texts) Err() error { return t.err }
 // Statement is a claim in its author's words.
 func (t *Texts) Statement(claim run.Claim) run.Statement { return t.statements[claim.ID] }
 
+// Answer is empty for a call that gave none.
+func (t *Texts) Answer(call run.CallKey) run.Answer { return t.answers[call] }
+
 // Analyses lists the accepted answers of the analysers.
 func (t *Texts) Analyses() []run.Answer {
 	answers := make([]run.Answer, len(t.Progress.Analyses))

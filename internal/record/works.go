@@ -21,7 +21,10 @@ func (t *Texts) addWorks(r *run.Record) {
 		r.Stages, r.Criteria = append(r.Stages, stage), append(r.Criteria, stage.Criteria...)
 	}
 	if t.Progress.Result != "" {
-		r.Branch, r.Base, r.Commit = new(t.Spec.ResultBranch()), t.Progress.Approval.Base, t.Progress.Result
+		r.Branch, r.Base, r.Commit = new(t.Spec.ResultBranch()), cmp.Or(t.Progress.Approval, &run.Approval{Base: t.Progress.Build.Base}).Base, t.Progress.Result
+	}
+	if t.Spec.Type.Name == run.TypeSupervise {
+		t.addSupervision(r)
 	}
 	if route := t.Spec.Works.Route; route != nil {
 		r.Handoff = &run.Handoff{
@@ -35,7 +38,7 @@ func (t *Texts) addWorks(r *run.Record) {
 		r.Base = cmp.Or(t.Progress.Build.Base, r.Base)
 	}
 	// Stages come before the result, so that the last receipts are those of the last commit.
-	for _, purpose := range []run.Purpose{run.OfBaseline, run.OfStage, run.OfResult} {
+	for _, purpose := range []run.Purpose{run.OfBaseline, run.OfStage, run.OfResult, run.OfContract} {
 		for _, b := range t.builds {
 			if b.Purpose == purpose {
 				t.addBuild(r, b)
@@ -68,6 +71,13 @@ func (t *Texts) option() run.Option {
 		t.approved, t.err = &option, cmp.Or(t.err, err)
 	}
 	return *t.approved
+}
+
+func (t *Texts) demands(b *run.Build) ([]run.Check, []run.Rule) {
+	if b.Purpose == run.OfContract {
+		return t.contract().Demands()
+	}
+	return plan.Demands(t.Spec, t.option(), b.Purpose, b.Stage)
 }
 
 func (t *Texts) plan() *run.PlanRecord {
@@ -161,7 +171,7 @@ func (t *Texts) receiptsOf(b *run.Build) []run.Receipt {
 }
 
 func (t *Texts) criteria(b *run.Build) []run.Criterion {
-	_, rules := plan.Demands(t.Spec, t.option(), b.Purpose, b.Stage)
+	_, rules := t.demands(b)
 	criteria := make([]run.Criterion, len(rules))
 	for i, rule := range rules {
 		waiver, _ := run.Waived(t.Progress.Waivers, b.Stage, rule.ID)
@@ -199,6 +209,8 @@ func (t *Texts) raisedIn(calls []run.CallKey) []run.Member {
 func worksSummary(r *run.Record) string {
 	verified := len(slices.DeleteFunc(slices.Clone(r.Stages), func(s run.StageRecord) bool { return s.State != run.StageVerified }))
 	switch {
+	case r.Supervision != nil:
+		return supervisionSummary(r.Supervision)
 	case r.Verification != nil && r.Verification.Reason != "":
 		return fmt.Sprintf("Commit %.10s is %s: %s.", r.Commit, r.Verification.Verdict, r.Verification.Reason)
 	case r.Verification != nil:

@@ -58,7 +58,8 @@ func short(commit string) string { return commit[:min(len(commit), 10)] }
 
 var awaited = map[run.WaitReason]string{
 	run.ForAnswer: "an answer", run.ForLogin: "a login", run.ForLimit: "a usage limit to end",
-	run.ForApproval: "approval", run.ForConflict: "a conflict to be mended", run.ForSetup: "the set-up to be mended",
+	run.ForApproval: "approval", run.ForConflict: "a conflict to be mended", run.ForSetup: "something to be mended",
+	run.ForBudget: "more budget",
 }
 
 // Headline says in a line how the run stands.

@@ -21,6 +21,9 @@ func worksHeadline(r *run.Record) string {
 			line += fmt.Sprintf(" · %d of %d stages %s", n, len(r.Stages), state)
 		}
 	}
+	if s := r.Supervision; s != nil {
+		line += strings.TrimSuffix(" · "+text.Count(s.Turns, "turn")+" · "+string(s.Grounds), " · ")
+	}
 	if r.Verification != nil {
 		line += " · " + string(r.Verification.Verdict)
 	}
@@ -48,6 +51,9 @@ func (d *document) works(r *run.Record) {
 	}
 	if r.Handoff != nil {
 		d.handoff(r)
+	}
+	if r.Supervision != nil {
+		d.supervision(r)
 	}
 	if v := r.Verification; v != nil {
 		d.add(fmt.Sprintf("## Final verification of `%s`: %s", short(v.Commit), v.Verdict))

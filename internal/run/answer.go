@@ -201,6 +201,11 @@ type Answer struct {
 	Carry     []string     `json:"carry,omitempty"`
 	// Message is the commit message that the executor proposes.
 	Message string `json:"message,omitempty"`
+	// The rest is for supervision: the executor's claim, its objections to findings, its dead ends, and an opinion.
+	Done     bool      `json:"done,omitempty"`
+	Disputes []Opinion `json:"disputes,omitempty"`
+	RuledOut []DeadEnd `json:"ruledOut,omitempty"`
+	Advice   Advice    `json:"advice,omitempty"`
 }
 
 // Docket is what one call is about: the `input` of the command protocol.
@@ -209,6 +214,8 @@ type Docket struct {
 	Answers  List[Exchange] `json:"answers"`
 	Findings List[Item]     `json:"findings"`
 	Note     string         `json:"note,omitempty"`
+	// RuledOut is what the task has tried in vain.
+	RuledOut []DeadEnd `json:"ruledOut,omitempty"`
 	*Order
 }
 
@@ -226,6 +233,13 @@ type Order struct {
 	OutOfPlan List[Excursion] `json:"outOfPlan"`
 	// Suspects name changes that could make a check pass without the work being done.
 	Suspects List[string] `json:"suspects"`
+
+	// The rest is for supervision. Amended means that the contract is news to the executor.
+	Objective string   `json:"objective,omitempty"`
+	Amended   bool     `json:"amended,omitempty"`
+	Turn      int      `json:"turn,omitempty"`
+	Messages  []string `json:"messages,omitempty"`
+	LastTurn  *Turn    `json:"lastTurn,omitempty"`
 }
 
 // Exchange is a question that the user has answered.

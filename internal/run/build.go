@@ -35,7 +35,8 @@ type Works struct {
 	// Slug is the readable part of the branches' names.
 	Slug string `json:"slug"`
 	// Start is the state in which the run begins: what the task's earlier runs have approved and built.
-	Start Foundation `json:"start"`
+	Start   Foundation `json:"start"`
+	Adopted *Adoption  `json:"adopted,omitempty"`
 }
 
 // ResultBranch is the branch that holds a run's result.
@@ -56,6 +57,7 @@ type Foundation struct {
 	Approval *Approval `json:"approval,omitempty"`
 	Stages   []Node    `json:"stages,omitempty"`
 	Waivers  []Waiver  `json:"waivers,omitempty"`
+	Contract Ref       `json:"contract,omitzero"`
 	// Base and Commit bound the work that is to be verified or, for a stage, has been done so far.
 	Base   string `json:"base,omitempty"`
 	Commit string `json:"commit,omitempty"`
@@ -154,6 +156,7 @@ const (
 	OfBaseline Purpose = "baseline"
 	OfStage    Purpose = "stage"
 	OfResult   Purpose = "result"
+	OfContract Purpose = "contract"
 )
 
 // Head is the commit on which the next work is done.

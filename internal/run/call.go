@@ -20,10 +20,11 @@ const (
 	KindAttack   Kind = "plan-verify"
 	KindExecute  Kind = "execute"
 	KindVerify   Kind = "verify"
+	KindOpinion  Kind = "opinion"
 )
 
 // Kinds lists them all.
-var Kinds = []Kind{KindInitial, KindCritic, KindGroup, KindReverify, KindReport, KindPlan, KindAttack, KindExecute, KindVerify}
+var Kinds = []Kind{KindInitial, KindCritic, KindGroup, KindReverify, KindReport, KindPlan, KindAttack, KindExecute, KindVerify, KindOpinion}
 
 // Judges reports whether a result is incomplete without a call of this kind.
 func (k Kind) Judges() bool {
@@ -46,7 +47,7 @@ const (
 // Access returns the write policy of this kind of call.
 func (k Kind) Access() Access {
 	switch k {
-	case KindGroup, KindReport:
+	case KindGroup, KindReport, KindOpinion:
 		return AccessNone
 	case KindExecute:
 		return AccessWrite
@@ -66,6 +67,8 @@ func (k Kind) Role() Role {
 		return ReportWriter
 	case KindExecute:
 		return Executor
+	case KindOpinion:
+		return Adviser
 	default:
 		return Worker
 	}
@@ -109,6 +112,8 @@ func (k CallKey) Label() string {
 		label = "work"
 	case KindVerify:
 		label = "verification"
+	case KindOpinion:
+		label = "opinion"
 	}
 	if k.Stage != "" {
 		label += " on " + k.Stage
@@ -129,6 +134,8 @@ const (
 	AfterUserAnswer    Sequel = "answered"
 	// AfterFeedback starts a new attempt at a plan or a stage.
 	AfterFeedback Sequel = "feedback"
+	// AfterTurn starts the next turn of a supervised run.
+	AfterTurn Sequel = "turn"
 )
 
 // Call is the argument of the activities that carry out one call.
@@ -142,6 +149,11 @@ type Call struct {
 	// Base and Commit are what the call works on, if that is not the run's snapshot.
 	Base   string `json:"base,omitempty"`
 	Commit string `json:"commit,omitempty"`
+	// StandIn takes the place of the roster's seat.
+	StandIn *Seat `json:"standIn,omitempty"`
+	// Allowance is what is left of the budget, and Time of the deadline.
+	Allowance Amount        `json:"allowance,omitzero"`
+	Time      time.Duration `json:"time,omitempty"`
 }
 
 // ErrorCode classifies a call that gave no usable answer. docs/providers.md lists them.
@@ -164,6 +176,8 @@ const (
 	CodeViolation     ErrorCode = "violation"
 	CodeCancelled     ErrorCode = "cancelled"
 	CodeInternal      ErrorCode = "internal"
+	CodeOverBudget    ErrorCode = "over_budget"
+	CodeNotAllowed    ErrorCode = "not_allowed"
 )
 
 // Transient reports whether the same call may well succeed a moment later.
@@ -202,6 +216,8 @@ type Usage struct {
 	CachedInputTokens int64    `json:"cachedInputTokens,omitempty"`
 	OutputTokens      int64    `json:"outputTokens"`
 	CostUSD           *float64 `json:"costUSD"`
+	// EstimatedUSD is synod's own figure, from the tokens and the catalogue, where the provider gave none.
+	EstimatedUSD *float64 `json:"estimatedUSD,omitempty"`
 }
 
 // Known returns nil for a usage that says nothing, so that it is never shown as free.
@@ -229,6 +245,8 @@ type Reply struct {
 	Ballots   []Ballot   `json:"ballots,omitempty"`
 	Review    Review     `json:"review,omitzero"`
 	// Draft is a plan, and Problems counts what is wrong with its graph.
-	Draft    Ref `json:"draft,omitzero"`
-	Problems int `json:"problems,omitempty"`
+	Draft    Ref    `json:"draft,omitzero"`
+	Problems int    `json:"problems,omitempty"`
+	Done     bool   `json:"done,omitempty"`
+	Advice   Advice `json:"advice,omitempty"`
 }

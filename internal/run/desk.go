@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,7 +22,15 @@ type Desk struct {
 	Decision *Decision `json:"decision,omitempty"`
 	Waivers  []Waiver  `json:"waivers,omitempty"`
 	// Held are the stages whose checkouts the user has asked for.
-	Held []string `json:"held,omitempty"`
+	Held   []string `json:"held,omitempty"`
+	Budget Budget   `json:"budget,omitzero"`
+	// StandIns replace the roster's seats of their names.
+	StandIns Seats `json:"standIns,omitempty"`
+
+	// Messages and Amendments wait for a supervised run to take them up. MaxTurns replaces the policy's.
+	Messages   []string `json:"messages,omitempty"`
+	Amendments []Amend  `json:"amendments,omitempty"`
+	MaxTurns   int      `json:"maxTurns,omitempty"`
 }
 
 // Decision is an approval of an option, or a rejection with its reason.
@@ -68,6 +77,9 @@ type Notice struct {
 	Refusals []Refusal  `json:"refusals,omitempty"`
 	// Decided says that the Decision has been acted on.
 	Decided bool `json:"decided,omitempty"`
+	// Charge is a call that counts against the budget.
+	Charge  *Outcome `json:"charge,omitempty"`
+	StandIn *Seat    `json:"standIn,omitempty"`
 }
 
 // Bulletin is the desk as it stands after the child's notice of that number.
@@ -81,12 +93,19 @@ func (d *Desk) Post(n Notice) {
 	for _, asked := range n.Asks {
 		d.ask(asked)
 	}
+	if n.Charge != nil {
+		d.Budget.Charge(*n.Charge)
+	}
+	if n.StandIn != nil {
+		d.StandIns = append(slices.DeleteFunc(d.StandIns, func(s Seat) bool { return s.Name == n.StandIn.Name }), *n.StandIn)
+	}
 	d.Waits = slices.DeleteFunc(d.Waits, func(w Wait) bool { return slices.ContainsFunc(n.Closes, w.Same) })
 	for _, wait := range n.Opens {
 		// The user may have been quicker than the notice.
 		answered := wait.For == ForAnswer && d.Question(wait.Question).Answer != nil
 		released := wait.For == ForEdits && !slices.Contains(d.Held, wait.Stage)
-		if answered || released {
+		affordable := wait.For == ForBudget && d.Budget.Obstacle() == ""
+		if answered || released || affordable {
 			continue
 		}
 		if d.Waits = append(d.Waits, wait); wait.For != ForAnswer && wait.For != ForLimit {
@@ -229,6 +248,9 @@ func (d *Desk) Pause(p Pause) {
 // Resume lifts every pause, and has whatever waits for something that the user could mend try again.
 func (d *Desk) Resume(r Resume) {
 	d.Post(Notice{Excuses: r.Without})
+	if d.Budget, d.MaxTurns = d.Budget.Raised(r), cmp.Or(r.MaxTurns, d.MaxTurns); r.Message != "" {
+		d.Tell(Message{Text: r.Message})
+	}
 	over := func(w Wait) bool {
 		return w.For != ForAnswer && w.For != ForApproval || slices.Contains(r.Without, w.Worker)
 	}
@@ -236,4 +258,24 @@ func (d *Desk) Resume(r Resume) {
 		d.Paused, d.Held = false, nil
 		d.release(over)
 	}
+}
+
+// CheckMessage keeps the messages that wait within what a workflow can carry over.
+func (d *Desk) CheckMessage(m Message) error {
+	if len(strings.Join(d.Messages, "\n"))+len(m.Text) > 4*MaxSignalText {
+		return errors.New("too many messages are waiting for the next turn")
+	}
+	return CheckText("message", m.Text)
+}
+
+// Tell keeps a message for the next turn.
+func (d *Desk) Tell(m Message) {
+	d.Messages = append(d.Messages, m.Text)
+	d.release(func(w Wait) bool { return w.For == ForApproval })
+}
+
+// Amend keeps an amendment for the end of the current step. What waited for approval is no longer what is asked for.
+func (d *Desk) Amend(a Amend) {
+	d.Amendments = append(d.Amendments, a)
+	d.release(func(w Wait) bool { return w.For == ForApproval })
 }

@@ -32,6 +32,7 @@ const (
 	PhaseVerification   Phase = "verification"
 	PhasePublication    Phase = "publication"
 	PhaseVerdict        Phase = "verdict"
+	PhaseOpinion        Phase = "opinion"
 )
 
 // Input starts a workflow. The run's folder must exist already.
@@ -92,6 +93,11 @@ type Progress struct {
 	// Result is the commit on the result's branch.
 	Result string `json:"result,omitempty"`
 	Gate   Gate   `json:"gate,omitempty"`
+
+	Supervision Supervision `json:"supervision,omitzero"`
+	// Archives hold the calls that are no longer in Attempts, and Archived counts them.
+	Archives []Ref `json:"archives,omitempty"`
+	Archived int   `json:"archived,omitempty"`
 }
 
 // Question is something that an agent asked the user.
@@ -113,7 +119,8 @@ type Attempt struct {
 	Usage     *Usage    `json:"usage,omitempty"`
 	Answer    Ref       `json:"answer,omitzero"`
 	// Fault is synod's own error, for CodeInternal; a provider's words stay in the call's folder.
-	Fault string `json:"fault,omitempty"`
+	Fault   string `json:"fault,omitempty"`
+	StandIn *Seat  `json:"standIn,omitempty"`
 }
 
 // Gap is a piece of work for which a seat gave no usable answer, whatever was tried.

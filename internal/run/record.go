@@ -67,6 +67,11 @@ type Record struct {
 	Branch *string `json:"branch"`
 	Base   string  `json:"base,omitempty"`
 	Commit string  `json:"commit,omitempty"`
+
+	Supervision *SupervisionRecord `json:"supervision,omitempty"`
+	Budget      Budget             `json:"budget,omitzero"`
+	// Archives hold the older dispatches and receipts. Only the run.json of a long run that is still open has any.
+	Archives []Ref `json:"archives,omitempty"`
 }
 
 // NeedsPerson reports whether the run stands still until somebody acts.
@@ -79,6 +84,8 @@ func (r *Record) Next() string {
 	switch open := r.Awaited(); {
 	case r.State == Paused, r.WaitingFor == ForLogin, r.WaitingFor == ForSetup:
 		return "synod resume " + r.ID
+	case r.WaitingFor == ForBudget:
+		return "synod resume " + r.ID + r.Budget.raising()
 	case r.WaitingFor == ForApproval:
 		return "synod approve " + r.ID
 	case r.WaitingFor == ForConflict:
@@ -89,7 +96,7 @@ func (r *Record) Next() string {
 		return "synod watch " + r.ID
 	case !r.State.Settled():
 		return r.Command
-	case r.Type == TypeFix && r.Commit != "":
+	case (r.Type == TypeFix || r.Type == TypeSupervise) && r.Commit != "":
 		return "synod apply " + r.ID
 	case r.Plan != nil && r.Type != TypeFix:
 		return r.nextBuildStep()
@@ -219,6 +226,7 @@ type ActiveCall struct {
 // Dispatch is a call that has ended.
 type Dispatch struct {
 	CallKey
+	Provider   string         `json:"provider,omitempty"`
 	Model      string         `json:"model"`
 	Status     CallStatus     `json:"status"`
 	Error      *DispatchError `json:"error"`

@@ -16,6 +16,7 @@ const (
 	WorkflowShip       = "ship"
 	WorkflowHandoff    = "handoff"
 	WorkflowCheck      = "check"
+	WorkflowSupervise  = "supervise"
 )
 
 // QueryStatus is the query that returns a Status.
@@ -33,6 +34,8 @@ const (
 	SignalPause    Signal = "pause"
 	SignalResume   Signal = "resume"
 	SignalWaive    Signal = "waive"
+	SignalMessage  Signal = "message"
+	SignalAmend    Signal = "amend"
 )
 
 // The signals that a run's workflows send each other.
@@ -115,6 +118,20 @@ type Pause struct {
 type Resume struct {
 	Expectation
 	Without []string `json:"without,omitempty"`
+	// These are the new totals.
+	BudgetUSD    float64 `json:"budgetUSD,omitempty"`
+	BudgetTokens int64   `json:"budgetTokens,omitempty"`
+	MaxTurns     int     `json:"maxTurns,omitempty"`
+	// Model, written model[@effort], is for Seat: by default the executor.
+	Model   string `json:"model,omitempty"`
+	Seat    string `json:"seat,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Message is the payload of SignalMessage.
+type Message struct {
+	Expectation
+	Text string `json:"text"`
 }
 
 // Refusal records a signal that changed nothing.

@@ -43,6 +43,18 @@ type Spec struct {
 	Confined bool `json:"confined,omitempty"`
 	// Works is set for a run that plans, builds or verifies commits.
 	Works *Works `json:"works,omitempty"`
+	// RuledOut is what the task's earlier runs have tried in vain.
+	RuledOut []DeadEnd `json:"ruledOut,omitempty"`
+	// UserConfig is the file in which, as in the project's, a provider can be withdrawn.
+	UserConfig string `json:"userConfig,omitempty"`
+}
+
+// LimitsOf returns the limits of one kind of call.
+func (s *Spec) LimitsOf(kind Kind) Limits {
+	if kind == KindVerify && s.Type.Name == TypeSupervise {
+		return s.Limits[Auditor]
+	}
+	return s.Limits[kind.Role()]
 }
 
 // BriefSHA256 is the digest of the brief, if there is one.
@@ -66,6 +78,7 @@ func (s *Spec) Workflow() string {
 	return cmp.Or(map[string]string{
 		TypePlanning: WorkflowPlan, TypeImplementation: WorkflowImplement, TypeFix: WorkflowImplement,
 		TypeVerification: WorkflowVerify, TypeShip: WorkflowShip, TypeCheck: WorkflowCheck, TypeHandoff: WorkflowHandoff,
+		TypeSupervise: WorkflowSupervise,
 	}[s.Type.Name], WorkflowDeliberate)
 }
 
@@ -74,10 +87,9 @@ func (s *Spec) Builds() bool { return s.Workflow() != WorkflowDeliberate }
 
 // Start is the state in which the run begins.
 func (s *Spec) Start() *Progress {
-	if s.Works == nil {
-		return NewProgress(Foundation{})
-	}
-	return NewProgress(s.Works.Start)
+	progress := NewProgress(cmp.Or(s.Works, &Works{}).Start)
+	progress.Budget.Limit = s.Policy.Budget
+	return progress
 }
 
 // LimitPolicy says what a seat does at a usage limit.
@@ -121,8 +133,13 @@ type Policy struct {
 	Handoff bool     `json:"handoff,omitempty"`
 	Group   []string `json:"group,omitempty"`
 	// Parallel bounds the stages that are built at once, and Tries the executor's attempts at each.
-	Parallel int `json:"parallel,omitempty"`
-	Tries    int `json:"tries,omitempty"`
+	Parallel int    `json:"parallel,omitempty"`
+	Tries    int    `json:"tries,omitempty"`
+	Budget   Amount `json:"budget,omitzero"`
+	// A supervised run ends after MaxTurns, or after IdleTurns in a row without progress. Stepwise pauses it after each.
+	MaxTurns  int  `json:"maxTurns,omitempty"`
+	IdleTurns int  `json:"idleTurns,omitempty"`
+	Stepwise  bool `json:"stepwise,omitempty"`
 }
 
 // Limits bound one call: in all, and between two signs of life.

@@ -10,6 +10,9 @@ import (
 func NewProgress(from Foundation) *Progress {
 	p := &Progress{Format: Format, Phase: PhaseIntake, Desk: Desk{Revision: 1, Waivers: from.Waivers}, Approval: from.Approval, Stages: from.Stages}
 	p.Planning.Draft, p.Build.Base, p.Build.Commit = from.Draft, from.Base, from.Commit
+	if p.Supervision.Contract = from.Contract; from.Contract.Path != "" {
+		p.Build.Purpose = OfContract
+	}
 	return p
 }
 
@@ -23,7 +26,7 @@ func (p *Progress) State() (State, WaitReason) {
 	case p.Working > 0:
 		return Running, ""
 	}
-	for _, reason := range []WaitReason{ForAnswer, ForApproval, ForConflict, ForSetup, ForLogin, ForLimit} {
+	for _, reason := range []WaitReason{ForAnswer, ForApproval, ForConflict, ForSetup, ForLogin, ForBudget, ForLimit} {
 		if slices.ContainsFunc(p.Waits, func(w Wait) bool { return w.For == reason }) {
 			return Waiting, reason
 		}
@@ -73,7 +76,7 @@ func (p *Progress) NextAttempt(key CallKey) int {
 	next := 1
 	for _, attempt := range p.Attempts {
 		if key.Attempt = attempt.Key.Attempt; key == attempt.Key {
-			next++
+			next = max(next, key.Attempt+1)
 		}
 	}
 	return next

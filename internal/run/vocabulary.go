@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -58,6 +59,7 @@ const (
 	ForApproval WaitReason = "approval"
 	ForConflict WaitReason = "conflict"
 	ForSetup    WaitReason = "setup"
+	ForBudget   WaitReason = "budget"
 	// ForEdits is a stage whose checkout the user has; the run is then paused.
 	ForEdits WaitReason = "edits"
 )
@@ -121,6 +123,9 @@ const (
 	Critic       Role = "critic"
 	ReportWriter Role = "report-writer"
 	Executor     Role = "executor"
+	Auditor      Role = "auditor"
+	// Adviser names the limits of an opinion, which the auditor gives.
+	Adviser Role = "adviser"
 )
 
 // Seat is one agent in one role. A worker that also leads appears twice under one name.
@@ -215,4 +220,18 @@ func nullIfEmpty(s string) ([]byte, error) {
 		return []byte("null"), nil
 	}
 	return json.Marshal(s)
+}
+
+// A model may hold colons, and an @ before a date. It never starts like a flag.
+var seatPattern = regexp.MustCompile(`^([a-zA-Z0-9][\w-]{0,63})(?::(\w[\w.:/\[\]+=@-]*?))?(?:@([a-z]+))?$`)
+
+// ParseSeat reads provider[:model][@effort].
+//
+//workflowcheck:ignore The same text always matches the same way.
+func ParseSeat(written string) (Seat, bool) {
+	parts := seatPattern.FindStringSubmatch(written)
+	if parts == nil {
+		return Seat{}, false
+	}
+	return Seat{Provider: parts[1], Model: parts[2], Effort: parts[3], Runner: RunnerCLI}, true
 }

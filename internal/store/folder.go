@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/synod/synod/internal/run"
 )
@@ -22,6 +23,7 @@ const (
 	HooksDir       = "hooks"
 	PlansDir       = "plans"
 	DocketsDir     = "dockets"
+	ArchivesDir    = "archives"
 	// PartsDir has the state of each child workflow.
 	PartsDir = "parts"
 	// PlanFile is the plan as the user may edit it.
@@ -55,6 +57,10 @@ const (
 	// ChangesFile is what a writer did, whatever became of it.
 	ChangesFile = "changes.patch"
 	LeaseFile   = "checkout.txt"
+	// SeatFile names the stand-in that made the call.
+	SeatFile = "seat.json"
+	// OverBudgetFile says why the call was stopped.
+	OverBudgetFile = "over-budget"
 )
 
 // Folder holds the text of one run.
@@ -132,7 +138,34 @@ func (f Folder) Spec() (*run.Spec, error) {
 
 // Record reads the run as it was last published.
 func (f Folder) Record() (*run.Record, error) {
+	record, err := f.Recent()
+	if err != nil {
+		return nil, err
+	}
+	return record, f.Unarchive(record)
+}
+
+// Recent is Record without what a long run that is still open has archived.
+func (f Folder) Recent() (*run.Record, error) {
 	return readVersioned(f.Path(RecordFile), func(r *run.Record) int { return r.SchemaVersion })
+}
+
+// Unarchive makes a record whole.
+func (f Folder) Unarchive(record *run.Record) error {
+	if len(record.Archives) == 0 {
+		return nil
+	}
+	var past run.Archive
+	for _, ref := range record.Archives {
+		archive, err := GetJSON[run.Archive](f, ref)
+		if err != nil {
+			return err
+		}
+		past.Dispatches, past.Receipts = append(past.Dispatches, archive.Dispatches...), append(past.Receipts, archive.Receipts...)
+	}
+	record.Dispatches, record.Receipts, record.Archives = append(past.Dispatches, record.Dispatches...), append(past.Receipts, record.Receipts...), nil
+	slices.SortStableFunc(record.Dispatches, func(a, b run.Dispatch) int { return a.StartedAt.Compare(b.StartedAt) })
+	return nil
 }
 
 // Progress reads the loop's state as it was last published. An open workflow never does.
@@ -155,4 +188,13 @@ func readVersioned[T any](path string, format func(*T) int) (*T, error) {
 // ForgetShell removes the calling shell's environment.
 func (f Folder) ForgetShell() error {
 	return errors.Join(Remove(f.Path(EnvFile)), Remove(f.Path(OwnEnvFile)))
+}
+
+// SeatOf is the seat that made a call: the roster's, or its stand-in.
+func (f Folder) SeatOf(spec *run.Spec, key run.CallKey) run.Seat {
+	seat, err := ReadJSON[run.Seat](f.Call(key, SeatFile))
+	if err != nil {
+		seat, _ = spec.Seats.Named(key.Worker)
+	}
+	return seat
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/synod/synod/internal/lineage"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -137,4 +138,14 @@ func (h History) Executor() string {
 		}
 	}
 	return ""
+}
+
+// RuledOut lists what the task's supervised runs have tried in vain, each as the latest of them saw it.
+func (h History) RuledOut() (ends []run.DeadEnd) {
+	for _, record := range h {
+		if record.Supervision != nil {
+			ends = lineage.MergeDeadEnds(ends, record.Supervision.RuledOut...)
+		}
+	}
+	return ends
 }

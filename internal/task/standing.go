@@ -1,9 +1,14 @@
 package task
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
+	"github.com/synod/synod/internal/lineage"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
 )
 
 // Standing is a task as `task show --json` prints it. Type and State are those of its latest run.
@@ -16,8 +21,9 @@ type Standing struct {
 	Results run.List[run.Result]   `json:"results"`
 	Runs    run.List[Run]          `json:"runs"`
 	// Stages is the ledger of the latest approved plan.
-	Stages  run.List[Entry] `json:"stages"`
-	History History         `json:"-"`
+	Stages   run.List[Entry]       `json:"stages"`
+	RuledOut run.List[run.DeadEnd] `json:"ruledOut"`
+	History  History               `json:"-"`
 }
 
 // Run is one of a task's runs, in brief.
@@ -33,10 +39,24 @@ type Run struct {
 func (s Store) Standing(t *Task, types []string) (Standing, error) {
 	history, err := s.History(t)
 	standing := Standing{Task: t, Next: history.Next(types), Answers: history.Answers(), Results: history.Results(), History: history}
-	standing.Stages = t.Ledger(history)
+	standing.Stages, standing.RuledOut = t.Ledger(history), history.RuledOut()
 	for _, r := range history {
 		standing.Type, standing.State = r.Type, r.State
 		standing.Runs = append(standing.Runs, Run{r.ID, r.Type, r.State, r.CreatedAt, r.Counts()})
 	}
+	for i, end := range standing.RuledOut {
+		// One about the executor's own code says nothing of a working tree that has not taken that in.
+		standing.RuledOut[i].Stale = end.Stale || end.Original && lineage.Moved(end, inWorkingTree(history[len(history)-1].Repository.Root))
+	}
 	return standing, err
+}
+
+func inWorkingTree(root string) lineage.Locator {
+	return func(c run.Citation) (found run.Evidence) {
+		data, _ := os.ReadFile(filepath.Join(root, c.Path))
+		if content, _ := text.Decode(data); strings.Contains(text.Squeeze(content), text.Squeeze(c.Quote)) {
+			found.Source = run.InSnapshot
+		}
+		return found
+	}
 }

@@ -41,6 +41,15 @@ func Discover(ctx context.Context, dir string) (Source, error) {
 	return Open(run.Repository{Root: root, GitDir: gitDir, Branch: branch}), nil
 }
 
+// Owns reports whether a folder is in one of the repository's worktrees, or was before it was deleted.
+func (s Source) Owns(ctx context.Context, dir string) bool {
+	if !store.Exists(dir) {
+		return filepath.IsAbs(dir) && Within(s.Root, dir)
+	}
+	gitDir, _ := git.In(dir).Line(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	return gitDir == s.GitDir
+}
+
 // Objects opens a reader for committed files.
 func (s Source) Objects(ctx context.Context) (*git.Objects, error) { return s.git.Objects(ctx) }
 

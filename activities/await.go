@@ -1,0 +1,124 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
+)
+
+const (
+	// lingerLimit is how long an agent may stay alive and silent after its closing event.
+	lingerLimit = 5 * time.Second
+	stderrTail  = 1000
+	maxProblem  = 2000
+)
+
+// Await waits for the agent to end. How it ended is a value; only synod's own trouble is an error.
+func (a *Activities) Await(ctx context.Context, in run.Call) (run.Outcome, error) {
+	return withCall(ctx, a, in, func(c *call) (run.Outcome, error) {
+		lingering, overspending := c.stopIfLingering(), c.stopIfOverBudget()
+		exit, err := c.job.Wait(ctx, a.Executable, func() { lingering(); overspending() })
+		if err != nil {
+			return run.Outcome{}, err
+		}
+		transcript, err := c.transcript(exit)
+		if err != nil {
+			return run.Outcome{}, err
+		}
+		transcript = provider.Conclude(transcript, exit, proc.Tail(c.job.Stderr(), stderrTail))
+		if transcript.Code == run.CodeCancelled && store.Exists(c.file(store.OverBudgetFile)) {
+			transcript.Code, transcript.Message = run.CodeOverBudget, "it was stopped when its usage passed the budget"
+		}
+		return run.Outcome{Code: transcript.Code, RetryAt: transcript.RetryAt, Usage: transcript.Usage},
+			errors.Join(store.WriteJSON(c.file(store.ResultFile), transcript), c.explain(transcript.Message))
+	})
+}
+
+// transcript reads the stream as one stretch of its conversation.
+func (c *call) transcript(exit proc.Exit) (provider.Transcript, error) {
+	t, errRead := provider.Read(c.adapter, c.job, exit)
+	before, errBefore := c.predecessor()
+	if adopted := c.adopted(); adopted != nil && before.Session == "" {
+		before.Total = adopted.Total
+	} else if before.Session == "" {
+		before = provider.Transcript{}
+	}
+	if exit.Ending == proc.Lost && !t.Final {
+		t = c.salvage(t, cmp.Or(t.Thread, before.Session))
+	}
+	t.Provider = c.seat.Provider
+	return t.Continuing(before, exit), errors.Join(errRead, errBefore)
+}
+
+// salvage asks the CLI's own record how far a call came that a crash has cut off from its stream.
+func (c *call) salvage(t provider.Transcript, session string) provider.Transcript {
+	shell, errShell := store.ReadJSON[proc.Environment](c.folder.Path(store.EnvFile))
+	sent, errPrompt := os.ReadFile(c.file(store.PromptFile))
+	job, errJob := os.Stat(c.file(store.PromptFile))
+	conversation, found := provider.Recall(c.adapter, shell, session)
+	if !found || errors.Join(errShell, errPrompt, errJob) != nil {
+		return t
+	}
+	// Two turns can have the same prompt, so the time counts too.
+	if conversation.LastPrompt != strings.TrimSpace(string(sent)) || conversation.AskedAt.Before(job.ModTime().Truncate(time.Millisecond)) {
+		t.Unheard = t.Session == ""
+		return t
+	}
+	if t.Session = session; !conversation.MidTurn && conversation.LastAnswer != "" {
+		t.Final, t.Text, t.Total, t.Usage = true, conversation.LastAnswer, conversation.Total, cmp.Or(conversation.Total, t.Usage)
+	}
+	return t
+}
+
+// stopIfLingering returns a poll that ends an agent which has said its last word and stays.
+func (c *call) stopIfLingering() func() {
+	printed, since, looked := int64(0), time.Now(), true
+	return func() {
+		if now := c.job.Printed(); now != printed {
+			printed, since, looked = now, time.Now(), false
+		}
+		if looked || time.Since(since) < lingerLimit {
+			return
+		}
+		looked = true
+		if transcript, err := provider.Read(c.adapter, c.job, proc.Exit{}); err == nil && transcript.Final {
+			_ = c.job.Stop() // failing that, the stall limit ends it
+		}
+	}
+}
+
+// stopIfOverBudget returns a poll that ends an agent whose streamed usage is past its allowance.
+func (c *call) stopIfOverBudget() func() {
+	const restFactor = 10 // the whole stream is read each time, so a long one is read less often
+	var printed int64
+	var due time.Time
+	return func() {
+		if c.Allowance == (run.Amount{}) || time.Now().Before(due) || c.job.Printed() == printed {
+			return
+		}
+		began := time.Now()
+		printed = c.job.Printed()
+		transcript, err := c.transcript(proc.Exit{})
+		due = time.Now().Add(restFactor * time.Since(began))
+		if err == nil && !transcript.Final && transcript.Usage.Exceeds(c.Allowance) && store.Write(c.file(store.OverBudgetFile), nil) == nil {
+			_ = c.job.Stop() // failing that, no further call starts
+		}
+	}
+}
+
+// explain keeps the reason why the call gave no usable answer.
+func (c *call) explain(problem string) error {
+	if problem == "" {
+		return nil
+	}
+	return store.Write(c.file(store.ProblemFile), []byte(text.Clip(strings.ToValidUTF8(problem, "\ufffd"), maxProblem)))
+}

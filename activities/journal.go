@@ -1,0 +1,106 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/synod/synod/internal/evidence"
+	"github.com/synod/synod/internal/lineage"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// AmendOrder is the user's change to a contract.
+type AmendOrder struct {
+	Run       string
+	Contract  run.Ref
+	Amendment run.Amend
+}
+
+// Amend stores the contract as it is after an amendment.
+func (a *Activities) Amend(_ context.Context, in AmendOrder) (run.Ref, error) {
+	folder := a.Home.Run(in.Run)
+	contract, err := store.GetJSON[run.Contract](folder, in.Contract)
+	if err != nil {
+		return run.Ref{}, err
+	}
+	return store.PutByContent(folder, store.PlansDir, contract.Amended(in.Amendment))
+}
+
+// Minutes is what has just happened in a supervised run: an audit, or else its last turn.
+type Minutes struct {
+	State
+	Audit *run.AuditEntry
+}
+
+// Noted is the journal, with a digest of the findings that stand and the number of the serious ones.
+type Noted struct {
+	Journal run.Ref `json:"journal"`
+	Open    string  `json:"open,omitempty"`
+	Serious int     `json:"serious,omitempty"`
+}
+
+// Minute enters a turn or an audit in the journal.
+func (a *Activities) Minute(ctx context.Context, in Minutes) (noted Noted, err error) {
+	texts, err := a.texts(in.State)
+	if err != nil {
+		return noted, err
+	}
+	build, watch, journal := in.Progress.Build, in.Progress.Supervision, texts.Journal()
+	source := workspace.Open(texts.Spec.Repository)
+	err = withLibrary(ctx, texts.Folder, texts.Spec, texts.Answers(), func(library *evidence.Library) {
+		at := func(commit string) lineage.Locator {
+			return func(c run.Citation) run.Evidence {
+				library.At(commit, "")
+				return library.Check(c)
+			}
+		}
+		scribe := lineage.Scribe{
+			Journal: &journal, Run: texts.Spec.ID, Commit: build.Head(), Tree: watch.Tree, Turn: build.Attempts, Locate: at(build.Head()), Original: at(build.Base),
+		}
+		if in.Audit != nil {
+			scribe.EnterAudit(*in.Audit, texts.Answer(in.Audit.Call).Findings)
+			return
+		}
+		scribe.EnterTurn(texts.Answer(watch.Last), watch.Told)
+		lineage.Age(journal.RuledOut, scribe.Locate, func(commit string) bool { return source.SameTree(ctx, commit, build.Head()) })
+	})
+	var standing []string
+	for _, finding := range journal.Findings {
+		if finding.Stands() {
+			standing = append(standing, finding.ID)
+		}
+		if finding.Stands() && finding.Serious() {
+			noted.Serious++
+		}
+	}
+	if len(standing) > 0 {
+		noted.Open = run.ShortDigest(slices.Sorted(slices.Values(standing))...)
+	}
+	if err := cmp.Or(err, texts.Err()); err != nil {
+		return noted, err
+	}
+	noted.Journal, err = store.PutByContent(texts.Folder, store.DocketsDir, journal)
+	return noted, err
+}
+
+// ArchiveOrder is the part of a state that the workflow is about to forget.
+type ArchiveOrder struct {
+	State
+	Past run.Past
+}
+
+// Archive stores old calls and receipts as the record shows them.
+func (a *Activities) Archive(_ context.Context, in ArchiveOrder) (run.Ref, error) {
+	texts, err := a.texts(in.State)
+	if err != nil {
+		return run.Ref{}, err
+	}
+	archive := texts.Archive(in.Past)
+	if err := texts.Err(); err != nil {
+		return run.Ref{}, err
+	}
+	return store.PutByContent(texts.Folder, store.ArchivesDir, archive)
+}

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/run"
+)
+
+func newMessageCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "message RUN TEXT",
+		Short:   "Tell a supervised executor something at its next turn",
+		Example: "  synod message last 'leave the CSV reader alone'",
+		Args:    cobra.ExactArgs(2),
+	}
+	expected := revisionFlag(cmd)
+	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, words []string) error {
+		if err := client.Send(ctx, r, run.SignalMessage, run.Message{Expectation: expected(), Text: words[0]}); err != nil {
+			return err
+		}
+		return a.acknowledge(r, "The next turn gets it.")
+	})
+	return a.jsonFlag(cmd)
+}

@@ -1,0 +1,74 @@
+package config
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Setting is a key that a flag and a variable can set too, so that all three are read alike.
+type Setting struct {
+	Flag, Value, Help string
+	Set               func(string) error
+}
+
+// Variable is the setting's name in the environment.
+func (s Setting) Variable() string {
+	return "SYNOD_" + strings.ToUpper(strings.ReplaceAll(s.Flag, "-", "_"))
+}
+
+// Settings lists what can be set in c from outside a file. Those with no Help have no flag.
+func (c *Config) Settings() []Setting {
+	return []Setting{
+		{"workers", "SEAT,...", "who analyses and votes; a seat is provider[:model][@effort] (default: the installed providers)",
+			func(s string) error { c.Workers = strings.Split(s, ","); return nil }},
+		{"lead", "SEAT", "who groups findings and drafts plans (default: the first worker)", seat(&c.Lead)},
+		{"report-writer", "SEAT|off", "who writes the summary (default: the first worker)", seat(&c.ReportWriter)},
+		{"critic", "SEAT|off", "who looks for what everyone missed (default off)", seat(&c.Critic)},
+		{"executor", "SEAT", "the worker that writes code (default: the first)", seat(&c.Executor)},
+		{"parallel", "N", "the most stages that are built at once (default 4)", from(c.Parallel.UnmarshalText)},
+		{"max-attempts", "N", "the executor's attempts at one stage (default 3)", from(c.MaxAttempts.UnmarshalText)},
+		{"rounds", "N", "the most rounds of votes, or of attacks on a plan (default 2)", from(c.Rounds.UnmarshalText)},
+		{"timeout", "DURATION", "the limit for one agent call (default 30m; 1h to write code, 10m to group or summarise)", func(s string) error {
+			for _, l := range []*Limits{&c.Limits.Worker, &c.Limits.Lead, &c.Limits.Critic, &c.Limits.ReportWriter, &c.Limits.Executor, &c.Limits.Audit, &c.Limits.Opinion} {
+				l.Timeout = Duration{}
+			}
+			return c.Timeout.UnmarshalText([]byte(s))
+		}},
+		{"deadline", "DURATION", "fail the run if it has not ended by then", from(c.Deadline.UnmarshalText)},
+		{"budget-usd", "DOLLARS", "start no call once this much is spent, and wait", from(c.BudgetUSD.UnmarshalText)},
+		{"budget-tokens", "N", "the same in tokens, input and output together", from(c.BudgetTokens.UnmarshalText)},
+		{"on-limit", "wait|skip", "what a seat does at a usage limit (default: wait, in an analysis for ten minutes)", from(c.OnLimit.UnmarshalText)},
+		{"fail-on", "SEVERITY", "exit 4 on a confirmed finding at or above low, medium, high or critical", from(c.FailOn.UnmarshalText)},
+		{"strict", "", "let contested findings fail the gate too", func(s string) (err error) {
+			if c.Strict, err = strconv.ParseBool(s); err != nil {
+				return notOneOf(s, "true", "false")
+			}
+			return nil
+		}},
+		{"grouping", "lead|local", "who merges duplicates: the lead, or synod with no model (default lead)", from(c.Grouping.UnmarshalText)},
+		{Flag: "sandbox", Set: from(c.Sandbox.UnmarshalText)},
+		{Flag: "temporal", Set: from(c.Temporal.UnmarshalText)},
+	}
+}
+
+// SupervisionSettings are those that only a supervised run has flags for.
+func (c *Config) SupervisionSettings() []Setting {
+	return []Setting{
+		{"auditor", "SEAT|off", "who audits the work and gives opinions (default: the next worker)", seat(&c.Auditor)},
+		{"max-turns", "N", "the most turns (default 25)", from(c.MaxTurns.UnmarshalText)},
+		{"idle-turns", "N", "the most turns in a row with no progress (default 3)", from(c.IdleTurns.UnmarshalText)},
+		{"audit-timeout", "DURATION", "the limit for an audit (default 5m)", from(c.Limits.Audit.Timeout.UnmarshalText)},
+		{"opinion-timeout", "DURATION", "the limit for an opinion (default 2m)", from(c.Limits.Opinion.Timeout.UnmarshalText)},
+	}
+}
+
+// AllSettings lists both kinds.
+func (c *Config) AllSettings() []Setting { return append(c.Settings(), c.SupervisionSettings()...) }
+
+func seat(target *string) func(string) error {
+	return func(s string) error { *target = strings.TrimSpace(s); return nil }
+}
+
+func from(unmarshal func([]byte) error) func(string) error {
+	return func(s string) error { return unmarshal([]byte(s)) }
+}

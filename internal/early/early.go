@@ -1,0 +1,24 @@
+// Package early lets the binary play its small parts before the rest of it is initialised.
+//
+// A supervisor is started for every call and check, and setting up the Temporal server's packages would
+// take most of its time. Go initialises a package as soon as its imports are ready and no other with an
+// earlier path is, so this one, which imports little, runs before those.
+package early
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/synod/synod/internal/proc"
+)
+
+func init() {
+	if len(os.Args) != 3 || os.Args[1] != proc.SuperviseCommand {
+		return
+	}
+	if err := proc.Supervise(proc.Folder(os.Args[2])); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}

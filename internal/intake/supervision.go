@@ -1,0 +1,127 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/evidence"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/lineage"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// seatSupervision seats an executor and an auditor, which is never the same seat.
+func (d *draft) seatSupervision(ctx context.Context) error {
+	executor, auditor := d.Config.Executor, d.Config.Auditor
+	if adopted := d.Adopt; adopted != nil {
+		asked, _ := run.ParseSeat(executor)
+		if asked.Provider != adopted.Provider {
+			asked = run.Seat{Provider: adopted.Provider}
+		}
+		if _, valid := run.ParseSeat(adopted.Provider + ":" + adopted.Model); valid {
+			asked.Model = cmp.Or(asked.Model, adopted.Model)
+		}
+		executor = asked.Written()
+	}
+	if executor == "" || auditor == "" || len(d.Config.Workers) > 0 {
+		workers, err := d.workerList()
+		if err != nil {
+			return err
+		}
+		executor, auditor = chooseSupervisors(workers, executor, auditor)
+	}
+	if err := d.addSeat(run.Executor, executor); err != nil {
+		return err
+	}
+	if auditor != config.Off {
+		if err := d.addSeat(run.Auditor, auditor); err != nil {
+			return err
+		}
+		if seats := d.spec.Seats; seats[0].Provider == seats[1].Provider {
+			d.note("The auditor is another seat of the executor's provider, %s, and they may share blind spots.", seats[0].Provider)
+		}
+	}
+	return d.resolveProviders(ctx)
+}
+
+// chooseSupervisors fills the gaps from the workers, with an auditor of another provider where there is one.
+func chooseSupervisors(workers []string, executor, auditor string) (string, string) {
+	providerOf := func(written string) string {
+		seat, _ := run.ParseSeat(strings.TrimSpace(written))
+		return seat.Provider
+	}
+	other := func(than string) string {
+		if i := slices.IndexFunc(workers, func(w string) bool { return providerOf(w) != providerOf(than) }); i >= 0 {
+			return workers[i]
+		}
+		return workers[max(slices.IndexFunc(workers, func(w string) bool { return w != than }), 0)]
+	}
+	executor = cmp.Or(executor, other(auditor))
+	return executor, cmp.Or(auditor, other(executor))
+}
+
+// takeObjective freezes the contract over the working tree as it is.
+func (d *draft) takeObjective(ctx context.Context) (err error) {
+	works := d.spec.Works
+	if slices.ContainsFunc(d.Criteria, func(c string) bool { return strings.TrimSpace(c) == "" }) {
+		return fault.Usage("a --criterion has no text").Next("give it one, or leave it out")
+	}
+	if len(works.Checks) == 0 && d.spec.Policy.Unattended {
+		return fault.Usage("with no check the work needs your approval, and this run is to wait for nobody").Next("add --check COMMAND")
+	}
+	if err := cmp.Or(d.takeSnapshot(ctx), d.readRules()); err != nil {
+		return err
+	}
+	if d.spec.Snapshot.Commit != d.spec.Snapshot.Head {
+		d.note("The work builds on your uncommitted and untracked files, so its branch holds those too. Take it with `synod apply`; do not push it.")
+	}
+	if len(works.Checks) == 0 {
+		d.note("There is no check, so the run will wait for your approval before it is done.")
+	}
+	contract := run.Contract{Objective: cmp.Or(d.spec.Brief, "Do what the input asks."), Criteria: run.Numbered(d.Criteria), Checks: works.Checks}
+	if d.spec.Rules != nil {
+		contract.Rules, d.spec.Rules = d.spec.Rules.Rules, nil
+	}
+	d.adopt()
+	policy := &d.spec.Policy
+	policy.MaxTurns, policy.IdleTurns, policy.Stepwise = d.Config.MaxTurns.Value, d.Config.IdleTurns.Value, d.Stepwise
+	works.Start.Base = d.spec.Snapshot.Commit
+	works.Start.Contract, err = store.PutByContent(d.folder, store.PlansDir, contract)
+	return err
+}
+
+func (d *draft) adopt() {
+	if d.Adopt == nil {
+		return
+	}
+	grant := cmp.Or(d.Grant, d.Adopt.Grant)
+	d.spec.Works.Adopted = &run.Adoption{ID: d.Adopt.ID, Dir: d.Adopt.Dir, Grant: grant, Total: d.Adopt.Total}
+	d.note("The executor's conversation is a fork of %s, which stays as it is.", d.Adopt.ID)
+	switch {
+	case d.Grant != "":
+	case grant == run.GrantRead:
+		d.note("That conversation could change no file without asking, so neither can the fork. `--access edit` or `--access full` lets it.")
+	case grant == run.GrantEdit:
+		d.note("Like the original, the fork may edit files, and run only the commands that your settings allow. `--access full` lets it run any.")
+	}
+}
+
+// ageDeadEnds gives the run what its task has ruled out, judged against the code that it starts from.
+func (d *draft) ageDeadEnds(ctx context.Context) error {
+	if d.spec.RuledOut = d.history.RuledOut(); len(d.spec.RuledOut) == 0 {
+		return nil
+	}
+	objects, err := d.Source.Objects(ctx)
+	if err != nil {
+		return err
+	}
+	now := d.spec.Snapshot.Commit
+	library := evidence.New(objects, d.spec)
+	library.At(now, "")
+	lineage.Age(d.spec.RuledOut, library.Check, func(commit string) bool { return d.Source.SameTree(ctx, commit, now) })
+	return objects.Close()
+}

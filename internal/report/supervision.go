@@ -1,0 +1,50 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+)
+
+func (d *document) supervision(r *run.Record) {
+	s := r.Supervision
+	d.add("## Contract", prose(s.Contract.Objective), fmt.Sprintf("Its SHA-256 is `%s`.", s.ContractSHA256))
+	d.judgement(latestReceipts(r), r.Criteria, nil, nil)
+	d.section("The auditor's findings", bullets(s.Findings, func(f run.Tracked) string {
+		line := fmt.Sprintf("`%s` **%s** since turn %d, %s: %s", f.ID, f.Status, f.Turn, f.Severity, inline(f.Title+". "+f.Detail+places(f.Evidence)))
+		if f.Reason != "" {
+			line += " " + inline("("+f.Reason+places(f.CounterEvidence)+")")
+		}
+		return line
+	}))
+	d.section("Audits", bullets(s.Audits, func(a run.AuditEntry) string {
+		line := fmt.Sprintf("Turn %d, commit `%s`, contract `%s`: %s", a.Turn, short(a.Commit), short(a.Contract), a.Outcome)
+		if a.Step != "" {
+			line += " at the step " + string(a.Step)
+		}
+		return line
+	}))
+	d.section("Dead ends", bullets(s.RuledOut, func(end run.DeadEnd) string { return inline(DeadEnd(end)) }))
+	d.section("Your messages", bullets(s.Messages, func(m run.Delivered) string { return fmt.Sprintf("Turn %d: %s", m.Turn, inline(m.Text)) }))
+}
+
+// latestReceipts has each check's last receipt on the result.
+func latestReceipts(r *run.Record) (latest []run.Receipt) {
+	for _, receipt := range r.Receipts {
+		if receipt.Commit == cmp.Or(r.Commit, r.Snapshot.Commit) {
+			latest = append(slices.DeleteFunc(latest, func(old run.Receipt) bool { return old.Check == receipt.Check }), receipt)
+		}
+	}
+	return latest
+}
+
+// DeadEnd says in a line what was ruled out, and why.
+func DeadEnd(end run.DeadEnd) string {
+	label := "Ruled out"
+	if end.Stale {
+		label += ", but stale"
+	}
+	return fmt.Sprintf("%s: %s: %s%s", label, end.Approach, end.Reason, places(end.Evidence))
+}
