@@ -6,10 +6,13 @@ package activities
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
 )
 
 // Activities carries what every activity needs.
@@ -17,7 +20,12 @@ type Activities struct {
 	Home store.Home
 	// Executable is a synod binary that stays in place, from which supervisors are started.
 	Executable string
+
+	working atomic.Int64
 }
+
+// Working reports whether some activity is under way.
+func (a *Activities) Working() bool { return a.working.Load() > 0 }
 
 // Target names the run, or the stage, that an activity is about.
 type Target struct {
@@ -62,4 +70,19 @@ func (a *Activities) Checkpoint(_ context.Context, m Milestone) error {
 		name = fmt.Sprintf("%s.%s", m.Phase, m.Worker)
 	}
 	return store.WriteJSON(a.Home.Run(m.Run).Path(store.CheckpointsDir, name+".json"), m.Checkpoint)
+}
+
+// withObjects does a thing once more if it has failed and the repository had lost objects of the run, as to a `git gc --prune=now`.
+func withObjects[T any](ctx context.Context, folder store.Folder, spec *run.Spec, do func() (T, error)) (T, error) {
+	result, err := do()
+	switch {
+	case err == nil || ctx.Err() != nil || errors.Is(err, errLost):
+		return result, err
+	case !store.Exists(spec.Repository.Root):
+		return result, fmt.Errorf("the repository at %s is gone", spec.Repository.Root)
+	case workspace.Open(spec.Repository).Recover(ctx, folder) != nil:
+		return result, err
+	default:
+		return do()
+	}
 }

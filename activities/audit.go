@@ -3,6 +3,8 @@ package activities
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/synod/synod/internal/plan"
@@ -33,17 +35,23 @@ func (a *Activities) Audit(ctx context.Context, in run.Call) (bool, error) {
 }
 
 func (c *call) audit(ctx context.Context, checkout workspace.Checkout) (audit workspace.Audit, err error) {
+	if !checkout.Holds(c.Commit) {
+		return audit, errors.Join(fmt.Errorf("the checkout was %w", errLost), c.explain("its checkout was gone before it could be audited"))
+	}
 	if c.Key.Kind.Access() == run.AccessWrite {
 		audit, err = c.auditWriter(ctx, workspace.Workshop{Checkout: checkout})
 	} else {
 		audit, err = checkout.Audit(ctx)
+	}
+	if err == nil && audit.Tree != "" {
+		err = workspace.Open(c.spec.Repository).Keep(ctx, c.folder, "work."+c.Key.Place(), audit.Tree, c.Commit+"^{tree}")
 	}
 	patch := store.ChangesFile
 	if len(audit.Violations) > 0 {
 		patch = store.PatchFile
 	}
 	if err == nil && len(audit.Patch) > 0 {
-		err = store.Write(c.file(patch), audit.Patch)
+		err = store.Write(c.file(patch), c.folder.Secrets().Hide(audit.Patch))
 	}
 	if err != nil {
 		return audit, err

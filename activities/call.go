@@ -47,7 +47,7 @@ func withCall[T any](ctx context.Context, a *Activities, in run.Call, do func(*c
 		return result, err
 	}
 	defer unlock()
-	return do(c)
+	return withObjects(ctx, folder, c.spec, func() (T, error) { return do(c) })
 }
 
 func (c *call) file(name string) string { return c.folder.Call(c.Key, name) }
@@ -119,10 +119,14 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 		return err
 	}
 	vendor := c.spec.Providers[c.seat.Provider]
+	shell, err := store.ReadJSON[proc.Environment](c.folder.Path(store.EnvFile))
+	if err != nil {
+		return err
+	}
 	request := provider.Request{
 		Run: c.Run, Key: c.Key, Seat: c.seat, Provider: vendor, Session: before.Session, Grant: run.GrantFull,
 		Schema: form.Schema(), StrictSchema: form.StrictSchema(), Input: input,
-		Folder: string(c.job), Checkout: checkout.Work(), Scratch: scratch,
+		Folder: string(c.job), Checkout: checkout.Work(), Scratch: scratch, Shell: shell,
 	}
 	if c.Key.Kind == run.KindExecute && c.spec.Works.Adopted != nil {
 		request.Grant = c.spec.Works.Adopted.Grant
@@ -145,10 +149,14 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 	if c.Time > 0 {
 		job.Limits.Timeout = min(job.Limits.Timeout, c.Time)
 	}
-	if !invocation.Sandboxed {
-		if job, err = a.confine(ctx, c.spec, job, checkout, scratch, string(c.job), invocation.State); err != nil {
+	if !c.adapter.Capabilities().Sandboxed {
+		if job.Fence, err = a.fence(ctx, c.spec, checkout, scratch, c.job); err != nil {
 			return err
 		}
+	}
+	if job.Fence != nil {
+		job.Fence.Shared, job.Fence.Guarded = append(job.Fence.Shared, invocation.State...), invocation.Guarded
+		job.Fence.Lent = append(job.Fence.Lent, vendor.Command[0])
 	}
 	return c.job.Define(job)
 }
@@ -158,6 +166,9 @@ func (a *Activities) seatCheckout(ctx context.Context, c *call) (workspace.Check
 	source, holder := workspace.Open(c.spec.Repository), workspace.Holder{Run: c.Run, Seat: c.seat.Name, Stage: c.Key.Stage}
 	if c.Key.Kind.Access() == run.AccessWrite || c.Furnished {
 		workshop, err := source.LeaseWorkshop(ctx, a.Home, holder)
+		if err == nil && !workshop.Holds(c.Commit) { // it has been lost since
+			_, err = workshop.Restore(ctx, workspace.Blueprint{Commit: c.Commit, Base: c.Base})
+		}
 		return workshop.Checkout, err
 	}
 	checkout, err := source.Lease(ctx, a.Home, holder)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -108,20 +109,21 @@ func (a *Activities) Check(ctx context.Context, in CheckOrder) (run.Proof, error
 			return run.Proof{}, err
 		}
 		check := checks[in.Index]
+		if !s.job.Defined() && !s.workshop.Holds(s.Commit) {
+			return run.Proof{}, fmt.Errorf("the checkout was %w", errLost)
+		}
 		if check.Hook && !s.job.Defined() {
 			if err := s.workshop.Stage(s.Base); err != nil {
 				return run.Proof{}, err
 			}
 		}
-		exit, err := s.shell(ctx, check)
+		exit, err := s.shell(ctx, check, false)
 		if err != nil {
 			return run.Proof{}, err
 		}
 		receipt := receiptOf(check.Run, s.Commit, s.job, exit)
 		receipt.Check, receipt.Stage, receipt.Flaky = check.ID(), s.Stage, in.Again && receipt.ExitCode == 0
-		if s.spec.Confined {
-			receipt.Sandbox = proc.SandboxName
-		}
+		receipt.Command = s.folder.Secrets().Text(receipt.Command)
 		file, err := store.PutJSON(s.folder, s.file(receiptFile), receipt)
 		return run.Proof{Check: check.ID(), Passed: receipt.ExitCode == 0, Flaky: receipt.Flaky, Hook: check.Hook, File: file}, err
 	})
@@ -135,11 +137,14 @@ const (
 // receiptOf gives a command that did not exit by itself the code -1.
 func receiptOf(command, commit string, job proc.Folder, exit proc.Exit) run.Receipt {
 	receipt := run.Receipt{
-		Command: command, Commit: commit, ExitCode: exit.Code, TimedOut: exit.Ending == proc.TimedOut, Sandbox: "none",
+		Command: command, Commit: commit, ExitCode: exit.Code, TimedOut: exit.Ending == proc.TimedOut, Sandbox: run.Unconfined,
 		Output: strings.ToValidUTF8(proc.Tail(job.Stdout(), receiptTail)+proc.Tail(job.Stderr(), receiptTail)+exit.Detail, "\ufffd"),
 	}
 	if exit.Ending != proc.Exited {
 		receipt.ExitCode = -1
+	}
+	if defined, err := job.Job(); err == nil && defined.Fence != nil {
+		receipt.Sandbox = defined.Fence.Mechanism
 	}
 	return receipt
 }

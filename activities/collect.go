@@ -3,6 +3,8 @@ package activities
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -52,6 +55,9 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 			})
 		}
 		if err != nil {
+			return run.Reply{}, err
+		}
+		if err := secret.Within(c.folder.Secrets(), &parsed); err != nil { // the lines around a quote may hold one
 			return run.Reply{}, err
 		}
 		reply := c.reply(parsed)
@@ -162,6 +168,9 @@ func withLibrary(ctx context.Context, folder store.Folder, spec *run.Spec, answe
 	objects, err := workspace.Open(spec.Repository).Objects(ctx)
 	if err != nil {
 		return err
+	}
+	if !objects.Has(spec.Snapshot.Commit) { // or every quote would be taken for invented
+		return errors.Join(fmt.Errorf("the repository has lost commit %.10s", spec.Snapshot.Commit), objects.Close())
 	}
 	library := evidence.New(objects, spec)
 	for _, exchange := range answers {

@@ -78,7 +78,15 @@ func (s *site) commit(ctx context.Context, tree, message string, parents ...stri
 	if err != nil {
 		return "", err
 	}
-	return s.source.Commit(ctx, shell, tree, message, parents...)
+	commit, err := s.source.Commit(ctx, shell, tree, s.folder.Secrets().Text(message), parents...)
+	if err != nil {
+		return "", err
+	}
+	name := s.Step
+	if s.Seat != "" { // a stage's commit replaces the one before
+		name = "commit." + s.Stage
+	}
+	return commit, s.source.Keep(ctx, s.folder, name, commit, parents...)
 }
 
 // MergeOrder merges two commits.
@@ -139,5 +147,8 @@ func (a *Activities) Branch(ctx context.Context, in BranchOrder) error {
 	if in.Stage != "" {
 		name = spec.StageBranch(in.Stage)
 	}
-	return workspace.Open(spec.Repository).SetBranch(ctx, name, in.Commit)
+	_, err = withObjects(ctx, a.Home.Run(in.Run), spec, func() (struct{}, error) {
+		return struct{}{}, workspace.Open(spec.Repository).SetBranch(ctx, name, in.Commit)
+	})
+	return err
 }

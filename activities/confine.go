@@ -11,22 +11,29 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
-// confine puts a job into synod's sandbox if the run asks for that. state names paths under the user's home.
-func (a *Activities) confine(
-	ctx context.Context, spec *run.Spec, job proc.Job, checkout workspace.Checkout, scratch, jobDir string, state []string,
-) (proc.Job, error) {
-	if !spec.Confined {
-		return job, nil
+// confinement is the run's sandbox. A run of a release that did not record it looks for one if it needs one.
+func confinement(ctx context.Context, spec *run.Spec, shell proc.Environment) (run.Confinement, error) {
+	if spec.Confinement.Mechanism == "" && (spec.Confined || spec.Policy.Repro) {
+		return proc.FindSandbox(ctx, shell)
 	}
-	shell, errShell := store.ReadJSON[proc.Environment](job.EnvFile)
-	sandbox, errSandbox := proc.FindSandbox(ctx, shell, "this run")
-	writable := []string{checkout.Work(), checkout.AgentGitDir(), scratch}
-	for _, name := range state {
-		writable = append(writable, filepath.Join(shell.Get("HOME"), name))
+	found := spec.Confinement
+	found.Mechanism = cmp.Or(found.Mechanism, run.Unconfined)
+	return found, nil
+}
+
+// fence lets a job write to its checkout and scratch folder, and see nothing else of synod's home. It is nil for a run with no sandbox.
+func (a *Activities) fence(ctx context.Context, spec *run.Spec, checkout workspace.Checkout, scratch string, job proc.Folder) (*proc.Fence, error) {
+	folder := a.Home.Run(spec.ID)
+	shell, errShell := store.ReadJSON[proc.Environment](folder.Path(store.EnvFile))
+	sandbox, errSandbox := confinement(ctx, spec, shell)
+	if err := cmp.Or(errShell, errSandbox); err != nil || sandbox.Mechanism == run.Unconfined {
+		return nil, err
 	}
-	readable := []string{workspace.Open(spec.Repository).ObjectsDir(), jobDir, a.Executable, a.Home.Run(spec.ID).Path(store.HooksDir)}
-	if spec.Works != nil && spec.Works.Hooks != "" {
-		readable = append(readable, spec.Works.Hooks)
+	fence := proc.Loose(sandbox, shell)
+	fence.Hidden, fence.Own = []string{a.Home.Dir}, []string{checkout.Work(), checkout.AgentGitDir(), scratch}
+	fence.Lent = []string{workspace.Open(spec.Repository).ObjectsDir(), string(job), a.Executable, folder.Path(store.HooksDir)}
+	if spec.Works != nil && filepath.IsAbs(spec.Works.Hooks) {
+		fence.Lent = append(fence.Lent, spec.Works.Hooks)
 	}
-	return sandbox.Fence(job, a.Home.Dir, writable, readable), cmp.Or(errShell, errSandbox)
+	return fence, nil
 }

@@ -44,14 +44,13 @@ type Released struct {
 	External run.Ref `json:"external,omitzero"`
 }
 
-// Release frees a stage's checkouts or, for the whole run, removes the caller's environment and the snapshot's ref.
+// Release frees a stage's checkouts or, for the whole run, drops the snapshot's ref.
 func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 	folder := a.Home.Run(t.Run)
 	spec, err := folder.Spec()
 	if err == nil && t.Stage != "" {
 		return Released{}, workspace.Open(spec.Repository).Return(a.Home, t.Run, t.Stage)
 	}
-	errEnv := folder.ForgetShell()
 	if err != nil {
 		return Released{}, err
 	}
@@ -61,15 +60,20 @@ func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 	if err == nil && len(external) > 0 {
 		released.External, err = store.PutByContent(folder, "external", external)
 	}
-	return released, errors.Join(errEnv, err, source.Unpin(ctx, folder, spec.Snapshot), store.Remove(folder.Path(store.IndexFile)))
+	return released, errors.Join(err, source.Unpin(ctx, folder, spec.Snapshot), store.Remove(folder.Path(store.IndexFile)))
 }
 
-// Report writes the reports and the final record, and frees the run's checkouts.
+// Report writes the reports and the final record, frees the run's checkouts and removes the caller's environment.
 func (a *Activities) Report(ctx context.Context, s State) error {
 	folder := a.Home.Run(s.Run)
-	return record.Finish(ctx, folder, s.Progress, func(final *run.Record) error {
+	return record.Finish(ctx, folder, s.Progress, folder.Secrets(), func(final *run.Record) error {
+		if err := report.Save(folder, final); store.Full(err) {
+			return err
+		} else if err != nil {
+			final.Notes = append(final.Notes, "The report's files are missing from the run's folder: "+err.Error())
+		}
 		// Whoever sees the final record may start the next run at once, and should find the checkouts free.
-		return errors.Join(report.Save(folder, final), store.Remove(a.Home.OpenMarker(s.Run)))
+		return errors.Join(folder.ForgetShell(), store.Remove(folder.Path(store.LaunchFile)), store.Remove(a.Home.OpenMarker(s.Run)))
 	})
 }
 
@@ -79,7 +83,7 @@ func (a *Activities) Abandon(ctx context.Context, id string, outcome run.State, 
 	released, _ := a.Release(ctx, Target{Run: id}) // the repository may be gone, and the run must close all the same
 	progress, err := a.Home.Run(id).Progress()
 	if err != nil {
-		return errors.Join(err, store.Remove(a.Home.OpenMarker(id)))
+		return errors.Join(err, a.Home.Run(id).ForgetShell(), store.Remove(a.Home.OpenMarker(id)))
 	}
 	if progress.Outcome == "" {
 		progress.Close(outcome, why, time.Now().UTC())

@@ -2,13 +2,16 @@ package activities
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -48,6 +51,18 @@ const (
 	NameArchive  = "archive"
 )
 
+// The types of the errors with which activities fail.
+const (
+	// ErrorLost means that a process or a checkout has vanished, and the step has to be done anew.
+	ErrorLost = "Lost"
+	// ErrorFull means that a disk has no room.
+	ErrorFull   = "Full"
+	errorFailed = "Failed"
+	maxMessage  = 2000
+)
+
+var errLost = errors.New("lost")
+
 // HeartbeatTimeout is how long the work of a dead worker lies still.
 const HeartbeatTimeout = 6 * time.Second
 
@@ -61,38 +76,38 @@ type Registry interface {
 
 // Register adds every activity under its name.
 func (a *Activities) Register(r Registry) {
-	register(r, NameIntake, attended(void(a.Intake)))
-	register(r, NameCheckpoint, attended(void(a.Checkpoint)))
-	register(r, NameDispatch, attended(a.Dispatch))
-	register(r, NameAwait, attended(a.Await))
-	register(r, NameAudit, attended(a.Audit))
-	register(r, NameCollect, attended(a.Collect))
-	register(r, NameReproduce, attended(a.Reproduce))
-	register(r, NameStop, attended(void(a.Stop)))
-	register(r, NameRelease, attended(a.Release))
-	register(r, NameSetup, attended(a.Setup))
-	register(r, NameSurvey, attended(a.Survey))
-	register(r, NameCheck, attended(a.Check))
-	register(r, NameCommit, attended(a.Commit))
-	register(r, NameMerge, attended(a.Merge))
-	register(r, NameBranch, attended(void(a.Branch)))
-	register(r, NamePropose, attended(void(a.Propose)))
-	register(r, NameBind, attended(a.Bind))
-	register(r, NameProbe, attended(a.Probe))
-	register(r, NameDescribe, attended(void(a.Describe)))
-	register(r, NamePush, attended(void(a.Push)))
-	register(r, NameOpenPull, attended(a.OpenPull))
-	register(r, NamePost, attended(a.Post))
+	register(r, NameIntake, attended(a, void(a.Intake)))
+	register(r, NameCheckpoint, attended(a, void(a.Checkpoint)))
+	register(r, NameDispatch, attended(a, a.Dispatch))
+	register(r, NameAwait, attended(a, a.Await))
+	register(r, NameAudit, attended(a, a.Audit))
+	register(r, NameCollect, attended(a, a.Collect))
+	register(r, NameReproduce, attended(a, a.Reproduce))
+	register(r, NameStop, attended(a, void(a.Stop)))
+	register(r, NameRelease, attended(a, a.Release))
+	register(r, NameSetup, attended(a, a.Setup))
+	register(r, NameSurvey, attended(a, a.Survey))
+	register(r, NameCheck, attended(a, a.Check))
+	register(r, NameCommit, attended(a, a.Commit))
+	register(r, NameMerge, attended(a, a.Merge))
+	register(r, NameBranch, attended(a, void(a.Branch)))
+	register(r, NamePropose, attended(a, void(a.Propose)))
+	register(r, NameBind, attended(a, a.Bind))
+	register(r, NameProbe, attended(a, a.Probe))
+	register(r, NameDescribe, attended(a, void(a.Describe)))
+	register(r, NamePush, attended(a, void(a.Push)))
+	register(r, NameOpenPull, attended(a, a.OpenPull))
+	register(r, NamePost, attended(a, a.Post))
 
-	register(r, NameDocket, a.Docket)
-	register(r, NameCluster, a.Cluster)
-	register(r, NameIdentify, a.Identify)
-	register(r, NameFreeze, a.Freeze)
-	register(r, NameAmend, a.Amend)
-	register(r, NameMinute, a.Minute)
-	register(r, NameArchive, a.Archive)
-	register(r, NamePublish, void(a.Publish))
-	register(r, NameReport, void(a.Report))
+	register(r, NameDocket, local(a, a.Docket))
+	register(r, NameCluster, local(a, a.Cluster))
+	register(r, NameIdentify, local(a, a.Identify))
+	register(r, NameFreeze, local(a, a.Freeze))
+	register(r, NameAmend, local(a, a.Amend))
+	register(r, NameMinute, local(a, a.Minute))
+	register(r, NameArchive, local(a, a.Archive))
+	register(r, NamePublish, local(a, void(a.Publish)))
+	register(r, NameReport, local(a, void(a.Report)))
 }
 
 type function[Argument, Result any] = func(context.Context, Argument) (Result, error)
@@ -107,12 +122,13 @@ func void[Argument any](do func(context.Context, Argument) error) function[Argum
 
 // attended heartbeats while an activity runs, and makes its errors final. A cancelled
 // context means that this worker is going away, not the run: the next worker tries again.
-func attended[Argument, Result any](do function[Argument, Result]) function[Argument, Result] {
-	const maxMessage = 2000
+func attended[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
 	return func(ctx context.Context, argument Argument) (result Result, err error) {
 		beating, stop := context.WithCancel(ctx)
 		defer stop()
 		go heartbeat(beating)
+		a.working.Add(1)
+		defer a.working.Add(-1)
 		defer func() {
 			if bug := recover(); bug != nil { // or it would be retried for ever
 				err = temporal.NewNonRetryableApplicationError("a bug in synod: "+text.Clip(fmt.Sprint(bug, "\n", string(debug.Stack())), maxMessage), "Panic", nil)
@@ -124,9 +140,32 @@ func attended[Argument, Result any](do function[Argument, Result]) function[Argu
 		case ctx.Err() != nil:
 			return result, temporal.NewApplicationError("the worker detached", "Detached")
 		default:
-			return result, temporal.NewNonRetryableApplicationError(text.Clip(err.Error(), maxMessage), "Failed", nil)
+			return result, a.final(ctx, err)
 		}
 	}
+}
+
+// local is for the activities that run inside a workflow's task. One that has timed out is tried again.
+func local[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
+	return func(ctx context.Context, argument Argument) (Result, error) {
+		result, err := do(ctx, argument)
+		if err != nil && ctx.Err() == nil {
+			err = a.final(ctx, err)
+		}
+		return result, err
+	}
+}
+
+// final is an error as the history keeps it: of a type that the workflow can act on, short, and with no secret.
+func (a *Activities) final(ctx context.Context, err error) error {
+	kind := errorFailed
+	if errors.Is(err, errLost) {
+		kind = ErrorLost
+	} else if store.Full(err) {
+		kind = ErrorFull
+	}
+	id, _, _ := strings.Cut(activity.GetInfo(ctx).WorkflowExecution.ID, "-") // a child's id starts with the run's
+	return temporal.NewNonRetryableApplicationError(text.Clip(a.Home.Run(id).Secrets().Text(err.Error()), maxMessage), kind, nil)
 }
 
 func heartbeat(ctx context.Context) {

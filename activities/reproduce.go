@@ -70,7 +70,9 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 	if err := throwaway.Discard(); err != nil {
 		return run.Ref{}, err
 	}
-	return store.PutJSON(folder, filepath.Join(name, receiptFile), reproReceipt(command, spec.Snapshot.Commit, job, exit))
+	receipt := reproReceipt(command, spec.Snapshot.Commit, job, exit)
+	receipt.Output = folder.Secrets().Text(receipt.Output)
+	return store.PutJSON(folder, filepath.Join(name, receiptFile), receipt)
 }
 
 func defineRepro(ctx context.Context, folder store.Folder, spec *run.Spec, checkout workspace.Checkout, job proc.Folder, command string) error {
@@ -78,11 +80,12 @@ func defineRepro(ctx context.Context, folder store.Folder, spec *run.Spec, check
 	if err != nil {
 		return err
 	}
-	sandbox, err := proc.FindSandbox(ctx, shell, "--repro")
+	sandbox, err := confinement(ctx, spec, shell)
 	if err != nil {
 		return err
 	}
-	defined := sandbox.Job(command, checkout.Work(), []string{checkout.Work(), checkout.AgentGitDir()}, []string{workspace.Open(spec.Repository).ObjectsDir()})
+	defined := proc.Tight(sandbox, shell, command, checkout.Work())
+	defined.Fence.Own, defined.Fence.Lent = []string{checkout.Work(), checkout.AgentGitDir()}, []string{workspace.Open(spec.Repository).ObjectsDir()}
 	defined.Limits.Timeout, defined.StopFile = min(reproTimeout, spec.Limits[run.Worker].Timeout), folder.Path(store.StopFile)
 	return job.Define(defined)
 }
@@ -91,7 +94,7 @@ func defineRepro(ctx context.Context, folder store.Folder, spec *run.Spec, check
 // streams, so whatever is on stderr is the complaint of the sandbox or the shell.
 func reproReceipt(command, commit string, job proc.Folder, exit proc.Exit) run.Receipt {
 	receipt := receiptOf(command, commit, job, exit)
-	receipt.Sandbox = proc.SandboxName
+
 	receipt.Reproduced = receipt.ExitCode > 0 && proc.Tail(job.Stderr(), 1) == "" && exit.Code != exitCannotExecute && exit.Code != exitNotFound
 	return receipt
 }

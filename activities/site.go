@@ -29,6 +29,8 @@ type Site struct {
 	Commit string `json:"commit,omitempty"`
 	// Fresh asks for a workshop that has kept nothing.
 	Fresh bool `json:"fresh,omitempty"`
+	// Keep leaves a workshop as it is if that has the commit, with whatever an interrupted call has done.
+	Keep bool `json:"keep,omitempty"`
 }
 
 // site is a Site with what its activity needs.
@@ -53,8 +55,8 @@ func withSite[T any](ctx context.Context, a *Activities, in Site, do func(*site)
 	}
 	defer unlock()
 	stored := s.folder.Path(s.file(store.ResultFile))
-	if store.Exists(stored) {
-		return store.ReadJSON[T](stored)
+	if result, err := store.ReadJSON[T](stored); err == nil {
+		return result, nil
 	}
 	if s.spec, err = s.folder.Spec(); err != nil {
 		return result, err
@@ -69,7 +71,7 @@ func withSite[T any](ctx context.Context, a *Activities, in Site, do func(*site)
 	if s.workshop, err = s.source.LeaseWorkshop(ctx, a.Home, workspace.Holder{Run: in.Run, Seat: in.Seat, Stage: in.Stage}); err != nil {
 		return result, err
 	}
-	if result, err = do(s); err != nil {
+	if result, err = withObjects(ctx, s.folder, s.spec, func() (T, error) { return do(s) }); err != nil {
 		return result, err
 	}
 	return result, store.WriteJSON(stored, result)
@@ -79,7 +81,7 @@ func withSite[T any](ctx context.Context, a *Activities, in Site, do func(*site)
 func (s *site) file(name string) string { return filepath.Join(store.JobsDir, s.Step, name) }
 
 // shell runs a command in the workshop, with both its streams on stdout, or attaches to it.
-func (s *site) shell(ctx context.Context, check run.Check) (proc.Exit, error) {
+func (s *site) shell(ctx context.Context, check run.Check, setup bool) (proc.Exit, error) {
 	if !s.job.Defined() {
 		scratch := s.folder.Scratch(s.Step)
 		job := proc.Job{
@@ -90,7 +92,10 @@ func (s *site) shell(ctx context.Context, check run.Check) (proc.Exit, error) {
 		if !check.Parallel {
 			job.Turn = s.host.Home.Repository(s.spec.Repository, "checks.lock")
 		}
-		job, err := s.host.confine(ctx, s.spec, job, s.workshop.Checkout, scratch, string(s.job), nil)
+		var err error
+		if job.Fence, err = s.host.fence(ctx, s.spec, s.workshop.Checkout, scratch, s.job); job.Fence != nil {
+			job.Fence.Offline = s.spec.Confinement.Offline && !setup
+		}
 		if err := cmp.Or(err, os.MkdirAll(scratch, store.DirMode)); err != nil {
 			return proc.Exit{}, err
 		}
@@ -99,6 +104,9 @@ func (s *site) shell(ctx context.Context, check run.Check) (proc.Exit, error) {
 		}
 	}
 	exit, err := s.job.Wait(ctx, s.host.Executable, func() {})
+	if err == nil && exit.Ending == proc.Lost {
+		err = fmt.Errorf("the command was %w: %s", errLost, cmp.Or(exit.Detail, "its process is gone, as after a reboot"))
+	}
 	if err == nil && (exit.Ending == proc.Stopped || exit.Ending == proc.NotStarted) {
 		err = fmt.Errorf("the command was not run to its end: %s %s", exit.Ending, exit.Detail)
 	}
@@ -116,7 +124,7 @@ func (a *Activities) Setup(ctx context.Context, in Site) (run.Obstacle, error) {
 			}
 		}
 		if blueprint.Setup != "" {
-			exit, err := s.shell(ctx, run.Check{Run: blueprint.Setup, Parallel: true})
+			exit, err := s.shell(ctx, run.Check{Run: blueprint.Setup, Parallel: true}, true)
 			if err != nil {
 				return place, err
 			}
@@ -131,6 +139,9 @@ func (a *Activities) Setup(ctx context.Context, in Site) (run.Obstacle, error) {
 }
 
 func (s *site) restore(ctx context.Context, blueprint workspace.Blueprint) (ready bool, err error) {
+	if s.Keep && s.workshop.Holds(s.Commit) {
+		return true, nil
+	}
 	if s.Fresh {
 		if err := s.workshop.Discard(); err != nil {
 			return false, err

@@ -56,9 +56,11 @@ func insist[Result any](ctx workflow.Context, b builder, step func() (Result, er
 
 // setUp reports whether the workshop is ready.
 func (b builder) setUp(ctx workflow.Context, seat string) bool {
-	site := b.site("setup", seat)
-	site.Fresh = b.Build.Purpose == run.OfResult && b.Build.Steps == 1
-	obstacle, err := execute[run.Obstacle](ctx, activities.NameSetup, b.about(), site)
+	obstacle, err := redo(func() (run.Obstacle, error) {
+		site := b.site("setup", seat)
+		site.Fresh = b.Build.Purpose == run.OfResult && b.Build.Steps == 1
+		return execute[run.Obstacle](ctx, activities.NameSetup, b.about(), site)
+	})
 	return !b.obstructed(ctx, obstacle, err)
 }
 
@@ -101,12 +103,15 @@ func (b builder) runChecks(ctx workflow.Context) bool {
 
 // runCheck restores the workshop first, so that no check sees what another has left.
 func (b builder) runCheck(ctx workflow.Context, survey activities.Survey, index int, again bool) (run.Proof, bool) {
-	if !b.mayStart(ctx) || !b.setUp(ctx, "") {
-		return run.Proof{}, false
-	}
-	order := activities.CheckOrder{Site: b.site("check", ""), Commands: survey.Commands, Index: index, Again: again}
-	proof, err := execute[run.Proof](ctx, activities.NameCheck, survey.Checks[index]+" on "+b.about(), order)
-	return proof, !b.obstructed(ctx, run.Obstacle{}, err)
+	ready := false
+	proof, err := redo(func() (run.Proof, error) {
+		if ready = b.mayStart(ctx) && b.setUp(ctx, ""); !ready {
+			return run.Proof{}, nil
+		}
+		order := activities.CheckOrder{Site: b.site("check", ""), Commands: survey.Commands, Index: index, Again: again}
+		return execute[run.Proof](ctx, activities.NameCheck, survey.Checks[index]+" on "+b.about(), order)
+	})
+	return proof, ready && !b.obstructed(ctx, run.Obstacle{}, err)
 }
 
 func (b builder) standing() plan.Standing { return plan.Assess(b.Build, b.Waivers) }

@@ -28,10 +28,13 @@ type errand struct {
 	// milestone is recorded when the seat's agent first comes up.
 	milestone run.CheckpointPhase
 	sequel    run.Sequel
+	// refit makes the seat's checkout ready again after a call was lost.
+	refit func(workflow.Context)
 
 	launched, audited bool
 	// The rest is about the last call; knew holds the answers that it was given.
 	call    run.CallKey
+	standIn *run.Seat
 	code    run.ErrorCode
 	retryAt time.Time
 	reply   run.Reply
@@ -80,7 +83,7 @@ func (c *conductor) afford(ctx workflow.Context, seat string) bool {
 			c.post(ctx, run.Notice{}) // to learn what the others have spent
 		}
 		obstacle := c.Budget.Obstacle()
-		if obstacle == "" || slices.Contains(c.Excused, seat) {
+		if obstacle == "" || c.excused(seat) {
 			break
 		}
 		c.waitFor(ctx, run.Wait{For: run.ForBudget, Worker: seat, Obstacle: run.Obstacle{Detail: obstacle}})
@@ -97,7 +100,7 @@ func (c *conductor) forget(kind run.Kind) {
 func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
 	e.call = run.CallKey{Worker: e.seat.Name, Kind: e.matter.Kind, Round: e.round, Stage: c.Build.Stage}
 	var used patience
-	for c.afford(ctx, e.seat.Name) && !slices.Contains(c.Excused, e.seat.Name) {
+	for c.afford(ctx, e.seat.Name) && !c.excused(e.seat.Name) {
 		if c.attempt(ctx, e); e.code == "" {
 			return true
 		}
@@ -125,8 +128,11 @@ func (c *conductor) recover(ctx workflow.Context, e *errand, used *patience) boo
 		}
 		backoff := doubled(c.in.Policy.Backoff, used.failures-1, maxBackoff)
 		sleep(ctx, backoff, fmt.Sprintf("%s backs off after: %s", e.seat.Name, e.code), func() bool { return c.halted != nil })
+		if e.code == run.CodeLost && e.refit != nil && mends(ctx) {
+			e.refit(ctx)
+		}
 		return true
-	case e.code == run.CodeOverBudget, e.code == run.CodeUsageLimit && c.waitOutLimit(ctx, e, used):
+	case e.code == run.CodeOverBudget, e.code == run.CodeUsageLimit && (c.fallBack(ctx, e.seat, e.standIn) || c.waitOutLimit(ctx, e, used)):
 		return true
 	case e.code == run.CodeLogin && !c.in.Policy.Unattended:
 		c.waitFor(ctx, run.Wait{For: run.ForLogin, Worker: e.seat.Name})
@@ -147,6 +153,17 @@ func doubled(first time.Duration, times int, most time.Duration) time.Duration {
 	return min(first, most)
 }
 
+// fallBack gives the seat to its fallback for the rest of the run, and reports whether there was one to give it to.
+func (c *conductor) fallBack(ctx workflow.Context, seat run.Seat, limited *run.Seat) bool {
+	fallback, has := run.ParseSeat(seat.Fallback)
+	if !has || limited != nil && limited.Written() == fallback.Written() {
+		return false
+	}
+	fallback.Name, fallback.Role = seat.Name, seat.Role
+	c.post(ctx, run.Notice{StandIn: &fallback})
+	return true
+}
+
 func (c *conductor) waitOutLimit(ctx workflow.Context, e *errand, used *patience) bool {
 	length := e.retryAt.Sub(now(ctx))
 	switch {
@@ -156,7 +173,9 @@ func (c *conductor) waitOutLimit(ctx workflow.Context, e *errand, used *patience
 		length = doubled(time.Second, used.limits, slowestProbe)
 	}
 	used.limits, used.waited = used.limits+1, used.waited+length
-	if policy := c.in.Policy.OnLimit; policy == run.LimitSkip || policy == run.LimitBrief && used.waited > briefWait {
+	policy := c.in.Policy.OnLimit
+	brief := policy == run.LimitBrief || policy == run.LimitFallback && c.loop == run.WorkflowDeliberate
+	if policy == run.LimitSkip || brief && used.waited > briefWait {
 		return false
 	}
 	c.waitFor(ctx, run.Wait{For: run.ForLimit, Worker: e.seat.Name, Until: now(ctx).Add(length)})
@@ -192,101 +211,6 @@ func (c *conductor) waitFor(ctx workflow.Context, waits ...run.Wait) {
 	if c.changed(); open() {
 		c.post(ctx, run.Notice{Closes: waits})
 	}
-}
-
-// attempt makes one paid call.
-func (c *conductor) attempt(ctx workflow.Context, e *errand) {
-	e.call.Attempt = c.NextAttempt(e.call)
-	i := len(c.Attempts)
-	call := c.call(ctx, e)
-	c.Attempts = append(c.Attempts, run.Attempt{Key: e.call, StartedAt: now(ctx), StandIn: call.StandIn})
-	c.changed()
-
-	e.reply, e.knew = run.Reply{}, c.Answers()
-	outcome, err := c.carryOut(ctx, e, call)
-	if err != nil {
-		outcome.Code, c.Attempts[i].Fault = run.CodeInternal, cause(err)
-	}
-	e.code, e.retryAt, e.audited = outcome.Code, outcome.RetryAt, err == nil
-	done := &c.Attempts[i]
-	done.EndedAt, done.Code, done.Usage, done.Answer = now(ctx), outcome.Code, outcome.Usage, e.reply.File
-	if c.changed(); c.Budget.Set() {
-		c.post(ctx, run.Notice{Charge: &outcome})
-	}
-}
-
-func (c *conductor) call(ctx workflow.Context, e *errand) run.Call {
-	call := run.Call{Run: c.in.Run, Key: e.call, Sequel: e.sequel, Allowance: c.Budget.Left()}
-	if e.call.Kind == run.KindExecute || e.call.Kind == run.KindVerify {
-		call.Base, call.Commit = c.Build.Base, c.Build.Head()
-	}
-	if standIn, replaced := c.StandIns.Named(e.seat.Name); replaced {
-		call.StandIn = &standIn
-	}
-	if c.loop == run.WorkflowSupervise && e.call.Kind != run.KindExecute && !c.Deadline.IsZero() {
-		call.Time = c.Deadline.Sub(now(ctx))
-	}
-	return call
-}
-
-// carryOut audits every call that was started, whatever came of it.
-func (c *conductor) carryOut(ctx workflow.Context, e *errand, call run.Call) (outcome run.Outcome, err error) {
-	summary := e.seat.Name + ": " + e.call.Label()
-	call.Furnished = e.call.Kind.Access() == run.AccessRead && c.furnish(ctx, e.seat.Name, e.call.String())
-	if call.Docket, err = locally[run.Ref](ctx, activities.NameDocket, activities.DocketOrder{State: c.state(), Matter: e.matter}); err != nil {
-		return outcome, err
-	}
-	launched, err := execute[bool](ctx, activities.NameDispatch, summary, call)
-	if err != nil {
-		return outcome, err
-	}
-	if e.launched = e.launched || launched; launched && e.milestone != "" {
-		c.checkpoint(ctx, e.milestone, e.seat, run.CheckpointStarted)
-	}
-	if outcome, err = execute[run.Outcome](ctx, activities.NameAwait, summary, call); err != nil {
-		return outcome, err
-	}
-	audit := func() error {
-		violated, err := execute[bool](ctx, activities.NameAudit, summary, call)
-		if violated {
-			outcome.Code = run.CodeViolation
-		}
-		return err
-	}
-	collect := func() (err error) {
-		if outcome.Code != "" {
-			return nil
-		}
-		if e.reply, err = execute[run.Reply](ctx, activities.NameCollect, summary, call); e.reply.Invalid {
-			outcome.Code = run.CodeInvalidAnswer
-		}
-		return err
-	}
-	// A reader's answer is not read after a violation; a writer's says which changes are none.
-	first, second := audit, collect
-	if e.call.Kind.Access() == run.AccessWrite {
-		first, second = collect, audit
-	}
-	if err = first(); err == nil {
-		err = second()
-	}
-	return outcome, err
-}
-
-// furnish sets up a workshop for an analysis, and reports whether it is ready. If not, the analysis goes on without.
-func (c *conductor) furnish(ctx workflow.Context, seat, step string) bool {
-	if !c.in.Policy.Furnish || c.Unfurnished {
-		return false
-	}
-	obstacle, err := execute[run.Obstacle](ctx, activities.NameSetup, "for "+step, activities.Site{Run: c.in.Run, Step: "setup." + step, Seat: seat})
-	if err != nil {
-		obstacle.Detail = cause(err)
-	}
-	if obstacle.Detail != "" && !c.Unfurnished && c.halted == nil {
-		c.Unfurnished = true
-		c.Remarks = append(c.Remarks, "No dependencies were installed, since "+obstacle.Detail+". `synod check` shows why.")
-	}
-	return obstacle.Detail == ""
 }
 
 // converse consults a seat again each time that the user has answered its blocking questions.
@@ -327,5 +251,5 @@ func (c *conductor) putQuestions(ctx workflow.Context, e *errand) bool {
 	if len(waits) > 0 {
 		c.waitFor(ctx, waits...)
 	}
-	return unseen && c.halted == nil && !slices.Contains(c.Excused, e.seat.Name)
+	return unseen && c.halted == nil && !c.excused(e.seat.Name)
 }

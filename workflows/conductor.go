@@ -16,6 +16,9 @@ import (
 // maxCarriedClaims keeps the state within one payload. A run with more stays in its first history.
 const maxCarriedClaims = 1500
 
+// supervisedHistory is the number of events after which a supervised run starts a new history, so that it stays quick to replay.
+const supervisedHistory = 1500
+
 // phase is one step of a loop. An error fails the run.
 type phase struct {
 	name run.Phase
@@ -80,6 +83,8 @@ func (c *conductor) conduct(cancellable workflow.Context, name string, phases []
 
 func (c *conductor) isRoot() bool { return c.in.Part == "" }
 
+func (c *conductor) excused(seat string) bool { return slices.Contains(c.Excused, seat) }
+
 func (c *conductor) step(ctx workflow.Context, phases []phase) {
 	i := slices.IndexFunc(phases, func(p phase) bool { return p.name == c.Phase })
 	if i < 0 {
@@ -98,7 +103,9 @@ func (c *conductor) step(ctx workflow.Context, phases []phase) {
 
 func (c *conductor) shouldContinueAsNew(ctx workflow.Context) bool {
 	possible := func() bool { return c.Phase != run.PhaseClosed && c.halted == nil }
-	if !possible() || !workflow.GetInfo(ctx).GetContinueAsNewSuggested() || len(c.Claims()) > maxCarriedClaims {
+	info := workflow.GetInfo(ctx)
+	long := info.GetContinueAsNewSuggested() || c.loop == run.WorkflowSupervise && info.GetCurrentHistoryLength() > supervisedHistory
+	if !possible() || !long || len(c.Claims()) > maxCarriedClaims {
 		return false
 	}
 	c.settle(ctx)
@@ -210,7 +217,7 @@ func (c *conductor) close(ctx workflow.Context) (run.Status, error) {
 	c.settle(ctx)
 	c.Close(end.outcome, end.why, now(ctx))
 	c.announce(ctx)
-	if _, err := locally[struct{}](ctx, activities.NameReport, c.state()); err != nil {
+	if err := c.write(ctx, activities.NameReport); err != nil {
 		return c.status(), err
 	}
 	switch end.outcome {
@@ -232,7 +239,7 @@ func (c *conductor) closePart(ctx workflow.Context, end halt) (run.Status, error
 	c.post(ctx, run.Notice{Leaves: true})
 	c.settle(ctx)
 	c.Close(end.outcome, end.why, now(ctx))
-	_, err := locally[struct{}](ctx, activities.NamePublish, c.state())
+	err := c.write(ctx, activities.NamePublish)
 	return c.status(), err
 }
 

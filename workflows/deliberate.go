@@ -85,7 +85,9 @@ func (d deliberation) group(ctx workflow.Context) error {
 	// The cases are published only once they have their lasting ids.
 	draft := d.state()
 	draft.Progress.Cases = consensus.Group(d.Claims(), groups)
-	identified, err := locally[activities.Identified](ctx, activities.NameIdentify, draft)
+	identified, err := persist(ctx, d.conductor, "", func() (activities.Identified, error) {
+		return locally[activities.Identified](ctx, activities.NameIdentify, draft)
+	})
 	if err != nil {
 		return err
 	}
@@ -106,7 +108,7 @@ func (d deliberation) findGroups(ctx workflow.Context) ([][]string, error) {
 			return e.reply.Groups, nil
 		}
 	}
-	return locally[[][]string](ctx, activities.NameCluster, d.state())
+	return persist(ctx, d.conductor, "", func() ([][]string, error) { return locally[[][]string](ctx, activities.NameCluster, d.state()) })
 }
 
 // living returns the role's seat, or a worker that has answered if that seat is known to fail.
@@ -114,7 +116,7 @@ func (d deliberation) living(role run.Role) run.Seat {
 	holder := d.in.Seats.In(role)[0]
 	for _, seat := range slices.Concat(run.Seats{holder}, d.in.Seats.In(run.Worker)) {
 		failed := slices.ContainsFunc(d.Gaps, func(g run.Gap) bool { return g.Call.Worker == seat.Name && g.Call.Kind.Analyses() })
-		if !failed && !slices.Contains(d.Excused, seat.Name) {
+		if !failed && !d.excused(seat.Name) {
 			return seat
 		}
 	}

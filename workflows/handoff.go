@@ -48,7 +48,9 @@ func (h handoff) collect(ctx workflow.Context) error {
 // seekApproval waits even in an unattended run: that approves a plan, not a push.
 func (h handoff) seekApproval(ctx workflow.Context) error {
 	h.flush(ctx) // the text is drafted from the record
-	if _, err := execute[struct{}](ctx, activities.NameDescribe, "title and body", activities.Target{Run: h.in.Run}); err != nil {
+	if _, err := persist(ctx, h.conductor, "", func() (struct{}, error) {
+		return execute[struct{}](ctx, activities.NameDescribe, "title and body", activities.Target{Run: h.in.Run})
+	}); err != nil {
 		return err
 	}
 	h.Parcel.Drafted = true

@@ -84,7 +84,9 @@ func (p planning) attack(ctx workflow.Context) error {
 
 func (p planning) propose(ctx workflow.Context) error {
 	p.next = run.PhaseApproval
-	_, err := execute[struct{}](ctx, activities.NamePropose, "write plan.json", activities.Proposal{Run: p.in.Run, Draft: p.Planning.Draft})
+	_, err := persist(ctx, p.conductor, "", func() (struct{}, error) {
+		return execute[struct{}](ctx, activities.NamePropose, "write plan.json", activities.Proposal{Run: p.in.Run, Draft: p.Planning.Draft})
+	})
 	return err
 }
 

@@ -28,7 +28,7 @@ func (c *conductor) publishChanges(ctx workflow.Context) {
 		version := c.version
 		if c.Outcome == "" { // the last record is the report's
 			c.announce(ctx)
-			if _, err := locally[struct{}](ctx, activities.NamePublish, c.state()); err != nil {
+			if err := c.write(ctx, activities.NamePublish); err != nil {
 				workflow.GetLogger(ctx).Warn("run.json is out of date", "error", err)
 			}
 		}

@@ -60,6 +60,11 @@ func (s stage) execute(ctx workflow.Context) error {
 // work is one attempt of the executor's. Each after the first continues its conversation, for the given reason.
 func (s stage) work(ctx workflow.Context, again run.Sequel) (e *errand, answered bool) {
 	e = &errand{seat: s.executor(), matter: activities.Matter{Kind: run.KindExecute}}
+	e.refit = func(ctx workflow.Context) {
+		site := s.site("setup", e.seat.Name)
+		site.Keep = true
+		_, _ = execute[run.Obstacle](ctx, activities.NameSetup, s.about(), site) // the agent can do without, and the checks cannot
+	}
 	if s.Build.Attempts++; s.Build.Attempts > 1 {
 		e.sequel = again
 	}

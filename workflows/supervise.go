@@ -111,7 +111,7 @@ func (s supervision) seekOpinion(ctx workflow.Context) error {
 	s.next = run.PhaseVerdict
 	s.together(ctx, s.in.Seats.In(run.Auditor), func(ctx workflow.Context, seat run.Seat) {
 		e := &errand{seat: seat, call: run.CallKey{Worker: seat.Name, Kind: run.KindOpinion}, matter: activities.Matter{Kind: run.KindOpinion}}
-		if slices.Contains(s.Excused, seat.Name) || !s.afford(ctx, seat.Name) {
+		if s.excused(seat.Name) || !s.afford(ctx, seat.Name) {
 			return
 		}
 		if s.attempt(ctx, e); e.code == "" && e.reply.Advice == run.AdviseAudit {

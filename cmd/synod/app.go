@@ -11,6 +11,7 @@ import (
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/console"
+	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/report"
@@ -41,8 +42,16 @@ func (a *app) jsonFlag(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// source is the repository of the working directory.
+// source is the repository of the working directory. Unless it is trusted, the programs in its git config do not run.
 func (a *app) source(ctx context.Context) (workspace.Source, error) {
+	source, err := discover(ctx)
+	if home, errHome := store.Locate(); err == nil && (errHome != nil || !config.Trusted(home, config.Project{Root: source.Root})) {
+		source = source.Distrusted(ctx)
+	}
+	return source, err
+}
+
+func discover(ctx context.Context) (workspace.Source, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return workspace.Source{}, fault.Usage("the working directory is gone: %w", err).Next("change to the project's folder")
@@ -50,9 +59,9 @@ func (a *app) source(ctx context.Context) (workspace.Source, error) {
 	return workspace.Discover(ctx, dir)
 }
 
-// here is the repository of the working directory, or the zero value outside any.
+// here only names the repository of the working directory. It is the zero value outside any.
 func (a *app) here(ctx context.Context) run.Repository {
-	source, _ := a.source(ctx)
+	source, _ := discover(ctx)
 	return source.Repository
 }
 
@@ -80,7 +89,8 @@ func (a *app) open(ctx context.Context, name string) (*client.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client.Open(home, folder, a.shell)
+	a.wake(ctx, home)
+	return client.Open(ctx, home, folder, a.shell)
 }
 
 // onRun makes the body of a command whose first argument is a RUN.
@@ -152,4 +162,11 @@ func (a *app) acknowledge(r *client.Run, what string) error {
 		return a.printReport(current, report.JSON)
 	}
 	return nil
+}
+
+// wake starts the daemons of the open runs, if a crash or a reboot has taken them. Any command that looks at runs does.
+func (a *app) wake(ctx context.Context, home store.Home) {
+	if err := daemonctl.Wake(ctx, home); err != nil {
+		a.Say("Open runs stand still: %s", err)
+	}
 }

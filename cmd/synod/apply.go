@@ -35,8 +35,11 @@ func (a *app) apply(ctx context.Context, r *client.Run, stage string) error {
 	}
 	// Another worktree of the same repository takes it as well as the one in which the run began.
 	target := r.Spec.Repository
-	if here := a.here(ctx); here.GitDir == target.GitDir {
-		target = here
+	if here, _ := a.source(ctx); here.GitDir == target.GitDir {
+		target = here.Repository
+	}
+	if err := workspace.Open(target).Recover(ctx, r.Folder); err != nil {
+		return err
 	}
 	changed, err := workspace.Open(target).Apply(context.WithoutCancel(ctx), base, commit, home.Dir)
 	if err != nil {

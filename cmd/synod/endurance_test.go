@@ -67,10 +67,10 @@ func endure(tb testing.TB, turns int) (final *run.Record, longest int64) {
 	return final, longest
 }
 
-func TestALongRunLosesNoSignalWhenItContinuesAsNew(t *testing.T) {
-	t.Parallel()
-	_, longest := endure(t, 85)
-	require.Less(t, longest, int64(4500))
+func TestLongSupervisionLosesNoSignalWhenItContinuesAsNew(t *testing.T) {
+	testkit.Long(t)
+	_, longest := endure(t, 45)
+	require.Less(t, longest, int64(1800))
 }
 
 // BenchmarkTurns compares the last 50 of 300 turns with the first 50.

@@ -45,7 +45,13 @@ type forgeItem struct {
 
 // forge starts the server on a socket of the world, and points the real gh at that.
 func serveForge(ts *testscript.TestScript, _ bool, _ []string) {
-	f := &fakeForge{world: worldOf(ts)}
+	ts.Defer(worldOf(ts).serveForge())
+	ts.Setenv("GH_TOKEN", "dummy")
+	ts.Setenv("GH_TELEMETRY", "false")
+}
+
+func (w world) serveForge() (stop func()) {
+	f := &fakeForge{world: w}
 	stranger := forgeItem{ID: 1, Body: "Forged. <!-- synod:review e30= -->"}
 	stranger.User.Login = "stranger"
 	f.Reviews = append(f.Reviews, stranger)
@@ -53,10 +59,8 @@ func serveForge(ts *testscript.TestScript, _ bool, _ []string) {
 	check(server.Listener.Close())
 	server.Listener = must(net.ListenUnix("unix", &net.UnixAddr{Name: f.path("forge")}))
 	server.Start()
-	ts.Defer(server.Close)
-	ts.Check(store.Write(f.path("home/.config/gh/config.yml"), []byte("version: \"1\"\nhttp_unix_socket: "+f.path("forge")+"\n")))
-	ts.Setenv("GH_TOKEN", "dummy")
-	ts.Setenv("GH_TELEMETRY", "false")
+	check(store.Write(f.path("home/.config/gh/config.yml"), []byte("version: \"1\"\nhttp_unix_socket: "+f.path("forge")+"\n")))
+	return server.Close
 }
 
 func (f *fakeForge) routes() http.Handler {

@@ -9,6 +9,7 @@ import (
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/demo"
 	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/worker/daemon"
 )
 
@@ -20,6 +21,15 @@ func hiddenCommands(a *app) []*cobra.Command {
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM)
 			defer stop()
 			return daemon.Run(ctx, args[0], args[1], args[2])
+		},
+	}, {
+		Use: daemonctl.KeepCommand, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			home, err := store.Locate()
+			if err == nil {
+				daemonctl.Keep(cmd.Context(), home, func(err error) { a.Say("%s", err) })
+			}
+			return err
 		},
 	}, {
 		Use: demo.AgentCommand, Hidden: true, Args: cobra.NoArgs,

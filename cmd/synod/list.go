@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
@@ -20,11 +21,14 @@ func newListCommand(a *app) *cobra.Command {
 		Use:   "list",
 		Short: "List the runs: those that wait for you, then the latest",
 		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return a.list() },
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.list(cmd.Context()) },
 	})
 }
 
-func (a *app) list() error {
+func (a *app) list(ctx context.Context) error {
+	if home, err := store.Locate(); err == nil {
+		a.wake(ctx, home)
+	}
 	records, err := a.records()
 	if err != nil {
 		return err

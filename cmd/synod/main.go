@@ -13,12 +13,13 @@ import (
 
 	"github.com/synod/synod/internal/console"
 	"github.com/synod/synod/internal/daemonctl"
-	_ "github.com/synod/synod/internal/early" // supervisors start there
+	"github.com/synod/synod/internal/early"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/store"
 )
 
 func main() {
+	early.Done()
 	os.Exit(int(execute(&app{Console: &console.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, shell: os.Environ()}, os.Args[1:])))
 }
 
@@ -36,6 +37,9 @@ func execute(a *app, args []string) exitCode {
 	}
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
+	}
+	if store.Full(err) && fault.NextStep(err) == "" {
+		err = fault.New("%w", err).Next("free some room, as with `synod gc`, and try again")
 	}
 	a.complain(err, slices.Contains(args, "--json"))
 	if fault.IsUsage(err) {

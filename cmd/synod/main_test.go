@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/early"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testkit"
 )
@@ -26,6 +27,7 @@ import (
 // The test binary is synod too: every script runs real processes,
 // real git and a real embedded Temporal server of its own.
 func TestMain(m *testing.M) {
+	early.Done()
 	// Scripts spend much of their time waiting. A -parallel on the command line still wins.
 	check(flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+2)))
 	testscript.Main(m, map[string]func(){"synod": main})
@@ -145,7 +147,7 @@ func (w world) furnish(tools ...string) (vars []string, err error) {
 	}
 	vars = []string{
 		"WORK=" + string(w), "HOME=" + w.path("home"), store.HomeVariable + "=" + w.path("synod"), "PATH=" + w.path("bin"),
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(string(w)), "TZ=UTC", "GOGC=800", "$=$", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"),
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(string(w)), "TZ=UTC", "SYNOD_SANDBOX=off", "GOGC=800", "$=$", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"),
 	}
 	for name, content := range map[string]string{
 		"home/.gitconfig":   "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
@@ -186,4 +188,10 @@ func (w world) killDaemon(name string) error {
 	err := syscall.Kill(info.PID, syscall.SIGKILL)
 	testkit.Await(func() bool { return !store.Held(server.Path(daemonctl.LockFile)) })
 	return err
+}
+
+// TestLongScripts runs those that fill a disk, or wait.
+func TestLongScripts(t *testing.T) {
+	testkit.Long(t)
+	testscript.Run(t, scripts("testdata/long", testkit.Tool(t, testkit.Bubblewrap)))
 }

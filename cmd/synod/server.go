@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"runtime"
 	"strconv"
 
 	"github.com/kballard/go-shellquote"
@@ -28,6 +29,8 @@ func newServerCommand(a *app) *cobra.Command {
 		child("stop", "Stop the daemon; agents carry on, and open runs go on at the next start", a.stopServer),
 		a.jsonFlag(child("status", "Say whether the daemon runs, and where", a.serverStatus)),
 		child("env", "Print the variables with which the temporal CLI reaches the server", a.serverEnv),
+		child("install", "Set up a user service that takes open runs on after a reboot", a.installService),
+		child("uninstall", "Remove that service", a.uninstallService),
 	)
 }
 
@@ -96,5 +99,26 @@ func (a *app) serverEnv(ctx context.Context, server daemonctl.Server) error {
 	}
 	export("TEMPORAL_API_KEY", token)
 	export("TEMPORAL_TLS", "false")
+	return nil
+}
+
+// installService names the home's own copy of synod, which stays in place and follows each upgrade.
+func (a *app) installService(ctx context.Context, server daemonctl.Server) error {
+	if _, err := server.Ensure(ctx); err != nil {
+		return err
+	}
+	service := daemonctl.NewService(runtime.GOOS, server.Home, server.Path(daemonctl.BinaryFile), a.shell)
+	if err := service.Install(ctx); err != nil {
+		return err
+	}
+	a.Say("Installed %s. Open runs now go on by themselves once you have logged in.", service.File)
+	return nil
+}
+
+func (a *app) uninstallService(ctx context.Context, server daemonctl.Server) error {
+	if err := daemonctl.NewService(runtime.GOOS, server.Home, "", a.shell).Uninstall(ctx); err != nil {
+		return err
+	}
+	a.Say("The service is removed.")
 	return nil
 }

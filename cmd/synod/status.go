@@ -25,7 +25,7 @@ func newStatusCommand(a *app) *cobra.Command {
 				return err
 			}
 			if !current.State.Closed() && !r.Attended() {
-				a.Say("The daemon is not running, so the run stands still. `synod watch %s` starts it.", r.ID)
+				a.Say("The daemon is stopped, so the run stands still. `synod watch %s` starts it.", r.ID)
 			}
 			if a.json {
 				return printJSON(a, current)

@@ -14,7 +14,7 @@ func newTrustCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Let this repository's config name programs and servers",
-		Long: "Let this repository's .synod/config.toml name programs and servers, and its commit hooks run.\n" +
+		Long: "Let this repository's .synod/config.toml name programs and servers, and its commit hooks and git config run theirs.\n" +
 			"The trust is for those settings as they are now: a branch that changes them is untrusted again.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.trust(cmd.Context(), revoke) },

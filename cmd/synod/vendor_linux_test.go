@@ -15,18 +15,18 @@ import (
 
 const insideNamespace = "SYNOD_TEST_OFFLINE"
 
-// TestVendorCLIs runs the real claude and codex against a scripted model: privately installed,
+// TestLongVendorCLIs runs the real claude and codex against a scripted model: privately installed,
 // with a fresh home and a dummy key, in a network namespace that has nothing but loopback.
-func TestVendorCLIs(t *testing.T) {
-	t.Parallel()
+func TestLongVendorCLIs(t *testing.T) {
+	testkit.Long(t)
 	tools := []string{testkit.Tool(t, testkit.Claude), testkit.Tool(t, testkit.Codex), testkit.Tool(t, testkit.Bubblewrap), testkit.Program(t, "node")}
 	if os.Getenv(insideNamespace) != "" {
 		raiseLoopback(t)
 		testscript.Run(t, scripts("testdata/vendor", tools...))
 		return
 	}
-	inner := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestVendorCLIs$")
-	inner.Env = []string{insideNamespace + "=1", "PATH=" + os.Getenv("PATH"), testkit.ToolsVariable + "=" + os.Getenv(testkit.ToolsVariable), "CI=true", agentVariable + "=" + scriptedAgent()}
+	inner := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestLongVendorCLIs$")
+	inner.Env = []string{insideNamespace + "=1", "PATH=" + os.Getenv("PATH"), testkit.ToolsVariable + "=" + os.Getenv(testkit.ToolsVariable), "CI=true", testkit.LongVariable + "=1", agentVariable + "=" + scriptedAgent()}
 	inner.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
 	if uid := os.Geteuid(); uid != 0 {
 		inner.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER

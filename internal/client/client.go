@@ -2,6 +2,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,10 +14,12 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/record"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -36,10 +39,15 @@ type Run struct {
 }
 
 // Open returns a handle on a stored run. shell is what its agents get if it is started or resumed.
-func Open(home store.Home, folder store.Folder, shell proc.Environment) (*Run, error) {
+func Open(ctx context.Context, home store.Home, folder store.Folder, shell proc.Environment) (*Run, error) {
 	spec, err := folder.Spec()
 	if err != nil {
 		return nil, err
+	}
+	if _, err := folder.Recent(); store.Damaged(err) {
+		if errRestore := record.Restore(ctx, folder, secret.In(shell...)); errRestore != nil {
+			return nil, fault.New("%w, and cannot be made anew: %w", err, errRestore).Next("put the run's folder back from a backup, or delete it")
+		}
 	}
 	return &Run{Folder: folder, Spec: spec, server: daemonctl.Server{Home: home, Name: spec.Server}, shell: shell}, nil
 }
@@ -74,7 +82,7 @@ func Start(ctx context.Context, request intake.Request) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := Open(request.Home, prepared.Folder, request.Shell)
+	r, err := Open(ctx, request.Home, prepared.Folder, request.Shell)
 	if err == nil {
 		err = r.connect(ctx)
 	}
@@ -109,17 +117,44 @@ func (r *Run) launch(ctx context.Context, progress *run.Progress, announce func(
 	if err := errors.Join(r.handOverShell(), workspace.Open(r.Spec.Repository).Pin(ctx, r.Folder, r.Spec.Snapshot)); err != nil {
 		return err
 	}
-	if err := announce(ctx); err != nil {
-		return err
-	}
-	_, err = r.temporal.ExecuteWorkflow(ctx, r.startOptions(), r.Spec.Workflow(), run.Input{
+	in := run.Input{
 		Run: r.ID, Type: r.Spec.Type.Name, Task: r.Spec.Task, TaskQueue: r.info.TaskQueue, Indexed: r.info.Indexed,
 		Spec: run.Ref{Path: store.SpecFile, Digest: run.Digest(spec)}, Seats: r.Spec.Seats, Policy: r.Spec.Policy, Progress: progress,
-	})
-	if err != nil {
-		return fmt.Errorf("start the workflow of run %s: %w", r.ID, err)
 	}
-	return nil
+	if err := cmp.Or(store.WriteJSON(r.Path(store.LaunchFile), in), announce(ctx)); err != nil {
+		return errors.Join(err, store.Remove(r.Path(store.LaunchFile)))
+	}
+	defer r.keepAlive(ctx)()
+	return Launch(ctx, r.temporal, r.Folder)
+}
+
+// Launch starts the workflow for which a run's folder is ready. The daemon does so for a command that died just before.
+func Launch(ctx context.Context, temporal sdk.Client, folder store.Folder) error {
+	in, errInput := store.ReadJSON[run.Input](folder.Path(store.LaunchFile))
+	spec, errSpec := folder.Spec()
+	if err := cmp.Or(errInput, errSpec); err != nil {
+		return err
+	}
+	if _, err := temporal.ExecuteWorkflow(ctx, startOptions(in), spec.Workflow(), in); err != nil {
+		return fmt.Errorf("start the workflow of run %s: %w", in.Run, err)
+	}
+	return store.Remove(folder.Path(store.LaunchFile))
+}
+
+// keepAlive starts the daemon again if it dies under a request, which the SDK then sends once more.
+func (r *Run) keepAlive(ctx context.Context) (stop func()) {
+	ctx, stop = context.WithCancel(ctx)
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(reviveEvery):
+				_ = r.server.Revive(ctx) // the request says what is wrong
+			}
+		}
+	}()
+	return stop
 }
 
 func (r *Run) handOverShell() error {
@@ -133,17 +168,17 @@ func (r *Run) handOverShell() error {
 	return store.WriteJSON(r.Path(store.EnvFile), proc.ForAgents(r.shell, r.Spec.Repository.Root))
 }
 
-func (r *Run) startOptions() sdk.StartWorkflowOptions {
+func startOptions(in run.Input) sdk.StartWorkflowOptions {
 	options := sdk.StartWorkflowOptions{
-		ID: r.ID, TaskQueue: r.info.TaskQueue, WorkflowExecutionErrorWhenAlreadyStarted: true,
+		ID: in.Run, TaskQueue: in.TaskQueue, WorkflowExecutionErrorWhenAlreadyStarted: true,
 		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,
-		StaticSummary:         r.Spec.Type.Name + " · " + r.Spec.Task,
-		StaticDetails:         "Read its report with `synod report " + r.ID + "`.",
+		StaticSummary:         in.Type + " · " + in.Task,
+		StaticDetails:         "Read its report with `synod report " + in.Run + "`.",
 	}
-	if r.info.Indexed {
+	if in.Indexed {
 		options.TypedSearchAttributes = temporal.NewSearchAttributes(
-			temporal.NewSearchAttributeKeyKeyword(run.AttributeTask).ValueSet(r.Spec.Task),
-			temporal.NewSearchAttributeKeyKeyword(run.AttributeType).ValueSet(r.Spec.Type.Name),
+			temporal.NewSearchAttributeKeyKeyword(run.AttributeTask).ValueSet(in.Task),
+			temporal.NewSearchAttributeKeyKeyword(run.AttributeType).ValueSet(in.Type),
 		)
 	}
 	return options

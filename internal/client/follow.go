@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"time"
@@ -45,6 +46,7 @@ func (r *Run) poll(ctx context.Context, done func(*run.Record) bool) (*run.Recor
 			} else {
 				err = r.server.Revive(ctx)
 			}
+			err = cmp.Or(store.CheckRoom(r.Dir), err)
 		}
 		if err != nil {
 			return current, err

@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -17,7 +18,9 @@ import (
 	"github.com/synod/synod/internal/record"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
 )
 
 // errClosed means that a message came too late for the workflow.
@@ -25,6 +28,13 @@ var errClosed = errors.New("the run has ended")
 
 // send delivers a signal through its update twin, and so hears a refusal.
 func send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload Payload) error {
+	encoded, _ := json.Marshal(payload) // one that cannot be is refused further on
+	if name, found := secret.In(r.shell...).Find(encoded); found {
+		return fault.Usage("the %s holds the value of %s, which would stay in the run's history", signal, name).Next("name the variable instead")
+	}
+	if err := store.CheckRoom(r.Dir); err != nil {
+		return err
+	}
 	if current, err := r.Recent(); err != nil || current.State.Closed() {
 		return cmp.Or(err, errClosed)
 	}
@@ -33,6 +43,7 @@ func send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload P
 	}
 	bounded, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	defer r.keepAlive(ctx)()
 	update, err := r.temporal.UpdateWorkflow(bounded, sdk.UpdateWorkflowOptions{
 		WorkflowID: r.ID, UpdateName: string(signal), Args: []any{payload}, WaitForStage: sdk.WorkflowUpdateStageCompleted,
 	})
@@ -73,9 +84,11 @@ func Send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload P
 // either may have been mended, and lets it go on.
 func (r *Run) Resume(ctx context.Context, resume run.Resume) error {
 	if store.Exists(r.Path(store.EnvFile)) {
-		if err := cmp.Or(r.handOverShell(), r.renewFurnishing()); err != nil {
+		if err := cmp.Or(store.CheckRoom(r.Dir), r.handOverShell(), r.renewFurnishing()); err != nil {
 			return err
 		}
+		// The repository may have been put back, or cloned anew. If it is still gone, the run says so.
+		_ = workspace.Open(r.Spec.Repository).Recover(ctx, r.Folder)
 	}
 	err := Send(ctx, r, run.SignalResume, resume)
 	if !store.Exists(r.server.Home.OpenMarker(r.ID)) { // it closed meanwhile
@@ -99,7 +112,7 @@ func (r *Run) Answer(ctx context.Context, answer run.AnswerQuestion) error {
 }
 
 func (r *Run) republish(ctx context.Context, progress *run.Progress) error {
-	return record.Finish(ctx, r.Folder, progress, func(amended *run.Record) error { return report.Save(r.Folder, amended) })
+	return record.Finish(ctx, r.Folder, progress, secret.In(r.shell...), func(amended *run.Record) error { return report.Save(r.Folder, amended) })
 }
 
 // Reverify buys another voting round. A run that has ended starts again from its folder.
@@ -176,6 +189,7 @@ func (r *Run) Cancel(ctx context.Context) (*run.Record, error) {
 	}
 	bounded, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	defer r.keepAlive(ctx)()
 	if err := r.temporal.CancelWorkflow(bounded, r.ID, ""); err != nil && !isNotFound(err) {
 		return nil, fmt.Errorf("cancel run %s: %w", r.ID, err)
 	}

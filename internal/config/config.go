@@ -52,6 +52,8 @@ type Config struct {
 
 	Limits RoleLimits        `toml:"limits"`
 	Lenses map[string]string `toml:"lenses"`
+	// Fallback maps a seat's name, or a provider's, to the seat that takes over at a usage limit.
+	Fallback map[string]string `toml:"fallback"`
 
 	Privileged
 
@@ -61,11 +63,12 @@ type Config struct {
 
 // Privileged is the settings that make synod run a program or talk to a server.
 type Privileged struct {
-	Sandbox   Sandbox             `toml:"sandbox,omitempty"`
-	Temporal  Temporal            `toml:"temporal,omitempty"`
-	Providers map[string]Provider `toml:"providers,omitempty"`
-	Checks    map[string]Check    `toml:"checks,omitempty"`
-	Workspace Workspace           `toml:"workspace,omitempty"`
+	Sandbox     Sandbox             `toml:"sandbox,omitempty"`
+	Temporal    Temporal            `toml:"temporal,omitempty"`
+	Providers   map[string]Provider `toml:"providers,omitempty"`
+	Checks      map[string]Check    `toml:"checks,omitempty"`
+	Workspace   Workspace           `toml:"workspace,omitempty"`
+	Confinement Confinement         `toml:"confinement,omitempty"`
 }
 
 // Provider adds an agent, or changes how a built-in one is started.
@@ -74,6 +77,15 @@ type Provider struct {
 	Adapter string   `toml:"adapter,omitempty"`
 	Args    []string `toml:"args,omitempty"`
 	Auth    Auth     `toml:"auth,omitempty"`
+	Inherit bool     `toml:"inherit,omitempty"`
+}
+
+// Confinement widens or narrows synod's sandbox.
+type Confinement struct {
+	Writable []string `toml:"writable,omitempty"`
+	Sockets  []string `toml:"sockets,omitempty"`
+	// Network is for checks; agents and the set-up cannot do without.
+	Network *bool `toml:"network,omitempty"`
 }
 
 // Workspace prepares a checkout for building.
@@ -185,6 +197,10 @@ func (c *Config) addProject(home store.Home, project Project) error {
 func (p *Privileged) overlay(over Privileged) {
 	p.Sandbox, p.Temporal = cmp.Or(over.Sandbox, p.Sandbox), cmp.Or(over.Temporal, p.Temporal)
 	p.Providers, p.Checks = merged(p.Providers, over.Providers), merged(p.Checks, over.Checks)
+	p.Confinement = Confinement{
+		slices.Concat(p.Confinement.Writable, over.Confinement.Writable), slices.Concat(p.Confinement.Sockets, over.Confinement.Sockets),
+		cmp.Or(over.Confinement.Network, p.Confinement.Network),
+	}
 	p.Workspace.Setup = cmp.Or(over.Workspace.Setup, p.Workspace.Setup)
 	p.Workspace.SetupInputs = slices.Concat(p.Workspace.SetupInputs, over.Workspace.SetupInputs)
 	p.Workspace.Include = slices.Concat(p.Workspace.Include, over.Workspace.Include)

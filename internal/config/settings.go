@@ -37,7 +37,7 @@ func (c *Config) Settings() []Setting {
 		{"deadline", "DURATION", "fail the run if it has not ended by then", from(c.Deadline.UnmarshalText)},
 		{"budget-usd", "DOLLARS", "start no call once this much is spent, and wait", from(c.BudgetUSD.UnmarshalText)},
 		{"budget-tokens", "N", "the same in tokens, input and output together", from(c.BudgetTokens.UnmarshalText)},
-		{"on-limit", "wait|skip", "what a seat does at a usage limit (default: wait, in an analysis for ten minutes)", from(c.OnLimit.UnmarshalText)},
+		{"on-limit", "wait|fallback|skip", "what a seat does at a usage limit (default: wait, in an analysis for ten minutes)", from(c.OnLimit.UnmarshalText)},
 		{"fail-on", "SEVERITY", "exit 4 on a confirmed finding at or above low, medium, high or critical", from(c.FailOn.UnmarshalText)},
 		{"strict", "", "let contested findings fail the gate too", func(s string) (err error) {
 			if c.Strict, err = strconv.ParseBool(s); err != nil {

@@ -19,21 +19,28 @@ func trusted(home store.Home, project Project, asked Privileged) bool {
 }
 
 // Trusted reports whether the user has run `synod trust` on the project as it is.
-func (c *Config) Trusted(home store.Home, project Project) bool {
-	return store.Exists(grantFile(home, project)) && c.Withheld.String() == ""
+func Trusted(home store.Home, project Project) bool {
+	asked, err := privileged(project)
+	return err == nil && store.Exists(grantFile(home, project)) && trusted(home, project, asked)
 }
 
-// Trust lets the project's privileged settings apply as they are now, and returns them.
-func Trust(home store.Home, project Project) (Privileged, error) {
+func privileged(project Project) (Privileged, error) {
 	var own Config
 	content, err := project.Read(File)
 	if err != nil && !os.IsNotExist(err) {
 		return own.Privileged, err
 	}
-	if err := Decode(ProjectPath(File), content, &own); err != nil {
-		return own.Privileged, err
+	err = Decode(ProjectPath(File), content, &own)
+	return own.Privileged, err
+}
+
+// Trust lets the project's privileged settings apply as they are now, and returns them.
+func Trust(home store.Home, project Project) (Privileged, error) {
+	asked, err := privileged(project)
+	if err != nil {
+		return asked, err
 	}
-	return own.Privileged, store.Write(grantFile(home, project), []byte(own.String()))
+	return asked, store.Write(grantFile(home, project), []byte(asked.String()))
 }
 
 // Distrust takes back what Trust granted.

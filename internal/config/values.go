@@ -82,7 +82,7 @@ type LimitPolicy struct{ Value run.LimitPolicy }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (p *LimitPolicy) UnmarshalText(value []byte) error {
-	return choose(&p.Value, value, run.LimitWait, run.LimitSkip)
+	return choose(&p.Value, value, run.LimitWait, run.LimitFallback, run.LimitSkip)
 }
 
 // Grouping says who merges duplicates.

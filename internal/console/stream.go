@@ -1,7 +1,7 @@
 package console
 
 import (
-	"bufio"
+	"bytes"
 	"io"
 	"os"
 	"strings"
@@ -9,7 +9,9 @@ import (
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
 )
 
 // Stream reads what one call prints, a stretch at a time.
@@ -17,11 +19,13 @@ type Stream struct {
 	path     string
 	describe func([]byte) string
 	offset   int64
+	// secrets are those that the supervisor may not have overwritten yet.
+	secrets secret.Mask
 }
 
 // OpenStream puts the events into words, unless raw is set.
 func OpenStream(folder store.Folder, spec *run.Spec, key run.CallKey, raw bool) *Stream {
-	s := &Stream{path: proc.Folder(folder.Call(key)).Stdout(), describe: func(line []byte) string { return strings.TrimSuffix(string(line), "\n") }}
+	s := &Stream{secrets: folder.Secrets(), path: proc.Folder(folder.Call(key)).Stdout(), describe: func(line []byte) string { return strings.TrimSuffix(string(line), "\n") }}
 	if adapter, err := provider.Of(spec, folder.SeatOf(spec, key)); err == nil && !raw {
 		s.describe = adapter.Describe
 	}
@@ -38,16 +42,14 @@ func (s *Stream) Read(ended bool, visit func(string)) {
 	if _, err := file.Seek(s.offset, io.SeekStart); err != nil {
 		return
 	}
-	for reader := bufio.NewReader(file); ; {
-		line, err := reader.ReadBytes('\n')
-		if err == nil || ended {
-			s.offset += int64(len(line))
-			if words := s.describe(line); strings.TrimSpace(words) != "" {
-				visit(words)
-			}
-		}
-		if err != nil {
+	// What cannot be read now is read next time.
+	_ = text.EachLine(file, func(line []byte, length int64) {
+		if int64(len(line)) == length && !ended && !bytes.HasSuffix(line, []byte{'\n'}) {
 			return
 		}
-	}
+		s.offset += length
+		if words := s.describe(s.secrets.Hide(line)); strings.TrimSpace(words) != "" {
+			visit(words)
+		}
+	})
 }

@@ -65,12 +65,13 @@ func (s Server) Ensure(ctx context.Context) (Info, error) {
 		return Info{}, err
 	}
 	defer unlock()
+	// The home may have been made by hand, and holds the token.
 	executable, err := os.Executable()
-	if err != nil {
+	if err = cmp.Or(err, os.Chmod(s.Home.Dir, store.DirMode)); err != nil {
 		return Info{}, err
 	}
 	build, err := Build(executable)
-	if err = cmp.Or(err, os.WriteFile(s.Path(UsedFile), []byte{'\n'}, store.FileMode)); err != nil {
+	if err = cmp.Or(err, os.WriteFile(s.Path(UsedFile), nil, store.FileMode), store.Remove(s.Path(stoppedFile))); err != nil {
 		return Info{}, err
 	}
 	info, running := s.awaitReady(ctx, nil)
@@ -99,6 +100,26 @@ func (s Server) Revive(ctx context.Context) error {
 		return nil
 	}
 	_, err = s.start(ctx)
+	return err
+}
+
+// Wake starts each daemon that has an open run and is not running, unless the user has stopped it.
+func Wake(ctx context.Context, home store.Home) (err error) {
+	open, _ := home.OpenRuns() // a home with none has nothing to wake
+	woken := map[string]bool{"": true}
+	for _, folder := range open {
+		owner, _ := os.ReadFile(home.OpenMarker(folder.ID))
+		if s := (Server{home, string(owner)}); !woken[s.Name] {
+			woken[s.Name] = true
+			if _, running := s.Running(); running || store.Exists(s.Path(stoppedFile)) || !store.Exists(s.Path(LockFile)) {
+				continue
+			}
+			if _, errSettings := s.Options(ctx, ""); errSettings == nil { // else this shell is set up for another cluster
+				_, errStart := s.Ensure(ctx)
+				err = errors.Join(err, errStart)
+			}
+		}
+	}
 	return err
 }
 
@@ -138,6 +159,9 @@ func (s Server) install(executable, build string) error {
 }
 
 func (s Server) start(ctx context.Context) (Info, error) {
+	if err := store.CheckRoom(s.Home.Dir); err != nil {
+		return Info{}, err
+	}
 	var said string
 	for range startTries {
 		exited, logged, err := s.spawn()
@@ -228,7 +252,7 @@ func (s Server) Stop(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	return s.stop(ctx)
+	return errors.Join(os.WriteFile(s.Path(stoppedFile), nil, store.FileMode), s.stop(ctx))
 }
 
 func (s Server) stop(ctx context.Context) error {

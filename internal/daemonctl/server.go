@@ -38,6 +38,8 @@ const (
 	// UsedFile is touched by every command that needs the daemon.
 	UsedFile      = "used"
 	startLockFile = "start.lock"
+	// stoppedFile says that the user has stopped the daemon, and nothing has needed it since.
+	stoppedFile = "stopped"
 )
 
 // Server is one daemon of a home: the embedded server, or the worker for one external cluster.
@@ -119,17 +121,18 @@ func (s Server) Connect(ctx context.Context) (client.Client, Info, error) {
 	if _, err := s.Options(ctx, ""); err != nil {
 		return nil, Info{}, err
 	}
-	info, err := s.Ensure(ctx)
-	if err != nil {
-		return nil, info, err
+	for tries := 1; ; tries++ {
+		info, errStart := s.Ensure(ctx)
+		options, errOptions := s.Options(ctx, info.Address)
+		if err := cmp.Or(errStart, errOptions); err != nil {
+			return nil, info, err
+		}
+		temporal, err := client.DialContext(ctx, options)
+		if err == nil {
+			return temporal, info, nil
+		}
+		if tries == startTries || ctx.Err() != nil { // until then, the daemon may just have died
+			return nil, info, fault.New("cannot reach Temporal at %s: %w", options.HostPort, err).Next("see %s", s.Path(LogFile))
+		}
 	}
-	options, err := s.Options(ctx, info.Address)
-	if err != nil {
-		return nil, info, err
-	}
-	temporal, err := client.DialContext(ctx, options)
-	if err != nil {
-		return nil, info, fault.New("cannot reach Temporal at %s: %w", options.HostPort, err).Next("see %s", s.Path(LogFile))
-	}
-	return temporal, info, nil
 }

@@ -8,14 +8,22 @@ package early
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/synod/synod/internal/proc"
 )
+
+// gcPercent is the setting that was in force before initialisation, which makes little garbage and is quicker without the collector.
+var gcPercent = debug.SetGCPercent(-1)
+
+// Done is for main to call.
+func Done() { debug.SetGCPercent(gcPercent) }
 
 func init() {
 	if len(os.Args) != 3 || os.Args[1] != proc.SuperviseCommand {
 		return
 	}
+	Done()
 	if err := proc.Supervise(proc.Folder(os.Args[2])); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

@@ -49,9 +49,16 @@ func (o *Objects) Read(commit, path string) ([]byte, bool) {
 	if err != nil {
 		o.err = fmt.Errorf("git cat-file: read %s: %w", path, err)
 	}
-	return data, found && err == nil
+	return data, found && data != nil && err == nil
 }
 
+// Has reports whether the repository has an object.
+func (o *Objects) Has(id string) bool {
+	_, found, err := o.request(id)
+	return found && err == nil
+}
+
+// request gives the content of a blob. Of any other object it only reports that it is there.
 func (o *Objects) request(name string) ([]byte, bool, error) {
 	if _, err := fmt.Fprintln(o.in, name); err != nil {
 		return nil, false, err
@@ -71,7 +78,7 @@ func (o *Objects) request(name string) ([]byte, bool, error) {
 	}
 	if fields[1] != "blob" || size > maxBlob {
 		_, err := o.out.Discard(size + 1)
-		return nil, false, err
+		return nil, true, err
 	}
 	data := make([]byte, size+1)
 	_, err = io.ReadFull(o.out, data)

@@ -11,11 +11,10 @@ import (
 	"time"
 
 	"github.com/synod/synod/internal/config"
-	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/lineage"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/task"
 	"github.com/synod/synod/internal/text"
@@ -81,6 +80,7 @@ type draft struct {
 	spec     *run.Spec
 	project  config.Project
 	agentEnv proc.Environment
+	secrets  secret.Mask
 	related  []string
 	task     *task.Task
 	history  task.History
@@ -88,12 +88,19 @@ type draft struct {
 
 // Prepare makes the run's folder, and leaves nothing behind if it fails.
 func Prepare(ctx context.Context, request Request) (*Run, error) {
+	if err := store.CheckRoom(request.Home.Dir); err != nil {
+		return nil, err
+	}
 	folder, err := request.Home.NewRun()
 	if err != nil {
 		return nil, err
 	}
 	d, cfg := &draft{Request: request, folder: folder, project: cmp.Or(request.Project, config.Project{Root: request.Source.Root})}, request.Config
-	d.agentEnv = proc.ForAgents(request.Shell, request.Source.Root)
+	d.agentEnv, d.secrets = proc.ForAgents(request.Shell, request.Source.Root), secret.In(request.Shell...)
+	d.Brief = d.secrets.Text(d.Brief)
+	if err := cmp.Or(secret.Within(d.secrets, &d.Directives), secret.Within(d.secrets, &d.Criteria)); err != nil {
+		return nil, errors.Join(err, store.RemoveAll(folder.Dir))
+	}
 	d.spec = &run.Spec{
 		Format: run.Format, ID: folder.ID, CreatedAt: time.Now().UTC(), Server: request.Server, UserConfig: request.Home.ConfigFile,
 		Repository: request.Source.Repository, Pull: request.Pull, Scope: request.Paths, Limits: cfg.LimitsByRole(), Notes: slices.Clone(request.Notes),
@@ -109,12 +116,12 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 	if request.CI {
 		d.spec.Policy.OnLimit = run.LimitSkip
 	}
-	for _, step := range []func(context.Context) error{d.loadType, d.joinTask, d.seat, d.checkSandbox, d.takeSubject, d.readProject, d.ageDeadEnds} {
+	for _, step := range []func(context.Context) error{d.loadType, d.joinTask, d.seat, d.seatFallbacks, d.confine, d.takeSubject, d.readProject, d.ageDeadEnds} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, store.RemoveAll(folder.Dir))
 		}
 	}
-	d.spec.Command = request.Command(folder, d.spec)
+	d.spec.Command = d.secrets.Text(request.Command(folder, d.spec))
 	ref, err := store.PutJSON(folder, store.SpecFile, d.spec)
 	if err != nil {
 		return nil, errors.Join(err, store.RemoveAll(folder.Dir))
@@ -140,31 +147,9 @@ func (d *draft) note(format string, args ...any) {
 	d.spec.Notes = append(d.spec.Notes, fmt.Sprintf(format, args...))
 }
 
-// checkSandbox proves that there is one, if anything needs it.
-func (d *draft) checkSandbox(ctx context.Context) error {
-	required := d.Config.Sandbox.Value == config.SandboxRequired
-	d.spec.Confined = required || d.Unattended
-	needs := ""
-	switch {
-	case d.Repro:
-		needs = "--repro"
-	case d.Unattended:
-		needs = "--unattended"
-	case required && (d.spec.Builds() || d.Config.Workspace.Setup != "" || slices.ContainsFunc(d.spec.Seats, func(s run.Seat) bool { return d.spec.Providers[s.Provider].Adapter != provider.Codex })):
-		needs = `sandbox = "required"`
-	default:
-		return nil
-	}
-	if d.Config.Sandbox.Value == config.Off {
-		return fault.Usage("%s never runs without a sandbox, and the config turns that off", needs).Next(`set sandbox = "auto", or leave out %s`, needs)
-	}
-	_, err := proc.FindSandbox(ctx, d.agentEnv, needs)
-	return err
-}
-
 // freeze stores a text under a number, since its name may be anything.
 func (d *draft) freeze(dir string, documents *[]run.Document, t Text) error {
-	ref, err := d.folder.Put(fmt.Sprintf("%s/%d.txt", dir, len(*documents)+1), []byte(text.Uncoloured(t.Content)))
+	ref, err := d.folder.Put(fmt.Sprintf("%s/%d.txt", dir, len(*documents)+1), []byte(d.secrets.Text(text.Uncoloured(t.Content))))
 	*documents = append(*documents, run.Document{Name: t.Name, File: ref})
 	return err
 }

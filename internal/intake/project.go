@@ -12,6 +12,7 @@ import (
 	"github.com/synod/synod/internal/prompt"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
 )
 
 func (d *draft) loadType(context.Context) error {
@@ -31,6 +32,9 @@ func (d *draft) loadType(context.Context) error {
 func (d *draft) readProject(context.Context) (err error) {
 	if d.Config.Withheld.String() != "" {
 		d.note("%s names programs or servers. They were ignored, since you have not run `synod trust` on it as it is now.", config.ProjectPath(config.File))
+	}
+	if disarmed := d.spec.Repository.Disarmed; len(disarmed) > 0 {
+		d.note("The repository's git config names programs, as under %s. They do not run until you run `synod trust`.", text.Line(disarmed[0].Key))
 	}
 	if d.spec.Builds() {
 		return nil

@@ -46,7 +46,10 @@ func (d *draft) resolve(ctx context.Context, name string) (resolved run.Provider
 		return resolved, "", fault.Usage("providers.%s: there is no adapter %q", name, own.Adapter).
 			Next("choose %s or %s", strings.Join(provider.Vendors, ", "), provider.Command)
 	}
-	setup := adapter.Inspect(ctx, provider.Installation{Command: resolved.Command, Shell: d.agentEnv, PreferKey: own.Auth.Value == config.AuthAPIKey})
+	if resolved.Inherit = own.Inherit && config.Trusted(d.Home, d.project); own.Inherit && !resolved.Inherit {
+		d.note("%s does not get your hooks, skills and MCP servers here until you run `synod trust`.", name)
+	}
+	setup := adapter.Inspect(ctx, provider.Installation{Command: resolved.Command, Shell: d.agentEnv, PreferKey: own.Auth.Value == config.AuthAPIKey, Inherit: resolved.Inherit})
 	resolved.Args, resolved.Unset = slices.Concat(setup.Args, own.Args), setup.Unset
 	return resolved, setup.Billing, nil
 }
@@ -86,4 +89,33 @@ func (d *draft) program(name string) ([]string, error) {
 	}
 	command[0] = path
 	return command, nil
+}
+
+// seatFallbacks makes sure now that each seat's fallback could take over.
+func (d *draft) seatFallbacks(ctx context.Context) error {
+	if d.spec.Policy.OnLimit != run.LimitFallback || len(d.spec.Seats) == 0 {
+		return nil
+	}
+	for i, seat := range d.spec.Seats {
+		written := cmp.Or(d.Config.Fallback[seat.Name], d.Config.Fallback[seat.Provider])
+		fallback, valid := run.ParseSeat(written)
+		if written == "" {
+			continue
+		}
+		if !valid {
+			return fault.Usage("the fallback of %s, %q, is no seat", seat.Name, written).Next("write provider[:model][@effort] under [fallback]")
+		}
+		if _, done := d.spec.Providers[fallback.Provider]; !done {
+			resolved, _, err := d.resolve(ctx, fallback.Provider)
+			if err != nil {
+				return err
+			}
+			d.spec.Providers[fallback.Provider] = resolved
+		}
+		d.spec.Seats[i].Fallback = written
+	}
+	if !slices.ContainsFunc(d.spec.Seats, func(s run.Seat) bool { return s.Fallback != "" }) {
+		return fault.Usage("--on-limit fallback needs a fallback, and no seat has one").Next(`add [fallback] to the config, with a line such as claude = "codex"`)
+	}
+	return nil
 }

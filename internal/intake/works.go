@@ -84,7 +84,7 @@ func (d *draft) takeWorks(ctx context.Context) error {
 	if err == nil && d.Handoff {
 		err = d.takeRoute(ctx)
 	}
-	if err == nil && d.Config.Trusted(d.Home, d.project) {
+	if err == nil && config.Trusted(d.Home, d.project) {
 		works.Hooks, err = d.Source.FreezeHooks(ctx, d.spec.Snapshot.Commit, d.folder.Path(store.HooksDir))
 	}
 	if err != nil {

@@ -50,6 +50,15 @@ type Job struct {
 	Turn string `json:"turn,omitempty"`
 	// Slots is a folder of numbered locks; the job takes the first free one, and gets its number as SYNOD_SLOT.
 	Slots string `json:"slots,omitempty"`
+	// Gates cap how many jobs run at once. The wait counts against no limit either.
+	Gates []Gate `json:"gates,omitempty"`
+	Fence *Fence `json:"fence,omitempty"`
+}
+
+// Gate lets Width jobs through at a time, by as many locks in Dir.
+type Gate struct {
+	Dir   string `json:"dir"`
+	Width int    `json:"width"`
 }
 
 // Ending says why a process is over.
@@ -164,7 +173,11 @@ func (f Folder) Wait(ctx context.Context, executable string, tick func()) (Exit,
 	if err := f.attendUntil(ctx, executable, func() bool { tick(); return f.Ended() }); err != nil {
 		return Exit{}, err
 	}
-	return store.ReadJSON[Exit](f.path(exitFile))
+	exit, err := store.ReadJSON[Exit](f.path(exitFile))
+	if err != nil {
+		exit = Exit{Ending: Lost, Detail: err.Error()}
+	}
+	return exit, nil
 }
 
 // attendUntil replaces a supervisor that dies.

@@ -118,3 +118,22 @@ func TestJobsTakeTurnsOrElseSlots(t *testing.T) {
 	}
 	require.Equal(t, "0\n1\n", Tail(first.Stdout(), 9)+Tail(parallel.Stdout(), 9))
 }
+
+func TestTimeAsleepIsNoTimeout(t *testing.T) {
+	t.Parallel()
+	job, self := define(t, "echo $PPID > supervisor; until test -f awake; do sleep 0.02; done", run.Limits{Timeout: 3 * time.Second, Stall: 3 * time.Second})
+	require.NoError(t, job.Launch(t.Context(), self))
+	supervisor := pidIn(t, job, "supervisor")
+	require.NoError(t, syscall.Kill(supervisor, syscall.SIGSTOP))
+	time.Sleep(3500 * time.Millisecond)
+	require.NoError(t, syscall.Kill(supervisor, syscall.SIGCONT))
+	time.Sleep(4 * watchEvery)
+	require.NoError(t, os.WriteFile(job.path("awake"), nil, 0o600))
+	require.Equal(t, Exit{Ending: Exited}, finish(t, job, self))
+}
+
+func TestEndlessOutputLeavesLittleOnDisk(t *testing.T) {
+	job, self := define(t, "trap '' TERM; yes", run.Limits{})
+	require.Equal(t, Overflowed, finish(t, job, self).Ending)
+	require.EqualValues(t, keptOfOverflow, job.Printed())
+}

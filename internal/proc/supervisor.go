@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -23,6 +25,8 @@ const (
 	inheritedLock = 3
 	watchEvery    = 50 * time.Millisecond
 	signalBase    = 128
+	// keptOfOverflow is how much stays of a stream that passed the limit.
+	keptOfOverflow = 1 << 20
 )
 
 // Supervise runs the job in f to its end, leaves no process behind and records the exit.
@@ -38,64 +42,101 @@ func Supervise(f Folder) error {
 	}
 	s := supervisor{folder: f, job: job, signals: make(chan os.Signal, 1)}
 	signal.Notify(s.signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
-	return store.WriteJSON(f.path(exitFile), s.run())
+	exit := s.run()
+	// On a full disk, giving up would lose the exit status of a call that has been paid for.
+	for err = store.WriteJSON(f.path(exitFile), exit); store.Full(err); err = store.WriteJSON(f.path(exitFile), exit) {
+		time.Sleep(time.Second)
+	}
+	return err
 }
 
 type supervisor struct {
 	folder  Folder
 	job     Job
 	signals chan os.Signal
+	// The process writes its streams itself, so that it can outlive this one. Secrets are overwritten behind it.
+	secrets  secret.Mask
+	scrubbed [2]int64
 }
 
 func (s *supervisor) run() Exit {
+	env, err := s.environment()
+	defer s.scrub()
 	if store.Exists(s.folder.path(startedFile)) {
 		return s.adopt()
 	}
-	release, err := s.queue()
-	if err != nil {
-		return Exit{Ending: NotStarted, Detail: err.Error()}
+	if err == nil {
+		err = s.queue()
 	}
-	defer release()
 	if s.told() {
 		return Exit{Ending: Stopped}
 	}
-	root, err := s.start()
-	if err != nil {
-		return Exit{Ending: NotStarted, Detail: err.Error()}
+	temp := ""
+	if err == nil && s.job.Fence != nil {
+		// A short path, since one for a socket must be.
+		temp, err = os.MkdirTemp("/tmp", "synod-")
+		defer func() { _ = store.RemoveAll(temp) }()
 	}
-	defer terminate(root)
+	if err != nil {
+		return Exit{Ending: Lost, Detail: err.Error()}
+	}
+	root, exit := s.start(env.With(s.job.Set...), temp)
+	if exit != nil {
+		return *exit
+	}
 	ended := make(chan Exit, 1)
 	go reap(root.PID, ended)
-	return s.watch(ended)
+	return s.watch(root, ended)
 }
 
-// queue waits for the job's turn and takes a slot. It gives up waiting when told to stop.
-func (s *supervisor) queue() (release func(), err error) {
-	var held []*flock.Flock
-	take := func(path string) (bool, error) {
-		lock := flock.New(path)
-		held = append(held, lock)
-		if err := os.MkdirAll(filepath.Dir(path), store.DirMode); err != nil {
-			return false, err
-		}
-		return lock.TryLock()
+func (s *supervisor) scrub() {
+	for i, stream := range []string{s.folder.Stdout(), s.folder.Stderr()} {
+		s.scrubbed[i] = s.secrets.Scrub(stream, s.scrubbed[i])
 	}
-	for taken := s.job.Turn == ""; !taken && err == nil && !s.told(); {
-		if taken, err = take(s.job.Turn); !taken {
-			held = nil
-			time.Sleep(watchEvery)
-		}
-	}
-	for slot, taken := 0, s.job.Slots == ""; !taken && err == nil; slot++ {
-		if taken, err = take(filepath.Join(s.job.Slots, strconv.Itoa(slot))); taken {
-			s.job.Set = append(s.job.Set, "SYNOD_SLOT="+strconv.Itoa(slot))
+}
+
+// held keeps a supervisor's locks from the garbage collector: they end with the process.
+var held []*flock.Flock
+
+// queue waits for the job's turn and gates, and takes a slot. It gives up waiting when told to stop.
+func (s *supervisor) queue() error {
+	if s.job.Turn != "" {
+		if _, err := s.take(1, func(int) string { return s.job.Turn }); err != nil {
+			return err
 		}
 	}
-	return func() {
-		for _, lock := range held {
-			_ = lock.Unlock()
+	for _, gate := range s.job.Gates {
+		if _, err := s.take(gate.Width, numbered(gate.Dir)); err != nil {
+			return err
 		}
-	}, err
+	}
+	if s.job.Slots == "" {
+		return nil
+	}
+	slot, err := s.take(math.MaxInt, numbered(s.job.Slots))
+	s.job.Set = append(s.job.Set, "SYNOD_SLOT="+strconv.Itoa(slot))
+	return err
+}
+
+func numbered(dir string) func(int) string {
+	return func(n int) string { return filepath.Join(dir, strconv.Itoa(n)) }
+}
+
+// take waits for one of so many locks, and returns its number.
+func (s *supervisor) take(locks int, path func(int) string) (int, error) {
+	if err := os.MkdirAll(filepath.Dir(path(0)), store.DirMode); err != nil {
+		return 0, err
+	}
+	for ; !s.told(); time.Sleep(watchEvery) {
+		for n := range locks {
+			lock := flock.New(path(n))
+			if taken, err := lock.TryLock(); taken || err != nil {
+				held = append(held, lock)
+				return n, err
+			}
+		}
+	}
+	return 0, nil
 }
 
 // adopt takes over from a supervisor that died. The process is no child of this one, so its exit status is lost.
@@ -104,7 +145,6 @@ func (s *supervisor) adopt() Exit {
 	if err != nil || root.PID == 0 || root.Boot != bootID() {
 		return Exit{Ending: Lost}
 	}
-	defer terminate(root)
 	ended := make(chan Exit, 1)
 	go func() {
 		for root.alive() {
@@ -112,26 +152,31 @@ func (s *supervisor) adopt() Exit {
 		}
 		ended <- Exit{Ending: Lost}
 	}()
-	return s.watch(ended)
+	return s.watch(root, ended)
 }
 
-func (s *supervisor) start() (identity, error) {
-	env, err := s.environment()
-	if err != nil {
-		return identity{}, err
-	}
+// start returns an exit if the process did not start.
+func (s *supervisor) start(env Environment, temp string) (identity, *Exit) {
+	_, errDir := os.Stat(s.job.Dir)
 	stdin, errIn := os.Open(cmp.Or(s.job.Stdin, os.DevNull))
 	stdout, errOut := os.OpenFile(s.folder.Stdout(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, store.FileMode)
 	stderr, errErr := os.OpenFile(s.folder.Stderr(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, store.FileMode)
 	// The intent is stored first: after a crash just here, a call is lost rather than made twice.
-	if err := errors.Join(errIn, errOut, errErr, adoptOrphans(), store.WriteJSON(s.folder.path(startedFile), identity{})); err != nil {
-		return identity{}, err
+	if err := errors.Join(errDir, errIn, errOut, errErr, adoptOrphans(), store.WriteJSON(s.folder.path(startedFile), identity{})); err != nil {
+		return identity{}, &Exit{Ending: Lost, Detail: err.Error()}
 	}
-	process, err := os.StartProcess(s.job.Argv[0], s.job.Argv, &os.ProcAttr{
-		Dir: s.job.Dir, Env: env, Files: []*os.File{stdin, stdout, stderr}, Sys: &syscall.SysProcAttr{Setsid: true},
-	})
+	attributes := &os.ProcAttr{Dir: s.job.Dir, Env: env.With("PWD=" + s.job.Dir), Files: []*os.File{stdin, stdout, stderr}, Sys: &syscall.SysProcAttr{Setsid: true}}
+	var process *os.Process
+	var err error
+	if s.job.Fence != nil && Executable(s.job.Argv[0]) { // a sandbox would make a missing program a mere failure
+		process, err = s.job.Fence.start(s.job.Argv, attributes, temp)
+	} else if s.job.Fence != nil {
+		err = fmt.Errorf("there is no program %s", s.job.Argv[0])
+	} else {
+		process, err = os.StartProcess(s.job.Argv[0], s.job.Argv, attributes)
+	}
 	if err != nil {
-		return identity{}, err
+		return identity{}, &Exit{Ending: NotStarted, Detail: err.Error()}
 	}
 	root := identify(process.Pid)
 	if err := store.WriteJSON(s.folder.path(startedFile), root); err != nil {
@@ -140,15 +185,13 @@ func (s *supervisor) start() (identity, error) {
 	return root, nil
 }
 
-func (s *supervisor) environment() ([]string, error) {
-	var base Environment
+// environment is the base one, from which it also learns the secrets.
+func (s *supervisor) environment() (base Environment, err error) {
 	if s.job.EnvFile != "" {
-		var err error
-		if base, err = store.ReadJSON[Environment](s.job.EnvFile); err != nil {
-			return nil, err
-		}
+		base, err = store.ReadJSON[Environment](s.job.EnvFile)
 	}
-	return slices.Clip(base.Without(s.job.Unset...).With(s.job.Set...).With("PWD=" + s.job.Dir)), nil
+	s.secrets = secret.In(slices.Concat(base, s.job.Set)...)
+	return base.Without(s.job.Unset...), err
 }
 
 // reap collects the root's status, and the orphans that this process inherits.
@@ -172,32 +215,49 @@ func (s *supervisor) told() bool {
 	return store.Exists(s.folder.path(stopFile)) || s.job.StopFile != "" && store.Exists(s.job.StopFile)
 }
 
-// watch goes by the monotonic clock, which stands still while the machine sleeps.
-func (s *supervisor) watch(ended <-chan Exit) Exit {
-	limits := s.job.Limits
-	began, lastOutput, printed := time.Now(), time.Now(), int64(0)
+// watch returns once the job is over and its processes are gone.
+func (s *supervisor) watch(root identity, ended <-chan Exit) Exit {
+	exit := s.await(ended)
+	terminate(root, func() bool { return s.folder.Printed() > MaxOutput })
+	if s.folder.Printed() <= MaxOutput {
+		return exit
+	}
+	for _, stream := range []string{s.folder.Stdout(), s.folder.Stderr()} {
+		if info, err := os.Stat(stream); err == nil && info.Size() > keptOfOverflow {
+			_ = os.Truncate(stream, keptOfOverflow) // gc takes it in the end
+		}
+	}
+	return overflowed()
+}
+
+// await counts only the time in which it has run itself, so that neither a sleeping laptop nor a frozen machine uses up a limit.
+func (s *supervisor) await(ended <-chan Exit) Exit {
+	const longestTick = time.Second
+	limits, ticked := s.job.Limits, time.Now()
+	var elapsed, silent time.Duration
+	var printed int64
 	for ticker := time.NewTicker(watchEvery); ; {
 		select {
 		case exit := <-ended:
-			if s.folder.Printed() > MaxOutput {
-				return overflowed()
-			}
 			return exit
 		case <-s.signals:
 			return Exit{Ending: Lost, Detail: "its supervisor was told to quit"}
 		case <-ticker.C:
 		}
-		if now := s.folder.Printed(); now != printed {
-			printed, lastOutput = now, time.Now()
+		tick := min(time.Since(ticked), longestTick)
+		ticked, elapsed, silent = time.Now(), elapsed+tick, silent+tick
+		if now := s.folder.Printed(); now > MaxOutput {
+			return overflowed()
+		} else if now != printed {
+			printed, silent = now, 0
+			s.scrub()
 		}
 		switch {
 		case s.told():
 			return Exit{Ending: Stopped}
-		case printed > MaxOutput:
-			return overflowed()
-		case limits.Timeout > 0 && time.Since(began) > limits.Timeout:
-			return Exit{Ending: TimedOut, Detail: fmt.Sprintf("it did not finish within %s", limits.Timeout)}
-		case limits.Stall > 0 && time.Since(lastOutput) > limits.Stall:
+		case limits.Timeout > 0 && elapsed > limits.Timeout:
+			return Exit{Ending: TimedOut, Detail: fmt.Sprintf("it did not finish within %s", limits.Timeout.Round(time.Millisecond))}
+		case limits.Stall > 0 && silent > limits.Stall:
 			return Exit{Ending: Stalled, Detail: fmt.Sprintf("it printed nothing for %s", limits.Stall)}
 		}
 	}

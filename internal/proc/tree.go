@@ -57,7 +57,8 @@ func family(root identity) []int {
 }
 
 // terminate also runs after a normal exit, since agents leave servers and watchers behind.
-func terminate(root identity) {
+// They get no time to save anything once urgent holds.
+func terminate(root identity, urgent func() bool) {
 	warned := map[int]bool{}
 	for began := time.Now(); time.Since(began) < 3*grace; time.Sleep(pollEvery) {
 		living := family(root)
@@ -65,7 +66,7 @@ func terminate(root identity) {
 			return
 		}
 		for _, pid := range living {
-			if time.Since(began) > grace {
+			if time.Since(began) > grace || urgent() {
 				_ = syscall.Kill(pid, syscall.SIGKILL)
 			} else if !warned[pid] {
 				warned[pid] = true

@@ -17,6 +17,7 @@ type Installation struct {
 	Shell   proc.Environment
 	// PreferKey lets an API key in the environment pay, even where the CLI is logged in.
 	PreferKey bool
+	Inherit   bool
 }
 
 // Setup is what Inspect found out.

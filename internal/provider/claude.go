@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,8 @@ type claude struct{}
 
 // claudeAnswerTool is the tool through which the model hands in an answer that has a schema.
 const claudeAnswerTool = "StructuredOutput"
+
+func (claude) Capabilities() Capabilities { return Capabilities{} }
 
 func (claude) Login() string { return "claude auth login" }
 
@@ -41,6 +44,12 @@ func (claude) Invoke(r Request) (Invocation, error) {
 	case access == run.AccessWrite && r.Grant == run.GrantEdit:
 		rights = []string{"--tools", "Read,Grep,Glob,Edit,Write,Bash", "--permission-mode", "acceptEdits"}
 	}
+	if !r.Provider.Inherit || r.Key.Kind.Access() == run.AccessNone {
+		rights = append(rights, "--strict-mcp-config", "--disable-slash-commands", "--settings", `{"disableAllHooks":true}`)
+	} else {
+		rights[1] += ",Skill"
+	}
+	state := stateDir(r.Shell, "CLAUDE_CONFIG_DIR", ".claude")
 	if r.Fork {
 		rights = append(rights, "--fork-session")
 	}
@@ -48,13 +57,13 @@ func (claude) Invoke(r Request) (Invocation, error) {
 		Argv: slices.Concat(r.Provider.Command, []string{
 			"-p", "--output-format", "stream-json", "--verbose",
 			// The repository's hooks, MCP servers and key helper stay off.
-			"--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands",
-			"--add-dir", r.Scratch, "--json-schema", string(r.Schema),
+			"--setting-sources", "user", "--add-dir", r.Scratch, "--json-schema", string(r.Schema),
 		}, rights, option("--model", r.Seat.Model), option("--effort", r.Seat.Effort), option("--resume", r.Session), r.Provider.Args),
 		// Without the first, an @path in a diff would inline that file. Retries are the workflow's job.
-		Env:   []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES=2"},
-		State: []string{".claude", ".claude.json"},
-	}, nil
+		Env:     []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "CLAUDE_CODE_MAX_RETRIES=2"},
+		State:   []string{state, filepath.Join(r.Shell.Get("HOME"), ".claude.json")},
+		Guarded: below(state, "settings.json", "CLAUDE.md", "hooks", "plugins", "skills", "agents", "commands"),
+	}, ensure(state)
 }
 
 type claudeEvent struct {
@@ -111,7 +120,7 @@ func (u claudeUsage) addTo(total *run.Usage) {
 
 func (claude) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 	var t Transcript
-	var sinceTool strings.Builder
+	var sinceTool tail
 	var class, message string
 	var streamed run.Usage
 	err := eachEvent(stream, func(e claudeEvent) {
@@ -129,15 +138,15 @@ func (claude) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 			}
 			for _, block := range e.Message.Content {
 				if block.Type == "tool_use" {
-					sinceTool.Reset()
+					sinceTool = nil
 				}
 				if block.Name == claudeAnswerTool {
-					sinceTool.Write(block.Input)
+					sinceTool.add(string(block.Input))
 				}
-				sinceTool.WriteString(block.Text + "\n")
+				sinceTool.add(block.Text + "\n")
 			}
 		case e.Type == "result":
-			t.Final, t.Usage, t.Text = true, e.usage(), e.answer(sinceTool.String())
+			t.Final, t.Usage, t.Text = true, e.usage(), e.answer(string(sinceTool))
 			if e.IsError {
 				t.Code, t.Message = e.failure(class), cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)
 			}

@@ -24,6 +24,8 @@ import (
 // codex drives the Codex CLI.
 type codex struct{}
 
+func (codex) Capabilities() Capabilities { return Capabilities{Sandboxed: true} }
+
 func (codex) Login() string { return "codex login" }
 
 func (codex) Interactive(session string) ([]string, bool) { return option("resume", session), true }
@@ -40,7 +42,9 @@ func (codex) Inspect(ctx context.Context, installed Installation) Setup {
 	data, _ := os.ReadFile(filepath.Join(home, "config.toml"))
 	_ = toml.Unmarshal(data, &config) // codex reports a broken config better than synod could
 	for _, name := range slices.Sorted(maps.Keys(config.Servers)) {
-		setup.Args = append(setup.Args, "-c", "mcp_servers."+name+".enabled=false")
+		if !installed.Inherit {
+			setup.Args = append(setup.Args, "-c", "mcp_servers."+name+".enabled=false")
+		}
 	}
 	if config.Provider != "" && config.Provider != "openai" {
 		setup.Billing, setup.Unset = "its model provider "+config.Provider, nil
@@ -54,10 +58,13 @@ func (codex) Invoke(r Request) (Invocation, error) {
 		fmt.Sprintf(`projects={%q={trust_level="untrusted"}}`, r.Checkout),
 		`approval_policy="never"`, "notify=[]", "analytics.enabled=false",
 		// AGENTS.md comes in the prompt, from the base.
-		"project_doc_max_bytes=0", "skills.include_instructions=false",
+		"project_doc_max_bytes=0",
 		"shell_environment_policy.ignore_default_excludes=false",
 	}
-	disabled := []string{"hooks", "plugins", "apps", "unbounded_connection_retries"}
+	disabled := []string{"unbounded_connection_retries"}
+	if !r.Provider.Inherit {
+		settings, disabled = append(settings, "skills.include_instructions=false"), append(disabled, "hooks", "plugins", "apps")
+	}
 	if r.Key.Kind.Access() == run.AccessNone {
 		settings = append(settings, "web_search=disabled", "agents.enabled=false")
 		disabled = append(disabled, "shell_tool", "view_image", "multi_agent")
@@ -84,7 +91,7 @@ func (codex) Invoke(r Request) (Invocation, error) {
 	}
 	// A resumed thread forgets every flag that is not given again, and they must come first.
 	argv = slices.Concat(argv, r.Provider.Args, option(sequel, r.Session), []string{"-"})
-	return Invocation{Argv: argv, Sandboxed: true}, store.Write(schema, r.StrictSchema)
+	return Invocation{Argv: argv}, store.Write(schema, r.StrictSchema)
 }
 
 type codexEvent struct {
@@ -114,14 +121,16 @@ func (u codexUsage) usage() *run.Usage {
 
 func (codex) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 	var t Transcript
+	var said tail
 	err := eachEvent(stream, func(e codexEvent) {
 		switch {
 		case e.Type == "thread.started":
 			t.Thread = e.ThreadID
 		case e.Type == "item.completed" && e.Item.Type == "agent_message":
-			t.Session, t.Text = t.Thread, t.Text+e.Item.Text+"\n"
+			t.Session = t.Thread
+			said.add(e.Item.Text + "\n")
 		case e.Type == "item.completed" && (e.Item.Type == "command_execution" || e.Item.Type == "file_change"):
-			t.Session, t.Text = t.Thread, ""
+			t.Session, said = t.Thread, nil
 		case e.Type == "turn.completed":
 			t.Final = true
 			t.Usage = e.Usage.usage()
@@ -131,6 +140,7 @@ func (codex) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 			t.Code, t.RetryAt = codexFailure(t.Message), codexReset(t.Message, time.Now())
 		}
 	})
+	t.Text = string(said)
 	return t, err
 }
 

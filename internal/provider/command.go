@@ -38,6 +38,8 @@ type CommandRequest struct {
 // command drives any program that speaks the protocol in docs/providers.md.
 type command struct{}
 
+func (command) Capabilities() Capabilities { return Capabilities{} }
+
 func (command) Login() string { return "" }
 
 func (command) Interactive(string) ([]string, bool) { return nil, false }
@@ -54,7 +56,8 @@ func (command) Invoke(r Request) (Invocation, error) {
 }
 
 func (command) Read(stream io.Reader, exit proc.Exit) (Transcript, error) {
-	printed, err := io.ReadAll(stream)
+	var printed tail
+	err := eachLine(stream, func(line []byte) { printed.add(string(line)) })
 	object, found := text.LastJSONObject(string(printed))
 	extras, _ := decodeEvent[struct {
 		Usage   run.Usage `json:"usage"`

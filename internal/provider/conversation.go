@@ -2,6 +2,7 @@ package provider
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
 )
 
 // Conversation is what a CLI's own record says of one conversation.
@@ -110,4 +112,22 @@ func (u until) Read(buffer []byte) (int, error) {
 		return 0, io.EOF
 	}
 	return u.stream.Read(buffer)
+}
+
+func below(dir string, names ...string) []string {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = filepath.Join(dir, name)
+	}
+	return paths
+}
+
+// ensure makes a CLI's own folders, which it could not do from inside the sandbox.
+func ensure(dirs ...string) (err error) {
+	for _, dir := range dirs {
+		if filepath.IsAbs(dir) {
+			err = errors.Join(err, os.MkdirAll(dir, store.DirMode))
+		}
+	}
+	return err
 }

@@ -2,7 +2,6 @@
 package provider
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -33,6 +32,7 @@ var Vendors = []string{Claude, Codex}
 
 // Adapter is what synod knows of one kind of agent CLI.
 type Adapter interface {
+	Capabilities() Capabilities
 	// Inspect looks at the installed CLI once, before a run starts.
 	Inspect(ctx context.Context, installed Installation) Setup
 	// Invoke says how to start one call. It may write files into the call's folder.
@@ -45,6 +45,12 @@ type Adapter interface {
 	Interactive(session string) ([]string, bool)
 	// Login is the command with which a person logs in, if there is one.
 	Login() string
+}
+
+// Capabilities are what a CLI can do.
+type Capabilities struct {
+	// Sandboxed means that it confines its own tools.
+	Sandboxed bool `json:"ownSandbox"`
 }
 
 // Lookup returns the adapter of that name.
@@ -78,15 +84,15 @@ type Request struct {
 	Input                json.RawMessage
 	// Folder is the call's own, Checkout the agent's working directory.
 	Folder, Checkout, Scratch string
+	Shell                     proc.Environment
 }
 
 // Invocation is a command line, and the variables to add for it. The prompt goes in on stdin.
 type Invocation struct {
 	Argv []string
 	Env  []string
-	// Sandboxed means that the CLI confines its own tools. Otherwise State names what it writes under the home folder.
-	Sandboxed bool
-	State     []string
+	// State is where the CLI writes, and Guarded the files in there from which it would later run programs.
+	State, Guarded []string
 }
 
 // Transcript is what a call's stream says.
@@ -119,7 +125,14 @@ func Read(adapter Adapter, job proc.Folder, exit proc.Exit) (Transcript, error) 
 		return Transcript{}, err
 	}
 	defer stream.Close()
-	return adapter.Read(stream, exit)
+	t, err := adapter.Read(stream, exit)
+	if !errors.Is(err, errLongLine) {
+		return t, err
+	}
+	if exit.Ending == proc.Exited && t.Code == "" && (!t.Final || t.Text == "") { // the answer may have been in that line
+		t.Code, t.Message = run.CodeOutputLimit, err.Error()
+	}
+	return t, nil
 }
 
 // Conclude decides how a call ended. Success needs the closing event and a clean exit,
@@ -182,19 +195,34 @@ func (t Transcript) Continuing(before Transcript, exit proc.Exit) Transcript {
 	return t
 }
 
-// eachEvent decodes lines of any length, and passes over those that are no event.
+// eachEvent passes over the lines that are no event, and returns errLongLine if one was too long to look at.
 func eachEvent[E any](stream io.Reader, visit func(E)) error {
-	for reader := bufio.NewReader(stream); ; {
-		line, err := reader.ReadBytes('\n')
+	return eachLine(stream, func(line []byte) {
 		if event, ok := decodeEvent[E](line); ok {
 			visit(event)
 		}
-		if errors.Is(err, io.EOF) {
-			return nil
+	})
+}
+
+var errLongLine = fmt.Errorf("it printed a line of more than %d MB", text.MaxLine>>20)
+
+func eachLine(stream io.Reader, visit func([]byte)) error {
+	var skipped error
+	err := text.EachLine(stream, func(line []byte, length int64) {
+		if int64(len(line)) < length {
+			skipped = errLongLine
 		}
-		if err != nil {
-			return err
-		}
+		visit(line)
+	})
+	return cmp.Or(err, skipped)
+}
+
+// tail keeps the end of a text that grows, where an answer is.
+type tail []byte
+
+func (t *tail) add(more string) {
+	if *t = append(*t, more...); len(*t) > 2*text.MaxLine {
+		*t = append((*t)[:0], (*t)[len(*t)-text.MaxLine:]...)
 	}
 }
 

@@ -33,7 +33,7 @@ func TestTheTextAfterTheLastToolCallIsTheAnswer(t *testing.T) {
 	long := strings.Repeat("x", 5<<20)
 	got := conclude(t, claude{}, clean, "a warning", says("Let me look."), claudeTool, `{"type":"user","message":{"content":"`+long+`"}}`,
 		`{"type":"novel"}`, says("We hit a rate limit: 401."), says(long), claudeEnd)
-	require.Equal(t, Transcript{Session: "s", Final: true, Text: "We hit a rate limit: 401.\n" + long}, got)
+	require.Equal(t, Transcript{Session: "s", Thread: "s", Final: true, Text: "We hit a rate limit: 401.\n" + long}, got)
 
 	got = conclude(t, codex{}, clean, `{"type":"thread.started","thread_id":"t"}`,
 		`{"type":"item.completed","item":{"type":"agent_message","text":"early"}}`, `{"type":"item.completed","item":{"type":"command_execution"}}`,

@@ -2,7 +2,6 @@ package record
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -32,7 +31,7 @@ func build(folder store.Folder, part string, own *run.Progress) (*run.Record, er
 		Brief: spec.Brief, BriefSHA256: spec.BriefSHA256(), Repository: spec.Repository, Snapshot: spec.Snapshot,
 		Change: t.coverage(), Scope: spec.Scope, Seats: spec.Seats, Waits: progress.Waits, Questions: progress.Questions,
 		Findings: t.findings(), Sections: t.sections(), Rules: t.rulings(), Checkpoints: progress.Checkpoints, Refusals: progress.Refusals,
-		Budget: progress.Budget, Archives: progress.Archives,
+		Sandbox: spec.Confinement.Mechanism, Budget: progress.Budget, Archives: progress.Archives,
 	}
 	r.State, r.WaitingFor = progress.State()
 	if spec.Rules != nil {
@@ -62,43 +61,6 @@ func build(folder store.Folder, part string, own *run.Progress) (*run.Record, er
 	}
 	r.Summary, r.Notes = t.summary(r), t.notes(r)
 	return r, t.err
-}
-
-// Preview is the record that a state of the root would give.
-func Preview(folder store.Folder, progress *run.Progress) (*run.Record, error) {
-	return build(folder, "", progress)
-}
-
-// Update stores the state of one of the run's workflows, and publishes the record.
-func Update(ctx context.Context, folder store.Folder, part string, progress *run.Progress) error {
-	return publish(ctx, folder, part, progress, func(*run.Record) {})
-}
-
-// Finish is Update for a run that has ended. save runs before anyone can see the record; if it fails, the record says so.
-func Finish(ctx context.Context, folder store.Folder, progress *run.Progress, save func(*run.Record) error) error {
-	return publish(ctx, folder, "", progress, func(final *run.Record) {
-		if err := save(final); err != nil {
-			final.Notes = append(final.Notes, "The report's files are missing from the run's folder: "+err.Error())
-		}
-	})
-}
-
-// publish writes the record last, since readers go by that. A run's workflows take turns.
-func publish(ctx context.Context, folder store.Folder, part string, progress *run.Progress, amend func(*run.Record)) error {
-	unlock, err := store.Lock(ctx, folder.Path("publish.lock"))
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	record, err := build(folder, part, progress)
-	if err != nil {
-		return err
-	}
-	amend(record)
-	if err := store.WriteJSON(stateFile(folder, part), progress); err != nil {
-		return err
-	}
-	return store.WriteJSON(folder.Path(store.RecordFile), record)
 }
 
 func (t *Texts) summary(r *run.Record) string {

@@ -171,6 +171,7 @@ func receiptLine(r *run.Receipt) string {
 // seatRow is one agent with all its roles.
 type seatRow struct {
 	Name, Roles, Model string
+	Sandbox            run.Mechanism
 	run.Spending
 }
 
@@ -184,7 +185,7 @@ func seatRows(r *run.Record) []seatRow {
 		if i := slices.IndexFunc(rows, func(row seatRow) bool { return row.Name == seat.Name }); i >= 0 {
 			rows[i].Roles += ", " + role
 		} else {
-			rows = append(rows, seatRow{seat.Name, role, seat.Written(), r.Spending(seat.Name)})
+			rows = append(rows, seatRow{seat.Name, role, seat.Written(), seat.Sandbox, r.Spending(seat.Name)})
 		}
 	}
 	return append(rows, seatRow{Name: "total", Spending: r.Spending()})

@@ -125,7 +125,7 @@ func raised(m run.Member) string {
 
 func (d *document) receipts(receipts []run.Receipt) {
 	d.add(bullets(receipts, func(r run.Receipt) string {
-		line := fmt.Sprintf("**%s**: %s (check %s)", CheckOutcome(r), code(r.Command), code(r.Check))
+		line := fmt.Sprintf("**%s**: %s (check %s, sandbox: %s)", CheckOutcome(r), code(r.Command), code(r.Check), r.Sandbox)
 		if r.Waiver != "" {
 			line += ", waived"
 		}

@@ -222,7 +222,11 @@ type Usage struct {
 
 // Known returns nil for a usage that says nothing, so that it is never shown as free.
 func (u Usage) Known() *Usage {
-	if u.InputTokens <= 0 && u.OutputTokens <= 0 && (u.CostUSD == nil || *u.CostUSD <= 0) {
+	u.InputTokens, u.CachedInputTokens, u.OutputTokens, u.EstimatedUSD = max(u.InputTokens, 0), max(u.CachedInputTokens, 0), max(u.OutputTokens, 0), nil
+	if u.CostUSD != nil && *u.CostUSD < 0 {
+		u.CostUSD = nil
+	}
+	if u.InputTokens == 0 && u.OutputTokens == 0 && (u.CostUSD == nil || *u.CostUSD == 0) {
 		return nil
 	}
 	return &u

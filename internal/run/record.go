@@ -70,6 +70,8 @@ type Record struct {
 
 	Supervision *SupervisionRecord `json:"supervision,omitempty"`
 	Budget      Budget             `json:"budget,omitzero"`
+	// Sandbox is synod's own, which confines checks, and the seats that bring none.
+	Sandbox Mechanism `json:"sandbox,omitempty"`
 	// Archives hold the older dispatches and receipts. Only the run.json of a long run that is still open has any.
 	Archives []Ref `json:"archives,omitempty"`
 }
@@ -213,8 +215,8 @@ type Receipt struct {
 	Flaky  bool   `json:"flaky,omitempty"`
 	Waiver string `json:"waiver,omitempty"`
 	// Output is the end of what it printed.
-	Output  string `json:"output"`
-	Sandbox string `json:"sandbox"`
+	Output  string    `json:"output"`
+	Sandbox Mechanism `json:"sandbox"`
 }
 
 // ActiveCall is a call that has not ended.

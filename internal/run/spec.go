@@ -39,8 +39,9 @@ type Spec struct {
 	Dismissals []Dismissal `json:"dismissals,omitempty"`
 	Notes      []string    `json:"notes,omitempty"`
 	Pull       *Pull       `json:"pull,omitempty"`
-	// Confined puts agents, set-up and checks into synod's sandbox, unless they bring their own.
-	Confined bool `json:"confined,omitempty"`
+	// Confined means that nothing may run outside a sandbox. Confinement says which applies.
+	Confined    bool        `json:"confined,omitempty"`
+	Confinement Confinement `json:"confinement,omitzero"`
 	// Works is set for a run that plans, builds or verifies commits.
 	Works *Works `json:"works,omitempty"`
 	// RuledOut is what the task's earlier runs have tried in vain.
@@ -97,9 +98,10 @@ type LimitPolicy string
 
 // The limit policies.
 const (
-	LimitBrief LimitPolicy = "" // wait, but not long
-	LimitWait  LimitPolicy = "wait"
-	LimitSkip  LimitPolicy = "skip"
+	LimitBrief    LimitPolicy = "" // wait, but not long
+	LimitWait     LimitPolicy = "wait"
+	LimitSkip     LimitPolicy = "skip"
+	LimitFallback LimitPolicy = "fallback"
 )
 
 // Grouping says who decides which findings are one issue.
@@ -155,6 +157,8 @@ type Provider struct {
 	Args    []string `json:"args,omitempty"`
 	// Unset names variables that would change who pays.
 	Unset []string `json:"unset,omitempty"`
+	// Inherit lets it use the user's hooks, skills and MCP servers.
+	Inherit bool `json:"inherit,omitempty"`
 }
 
 // Repository is the user's checkout.
@@ -163,6 +167,14 @@ type Repository struct {
 	// GitDir is shared by all worktrees, so it identifies the repository.
 	GitDir string `json:"gitDir"`
 	Branch string `json:"branch,omitempty"`
+	// Disarmed overrides the settings by which an untrusted repository's git config would run a program.
+	Disarmed []GitSetting `json:"disarmed,omitempty"`
+}
+
+// GitSetting is a key of git's config with its value.
+type GitSetting struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
 }
 
 // Key names the repository's folder in synod's home.
@@ -233,4 +245,27 @@ type Result struct {
 	Summary  string    `json:"summary"`
 	Sections []Section `json:"sections,omitempty"`
 	Findings []Item    `json:"findings,omitempty"`
+}
+
+// Mechanism is what confines a process.
+type Mechanism string
+
+// The mechanisms.
+const (
+	Unconfined Mechanism = "none"
+	Bubblewrap Mechanism = "bubblewrap"
+	Landlock   Mechanism = "landlock"
+	Seatbelt   Mechanism = "seatbelt"
+	// OwnSandbox is the one that a provider's CLI brings along.
+	OwnSandbox Mechanism = "the provider's own"
+)
+
+// Confinement is synod's sandbox on one machine, and what the user lets through it.
+type Confinement struct {
+	Mechanism Mechanism `json:"mechanism"`
+	Program   string    `json:"program,omitempty"`
+	Writable  []string  `json:"writable,omitempty"`
+	Sockets   []string  `json:"sockets,omitempty"`
+	// Offline cuts checks off from the network.
+	Offline bool `json:"offline,omitempty"`
 }

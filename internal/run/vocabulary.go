@@ -130,14 +130,17 @@ const (
 
 // Seat is one agent in one role. A worker that also leads appears twice under one name.
 type Seat struct {
-	Name     string `json:"name"`
-	Role     Role   `json:"role"`
-	Provider string `json:"provider"`
-	Model    string `json:"model"`
-	Effort   string `json:"effort,omitempty"`
-	Runner   string `json:"runner"`
-	Billing  string `json:"billing,omitempty"`
-	Lens     string `json:"lens,omitempty"`
+	Name     string    `json:"name"`
+	Role     Role      `json:"role"`
+	Provider string    `json:"provider"`
+	Model    string    `json:"model"`
+	Effort   string    `json:"effort,omitempty"`
+	Runner   string    `json:"runner"`
+	Billing  string    `json:"billing,omitempty"`
+	Lens     string    `json:"lens,omitempty"`
+	Sandbox  Mechanism `json:"sandbox,omitempty"`
+	// Fallback takes the seat at a usage limit, if the policy says so.
+	Fallback string `json:"fallback,omitempty"`
 }
 
 // Written is the seat as a flag gives it: provider[:model][@effort].

@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -138,4 +140,25 @@ func TryLock(path string) (unlock func(), ok bool) {
 	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	ok, _ = lock.TryLock()
 	return func() { _ = lock.Unlock() }, ok
+}
+
+// Full reports whether an error says that a disk has no room.
+func Full(err error) bool {
+	return err != nil && (strings.Contains(strings.ToLower(err.Error()), syscall.ENOSPC.Error()) || errors.Is(err, syscall.EDQUOT))
+}
+
+// CheckRoom refuses a folder on a disk that is full.
+func CheckRoom(dir string) error {
+	const least = 256 << 10
+	var disk syscall.Statfs_t
+	if syscall.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < least && (os.Geteuid() != 0 || disk.Bfree*uint64(disk.Bsize) < least) {
+		return fault.New("the disk that holds %s is full", dir).Next("free some room, as with `synod gc`; an open run then goes on with `synod resume`")
+	}
+	return nil
+}
+
+// Damaged reports whether an error says that a file is not the JSON that it was.
+func Damaged(err error) bool {
+	_, torn := errors.AsType[*json.SyntaxError](err)
+	return torn
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/secret"
 )
 
 // The files of a run's folder.
@@ -34,14 +35,18 @@ const (
 	EnvFile = "env.json"
 	// OwnEnvFile holds it whole, for synod's own pushes and calls of gh.
 	OwnEnvFile = "own-env.json"
+	// LaunchFile is the workflow's input, until that has started.
+	LaunchFile = "launch.json"
 	// ProposalFile is a pull request's title and body.
 	ProposalFile = "pull-request.md"
 	// StopFile tells every supervisor of the run to end its process.
 	StopFile = "stop"
 	// IndexFile is the git index of the snapshot, kept to tell what changed in the user's checkout.
 	IndexFile = "snapshot.index"
-	// PackFile keeps the snapshot's own objects once its ref is dropped.
+	// PackFile keeps the snapshot's own objects.
 	PackFile = "snapshot.pack"
+	// ObjectsDir has packs of the trees and commits that the run has made.
+	ObjectsDir = "objects"
 	// JobsDir has a folder for each agent call and each reproduction.
 	JobsDir = "calls"
 )
@@ -188,6 +193,13 @@ func readVersioned[T any](path string, format func(*T) int) (*T, error) {
 // ForgetShell removes the calling shell's environment.
 func (f Folder) ForgetShell() error {
 	return errors.Join(Remove(f.Path(EnvFile)), Remove(f.Path(OwnEnvFile)))
+}
+
+// Secrets are those of the calling shell, for as long as the run has its environment.
+func (f Folder) Secrets() secret.Mask {
+	agents, _ := ReadOptional[[]string](f.Path(EnvFile))
+	own, _ := ReadOptional[[]string](f.Path(OwnEnvFile))
+	return secret.In(append(agents, own...)...)
 }
 
 // SeatOf is the seat that made a call: the roster's, or its stand-in.

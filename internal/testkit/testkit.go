@@ -74,3 +74,15 @@ func Seeded(m *testing.M) int {
 	}
 	return m.Run()
 }
+
+// LongVariable turns on the tests that take minutes. Their names start with TestLong.
+const LongVariable = "SYNOD_TEST_LONG"
+
+// Long skips a test unless the long ones are asked for, and otherwise runs it beside others.
+func Long(t *testing.T) {
+	t.Helper()
+	if os.Getenv(LongVariable) == "" {
+		t.Skipf("set %s=1 to run it", LongVariable)
+	}
+	t.Parallel()
+}

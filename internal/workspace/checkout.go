@@ -60,6 +60,12 @@ func (c Checkout) Prepare(ctx context.Context, commit, base string) error {
 	return c.resetAgentGit(commit, base)
 }
 
+// Holds reports whether the checkout was last given that commit, and still has the baseline for its audit.
+func (c Checkout) Holds(commit string) bool {
+	m, err := readManifest(c.path(manifestFile))
+	return err == nil && m.Commit == commit
+}
+
 var errTouched = errors.New("the checkout was changed")
 
 // reuse moves an untouched checkout to commit. Any error means that it has to be rebuilt.

@@ -1,10 +1,12 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/synod/synod/internal/fault"
@@ -14,42 +16,65 @@ import (
 
 const refPrefix = "refs/synod/"
 
-// Pin keeps git from pruning the snapshot while the run is open, and brings it
-// back from the run's folder if it was pruned after the run had closed.
+// Pin keeps git from pruning the snapshot while the run is open. What only the snapshot holds
+// is kept in the run's folder too, and comes back from there if the repository has lost it.
 func (s Source) Pin(ctx context.Context, folder store.Folder, snapshot run.Snapshot) error {
-	if err := s.Recover(ctx, folder); err != nil {
+	if err := cmp.Or(s.Recover(ctx, folder), s.keepSnapshot(ctx, folder, snapshot)); err != nil {
 		return err
 	}
 	return s.git.Run(ctx, "update-ref", refPrefix+folder.ID, snapshot.Commit)
 }
 
-// Recover puts the objects that a closed run has kept back into the repository.
-func (s Source) Recover(ctx context.Context, folder store.Folder) error {
-	pack, err := os.ReadFile(folder.Path(store.PackFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err == nil {
-		_, err = s.git.Feed(ctx, pack, "unpack-objects", "-q")
-	}
-	return err
+// Unpin drops the ref, through which `git push --mirror` would publish untracked files.
+func (s Source) Unpin(ctx context.Context, folder store.Folder, snapshot run.Snapshot) error {
+	return errors.Join(s.keepSnapshot(ctx, folder, snapshot), s.git.Run(ctx, "update-ref", "-d", refPrefix+folder.ID))
 }
 
-// Unpin drops the ref, through which `git push --mirror` would publish untracked files.
-// What only the snapshot holds moves to the run's folder first.
-func (s Source) Unpin(ctx context.Context, folder store.Folder, snapshot run.Snapshot) error {
-	var keepErr error
+func (s Source) keepSnapshot(ctx context.Context, folder store.Folder, snapshot run.Snapshot) error {
 	if path := folder.Path(store.PackFile); snapshot.Commit != snapshot.Head && !store.Exists(path) {
-		revisions := snapshot.Commit + "\n"
-		if snapshot.Head != "" {
-			revisions += "^" + snapshot.Head + "\n"
-		}
-		var pack []byte
-		if pack, keepErr = s.git.Feed(ctx, []byte(revisions), "pack-objects", "--revs", "--stdout", "-q"); keepErr == nil {
-			keepErr = store.Write(path, pack)
+		return s.pack(ctx, path, snapshot.Commit, snapshot.Head)
+	}
+	return nil
+}
+
+// Keep stores what a tree or a commit adds to others in the run's folder, in place of what it kept under that name before.
+func (s Source) Keep(ctx context.Context, folder store.Folder, name, object string, others ...string) error {
+	return s.pack(ctx, folder.Path(store.ObjectsDir, name+".pack"), object, others...)
+}
+
+func (s Source) pack(ctx context.Context, path, object string, others ...string) error {
+	revisions := object + "\n"
+	for _, other := range others {
+		if other != "" {
+			revisions += "^" + other + "\n"
 		}
 	}
-	return errors.Join(keepErr, s.git.Run(ctx, "update-ref", "-d", refPrefix+folder.ID))
+	pack, err := s.git.Feed(ctx, []byte(revisions), "pack-objects", "--revs", "--stdout", "-q")
+	if err != nil {
+		return err
+	}
+	return store.Write(path, pack)
+}
+
+// Recover puts the objects that a run has kept back into the repository.
+func (s Source) Recover(ctx context.Context, folder store.Folder) error {
+	paths := []string{folder.Path(store.PackFile)}
+	entries, _ := os.ReadDir(folder.Path(store.ObjectsDir)) // an analysis has none
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".pack" {
+			paths = append(paths, folder.Path(store.ObjectsDir, entry.Name()))
+		}
+	}
+	for _, path := range paths {
+		pack, err := os.ReadFile(path)
+		if err == nil {
+			_, err = s.git.Feed(ctx, pack, "unpack-objects", "-q")
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
 }
 
 // fetchMissing completes a commit in a partial clone. A private checkout has no remote

@@ -178,7 +178,7 @@ func (s Source) completeSnapshot(ctx context.Context, snapshot *run.Snapshot) er
 		_, path, _ := strings.Cut(entry, "\t")
 		reason := "submodule"
 		if dir := filepath.Join(s.Root, path); snapshot.At == "" && store.Exists(filepath.Join(dir, ".git")) {
-			if dirty, _ := git.In(dir).Line(ctx, "status", "--porcelain"); dirty != "" {
+			if dirty, _ := s.git.At(dir).Line(ctx, "status", "--porcelain"); dirty != "" {
 				reason = "submodule with uncommitted work"
 			}
 		}

@@ -24,7 +24,15 @@ type Source struct {
 }
 
 // Open returns a repository that Discover found earlier.
-func Open(repo run.Repository) Source { return Source{repo, git.In(repo.Root)} }
+func Open(repo run.Repository) Source {
+	return Source{repo, git.In(repo.Root).Overridden(repo.Disarmed)}
+}
+
+// Distrusted is the repository without the programs that its own git config names.
+func (s Source) Distrusted(ctx context.Context) Source {
+	s.Disarmed = s.git.Disarm(ctx)
+	return Open(s.Repository)
+}
 
 // Discover finds the repository that contains dir.
 func Discover(ctx context.Context, dir string) (Source, error) {

@@ -35,7 +35,7 @@ type Blueprint struct {
 // so that LFS and other filters, line ends and ignore rules work as they do for the user.
 func (w Workshop) asSource(ctx context.Context, commit string) (git.Repo, error) {
 	index := w.path(auditGitDir, "source.index")
-	repo := git.In(w.Work()).With("GIT_DIR="+w.source.GitDir, "GIT_WORK_TREE="+w.Work(), "GIT_INDEX_FILE="+index).
+	repo := w.source.git.At(w.Work()).With("GIT_DIR="+w.source.GitDir, "GIT_WORK_TREE="+w.Work(), "GIT_INDEX_FILE="+index).
 		Configured("core.sparseCheckout=false", "index.sparse=false", "core.fileMode=true", "core.bare=false", "submodule.recurse=false")
 	return repo, errors.Join(store.Remove(index), store.Remove(index+".lock"), repo.Run(ctx, "read-tree", commit))
 }
@@ -217,12 +217,12 @@ func (w Workshop) fillSubmodules(ctx context.Context, under string, entries []en
 			continue
 		}
 		index := w.path(auditGitDir, "submodule.index")
-		into := git.In(clone).With("GIT_INDEX_FILE="+index, "GIT_WORK_TREE="+filepath.Join(w.Work(), path)).
+		into := w.source.git.At(clone).With("GIT_INDEX_FILE="+index, "GIT_WORK_TREE="+filepath.Join(w.Work(), path)).
 			Configured("core.sparseCheckout=false", "submodule.recurse=false")
 		if err := errors.Join(store.Remove(index), into.Run(ctx, "read-tree", "-u", "--reset", e.object)); err != nil {
 			return fmt.Errorf("the submodule %s lacks commit %s; run `git submodule update`: %w", path, e.object, err)
 		}
-		nested, err := listTree(ctx, git.In(clone), e.object)
+		nested, err := listTree(ctx, w.source.git.At(clone), e.object)
 		if err := errors.Join(err, w.fillSubmodules(ctx, path, nested)); err != nil {
 			return err
 		}

@@ -43,6 +43,7 @@ func Run(ctx context.Context, stateDir, name, configFile string) error {
 	if err != nil {
 		return err
 	}
+	sdkworker.SetBinaryChecksum(info.Build) // or the SDK reads the whole binary, which is half of a start
 	if !server.External() {
 		stop, err := startEmbedded(ctx, server, &info)
 		if err != nil {
@@ -56,9 +57,11 @@ func Run(ctx context.Context, stateDir, name, configFile string) error {
 	}
 	defer temporal.Close()
 
-	host := worker.Host{StateDir: stateDir, Executable: server.Path(daemonctl.BinaryFile)}
+	k := keeper{server, info.TaskQueue, temporal, &activities.Activities{Home: server.Home, Executable: server.Path(daemonctl.BinaryFile)}}
+	k.reclaim(ctx, info.Namespace)
 	w := sdkworker.New(temporal, info.TaskQueue, worker.Options())
-	worker.Register(w, host)
+	worker.RegisterWorkflows(w)
+	k.activities.Register(w)
 	if err := w.Start(); err != nil {
 		return err
 	}
@@ -67,7 +70,7 @@ func Run(ctx context.Context, stateDir, name, configFile string) error {
 		return err
 	}
 	slog.Info("ready", "pid", info.PID, "address", info.Address, "version", info.Version)
-	keeper{server, temporal, &activities.Activities{Home: server.Home, Executable: host.Executable}}.watch(ctx)
+	k.watch(ctx)
 	return nil
 }
 

@@ -1,9 +1,9 @@
 package daemon
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
 	"time"
@@ -11,12 +11,10 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/server/common/config"
 	sqliteplugin "go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
-	"go.temporal.io/server/schema"
 	"go.temporal.io/server/schema/sqlite"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/synod/synod/internal/daemonctl"
-	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )
@@ -28,20 +26,8 @@ const (
 	retention = 30 * 24 * time.Hour
 )
 
-// schemaStamp is kept beside the database, since Temporal neither records nor checks an SQLite schema.
-// Its visibility schema has changed under one version number, so that one is known by its digest.
-type schemaStamp struct {
-	Core       string `json:"core"`
-	Visibility string `json:"visibility"`
-}
-
-func currentSchema() (schemaStamp, error) {
-	visibility, err := fs.ReadFile(schema.Assets(), "sqlite/v3/visibility/schema.sql")
-	return schemaStamp{Core: sqlite.Version, Visibility: run.Digest(visibility)}, err
-}
-
-// openDatabase makes the file on first use, and refuses one that has another schema.
-func openDatabase(home daemonctl.Server) (*config.SQL, error) {
+// openDatabase makes the file on first use, and migrates one of an earlier server.
+func openDatabase(ctx context.Context, home daemonctl.Server) (*config.SQL, error) {
 	path := home.Path(databaseFile)
 	want, err := currentSchema()
 	if err == nil && !store.Exists(path) {
@@ -50,9 +36,8 @@ func openDatabase(home daemonctl.Server) (*config.SQL, error) {
 	if err != nil {
 		return nil, fmt.Errorf("create %s: %w", path, err)
 	}
-	if have, err := store.ReadJSON[schemaStamp](home.Path(schemaFile)); err != nil || have != want {
-		return nil, fault.New("%s has the schema %q, which this synod cannot open", path, have.Core).
-			Next("use the synod that wrote it, or move the file away: reports stay, and open runs are lost")
+	if err := upgrade(ctx, path, home.Path(schemaFile), want); err != nil {
+		return nil, err
 	}
 	return sqlConfig(path, map[string]string{"mode": "rw", "journal_mode": "wal", "synchronous": "full"}), nil
 }
@@ -86,6 +71,9 @@ func createDatabase(path string) error {
 
 // sqlConfig escapes the path, which the plugin puts into a URI as it is.
 func sqlConfig(path string, attributes map[string]string) *config.SQL {
-	escaped := strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(path)
-	return &config.SQL{PluginName: sqliteplugin.PluginName, DatabaseName: escaped, ConnectAttributes: attributes}
+	return &config.SQL{PluginName: sqliteplugin.PluginName, DatabaseName: inURI(path), ConnectAttributes: attributes}
+}
+
+func inURI(path string) string {
+	return strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(path)
 }

@@ -66,7 +66,7 @@ func choosePorts(ctx context.Context, path string) (ports, error) {
 func startEmbedded(ctx context.Context, home daemonctl.Server, info *daemonctl.Info) (stop func(), err error) {
 	token, errToken := store.Secret(ctx, home.Path(daemonctl.TokenFile))
 	uiToken, errUIToken := store.Secret(ctx, home.Path(daemonctl.UITokenFile))
-	database, errDatabase := openDatabase(home)
+	database, errDatabase := openDatabase(ctx, home)
 	internode, errTLS := newInternodeTLS()
 	p, errPorts := choosePorts(ctx, home.Path(daemonctl.PortsFile))
 	if err := errors.Join(errToken, errUIToken, errDatabase, errTLS, errPorts); err != nil {
@@ -132,6 +132,7 @@ func tuning() dynamicconfig.StaticClient {
 		dynamicconfig.TransferProcessorMaxPollRPS.Key():                  pollRate,
 		dynamicconfig.TimerProcessorMaxPollRPS.Key():                     pollRate,
 		dynamicconfig.VisibilityProcessorMaxPollRPS.Key():                pollRate,
+		dynamicconfig.EnableActivityEagerExecution.Key():                 true, // spares each activity a trip through matching
 		dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():           1,
 		dynamicconfig.MatchingNumTaskqueueWritePartitions.Key():          1,
 		dynamicconfig.ForceSearchAttributesCacheRefreshOnRead.Key():      true,

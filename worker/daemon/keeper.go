@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/synod/synod/activities"
+	runs "github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/gc"
@@ -29,12 +30,13 @@ const (
 // keeper closes the runs whose workflows have ended without closing them, and notices when the daemon is idle.
 type keeper struct {
 	server     daemonctl.Server
+	queue      string
 	temporal   client.Client
 	activities *activities.Activities
 }
 
 func (k keeper) watch(ctx context.Context) {
-	busy, trimmed := time.Now(), time.Time{}
+	busy, trimmed, sleep := time.Now(), time.Time{}, vigil{}
 	for ticker := time.NewTicker(sweepEvery); ; {
 		select {
 		case <-ctx.Done():
@@ -45,6 +47,7 @@ func (k keeper) watch(ctx context.Context) {
 			slog.Info("exiting: the home was deleted")
 			return
 		}
+		sleep.keep(ctx, k.activities.Working())
 		if open := k.openRuns(); len(open) > 0 {
 			busy = time.Now()
 			k.sweep(ctx, open)
@@ -100,20 +103,40 @@ func (k keeper) openRuns() []string {
 
 // sweep asks once for all running workflows. That list lags, so a run that it lacks is then asked about alone.
 func (k keeper) sweep(ctx context.Context, open []string) {
-	queue, _ := k.server.Home.TaskQueue(ctx)
-	listed, _ := k.temporal.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{
-		Query: "ExecutionStatus = 'Running' AND TaskQueue = '" + queue + "'",
-	})
-	running := map[string]bool{}
-	for _, execution := range listed.GetExecutions() {
-		running[execution.GetExecution().GetWorkflowId()] = true
-	}
+	running := k.running(ctx)
 	for _, id := range open {
 		if running[id] {
 			continue
 		}
 		if err := k.closeIfEnded(ctx, id); err != nil {
 			slog.Warn("cannot sweep up", "run", id, "error", err)
+		}
+	}
+}
+
+func (k keeper) running(ctx context.Context) map[string]bool {
+	listed, _ := k.temporal.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{
+		Query: "ExecutionStatus = 'Running' AND TaskQueue = '" + k.queue + "'",
+	})
+	running := map[string]bool{}
+	for _, execution := range listed.GetExecutions() {
+		running[execution.GetExecution().GetWorkflowId()] = true
+	}
+	return running
+}
+
+// reclaim fails the activities that the last daemon took with it, so that their retries need not wait for a heartbeat's timeout.
+// It runs before the worker starts, and this home's queue has no other. What it misses times out as usual.
+func (k keeper) reclaim(ctx context.Context, namespace string) {
+	if len(k.openRuns()) == 0 {
+		return
+	}
+	for id := range k.running(ctx) {
+		described, _ := k.temporal.DescribeWorkflowExecution(ctx, id, "")
+		for _, pending := range described.GetPendingActivities() {
+			if pending.GetState() == enums.PENDING_ACTIVITY_STATE_STARTED {
+				_ = k.temporal.CompleteActivityByID(ctx, namespace, id, "", pending.GetActivityId(), nil, errors.New("its worker is gone"))
+			}
 		}
 	}
 }
@@ -130,6 +153,9 @@ func (k keeper) closeIfEnded(ctx context.Context, id string) error {
 	}
 	described, err := k.temporal.DescribeWorkflowExecution(ctx, id, "")
 	if _, unknown := errors.AsType[*serviceerror.NotFound](err); unknown {
+		if folder := k.server.Home.Run(id); folder.Published() && store.Exists(folder.Path(store.LaunchFile)) {
+			return runs.Launch(ctx, k.temporal, folder)
+		}
 		return k.activities.Abandon(ctx, id, run.Failed, "Temporal has no workflow for it: it was never started, or was deleted")
 	}
 	switch status := described.GetWorkflowExecutionInfo().GetStatus(); {

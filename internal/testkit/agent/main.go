@@ -15,7 +15,7 @@
 //	turn N ACTION...     do so only in that turn of a supervised run
 //	say TEXT, exit N     end with this instead of the answer
 //
-// It keeps its prompt and request in "seen", and its key and pid in "calls".
+// It keeps its prompt and request in "seen", its key and pid in "calls", and its key in "finished" once it has answered.
 package main
 
 import (
@@ -88,7 +88,7 @@ func main() {
 	check(json.Unmarshal(request.Input, &a.docket))
 	check(os.WriteFile(inWorld("seen", key+".prompt"), must(io.ReadAll(os.Stdin)), 0o600))
 	check(os.WriteFile(inWorld("seen", key+".request"), must(json.Marshal(request)), 0o600))
-	must(fmt.Fprintln(must(os.OpenFile(inWorld("calls"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)), key, os.Getpid()))
+	note("calls", fmt.Sprint(key, " ", os.Getpid()))
 
 	a.answer = scriptedAnswer{Summary: "A scripted " + string(request.Kind) + " answer.", Groups: [][]string{}, Votes: []scriptedVote{}, Verdict: run.AdviseContinue}
 	for _, item := range a.docket.Findings {
@@ -111,6 +111,11 @@ func main() {
 		keys[name] = a.extra[name]
 	}
 	fmt.Printf("Here is my answer.\n```json\n%s\n```\n", must(json.Marshal(keys)))
+	note("finished", key)
+}
+
+func note(file, line string) {
+	must(fmt.Fprintln(must(os.OpenFile(inWorld(file), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)), line))
 }
 
 func (a *actor) act(action string, args []string) {

@@ -1,0 +1,84 @@
+package intake
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/run"
+)
+
+// confine finds the sandbox, and refuses a run that needs one and has none.
+func (d *draft) confine(ctx context.Context) error {
+	spec, setting := d.spec, d.Config.Sandbox.Value
+	spec.Confined = setting == config.SandboxRequired || d.Unattended
+	for _, path := range slices.Concat(d.Config.Confinement.Writable, d.Config.Confinement.Sockets) {
+		if !filepath.IsAbs(path) && !strings.HasPrefix(path, "~/") {
+			return fault.Usage("confinement: %q is a relative path", path).Next("start it with / or ~/")
+		}
+	}
+	var missing error
+	if spec.Confinement, missing = Sandbox(ctx, d.Config, d.agentEnv); !d.sandboxSeats() && !spec.Builds() && d.Config.Workspace.Setup == "" && !d.Repro {
+		return nil // every process brings its own
+	}
+	needs := `sandbox = "required"`
+	switch {
+	case missing == nil:
+		return nil
+	case d.Repro:
+		needs = "--repro"
+	case d.Unattended:
+		needs = "--unattended"
+	case !spec.Confined:
+		if setting != config.Off {
+			d.note("There is no sandbox, since %v. Agents and checks run with your rights.", missing)
+		}
+		return nil
+	}
+	if setting == config.Off {
+		return fault.Usage("%s never runs without a sandbox, and the config turns that off", needs).Next(`set sandbox = "auto", or leave out %s`, needs)
+	}
+	return fault.Usage("%s needs a sandbox, and %w", needs, missing).Next("install bubblewrap, or leave out %s", needs)
+}
+
+// sandboxSeats says of each seat what confines it, and reports whether one depends on synod for that.
+func (d *draft) sandboxSeats() (needed bool) {
+	own := func(name string) bool {
+		adapter, known := provider.Lookup(d.spec.Providers[name].Adapter)
+		return known && adapter.Capabilities().Sandboxed
+	}
+	for i, seat := range d.spec.Seats {
+		if d.spec.Seats[i].Sandbox = d.spec.Confinement.Mechanism; own(seat.Provider) {
+			d.spec.Seats[i].Sandbox = run.OwnSandbox
+		}
+	}
+	for name := range d.spec.Providers {
+		needed = needed || !own(name)
+	}
+	return needed
+}
+
+// Sandbox is synod's own on this machine, as the config shapes it. The error says why there is none.
+func Sandbox(ctx context.Context, cfg config.Config, shell proc.Environment) (run.Confinement, error) {
+	if cfg.Sandbox.Value == config.Off {
+		return run.Confinement{Mechanism: run.Unconfined}, fault.New(`the config has sandbox = "off"`)
+	}
+	absolute := func(paths []string) []string {
+		paths = slices.Clone(paths)
+		for i, path := range paths {
+			if strings.HasPrefix(path, "~/") {
+				paths[i] = filepath.Join(shell.Get("HOME"), path[1:])
+			}
+		}
+		return paths
+	}
+	found, err := proc.FindSandbox(ctx, shell)
+	found.Writable, found.Sockets = absolute(cfg.Confinement.Writable), absolute(cfg.Confinement.Sockets)
+	found.Offline = cfg.Confinement.Network != nil && !*cfg.Confinement.Network
+	return found, err
+}

@@ -1,0 +1,39 @@
+package daemon
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"os/exec"
+	"runtime"
+)
+
+// vigil holds off the sleep of an idle machine. The helper waits on a pipe, so it ends with the daemon however that ends.
+type vigil struct {
+	pipe   io.Closer
+	failed bool
+}
+
+func (v *vigil) keep(ctx context.Context, awake bool) {
+	if !awake && v.pipe != nil {
+		_ = v.pipe.Close()
+		v.pipe = nil
+	}
+	if !awake || v.pipe != nil || v.failed {
+		return
+	}
+	helper := exec.CommandContext(ctx, "systemd-inhibit", "--what=idle", "--who=synod", "--why=Agents are working", "cat")
+	if runtime.GOOS == "darwin" {
+		helper = exec.CommandContext(ctx, "caffeinate", "-i", "cat")
+	}
+	pipe, err := helper.StdinPipe()
+	if err == nil {
+		err = helper.Start()
+	}
+	if v.failed = err != nil; v.failed {
+		slog.Info("idle sleep is not held off", "reason", err)
+		return
+	}
+	v.pipe = pipe
+	go func() { _ = helper.Wait() }()
+}

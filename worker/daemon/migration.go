@@ -1,0 +1,160 @@
+package daemon
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"go.temporal.io/server/schema"
+	"go.temporal.io/server/schema/sqlite"
+	"golang.org/x/mod/semver"
+
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+const (
+	coreSteps        = "sqlite/v3/temporal/versioned"
+	visibilitySchema = "sqlite/v3/visibility/schema.sql"
+	visibilityTable  = "executions_visibility"
+)
+
+// schemaStamp is synod's own, since Temporal neither records nor checks an SQLite schema.
+// Its visibility schema has changed under one version number, so that one is known by its digest.
+type schemaStamp struct {
+	Core       string `json:"core"`
+	Visibility string `json:"visibility"`
+}
+
+func currentSchema() (schemaStamp, error) {
+	visibility, err := fs.ReadFile(schema.Assets(), visibilitySchema)
+	return schemaStamp{Core: sqlite.Version, Visibility: run.Digest(visibility)}, err
+}
+
+// upgrade brings a database to the wanted schema in one transaction, after a backup. The stamp in the database changes
+// with it; the one in stampFile speaks for a database that has none yet, and keeps an earlier synod off a migrated one.
+func upgrade(ctx context.Context, file, stampFile string, want schemaStamp) (err error) {
+	db, err := sql.Open("sqlite", "file:"+inURI(file)+"?mode=rw")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	beside, errBeside := store.ReadJSON[schemaStamp](stampFile)
+	have := beside
+	stamped := db.QueryRowContext(ctx, "SELECT core, visibility FROM synod_schema").Scan(&have.Core, &have.Visibility) == nil
+	newer := func(s schemaStamp) bool {
+		return !semver.IsValid("v"+s.Core) || semver.Compare("v"+s.Core, "v"+want.Core) > 0
+	}
+	if newer(have) || errBeside == nil && newer(beside) {
+		return fault.New("%s has the schema %q, which this synod cannot open", file, max(have.Core, beside.Core)).
+			Next("use the synod that wrote it, or move the file away: reports stay, and open runs are lost")
+	}
+	if have != want {
+		backup := fmt.Sprintf("%s.%s-%.8s.backup", file, have.Core, have.Visibility)
+		if err = store.Remove(backup); err == nil {
+			_, err = db.ExecContext(ctx, "VACUUM INTO ?", backup)
+		}
+		if err = errors.Join(err, os.Chmod(backup, store.FileMode)); err != nil {
+			return fault.New("cannot back %s up for its migration: %w", file, err).Next("make room for a copy of it")
+		}
+		slog.Info("migrating the database", "from", have.Core, "to", want.Core, "backup", backup)
+	}
+	if have != want || !stamped {
+		if err := migrate(ctx, db, have, want); err != nil {
+			return fault.New("cannot migrate %s, which is unchanged: %w", file, err).Next("finish the open runs with the synod that wrote it, then move the file away")
+		}
+	}
+	if beside == want {
+		return nil
+	}
+	return store.WriteJSON(stampFile, want)
+}
+
+func migrate(ctx context.Context, db *sql.DB, have, want schemaStamp) error {
+	scripts, err := coreScripts(have.Core)
+	if err != nil {
+		return err
+	}
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := execute(ctx, tx, scripts...); err != nil {
+		return err
+	}
+	if have.Visibility != want.Visibility {
+		if err := rebuildVisibility(ctx, tx); err != nil {
+			return err
+		}
+	}
+	if err := execute(ctx, tx, "DROP TABLE IF EXISTS synod_schema", "CREATE TABLE synod_schema (core TEXT, visibility TEXT)"); err != nil {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, "INSERT INTO synod_schema VALUES (?, ?)", want.Core, want.Visibility); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func execute(ctx context.Context, tx *sql.Tx, scripts ...string) error {
+	for _, script := range scripts {
+		if _, err := tx.ExecContext(ctx, script); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// coreScripts are Temporal's own steps from a version on.
+func coreScripts(from string) (scripts []string, err error) {
+	steps, err := fs.ReadDir(schema.Assets(), coreSteps)
+	slices.SortFunc(steps, func(a, b fs.DirEntry) int { return semver.Compare(a.Name(), b.Name()) })
+	for _, step := range steps {
+		if semver.Compare(step.Name(), "v"+from) <= 0 {
+			continue
+		}
+		var manifest struct {
+			Files []string `json:"SchemaUpdateCqlFiles"`
+		}
+		data, errManifest := fs.ReadFile(schema.Assets(), path.Join(coreSteps, step.Name(), "manifest.json"))
+		err = errors.Join(err, errManifest, json.Unmarshal(data, &manifest))
+		for _, name := range manifest.Files {
+			script, errScript := fs.ReadFile(schema.Assets(), path.Join(coreSteps, step.Name(), name))
+			scripts, err = append(scripts, string(script)), errors.Join(err, errScript)
+		}
+	}
+	return scripts, err
+}
+
+// rebuildVisibility makes those tables anew, since Temporal has no steps for them, and puts the rows back.
+func rebuildVisibility(ctx context.Context, tx *sql.Tx) error {
+	const kept = "synod_kept"
+	definition, err := fs.ReadFile(schema.Assets(), visibilitySchema)
+	if err != nil {
+		return err
+	}
+	var drops, columns string
+	if err := tx.QueryRowContext(ctx, `SELECT group_concat('DROP TABLE "' || name || '"', ';') FROM pragma_table_list
+		WHERE name LIKE ? AND type IN ('table', 'virtual')`, visibilityTable+"%").Scan(&drops); err != nil {
+		return err
+	}
+	if err := execute(ctx, tx, "CREATE TABLE "+kept+" AS SELECT * FROM "+visibilityTable, drops, string(definition)); err != nil {
+		return err
+	}
+	// table_info leaves out the generated columns.
+	if err := tx.QueryRowContext(ctx, `SELECT group_concat(name) FROM pragma_table_info(?) WHERE name IN (SELECT name FROM pragma_table_info(?))`,
+		visibilityTable, kept).Scan(&columns); err != nil {
+		return err
+	}
+	return execute(ctx, tx, strings.Join([]string{"INSERT INTO", visibilityTable, "(", columns, ") SELECT", columns, "FROM", kept}, " "), "DROP TABLE "+kept)
+}

@@ -1,0 +1,63 @@
+package workflows
+
+import (
+	"errors"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/run"
+)
+
+const (
+	// redoTries bounds how often a step is done anew, unasked, because its process or checkout has vanished.
+	redoTries = 3
+	// roomProbe is how long a run waits before it tries a full disk again.
+	roomProbe = 2 * time.Second
+)
+
+func failedWith(err error, kind string) bool {
+	application, ok := errors.AsType[*temporal.ApplicationError](err)
+	return ok && application.Type() == kind
+}
+
+// mends is false in the replay of a run that met trouble under a release which gave up instead.
+func mends(ctx workflow.Context) bool {
+	return workflow.GetVersion(ctx, "wait-for-mending", workflow.DefaultVersion, 1) == 1
+}
+
+// persist has the user mend what made a step fail, such as a full disk or a repository that is gone, and then does
+// the same step again, so that nothing paid for is lost. It gives up in an analysis that waits for nobody.
+func persist[Result any](ctx workflow.Context, c *conductor, seat string, step func() (Result, error)) (Result, error) {
+	for {
+		result, err := step()
+		alone := c.in.Policy.Unattended && c.loop == run.WorkflowDeliberate
+		if err == nil || alone || c.halted != nil || failedWith(err, activities.ErrorLost) || c.excused(seat) || !mends(ctx) {
+			return result, err
+		}
+		c.waitFor(ctx, run.Wait{For: run.ForSetup, Worker: seat, Obstacle: run.Obstacle{Detail: cause(err)}})
+	}
+}
+
+// redo repeats a step that a reboot, or the loss of its checkout, has cut off.
+func redo[Result any](step func() (Result, error)) (result Result, err error) {
+	for range redoTries {
+		if result, err = step(); !failedWith(err, activities.ErrorLost) {
+			break
+		}
+	}
+	return result, err
+}
+
+// write runs one of the activities that store the state. Nobody could be told of a full disk, so it just waits for room.
+func (c *conductor) write(ctx workflow.Context, name string) error {
+	for {
+		_, err := locally[struct{}](ctx, name, c.state())
+		if !failedWith(err, activities.ErrorFull) {
+			return err
+		}
+		sleep(ctx, roomProbe, "the disk is full", func() bool { return false })
+	}
+}
