@@ -17,7 +17,7 @@ import (
 func (a *Activities) Audit(ctx context.Context, in run.Call) (bool, error) {
 	return withCall(ctx, a, in, func(c *call) (bool, error) {
 		checkout, err := c.checkout()
-		if err != nil {
+		if err != nil || c.native() { // the calling agent can be anywhere, so a clean checkout would prove nothing
 			return false, err
 		}
 		// The result is stored before the evidence is tidied away, so that a retry finds the same.

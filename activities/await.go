@@ -55,13 +55,34 @@ func (c *call) transcript(exit proc.Exit) (provider.Transcript, error) {
 	if exit.Ending == proc.Lost && !t.Final {
 		t = c.salvage(t, cmp.Or(t.Thread, before.Session))
 	}
+	t = t.Continuing(before, exit)
 	t.Provider = c.seat.Provider
-	return t.Continuing(before, exit), errors.Join(errRead, errBefore)
+	c.estimate(&t)
+	return t, errors.Join(errRead, errBefore)
+}
+
+// estimate prices a usage that came with no cost, by the model that the CLI says it used, or else the seat's.
+func (c *call) estimate(t *provider.Transcript) {
+	prices := c.spec.Providers[c.seat.Provider].Prices
+	if t.Usage == nil || t.Usage.CostUSD != nil || len(prices) == 0 {
+		return
+	}
+	if shell, err := c.shell(); err == nil && t.Model == "" && c.seat.Model == "" {
+		conversation, _ := provider.Recall(c.adapter, shell, t.Thread)
+		t.Model = conversation.Model
+	}
+	for _, model := range []string{t.Model, c.seat.Model} {
+		if price, known := prices[model]; known {
+			t.Usage = new(*t.Usage) // it may be the total too
+			price.Estimate(t.Usage)
+			return
+		}
+	}
 }
 
 // salvage asks the CLI's own record how far a call came that a crash has cut off from its stream.
 func (c *call) salvage(t provider.Transcript, session string) provider.Transcript {
-	shell, errShell := store.ReadJSON[proc.Environment](c.folder.Path(store.EnvFile))
+	shell, errShell := c.shell()
 	sent, errPrompt := os.ReadFile(c.file(store.PromptFile))
 	job, errJob := os.Stat(c.file(store.PromptFile))
 	conversation, found := provider.Recall(c.adapter, shell, session)

@@ -99,6 +99,9 @@ func (a *Activities) Dispatch(ctx context.Context, in run.Call) (bool, error) {
 				return false, err
 			}
 		}
+		if c.native() {
+			return true, nil
+		}
 		err := c.job.Launch(ctx, a.Executable)
 		return c.job.Launched(), err
 	})
@@ -109,24 +112,61 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 	if err != nil {
 		return fmt.Errorf("prepare a checkout: %w", err)
 	}
-	before, err := c.predecessor()
+	request, err := c.request(ctx, checkout.Work())
 	if err != nil {
 		return err
 	}
-	form, scratch := answer.For(c.spec, c.Key.Kind), c.scratch()
-	input, err := c.brief(ctx, form, checkout.Work(), before.Session != "")
-	if err = cmp.Or(err, c.repeatUnheard(before)); err != nil {
+	invocation, err := c.adapter.Invoke(request)
+	if c.StandIn != nil {
+		err = cmp.Or(err, store.WriteJSON(c.file(store.SeatFile), c.seat))
+	}
+	if err := errors.Join(err, os.MkdirAll(request.Scratch, store.DirMode), store.Write(c.file(store.LeaseFile), []byte(checkout.Dir()))); err != nil {
 		return err
 	}
-	vendor := c.spec.Providers[c.seat.Provider]
-	shell, err := store.ReadJSON[proc.Environment](c.folder.Path(store.EnvFile))
+	job := proc.Job{
+		Argv: invocation.Argv, Dir: cmp.Or(invocation.Dir, checkout.Work()), Stdin: c.file(store.PromptFile), Manual: c.native(),
+		EnvFile: c.folder.Env(), MoreEnvFile: c.folder.ProviderEnv(c.seat.Provider), Unset: request.Provider.Unset, Set: append(invocation.Env, "SYNOD_SCRATCH="+request.Scratch),
+		Limits: c.spec.LimitsOf(c.Key.Kind), StopFile: c.folder.Path(store.StopFile),
+	}
+	if c.Time > 0 {
+		job.Limits.Timeout = min(job.Limits.Timeout, c.Time)
+	}
+	for _, gate := range []proc.Gate{{Dir: a.Home.Path("gates", "of-"+c.seat.Provider), Width: request.Provider.MaxCalls}, {Dir: a.Home.Path("gates", "all"), Width: c.spec.MaxCalls}} {
+		if gate.Width > 0 && !job.Manual {
+			job.Gates = append(job.Gates, gate)
+		}
+	}
+	if invocation.Prompt != "" {
+		job.Stdin = c.file(store.StdinFile)
+		err = errors.Join(os.MkdirAll(job.Dir, store.DirMode), store.Write(job.Stdin, []byte(invocation.Prompt)))
+	}
+	if err == nil && !job.Manual && !c.adapter.Capabilities().Sandboxed {
+		job.Fence, err = a.fence(ctx, c.spec, checkout, request.Scratch, c.job)
+	}
 	if err != nil {
 		return err
 	}
-	request := provider.Request{
-		Run: c.Run, Key: c.Key, Seat: c.seat, Provider: vendor, Session: before.Session, Grant: run.GrantFull,
-		Schema: form.Schema(), StrictSchema: form.StrictSchema(), Input: input,
-		Folder: string(c.job), Checkout: checkout.Work(), Scratch: scratch, Shell: shell,
+	if job.Fence != nil {
+		job.Fence.Shared, job.Fence.Guarded = append(job.Fence.Shared, invocation.State...), invocation.Guarded
+		job.Fence.Lent = append(job.Fence.Lent, job.Argv[0], invocation.Dir)
+	}
+	return c.job.Define(job)
+}
+
+// request writes the call's prompt, and says all that its adapter needs to know.
+func (c *call) request(ctx context.Context, checkout string) (request provider.Request, err error) {
+	before, errBefore := c.predecessor()
+	shell, errShell := c.shell()
+	form := answer.For(c.spec, c.Key.Kind)
+	input, errBrief := c.brief(ctx, form, checkout, before.Session != "")
+	if err := cmp.Or(errBefore, errShell, errBrief, c.repeatUnheard(before)); err != nil {
+		return request, err
+	}
+	prompt, err := os.ReadFile(c.file(store.PromptFile))
+	request = provider.Request{
+		Run: c.Run, Key: c.Key, Seat: c.seat, Provider: c.spec.Providers[c.seat.Provider], Session: before.Session, Grant: run.GrantFull,
+		Schema: form.Schema(), StrictSchema: form.StrictSchema(), Input: input, Prompt: string(prompt),
+		Folder: string(c.job), Checkout: checkout, Scratch: c.scratch(), Elsewhere: c.scratch() + ".start", Shell: shell,
 	}
 	if c.Key.Kind == run.KindExecute && c.spec.Works.Adopted != nil {
 		request.Grant = c.spec.Works.Adopted.Grant
@@ -134,32 +174,17 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 	if adopted := c.adopted(); adopted != nil && before.Session == "" {
 		request.Session, request.Fork = adopted.ID, true
 	}
-	invocation, err := c.adapter.Invoke(request)
-	if c.StandIn != nil {
-		err = cmp.Or(err, store.WriteJSON(c.file(store.SeatFile), c.seat))
-	}
-	if err := errors.Join(err, os.MkdirAll(scratch, store.DirMode), store.Write(c.file(store.LeaseFile), []byte(checkout.Dir()))); err != nil {
-		return err
-	}
-	job := proc.Job{
-		Argv: invocation.Argv, Dir: checkout.Work(), Stdin: c.file(store.PromptFile),
-		EnvFile: c.folder.Path(store.EnvFile), Unset: vendor.Unset, Set: append(invocation.Env, "SYNOD_SCRATCH="+scratch),
-		Limits: c.spec.LimitsOf(c.Key.Kind), StopFile: c.folder.Path(store.StopFile),
-	}
-	if c.Time > 0 {
-		job.Limits.Timeout = min(job.Limits.Timeout, c.Time)
-	}
-	if !c.adapter.Capabilities().Sandboxed {
-		if job.Fence, err = a.fence(ctx, c.spec, checkout, scratch, c.job); err != nil {
-			return err
-		}
-	}
-	if job.Fence != nil {
-		job.Fence.Shared, job.Fence.Guarded = append(job.Fence.Shared, invocation.State...), invocation.Guarded
-		job.Fence.Lent = append(job.Fence.Lent, vendor.Command[0])
-	}
-	return c.job.Define(job)
+	return request, err
 }
+
+// shell is the environment of the call's CLI.
+func (c *call) shell() (proc.Environment, error) {
+	shell, errShell := store.ReadJSON[proc.Environment](c.folder.Env())
+	more, errMore := store.ReadOptional[proc.Environment](c.folder.ProviderEnv(c.seat.Provider))
+	return shell.With(more...), cmp.Or(errShell, errMore)
+}
+
+func (c *call) native() bool { return c.seat.Runner == run.RunnerNative }
 
 // seatCheckout leaves a workshop as it is: Setup has made it ready, and an interrupted call's work is in it.
 func (a *Activities) seatCheckout(ctx context.Context, c *call) (workspace.Checkout, error) {

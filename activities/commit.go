@@ -74,7 +74,7 @@ func (s *site) messages(ctx context.Context, approval *run.Approval, proposed st
 }
 
 func (s *site) commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
-	shell, err := store.ReadJSON[proc.Environment](s.folder.Path(store.EnvFile))
+	shell, err := store.ReadJSON[proc.Environment](s.folder.Env())
 	if err != nil {
 		return "", err
 	}

@@ -24,7 +24,7 @@ func confinement(ctx context.Context, spec *run.Spec, shell proc.Environment) (r
 // fence lets a job write to its checkout and scratch folder, and see nothing else of synod's home. It is nil for a run with no sandbox.
 func (a *Activities) fence(ctx context.Context, spec *run.Spec, checkout workspace.Checkout, scratch string, job proc.Folder) (*proc.Fence, error) {
 	folder := a.Home.Run(spec.ID)
-	shell, errShell := store.ReadJSON[proc.Environment](folder.Path(store.EnvFile))
+	shell, errShell := store.ReadJSON[proc.Environment](folder.Env())
 	sandbox, errSandbox := confinement(ctx, spec, shell)
 	if err := cmp.Or(errShell, errSandbox); err != nil || sandbox.Mechanism == run.Unconfined {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/synod/synod/internal/notify"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/record"
 	"github.com/synod/synod/internal/report"
@@ -17,7 +18,12 @@ import (
 
 // Publish writes run.json, from which every command reads the run.
 func (a *Activities) Publish(ctx context.Context, s State) error {
-	return record.Update(ctx, a.Home.Run(s.Run), s.Part, s.Progress)
+	folder := a.Home.Run(s.Run)
+	published, err := record.Update(ctx, folder, s.Part, s.Progress)
+	if err == nil && published.NeedsPerson() && published.WaitingFor != run.ForHost {
+		notify.For(folder).Send(ctx, published)
+	}
+	return err
 }
 
 // Stop ends every process of the run, and keeps new ones from starting.
@@ -66,7 +72,10 @@ func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 // Report writes the reports and the final record, frees the run's checkouts and removes the caller's environment.
 func (a *Activities) Report(ctx context.Context, s State) error {
 	folder := a.Home.Run(s.Run)
-	return record.Finish(ctx, folder, s.Progress, folder.Secrets(), func(final *run.Record) error {
+	notifier := notify.For(folder)
+	var published *run.Record
+	err := record.Finish(ctx, folder, s.Progress, folder.Secrets(), func(final *run.Record) error {
+		published = final
 		if err := report.Save(folder, final); store.Full(err) {
 			return err
 		} else if err != nil {
@@ -75,6 +84,10 @@ func (a *Activities) Report(ctx context.Context, s State) error {
 		// Whoever sees the final record may start the next run at once, and should find the checkouts free.
 		return errors.Join(folder.ForgetShell(), store.Remove(folder.Path(store.LaunchFile)), store.Remove(a.Home.OpenMarker(s.Run)))
 	})
+	if err == nil {
+		notifier.Send(ctx, published)
+	}
+	return err
 }
 
 // Abandon does the closing work of a run whose workflow has ended without it.

@@ -76,7 +76,7 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 }
 
 func defineRepro(ctx context.Context, folder store.Folder, spec *run.Spec, checkout workspace.Checkout, job proc.Folder, command string) error {
-	shell, err := store.ReadJSON[proc.Environment](folder.Path(store.EnvFile))
+	shell, err := store.ReadJSON[proc.Environment](folder.Env())
 	if err != nil {
 		return err
 	}

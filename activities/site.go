@@ -86,7 +86,7 @@ func (s *site) shell(ctx context.Context, check run.Check, setup bool) (proc.Exi
 		scratch := s.folder.Scratch(s.Step)
 		job := proc.Job{
 			Argv: []string{"/bin/sh", "-c", "exec 2>&1\n" + check.Run}, Dir: s.workshop.Work(),
-			EnvFile: s.folder.Path(store.EnvFile), Set: []string{"SYNOD_SCRATCH=" + scratch}, StopFile: s.folder.Path(store.StopFile),
+			EnvFile: s.folder.Env(), Set: []string{"SYNOD_SCRATCH=" + scratch}, StopFile: s.folder.Path(store.StopFile),
 			Limits: run.Limits{Timeout: cmp.Or(check.Timeout, commandTimeout)}, Slots: s.host.Home.Path("slots"),
 		}
 		if !check.Parallel {

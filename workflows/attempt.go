@@ -25,7 +25,7 @@ func (c *conductor) attempt(ctx workflow.Context, e *errand) {
 	e.code, e.retryAt, e.audited = outcome.Code, outcome.RetryAt, err == nil
 	done := &c.Attempts[i]
 	done.EndedAt, done.Code, done.Usage, done.Answer = now(ctx), outcome.Code, outcome.Usage, e.reply.File
-	if c.changed(); c.Budget.Set() {
+	if c.changed(); c.Budget.Set() && e.seat.Runner != run.RunnerNative { // the calling agent pays its own way
 		c.post(ctx, run.Notice{Charge: &outcome})
 	}
 }

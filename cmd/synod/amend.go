@@ -13,11 +13,10 @@ import (
 func newAmendCommand(a *app) *cobra.Command {
 	var amend run.Amend
 	cmd := &cobra.Command{
-		Use:     "amend RUN",
-		Short:   "Change a supervised run's contract, which voids its verdicts",
-		Long:    "Change a supervised run's contract, which voids its verdicts and waivers. Each flag replaces that part; the rest stays.",
-		Example: "  synod amend last --criterion 'memory stays under 100 MB' --criterion 'the old flag still works'",
-		Args:    cobra.ExactArgs(1),
+		Use:   "amend RUN",
+		Short: "Change a supervised run's contract, which voids its verdicts",
+		Long:  "Change a supervised run's contract, which voids its verdicts and waivers. Each flag replaces that part; the rest stays.",
+		Args:  cobra.ExactArgs(1),
 	}
 	cmd.Flags().StringVar(&amend.Objective, "objective", "", "the new objective's `TEXT`")
 	cmd.Flags().StringArrayVar(&amend.Criteria, "criterion", nil, "a `TEXT` that an audit must find true (repeatable)")

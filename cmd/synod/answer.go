@@ -31,8 +31,7 @@ func newAnswerCommand(a *app) *cobra.Command {
 		Long: "Answer an agent's question. With a QUESTION, --file holds its answer. With none, it holds\n" +
 			"several: as lines that start `q1: `, or as a JSON object from ids to texts.\n" +
 			"An answer to a run that has ended goes to the later runs of its task.",
-		Example: "  synod answer last q1 'PostgreSQL 16'\n  synod answer last --file answers.txt",
-		Args:    cobra.RangeArgs(1, 3),
+		Args: cobra.RangeArgs(1, 3),
 	}
 	cmd.Flags().StringVar(&file, "file", "", "read from `FILE` (- is standard input)")
 	expected := revisionFlag(cmd)

@@ -13,6 +13,7 @@ import (
 	"github.com/synod/synod/internal/console"
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
@@ -31,6 +32,9 @@ type app struct {
 
 	// standIn approves where there is nobody to ask. Only the demo has one.
 	standIn func(context.Context) error
+
+	// wizard means that the flags were chosen in the wizard, whose preview leaves no file.
+	wizard bool
 
 	json      bool
 	parsed    bool
@@ -72,6 +76,22 @@ func (a *app) settings(project config.Project) (store.Home, config.Config, error
 	}
 	cfg, err := config.Load(home, project, a.shell)
 	return home, cfg, err
+}
+
+// machine finds the providers as a run that starts here would.
+func (a *app) machine(ctx context.Context) (intake.Machine, error) {
+	project := config.Project{Root: a.here(ctx).Root}
+	home, cfg, err := a.settings(project)
+	return intake.Machine{
+		Config: cfg, ConfigFile: home.ConfigFile, Shell: proc.ForAgents(a.shell, project.Root), Root: project.Root, Trusted: config.Trusted(home, project),
+	}, err
+}
+
+// command runs synod's own command line on other streams, as the MCP server and the wizard do.
+func (a *app) command(ctx context.Context, args ...string) error {
+	root := newRootCommand(a)
+	root.SetArgs(args)
+	return root.ExecuteContext(ctx)
 }
 
 // open resolves a RUN. The caller closes it.

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 )
@@ -40,9 +41,15 @@ func (a *app) askForApproval(ctx, asking context.Context, r *client.Run, current
 		case !ok:
 			return false, nil
 		case word == string(run.SignalApprove):
-			return true, r.Approve(ctx, run.Approve{Expectation: seen, Option: strings.TrimSpace(rest)})
+			err = r.Approve(ctx, run.Approve{Expectation: seen, Option: strings.TrimSpace(rest)})
 		case word == string(run.SignalReject):
-			return true, client.Send(ctx, r, run.SignalReject, run.Reject{Expectation: seen, Reason: rest})
+			err = client.Send(ctx, r, run.SignalReject, run.Reject{Expectation: seen, Reason: rest})
+		default:
+			continue
 		}
+		if !fault.IsUsage(err) {
+			return true, err
+		}
+		a.Say("%s", err) // showing the plan again would scroll this away
 	}
 }

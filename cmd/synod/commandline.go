@@ -43,7 +43,7 @@ func (o *startOptions) commandLine(folder store.Folder, spec *run.Spec) string {
 		}
 		for _, value := range values {
 			switch {
-			case flag.Name == "json", flag.Name == "detach":
+			case flag.Name == "json", flag.Name == "detach", flag.Name == "dry-run", flag.Name == "panes":
 			case value == flag.NoOptDefVal && value != "":
 				words = append(words, "--"+flag.Name)
 			case flag.NoOptDefVal != "":

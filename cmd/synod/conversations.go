@@ -11,10 +11,9 @@ import (
 
 func newConversationsCommand(a *app) *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
-		Use:     "conversations",
-		Short:   "List your Claude Code and Codex conversations in this repository",
-		Example: "  synod conversations\n  synod supervise --adopt 705ab919 --check 'go test ./...'",
-		Args:    cobra.NoArgs,
+		Use:   "conversations",
+		Short: "List your Claude Code and Codex conversations in this repository",
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			source, err := a.source(cmd.Context())
 			if err != nil {

@@ -12,10 +12,9 @@ import (
 
 func newDebugCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "debug [BRIEF]",
-		Short:   "Find the root cause of a failure, from a trace on standard input",
-		Example: "  go test ./... 2>&1 | synod debug\n  synod debug --at v2.3.1 'checkout returns 500 since Tuesday' < trace.txt",
-		Args:    cobra.MaximumNArgs(1),
+		Use:   "debug [BRIEF]",
+		Short: "Find the root cause of a failure, from a trace on standard input",
+		Args:  cobra.MaximumNArgs(1),
 	}
 	o := a.startFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

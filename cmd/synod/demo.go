@@ -19,7 +19,6 @@ func newDemoCommand(a *app) *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use:       "demo [review|ship|supervise]",
 		Short:     "See a whole run on a sample repository, with scripted agents and at no cost",
-		Example:   "  synod demo\n  synod demo supervise",
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		ValidArgs: []string{run.TypeReview, run.TypeShip, run.TypeSupervise},
 		RunE: func(cmd *cobra.Command, args []string) error {

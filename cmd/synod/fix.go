@@ -14,10 +14,9 @@ import (
 
 func newFixCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "fix RUN [FINDING]...",
-		Short:   "Mend a run's findings: the named ones, or else the confirmed ones",
-		Example: "  synod fix last --check 'go test ./...' && synod apply last",
-		Args:    cobra.MinimumNArgs(1),
+		Use:   "fix RUN [FINDING]...",
+		Short: "Mend a run's findings: the named ones, or else the confirmed ones",
+		Args:  cobra.MinimumNArgs(1),
 	}
 	o := a.startFlags(cmd)
 	o.checkFlag()

@@ -8,10 +8,9 @@ import (
 
 func newHandoffCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "handoff --task KEY",
-		Short:   "Turn a task's verified stages into a pull request, once you approve",
-		Example: "  synod handoff --task limits\n  synod handoff --task limits --stages api,docs --base release",
-		Args:    cobra.NoArgs,
+		Use:   "handoff --task KEY",
+		Short: "Turn a task's verified stages into a pull request, once you approve",
+		Args:  cobra.NoArgs,
 	}
 	o := a.startFlags(cmd)
 	o.checkFlag()

@@ -11,6 +11,7 @@ import (
 	"github.com/synod/synod/internal/console"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -84,7 +85,7 @@ func (l *callLog) drain(key run.CallKey, ended bool) {
 	if l.streams[key] == nil {
 		l.streams[key] = console.OpenStream(l.run.Folder, l.run.Spec, key, l.options.raw)
 	}
-	l.streams[key].Read(ended, func(words string) { l.line(key, words) })
+	l.streams[key].Read(ended, func(doing provider.Doing) { l.line(key, doing.String()) })
 }
 
 func (l *callLog) line(key run.CallKey, words string) {

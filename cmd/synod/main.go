@@ -41,6 +41,9 @@ func execute(a *app, args []string) exitCode {
 	if store.Full(err) && fault.NextStep(err) == "" {
 		err = fault.New("%w", err).Next("free some room, as with `synod gc`, and try again")
 	}
+	if fault.NextStep(err) == "" && ctx.Err() == nil {
+		err = fault.Advise(err, "`synod doctor` checks the set-up, and `synod status` says how a run stands")
+	}
 	a.complain(err, slices.Contains(args, "--json"))
 	if fault.IsUsage(err) {
 		return exitUsage
@@ -72,11 +75,17 @@ func newRootCommand(a *app) *cobra.Command {
 		Use:   "synod",
 		Short: "Have coding agents from several vendors work on one task and check each other",
 		Long: "synod has coding agents from several vendors work on one task and check each other.\n" +
-			"RUN is a run's id, the start of one, or `last`.",
+			"With no command, on a terminal, it asks what you want. RUN is a run's id, the start of one, or `last`.",
 		Version:          daemonctl.Version(),
 		SilenceErrors:    true,
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { a.parsed = true },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if a.Interactive() && a.OutputIsTerminal() {
+				return a.runWizard(cmd.Context())
+			}
+			return cmd.Help()
+		},
 	}
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
@@ -93,7 +102,10 @@ func newRootCommand(a *app) *cobra.Command {
 	group("Steer it", newAnswerCommand, newApproveCommand, newRejectCommand, newReverifyCommand, newDismissCommand, newWaiveCommand,
 		newMessageCommand, newAmendCommand, newOpenCommand, newPauseCommand, newResumeCommand, newCancelCommand)
 	group("Take its result", newDiffCommand, newApplyCommand, newHandoffCommand, newReconcileCommand)
-	group("Housekeeping", newTaskCommand, newConversationsCommand, newTrustCommand, newEvalCommand, newGCCommand, newServerCommand, newVersionCommand)
+	group("Look back", newCostCommand, newTaskCommand, newConversationsCommand, newEvalCommand)
+	group("Inside an agent", newInstallCommand, newUninstallCommand, newMCPCommand, newRequestCommand, newSubmitCommand)
+	group("Set up", newInitCommand, newDoctorCommand, newConfigCommand, newTrustCommand, newModelsCommand, newGCCommand, newServerCommand, newVersionCommand)
+	a.assist(root)
 	root.AddCommand(hiddenCommands(a)...)
 	return root
 }

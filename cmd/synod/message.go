@@ -11,10 +11,9 @@ import (
 
 func newMessageCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "message RUN TEXT",
-		Short:   "Tell a supervised executor something at its next turn",
-		Example: "  synod message last 'leave the CSV reader alone'",
-		Args:    cobra.ExactArgs(2),
+		Use:   "message RUN TEXT",
+		Short: "Tell a supervised executor something at its next turn",
+		Args:  cobra.ExactArgs(2),
 	}
 	expected := revisionFlag(cmd)
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, words []string) error {

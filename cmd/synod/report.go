@@ -23,10 +23,9 @@ func newReportCommand(a *app) *cobra.Command {
 		return a.printReport(current, report.Format(format))
 	})
 	cmd := &cobra.Command{
-		Use:     "report [RUN]",
-		Short:   "Print a run's report",
-		Example: "  synod report last --format html > report.html",
-		Args:    cobra.MaximumNArgs(1),
+		Use:   "report [RUN]",
+		Short: "Print a run's report",
+		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !schema {
 				return show(cmd, args)

@@ -12,11 +12,10 @@ import (
 func newResumeCommand(a *app) *cobra.Command {
 	var resume run.Resume
 	cmd := &cobra.Command{
-		Use:     "resume RUN",
-		Short:   "Go on after a pause, a login, a limit or a spent budget",
-		Long:    "Go on after a pause, a login, a limit or a spent budget. Later calls get this shell's environment.",
-		Example: "  synod resume last\n  synod resume last --budget-usd 30 --model opus --message 'try a smaller step'",
-		Args:    cobra.ExactArgs(1),
+		Use:   "resume RUN",
+		Short: "Go on after a pause, a login, a limit or a spent budget",
+		Long:  "Go on after a pause, a login, a limit or a spent budget. Later calls get this shell's environment.",
+		Args:  cobra.ExactArgs(1),
 	}
 	cmd.Flags().StringSliceVar(&resume.Without, "without", nil, "call `SEAT` no more")
 	cmd.Flags().Float64Var(&resume.BudgetUSD, "budget-usd", 0, "raise the budget to `DOLLARS` in all")

@@ -10,10 +10,7 @@ func newReviewCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review [BRIEF]",
 		Short: "Review the current change, uncommitted work included",
-		Example: "  synod review\n" +
-			"  synod review --base HEAD~3 --path 'api/**' 'the retry logic is new'\n" +
-			"  synod review --workers claude:opus,codex@high --fail-on high",
-		Args: cobra.MaximumNArgs(1),
+		Args:  cobra.MaximumNArgs(1),
 	}
 	o := a.startFlags(cmd)
 	o.changeFlags()

@@ -18,8 +18,6 @@ func newRunCommand(a *app) *cobra.Command {
 			"  final-verification      judge the task's result, one --stage, or any branch against a brief\n" +
 			"  release-handoff         turn verified stages into a pull request\n\n" +
 			"A project adds its own under .synod/types/.",
-		Example: "  synod run requirements-discovery 'let teams share dashboards' --task sharing\n" +
-			"  synod run improvement-discovery --scope 'billing/**' --lens tests,performance",
 		Args: cobra.RangeArgs(1, 2),
 	}
 	o := a.startFlags(cmd)

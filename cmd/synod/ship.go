@@ -8,10 +8,9 @@ import (
 
 func newShipCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "ship [BRIEF]",
-		Short:   "Take a brief to a verified branch, with one stop for your approval",
-		Example: "  synod ship 'add rate limiting to the API' --check 'go test ./...'\n  synod ship --plan plan.toml",
-		Args:    cobra.MaximumNArgs(1),
+		Use:   "ship [BRIEF]",
+		Short: "Take a brief to a verified branch, with one stop for your approval",
+		Args:  cobra.MaximumNArgs(1),
 	}
 	o := a.startFlags(cmd)
 	o.planFlags()

@@ -32,7 +32,7 @@ type startOptions struct {
 	briefFile, rulesFile, planFile string
 	inputFiles                     []string
 	pr, issue                      int
-	detach                         bool
+	detach, panes                  bool
 }
 
 // addSettingFlags gives a command the flags that override the config.
@@ -90,6 +90,9 @@ func (a *app) addStartFlags(o *startOptions) *startOptions {
 	flags.IntVar(&o.issue, "issue", 0, "take the brief from GitHub issue `N`")
 	flags.BoolVar(&r.CI, "ci", false, "never wait, and take config, prompts, rules and dismissals from the base")
 	flags.BoolVar(&o.detach, "detach", false, "print the run's id and leave it running")
+	flags.BoolVar(&r.DryRun, "dry-run", false, "show the seats, branches, calls and prompts, and start nothing")
+	flags.BoolVar(&o.panes, "panes", false, panesHelp)
+	flags.StringVar(&r.Host, "host", "", "the `PROVIDER` of the agent that is calling, which then takes the lead's seat and its own")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "scope" {
 			name = "path"
@@ -124,6 +127,9 @@ func (a *app) start(ctx context.Context, o *startOptions, taskType string, brief
 }
 
 func (a *app) startIn(ctx context.Context, source workspace.Source, o *startOptions, taskType string, brief []string) error {
+	if o.request.DryRun && o.pr != 0 {
+		return fault.Usage("--pr fetches into the repository, which --dry-run leaves as it is").Next("check the pull request out, and use --base")
+	}
 	issue, err := a.consultForge(ctx, source, o)
 	if err != nil {
 		return err
@@ -149,12 +155,22 @@ func (a *app) startIn(ctx context.Context, source workspace.Source, o *startOpti
 		return err
 	}
 	request.Command = o.commandLine
+	if request.LeadGiven = o.cmd.Flags().Changed("lead"); request.DryRun {
+		return a.preview(ctx, request)
+	}
+	if _, err := a.tmux(); err != nil && o.panes {
+		return err
+	}
 	r, err := client.Start(ctx, request)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	a.Introduce(r.Spec)
+	if a.Introduce(r.Spec); o.panes {
+		if err := a.openPanes(ctx, r); err != nil {
+			a.Say("%s", err)
+		}
+	}
 	if !o.detach {
 		return a.own(ctx, r)
 	}

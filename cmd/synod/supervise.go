@@ -16,9 +16,7 @@ func newSuperviseCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "supervise OBJECTIVE",
 		Short: "Keep one agent working until the job is provably done",
-		Example: "  synod supervise 'make the importer stream' --check 'go test ./...' && synod apply last\n" +
-			"  synod supervise --adopt last --check 'npm test' --budget-usd 20",
-		Args: cobra.MaximumNArgs(1),
+		Args:  cobra.MaximumNArgs(1),
 	}
 	o, flags := &startOptions{cmd: cmd}, cmd.Flags()
 	flags.StringArrayVar(&o.request.Criteria, "criterion", nil, "a `TEXT` that an audit must find true (repeatable; default: the objective)")

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"flag"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -15,17 +17,25 @@ import (
 
 const insideNamespace = "SYNOD_TEST_OFFLINE"
 
-// TestLongVendorCLIs runs the real claude and codex against a scripted model: privately installed,
+// TestLongVendorCLIs runs the real agent CLIs against a scripted model: privately installed,
 // with a fresh home and a dummy key, in a network namespace that has nothing but loopback.
 func TestLongVendorCLIs(t *testing.T) {
 	testkit.Long(t)
 	tools := []string{testkit.Tool(t, testkit.Claude), testkit.Tool(t, testkit.Codex), testkit.Tool(t, testkit.Bubblewrap), testkit.Program(t, "node")}
 	if os.Getenv(insideNamespace) != "" {
 		raiseLoopback(t)
-		testscript.Run(t, scripts("testdata/vendor", tools...))
+		params := scripts("testdata/vendor", tools...)
+		furnish := params.Setup
+		params.Setup = func(env *testscript.Env) error { // these two are slow, so only the scripts that name them get them
+			defer env.Setenv("GEMINI", testkit.Tool(t, testkit.Gemini))
+			defer env.Setenv("OPENCODE", testkit.Tool(t, testkit.OpenCode))
+			return furnish(env)
+		}
+		testscript.Run(t, params)
 		return
 	}
-	inner := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestLongVendorCLIs$")
+	_, scriptFilter, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
+	inner := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestLongVendorCLIs$/"+scriptFilter)
 	inner.Env = []string{insideNamespace + "=1", "PATH=" + os.Getenv("PATH"), testkit.ToolsVariable + "=" + os.Getenv(testkit.ToolsVariable), "CI=true", testkit.LongVariable + "=1", agentVariable + "=" + scriptedAgent()}
 	inner.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
 	if uid := os.Geteuid(); uid != 0 {

@@ -16,11 +16,17 @@ import (
 )
 
 func newWatchCommand(a *app) *cobra.Command {
-	return a.jsonFlag(&cobra.Command{
+	var panes bool
+	cmd := &cobra.Command{
 		Use:   "watch [RUN]",
 		Short: "Follow a run until it ends or needs you",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: a.onRun(func(ctx context.Context, r *client.Run, _ []string) error {
+			if panes {
+				if err := a.openPanes(ctx, r); err != nil {
+					return err
+				}
+			}
 			current, err := a.follow(ctx, r)
 			if ctx.Err() != nil {
 				return fault.New("stopped watching; run %s carries on", r.ID).Next("`synod watch %[1]s` again, or `synod cancel %[1]s`", r.ID)
@@ -30,7 +36,9 @@ func newWatchCommand(a *app) *cobra.Command {
 			}
 			return a.conclude(current)
 		}),
-	})
+	}
+	cmd.Flags().BoolVar(&panes, "panes", false, panesHelp)
+	return a.jsonFlag(cmd)
 }
 
 // own follows a run that this command has started, and so cancels it on an interrupt.
@@ -63,9 +71,9 @@ func (a *app) offerDetach(interrupted context.Context) bool {
 // follow returns when the run has ended, or needs something that nobody here gives it.
 func (a *app) follow(ctx context.Context, r *client.Run) (*run.Record, error) {
 	progress := a.Progress(r.Folder, r.Spec)
-	for {
+	defer progress.Close()
+	for r.Patient = a.Interactive(); ; {
 		current, err := r.Follow(ctx, progress.Observe)
-		progress.Clear()
 		if err == nil && !a.Interactive() && a.standIn != nil && current.WaitingFor == run.ForApproval {
 			if err = a.standIn(ctx); err == nil {
 				continue

@@ -13,6 +13,7 @@ import (
 	sdk "go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
@@ -31,11 +32,15 @@ const requestTimeout = time.Minute
 type Run struct {
 	store.Folder
 	Spec *run.Spec
+	// Patient makes Follow wait while the calling agent answers, as a person who watches would.
+	Patient bool
 
-	server   daemonctl.Server
-	shell    proc.Environment
-	temporal sdk.Client
-	info     daemonctl.Info
+	// providers are the config's, once that has been read.
+	providers map[string]config.Provider
+	server    daemonctl.Server
+	shell     proc.Environment
+	temporal  sdk.Client
+	info      daemonctl.Info
 }
 
 // Open returns a handle on a stored run. shell is what its agents get if it is started or resumed.
@@ -84,6 +89,7 @@ func Start(ctx context.Context, request intake.Request) (*Run, error) {
 	}
 	r, err := Open(ctx, request.Home, prepared.Folder, request.Shell)
 	if err == nil {
+		r.providers = request.Config.Providers
 		err = r.connect(ctx)
 	}
 	if err != nil {
@@ -91,7 +97,7 @@ func Start(ctx context.Context, request intake.Request) (*Run, error) {
 	}
 	progress := r.Spec.Start()
 	return r, r.launch(ctx, progress, func(ctx context.Context) error {
-		if err := record.Update(ctx, r.Folder, "", progress); err != nil {
+		if _, err := record.Update(ctx, r.Folder, "", progress); err != nil {
 			return err
 		}
 		return prepared.Register(ctx)
@@ -165,7 +171,11 @@ func (r *Run) handOverShell() error {
 			return err
 		}
 	}
-	return store.WriteJSON(r.Path(store.EnvFile), proc.ForAgents(r.shell, r.Spec.Repository.Root))
+	if r.providers == nil {
+		cfg, _ := config.Load(r.server.Home, config.Project{Root: r.Spec.Repository.Root}, nil) // one that is broken now leaves things as they were
+		r.providers = cfg.Providers
+	}
+	return intake.HandOver(r.Folder, r.Spec, proc.ForAgents(r.shell, r.Spec.Repository.Root), r.providers)
 }
 
 func startOptions(in run.Input) sdk.StartWorkflowOptions {

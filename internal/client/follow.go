@@ -20,7 +20,7 @@ const (
 func (r *Run) Follow(ctx context.Context, observe func(*run.Record)) (*run.Record, error) {
 	return r.poll(ctx, func(current *run.Record) bool {
 		observe(current)
-		return current.State.Closed() || current.NeedsPerson() && r.stillStands(ctx, current)
+		return current.State.Closed() || current.NeedsPerson() && (current.WaitingFor == run.ForHost && !r.Patient || r.stillStands(ctx, current))
 	})
 }
 
@@ -66,6 +66,9 @@ func (r *Run) poll(ctx context.Context, done func(*run.Record) bool) (*run.Recor
 func (r *Run) stillStands(ctx context.Context, current *run.Record) bool {
 	ctx, cancel := context.WithTimeout(ctx, queryLimit)
 	defer cancel()
+	if current.WaitingFor == run.ForHost {
+		return false
+	}
 	var status run.Status
 	answer, err := r.temporal.QueryWorkflow(ctx, r.ID, "", run.QueryStatus)
 	if err != nil || answer.Get(&status) != nil {

@@ -83,7 +83,7 @@ func Send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload P
 // Resume gives the run this shell's environment and the set-up as it is configured now, since
 // either may have been mended, and lets it go on.
 func (r *Run) Resume(ctx context.Context, resume run.Resume) error {
-	if store.Exists(r.Path(store.EnvFile)) {
+	if store.Exists(r.Env()) {
 		if err := cmp.Or(store.CheckRoom(r.Dir), r.handOverShell(), r.renewFurnishing()); err != nil {
 			return err
 		}
@@ -137,7 +137,10 @@ func (r *Run) Reverify(ctx context.Context, request run.Reverify) error {
 			return err
 		}
 		progress.Reopen(request)
-		return r.launch(ctx, progress, func(ctx context.Context) error { return record.Update(ctx, r.Folder, "", progress) })
+		return r.launch(ctx, progress, func(ctx context.Context) error {
+			_, err := record.Update(ctx, r.Folder, "", progress)
+			return err
+		})
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -41,6 +42,7 @@ type Config struct {
 	Grouping     Grouping    `toml:"grouping"`
 	PRTemplate   string      `toml:"pr_template"`
 	PoolMB       Count       `toml:"pool_mb"`
+	MaxCalls     Count       `toml:"max_calls"`
 	Exclude      []string    `toml:"exclude"`
 	Auditor      string      `toml:"auditor"`
 	MaxTurns     Count       `toml:"max_turns"`
@@ -52,6 +54,7 @@ type Config struct {
 
 	Limits RoleLimits        `toml:"limits"`
 	Lenses map[string]string `toml:"lenses"`
+	Models Catalogue         `toml:"models"`
 	// Fallback maps a seat's name, or a provider's, to the seat that takes over at a usage limit.
 	Fallback map[string]string `toml:"fallback"`
 
@@ -69,15 +72,31 @@ type Privileged struct {
 	Checks      map[string]Check    `toml:"checks,omitempty"`
 	Workspace   Workspace           `toml:"workspace,omitempty"`
 	Confinement Confinement         `toml:"confinement,omitempty"`
+	Notify      string              `toml:"notify,omitempty"`
 }
 
 // Provider adds an agent, or changes how a built-in one is started.
 type Provider struct {
-	Command []string `toml:"command,omitempty"`
-	Adapter string   `toml:"adapter,omitempty"`
-	Args    []string `toml:"args,omitempty"`
-	Auth    Auth     `toml:"auth,omitempty"`
-	Inherit bool     `toml:"inherit,omitempty"`
+	Command  []string          `toml:"command,omitempty"`
+	Adapter  string            `toml:"adapter,omitempty"`
+	Args     []string          `toml:"args,omitempty"`
+	Auth     Auth              `toml:"auth,omitempty"`
+	Inherit  bool              `toml:"inherit,omitempty"`
+	Env      map[string]string `toml:"env,omitempty"`
+	MaxCalls Count             `toml:"max_calls,omitempty"`
+}
+
+// Environment is Env as pairs, in which $NAME stands for the shell's variable.
+func (p Provider) Environment(shell proc.Environment) (pairs proc.Environment) {
+	for _, name := range slices.Sorted(maps.Keys(p.Env)) {
+		pairs = append(pairs, name+"="+os.Expand(p.Env[name], func(variable string) string {
+			if variable == "$" {
+				return variable
+			}
+			return shell.Get(variable)
+		}))
+	}
+	return pairs
 }
 
 // Confinement widens or narrows synod's sandbox.
@@ -197,6 +216,7 @@ func (c *Config) addProject(home store.Home, project Project) error {
 func (p *Privileged) overlay(over Privileged) {
 	p.Sandbox, p.Temporal = cmp.Or(over.Sandbox, p.Sandbox), cmp.Or(over.Temporal, p.Temporal)
 	p.Providers, p.Checks = merged(p.Providers, over.Providers), merged(p.Checks, over.Checks)
+	p.Notify = cmp.Or(over.Notify, p.Notify)
 	p.Confinement = Confinement{
 		slices.Concat(p.Confinement.Writable, over.Confinement.Writable), slices.Concat(p.Confinement.Sockets, over.Confinement.Sockets),
 		cmp.Or(over.Confinement.Network, p.Confinement.Network),

@@ -40,6 +40,9 @@ func (c *Count) UnmarshalText(value []byte) (err error) {
 	return nil
 }
 
+// MarshalText implements encoding.TextMarshaler.
+func (c Count) MarshalText() ([]byte, error) { return strconv.AppendInt(nil, int64(c.Value), 10), nil }
+
 // Dollars is an amount above zero.
 type Dollars struct{ Value float64 }
 

@@ -15,13 +15,13 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-const defaultWidth = 80
-
 // Console is the three streams of a command. Results go to Out, everything else to Err.
 type Console struct {
 	In       io.Reader
 	Out, Err io.Writer
 
+	// live is set while the live view has the terminal.
+	live    *liveView
 	reading sync.Once
 	lines   chan string
 }
@@ -52,21 +52,14 @@ func (c *Console) Interactive() bool {
 	return ok && c.InputIsTerminal()
 }
 
-// width is 0 where lines cannot be drawn again.
-func (c *Console) width() int {
-	fd, ok := terminal(c.Err)
-	if !ok || os.Getenv("TERM") == "dumb" {
-		return 0
-	}
-	if width, _, err := term.GetSize(fd); err == nil && width > 0 {
-		return width
-	}
-	return defaultWidth
-}
-
 // Say writes a line of progress. Whatever it holds cannot steer the terminal.
 func (c *Console) Say(format string, args ...any) {
-	_, _ = fmt.Fprintln(c.Err, text.Safe(fmt.Sprintf(format, args...)))
+	line := text.Safe(fmt.Sprintf(format, args...))
+	if c.live != nil {
+		c.live.say(line)
+		return
+	}
+	_, _ = fmt.Fprintln(c.Err, line)
 }
 
 // Print is Say for a result.
@@ -76,6 +69,9 @@ func (c *Console) Print(format string, args ...any) {
 
 // Ask reads one line. It reports false if ctx or the input ends first.
 func (c *Console) Ask(ctx context.Context, prompt string) (string, bool) {
+	if c.live != nil {
+		return c.live.ask(ctx, text.Safe(prompt))
+	}
 	c.reading.Do(func() {
 		c.lines = make(chan string)
 		go func() {

@@ -3,9 +3,12 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/record"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
@@ -20,11 +23,9 @@ const (
 	logWidth = 160
 	// self stands where a seat's name would, for what synod does itself.
 	self = "synod"
-	// A terminal's own wrapping is turned off while the live lines are drawn, so that each takes one row.
-	noWrap, wrap, eraseLine = "\x1b[?7l", "\x1b[?7h", "\x1b[A\x1b[2K"
 )
 
-// Progress narrates a run: a line for each event and, on a terminal, a live line for each working seat.
+// Progress narrates a run: a line for each event and, on a terminal, a live pane for each seat.
 type Progress struct {
 	console *Console
 	folder  store.Folder
@@ -34,19 +35,22 @@ type Progress struct {
 	calls   map[run.CallKey]*liveCall
 	told    map[run.Wait]bool
 	said    map[string]bool
-	drawn   int
 	drawnAt time.Time
 }
 
 type liveCall struct {
-	stream       *Stream
-	doing, shown string
-	loggedAt     time.Time
-	ended        bool
+	stream   *Stream
+	doing    provider.Doing
+	unlogged string
+	loggedAt time.Time
+	ended    bool
 }
 
-// Progress starts the narration of a run.
+// Progress starts the narration of a run. The caller closes it.
 func (c *Console) Progress(folder store.Folder, spec *run.Spec) *Progress {
+	if c.Interactive() && os.Getenv("TERM") != "dumb" {
+		c.live = startLiveView(c.In, c.Err)
+	}
 	return &Progress{console: c, folder: folder, spec: spec, calls: map[run.CallKey]*liveCall{}, told: map[run.Wait]bool{}, said: map[string]bool{}}
 }
 
@@ -77,7 +81,6 @@ func (p *Progress) Observe(r *run.Record) {
 	if r == p.last && time.Since(p.drawnAt) < redrawEvery {
 		return
 	}
-	p.Clear()
 	p.last, p.drawnAt = r, time.Now()
 	for _, d := range r.Dispatches {
 		if call := p.call(d.CallKey); !call.ended {
@@ -92,13 +95,44 @@ func (p *Progress) Observe(r *run.Record) {
 			p.event(cmp.Or(wait.Worker, wait.Stage, self), "%s", waiting(wait))
 		}
 	}
-	var live []string
 	for _, active := range r.Active {
-		live = append(live, p.working(active)...)
+		p.working(active)
 	}
-	if p.drawn = len(live); p.drawn > 0 {
-		_, _ = fmt.Fprint(p.console.Err, noWrap, strings.Join(live, "\n"), "\n", wrap)
+	if p.console.live != nil {
+		p.console.live.show(p.frame(r))
 	}
+}
+
+// frame has a pane for each call under way, and one for each seat that has none.
+func (p *Progress) frame(r *run.Record) frame {
+	f := frame{
+		title:  fmt.Sprintf("%s %s · %s", r.Title, r.ID, report.Headline(r)),
+		status: fmt.Sprintf("%s · cost %s", time.Since(r.CreatedAt).Round(time.Second), report.Cost(r.Spending())),
+	}
+	if len(r.Archives) > 0 {
+		f.status += " in the latest turns"
+	}
+	seen := map[string]bool{}
+	for _, seat := range r.Seats {
+		if seen[seat.Name] {
+			continue
+		}
+		seen[seat.Name] = true
+		rest, before := pane{seat: seat.Name, status: "idle", cost: report.Cost(r.Spending(seat.Name))}, len(f.panes)
+		for _, active := range r.Active {
+			if active.Worker == seat.Name {
+				status := fmt.Sprintf("%s · %s", active.Label(), time.Since(active.StartedAt).Round(time.Second))
+				f.panes = append(f.panes, pane{seat.Name, status, rest.cost, p.call(active.CallKey).doing, true})
+			}
+		}
+		if i := slices.IndexFunc(r.Waits, func(w run.Wait) bool { return w.Worker == seat.Name }); i >= 0 {
+			rest.status = waiting(r.Waits[i])
+		}
+		if len(f.panes) == before {
+			f.panes = append(f.panes, rest)
+		}
+	}
+	return f
 }
 
 func (p *Progress) observeWorks(r *run.Record) {
@@ -123,10 +157,12 @@ func (p *Progress) observeWorks(r *run.Record) {
 	}
 }
 
-// Clear takes the live lines off the terminal.
-func (p *Progress) Clear() {
-	_, _ = fmt.Fprint(p.console.Err, strings.Repeat(eraseLine, p.drawn))
-	p.drawn = 0
+// Close gives the terminal back.
+func (p *Progress) Close() {
+	if p.console.live != nil {
+		p.console.live.close()
+		p.console.live = nil
+	}
 }
 
 func (p *Progress) call(key run.CallKey) *liveCall {
@@ -136,25 +172,23 @@ func (p *Progress) call(key run.CallKey) *liveCall {
 	return p.calls[key]
 }
 
-// working returns the call's live line, or logs instead where nothing can be redrawn.
-func (p *Progress) working(active run.ActiveCall) []string {
+// working catches up with a call's stream, and logs it where there is no pane to show it.
+func (p *Progress) working(active run.ActiveCall) {
 	call := p.call(active.CallKey)
-	call.stream.Read(false, func(words string) { call.doing = text.Line(text.Clip(words, logWidth)) })
-	if width := p.console.width(); width > 0 {
-		line := fmt.Sprintf("%s  %s, %s  %s", p.pad(active.Worker), active.Label(), time.Since(active.StartedAt).Round(time.Second), call.doing)
-		return []string{text.Clip(line, width-1)}
-	}
-	switch {
+	latest := ""
+	call.stream.Read(false, func(doing provider.Doing) {
+		short := func(words string) string { return text.Line(text.Clip(words, logWidth)) }
+		call.doing, latest = provider.Doing{Tool: cmp.Or(short(doing.Tool), call.doing.Tool), Text: cmp.Or(short(doing.Text), call.doing.Text)}, short(doing.String())
+	})
+	switch call.unlogged = cmp.Or(latest, call.unlogged); {
+	case p.console.live != nil:
 	case call.loggedAt.IsZero():
 		p.event(active.Worker, "%s started", active.Label())
-	case call.doing != call.shown && time.Since(call.loggedAt) > logEvery:
-		p.event(active.Worker, "… %s", call.doing)
-		call.shown = call.doing
-	default:
-		return nil
+		call.loggedAt = time.Now()
+	case call.unlogged != "" && time.Since(call.loggedAt) > logEvery:
+		p.event(active.Worker, "… %s", call.unlogged)
+		call.unlogged, call.loggedAt = "", time.Now()
 	}
-	call.loggedAt = time.Now()
-	return nil
 }
 
 func (p *Progress) pad(seat string) string {

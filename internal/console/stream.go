@@ -17,7 +17,7 @@ import (
 // Stream reads what one call prints, a stretch at a time.
 type Stream struct {
 	path     string
-	describe func([]byte) string
+	describe func([]byte) provider.Doing
 	offset   int64
 	// secrets are those that the supervisor may not have overwritten yet.
 	secrets secret.Mask
@@ -25,7 +25,9 @@ type Stream struct {
 
 // OpenStream puts the events into words, unless raw is set.
 func OpenStream(folder store.Folder, spec *run.Spec, key run.CallKey, raw bool) *Stream {
-	s := &Stream{secrets: folder.Secrets(), path: proc.Folder(folder.Call(key)).Stdout(), describe: func(line []byte) string { return strings.TrimSuffix(string(line), "\n") }}
+	s := &Stream{secrets: folder.Secrets(), path: proc.Folder(folder.Call(key)).Stdout(), describe: func(line []byte) provider.Doing {
+		return provider.Doing{Text: strings.TrimSuffix(string(line), "\n")}
+	}}
 	if adapter, err := provider.Of(spec, folder.SeatOf(spec, key)); err == nil && !raw {
 		s.describe = adapter.Describe
 	}
@@ -33,7 +35,7 @@ func OpenStream(folder store.Folder, spec *run.Spec, key run.CallKey, raw bool) 
 }
 
 // Read visits the new lines. A line without its end waits for the next Read, unless the call has ended.
-func (s *Stream) Read(ended bool, visit func(string)) {
+func (s *Stream) Read(ended bool, visit func(provider.Doing)) {
 	file, err := os.Open(s.path)
 	if err != nil {
 		return // it has printed nothing yet
@@ -48,8 +50,8 @@ func (s *Stream) Read(ended bool, visit func(string)) {
 			return
 		}
 		s.offset += length
-		if words := s.describe(s.secrets.Hide(line)); strings.TrimSpace(words) != "" {
-			visit(words)
+		if doing := s.describe(s.secrets.Hide(line)); strings.TrimSpace(doing.String()) != "" {
+			visit(doing)
 		}
 	})
 }

@@ -23,6 +23,9 @@ func New(format string, args ...any) *Error {
 	return &Error{cause: fmt.Errorf(format, args...)}
 }
 
+// Advise gives an error that has no next step one.
+func Advise(err error, next string) error { return &Error{cause: err, next: next, usage: IsUsage(err)} }
+
 // Next adds what the person should do about it.
 func (e *Error) Next(format string, args ...any) *Error {
 	e.next = fmt.Sprintf(format, args...)

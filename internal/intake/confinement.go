@@ -53,7 +53,9 @@ func (d *draft) sandboxSeats() (needed bool) {
 		return known && adapter.Capabilities().Sandboxed
 	}
 	for i, seat := range d.spec.Seats {
-		if d.spec.Seats[i].Sandbox = d.spec.Confinement.Mechanism; own(seat.Provider) {
+		if d.spec.Seats[i].Sandbox = d.spec.Confinement.Mechanism; seat.Runner == run.RunnerNative {
+			d.spec.Seats[i].Sandbox = run.Unconfined
+		} else if own(seat.Provider) {
 			d.spec.Seats[i].Sandbox = run.OwnSandbox
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/lineage"
 	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
@@ -55,6 +56,11 @@ type Request struct {
 	Post     bool
 	CI       bool
 	Works
+	// Host is the calling agent, if it takes seats itself. LeadGiven means that the lead was asked for on this run.
+	Host      string
+	LeadGiven bool
+	// DryRun leaves the repository as it is, and starts no provider's program.
+	DryRun bool
 	// Isolated runs wait for nobody, and neither use nor leave a memory of the branch.
 	Isolated bool
 }
@@ -76,14 +82,16 @@ type Run struct {
 
 type draft struct {
 	Request
-	folder   store.Folder
-	spec     *run.Spec
-	project  config.Project
-	agentEnv proc.Environment
-	secrets  secret.Mask
-	related  []string
-	task     *task.Task
-	history  task.History
+	folder    store.Folder
+	spec      *run.Spec
+	project   config.Project
+	agentEnv  proc.Environment
+	secrets   secret.Mask
+	machine   Machine
+	catalogue config.Catalogue
+	related   []string
+	task      *task.Task
+	history   task.History
 }
 
 // Prepare makes the run's folder, and leaves nothing behind if it fails.
@@ -97,12 +105,23 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 	}
 	d, cfg := &draft{Request: request, folder: folder, project: cmp.Or(request.Project, config.Project{Root: request.Source.Root})}, request.Config
 	d.agentEnv, d.secrets = proc.ForAgents(request.Shell, request.Source.Root), secret.In(request.Shell...)
+	d.machine = Machine{Config: cfg, ConfigFile: request.Home.ConfigFile, Shell: d.agentEnv, Trusted: config.Trusted(request.Home, d.project)}
+	if !request.CI {
+		d.machine.Root = request.Source.Root
+	}
+	if request.DryRun {
+		d.machine.Probing = provider.ProbeNever
+		d.Source, err = d.Source.Untouched(folder.Path(store.ObjectsDir))
+	}
+	var errCatalogue error
+	d.catalogue, errCatalogue = cfg.Catalogue()
 	d.Brief = d.secrets.Text(d.Brief)
-	if err := cmp.Or(secret.Within(d.secrets, &d.Directives), secret.Within(d.secrets, &d.Criteria)); err != nil {
+	if err := cmp.Or(err, errCatalogue, secret.Within(d.secrets, &d.Directives), secret.Within(d.secrets, &d.Criteria)); err != nil {
 		return nil, errors.Join(err, store.RemoveAll(folder.Dir))
 	}
 	d.spec = &run.Spec{
 		Format: run.Format, ID: folder.ID, CreatedAt: time.Now().UTC(), Server: request.Server, UserConfig: request.Home.ConfigFile,
+		Notify: cfg.Notify, MaxCalls: cfg.MaxCalls.Value,
 		Repository: request.Source.Repository, Pull: request.Pull, Scope: request.Paths, Limits: cfg.LimitsByRole(), Notes: slices.Clone(request.Notes),
 		Policy: run.Policy{
 			Rounds: cfg.Rounds.Value, Attempts: cfg.Attempts.Value, Backoff: cfg.Backoff.Duration, Deadline: cfg.Deadline.Duration,

@@ -20,6 +20,9 @@ func (d *draft) seat(ctx context.Context) error {
 	if d.Type == run.TypeCheck {
 		return nil
 	}
+	if d.Host != "" && (d.Type == run.TypeSupervise || d.Type == run.TypeHandoff || d.CI) {
+		return fault.Usage("--host means nothing to this run, in which nobody waits for a calling agent").Next("leave it out")
+	}
 	if d.Type == run.TypeSupervise {
 		return d.seatSupervision(ctx)
 	}
@@ -39,7 +42,10 @@ func (d *draft) seat(ctx context.Context) error {
 			return err
 		}
 	}
-	first := d.spec.Seats[0].Name
+	first := d.spec.Seats[max(slices.IndexFunc(d.spec.Seats, func(s run.Seat) bool { return d.machine.Capabilities(s.Provider).ToolsOff }), 0)].Name
+	if cfg.Lead, err = d.seatHost(); err != nil {
+		return err
+	}
 	others := []struct {
 		role    run.Role
 		written string
@@ -54,6 +60,36 @@ func (d *draft) seat(ctx context.Context) error {
 	}
 	d.noteDiversity()
 	return cmp.Or(d.seatExecutor(), d.assignLenses(), d.resolveProviders(ctx))
+}
+
+// seatHost gives the calling agent its provider's worker seat, and returns the lead: that agent, or else the configured one.
+func (d *draft) seatHost() (lead string, err error) {
+	if d.Host == "" {
+		return d.Config.Lead, nil
+	}
+	if host, valid := run.ParseSeat(d.Host); !valid || host.Provider != d.Host || !slices.Contains(d.machine.Names(), d.Host) {
+		return "", fault.Usage("--host %s names no provider", d.Host).Next("choose one of %s", strings.Join(d.machine.Names(), ", "))
+	}
+	if asked, _ := run.ParseSeat(d.Config.Lead); d.LeadGiven && asked.Provider != d.Host {
+		return "", fault.Usage("the host, %s, takes the lead's seat, so --lead cannot be %s", d.Host, d.Config.Lead).Next("leave out one of the two")
+	}
+	d.note("%s, the calling agent, answers in its own conversation. Its answers are validated like any other, but nothing audits what it does or sees.", d.Host)
+	i := slices.IndexFunc(d.spec.Seats, func(s run.Seat) bool { return s.Provider == d.Host })
+	if i < 0 {
+		return d.Host, nil
+	}
+	seat := &d.spec.Seats[i]
+	seat.Runner, seat.Model, seat.Effort = run.RunnerNative, "", ""
+	return seat.Name, nil
+}
+
+// vet resolves a seat's model, and refuses a seat that its model or its CLI cannot fill.
+func (d *draft) vet(seat run.Seat) (run.Seat, error) {
+	seat, err := d.catalogue.Resolve(seat)
+	if err = cmp.Or(err, d.machine.Capabilities(seat.Provider).Fills(seat)); err != nil && seat.Runner != run.RunnerNative {
+		return seat, fault.Usage("the %s %s: %w", seat.Role, seat.Written(), err).Next("choose another seat; see `synod models` and `synod doctor`")
+	}
+	return seat, nil
 }
 
 // seatExecutor takes one of the workers, and makes sure that another is left to verify.
@@ -71,7 +107,7 @@ func (d *draft) seatExecutor() error {
 			return nil
 		}
 	}
-	i := slices.IndexFunc(workers, func(s run.Seat) bool { return written == "" || s.Name == written })
+	i := slices.IndexFunc(workers, func(s run.Seat) bool { return written == "" && s.Runner != run.RunnerNative || s.Name == written })
 	if i < 0 {
 		i = slices.IndexFunc(workers, func(s run.Seat) bool { return s.Written() == written })
 	}
@@ -82,9 +118,12 @@ func (d *draft) seatExecutor() error {
 		return fault.Usage("there is only one worker, and it may not verify its own work").Next("name two with --workers, even of one provider")
 	}
 	executor := workers[i]
-	executor.Role = run.Executor
+	if executor.Role = run.Executor; executor.Runner == run.RunnerNative && d.Type != run.TypeVerification {
+		return fault.Usage("the host cannot be the executor, whose changes must be audited").Next("name another worker with --executor")
+	}
+	executor, err := d.vet(executor)
 	d.spec.Seats = append(d.spec.Seats, executor)
-	return nil
+	return err
 }
 
 // workerList defaults to the installed providers, and to two seats of a single one.
@@ -92,10 +131,11 @@ func (d *draft) workerList() ([]string, error) {
 	if len(d.Config.Workers) > 0 {
 		return d.Config.Workers, nil
 	}
-	installed := slices.DeleteFunc(d.providerNames(), func(name string) bool {
-		_, err := d.program(name)
-		return err != nil
-	})
+	// One that has never been run is seated only when it is asked for.
+	installed := slices.DeleteFunc(d.machine.Installed(), func(name string) bool { return d.machine.AdapterName(name) == provider.Antigravity })
+	if d.Host != "" && !slices.Contains(installed, d.Host) {
+		installed = append([]string{d.Host}, installed...)
+	}
 	admitted := slices.DeleteFunc(slices.Clone(installed), func(name string) bool { return d.consent(name) != nil })
 	if len(admitted) > 0 { // else the refusal comes with the seats
 		installed = admitted
@@ -105,7 +145,7 @@ func (d *draft) workerList() ([]string, error) {
 		if len(d.Config.Withheld.Providers) > 0 {
 			return nil, untrusted("its providers")
 		}
-		return nil, fault.Usage("no agent is installed: neither %s is on the PATH", strings.Join(provider.Vendors, " nor ")).
+		return nil, fault.Usage("no agent is installed: none of claude, codex, gemini and opencode is on the PATH").
 			Next("install one and log in, or see a run with scripted agents: `synod demo`")
 	case 1:
 		return []string{installed[0], installed[0]}, nil
@@ -119,11 +159,6 @@ func untrusted(what string) error {
 		Next("read that file, then run `synod trust`")
 }
 
-func (d *draft) providerNames() []string {
-	own := slices.DeleteFunc(slices.Sorted(maps.Keys(d.Config.Providers)), func(name string) bool { return slices.Contains(provider.Vendors, name) })
-	return slices.Concat(provider.Vendors, own)
-}
-
 func (d *draft) addSeat(role run.Role, written string) error {
 	written = strings.TrimSpace(written)
 	seat, named := d.spec.Seats.Named(written)
@@ -133,10 +168,19 @@ func (d *draft) addSeat(role run.Role, written string) error {
 			return fault.Usage("%q is no seat", written).Next("write provider[:model][@effort], such as claude:opus@high")
 		}
 	}
+	if seat.Role = role; role == run.Lead && d.Host != "" {
+		seat.Runner = run.RunnerNative
+	} else if role == run.Critic {
+		seat.Runner = run.RunnerCLI
+	}
+	seat, err := d.vet(seat)
+	if err != nil {
+		return err
+	}
 	// A lead or writer that is the same agent as a worker shares its name. A critic
 	// never does, or its findings would count as that worker's vote.
 	same := slices.IndexFunc(d.spec.Seats, func(s run.Seat) bool {
-		return s.Provider == seat.Provider && s.Model == seat.Model && s.Effort == seat.Effort
+		return s.Provider == seat.Provider && s.Model == seat.Model && s.Effort == seat.Effort && s.Runner == seat.Runner
 	})
 	switch {
 	case role == run.Worker || role == run.Critic || role == run.Auditor || same < 0:
@@ -144,7 +188,6 @@ func (d *draft) addSeat(role run.Role, written string) error {
 	case !named:
 		seat.Name = d.spec.Seats[same].Name
 	}
-	seat.Role = role
 	d.spec.Seats = append(d.spec.Seats, seat)
 	return nil
 }

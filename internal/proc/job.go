@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,10 +41,12 @@ type Job struct {
 	Dir   string   `json:"dir"`
 	Stdin string   `json:"stdin,omitempty"`
 	// EnvFile holds the base environment, which is too secret to be copied here.
-	EnvFile string     `json:"envFile,omitempty"`
-	Unset   []string   `json:"unset,omitempty"`
-	Set     []string   `json:"set,omitempty"`
-	Limits  run.Limits `json:"limits"`
+	EnvFile string `json:"envFile,omitempty"`
+	// MoreEnvFile may exist, and then adds to it.
+	MoreEnvFile string     `json:"moreEnvFile,omitempty"`
+	Unset       []string   `json:"unset,omitempty"`
+	Set         []string   `json:"set,omitempty"`
+	Limits      run.Limits `json:"limits"`
 	// StopFile ends the job when it appears; the jobs of a run share it.
 	StopFile string `json:"stopFile,omitempty"`
 	// Turn is a lock to wait for before starting. The wait counts against no limit.
@@ -53,6 +56,8 @@ type Job struct {
 	// Gates cap how many jobs run at once. The wait counts against no limit either.
 	Gates []Gate `json:"gates,omitempty"`
 	Fence *Fence `json:"fence,omitempty"`
+	// Manual means that there is no process: the job ends when somebody has handed in its output.
+	Manual bool `json:"manual,omitempty"`
 }
 
 // Gate lets Width jobs through at a time, by as many locks in Dir.
@@ -123,6 +128,13 @@ func (f Folder) Launch(ctx context.Context, executable string) error {
 
 // Stop asks the supervisor to end this job.
 func (f Folder) Stop() error { return os.WriteFile(f.path(stopFile), nil, store.FileMode) }
+
+// HandIn gives a manual job its output. A second time fails with fs.ErrExist.
+func (f Folder) HandIn(output []byte) error {
+	draft := f.path(fmt.Sprint("handed-in.", os.Getpid()))
+	defer func() { _ = store.Remove(draft) }()
+	return cmp.Or(store.Write(draft, output), os.Link(draft, f.Stdout()))
+}
 
 // Refuse ends a job that no supervisor has taken up yet.
 func (f Folder) Refuse(why string) error {

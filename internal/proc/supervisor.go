@@ -65,10 +65,16 @@ func (s *supervisor) run() Exit {
 	if store.Exists(s.folder.path(startedFile)) {
 		return s.adopt()
 	}
+	for s.job.Manual && !s.told() && s.folder.Defined() {
+		if store.Exists(s.folder.Stdout()) {
+			return Exit{Ending: Exited}
+		}
+		time.Sleep(watchEvery)
+	}
 	if err == nil {
 		err = s.queue()
 	}
-	if s.told() {
+	if s.told() || s.job.Manual {
 		return Exit{Ending: Stopped}
 	}
 	temp := ""
@@ -190,8 +196,9 @@ func (s *supervisor) environment() (base Environment, err error) {
 	if s.job.EnvFile != "" {
 		base, err = store.ReadJSON[Environment](s.job.EnvFile)
 	}
-	s.secrets = secret.In(slices.Concat(base, s.job.Set)...)
-	return base.Without(s.job.Unset...), err
+	more, errMore := store.ReadOptional[Environment](s.job.MoreEnvFile)
+	s.secrets = secret.In(slices.Concat(base, more, s.job.Set)...)
+	return base.With(more...).Without(s.job.Unset...), cmp.Or(err, errMore)
 }
 
 // reap collects the root's status, and the orphans that this process inherits.

@@ -21,7 +21,9 @@ type claude struct{}
 // claudeAnswerTool is the tool through which the model hands in an answer that has a schema.
 const claudeAnswerTool = "StructuredOutput"
 
-func (claude) Capabilities() Capabilities { return Capabilities{} }
+func (claude) Capabilities() Capabilities {
+	return Capabilities{Program: Claude, Tested: "2.1.328", ToolsOff: true, Effort: true}
+}
 
 func (claude) Login() string { return "claude auth login" }
 
@@ -70,6 +72,7 @@ type claudeEvent struct {
 	Type      string `json:"type"`
 	Subtype   string `json:"subtype"`
 	SessionID string `json:"session_id"`
+	Model     string `json:"model"`
 	// Error is the class of an API failure, on the assistant event that reports it.
 	Error   string `json:"error"`
 	Message struct {
@@ -124,7 +127,7 @@ func (claude) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 	var class, message string
 	var streamed run.Usage
 	err := eachEvent(stream, func(e claudeEvent) {
-		t.Thread = cmp.Or(t.Thread, e.SessionID)
+		t.Thread, t.Model = cmp.Or(t.Thread, e.SessionID), cmp.Or(t.Model, e.Model)
 		switch {
 		case e.Type == "rate_limit_event" && e.RateLimit.Status == "rejected" && e.RateLimit.ResetsAt > 0:
 			t.RetryAt = time.Unix(e.RateLimit.ResetsAt, 0).UTC()
@@ -210,29 +213,22 @@ func httpFailure(status int) run.ErrorCode {
 	}
 }
 
-func (claude) Describe(line []byte) string {
+func (claude) Describe(line []byte) (doing Doing) {
 	e, _ := decodeEvent[claudeEvent](line)
 	if e.Subtype == "api_retry" {
-		return "retrying after an API error"
+		return Doing{Text: "retrying after an API error"}
 	}
-	if e.Type != "assistant" {
-		return ""
-	}
-	var said []string
 	for _, block := range e.Message.Content {
-		input, _ := decodeEvent[struct {
-			Command string `json:"command"`
-			File    string `json:"file_path"`
-			Pattern string `json:"pattern"`
-		}](block.Input)
+		input, _ := decodeEvent[toolInput](block.Input)
 		switch {
+		case e.Type != "assistant":
 		case block.Name == claudeAnswerTool:
-			said = append(said, "answering")
+			doing.Tool = "answering"
 		case block.Type == "tool_use":
-			said = append(said, block.Name+" "+cmp.Or(input.Command, input.File, input.Pattern))
-		case block.Text != "":
-			said = append(said, block.Text)
+			doing.Tool = input.of(block.Name).Tool
+		default:
+			doing.Text += block.Text
 		}
 	}
-	return strings.Join(said, "\n")
+	return doing
 }

@@ -24,7 +24,9 @@ import (
 // codex drives the Codex CLI.
 type codex struct{}
 
-func (codex) Capabilities() Capabilities { return Capabilities{Sandboxed: true} }
+func (codex) Capabilities() Capabilities {
+	return Capabilities{Program: Codex, Tested: "0.169.0", Sandboxed: true, ToolsOff: true, Effort: true}
+}
 
 func (codex) Login() string { return "codex login" }
 
@@ -47,7 +49,7 @@ func (codex) Inspect(ctx context.Context, installed Installation) Setup {
 		}
 	}
 	if config.Provider != "" && config.Provider != "openai" {
-		setup.Billing, setup.Unset = "its model provider "+config.Provider, nil
+		setup.Billing, setup.Unset, setup.Login = "its model provider "+config.Provider, nil, LoginUnknown
 	}
 	return setup
 }
@@ -145,9 +147,9 @@ func (codex) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 }
 
 var (
-	codexStatus       = regexp.MustCompile(`^(?:unexpected status|exceeded retry limit, last status:) (\d{3})`)
-	codexUnknownModel = regexp.MustCompile(`(?i)model_not_found|unknown model|model\b.{0,80}(does not exist|not found|not supported)`)
-	codexResetTime    = regexp.MustCompile(`again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)`)
+	codexStatus    = regexp.MustCompile(`^(?:unexpected status|exceeded retry limit, last status:) (\d{3})`)
+	unknownModel   = regexp.MustCompile(`(?i)model_not_found|unknown model|model\b.{0,80}(does not exist|not found|not supported)`)
+	codexResetTime = regexp.MustCompile(`again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)`)
 )
 
 // codexFailure goes by the message of the turn.failed event, since that has no code.
@@ -156,7 +158,7 @@ func codexFailure(message string) run.ErrorCode {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 	}
 	switch status := codexStatus.FindStringSubmatch(message); {
-	case codexUnknownModel.MatchString(message):
+	case unknownModel.MatchString(message):
 		return run.CodeUnknownModel
 	case status != nil:
 		code, _ := strconv.Atoi(status[1])
@@ -188,13 +190,13 @@ func codexReset(message string, now time.Time) time.Time {
 	return at.Add(time.Minute).UTC()
 }
 
-func (codex) Describe(line []byte) string {
+func (codex) Describe(line []byte) Doing {
 	switch e, _ := decodeEvent[codexEvent](line); e.Type {
 	case "item.started":
-		return e.Item.Command
+		return Doing{Tool: e.Item.Command}
 	case "item.completed":
-		return e.Item.Text
+		return Doing{Text: e.Item.Text}
 	default:
-		return cmp.Or(e.Message, e.Error.Message)
+		return Doing{Text: cmp.Or(e.Message, e.Error.Message)}
 	}
 }

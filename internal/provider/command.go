@@ -18,6 +18,9 @@ import (
 // RequestVariable names the file that holds a command provider's CommandRequest.
 const RequestVariable = "SYNOD_REQUEST"
 
+// RequestFile is that file, in the call's folder.
+const RequestFile = "request.json"
+
 // The exit codes by which a command provider classifies its failure.
 const (
 	exitUsageLimit = 75
@@ -38,7 +41,7 @@ type CommandRequest struct {
 // command drives any program that speaks the protocol in docs/providers.md.
 type command struct{}
 
-func (command) Capabilities() Capabilities { return Capabilities{} }
+func (command) Capabilities() Capabilities { return Capabilities{ToolsOff: true, Effort: true} }
 
 func (command) Login() string { return "" }
 
@@ -47,7 +50,7 @@ func (command) Interactive(string) ([]string, bool) { return nil, false }
 func (command) Inspect(context.Context, Installation) Setup { return Setup{} }
 
 func (command) Invoke(r Request) (Invocation, error) {
-	path := filepath.Join(r.Folder, "request.json")
+	path := filepath.Join(r.Folder, RequestFile)
 	return Invocation{Argv: slices.Concat(r.Provider.Command, r.Provider.Args), Env: []string{RequestVariable + "=" + path}},
 		store.WriteJSON(path, CommandRequest{
 			Run: r.Run, CallKey: r.Key, Model: r.Seat.Model, Effort: r.Seat.Effort,
@@ -75,4 +78,6 @@ func (command) Read(stream io.Reader, exit proc.Exit) (Transcript, error) {
 	return t, err
 }
 
-func (command) Describe(line []byte) string { return strings.TrimRight(string(line), "\r\n") }
+func (command) Describe(line []byte) Doing {
+	return Doing{Text: strings.TrimRight(string(line), "\r\n")}
+}

@@ -11,6 +11,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,13 +23,16 @@ import (
 
 // The adapters.
 const (
-	Claude  = "claude"
-	Codex   = "codex"
-	Command = "command"
+	Claude      = "claude"
+	Codex       = "codex"
+	Gemini      = "gemini"
+	OpenCode    = "opencode"
+	Antigravity = "antigravity"
+	Command     = "command"
 )
 
 // Vendors lists the adapters that are providers without any configuration, in the order of the default roster.
-var Vendors = []string{Claude, Codex}
+var Vendors = []string{Claude, Codex, Gemini, OpenCode, Antigravity}
 
 // Adapter is what synod knows of one kind of agent CLI.
 type Adapter interface {
@@ -40,7 +44,7 @@ type Adapter interface {
 	// Read sums up everything that a call has printed so far.
 	Read(stream io.Reader, exit proc.Exit) (Transcript, error)
 	// Describe puts one line of the stream into words; most lines have none.
-	Describe(line []byte) string
+	Describe(line []byte) Doing
 	// Interactive gives the arguments with which a person takes over a conversation, if they can.
 	Interactive(session string) ([]string, bool)
 	// Login is the command with which a person logs in, if there is one.
@@ -49,18 +53,46 @@ type Adapter interface {
 
 // Capabilities are what a CLI can do.
 type Capabilities struct {
-	// Sandboxed means that it confines its own tools.
+	// Program is its name on the PATH.
+	Program string `json:"program,omitempty"`
+	// Tested is the version that the tests run. An adapter with none was built from the CLI's documentation only.
+	Tested string `json:"testedWith,omitempty"`
+	// Sandboxed means that it confines its own tools, and ToolsOff that they can be taken away.
 	Sandboxed bool `json:"ownSandbox"`
+	ToolsOff  bool `json:"toolsOff"`
+	Effort    bool `json:"effort"`
 }
+
+// Fills says why a CLI cannot take a seat, if it cannot.
+func (c Capabilities) Fills(seat run.Seat) error {
+	switch {
+	case !c.ToolsOff && slices.Contains([]run.Role{run.Lead, run.ReportWriter, run.Auditor}, seat.Role):
+		return fmt.Errorf("%s cannot be the %s, which needs a CLI whose tools can be turned off", seat.Provider, seat.Role)
+	case !c.Effort && seat.Effort != "":
+		return fmt.Errorf("%s takes no effort", seat.Provider)
+	default:
+		return nil
+	}
+}
+
+// Doing is what one line of a stream shows an agent doing: using a tool, or saying something.
+type Doing struct{ Tool, Text string }
+
+func (d Doing) String() string { return strings.Trim(d.Text+"\n"+d.Tool, "\n") }
 
 // Lookup returns the adapter of that name.
 func Lookup(name string) (Adapter, bool) {
-	adapter, ok := map[string]Adapter{Claude: claude{}, Codex: codex{}, Command: command{}}[name]
+	adapter, ok := map[string]Adapter{
+		Claude: claude{}, Codex: codex{}, Gemini: gemini{}, OpenCode: opencode{}, Antigravity: antigravity{}, Command: command{},
+	}[name]
 	return adapter, ok
 }
 
 // Of returns the adapter of one of a run's seats.
 func Of(spec *run.Spec, seat run.Seat) (Adapter, error) {
+	if seat.Runner == run.RunnerNative {
+		return command{}, nil
+	}
 	if adapter, ok := Lookup(spec.Providers[seat.Provider].Adapter); ok {
 		return adapter, nil
 	}
@@ -84,13 +116,18 @@ type Request struct {
 	Input                json.RawMessage
 	// Folder is the call's own, Checkout the agent's working directory.
 	Folder, Checkout, Scratch string
-	Shell                     proc.Environment
+	// Elsewhere is an empty folder that stays the same from call to call, for a CLI that must not start in the checkout.
+	Elsewhere string
+	Prompt    string
+	Shell     proc.Environment
 }
 
 // Invocation is a command line, and the variables to add for it. The prompt goes in on stdin.
 type Invocation struct {
 	Argv []string
 	Env  []string
+	// Dir and Prompt replace the checkout and the prompt, if they are set.
+	Dir, Prompt string
 	// State is where the CLI writes, and Guarded the files in there from which it would later run programs.
 	State, Guarded []string
 }
@@ -102,6 +139,7 @@ type Transcript struct {
 	// Thread is the conversation as soon as the CLI has named it, and Provider is whose it is.
 	Thread   string `json:"-"`
 	Provider string `json:"provider,omitempty"`
+	Model    string `json:"model,omitempty"`
 	// Unheard means that the prompt never became part of the conversation.
 	Unheard bool   `json:"unheard,omitempty"`
 	Text    string `json:"text,omitempty"`
@@ -113,6 +151,9 @@ type Transcript struct {
 	Usage   *run.Usage    `json:"usage,omitempty"`
 	// Total is the whole conversation's usage, from a CLI that reports nothing else.
 	Total *run.Usage `json:"total,omitempty"`
+
+	// unknownModel finds that failure on stderr, for a CLI whose events do not name it.
+	unknownModel *regexp.Regexp
 }
 
 // Read sums up a job's stream as it stands.
@@ -145,6 +186,8 @@ func Conclude(t Transcript, exit proc.Exit, stderr string) Transcript {
 	switch {
 	case exit.Ending == proc.Overflowed:
 		return fail(run.CodeOutputLimit, exit.Detail)
+	case t.unknownModel != nil && t.unknownModel.MatchString(stderr):
+		return fail(run.CodeUnknownModel, t.unknownModel.FindString(stderr))
 	case t.Code != "":
 		return fail(t.Code, cmp.Or(t.Message, lastWords(exit, stderr)))
 	case t.Final && (exit.Ending != proc.Exited || exit.Code == 0):
@@ -235,6 +278,24 @@ func decodeEvent[E any](line []byte) (E, bool) {
 	err := json.Unmarshal(line, &event)
 	_, reshaped := errors.AsType[*json.UnmarshalTypeError](err)
 	return event, err == nil || reshaped
+}
+
+// fromElsewhere is the prompt for a CLI that would load or run the repository's own files if it started there.
+func (r Request) fromElsewhere() string {
+	return fmt.Sprintf("%s\nYou were started in an empty folder. The working directory that is meant above is `%s`: "+
+		"give your tools absolute paths in there, and begin each command by changing to it.\n", r.Prompt, r.Checkout)
+}
+
+// toolInput has the names under which the CLIs' tools take what matters most.
+type toolInput struct {
+	Command  string `json:"command"`
+	File     string `json:"file_path"`
+	FilePath string `json:"filePath"`
+	Pattern  string `json:"pattern"`
+}
+
+func (i toolInput) of(tool string) Doing {
+	return Doing{Tool: strings.TrimSpace(tool + " " + cmp.Or(i.Command, i.File, i.FilePath, i.Pattern))}
 }
 
 // option returns a flag with its value, or nothing if there is no value.

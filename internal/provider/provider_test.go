@@ -84,3 +84,17 @@ func TestAConversationOutlastsALimitButNotAFailedResume(t *testing.T) {
 	require.Equal(t, "s", Transcript{}.Continuing(before, proc.Exit{Ending: proc.Lost}).Session)
 	require.Empty(t, Transcript{Code: run.CodeFailed}.Continuing(before, exit).Session)
 }
+
+// These events follow the CLI's documentation; none was recorded.
+func TestAntigravity(t *testing.T) {
+	const begun = `{"event":"init","conversation_id":"c"}` + "\n" + `{"event":"step_update","step_update":{"tool_name":"view_file"}}`
+	got := conclude(t, antigravity{}, clean, begun,
+		`{"event":"result","result":{"status":"SUCCESS","response":"x","structured_output":{"summary":"-"},"usage":{"input_tokens":9,"output_tokens":2,"thinking_tokens":1}}}`)
+	usage := &run.Usage{InputTokens: 9, OutputTokens: 3}
+	require.Equal(t, Transcript{Session: "c", Thread: "c", Final: true, Text: `{"summary":"-"}`, Usage: usage, Total: usage}, got)
+
+	got = conclude(t, antigravity{}, clean, begun, `{"event":"result","result":{"status":"ERROR","error":"Individual quota reached. Resets in 132h"}}`)
+	require.Equal(t, run.CodeUsageLimit, got.Code)
+	require.WithinDuration(t, time.Now().Add(132*time.Hour), got.RetryAt, time.Hour)
+	require.Equal(t, run.CodeFailed, conclude(t, antigravity{}, clean, begun).Code)
+}

@@ -19,8 +19,9 @@ func Preview(folder store.Folder, progress *run.Progress) (*run.Record, error) {
 }
 
 // Update stores the state of one of the run's workflows, and publishes the record.
-func Update(ctx context.Context, folder store.Folder, part string, progress *run.Progress) error {
-	return publish(ctx, folder, part, progress, folder.Secrets(), func(*run.Record) error { return nil })
+func Update(ctx context.Context, folder store.Folder, part string, progress *run.Progress) (published *run.Record, err error) {
+	err = publish(ctx, folder, part, progress, folder.Secrets(), func(record *run.Record) error { published = record; return nil })
+	return published, err
 }
 
 // Finish is Update for a run that has ended. save runs before anyone can see the record.

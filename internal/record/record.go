@@ -47,7 +47,11 @@ func build(folder store.Folder, part string, own *run.Progress) (*run.Record, er
 	}
 	for _, attempt := range progress.Attempts {
 		if attempt.EndedAt.IsZero() {
-			r.Active = append(r.Active, run.ActiveCall{CallKey: attempt.Key, StartedAt: attempt.StartedAt})
+			seat, _ := spec.Seats.Named(attempt.Key.Worker)
+			native := cmp.Or(attempt.StandIn, &seat).Runner == run.RunnerNative
+			if r.Active = append(r.Active, run.ActiveCall{CallKey: attempt.Key, StartedAt: attempt.StartedAt, Native: native}); native && !r.NeedsPerson() {
+				r.State, r.WaitingFor = run.Waiting, run.ForHost
+			}
 		} else {
 			r.Dispatches = append(r.Dispatches, t.dispatch(attempt))
 		}
@@ -102,7 +106,7 @@ func (t *Texts) dispatch(attempt run.Attempt) run.Dispatch {
 	seat = *cmp.Or(attempt.StandIn, &seat)
 	audit := t.audit(attempt.Key)
 	d := run.Dispatch{
-		CallKey: attempt.Key, Provider: seat.Provider, Model: seat.Model, Status: attempt.Code.Status(), Violations: audit.Violations,
+		CallKey: attempt.Key, Provider: seat.Provider, Unaudited: seat.Runner == run.RunnerNative, Model: seat.Model, Status: attempt.Code.Status(), Violations: audit.Violations,
 		Changed: audit.Changed, Untracked: audit.Untracked, Usage: attempt.Usage, StartedAt: attempt.StartedAt, EndedAt: attempt.EndedAt,
 	}
 	if attempt.Code == "" {

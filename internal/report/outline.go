@@ -59,7 +59,7 @@ func short(commit string) string { return commit[:min(len(commit), 10)] }
 var awaited = map[run.WaitReason]string{
 	run.ForAnswer: "an answer", run.ForLogin: "a login", run.ForLimit: "a usage limit to end",
 	run.ForApproval: "approval", run.ForConflict: "a conflict to be mended", run.ForSetup: "something to be mended",
-	run.ForBudget: "more budget",
+	run.ForBudget: "more budget", run.ForHost: "the calling agent",
 }
 
 // Headline says in a line how the run stands.
@@ -196,9 +196,16 @@ func Tokens(s run.Spending) string {
 	return known(fmt.Sprintf("%d in, %d out", s.InputTokens, s.OutputTokens), s.WithoutTokens, s.Calls)
 }
 
-// Cost is in dollars, as the providers reported it.
+// Cost is in dollars, as the providers reported it. An estimate is marked as one.
 func Cost(s run.Spending) string {
-	return known(fmt.Sprintf("$%.4f", s.CostUSD), s.WithoutCost, s.Calls)
+	var parts []string
+	if s.WithoutCost < s.Calls {
+		parts = append(parts, fmt.Sprintf("$%.4f", s.CostUSD))
+	}
+	if s.Estimated > 0 {
+		parts = append(parts, fmt.Sprintf("about $%.4f", s.EstimatedUSD))
+	}
+	return known(strings.Join(parts, " + "), s.WithoutCost-s.Estimated, s.Calls)
 }
 
 func known(figure string, unknown, calls int) string {

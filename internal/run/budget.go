@@ -95,3 +95,51 @@ func (b Budget) raising() string {
 		return ""
 	}
 }
+
+// Price is in dollars for a million tokens, as it stood on a date.
+type Price struct {
+	Input  float64 `json:"input" toml:"input"`
+	Cached float64 `json:"cached" toml:"cached"`
+	Output float64 `json:"output" toml:"output"`
+	Date   string  `json:"date" toml:"date"`
+}
+
+// Estimate adds synod's own figure to a usage that has tokens and no cost.
+func (p Price) Estimate(u *Usage) {
+	if u != nil && u.CostUSD == nil && u.Tokens() > 0 {
+		cached := min(u.CachedInputTokens, u.InputTokens)
+		u.EstimatedUSD = new((float64(u.InputTokens-cached)*p.Input + float64(cached)*cmp.Or(p.Cached, p.Input) + float64(u.OutputTokens)*p.Output) / 1e6)
+	}
+}
+
+// Spending sums the usage of calls, and counts those for which a figure is unknown.
+type Spending struct {
+	Calls int `json:"calls"`
+	// InputTokens includes the cached ones.
+	InputTokens       int64 `json:"inputTokens"`
+	CachedInputTokens int64 `json:"cachedInputTokens"`
+	OutputTokens      int64 `json:"outputTokens"`
+	// CostUSD is what the providers reported. EstimatedUSD is for Estimated of the calls without that.
+	CostUSD       float64 `json:"costUSD"`
+	EstimatedUSD  float64 `json:"estimatedUSD"`
+	WithoutTokens int     `json:"callsWithoutTokens"`
+	WithoutCost   int     `json:"callsWithoutCost"`
+	Estimated     int     `json:"callsEstimated"`
+}
+
+// Add counts one call.
+func (s *Spending) Add(u *Usage) {
+	if s.Calls++; u == nil {
+		s.WithoutTokens++
+		s.WithoutCost++
+		return
+	}
+	s.InputTokens, s.CachedInputTokens, s.OutputTokens = s.InputTokens+u.InputTokens, s.CachedInputTokens+u.CachedInputTokens, s.OutputTokens+u.OutputTokens
+	if u.CostUSD != nil {
+		s.CostUSD += *u.CostUSD
+		return
+	}
+	if s.WithoutCost++; u.EstimatedUSD != nil {
+		s.Estimated, s.EstimatedUSD = s.Estimated+1, s.EstimatedUSD+*u.EstimatedUSD
+	}
+}

@@ -86,6 +86,8 @@ func (r *Record) Next() string {
 	switch open := r.Awaited(); {
 	case r.State == Paused, r.WaitingFor == ForLogin, r.WaitingFor == ForSetup:
 		return "synod resume " + r.ID
+	case r.WaitingFor == ForHost:
+		return "synod request " + r.ID
 	case r.WaitingFor == ForBudget:
 		return "synod resume " + r.ID + r.Budget.raising()
 	case r.WaitingFor == ForApproval:
@@ -223,6 +225,8 @@ type Receipt struct {
 type ActiveCall struct {
 	CallKey
 	StartedAt time.Time `json:"startedAt"`
+	// Native means that it is the calling agent's to answer.
+	Native bool `json:"native,omitempty"`
 }
 
 // Dispatch is a call that has ended.
@@ -233,6 +237,8 @@ type Dispatch struct {
 	Status     CallStatus     `json:"status"`
 	Error      *DispatchError `json:"error"`
 	Violations List[string]   `json:"violations"`
+	// Unaudited marks an answer of the calling agent's.
+	Unaudited bool `json:"unaudited,omitempty"`
 	// Patch is the file in the run's folder that holds a violation's changes.
 	Patch string `json:"patch,omitempty"`
 	// Changed lists what a writer changed within its rights. Untracked lists new files that were not kept.
@@ -247,33 +253,6 @@ type Dispatch struct {
 type DispatchError struct {
 	Code    ErrorCode `json:"code"`
 	Message string    `json:"message"`
-}
-
-// Spending sums the usage of calls, and counts those for which a figure is unknown.
-type Spending struct {
-	Calls         int     `json:"calls"`
-	InputTokens   int64   `json:"inputTokens"`
-	OutputTokens  int64   `json:"outputTokens"`
-	CostUSD       float64 `json:"costUSD"`
-	WithoutTokens int     `json:"callsWithoutTokens"`
-	WithoutCost   int     `json:"callsWithoutCost"`
-}
-
-// Add counts one call.
-func (s *Spending) Add(u *Usage) {
-	s.Calls++
-	if u == nil {
-		s.WithoutTokens++
-		s.WithoutCost++
-		return
-	}
-	s.InputTokens += u.InputTokens
-	s.OutputTokens += u.OutputTokens
-	if u.CostUSD == nil {
-		s.WithoutCost++
-		return
-	}
-	s.CostUSD += *u.CostUSD
 }
 
 // FindingsLike lists the findings, and the open ones of earlier reviews, whose ids start with prefix.

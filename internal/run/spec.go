@@ -48,6 +48,10 @@ type Spec struct {
 	RuledOut []DeadEnd `json:"ruledOut,omitempty"`
 	// UserConfig is the file in which, as in the project's, a provider can be withdrawn.
 	UserConfig string `json:"userConfig,omitempty"`
+	// Notify is "desktop" or a command, for when the run needs a person or ends.
+	Notify string `json:"notify,omitempty"`
+	// MaxCalls caps the calls of all providers at once on one machine.
+	MaxCalls int `json:"maxCalls,omitempty"`
 }
 
 // LimitsOf returns the limits of one kind of call.
@@ -159,6 +163,10 @@ type Provider struct {
 	Unset []string `json:"unset,omitempty"`
 	// Inherit lets it use the user's hooks, skills and MCP servers.
 	Inherit bool `json:"inherit,omitempty"`
+	// Prices are those of its models that the catalogue knows.
+	Prices map[string]Price `json:"prices,omitempty"`
+	// MaxCalls caps its calls at once on one machine.
+	MaxCalls int `json:"maxCalls,omitempty"`
 }
 
 // Repository is the user's checkout.

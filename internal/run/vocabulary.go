@@ -60,6 +60,8 @@ const (
 	ForConflict WaitReason = "conflict"
 	ForSetup    WaitReason = "setup"
 	ForBudget   WaitReason = "budget"
+	// ForHost is the calling agent's turn to answer. Only the record has it.
+	ForHost WaitReason = "host"
 	// ForEdits is a stage whose checkout the user has; the run is then paused.
 	ForEdits WaitReason = "edits"
 )
@@ -148,8 +150,11 @@ func (s Seat) Written() string {
 	return strings.TrimSuffix(strings.TrimSuffix(s.Provider+":"+s.Model, ":")+"@"+s.Effort, "@")
 }
 
-// RunnerCLI marks a seat whose program synod starts and audits.
-const RunnerCLI = "cli"
+// The runners: a program that synod starts and audits, or the calling agent in its own conversation.
+const (
+	RunnerCLI    = "cli"
+	RunnerNative = "native"
+)
 
 // Seats is a roster.
 type Seats []Seat

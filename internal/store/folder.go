@@ -53,8 +53,10 @@ const (
 
 // The files that synod adds to a call's folder, beside the supervisor's.
 const (
-	PromptFile  = "prompt.md"
-	ResultFile  = "result.json"
+	PromptFile = "prompt.md"
+	ResultFile = "result.json"
+	// StdinFile is the prompt in the form that a CLI needs, if that differs.
+	StdinFile   = "stdin"
 	AuditFile   = "audit.json"
 	AnswerFile  = "answer.json"
 	ProblemFile = "problem.txt"
@@ -190,16 +192,32 @@ func readVersioned[T any](path string, format func(*T) int) (*T, error) {
 	return &value, nil
 }
 
+// Env is the file with the environment that agents and checks get, while the run is open.
+func (f Folder) Env() string { return f.Path(EnvFile) }
+
+// ProviderEnv is the file with what the config adds to that for one provider.
+func (f Folder) ProviderEnv(name string) string {
+	return filepath.Join(filepath.Dir(f.Env()), "env", name+".json")
+}
+
 // ForgetShell removes the calling shell's environment.
 func (f Folder) ForgetShell() error {
-	return errors.Join(Remove(f.Path(EnvFile)), Remove(f.Path(OwnEnvFile)))
+	return errors.Join(Remove(f.Env()), Remove(f.Path(OwnEnvFile)), os.RemoveAll(filepath.Dir(f.ProviderEnv(""))))
 }
 
 // Secrets are those of the calling shell, for as long as the run has its environment.
 func (f Folder) Secrets() secret.Mask {
-	agents, _ := ReadOptional[[]string](f.Path(EnvFile))
-	own, _ := ReadOptional[[]string](f.Path(OwnEnvFile))
-	return secret.In(append(agents, own...)...)
+	files, dir := []string{f.Env(), f.Path(OwnEnvFile)}, filepath.Dir(f.ProviderEnv(""))
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		files = append(files, filepath.Join(dir, entry.Name()))
+	}
+	var pairs []string
+	for _, file := range files {
+		more, _ := ReadOptional[[]string](file)
+		pairs = append(pairs, more...)
+	}
+	return secret.In(pairs...)
 }
 
 // SeatOf is the seat that made a call: the roster's, or its stand-in.

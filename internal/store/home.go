@@ -19,6 +19,9 @@ import (
 // HomeVariable puts configuration and state into one folder.
 const HomeVariable = "SYNOD_HOME"
 
+// SharedVariable names the storage that a pool's machines share.
+const SharedVariable = "SYNOD_SHARED_DIR"
+
 // LastRun is the RUN that means the one started last.
 const LastRun = "last"
 

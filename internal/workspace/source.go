@@ -28,6 +28,12 @@ func Open(repo run.Repository) Source {
 	return Source{repo, git.In(repo.Root).Overridden(repo.Disarmed)}
 }
 
+// Untouched is the repository with its new objects going to dir instead.
+func (s Source) Untouched(dir string) (Source, error) {
+	s.git = s.git.With("GIT_OBJECT_DIRECTORY=" + dir)
+	return s, store.Write(filepath.Join(dir, "info", "alternates"), []byte(s.ObjectsDir()+"\n"))
+}
+
 // Distrusted is the repository without the programs that its own git config names.
 func (s Source) Distrusted(ctx context.Context) Source {
 	s.Disarmed = s.git.Disarm(ctx)

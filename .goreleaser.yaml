@@ -1,0 +1,19 @@
+version: 2
+project_name: synod
+
+builds:
+  - main: ./cmd/synod
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    # Go stamps the tag into the binary, and `synod version` reads it from there.
+    ldflags: [-s -w]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - formats: [tar.gz]
+    files: [README.md, LICENSE, docs/*]
+
+checksum:
+  name_template: checksums.txt

@@ -1,0 +1,26 @@
+package activities
+
+import (
+	"context"
+	"os"
+
+	"github.com/synod/synod/internal/answer"
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// Rehearse returns the prompt of one of a run's opening calls, written by the same code as in the run. It starts nothing.
+func (a *Activities) Rehearse(ctx context.Context, id string, opening plan.Opening) ([]byte, error) {
+	key, build := opening.Key, opening.Progress.Build
+	docket, err := a.Docket(ctx, DocketOrder{State{Run: id, Progress: opening.Progress}, Matter{Kind: key.Kind}})
+	if err != nil {
+		return nil, err
+	}
+	return withCall(ctx, a, run.Call{Run: id, Key: key, Docket: docket, Base: build.Base, Commit: build.Head()}, func(c *call) ([]byte, error) {
+		if _, err := c.brief(ctx, answer.For(c.spec, key.Kind), "(its checkout)", false); err != nil {
+			return nil, err
+		}
+		return os.ReadFile(c.file(store.PromptFile))
+	})
+}

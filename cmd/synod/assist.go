@@ -1,0 +1,50 @@
+package main
+
+import (
+	_ "embed"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/report"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
+)
+
+// examples has one command line a line. Each is shown in the help of its command, and a test parses them all.
+//
+//go:embed examples.txt
+var examples string
+
+// assist gives each command its examples, and the completion of its RUN.
+func (a *app) assist(parent *cobra.Command) {
+	for _, cmd := range parent.Commands() {
+		var own []string
+		for line := range strings.SplitSeq(examples, "\n") {
+			if strings.Contains(line+" ", cmd.CommandPath()+" ") {
+				own = append(own, "  "+line)
+			}
+		}
+		if cmd.Example = strings.Join(own, "\n"); strings.Contains(cmd.Use, "RUN") {
+			cmd.ValidArgsFunction = a.completeRun
+		}
+		a.assist(cmd)
+	}
+}
+
+func (a *app) completeRun(_ *cobra.Command, args []string, typed string) (found []cobra.Completion, _ cobra.ShellCompDirective) {
+	const most = 50
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	if strings.HasPrefix(store.LastRun, typed) {
+		found = append(found, cobra.CompletionWithDesc(store.LastRun, "the latest run"))
+	}
+	records, _ := a.records()
+	for _, r := range records {
+		if strings.HasPrefix(r.ID, typed) && len(found) < most {
+			found = append(found, cobra.CompletionWithDesc(r.ID, r.Type+", "+text.Line(report.Headline(r))))
+		}
+	}
+	return found, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/setup"
+)
+
+func (a *app) hostCommand(verb, short string, do func(context.Context, setup.Host) error) *cobra.Command {
+	return &cobra.Command{
+		Use: verb + " " + strings.Join(setup.Hosts, "|"), Short: short, ValidArgs: setup.Hosts, Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			machine, errConfig := a.machine(cmd.Context())
+			installed, errProgram := machine.Installation(args[0])
+			if err := cmp.Or(errConfig, errProgram); err != nil {
+				return err
+			}
+			return do(cmd.Context(), setup.Host{Name: args[0], Installation: installed})
+		},
+	}
+}
+
+func newInstallCommand(a *app) *cobra.Command {
+	return a.hostCommand("install", "Give an agent synod's skill and MCP server", func(ctx context.Context, host setup.Host) error {
+		// The name on the PATH outlasts an upgrade that moves the file behind it.
+		self, onPath := a.shell.LookPath("synod")
+		var err error
+		if !onPath {
+			self, err = os.Executable()
+		}
+		if err := cmp.Or(err, host.Install(ctx, self)); err != nil {
+			return err
+		}
+		a.Say("Added the MCP server synod, and %s. `synod uninstall %s` takes both away.\nNext: start %[2]s, and ask it for a synod review", host.SkillFile(), host.Name)
+		return nil
+	})
+}
+
+func newUninstallCommand(a *app) *cobra.Command {
+	return a.hostCommand("uninstall", "Take them away again", func(ctx context.Context, host setup.Host) error {
+		removed, err := host.Uninstall(ctx)
+		switch {
+		case err != nil:
+		case removed:
+			a.Say("Removed the MCP server and the skill from %s.", host.Name)
+		default:
+			a.Say("synod is not installed in %s.", host.Name)
+		}
+		return err
+	})
+}

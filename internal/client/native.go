@@ -1,0 +1,86 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
+)
+
+// Request is a call that the calling agent is to answer in its own conversation.
+type Request struct {
+	ID     string     `json:"id"`
+	Kind   run.Kind   `json:"kind"`
+	Access run.Access `json:"access"`
+	// Checkout has the code that the prompt is about.
+	Checkout string          `json:"checkout"`
+	Prompt   string          `json:"prompt"`
+	Schema   json.RawMessage `json:"schema"`
+	Input    json.RawMessage `json:"input"`
+}
+
+// Request returns the first call that waits for the calling agent.
+func (r *Run) Request(ctx context.Context) (Request, error) {
+	var key run.CallKey
+	var job proc.Folder
+	_, err := r.poll(ctx, func(now *run.Record) bool {
+		i := slices.IndexFunc(now.Active, func(a run.ActiveCall) bool { return a.Native && !store.Exists(proc.Folder(r.Call(a.CallKey)).Stdout()) })
+		if job = ""; i >= 0 {
+			key, job = now.Active[i].CallKey, proc.Folder(r.Call(now.Active[i].CallKey))
+		}
+		return i < 0 || job.Defined() || now.WaitingFor != run.ForHost
+	})
+	if err == nil && (job == "" || !job.Defined()) {
+		err = fault.Usage("run %s has no request for the calling agent now", r.ID).Next("`synod watch %s` returns when it has one", r.ID)
+	}
+	if err != nil {
+		return Request{}, err
+	}
+	defined, errJob := job.Job()
+	prompt, errPrompt := os.ReadFile(defined.Stdin)
+	asked, errAsked := store.ReadJSON[provider.CommandRequest](r.Call(key, provider.RequestFile))
+	return Request{key.String(), key.Kind, asked.Access, defined.Dir, string(prompt), asked.Schema, asked.Input}, errors.Join(errJob, errPrompt, errAsked)
+}
+
+// Submit hands in the calling agent's answer, and returns once the run has taken or refused it.
+func (r *Run) Submit(ctx context.Context, id, answer string) error {
+	current, err := r.Recent()
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(current.Active, func(a run.ActiveCall) bool { return a.Native && a.String() == id })
+	if i < 0 || !proc.Folder(r.Call(current.Active[i].CallKey)).Defined() {
+		return fault.Usage("run %s has no open request %q", r.ID, id).Next("see `synod request %s`", r.ID)
+	}
+	if len(answer) > text.MaxLine {
+		return fault.Usage("the answer is longer than %d MB", text.MaxLine>>20).Next("keep what matters most")
+	}
+	key := current.Active[i].CallKey
+	if err := proc.Folder(r.Call(key)).HandIn([]byte(answer)); errors.Is(err, fs.ErrExist) {
+		return fault.Usage("%s has been answered already", id).Next("see `synod status %s`", r.ID)
+	} else if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	ended := func(now *run.Record) int {
+		return slices.IndexFunc(now.Dispatches, func(d run.Dispatch) bool { return d.CallKey == key })
+	}
+	if current, err = r.poll(ctx, func(now *run.Record) bool { return ended(now) >= 0 }); err != nil {
+		return err
+	}
+	if refusal := current.Dispatches[ended(current)].Error; refusal != nil {
+		return fault.Usage("the answer was not taken: %s", refusal.Message).Next("if `synod request %s` asks again, answer that", r.ID)
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+// Package notify tells the user that a run needs them, or has ended.
+package notify
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"runtime"
+	"time"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/report"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/secret"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
+)
+
+// Desktop is the setting for the system's own notifications. Any other is a shell command.
+const Desktop = "desktop"
+
+const timeout = 30 * time.Second
+
+// Notifier is a run's way of reaching its user.
+type Notifier struct {
+	folder store.Folder
+	how    string
+	shell  proc.Environment
+}
+
+// For reads what it needs now, since a run forgets its environment as it ends.
+func For(folder store.Folder) Notifier {
+	n := Notifier{folder: folder}
+	if spec, err := folder.Spec(); err == nil && spec.Notify != config.Off {
+		n.how = spec.Notify
+		n.shell, _ = store.ReadOptional[proc.Environment](folder.Env())
+	}
+	return n
+}
+
+// Send notifies once of each thing that the run waits for, and of its end. It holds nothing up, and a failure is only logged.
+func (n Notifier) Send(ctx context.Context, r *run.Record) {
+	if n.how == "" || n.shell == nil || !n.first(fmt.Sprint(r.Revision, ".", r.State, ".", r.WaitingFor)) {
+		return
+	}
+	title, message := fmt.Sprintf("synod: %s %s", r.Title, r.ID), text.Line(report.Headline(r))
+	script := n.how
+	if n.how == Desktop {
+		if script = `notify-send --app-name=synod -- "$SYNOD_TITLE" "$SYNOD_MESSAGE"`; runtime.GOOS == "darwin" {
+			script = `osascript -e 'display notification (system attribute "SYNOD_MESSAGE") with title (system attribute "SYNOD_TITLE")'`
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", script)
+	cmd.Dir, cmd.WaitDelay, cmd.Env = n.folder.Dir, time.Second, n.shell.With(
+		"SYNOD_RUN="+r.ID, "SYNOD_STATE="+string(r.State), "SYNOD_WAITING_FOR="+string(r.WaitingFor), "SYNOD_GATE="+string(r.Gate),
+		"SYNOD_TITLE="+title, "SYNOD_MESSAGE="+message, "SYNOD_NEXT="+r.Next(),
+	)
+	go func() {
+		defer cancel()
+		if out, err := cmd.CombinedOutput(); err != nil {
+			slog.Warn("cannot notify", "run", r.ID, "error", err, "output", text.Clip(secret.In(n.shell...).Text(string(out)), 500))
+		}
+	}()
+}
+
+func (n Notifier) first(occasion string) bool {
+	_ = os.Mkdir(n.folder.Path("notified"), store.DirMode)
+	file, err := os.OpenFile(n.folder.Path("notified", occasion), os.O_CREATE|os.O_EXCL, store.FileMode)
+	return err == nil && file.Close() == nil
+}
