@@ -17,6 +17,9 @@ import (
 func (a *Activities) Audit(ctx context.Context, in run.Call) (bool, error) {
 	return withCall(ctx, a, in, func(c *call) (bool, error) {
 		checkout, err := c.checkout()
+		if audit, errStored := store.ReadJSON[workspace.Audit](c.file(store.AuditFile)); errors.Is(err, errLost) && errStored == nil {
+			return len(audit.Violations) > 0, nil
+		}
 		if err != nil || c.native() { // the calling agent can be anywhere, so a clean checkout would prove nothing
 			return false, err
 		}

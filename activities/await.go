@@ -26,7 +26,7 @@ const (
 func (a *Activities) Await(ctx context.Context, in run.Call) (run.Outcome, error) {
 	return withCall(ctx, a, in, func(c *call) (run.Outcome, error) {
 		lingering, overspending := c.stopIfLingering(), c.stopIfOverBudget()
-		exit, err := c.job.Wait(ctx, a.Executable, func() { lingering(); overspending() })
+		exit, err := a.wait(ctx, c.job, func() { lingering(); overspending() })
 		if err != nil {
 			return run.Outcome{}, err
 		}

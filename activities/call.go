@@ -24,12 +24,13 @@ type call struct {
 	seat    run.Seat
 	adapter provider.Adapter
 	job     proc.Folder
+	host    string
 }
 
 // withCall holds the call's lock, since after a sleep a retry can meet the attempt that it replaces.
 func withCall[T any](ctx context.Context, a *Activities, in run.Call, do func(*call) (T, error)) (result T, err error) {
 	folder := a.Home.Run(in.Run)
-	c := &call{Call: in, folder: folder, job: proc.Folder(folder.Call(in.Key))}
+	c := &call{Call: in, folder: folder, job: proc.Folder(folder.Call(in.Key)), host: a.hostID()}
 	if c.spec, err = folder.Spec(); err != nil {
 		return result, err
 	}
@@ -63,7 +64,7 @@ func (c *call) before(name string) string {
 
 // predecessor is the transcript of the attempt whose conversation this call may continue.
 func (c *call) predecessor() (provider.Transcript, error) {
-	if c.Sequel == "" {
+	if c.Sequel == "" || proc.Folder(c.before("")).Foreign(c.host) { // a conversation stays on its machine
 		return provider.Transcript{}, nil
 	}
 	before, err := store.ReadOptional[provider.Transcript](c.before(store.ResultFile))
@@ -82,6 +83,9 @@ func (c *call) adopted() *run.Adoption {
 }
 
 func (c *call) checkout() (workspace.Checkout, error) {
+	if c.job.Foreign(c.host) {
+		return workspace.Checkout{}, fmt.Errorf("the checkout was %w with its host", errLost)
+	}
 	dir, err := os.ReadFile(c.file(store.LeaseFile))
 	return workspace.Open(c.spec.Repository).Checkout(string(dir)), err
 }
@@ -89,6 +93,9 @@ func (c *call) checkout() (workspace.Checkout, error) {
 // Dispatch starts the agent in a clean checkout, unless it was started before, and reports whether it came up.
 func (a *Activities) Dispatch(ctx context.Context, in run.Call) (bool, error) {
 	return withCall(ctx, a, in, func(c *call) (bool, error) {
+		if c.job.Foreign(c.host) {
+			return c.job.Launched(), nil
+		}
 		if !c.job.Defined() {
 			if err := a.define(ctx, c); err != nil {
 				return false, err
@@ -108,6 +115,11 @@ func (a *Activities) Dispatch(ctx context.Context, in run.Call) (bool, error) {
 }
 
 func (a *Activities) define(ctx context.Context, c *call) error {
+	if c.Key.Kind.Access() != run.AccessWrite && !c.Furnished { // the others are admitted with their set-up
+		if err := a.admit(ctx, c.folder); err != nil {
+			return err
+		}
+	}
 	checkout, err := a.seatCheckout(ctx, c)
 	if err != nil {
 		return fmt.Errorf("prepare a checkout: %w", err)
@@ -124,7 +136,7 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 		return err
 	}
 	job := proc.Job{
-		Argv: invocation.Argv, Dir: cmp.Or(invocation.Dir, checkout.Work()), Stdin: c.file(store.PromptFile), Manual: c.native(),
+		Argv: invocation.Argv, Dir: cmp.Or(invocation.Dir, checkout.Work()), Stdin: c.file(store.PromptFile), Manual: c.native(), Host: c.host,
 		EnvFile: c.folder.Env(), MoreEnvFile: c.folder.ProviderEnv(c.seat.Provider), Unset: request.Provider.Unset, Set: append(invocation.Env, "SYNOD_SCRATCH="+request.Scratch),
 		Limits: c.spec.LimitsOf(c.Key.Kind), StopFile: c.folder.Path(store.StopFile),
 	}
@@ -191,6 +203,9 @@ func (a *Activities) seatCheckout(ctx context.Context, c *call) (workspace.Check
 	source, holder := workspace.Open(c.spec.Repository), workspace.Holder{Run: c.Run, Seat: c.seat.Name, Stage: c.Key.Stage}
 	if c.Key.Kind.Access() == run.AccessWrite || c.Furnished {
 		workshop, err := source.LeaseWorkshop(ctx, a.Home, holder)
+		if err == nil && a.Pool != nil && !workshop.Holds(c.Commit) {
+			return workshop.Checkout, fmt.Errorf("its set-up was %w with its host", errLost)
+		}
 		if err == nil && !workshop.Holds(c.Commit) { // it has been lost since
 			_, err = workshop.Restore(ctx, workspace.Blueprint{Commit: c.Commit, Base: c.Base})
 		}

@@ -31,6 +31,9 @@ func (a *Activities) fence(ctx context.Context, spec *run.Spec, checkout workspa
 	}
 	fence := proc.Loose(sandbox, shell)
 	fence.Hidden, fence.Own = []string{a.Home.Dir}, []string{checkout.Work(), checkout.AgentGitDir(), scratch}
+	if a.Home.Shared != "" {
+		fence.Hidden = append(fence.Hidden, a.Home.Shared)
+	}
 	fence.Lent = []string{workspace.Open(spec.Repository).ObjectsDir(), string(job), a.Executable, folder.Path(store.HooksDir)}
 	if spec.Works != nil && filepath.IsAbs(spec.Works.Hooks) {
 		fence.Lent = append(fence.Lent, spec.Works.Hooks)

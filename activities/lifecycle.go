@@ -37,7 +37,7 @@ func (a *Activities) Stop(ctx context.Context, t Target) error {
 	var failures error
 	for _, entry := range jobs {
 		if job := proc.Folder(folder.Path(store.JobsDir, entry.Name())); job.Defined() {
-			_, err := job.Wait(ctx, a.Executable, func() {})
+			_, err := a.wait(ctx, job, func() {})
 			failures = errors.Join(failures, err)
 		}
 	}
@@ -57,7 +57,7 @@ func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 	if err == nil && t.Stage != "" {
 		return Released{}, workspace.Open(spec.Repository).Return(a.Home, t.Run, t.Stage)
 	}
-	if err != nil {
+	if err != nil || spec.Pool != nil { // which has pinned nothing
 		return Released{}, err
 	}
 	var released Released

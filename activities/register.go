@@ -5,18 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"strings"
 	"time"
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/synod/synod/internal/pool"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
 
 // The names under which the activities appear in histories and in the Web UI.
 const (
+	NameClaim      = "claim"
 	NameIntake     = "intake"
 	NameCheckpoint = "checkpoint"
 	NameDispatch   = "dispatch"
@@ -55,6 +56,8 @@ const (
 const (
 	// ErrorLost means that a process or a checkout has vanished, and the step has to be done anew.
 	ErrorLost = "Lost"
+	// ErrorMoved means that another host of the pool has to do the step.
+	ErrorMoved = "Moved"
 	// ErrorFull means that a disk has no room.
 	ErrorFull   = "Full"
 	errorFailed = "Failed"
@@ -76,21 +79,22 @@ type Registry interface {
 
 // Register adds every activity under its name.
 func (a *Activities) Register(r Registry) {
-	register(r, NameIntake, attended(a, void(a.Intake)))
+	register(r, NameClaim, attended(a, a.Claim))
+	register(r, NameIntake, hosted(a, void(a.Intake)))
 	register(r, NameCheckpoint, attended(a, void(a.Checkpoint)))
-	register(r, NameDispatch, attended(a, a.Dispatch))
-	register(r, NameAwait, attended(a, a.Await))
-	register(r, NameAudit, attended(a, a.Audit))
-	register(r, NameCollect, attended(a, a.Collect))
-	register(r, NameReproduce, attended(a, a.Reproduce))
+	register(r, NameDispatch, hosted(a, a.Dispatch))
+	register(r, NameAwait, hosted(a, a.Await))
+	register(r, NameAudit, hosted(a, a.Audit))
+	register(r, NameCollect, hosted(a, a.Collect))
+	register(r, NameReproduce, hosted(a, a.Reproduce))
 	register(r, NameStop, attended(a, void(a.Stop)))
 	register(r, NameRelease, attended(a, a.Release))
-	register(r, NameSetup, attended(a, a.Setup))
-	register(r, NameSurvey, attended(a, a.Survey))
-	register(r, NameCheck, attended(a, a.Check))
-	register(r, NameCommit, attended(a, a.Commit))
-	register(r, NameMerge, attended(a, a.Merge))
-	register(r, NameBranch, attended(a, void(a.Branch)))
+	register(r, NameSetup, hosted(a, a.Setup))
+	register(r, NameSurvey, hosted(a, a.Survey))
+	register(r, NameCheck, hosted(a, a.Check))
+	register(r, NameCommit, hosted(a, a.Commit))
+	register(r, NameMerge, hosted(a, a.Merge))
+	register(r, NameBranch, hosted(a, void(a.Branch)))
 	register(r, NamePropose, attended(a, void(a.Propose)))
 	register(r, NameBind, attended(a, a.Bind))
 	register(r, NameProbe, attended(a, a.Probe))
@@ -101,10 +105,10 @@ func (a *Activities) Register(r Registry) {
 
 	register(r, NameDocket, local(a, a.Docket))
 	register(r, NameCluster, local(a, a.Cluster))
-	register(r, NameIdentify, local(a, a.Identify))
+	register(r, NameIdentify, visiting(a, a.Identify))
 	register(r, NameFreeze, local(a, a.Freeze))
 	register(r, NameAmend, local(a, a.Amend))
-	register(r, NameMinute, local(a, a.Minute))
+	register(r, NameMinute, visiting(a, a.Minute))
 	register(r, NameArchive, local(a, a.Archive))
 	register(r, NamePublish, local(a, void(a.Publish)))
 	register(r, NameReport, local(a, void(a.Report)))
@@ -158,14 +162,18 @@ func local[Argument, Result any](a *Activities, do function[Argument, Result]) f
 
 // final is an error as the history keeps it: of a type that the workflow can act on, short, and with no secret.
 func (a *Activities) final(ctx context.Context, err error) error {
-	kind := errorFailed
-	if errors.Is(err, errLost) {
+	message, kind := text.Clip(a.Home.Run(runOf(ctx)).Secrets().Text(err.Error()), maxMessage), errorFailed
+	switch _, declined := errors.AsType[pool.Declined](err); {
+	case declined:
+		return temporal.NewApplicationErrorWithOptions(message, errorDeclined, temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
+	case errors.Is(err, pool.ErrMoved):
+		kind = ErrorMoved
+	case errors.Is(err, errLost):
 		kind = ErrorLost
-	} else if store.Full(err) {
+	case store.Full(err):
 		kind = ErrorFull
 	}
-	id, _, _ := strings.Cut(activity.GetInfo(ctx).WorkflowExecution.ID, "-") // a child's id starts with the run's
-	return temporal.NewNonRetryableApplicationError(text.Clip(a.Home.Run(id).Secrets().Text(err.Error()), maxMessage), kind, nil)
+	return temporal.NewNonRetryableApplicationError(message, kind, nil)
 }
 
 func heartbeat(ctx context.Context) {

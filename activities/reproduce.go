@@ -59,11 +59,11 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 		if err != nil {
 			return run.Ref{}, err
 		}
-		if err := defineRepro(ctx, folder, spec, place.Checkout, job, command); err != nil {
+		if err := a.defineRepro(ctx, folder, spec, place.Checkout, job, command); err != nil {
 			return run.Ref{}, err
 		}
 	}
-	exit, err := job.Wait(ctx, a.Executable, func() {})
+	exit, err := a.wait(ctx, job, func() {})
 	if err != nil {
 		return run.Ref{}, err
 	}
@@ -75,7 +75,7 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 	return store.PutJSON(folder, filepath.Join(name, receiptFile), receipt)
 }
 
-func defineRepro(ctx context.Context, folder store.Folder, spec *run.Spec, checkout workspace.Checkout, job proc.Folder, command string) error {
+func (a *Activities) defineRepro(ctx context.Context, folder store.Folder, spec *run.Spec, checkout workspace.Checkout, job proc.Folder, command string) error {
 	shell, err := store.ReadJSON[proc.Environment](folder.Env())
 	if err != nil {
 		return err
@@ -87,6 +87,7 @@ func defineRepro(ctx context.Context, folder store.Folder, spec *run.Spec, check
 	defined := proc.Tight(sandbox, shell, command, checkout.Work())
 	defined.Fence.Own, defined.Fence.Lent = []string{checkout.Work(), checkout.AgentGitDir()}, []string{workspace.Open(spec.Repository).ObjectsDir()}
 	defined.Limits.Timeout, defined.StopFile = min(reproTimeout, spec.Limits[run.Worker].Timeout), folder.Path(store.StopFile)
+	defined.Host = a.hostID()
 	return job.Define(defined)
 }
 

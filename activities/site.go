@@ -3,6 +3,7 @@ package activities
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -87,7 +88,7 @@ func (s *site) shell(ctx context.Context, check run.Check, setup bool) (proc.Exi
 		job := proc.Job{
 			Argv: []string{"/bin/sh", "-c", "exec 2>&1\n" + check.Run}, Dir: s.workshop.Work(),
 			EnvFile: s.folder.Env(), Set: []string{"SYNOD_SCRATCH=" + scratch}, StopFile: s.folder.Path(store.StopFile),
-			Limits: run.Limits{Timeout: cmp.Or(check.Timeout, commandTimeout)}, Slots: s.host.Home.Path("slots"),
+			Limits: run.Limits{Timeout: cmp.Or(check.Timeout, commandTimeout)}, Slots: s.host.Home.Path("slots"), Host: s.host.hostID(),
 		}
 		if !check.Parallel {
 			job.Turn = s.host.Home.Repository(s.spec.Repository, "checks.lock")
@@ -103,7 +104,7 @@ func (s *site) shell(ctx context.Context, check run.Check, setup bool) (proc.Exi
 			return proc.Exit{}, err
 		}
 	}
-	exit, err := s.job.Wait(ctx, s.host.Executable, func() {})
+	exit, err := s.host.wait(ctx, s.job, func() {})
 	if err == nil && exit.Ending == proc.Lost {
 		err = fmt.Errorf("the command was %w: %s", errLost, cmp.Or(exit.Detail, "its process is gone, as after a reboot"))
 	}
@@ -118,7 +119,13 @@ func (s *site) shell(ctx context.Context, check run.Check, setup bool) (proc.Exi
 func (a *Activities) Setup(ctx context.Context, in Site) (run.Obstacle, error) {
 	return withSite(ctx, a, in, func(s *site) (run.Obstacle, error) {
 		place, blueprint := run.Obstacle{Dir: s.workshop.Work()}, workspace.Blueprint{Commit: s.Commit, Base: s.Base, Furnishing: s.furnishing}
+		if s.job.Foreign(a.hostID()) {
+			return place, errors.Join(fmt.Errorf("the set-up was %w with its host", errLost), s.job.Stop())
+		}
 		if !s.job.Defined() {
+			if err := a.admit(ctx, s.folder); err != nil {
+				return place, err
+			}
 			if ready, err := s.restore(ctx, blueprint); ready || err != nil {
 				return place, err
 			}

@@ -62,7 +62,7 @@ func newConductor(in run.Input) *conductor {
 func (c *conductor) conduct(cancellable workflow.Context, name string, phases []phase) (run.Status, error) {
 	// A cancellation must not cut activities short: agents are stopped, and then collected as usual.
 	ctx, _ := workflow.NewDisconnectedContext(cancellable)
-	c.loop = name
+	ctx, c.loop = c.lodge(ctx), name
 	if err := c.openInbox(ctx); err != nil {
 		return run.Status{}, err
 	}

@@ -23,16 +23,26 @@ const (
 )
 
 // execute runs an activity. It is retried only when its worker is lost; its own errors are final.
-func execute[Result, Argument any](ctx workflow.Context, name, summary string, argument Argument) (Result, error) {
-	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+func execute[Result, Argument any](ctx workflow.Context, name, summary string, argument Argument) (result Result, err error) {
+	options := activityOptions(summary)
+	run := func() error {
+		return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), name, argument).Get(ctx, &result)
+	}
+	if l, pooled := ctx.Value(lodgingKey{}).(*lodging); pooled {
+		err = l.onHost(ctx, &options, run)
+	} else {
+		err = run()
+	}
+	return result, err
+}
+
+func activityOptions(summary string) workflow.ActivityOptions {
+	return workflow.ActivityOptions{
 		Summary:             strings.TrimSpace(summary),
 		StartToCloseTimeout: noLimit,
 		HeartbeatTimeout:    activities.HeartbeatTimeout,
 		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumInterval: 2 * time.Second},
-	})
-	var result Result
-	err := workflow.ExecuteActivity(ctx, name, argument).Get(ctx, &result)
-	return result, err
+	}
 }
 
 // locally runs an activity whose argument must stay out of the history.

@@ -190,3 +190,9 @@ func (a *app) wake(ctx context.Context, home store.Home) {
 		a.Say("Open runs stand still: %s", err)
 	}
 }
+
+// sourceOf is the repository in which a run's commits are to be found.
+func (a *app) sourceOf(ctx context.Context, r *client.Run) (workspace.Source, error) {
+	here, _ := a.source(ctx) // outside any, it is the run's own
+	return r.Source(ctx, here)
+}

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -10,7 +12,6 @@ import (
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
-	"github.com/synod/synod/internal/workspace"
 )
 
 func newApplyCommand(a *app) *cobra.Command {
@@ -33,15 +34,14 @@ func (a *app) apply(ctx context.Context, r *client.Run, stage string) error {
 	if err != nil {
 		return err
 	}
-	// Another worktree of the same repository takes it as well as the one in which the run began.
-	target := r.Spec.Repository
-	if here, _ := a.source(ctx); here.GitDir == target.GitDir {
-		target = here.Repository
-	}
-	if err := workspace.Open(target).Recover(ctx, r.Folder); err != nil {
+	target, err := a.sourceOf(ctx, r)
+	if err != nil {
 		return err
 	}
-	changed, err := workspace.Open(target).Apply(context.WithoutCancel(ctx), base, commit, home.Dir)
+	if err := cmp.Or(target.Recover(ctx, r.Folder), os.MkdirAll(home.Dir, store.DirMode)); err != nil {
+		return err
+	}
+	changed, err := target.Apply(context.WithoutCancel(ctx), base, commit, home.Dir)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/text"
-	"github.com/synod/synod/internal/workspace"
 )
 
 func newDiffCommand(a *app) *cobra.Command {
@@ -18,7 +17,11 @@ func newDiffCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		patch, err := workspace.Open(r.Spec.Repository).Patch(ctx, base, commit)
+		source, err := a.sourceOf(ctx, r)
+		if err != nil {
+			return err
+		}
+		patch, err := source.Patch(ctx, base, commit)
 		if err != nil {
 			return err
 		}

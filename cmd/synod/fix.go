@@ -28,7 +28,13 @@ func newFixCommand(a *app) *cobra.Command {
 			return err
 		}
 		o.request.Task, o.args = cmp.Or(o.request.Task, r.Spec.Task), append([]string{r.ID}, ids...)
-		return a.startIn(ctx, workspace.Open(r.Spec.Repository), o, run.TypeFix, nil)
+		source := workspace.Open(r.Spec.Repository)
+		if r.Spec.Pool != nil {
+			if source, err = a.sourceOf(ctx, r); err != nil {
+				return err
+			}
+		}
+		return a.startIn(ctx, source, o, run.TypeFix, nil)
 	})
 	return cmd
 }

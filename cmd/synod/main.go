@@ -104,7 +104,7 @@ func newRootCommand(a *app) *cobra.Command {
 	group("Take its result", newDiffCommand, newApplyCommand, newHandoffCommand, newReconcileCommand)
 	group("Look back", newCostCommand, newTaskCommand, newConversationsCommand, newEvalCommand)
 	group("Inside an agent", newInstallCommand, newUninstallCommand, newMCPCommand, newRequestCommand, newSubmitCommand)
-	group("Set up", newInitCommand, newDoctorCommand, newConfigCommand, newTrustCommand, newModelsCommand, newGCCommand, newServerCommand, newVersionCommand)
+	group("Set up", newInitCommand, newDoctorCommand, newConfigCommand, newTrustCommand, newModelsCommand, newGCCommand, newServerCommand, newWorkerCommand, newVersionCommand)
 	a.assist(root)
 	root.AddCommand(hiddenCommands(a)...)
 	return root

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -152,8 +151,5 @@ func resave(ts *testscript.TestScript, _ bool, args []string) {
 
 // freeport NAME puts a loopback port on which nothing listens into a variable.
 func freePort(ts *testscript.TestScript, _ bool, args []string) {
-	listener := must(net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}))
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	ts.Check(errors.Join(err, listener.Close()))
-	ts.Setenv(args[0], port)
+	ts.Setenv(args[0], testkit.FreePort(ts))
 }

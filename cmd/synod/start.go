@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -93,6 +94,9 @@ func (a *app) addStartFlags(o *startOptions) *startOptions {
 	flags.BoolVar(&r.DryRun, "dry-run", false, "show the seats, branches, calls and prompts, and start nothing")
 	flags.BoolVar(&o.panes, "panes", false, panesHelp)
 	flags.StringVar(&r.Host, "host", "", "the `PROVIDER` of the agent that is calling, which then takes the lead's seat and its own")
+	flags.StringVar(&r.Pool.Name, "pool", "", "have a worker of the pool `NAME` carry it out")
+	flags.StringVar(&r.Remote, "pool-remote", "", "let the pool fetch from the git remote `NAME`, and send it only the rest")
+	flags.DurationVar(&r.Pool.Timeout, "pool-timeout", 30*time.Second, "move the run when its host has been silent for this `DURATION`")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "scope" {
 			name = "path"
@@ -190,6 +194,9 @@ func (a *app) request(cmd *cobra.Command, source workspace.Source, request intak
 		return request, err
 	}
 	server, err := daemonctl.Configured(request.Home, request.Config)
+	if request.Pool.Name != "" {
+		server, err = daemonctl.Pooled(request.Home, request.Pool.Name)
+	}
 	request.Server = server.Name
 	return request, err
 }

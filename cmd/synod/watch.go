@@ -79,6 +79,11 @@ func (a *app) follow(ctx context.Context, r *client.Run) (*run.Record, error) {
 				continue
 			}
 		}
+		if err == nil && current.State.Closed() && current.Pool != "" && r.Spec.Builds() {
+			if _, err := a.sourceOf(ctx, r); err != nil {
+				a.Say("Its branches are not made here: %s", err)
+			}
+		}
 		if err != nil || current.State.Closed() || !a.Interactive() {
 			return current, err
 		}

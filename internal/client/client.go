@@ -54,7 +54,11 @@ func Open(ctx context.Context, home store.Home, folder store.Folder, shell proc.
 			return nil, fault.New("%w, and cannot be made anew: %w", err, errRestore).Next("put the run's folder back from a backup, or delete it")
 		}
 	}
-	return &Run{Folder: folder, Spec: spec, server: daemonctl.Server{Home: home, Name: spec.Server}, shell: shell}, nil
+	r := &Run{Folder: folder, Spec: spec, server: daemonctl.Server{Home: home, Name: spec.Server}, shell: shell}
+	if spec.Pool != nil {
+		r.server.Pool = spec.Pool.Name
+	}
+	return r, nil
 }
 
 // Close hangs up.
@@ -117,15 +121,20 @@ func (r *Run) launch(ctx context.Context, progress *run.Progress, announce func(
 	}
 	defer unlock()
 	spec, err := os.ReadFile(r.Path(store.SpecFile))
-	if err := errors.Join(err, os.WriteFile(marker, []byte(r.server.Name), store.FileMode)); err != nil {
-		return err
-	}
-	if err := errors.Join(r.handOverShell(), workspace.Open(r.Spec.Repository).Pin(ctx, r.Folder, r.Spec.Snapshot)); err != nil {
+	if err := errors.Join(err, os.WriteFile(marker, []byte(r.server.Owner()), store.FileMode)); err != nil {
 		return err
 	}
 	in := run.Input{
 		Run: r.ID, Type: r.Spec.Type.Name, Task: r.Spec.Task, TaskQueue: r.info.TaskQueue, Indexed: r.info.Indexed,
 		Spec: run.Ref{Path: store.SpecFile, Digest: run.Digest(spec)}, Seats: r.Spec.Seats, Policy: r.Spec.Policy, Progress: progress,
+	}
+	if r.Spec.Pool != nil { // a run that is opened again needs a host anew
+		in.HostTimeout, err = r.Spec.Pool.Timeout, store.Remove(r.Path(store.PlacementFile))
+	} else {
+		err = errors.Join(r.handOverShell(), workspace.Open(r.Spec.Repository).Pin(ctx, r.Folder, r.Spec.Snapshot))
+	}
+	if err != nil {
+		return err
 	}
 	if err := cmp.Or(store.WriteJSON(r.Path(store.LaunchFile), in), announce(ctx)); err != nil {
 		return errors.Join(err, store.Remove(r.Path(store.LaunchFile)))

@@ -83,7 +83,13 @@ func Send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload P
 // Resume gives the run this shell's environment and the set-up as it is configured now, since
 // either may have been mended, and lets it go on.
 func (r *Run) Resume(ctx context.Context, resume run.Resume) error {
-	if store.Exists(r.Env()) {
+	if r.Spec.Pool != nil { // its host has its own environment, and only the machine that started it has the config
+		if machine, _ := r.server.Home.TaskQueue(ctx); run.ShortDigest(machine, r.Spec.Repository.GitDir) == r.Spec.Pool.Origin {
+			if err := r.renewFurnishing(); err != nil {
+				return err
+			}
+		}
+	} else if store.Exists(r.Env()) {
 		if err := cmp.Or(store.CheckRoom(r.Dir), r.handOverShell(), r.renewFurnishing()); err != nil {
 			return err
 		}
@@ -130,7 +136,7 @@ func (r *Run) Reverify(ctx context.Context, request run.Reverify) error {
 		if err := consensus.CheckRequest(progress.Cases, request.Findings); err != nil {
 			return r.refuse(run.SignalReverify, err)
 		}
-		if !store.Exists(r.Spec.Repository.Root) {
+		if r.Spec.Pool == nil && !store.Exists(r.Spec.Repository.Root) {
 			return fault.Usage("the run's repository, %s, is gone", r.Spec.Repository.Root).Next("put it back there, or start a new run")
 		}
 		if err := r.awaitExecution(ctx); err != nil {

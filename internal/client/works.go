@@ -13,6 +13,7 @@ import (
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
 )
 
 // Approve returns once the approval is bound, so that the next command finds it.
@@ -117,6 +118,9 @@ func (r *Run) renewFurnishing() error {
 
 // Hold gets the user a checkout of the run: that of a conflict, or else a stage's, once its current step has ended.
 func (r *Run) Hold(ctx context.Context, stage string, waiting func(stage string)) (run.Wait, error) {
+	if r.Spec.Pool != nil {
+		return run.Wait{}, fault.Usage("the checkouts of run %s are on a host of its pool", r.ID).Next("see `synod status %[1]s`, or take a stage with `synod apply %[1]s --stage ID`", r.ID)
+	}
 	current, err := r.Record()
 	if err != nil {
 		return run.Wait{}, err
@@ -216,5 +220,19 @@ func (r *Run) Work(stage string) (base, commit string, err error) {
 		return "", "", fault.Usage("run %s has no such verified result", r.ID).Next("take one stage as it stands with --stage %s", strings.Join(begun, " or "))
 	default:
 		return "", "", fault.Usage("run %s has made no commit", r.ID).Next("see `synod status %s`", r.ID)
+	}
+}
+
+// Source is the repository that has the run's commits: here, if that is a worktree of the run's, or any clone for a run on a pool.
+func (r *Run) Source(ctx context.Context, here workspace.Source) (workspace.Source, error) {
+	switch {
+	case r.Spec.Pool == nil && here.GitDir == r.Spec.Repository.GitDir:
+		return here, nil
+	case r.Spec.Pool == nil:
+		return workspace.Open(r.Spec.Repository), nil
+	case !here.Related(ctx, r.Spec.Pool.Cargo):
+		return here, fault.Usage("this is no clone of the project that run %s is about", r.ID).Next("change to one; it was started in %s", r.Spec.Repository.Root)
+	default:
+		return here, here.Welcome(ctx, r.Folder)
 	}
 }

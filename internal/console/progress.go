@@ -32,6 +32,7 @@ type Progress struct {
 	spec    *run.Spec
 
 	last    *run.Record
+	host    string
 	calls   map[run.CallKey]*liveCall
 	told    map[run.Wait]bool
 	said    map[string]bool
@@ -71,6 +72,9 @@ func (c *Console) Introduce(spec *run.Spec) {
 	if untracked := spec.Snapshot.Untracked; len(untracked) > 0 {
 		c.Say("  untracked files that the agents can see: %s", text.Line(text.Capped(untracked, 10)))
 	}
+	if spec.Pool != nil {
+		c.Say("  it begins when a worker of the pool %s claims it", spec.Pool.Name)
+	}
 	for _, note := range spec.Notes {
 		c.Say("  %s", note)
 	}
@@ -87,6 +91,10 @@ func (p *Progress) Observe(r *run.Record) {
 			call.ended = true
 			p.event(d.Worker, "%s %s", d.Label(), outcome(d))
 		}
+	}
+	if r.Host != p.host {
+		p.host = r.Host
+		p.event(self, "the run is on %s", r.Host)
 	}
 	p.observeWorks(r)
 	for _, wait := range r.Waits {

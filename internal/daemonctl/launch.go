@@ -109,7 +109,7 @@ func Wake(ctx context.Context, home store.Home) (err error) {
 	woken := map[string]bool{"": true}
 	for _, folder := range open {
 		owner, _ := os.ReadFile(home.OpenMarker(folder.ID))
-		if s := (Server{home, string(owner)}); !woken[s.Name] {
+		if s := (Server{Home: home, Name: string(owner)}); !woken[s.Name] {
 			woken[s.Name] = true
 			if _, running := s.Running(); running || store.Exists(s.Path(stoppedFile)) || !store.Exists(s.Path(LockFile)) {
 				continue

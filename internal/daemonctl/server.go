@@ -4,9 +4,14 @@ package daemonctl
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
+	"slices"
 	"strings"
+	"time"
 
+	"go.temporal.io/api/operatorservice/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
@@ -46,6 +51,8 @@ const (
 type Server struct {
 	Home store.Home
 	Name string
+	// Pool is set if there is no daemon, since that pool's workers do its job.
+	Pool string
 }
 
 // Info is what a ready daemon says of itself.
@@ -62,7 +69,7 @@ type Info struct {
 }
 
 // Embedded is the home's own server.
-func Embedded(home store.Home) Server { return Server{home, config.TemporalEmbedded} }
+func Embedded(home store.Home) Server { return Server{Home: home, Name: config.TemporalEmbedded} }
 
 // Configured is the server that the settings choose.
 func Configured(home store.Home, cfg config.Config) (Server, error) {
@@ -70,7 +77,7 @@ func Configured(home store.Home, cfg config.Config) (Server, error) {
 		return Embedded(home), nil
 	}
 	options, err := externalOptions()
-	return Server{home, externalName(options)}, err
+	return Server{Home: home, Name: externalName(options)}, err
 }
 
 func externalOptions() (client.Options, error) {
@@ -90,10 +97,13 @@ func externalName(options client.Options) string {
 func (s Server) External() bool { return strings.HasPrefix(s.Name, config.TemporalExternal) }
 
 // Path joins names onto the daemon's folder.
-func (s Server) Path(name string) string { return s.Home.Path("server", s.Name, name) }
+func (s Server) Path(name string) string { return s.Home.Path("server", s.Owner(), name) }
 
 // Running returns the daemon's Info if it is ready. Its lock tells, since a pid may have been given out again.
 func (s Server) Running() (Info, bool) {
+	if s.Pool != "" {
+		return Info{}, true
+	}
 	info, err := store.ReadJSON[Info](s.Path(InfoFile))
 	return info, err == nil && store.Held(s.Path(LockFile))
 }
@@ -118,6 +128,11 @@ func (s Server) Options(ctx context.Context, address string) (client.Options, er
 
 // Connect starts the daemon if need be, and dials its server.
 func (s Server) Connect(ctx context.Context) (client.Client, Info, error) {
+	if s.Pool != "" {
+		info := Info{TaskQueue: s.PoolQueue()}
+		temporal, err := s.Dial(ctx, &info, nil)
+		return temporal, info, err
+	}
 	if _, err := s.Options(ctx, ""); err != nil {
 		return nil, Info{}, err
 	}
@@ -135,4 +150,32 @@ func (s Server) Connect(ctx context.Context) (client.Client, Info, error) {
 			return nil, info, fault.New("cannot reach Temporal at %s: %w", options.HostPort, err).Next("see %s", s.Path(LogFile))
 		}
 	}
+}
+
+// Dial connects to the server at info's address or, for a cluster, the settings', and completes info. adjust may be nil.
+func (s Server) Dial(ctx context.Context, info *Info, adjust func(*client.Options)) (client.Client, error) {
+	const dialTimeout = 10 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	options, err := s.Options(ctx, info.Address)
+	if err != nil {
+		return nil, err
+	}
+	if adjust != nil {
+		adjust(&options)
+	}
+	info.Address, info.Namespace = options.HostPort, options.Namespace
+	temporal, err := client.DialContext(ctx, options)
+	if err != nil {
+		return nil, fault.New("cannot reach Temporal at %s: %w", options.HostPort, err).
+			Next(`start the cluster, check TEMPORAL_ADDRESS, or set temporal = "embedded"`)
+	}
+	// Adding search attributes to somebody's cluster is their decision; without them only the UI's filters are lost.
+	attributes, err := temporal.OperatorService().ListSearchAttributes(ctx, &operatorservice.ListSearchAttributesRequest{Namespace: options.Namespace})
+	if _, missing := errors.AsType[*serviceerror.NamespaceNotFound](err); missing {
+		temporal.Close()
+		return nil, fault.New("%s has no namespace %q", options.HostPort, options.Namespace).Next("create it, or set TEMPORAL_NAMESPACE")
+	}
+	info.Indexed = !slices.ContainsFunc(run.Attributes, func(name string) bool { return attributes.GetCustomAttributes()[name] == 0 })
+	return temporal, nil
 }

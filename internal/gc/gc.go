@@ -99,7 +99,11 @@ func (c *Collector) Pool(ctx context.Context, keep int64) (err error) {
 // Streams removes what the agents and commands printed in runs that closed before a time.
 // Records, reports, answers, receipts and patches stay.
 func (c *Collector) Streams(before time.Time) (err error) {
-	for _, dir := range folders(c.Home.Path("runs")) {
+	dirs := folders(c.Home.Path("runs"))
+	if c.Home.Shared != "" {
+		dirs = append(dirs, folders(filepath.Join(c.Home.Shared, "runs"))...)
+	}
+	for _, dir := range dirs {
 		folder := c.Home.Run(filepath.Base(dir))
 		if r, unread := folder.Record(); unread != nil || !r.State.Closed() || r.EndedAt.After(before) || store.Exists(c.Home.OpenMarker(folder.ID)) {
 			continue

@@ -17,6 +17,10 @@ import (
 func (d *draft) confine(ctx context.Context) error {
 	spec, setting := d.spec, d.Config.Sandbox.Value
 	spec.Confined = setting == config.SandboxRequired || d.Unattended
+	if d.pooled() { // each host has its own
+		d.sandboxSeats()
+		return nil
+	}
 	for _, path := range slices.Concat(d.Config.Confinement.Writable, d.Config.Confinement.Sockets) {
 		if !filepath.IsAbs(path) && !strings.HasPrefix(path, "~/") {
 			return fault.Usage("confinement: %q is a relative path", path).Next("start it with / or ~/")

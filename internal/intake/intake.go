@@ -59,6 +59,9 @@ type Request struct {
 	// Host is the calling agent, if it takes seats itself. LeadGiven means that the lead was asked for on this run.
 	Host      string
 	LeadGiven bool
+	// Pool carries the run out if it has a name. Remote is the one from which its hosts fetch.
+	Pool   run.Pool
+	Remote string
 	// DryRun leaves the repository as it is, and starts no provider's program.
 	DryRun bool
 	// Isolated runs wait for nobody, and neither use nor leave a memory of the branch.
@@ -96,10 +99,10 @@ type draft struct {
 
 // Prepare makes the run's folder, and leaves nothing behind if it fails.
 func Prepare(ctx context.Context, request Request) (*Run, error) {
-	if err := store.CheckRoom(request.Home.Dir); err != nil {
+	if err := cmp.Or(request.checkPool(), store.CheckRoom(request.Home.Dir)); err != nil {
 		return nil, err
 	}
-	folder, err := request.Home.NewRun()
+	folder, err := request.Home.NewRun(request.pooled() && !request.DryRun)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +138,7 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 	if request.CI {
 		d.spec.Policy.OnLimit = run.LimitSkip
 	}
-	for _, step := range []func(context.Context) error{d.loadType, d.joinTask, d.seat, d.seatFallbacks, d.confine, d.takeSubject, d.readProject, d.ageDeadEnds} {
+	for _, step := range []func(context.Context) error{d.loadType, d.joinTask, d.welcome, d.seat, d.seatFallbacks, d.confine, d.takeSubject, d.readProject, d.ageDeadEnds, d.ship} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, store.RemoveAll(folder.Dir))
 		}

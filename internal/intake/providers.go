@@ -38,6 +38,9 @@ func (d *draft) resolve(ctx context.Context, name string) (run.Provider, provide
 	if err := d.consent(name); err != nil {
 		return run.Provider{}, provider.Setup{}, err
 	}
+	if d.pooled() { // the host finds its own program
+		return run.Provider{Adapter: d.machine.AdapterName(name), Prices: d.catalogue.Prices(name)}, provider.Setup{Billing: "the pool"}, nil
+	}
 	resolved, setup, err := d.machine.Resolve(ctx, name)
 	if resolved.Prices = d.catalogue.Prices(name); d.Config.Providers[name].Inherit && !resolved.Inherit {
 		d.note("%s does not get your hooks, skills and MCP servers here until you run `synod trust`.", name)

@@ -131,6 +131,9 @@ func (d *draft) workerList() ([]string, error) {
 	if len(d.Config.Workers) > 0 {
 		return d.Config.Workers, nil
 	}
+	if d.pooled() {
+		return nil, fault.Usage("what is installed here says nothing of the pool's hosts").Next("name the seats with --workers")
+	}
 	// One that has never been run is seated only when it is asked for.
 	installed := slices.DeleteFunc(d.machine.Installed(), func(name string) bool { return d.machine.AdapterName(name) == provider.Antigravity })
 	if d.Host != "" && !slices.Contains(installed, d.Host) {

@@ -58,6 +58,8 @@ type Job struct {
 	Fence *Fence `json:"fence,omitempty"`
 	// Manual means that there is no process: the job ends when somebody has handed in its output.
 	Manual bool `json:"manual,omitempty"`
+	// Host is the machine of a pool on which it runs.
+	Host string `json:"host,omitempty"`
 }
 
 // Gate lets Width jobs through at a time, by as many locks in Dir.
@@ -128,6 +130,23 @@ func (f Folder) Launch(ctx context.Context, executable string) error {
 
 // Stop asks the supervisor to end this job.
 func (f Folder) Stop() error { return os.WriteFile(f.path(stopFile), nil, store.FileMode) }
+
+// Foreign reports whether the job belongs to another machine than host.
+func (f Folder) Foreign(host string) bool {
+	if host == "" {
+		return false
+	}
+	job, err := f.Job()
+	return err == nil && job.Host != host
+}
+
+// Abandon is Wait for a foreign job. One that has not ended is lost, and is told to stop in case it lives.
+func (f Folder) Abandon() (Exit, error) {
+	if exit, err := store.ReadJSON[Exit](f.path(exitFile)); err == nil && exit.Ending != Stopped {
+		return exit, nil
+	}
+	return Exit{Ending: Lost, Detail: "its host has left the pool"}, f.Stop()
+}
 
 // HandIn gives a manual job its output. A second time fails with fs.ErrExist.
 func (f Folder) HandIn(output []byte) error {

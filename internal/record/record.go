@@ -28,7 +28,7 @@ func build(folder store.Folder, part string, own *run.Progress) (*run.Record, er
 		SchemaVersion: run.Format, ID: spec.ID, Type: spec.Type.Name, Title: spec.Type.Title, Task: spec.Task,
 		Revision: progress.Revision, Dir: folder.Dir, Command: spec.Command, Phase: progress.Phase,
 		Gate: consensus.Gate(progress, spec.Policy), Failure: progress.Failure, CreatedAt: spec.CreatedAt, EndedAt: progress.EndedAt,
-		Brief: spec.Brief, BriefSHA256: spec.BriefSHA256(), Repository: spec.Repository, Snapshot: spec.Snapshot,
+		Brief: spec.Brief, BriefSHA256: spec.BriefSHA256(), Repository: spec.Origin(), Snapshot: spec.Snapshot,
 		Change: t.coverage(), Scope: spec.Scope, Seats: spec.Seats, Waits: progress.Waits, Questions: progress.Questions,
 		Findings: t.findings(), Sections: t.sections(), Rules: t.rulings(), Checkpoints: progress.Checkpoints, Refusals: progress.Refusals,
 		Sandbox: spec.Confinement.Mechanism, Budget: progress.Budget, Archives: progress.Archives,
@@ -64,6 +64,9 @@ func build(folder store.Folder, part string, own *run.Progress) (*run.Record, er
 		t.err = cmp.Or(t.err, folder.Unarchive(r))
 	}
 	r.Summary, r.Notes = t.summary(r), t.notes(r)
+	if spec.Pool != nil {
+		t.addPlacement(r)
+	}
 	return r, t.err
 }
 

@@ -46,6 +46,8 @@ type Input struct {
 	Policy    Policy `json:"policy"`
 	// Indexed says that the namespace has synod's search attributes.
 	Indexed bool `json:"indexed"`
+	// HostTimeout is set for a run on a pool, whose activities go to the host that has claimed it.
+	HostTimeout time.Duration `json:"hostTimeout,omitempty"`
 	// Part names a child workflow within its run. The root has none.
 	Part string `json:"part,omitempty"`
 	// Progress is the state to carry on from; without it the loop starts from nothing.

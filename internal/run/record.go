@@ -72,6 +72,9 @@ type Record struct {
 	Budget      Budget             `json:"budget,omitzero"`
 	// Sandbox is synod's own, which confines checks, and the seats that bring none.
 	Sandbox Mechanism `json:"sandbox,omitempty"`
+	// Pool carries the run out, if one does, and Host is the machine of it that has had the run last.
+	Pool string `json:"pool,omitempty"`
+	Host string `json:"host,omitempty"`
 	// Archives hold the older dispatches and receipts. Only the run.json of a long run that is still open has any.
 	Archives []Ref `json:"archives,omitempty"`
 }

@@ -52,6 +52,10 @@ type Spec struct {
 	Notify string `json:"notify,omitempty"`
 	// MaxCalls caps the calls of all providers at once on one machine.
 	MaxCalls int `json:"maxCalls,omitempty"`
+	// Pool is set for a run that other machines carry out.
+	Pool *Pool `json:"pool,omitempty"`
+
+	origin *Repository
 }
 
 // LimitsOf returns the limits of one kind of call.

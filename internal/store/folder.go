@@ -74,6 +74,10 @@ const (
 type Folder struct {
 	ID  string
 	Dir string
+
+	// local is this machine's own folder for a run on a pool, and hosted means that this process works for that pool.
+	local  string
+	hosted bool
 }
 
 // Path joins names onto the folder.
@@ -88,7 +92,7 @@ func (f Folder) Call(key run.CallKey, name ...string) string {
 }
 
 // Scratch is the folder in which a seat may write what it likes. Prompts name it, so it does not name the seat.
-func (f Folder) Scratch(seat string) string { return f.Path("scratch", run.ShortDigest(f.ID, seat)) }
+func (f Folder) Scratch(seat string) string { return f.Local("scratch", run.ShortDigest(f.ID, seat)) }
 
 // Put stores data under a run-relative name.
 func (f Folder) Put(name string, data []byte) (run.Ref, error) {
@@ -138,9 +142,17 @@ func GetJSON[T any](f Folder, ref run.Ref) (T, error) {
 // Published reports whether the run got as far as its first record.
 func (f Folder) Published() bool { return Exists(f.Path(RecordFile)) }
 
-// Spec reads what was frozen at the start.
+// Spec reads what was frozen at the start. A pool's worker gets it with its own repository and providers.
 func (f Folder) Spec() (*run.Spec, error) {
-	return readVersioned(f.Path(SpecFile), func(s *run.Spec) int { return s.Format })
+	spec, err := readVersioned(f.Path(SpecFile), func(s *run.Spec) int { return s.Format })
+	if err != nil || !f.hosted {
+		return spec, err
+	}
+	hosting, err := ReadOptional[*run.Hosting](f.Local(HostingFile))
+	if hosting != nil {
+		spec.On(*hosting)
+	}
+	return spec, err
 }
 
 // Record reads the run as it was last published.
@@ -154,7 +166,11 @@ func (f Folder) Record() (*run.Record, error) {
 
 // Recent is Record without what a long run that is still open has archived.
 func (f Folder) Recent() (*run.Record, error) {
-	return readVersioned(f.Path(RecordFile), func(r *run.Record) int { return r.SchemaVersion })
+	record, err := readVersioned(f.Path(RecordFile), func(r *run.Record) int { return r.SchemaVersion })
+	if err == nil && f.local != "" { // each machine may mount the storage elsewhere
+		record.Dir = f.Dir
+	}
+	return record, err
 }
 
 // Unarchive makes a record whole.
@@ -193,7 +209,7 @@ func readVersioned[T any](path string, format func(*T) int) (*T, error) {
 }
 
 // Env is the file with the environment that agents and checks get, while the run is open.
-func (f Folder) Env() string { return f.Path(EnvFile) }
+func (f Folder) Env() string { return f.Local(EnvFile) }
 
 // ProviderEnv is the file with what the config adds to that for one provider.
 func (f Folder) ProviderEnv(name string) string {

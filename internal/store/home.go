@@ -29,10 +29,21 @@ const LastRun = "last"
 type Home struct {
 	Dir        string
 	ConfigFile string
+	// Shared holds the folders of the runs on pools. Hosting means that this process is a pool's worker.
+	Shared  string
+	Hosting bool
 }
 
 // Locate finds the home that the environment names. It creates nothing.
 func Locate() (Home, error) {
+	home, err := locate()
+	if shared := os.Getenv(SharedVariable); shared != "" && err == nil {
+		home.Shared, err = filepath.Abs(shared)
+	}
+	return home, err
+}
+
+func locate() (Home, error) {
 	if dir := os.Getenv(HomeVariable); dir != "" {
 		dir, err := filepath.Abs(dir)
 		return At(dir), err
@@ -88,39 +99,60 @@ func (h Home) Repository(repo run.Repository, names ...string) string {
 }
 
 // Run is the folder of the run with exactly that id.
-func (h Home) Run(id string) Folder { return Folder{ID: id, Dir: h.Path("runs", id)} }
+func (h Home) Run(id string) Folder {
+	if h.shares(id) {
+		return h.sharedRun(id)
+	}
+	return Folder{ID: id, Dir: h.Path("runs", id)}
+}
 
-// NewRun makes an empty folder under a fresh id.
-func (h Home) NewRun() (Folder, error) {
-	if err := os.MkdirAll(h.Path("runs"), DirMode); err != nil {
-		return Folder{}, fault.New("cannot keep state in %s: %w", h.Dir, err).Next("point %s at a folder that you can write to", HomeVariable)
+// NewRun makes an empty folder under a fresh id, on the shared storage for a run on a pool.
+func (h Home) NewRun(pooled bool) (Folder, error) {
+	root, variable := h.Dir, HomeVariable
+	if pooled {
+		root, variable = h.Shared, SharedVariable
+	}
+	if err := os.MkdirAll(filepath.Join(root, "runs"), DirMode); err != nil {
+		return Folder{}, fault.New("cannot keep state in %s: %w", root, err).Next("point %s at a folder that you can write to", variable)
 	}
 	for {
-		folder := h.Run(strings.ToLower(rand.Text()[:8]))
-		if err := os.Mkdir(folder.Dir, DirMode); !errors.Is(err, fs.ErrExist) {
-			return folder, err
+		id := strings.ToLower(rand.Text()[:8])
+		if err := os.Mkdir(filepath.Join(root, "runs", id), DirMode); !errors.Is(err, fs.ErrExist) {
+			return h.Run(id), err
 		}
 	}
 }
 
 // Runs lists every run's folder.
-func (h Home) Runs() ([]Folder, error) { return h.runsNamedIn("runs") }
+func (h Home) Runs() ([]Folder, error) {
+	own, errOwn := named(h.Path("runs"), At(h.Dir).Run)
+	if h.Shared == "" {
+		return own, errOwn
+	}
+	shared, errShared := named(filepath.Join(h.Shared, "runs"), h.sharedRun)
+	return append(own, shared...), errors.Join(errOwn, errShared)
+}
 
-// OpenRuns lists the runs that have not been cleaned up after.
-func (h Home) OpenRuns() ([]Folder, error) { return h.runsNamedIn("open") }
+// OpenRuns lists this home's own runs that have not been cleaned up after.
+func (h Home) OpenRuns() ([]Folder, error) { return named(h.Path("open"), h.Run) }
 
-// OpenMarker exists while a run is open, and names its daemon. Whoever is starting the run holds it as a lock.
-func (h Home) OpenMarker(id string) string { return h.Path("open", id) }
+// OpenMarker exists while a run is open, and names its daemon or pool. Whoever is starting the run holds it as a lock.
+func (h Home) OpenMarker(id string) string {
+	if h.shares(id) {
+		return filepath.Join(h.Shared, "open", id)
+	}
+	return h.Path("open", id)
+}
 
-func (h Home) runsNamedIn(dir string) ([]Folder, error) {
-	entries, err := os.ReadDir(h.Path(dir))
+func named(dir string, folder func(id string) Folder) ([]Folder, error) {
+	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	var folders []Folder
+	folders := make([]Folder, 0, len(entries))
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), ".") {
-			folders = append(folders, h.Run(entry.Name()))
+			folders = append(folders, folder(entry.Name()))
 		}
 	}
 	return folders, err

@@ -2,7 +2,9 @@
 package testkit
 
 import (
+	"errors"
 	"flag"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -88,4 +90,17 @@ func Long(t *testing.T) {
 		t.Skipf("set %s=1 to run it", LongVariable)
 	}
 	t.Parallel()
+}
+
+// FreePort is a loopback port on which nothing listens.
+func FreePort(t interface{ Fatalf(string, ...any) }) string {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	_, port, err := net.SplitHostPort(listener.Addr().String())
+	if err := errors.Join(err, listener.Close()); err != nil {
+		t.Fatalf("%v", err)
+	}
+	return port
 }

@@ -28,7 +28,7 @@ func same(given, secret string) bool {
 
 // internodeTLS closes the ports of Temporal's inner services, which ask for no token,
 // to all but this process: the one certificate that they accept exists only in its memory.
-type internodeTLS struct{ server, client *tls.Config }
+type internodeTLS struct{ server, client, frontend *tls.Config }
 
 func newInternodeTLS() (*internodeTLS, error) {
 	const name = "synod.internal"
@@ -57,7 +57,7 @@ func newInternodeTLS() (*internodeTLS, error) {
 func (t *internodeTLS) GetInternodeServerConfig() (*tls.Config, error) { return t.server, nil }
 func (t *internodeTLS) GetInternodeClientConfig() (*tls.Config, error) { return t.client, nil }
 
-func (*internodeTLS) GetFrontendServerConfig() (*tls.Config, error)            { return nil, nil }
+func (t *internodeTLS) GetFrontendServerConfig() (*tls.Config, error)          { return t.frontend, nil }
 func (*internodeTLS) GetFrontendClientConfig() (*tls.Config, error)            { return nil, nil }
 func (*internodeTLS) GetRemoteClusterClientConfig(string) (*tls.Config, error) { return nil, nil }
 

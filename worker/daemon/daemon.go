@@ -10,28 +10,20 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"slices"
 	"time"
 
-	"go.temporal.io/api/operatorservice/v1"
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	sdkworker "go.temporal.io/sdk/worker"
 
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/daemonctl"
-	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/worker"
 )
 
-const (
-	// lockPatience outlasts a command that is only looking at the lock.
-	lockPatience = 2 * time.Second
-	dialTimeout  = 10 * time.Second
-)
+// lockPatience outlasts a command that is only looking at the lock.
+const lockPatience = 2 * time.Second
 
 // Run serves until ctx ends, or until nobody has needed the daemon for long.
 func Run(ctx context.Context, stateDir, name, configFile string) error {
@@ -51,7 +43,7 @@ func Run(ctx context.Context, stateDir, name, configFile string) error {
 		}
 		defer stop()
 	}
-	temporal, err := dial(ctx, server, &info)
+	temporal, err := server.Dial(ctx, &info, logged)
 	if err != nil {
 		return err
 	}
@@ -95,26 +87,4 @@ func describe(ctx context.Context, server daemonctl.Server) (daemonctl.Info, err
 	return daemonctl.Info{PID: os.Getpid(), TaskQueue: queue, Build: build, Version: daemonctl.Version()}, errors.Join(errBuild, errQueue)
 }
 
-func dial(ctx context.Context, server daemonctl.Server, info *daemonctl.Info) (client.Client, error) {
-	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
-	defer cancel()
-	options, err := server.Options(ctx, info.Address)
-	if err != nil {
-		return nil, err
-	}
-	options.Logger = log.NewStructuredLogger(slog.Default())
-	info.Address, info.Namespace = options.HostPort, options.Namespace
-	temporal, err := client.DialContext(ctx, options)
-	if err != nil {
-		return nil, fault.New("cannot reach Temporal at %s: %w", options.HostPort, err).
-			Next(`start the cluster, check TEMPORAL_ADDRESS, or set temporal = "embedded"`)
-	}
-	// Adding search attributes to somebody's cluster is their decision; without them only the UI's filters are lost.
-	attributes, err := temporal.OperatorService().ListSearchAttributes(ctx, &operatorservice.ListSearchAttributesRequest{Namespace: options.Namespace})
-	if _, missing := errors.AsType[*serviceerror.NamespaceNotFound](err); missing {
-		temporal.Close()
-		return nil, fault.New("%s has no namespace %q", options.HostPort, options.Namespace).Next("create it, or set TEMPORAL_NAMESPACE")
-	}
-	info.Indexed = !slices.ContainsFunc(run.Attributes, func(name string) bool { return attributes.GetCustomAttributes()[name] == 0 })
-	return temporal, nil
-}
+func logged(options *client.Options) { options.Logger = log.NewStructuredLogger(slog.Default()) }

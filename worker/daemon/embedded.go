@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -24,9 +25,10 @@ import (
 )
 
 const (
-	loopback    = "127.0.0.1"
-	clusterName = "active"
-	storeName   = "sqlite"
+	loopback       = "127.0.0.1"
+	clusterName    = "active"
+	storeName      = "sqlite"
+	visibilityName = "visibility"
 )
 
 // ports are kept from start to start, so that bookmarks and `synod server env` stay good.
@@ -67,16 +69,41 @@ func startEmbedded(ctx context.Context, home daemonctl.Server, info *daemonctl.I
 	token, errToken := store.Secret(ctx, home.Path(daemonctl.TokenFile))
 	uiToken, errUIToken := store.Secret(ctx, home.Path(daemonctl.UITokenFile))
 	database, errDatabase := openDatabase(ctx, home)
-	internode, errTLS := newInternodeTLS()
-	p, errPorts := choosePorts(ctx, home.Path(daemonctl.PortsFile))
-	if err := errors.Join(errToken, errUIToken, errDatabase, errTLS, errPorts); err != nil {
+	if err := errors.Join(errToken, errUIToken, errDatabase); err != nil {
 		return nil, err
 	}
+	server := Temporal{Store: database, Visibility: database, PortsFile: home.Path(daemonctl.PortsFile), Token: token, Settings: tuning()}
+	if info.Address, stop, err = server.Start(ctx); err != nil {
+		return nil, err
+	}
+	info.UIURL, err = startUI(ctx, server.ports, token, uiToken)
+	return stop, err
+}
+
+// Temporal is a whole server in this process, on loopback.
+type Temporal struct {
+	Store, Visibility *config.SQL
+	PortsFile, Token  string
+	Settings          dynamicconfig.StaticClient
+	// TLS is for the frontend, which otherwise has none.
+	TLS *tls.Config
+
+	ports ports
+}
+
+// Start returns the frontend's address once it is up.
+func (t *Temporal) Start(ctx context.Context) (frontend string, stop func(), err error) {
+	internode, errTLS := newInternodeTLS()
+	p, errPorts := choosePorts(ctx, t.PortsFile)
+	if err := errors.Join(errTLS, errPorts); err != nil {
+		return "", nil, err
+	}
+	t.ports, internode.frontend = p, t.TLS
 	services := map[primitives.ServiceName]int{
 		primitives.FrontendService: p.Frontend, primitives.InternalFrontendService: p.InternalFrontend,
 		primitives.HistoryService: p.History, primitives.MatchingService: p.Matching, primitives.WorkerService: p.Worker,
 	}
-	cfg, hosts := serverConfig(database, p.Frontend), map[primitives.ServiceName]static.Hosts{}
+	cfg, hosts := t.config(), map[primitives.ServiceName]static.Hosts{}
 	var names []string
 	for name, port := range services {
 		names, hosts[name] = append(names, string(name)), static.SingleLocalHost(address(port))
@@ -84,39 +111,37 @@ func startEmbedded(ctx context.Context, home daemonctl.Server, info *daemonctl.I
 	}
 	server, err := temporal.NewServer(
 		temporal.WithConfig(cfg), temporal.ForServices(names), temporal.WithStaticHosts(hosts),
-		temporal.WithDynamicConfigClient(tuning()),
+		temporal.WithDynamicConfigClient(t.Settings),
 		temporal.WithLogger(log.NewZapLogger(log.BuildZapLogger(log.Config{Level: "error"}))),
 		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
 		temporal.WithAuthorizer(authorization.NewDefaultAuthorizer()),
-		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper { return bearer(token) }),
+		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper { return bearer(t.Token) }),
 		temporal.WithTLSConfigFactory(internode),
 	)
 	if err == nil {
 		err = server.Start()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("start Temporal: %w", err)
+		return "", nil, fmt.Errorf("start Temporal: %w", err)
 	}
-	info.Address = address(p.Frontend)
-	info.UIURL, err = startUI(ctx, p, token, uiToken)
-	return func() {
+	return address(p.Frontend), func() {
 		if err := server.Stop(); err != nil {
 			slog.Warn("Temporal did not stop cleanly", "error", err)
 		}
-	}, err
+	}, nil
 }
 
-func serverConfig(database *config.SQL, frontend int) *config.Config {
+func (t *Temporal) config() *config.Config {
 	return &config.Config{
 		Global: config.Global{Membership: config.Membership{BroadcastAddress: loopback, MaxJoinDuration: 30 * time.Second}},
 		Persistence: config.Persistence{
-			DefaultStore: storeName, VisibilityStore: storeName, NumHistoryShards: 1,
-			DataStores: map[string]config.DataStore{storeName: {SQL: database}},
+			DefaultStore: storeName, VisibilityStore: visibilityName, NumHistoryShards: 1,
+			DataStores: map[string]config.DataStore{storeName: {SQL: t.Store}, visibilityName: {SQL: t.Visibility}},
 		},
 		ClusterMetadata: &cluster.Config{
 			FailoverVersionIncrement: 10, MasterClusterName: clusterName, CurrentClusterName: clusterName,
 			ClusterInformation: map[string]cluster.ClusterInformation{
-				clusterName: {Enabled: true, InitialFailoverVersion: 1, RPCAddress: address(frontend)},
+				clusterName: {Enabled: true, InitialFailoverVersion: 1, RPCAddress: address(t.ports.Frontend)},
 			},
 		},
 		DCRedirectionPolicy: config.DCRedirectionPolicy{Policy: "noop"},

@@ -91,10 +91,14 @@ func (k keeper) retire(ctx context.Context) bool {
 }
 
 func (k keeper) openRuns() []string {
-	folders, _ := k.server.Home.OpenRuns() // the next sweep looks again
+	list := k.server.Home.OpenRuns
+	if k.server.Pool != "" {
+		list = k.server.Home.OpenShared
+	}
+	folders, _ := list() // the next sweep looks again
 	var ids []string
 	for _, folder := range folders {
-		if owner, _ := os.ReadFile(k.server.Home.OpenMarker(folder.ID)); string(owner) == k.server.Name || len(owner) == 0 {
+		if owner, _ := os.ReadFile(k.server.Home.OpenMarker(folder.ID)); string(owner) == k.server.Owner() || len(owner) == 0 {
 			ids = append(ids, folder.ID)
 		}
 	}

@@ -46,7 +46,7 @@ func startUI(ctx context.Context, p ports, serverToken, uiToken string) (string,
 }
 
 func awaitListener(ctx context.Context, at string) error {
-	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	ctx, cancel := context.WithTimeout(ctx, uiPatience)
 	defer cancel()
 	for dialer := (net.Dialer{}); ; time.Sleep(5 * time.Millisecond) {
 		connection, err := dialer.DialContext(ctx, "tcp", at)
@@ -85,3 +85,6 @@ func (g gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	g.next.ServeHTTP(w, r)
 }
+
+// uiPatience is how long the Web UI may take to come up.
+const uiPatience = 10 * time.Second

@@ -1,0 +1,78 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"go.temporal.io/sdk/activity"
+
+	"github.com/synod/synod/internal/pool"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// errorDeclined is the type of the one error that is tried again.
+const errorDeclined = "Declined"
+
+// Claim finds a run its host. Temporal offers it to the pool's workers until one takes it.
+func (a *Activities) Claim(ctx context.Context, order run.ClaimOrder) (run.Placement, error) {
+	if a.Pool == nil {
+		return run.Placement{}, errors.New("this worker is in no pool")
+	}
+	return a.Pool.Claim(ctx, order)
+}
+
+// runOf is the run that an activity works for. A child workflow's id starts with it.
+func runOf(ctx context.Context) string {
+	id, _, _ := strings.Cut(activity.GetInfo(ctx).WorkflowExecution.ID, "-")
+	return id
+}
+
+// hosted is attended for an activity that needs the run's code or agents, which on a pool only its host has.
+func hosted[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
+	return attended(a, after(a, (*pool.Host).Enter, do))
+}
+
+// visiting is local for an activity that reads the run's commits, on whichever of a pool's workers has the workflow.
+func visiting[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
+	return local(a, after(a, (*pool.Host).Visit, do))
+}
+
+func after[Argument, Result any](a *Activities, prepare func(*pool.Host, context.Context, string) error, do function[Argument, Result]) function[Argument, Result] {
+	return func(ctx context.Context, argument Argument) (result Result, err error) {
+		if a.Pool != nil {
+			if err := prepare(a.Pool, ctx, runOf(ctx)); err != nil {
+				return result, err
+			}
+		}
+		return do(ctx, argument)
+	}
+}
+
+// hostID marks this machine's jobs. It is empty outside a pool.
+func (a *Activities) hostID() string {
+	if a.Pool == nil {
+		return ""
+	}
+	return a.Pool.Queue
+}
+
+// wait returns when a job has ended, and at once if it is another host's.
+func (a *Activities) wait(ctx context.Context, job proc.Folder, tick func()) (proc.Exit, error) {
+	if job.Foreign(a.hostID()) {
+		return job.Abandon()
+	}
+	return job.Wait(ctx, a.Executable, tick)
+}
+
+// admit lets new work begin, unless the host is draining. What is held back does not count as under way.
+func (a *Activities) admit(ctx context.Context, folder store.Folder) error {
+	if a.Pool == nil || !a.Pool.Draining() {
+		return nil
+	}
+	a.working.Add(-1)
+	defer a.working.Add(1)
+	return a.Pool.Hold(ctx, folder)
+}

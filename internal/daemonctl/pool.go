@@ -1,0 +1,31 @@
+package daemonctl
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/synod/synod/internal/store"
+)
+
+// Pooled is a pool on the cluster that the standard Temporal settings name.
+func Pooled(home store.Home, pool string) (Server, error) {
+	options, err := externalOptions()
+	return Server{Home: home, Name: externalName(options), Pool: pool}, err
+}
+
+// PoolQueue is the task queue that all of a pool's workers poll.
+func (s Server) PoolQueue() string { return "synod-pool-" + s.Pool }
+
+// Owner is what the open marker of one of the server's runs holds.
+func (s Server) Owner() string { return strings.TrimSuffix(s.Name+"."+s.Pool, ".") }
+
+// Install copies this binary to where supervisors are started from, and returns that path.
+func (s Server) Install() (string, error) {
+	executable, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	build, err := Build(executable)
+	return s.Path(BinaryFile), cmp.Or(err, os.Chmod(s.Home.Dir, store.DirMode), s.install(executable, build))
+}

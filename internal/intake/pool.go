@@ -1,0 +1,99 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"time"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+var poolName = regexp.MustCompile(`^[a-zA-Z0-9][\w.-]{0,62}$`)
+
+// CheckPool refuses a pool that cannot be used from a home.
+func CheckPool(home store.Home, name string) error {
+	if !poolName.MatchString(name) {
+		return fault.Usage("%q is no name for a pool", name).Next("give --pool a word of letters, digits, dots and dashes")
+	}
+	return home.CheckShared()
+}
+
+func (r Request) pooled() bool { return r.Pool.Name != "" }
+
+func (r Request) checkPool() error {
+	switch {
+	case !r.pooled() && r.Remote != "":
+		return fault.Usage("--pool-remote means nothing without --pool").Next("name the pool, or leave it out")
+	case !r.pooled():
+		return nil
+	case r.Post || r.Handoff || r.Type == run.TypeHandoff:
+		return fault.Usage("a pool does not push or post, since it does not have your credentials").Next("leave out --pool; what a pool has built, `synod handoff` takes from there")
+	case r.Host != "" || r.Adopt != nil:
+		return fault.Usage("a conversation on this machine cannot take part in a run on a pool").Next("leave out --pool, or --host and --adopt")
+	case r.Pool.Timeout < time.Second:
+		return fault.Usage("--pool-timeout %s would move the run all the time", r.Pool.Timeout).Next("give a second at least")
+	default:
+		return CheckPool(r.Home, r.Pool.Name)
+	}
+}
+
+// welcome fetches what pools have built for the task.
+func (d *draft) welcome(ctx context.Context) error {
+	for _, record := range d.history {
+		if record.Pool != "" && (record.Commit != "" || len(record.Stages) > 0) && !d.DryRun {
+			if err := d.Source.Welcome(ctx, d.Home.Run(record.ID)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// ship packs the code for a pool, and says what stays behind.
+func (d *draft) ship(ctx context.Context) error {
+	if !d.pooled() {
+		return nil
+	}
+	spec := d.spec
+	spec.Pool, spec.Notify = &d.Pool, ""
+	if spec.Works != nil && spec.Works.Hooks != "" {
+		spec.Works.Hooks = ""
+		d.note("Your commit hooks do not run on a pool. Name what they do under [checks].")
+	}
+	if spec.Builds() && len(d.Config.Workspace.Include) > 0 {
+		d.note("The files under workspace.include stay on this machine.")
+	}
+	if d.DryRun {
+		return nil
+	}
+	machine, errMachine := d.Home.TaskQueue(ctx)
+	cargo, errCargo := d.Source.Ship(ctx, d.folder, spec.Commits(), d.Remote)
+	cargo.Origin = run.ShortDigest(machine, spec.Repository.GitDir)
+	spec.Pool.Cargo = cargo
+	return cmp.Or(errMachine, errCargo, store.Remove(d.folder.Path(store.IndexFile)))
+}
+
+// Equip says how this machine would carry out a run of a pool, or why it cannot.
+func (m Machine) Equip(ctx context.Context, spec *run.Spec) (hosting run.Hosting, missing error) {
+	hosting = run.Hosting{Providers: maps.Clone(spec.Providers), UserConfig: m.ConfigFile, MaxCalls: m.Config.MaxCalls.Value}
+	if hosting.Confinement, missing = Sandbox(ctx, m.Config, m.Shell); missing != nil {
+		if spec.Confined || spec.Policy.Repro || m.Config.Sandbox.Value == config.SandboxRequired {
+			return hosting, fmt.Errorf("it needs a sandbox, and %w", missing)
+		}
+	}
+	for name, asked := range spec.Providers {
+		own, _, err := m.Resolve(ctx, name)
+		if err = cmp.Or(err, config.Consent(m.ConfigFile, config.Project{}, name)); err != nil {
+			return hosting, err
+		}
+		own.Prices = asked.Prices
+		hosting.Providers[name] = own
+	}
+	return hosting, nil
+}

@@ -1,0 +1,69 @@
+package workflows
+
+import (
+	"errors"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/run"
+)
+
+// lodging keeps the activities of a run on a pool on one host. Any of the pool's workers may run the workflow itself.
+// The claim is kept in the run's folder, so children and later histories get the same host by asking again.
+type lodging struct {
+	*conductor
+	host, lost *run.Placement
+	claiming   bool
+}
+
+type lodgingKey struct{}
+
+// lodge gives a context in which activities go to the run's host, if it is on a pool.
+func (c *conductor) lodge(ctx workflow.Context) workflow.Context {
+	if c.in.HostTimeout == 0 {
+		return ctx
+	}
+	return workflow.WithValue(ctx, lodgingKey{}, &lodging{conductor: c})
+}
+
+// onHost does an activity on the run's host, and again on the next if that one is silent or gives the run up.
+func (l *lodging) onHost(ctx workflow.Context, options *workflow.ActivityOptions, do func() error) error {
+	for {
+		host, err := l.claim(ctx)
+		if err != nil {
+			return err
+		}
+		options.TaskQueue, options.ScheduleToStartTimeout = host.Queue, l.in.HostTimeout
+		err = do()
+		timeout, timedOut := errors.AsType[*temporal.TimeoutError](err)
+		if silent := timedOut && timeout.TimeoutType() == enums.TIMEOUT_TYPE_SCHEDULE_TO_START; !silent && !failedWith(err, activities.ErrorMoved) {
+			return err
+		}
+		if l.host == host {
+			l.host, l.lost = nil, host
+		}
+	}
+}
+
+// claim waits for a host. If the run is halted meanwhile, any will do.
+func (l *lodging) claim(ctx workflow.Context) (*run.Placement, error) {
+	await(ctx, func() bool { return !l.claiming })
+	l.claiming = true
+	defer func() { l.claiming = false }()
+	for l.host == nil {
+		order := run.ClaimOrder{Run: l.in.Run, Lost: l.lost, Closing: l.halted != nil}
+		asking, giveUp := workflow.WithCancel(workflow.WithActivityOptions(ctx, activityOptions("find a host")))
+		claimed := workflow.ExecuteActivity(asking, activities.NameClaim, order)
+		await(ctx, func() bool { return claimed.IsReady() || l.halted != nil && !order.Closing })
+		if !claimed.IsReady() {
+			giveUp()
+		} else if err := claimed.Get(ctx, &l.host); err != nil {
+			return nil, err
+		}
+		l.changed()
+	}
+	return l.host, nil
+}
