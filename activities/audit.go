@@ -31,7 +31,9 @@ func (a *Activities) Audit(ctx context.Context, in run.Call) (bool, error) {
 			}
 		}
 		if c.Key.Kind.Access() != run.AccessWrite {
-			err = checkout.Tidy(audit)
+			if err = checkout.Tidy(audit); err == nil {
+				err = checkout.Vouch(c.Run)
+			}
 		}
 		return len(audit.Violations) > 0, err
 	})

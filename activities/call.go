@@ -215,7 +215,7 @@ func (a *Activities) seatCheckout(ctx context.Context, c *call) (workspace.Check
 	if err != nil {
 		return checkout, err
 	}
-	return checkout, checkout.Prepare(ctx, c.Commit, c.Base)
+	return checkout, checkout.PrepareFor(ctx, c.Run, c.Commit, c.Base)
 }
 
 // repeatUnheard puts the last attempt's prompt in place of this one's, if that never reached the conversation.

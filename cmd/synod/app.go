@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -158,7 +160,8 @@ func (a *app) printReport(r *run.Record, format report.Format) error {
 }
 
 func (a *app) printTable(rows [][]string) error {
-	table := tabwriter.NewWriter(a.Out, 0, 0, 2, ' ', 0)
+	out := bufio.NewWriter(a.Out)
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
 			end := "\t"
@@ -168,7 +171,7 @@ func (a *app) printTable(rows [][]string) error {
 			_, _ = io.WriteString(table, text.Line(cell)+end) // Flush reports a failure
 		}
 	}
-	return table.Flush()
+	return cmp.Or(table.Flush(), out.Flush())
 }
 
 // acknowledge ends a command that has steered a run.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
@@ -40,10 +39,11 @@ func (a *app) completeRun(_ *cobra.Command, args []string, typed string) (found 
 	if strings.HasPrefix(store.LastRun, typed) {
 		found = append(found, cobra.CompletionWithDesc(store.LastRun, "the latest run"))
 	}
-	records, _ := a.records()
-	for _, r := range records {
+	home, _ := store.Locate() // with no home there is nothing to offer
+	entries, _ := a.entries(home)
+	for _, r := range entries {
 		if strings.HasPrefix(r.ID, typed) && len(found) < most {
-			found = append(found, cobra.CompletionWithDesc(r.ID, r.Type+", "+text.Line(report.Headline(r))))
+			found = append(found, cobra.CompletionWithDesc(r.ID, r.Type+", "+text.Line(r.Headline)))
 		}
 	}
 	return found, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder

@@ -72,16 +72,3 @@ func TestLongSupervisionLosesNoSignalWhenItContinuesAsNew(t *testing.T) {
 	_, longest := endure(t, 45)
 	require.Less(t, longest, int64(1800))
 }
-
-// BenchmarkTurns compares the last 50 of 300 turns with the first 50.
-func BenchmarkTurns(b *testing.B) {
-	for b.Loop() {
-		final, longest := endure(b, 300)
-		pace := func(from int) float64 {
-			return final.Dispatches[from+50].StartedAt.Sub(final.Dispatches[from].StartedAt).Seconds() * 1000 / 50
-		}
-		b.ReportMetric(pace(0), "ms/early-turn")
-		b.ReportMetric(pace(247), "ms/late-turn")
-		b.ReportMetric(float64(longest), "events/longest-history")
-	}
-}

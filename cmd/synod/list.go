@@ -1,14 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -26,33 +27,44 @@ func newListCommand(a *app) *cobra.Command {
 }
 
 func (a *app) list(ctx context.Context) error {
-	if home, err := store.Locate(); err == nil {
-		a.wake(ctx, home)
-	}
-	records, err := a.records()
+	home, err := store.Locate()
 	if err != nil {
 		return err
 	}
-	waits := func(r *run.Record) int {
-		if r.NeedsPerson() {
-			return 0
+	if a.wake(ctx, home); a.json {
+		records, err := a.records()
+		if err != nil {
+			return err
 		}
-		return 1
+		return printJSON(a, run.List[*run.Record](waitingFirst(records, (*run.Record).NeedsPerson)))
 	}
-	slices.SortStableFunc(records, func(x, y *run.Record) int { return cmp.Compare(waits(x), waits(y)) })
-	if a.json {
-		return printJSON(a, run.List[*run.Record](records))
+	entries, err := a.entries(home)
+	if err != nil {
+		return err
 	}
-	if len(records) == 0 {
+	if len(entries) == 0 {
 		a.Say("There is no run yet. Start one with `synod review`, or see `synod demo`.")
 		return nil
 	}
 	rows := [][]string{{"RUN", "STARTED", "TYPE", "TASK", "STATE"}}
-	for _, r := range records {
-		rows = append(rows, []string{r.ID, r.CreatedAt.Local().Format(listTime), r.Type, r.Task, report.Headline(r)})
+	for _, e := range waitingFirst(entries, func(e report.Entry) bool { return e.NeedsPerson }) {
+		rows = append(rows, []string{e.ID, e.CreatedAt.Local().Format(listTime), e.Type, e.Task, e.Headline})
 	}
 	return a.printTable(rows)
 }
+
+func waitingFirst[Run any](runs []Run, waits func(Run) bool) []Run {
+	waiting := slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return !waits(r) })
+	return append(waiting, slices.DeleteFunc(runs, waits)...)
+}
+
+func (a *app) entries(home store.Home) ([]report.Entry, error) {
+	self, _ := os.Executable() // if it is unknown, the cache is shared with other builds
+	build, _ := daemonctl.Build(self)
+	return report.List(home, build, a.skip)
+}
+
+func (a *app) skip(folder store.Folder, err error) { a.Say("Run %s is left out: %s", folder.ID, err) }
 
 // records reads every run, the latest first. One that is damaged is named, and hides no other.
 func (a *app) records() ([]*run.Record, error) {
@@ -66,7 +78,7 @@ func (a *app) records() ([]*run.Record, error) {
 		if r, err := folder.Record(); err == nil {
 			records = append(records, r)
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			a.Say("Run %s is left out: %s", folder.ID, err)
+			a.skip(folder, err)
 		}
 	}
 	slices.SortFunc(records, func(x, y *run.Record) int { return y.CreatedAt.Compare(x.CreatedAt) })

@@ -195,3 +195,18 @@ func TestLongScripts(t *testing.T) {
 	testkit.Long(t)
 	testscript.Run(t, scripts("testdata/long", testkit.Tool(t, testkit.Bubblewrap)))
 }
+
+// newWorld is a script's world for a test that is written in Go.
+func newWorld(tb testing.TB, agents ...string) (world, func(args ...string) *exec.Cmd) {
+	tb.Helper()
+	w := world(tb.TempDir())
+	vars, err := w.furnish()
+	require.NoError(tb, err)
+	require.NoError(tb, store.Write(w.path("agents"), []byte(strings.Join(agents, "\n"))))
+	tb.Cleanup(w.tearDown)
+	return w, func(args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(tb.Context(), w.path("bin", args[0]), args[1:]...)
+		cmd.Dir, cmd.Env = w.path("repo"), vars
+		return cmd
+	}
+}

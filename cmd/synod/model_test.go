@@ -165,7 +165,7 @@ func (m *model) fail(w http.ResponseWriter, trouble, vendor string) bool {
 	}
 	if vendor == provider.Gemini {
 		detail = fmt.Sprintf(`"code":%d,"message":%q,"details":[{"@type":"type.googleapis.com/google.rpc.QuotaFailure","violations":[{"quotaId":"RequestsPerDay"}]}]`,
-status, map[string]string{"model": "models/nonesuch is not found for API version v1beta"}[trouble]+".")
+			status, map[string]string{"model": "models/nonesuch is not found for API version v1beta"}[trouble]+".")
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)

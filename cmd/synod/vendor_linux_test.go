@@ -37,12 +37,7 @@ func TestLongVendorCLIs(t *testing.T) {
 	_, scriptFilter, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
 	inner := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestLongVendorCLIs$/"+scriptFilter)
 	inner.Env = []string{insideNamespace + "=1", "PATH=" + os.Getenv("PATH"), testkit.ToolsVariable + "=" + os.Getenv(testkit.ToolsVariable), "CI=true", testkit.LongVariable + "=1", agentVariable + "=" + scriptedAgent()}
-	inner.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
-	if uid := os.Geteuid(); uid != 0 {
-		inner.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
-		inner.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: uid, Size: 1}}
-		inner.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
-	}
+	inner.SysProcAttr = offline()
 	out, err := inner.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 }
@@ -56,4 +51,15 @@ func raiseLoopback(t *testing.T) {
 	request.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK)
 	require.NoError(t, unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request))
 	require.NoError(t, unix.Close(socket))
+}
+
+// offline gives a process a network namespace of its own.
+func offline() *syscall.SysProcAttr {
+	attributes := &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
+	if uid := os.Geteuid(); uid != 0 {
+		attributes.Cloneflags |= syscall.CLONE_NEWUSER
+		attributes.UidMappings = []syscall.SysProcIDMap{{HostID: uid, Size: 1}}
+		attributes.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
+	}
+	return attributes
 }

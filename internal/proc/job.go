@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -31,6 +32,8 @@ const (
 	lockFile    = "supervisor.lock"
 	stopFile    = "stop"
 	pollEvery   = 20 * time.Millisecond
+	// restfulPoll is for a job whose end is heard of at once.
+	restfulPoll = 200 * time.Millisecond
 	// maxRevivals bounds the supervisors that one Wait starts, in case each dies at once.
 	maxRevivals = 5
 )
@@ -125,7 +128,7 @@ func (f Folder) Launched() bool {
 
 // Launch returns once the job's process has started, or never will.
 func (f Folder) Launch(ctx context.Context, executable string) error {
-	return f.attendUntil(ctx, executable, func() bool { return f.Launched() || f.Ended() })
+	return f.attendUntil(ctx, executable, pollEvery, func() bool { return f.Launched() || f.Ended() })
 }
 
 // Stop asks the supervisor to end this job.
@@ -163,6 +166,9 @@ func (f Folder) Refuse(why string) error {
 	return store.WriteJSON(f.path(exitFile), Exit{Ending: Refused, Detail: why})
 }
 
+// exits has a channel for each Folder whose supervisor this process has started, which closes with that.
+var exits sync.Map
+
 // attend makes sure that a job which has not ended has a supervisor, and reports whether it
 // started one. However often it is called, the job's process starts at most once.
 func (f Folder) attend(executable string) (bool, error) {
@@ -194,14 +200,20 @@ func (f Folder) attend(executable string) (bool, error) {
 	if err := cmd.Start(); err != nil {
 		return false, fmt.Errorf("start a supervisor: %w", err)
 	}
-	go func() { _ = cmd.Wait() }()
+	exited := make(chan struct{})
+	exits.Store(f, exited)
+	go func() {
+		_ = cmd.Wait()
+		exits.CompareAndDelete(f, exited)
+		close(exited)
+	}()
 	return true, nil
 }
 
 // Wait returns when the job has ended, and calls tick as it polls.
 // A cancelled context only detaches: the process carries on.
 func (f Folder) Wait(ctx context.Context, executable string, tick func()) (Exit, error) {
-	if err := f.attendUntil(ctx, executable, func() bool { tick(); return f.Ended() }); err != nil {
+	if err := f.attendUntil(ctx, executable, restfulPoll, func() bool { tick(); return f.Ended() }); err != nil {
 		return Exit{}, err
 	}
 	exit, err := store.ReadJSON[Exit](f.path(exitFile))
@@ -212,7 +224,7 @@ func (f Folder) Wait(ctx context.Context, executable string, tick func()) (Exit,
 }
 
 // attendUntil replaces a supervisor that dies.
-func (f Folder) attendUntil(ctx context.Context, executable string, done func() bool) error {
+func (f Folder) attendUntil(ctx context.Context, executable string, every time.Duration, done func() bool) error {
 	for revivals := 0; !done(); {
 		started, err := f.attend(executable)
 		if err != nil {
@@ -223,10 +235,17 @@ func (f Folder) attendUntil(ctx context.Context, executable string, done func() 
 				return fmt.Errorf("the supervisor keeps dying: %s", Tail(f.path("supervisor.log"), 500))
 			}
 		}
+		known, _ := exits.Load(f)
+		exited, ours := known.(chan struct{})
+		patience := every
+		if !ours {
+			patience = pollEvery
+		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(pollEvery):
+		case <-exited:
+		case <-time.After(patience):
 		}
 	}
 	return nil

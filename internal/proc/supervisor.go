@@ -54,6 +54,8 @@ type supervisor struct {
 	folder  Folder
 	job     Job
 	signals chan os.Signal
+	// parent means that it has started the process itself, and so inherits all that descends from that.
+	parent bool
 	// The process writes its streams itself, so that it can outlive this one. Secrets are overwritten behind it.
 	secrets  secret.Mask
 	scrubbed [2]int64
@@ -91,6 +93,7 @@ func (s *supervisor) run() Exit {
 		return *exit
 	}
 	ended := make(chan Exit, 1)
+	s.parent = true
 	go reap(root.PID, ended)
 	return s.watch(root, ended)
 }
@@ -225,7 +228,9 @@ func (s *supervisor) told() bool {
 // watch returns once the job is over and its processes are gone.
 func (s *supervisor) watch(root identity, ended <-chan Exit) Exit {
 	exit := s.await(ended)
-	terminate(root, func() bool { return s.folder.Printed() > MaxOutput })
+	if !s.parent || !childless() { // looking for the family reads the whole process table
+		terminate(root, func() bool { return s.folder.Printed() > MaxOutput })
+	}
 	if s.folder.Printed() <= MaxOutput {
 		return exit
 	}

@@ -37,3 +37,6 @@ func fromKernel(row *unix.KinfoProc) process {
 		started: row.Proc.P_starttime.Nano(), zombie: row.Proc.P_stat == zombieState,
 	}
 }
+
+// childless cannot be known, since orphans go to launchd.
+func childless() bool { return false }

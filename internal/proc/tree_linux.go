@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"errors"
 	"os"
 	"strconv"
 	"strings"
@@ -43,4 +44,8 @@ func lookUp(pid int) (process, bool) {
 	p.session, _ = strconv.Atoi(fields[session])
 	p.started, _ = strconv.ParseInt(fields[startTime], 10, 64)
 	return p, true
+}
+
+func childless() bool {
+	return errors.Is(unix.Waitid(unix.P_ALL, 0, nil, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil), unix.ECHILD)
 }

@@ -129,9 +129,9 @@ func (gemini) Read(stream io.Reader, exit proc.Exit) (t Transcript, err error) {
 }
 
 var (
-geminiStatus = regexp.MustCompile(`"code\\?":\s*(\d{3})`)
-// Of a 404 the CLI passes on only the API's words.
-geminiNotFound = regexp.MustCompile(`is not found for API version|Requested entity was not found`)
+	geminiStatus = regexp.MustCompile(`"code\\?":\s*(\d{3})`)
+	// Of a 404 the CLI passes on only the API's words.
+	geminiNotFound = regexp.MustCompile(`is not found for API version|Requested entity was not found`)
 )
 
 // geminiFailure goes by the API's status, which is in the closing event or, modulo 256, the exit code.

@@ -28,6 +28,8 @@ const (
 	Python     = "conda/bin/python3"
 	LFS        = "conda/bin/git-lfs"
 	Bubblewrap = "conda/bin/bwrap"
+	// Takt is a peer, for a benchmark. docs/speed.md says how to install it.
+	Takt = "peer/node_modules/.bin/takt"
 )
 
 // Tool returns the absolute path of a privately installed program. It never looks on the PATH.

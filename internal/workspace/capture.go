@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/synod/synod/internal/plan"
 )
 
@@ -45,7 +47,7 @@ func (w Workshop) Capture(ctx context.Context, included []string) (Audit, error)
 		}
 	}
 	for _, path := range others {
-		_, fromSetup := m.Files[path]
+		_, fromSetup := m.lookup(path)
 		if !fromSetup && !m.extra(path) && !plan.Matches(included, path) && w.storable(path, true) {
 			keep = append(keep, path)
 		}
@@ -119,8 +121,8 @@ func (w Workshop) Installed() func(path string) ([]byte, bool) {
 		}
 		resolved, _ := filepath.EvalSymlinks(filepath.Join(root, path))
 		path = strings.TrimPrefix(resolved, root+"/")
-		known := m.Files[path]
-		if info, err := os.Lstat(resolved); err != nil || !m.extra(path) || !known.Mode.IsRegular() || known.Size > maxUntracked || stampOf(info) != known {
+		known, _ := m.lookup(path)
+		if now, err := stampAt(unix.AT_FDCWD, resolved); err != nil || !m.extra(path) || !known.Mode.IsRegular() || known.Size > maxUntracked || now != known {
 			return nil, false
 		}
 		data, err := os.ReadFile(resolved)

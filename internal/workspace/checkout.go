@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -15,6 +16,8 @@ const (
 	agentGitDir  = "agent.git"
 	auditGitDir  = "audit.git"
 	manifestFile = "manifest"
+	// vouchedFile names the run whose audit was the last thing to happen in the checkout.
+	vouchedFile = "vouched"
 	// BaseTag names the base of the change inside a checkout.
 	BaseTag = "base"
 	// verbatim keeps files as they are stored, so that the same bytes always hash the same.
@@ -60,9 +63,24 @@ func (c Checkout) Prepare(ctx context.Context, commit, base string) error {
 	return c.resetAgentGit(commit, base)
 }
 
+// Vouch notes that a run's audit has just left the checkout clean.
+func (c Checkout) Vouch(runID string) error { return writePlain(c.path(vouchedFile), runID) }
+
+// PrepareFor is Prepare without another look at what that run has vouched for. Were it wrong, the next audit would still show it.
+func (c Checkout) PrepareFor(ctx context.Context, runID, commit, base string) error {
+	vouched := readSmall(c.path(vouchedFile)) == runID
+	if err := store.Remove(c.path(vouchedFile)); err != nil {
+		return err
+	}
+	if vouched && c.Holds(commit) && store.Exists(c.Work()) {
+		return c.resetAgentGit(commit, base)
+	}
+	return c.Prepare(ctx, commit, base)
+}
+
 // Holds reports whether the checkout was last given that commit, and still has the baseline for its audit.
 func (c Checkout) Holds(commit string) bool {
-	m, err := readManifest(c.path(manifestFile))
+	m, err := decodeManifest(c.path(manifestFile), false)
 	return err == nil && m.Commit == commit
 }
 
@@ -84,14 +102,17 @@ func (c Checkout) reuse(ctx context.Context, commit string) error {
 	if err := c.remove(found.added); err != nil || baseline.Commit == commit {
 		return err
 	}
-	return c.fill(ctx, commit)
+	if err := cmp.Or(store.Remove(c.path(manifestFile)), c.initGit(auditGitDir, commit), c.auditGit().Run(ctx, "read-tree", "-m", "-u", baseline.Commit, commit)); err != nil {
+		return err
+	}
+	return writeManifest(c.path(manifestFile), c.Work(), manifest{Commit: commit}, baseline)
 }
 
 func (c Checkout) fill(ctx context.Context, commit string) error {
 	if err := c.place(ctx, commit); err != nil {
 		return err
 	}
-	return writeManifest(c.path(manifestFile), c.Work(), manifest{Commit: commit})
+	return writeManifest(c.path(manifestFile), c.Work(), manifest{Commit: commit}, manifest{})
 }
 
 // place writes a commit's files. Until the caller has made a new manifest, the checkout counts as spoilt.

@@ -2,12 +2,14 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
-	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
+	"strings"
+	"sync"
 
 	"github.com/synod/synod/internal/store"
 )
@@ -16,10 +18,39 @@ import (
 // edit that keeps size and mtime; the manifest has them in nanoseconds, and no process can set them.
 type manifest struct {
 	Commit string
-	Files  map[string]stamp
+
 	// Furnished is a digest of how a workshop was set up, and Extras are the paths which that added.
 	Furnished string
 	Extras    []string
+	// Files is where the first release kept the stamps.
+	Files map[string]stamp
+
+	// folders are sorted by path. They follow the rest in the file, so that one who needs only that reads no more.
+	folders []folder
+}
+
+// folder lists its entries by name. Adding, removing or renaming one changes Own.
+type folder struct {
+	Path   string
+	Own    stamp
+	Names  []string
+	Stamps []stamp
+}
+
+func (m manifest) folder(path string) folder {
+	if i, found := slices.BinarySearchFunc(m.folders, path, func(f folder, path string) int { return strings.Compare(f.Path, path) }); found {
+		return m.folders[i]
+	}
+	return folder{}
+}
+
+// lookup finds a path's stamp.
+func (m manifest) lookup(path string) (stamp, bool) {
+	f := m.folder(filepath.Dir(path))
+	if i, found := slices.BinarySearch(f.Names, filepath.Base(path)); found {
+		return f.Stamps[i], true
+	}
+	return stamp{}, false
 }
 
 // extra reports whether a path is there by set-up. The path of a folder in Extras ends in a slash.
@@ -35,103 +66,65 @@ func (m manifest) extra(path string) bool {
 	return false
 }
 
-func (d differences) disturbed() []string { return slices.Concat(d.gone, d.remoded, d.touched) }
-
-type stamp struct {
-	Mode    fs.FileMode
-	Size    int64
-	Inode   uint64
-	Changed int64
-}
-
-func stampOf(info fs.FileInfo) stamp {
-	sys, ok := info.Sys().(*syscall.Stat_t)
-	if !ok || info.IsDir() {
-		return stamp{Mode: info.Mode()}
-	}
-	return stamp{Mode: info.Mode(), Size: info.Size(), Inode: sys.Ino, Changed: changeTime(sys)}
-}
-
-// walk visits everything under root but the .git pointer. visit says whether to enter a folder.
-func walk(root string, visit func(path string, s stamp) (enter bool)) error {
-	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || path == root {
-			return err
+// writeManifest stamps a tree, but for the folders that are still as unchanged has them. Git replaces
+// a file and never writes into one, so that shows. It uses gob, since file names need not be valid UTF-8.
+func writeManifest(path, root string, m, unchanged manifest) error {
+	var collecting sync.Mutex
+	m.folders, m.Files = nil, nil
+	err := walk(root, func(dir openFolder) (enter []string, err error) {
+		f := unchanged.folder(dir.path)
+		if f.Own != dir.own {
+			f, err = dir.survey()
 		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
+		for i, s := range f.Stamps {
+			if s.Mode.IsDir() {
+				enter = append(enter, f.Names[i])
+			}
 		}
-		rel := path[len(root)+1:]
-		if enter := rel != ".git" && visit(rel, stampOf(info)); !enter && entry.IsDir() {
-			return filepath.SkipDir
-		}
-		return nil
+		collecting.Lock()
+		defer collecting.Unlock()
+		m.folders = append(m.folders, f)
+		return enter, err
 	})
-}
-
-// writeManifest uses gob, since file names need not be valid UTF-8.
-func writeManifest(path, root string, m manifest) error {
-	m.Files = map[string]stamp{}
-	err := walk(root, func(path string, s stamp) bool {
-		m.Files[path] = s
-		return true
-	})
-	if err != nil {
-		return err
-	}
+	slices.SortFunc(m.folders, func(a, b folder) int { return strings.Compare(a.Path, b.Path) })
 	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(m); err != nil {
+	encoder := gob.NewEncoder(&encoded)
+	if err := cmp.Or(err, encoder.Encode(m), encoder.Encode(m.folders)); err != nil {
 		return err
 	}
 	return store.Write(path, encoded.Bytes())
 }
 
-func readManifest(path string) (manifest, error) {
-	var m manifest
-	data, err := os.ReadFile(path)
+func readManifest(path string) (manifest, error) { return decodeManifest(path, true) }
+
+func decodeManifest(path string, whole bool) (m manifest, err error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return m, err
 	}
-	return m, gob.NewDecoder(bytes.NewReader(data)).Decode(&m)
+	defer file.Close()
+	decoder := gob.NewDecoder(file)
+	if err := decoder.Decode(&m); err != nil || !whole {
+		return m, err
+	}
+	if len(m.Files) > 0 {
+		m.folders = foldersOf(m.Files)
+		return m, nil
+	}
+	err = decoder.Decode(&m.folders)
+	return m, err
 }
 
-// differences are what a walk shows. A touched file may still have its old content.
-type differences struct {
-	added, gone, remoded, touched []string
-}
-
-func (m manifest) compare(root string) (differences, error) {
-	var d differences
-	seen := make(map[string]bool, len(m.Files))
-	visit := func(path string, now stamp) bool {
-		before, known := m.Files[path]
-		switch {
-		case !known || now.Mode.IsDir() != before.Mode.IsDir():
-			if now.Mode.IsDir() {
-				path += "/"
-			}
-			d.added = append(d.added, path)
-			return false
-		case now.Mode != before.Mode:
-			d.remoded = append(d.remoded, path)
-		case now != before:
-			d.touched = append(d.touched, path)
-		}
-		seen[path] = true
-		return now.Mode&0o500 == 0o500
+// foldersOf converts the first release's stamps. It kept none of a folder's own, so each is listed anew.
+func foldersOf(files map[string]stamp) (folders []folder) {
+	byPath := map[string]folder{}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		f := byPath[filepath.Dir(path)]
+		f.Path, f.Names, f.Stamps = filepath.Dir(path), append(f.Names, filepath.Base(path)), append(f.Stamps, files[path])
+		byPath[f.Path] = f
 	}
-	// A root that was removed or replaced by a link has lost all its files.
-	if info, err := os.Lstat(root); err == nil && info.IsDir() && info.Mode()&0o500 == 0o500 {
-		if err := walk(root, visit); err != nil {
-			return d, err
-		}
+	for _, path := range slices.Sorted(maps.Keys(byPath)) {
+		folders = append(folders, byPath[path])
 	}
-	for path, before := range m.Files {
-		if !seen[path] && !before.Mode.IsDir() {
-			d.gone = append(d.gone, path)
-		}
-	}
-	slices.Sort(d.gone)
-	return d, nil
+	return folders
 }

@@ -170,7 +170,7 @@ func (s Source) completeSnapshot(ctx context.Context, snapshot *run.Snapshot) er
 	if err := s.fetchMissing(ctx, snapshot.Commit); err != nil {
 		return err
 	}
-	entries, err := s.git.List(ctx, "ls-tree", "-r", "-z", snapshot.Commit)
+	entries, err := s.git.List(ctx, "ls-tree", "-r", "-d", "-z", snapshot.Commit)
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry, gitlinkMode) {
 			continue
@@ -193,10 +193,15 @@ func (s Source) External(ctx context.Context, snapshot run.Snapshot, index, own 
 		return nil, nil
 	}
 	staging := s.git.With("GIT_INDEX_FILE=" + index)
-	if err := staging.Run(ctx, "update-index", "-q", "--ignore-submodules", "--refresh"); err != nil {
-		return nil, err
+	differing := func() ([]string, error) {
+		return staging.List(ctx, "diff-files", "-z", "--name-only", "--ignore-submodules=all")
 	}
-	changed, err := staging.List(ctx, "diff-files", "-z", "--name-only", "--ignore-submodules=all")
+	changed, err := differing()
+	if err == nil && len(changed) > 0 { // some may only have been touched
+		if err = staging.Run(ctx, "update-index", "-q", "--ignore-submodules", "--refresh"); err == nil {
+			changed, err = differing()
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

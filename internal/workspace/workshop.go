@@ -90,7 +90,7 @@ func (w Workshop) checkOut(ctx context.Context, m manifest) error {
 	if err := w.smudge(ctx, m.Commit); err != nil {
 		return err
 	}
-	return writeManifest(w.path(manifestFile), w.Work(), m)
+	return writeManifest(w.path(manifestFile), w.Work(), m, manifest{})
 }
 
 // smudge gives the files that have a filter, such as LFS, their working form.

@@ -1,12 +1,16 @@
 package workspace
 
 import (
+	"bytes"
+	"encoding/gob"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -55,11 +59,14 @@ func TestTheAuditCannotBeBlinded(t *testing.T) {
 		"git update-index --assume-unchanged a; echo x > a":                                                 {Violations: []string{"a"}},
 		"git config core.fsmonitor 'touch " + planted + "'; chmod +x d/b":                                   {Violations: []string{"d/b"}},
 		"echo '* filter=x' > .gitattributes; git config filter.x.clean 'touch " + planted + "'; echo x > a": {Violations: []string{"a"}, Untracked: []string{".gitattributes"}},
-		"rm -r d; ln -s /tmp d":                            {Violations: []string{"d/b"}, Untracked: []string{"d"}},
-		"rm a; mkfifo a":                                   {Violations: []string{"a"}},
-		"git commit -q --allow-empty -m x":                 {Violations: []string{"HEAD"}},
-		"rm .git; git init -q":                             {Violations: []string{".git"}},
-		"git checkout -qb same; touch a; cp a a2; mv a2 a": {},
+		"rm -r d; ln -s /tmp d":                                {Violations: []string{"d/b"}, Untracked: []string{"d"}},
+		"cp -p d/b d/c; touch -r ../work d; rm d/b; mkdir d/b": {Violations: []string{"d/b"}, Untracked: []string{"d/b/", "d/c"}},
+		"cp -a d ../e; touch d/c; touch -r ../e d; rm -r ../e": {Untracked: []string{"d/c"}},
+		"chmod 0 d":                        {Violations: []string{"d", "d/b"}},
+		"rm a; mkfifo a":                   {Violations: []string{"a"}},
+		"git commit -q --allow-empty -m x": {Violations: []string{"HEAD"}},
+		"rm .git; git init -q":             {Violations: []string{".git"}},
+		"git checkout -qb same; touch a; cp a a2; mv a2 a":                       {},
 		"touch ignored; mkdir -p new/deep; touch new/deep/f; chmod 500 new/deep": {Untracked: []string{"ignored", "new/"}},
 	} {
 		require.NoError(t, checkout.Prepare(t.Context(), snapshot.Commit, ""))
@@ -73,4 +80,38 @@ func TestTheAuditCannotBeBlinded(t *testing.T) {
 		_, err = os.Stat(planted)
 		require.ErrorIs(t, err, os.ErrNotExist, script)
 	}
+}
+
+func TestACallThatTheFirstReleaseStartedIsAudited(t *testing.T) {
+	source, snapshot := snapshotOf(t, "")
+	checkout := source.Checkout(t.TempDir())
+	require.NoError(t, checkout.Prepare(t.Context(), snapshot.Commit, ""))
+	stored := struct {
+		Commit string
+		Files  map[string]stamp
+	}{snapshot.Commit, map[string]stamp{}}
+	for _, path := range []string{".gitignore", "a", "d", "d/b"} {
+		stored.Files[path], _ = stampAt(unix.AT_FDCWD, filepath.Join(checkout.Work(), path))
+	}
+	var encoded bytes.Buffer
+	require.NoError(t, errors.Join(gob.NewEncoder(&encoded).Encode(stored), store.Write(checkout.path(manifestFile), encoded.Bytes())))
+	sh(t, checkout.Work(), "echo x > d/b; touch d/c")
+	audit, err := checkout.Audit(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, [][]string{{"d/b"}, {"d/c"}}, [][]string{audit.Violations, audit.Untracked})
+}
+
+func TestACheckoutThatHasMovedIsAuditedAsItIsNow(t *testing.T) {
+	source, first := snapshotOf(t, "mkdir e; touch e/kept")
+	sh(t, source.Root, "chmod +x a; rm -r d; echo file > d; mkdir -p n/m; echo new > n/m/o")
+	second, err := source.Snapshot(t.Context(), filepath.Join(t.TempDir(), "index"), t.TempDir())
+	require.NoError(t, err)
+	checkout := source.Checkout(t.TempDir())
+	require.NoError(t, checkout.Prepare(t.Context(), first.Commit, ""))
+	kept := sh(t, checkout.Work(), "ls -i e/kept")
+	require.NoError(t, checkout.Prepare(t.Context(), second.Commit, ""))
+	require.Equal(t, kept, sh(t, checkout.Work(), "git status --porcelain; test -x a; ls -i e/kept; echo x > e/kept; echo x > n/m/o"))
+	audit, err := checkout.Audit(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, [][]string{{"e/kept", "n/m/o"}, nil}, [][]string{audit.Violations, audit.Untracked})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"strings"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -23,8 +24,10 @@ import (
 
 const (
 	sweepEvery = 3 * time.Second
-	trimEvery  = 10 * time.Minute
-	idleLimit  = 30 * time.Minute
+	// recountEvery catches one workflow that ended just as another began.
+	recountEvery = time.Minute
+	trimEvery    = 10 * time.Minute
+	idleLimit    = 30 * time.Minute
 )
 
 // keeper closes the runs whose workflows have ended without closing them, and notices when the daemon is idle.
@@ -33,6 +36,15 @@ type keeper struct {
 	queue      string
 	temporal   client.Client
 	activities *activities.Activities
+	// calm is how things stood when a sweep last found all in order.
+	calm *census
+}
+
+// census is what is cheap to learn of the open runs.
+type census struct {
+	open    string
+	running int64
+	at      time.Time
 }
 
 func (k keeper) watch(ctx context.Context) {
@@ -105,23 +117,33 @@ func (k keeper) openRuns() []string {
 	return ids
 }
 
-// sweep asks once for all running workflows. That list lags, so a run that it lacks is then asked about alone.
+// sweep lists the running workflows unless their number and the open runs are as they were.
+// That list lags, so a run that it lacks is then asked about alone.
 func (k keeper) sweep(ctx context.Context, open []string) {
+	counted, err := k.temporal.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: k.runningQuery()})
+	now := census{strings.Join(open, " "), counted.GetCount(), time.Now()}
+	if err == nil && now.open == k.calm.open && now.running == k.calm.running && time.Since(k.calm.at) < recountEvery {
+		return
+	}
+	*k.calm = now
 	running := k.running(ctx)
 	for _, id := range open {
 		if running[id] {
 			continue
 		}
+		*k.calm = census{}
 		if err := k.closeIfEnded(ctx, id); err != nil {
 			slog.Warn("cannot sweep up", "run", id, "error", err)
 		}
 	}
 }
 
+func (k keeper) runningQuery() string {
+	return "ExecutionStatus = 'Running' AND TaskQueue = '" + k.queue + "'"
+}
+
 func (k keeper) running(ctx context.Context) map[string]bool {
-	listed, _ := k.temporal.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{
-		Query: "ExecutionStatus = 'Running' AND TaskQueue = '" + k.queue + "'",
-	})
+	listed, _ := k.temporal.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{Query: k.runningQuery()})
 	running := map[string]bool{}
 	for _, execution := range listed.GetExecutions() {
 		running[execution.GetExecution().GetWorkflowId()] = true

@@ -53,7 +53,7 @@ func (m Member) Serve(ctx, drain context.Context) error {
 	defer temporal.Close()
 
 	m.Host.Queue = m.Server.PoolQueue() + "@" + own
-	k := keeper{m.Server, m.Server.PoolQueue(), temporal, &activities.Activities{Home: m.Host.Home, Executable: executable, Pool: m.Host}}
+	k := keeper{m.Server, m.Server.PoolQueue(), temporal, &activities.Activities{Home: m.Host.Home, Executable: executable, Pool: m.Host}, new(census)}
 	failed := make(chan error, 2)
 	for _, queue := range []string{k.queue, m.Host.Queue} {
 		options := worker.Options()
