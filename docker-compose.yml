@@ -98,6 +98,26 @@ services:
       interval: 3s
       retries: 40
 
+  # Optional: `docker compose --profile worker up -d`. docs/pools.md explains its use.
+  worker:
+    profiles: [worker]
+    build: .
+    restart: unless-stopped
+    init: true
+    depends_on:
+      namespace: {condition: service_completed_successfully}
+    command: [--pool, "${SYNOD_POOL:-team}"]
+    user: ${SYNOD_UID:-1000} # the owner of the shared folder
+    stop_grace_period: 1h # for the drain
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+      ANTHROPIC_API_KEY:
+      CLAUDE_CODE_OAUTH_TOKEN:
+      CODEX_API_KEY:
+    volumes:
+      - worker:/home/synod
+      - {type: bind, source: "${SYNOD_SHARED_DIR:-/srv/synod}", target: /shared}
+
 configs:
   settings:
     content: |
@@ -106,3 +126,4 @@ configs:
 
 volumes:
   postgres:
+  worker:

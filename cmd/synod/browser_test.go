@@ -31,7 +31,7 @@ func browser(t *testing.T) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testkit.Program(t, "chromium")),
 		chromedp.WSURLReadTimeout(time.Minute), chromedp.DisableGPU, chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, giveUp := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, giveUp := context.WithTimeout(context.Background(), 2*time.Minute)
 	ctx, release := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(func() { closeTab(); release(); giveUp() })
@@ -89,15 +89,15 @@ func TestInABrowser(t *testing.T) {
 	awaitText(ctx, t, "Current Details")
 	picture(ctx, t, "ui-details.png")
 
-	t.Log("A signal from the Web UI's own page passes the gate.")
-	status := evaluate[int](ctx, t, `(() => {
-		const request = new XMLHttpRequest();
-		request.open("POST", "/api/v1/namespaces/synod/workflows/`+id+`/signal/answer", false);
-		request.setRequestHeader("Content-Type", "application/json");
-		request.send(JSON.stringify({input: {payloads: [{metadata: {encoding: btoa("json/plain")}, data: btoa('{"question": "q1", "text": "That."}')}]}}));
-		return request.status;
-	})()`)
-	require.Equal(t, http.StatusOK, status)
+	t.Log("A signal from the Web UI's own form passes the gate.")
+	require.NoError(t, chromedp.Do(ctx, chromedp.Click(chromedp.CSS(`button[aria-controls="workflow-actions"]`)), chromedp.Click(chromedp.CSS(`[data-testid="signal-button"]`))))
+	picture(ctx, t, "ui-signal.png")
+	require.NoError(t, chromedp.Do(ctx,
+		chromedp.Click(chromedp.CSS(`#signal-select`)), chromedp.Click(chromedp.Search(`//*[@id="signal-confirmation-modal"]//*[@role="option"][contains(., "answer")]`)),
+		chromedp.SendKeys(chromedp.CSS(`#signal-confirmation-modal .cm-content`), `{"question": "q1", "text": "That."}`),
+		chromedp.Click(chromedp.CSS(`#signal-confirmation-modal [data-testid="confirm-modal-button"]`)),
+	))
+	require.True(t, testkit.Await(func() bool { return gjson.Get(output("status", "--json"), "questions.0.answer").Str == "That." }))
 	require.Equal(t, "done", gjson.Get(output("watch", "--json"), "state").Str)
 
 	t.Log("In the report, markup stays text.")

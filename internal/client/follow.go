@@ -11,7 +11,9 @@ import (
 )
 
 const (
-	pollEvery   = 20 * time.Millisecond
+	pollEvery = 20 * time.Millisecond
+	// slowestPoll is for a record that has not changed for a while. Changes come in bursts.
+	slowestPoll = 150 * time.Millisecond
 	reviveEvery = time.Second
 	queryLimit  = 10 * time.Second
 )
@@ -33,12 +35,12 @@ func (r *Run) AwaitClose(ctx context.Context) (*run.Record, error) {
 func (r *Run) poll(ctx context.Context, done func(*run.Record) bool) (*run.Record, error) {
 	var current *run.Record
 	var read os.FileInfo
-	var revived time.Time
+	var revived, changed time.Time
 	for {
 		info, err := os.Stat(r.Path(store.RecordFile))
 		if err == nil && (read == nil || !os.SameFile(info, read) || !info.ModTime().Equal(read.ModTime()) || info.Size() != read.Size()) {
 			current, err = r.Recent()
-			read = info
+			read, changed = info, time.Now()
 		}
 		if err == nil && !current.State.Closed() && time.Since(revived) > reviveEvery {
 			if revived = time.Now(); r.temporal == nil {
@@ -57,7 +59,7 @@ func (r *Run) poll(ctx context.Context, done func(*run.Record) bool) (*run.Recor
 		select {
 		case <-ctx.Done():
 			return current, ctx.Err()
-		case <-time.After(pollEvery):
+		case <-time.After(min(max(pollEvery, time.Since(changed)/10), slowestPoll)):
 		}
 	}
 }

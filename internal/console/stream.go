@@ -36,9 +36,12 @@ func OpenStream(folder store.Folder, spec *run.Spec, key run.CallKey, raw bool) 
 
 // Read visits the new lines. A line without its end waits for the next Read, unless the call has ended.
 func (s *Stream) Read(ended bool, visit func(provider.Doing)) {
+	if info, err := os.Stat(s.path); err != nil || info.Size() == s.offset {
+		return // it has printed nothing new
+	}
 	file, err := os.Open(s.path)
 	if err != nil {
-		return // it has printed nothing yet
+		return
 	}
 	defer file.Close()
 	if _, err := file.Seek(s.offset, io.SeekStart); err != nil {

@@ -24,7 +24,9 @@ const (
 	// inheritedLock is the descriptor on which attend passes the job's lock.
 	inheritedLock = 3
 	watchEvery    = 50 * time.Millisecond
-	signalBase    = 128
+	// quietWatch is for a process that prints nothing, and settling for a sandbox to follow the process that it held.
+	quietWatch, settling = 200 * time.Millisecond, 50 * time.Millisecond
+	signalBase           = 128
 	// keptOfOverflow is how much stays of a stream that passed the limit.
 	keptOfOverflow = 1 << 20
 )
@@ -228,7 +230,7 @@ func (s *supervisor) told() bool {
 // watch returns once the job is over and its processes are gone.
 func (s *supervisor) watch(root identity, ended <-chan Exit) Exit {
 	exit := s.await(ended)
-	if !s.parent || !childless() { // looking for the family reads the whole process table
+	if !s.parent || !soonChildless() { // looking for the family reads the whole process table
 		terminate(root, func() bool { return s.folder.Printed() > MaxOutput })
 	}
 	if s.folder.Printed() <= MaxOutput {
@@ -258,6 +260,7 @@ func (s *supervisor) await(ended <-chan Exit) Exit {
 		}
 		tick := min(time.Since(ticked), longestTick)
 		ticked, elapsed, silent = time.Now(), elapsed+tick, silent+tick
+		ticker.Reset(min(max(watchEvery, silent/2), quietWatch))
 		if now := s.folder.Printed(); now > MaxOutput {
 			return overflowed()
 		} else if now != printed {

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"os"
+	"runtime"
 	"syscall"
 	"time"
 )
@@ -74,4 +75,13 @@ func terminate(root identity, urgent func() bool) {
 			}
 		}
 	}
+}
+
+func soonChildless() bool {
+	for began := time.Now(); !childless(); time.Sleep(time.Millisecond) {
+		if runtime.GOOS != "linux" || time.Since(began) > settling {
+			return false
+		}
+	}
+	return true
 }
