@@ -36,13 +36,14 @@ func (a *app) completeRun(_ *cobra.Command, args []string, typed string) (found 
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	if strings.HasPrefix(store.LastRun, typed) {
+	begun := func(name string) bool { return strings.HasPrefix(name, typed) }
+	if begun(store.LastRun) {
 		found = append(found, cobra.CompletionWithDesc(store.LastRun, "the latest run"))
 	}
 	home, _ := store.Locate() // with no home there is nothing to offer
 	entries, _ := a.entries(home)
 	for _, r := range entries {
-		if strings.HasPrefix(r.ID, typed) && len(found) < most {
+		if begun(r.ID) && len(found) < most {
 			found = append(found, cobra.CompletionWithDesc(r.ID, r.Type+", "+text.Line(r.Headline)))
 		}
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -31,7 +32,7 @@ func browser(t *testing.T) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testkit.Program(t, "chromium")),
 		chromedp.WSURLReadTimeout(time.Minute), chromedp.DisableGPU, chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, giveUp := context.WithTimeout(context.Background(), 2*time.Minute)
+	ctx, giveUp := context.WithTimeout(context.Background(), 5*time.Minute)
 	ctx, release := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(func() { closeTab(); release(); giveUp() })
@@ -55,6 +56,13 @@ func awaitText(ctx context.Context, t *testing.T, wanted string) {
 	require.True(t, found, "no %q in:\n%s", wanted, shown)
 }
 
+// press clicks the first element with that text that can be seen and used, once there is one.
+func press(ctx context.Context, t *testing.T, selector, label string) {
+	t.Helper()
+	click := fmt.Sprintf(`(e => (e?.focus(), e?.click(), !!e))([...document.querySelectorAll(%q)].find(e => e.checkVisibility() && !e.disabled && e.innerText.includes(%q)))`, selector, label)
+	require.True(t, testkit.Await(func() bool { return evaluate[bool](ctx, t, click) }), "no %s %q in:\n%s", selector, label, evaluate[string](ctx, t, "document.body.innerText"))
+}
+
 func picture(ctx context.Context, t *testing.T, name string) {
 	t.Helper()
 	if dir := os.Getenv(picturesVariable); dir != "" {
@@ -64,8 +72,8 @@ func picture(ctx context.Context, t *testing.T, name string) {
 	}
 }
 
-func TestInABrowser(t *testing.T) {
-	t.Parallel()
+func TestLongInABrowser(t *testing.T) {
+	testkit.Long(t)
 	const markup = `<img src=x onerror="document.title='owned'"><script>document.title='owned'</script>`
 	w, command := newWorld(t,
 		`alpha.initial with '{"findings": [{"title": "`+strings.NewReplacer(`"`, `\"`, `'`, `\u0027`).Replace(markup)+
@@ -90,13 +98,14 @@ func TestInABrowser(t *testing.T) {
 	picture(ctx, t, "ui-details.png")
 
 	t.Log("A signal from the Web UI's own form passes the gate.")
-	require.NoError(t, chromedp.Do(ctx, chromedp.Click(chromedp.CSS(`button[aria-controls="workflow-actions"]`)), chromedp.Click(chromedp.CSS(`[data-testid="signal-button"]`))))
+	press(ctx, t, "button", "More Actions")
+	press(ctx, t, `[data-testid="signal-button"]`, "Send a Signal")
+	press(ctx, t, "dialog button:has(#signal-select)", "")
+	press(ctx, t, `dialog [role="option"], dialog [role="menuitem"]`, "answer")
+	press(ctx, t, "dialog .cm-content", "")
+	require.True(t, evaluate[bool](ctx, t, `[document.execCommand("insertText", false, '{"question": "q1", "text": "That."}'), document.activeElement.blur()][0]`))
 	picture(ctx, t, "ui-signal.png")
-	require.NoError(t, chromedp.Do(ctx,
-		chromedp.Click(chromedp.CSS(`#signal-select`)), chromedp.Click(chromedp.Search(`//*[@id="signal-confirmation-modal"]//*[@role="option"][contains(., "answer")]`)),
-		chromedp.SendKeys(chromedp.CSS(`#signal-confirmation-modal .cm-content`), `{"question": "q1", "text": "That."}`),
-		chromedp.Click(chromedp.CSS(`#signal-confirmation-modal [data-testid="confirm-modal-button"]`)),
-	))
+	press(ctx, t, "dialog button", "Submit")
 	require.True(t, testkit.Await(func() bool { return gjson.Get(output("status", "--json"), "questions.0.answer").Str == "That." }))
 	require.Equal(t, "done", gjson.Get(output("watch", "--json"), "state").Str)
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"fmt"
@@ -34,26 +35,30 @@ func replay(ts *testscript.TestScript, _ bool, args []string) {
 	info, _ := server.Running()
 	temporal := must(sdk.Dial(must(server.Options(ctx, info.Address))))
 	defer temporal.Close()
+	ts.Check(replayHistory(ctx, temporal, id, args[0]))
+}
+
+func replayHistory(ctx context.Context, temporal sdk.Client, id, name string) error {
 	_ = temporal.GetWorkflow(ctx, id, "").Get(ctx, nil) // only to await its end, which may be a failure
 
 	var recorded history.History
 	for events := temporal.GetWorkflowHistory(ctx, id, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
 		event := must(events.Next())
 		if event.GetEventType() == enums.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED && event.GetUserMetadata().GetSummary() == nil {
-			ts.Fatalf("event %d has no summary for the Web UI", event.GetEventId())
+			return fmt.Errorf("event %d has no summary for the Web UI", event.GetEventId())
 		}
 		recorded.Events = append(recorded.Events, event)
 	}
 	replayer := sdkworker.NewWorkflowReplayer()
 	worker.RegisterWorkflows(replayer)
-	ts.Check(replayer.ReplayWorkflowHistoryWithOptions(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), &recorded,
-		sdkworker.ReplayWorkflowHistoryOptions{OriginalExecution: workflow.Execution{ID: id}}))
-
-	if dir := os.Getenv(historiesVariable); dir != "" {
-		var zipped bytes.Buffer
-		zipper, host := gzip.NewWriter(&zipped), must(os.Hostname())
-		must(zipper.Write(bytes.ReplaceAll(must(temporalproto.CustomJSONMarshalOptions{}.Marshal(&recorded)), fmt.Appendf(nil, "@%s@", host), []byte("@host@"))))
-		ts.Check(zipper.Close())
-		ts.Check(os.WriteFile(filepath.Join(dir, args[0]+".json.gz"), zipped.Bytes(), 0o600))
+	err := replayer.ReplayWorkflowHistoryWithOptions(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), &recorded,
+		sdkworker.ReplayWorkflowHistoryOptions{OriginalExecution: workflow.Execution{ID: id}})
+	dir := os.Getenv(historiesVariable)
+	if err != nil || dir == "" {
+		return err
 	}
+	var zipped bytes.Buffer
+	zipper, host := gzip.NewWriter(&zipped), must(os.Hostname())
+	must(zipper.Write(bytes.ReplaceAll(must(temporalproto.CustomJSONMarshalOptions{}.Marshal(&recorded)), fmt.Appendf(nil, "@%s@", host), []byte("@host@"))))
+	return cmp.Or(zipper.Close(), os.WriteFile(filepath.Join(dir, name+".json.gz"), zipped.Bytes(), 0o600))
 }

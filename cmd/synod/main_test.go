@@ -38,16 +38,16 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, scripts("testdata/script"))
 }
 
-// TestWithTools runs the scripts that need the temporal CLI, docker-compose, bubblewrap or gh.
-func TestWithTools(t *testing.T) {
-	t.Parallel()
+// TestLongWithTools runs the scripts that need the temporal CLI, docker-compose, bubblewrap or gh.
+func TestLongWithTools(t *testing.T) {
+	testkit.Long(t)
 	tools := []string{testkit.Tool(t, testkit.Temporal), testkit.Tool(t, testkit.Compose), testkit.Tool(t, testkit.Bubblewrap), testkit.Tool(t, testkit.GH)}
 	testscript.Run(t, scripts("testdata/tools", tools...))
 }
 
-// TestRealProjects builds in Go, Python and npm projects, and in a repository with LFS, submodules and signing.
-func TestRealProjects(t *testing.T) {
-	t.Parallel()
+// TestLongRealProjects builds in Go, Python and npm projects, and in a repository with LFS, submodules and signing.
+func TestLongRealProjects(t *testing.T) {
+	testkit.Long(t)
 	tools := []string{testkit.Tool(t, testkit.Python), testkit.Tool(t, testkit.LFS)}
 	for _, name := range []string{"go", "node", "npm", "ssh-keygen"} {
 		tools = append(tools, testkit.Program(t, name))

@@ -16,7 +16,7 @@ func TestAnAgentDrivesRunsThroughMCP(t *testing.T) {
 	w, command := newWorld(t, "alpha.initial hold go", `alpha.initial.0.1 ask "Which one?"`, "alpha.initial raise div")
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: command("synod", "mcp")}, nil)
 	require.NoError(t, err)
-	defer session.Close()
+	defer func() { require.NoError(t, session.Close()) }()
 	try := func(tool, arguments string) (string, bool) {
 		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
 		require.NoError(t, err)

@@ -94,12 +94,17 @@ func (m *machine) outcome(id, path string) string {
 
 func TestLongPool(t *testing.T) {
 	testkit.Long(t)
-	team := append(clustertest.Start(t), store.SharedVariable+"="+t.TempDir())
-	t.Run("failover", func(t *testing.T) { twentyRunsOutliveAHost(t, team) })
-	t.Run("drain", func(t *testing.T) { aDrainRepeatsNothing(t, team) })
+	temporal, team := clustertest.Start(t)
+	team = append(team, store.SharedVariable+"="+t.TempDir())
+	t.Run("failover", func(t *testing.T) {
+		require.NoError(t, replayHistory(t.Context(), temporal, twentyRunsOutliveAHost(t, team), "pool-failover"))
+	})
+	t.Run("drain", func(t *testing.T) {
+		require.NoError(t, replayHistory(t.Context(), temporal, aDrainRepeatsNothing(t, team), "pool-unclaimed"))
+	})
 }
 
-func twentyRunsOutliveAHost(t *testing.T, team []string) {
+func twentyRunsOutliveAHost(t *testing.T, team []string) (moved string) {
 	agents := []string{
 		"alpha.initial raise div", "*.reverify hold go", `*.initial sh 'echo $HOST_TOKEN; test -z "$(ls $SYNOD_SHARED_DIR/open)"'`,
 		"*.execute.*.*.one sh 'echo 1 > one'", "*.execute.*.*.two hold go", "*.execute.*.*.two sh 'cp one two'",
@@ -149,15 +154,16 @@ func twentyRunsOutliveAHost(t *testing.T, team []string) {
 	reader.run("synod", "apply", supervised)
 	require.Equal(t, "1\n2", reader.run("cat", "n"))
 	require.True(t, testkit.Await(func() bool { return len(must(store.At(survivor.path("synod")).Guests())) == 0 }))
+	return supervised
 }
 
-func aDrainRepeatsNothing(t *testing.T, team []string) {
+func aDrainRepeatsNothing(t *testing.T, team []string) (unclaimed string) {
 	metrics := "127.0.0.1:" + testkit.FreePort(t)
 	laptop := newMachine(t, team)
 	leaving := newMachine(t, team, "alpha.initial raise div", "beta.initial hold go").serve("leaving", "--metrics", metrics)
 
 	t.Log("A run that needs a provider which no host has stays unclaimed, and can be cancelled.")
-	unclaimed := laptop.start("review", "--critic", "delta")
+	unclaimed = laptop.start("review", "--critic", "delta")
 	require.Contains(t, laptop.run("synod", "status", unclaimed), "with alpha, beta, delta")
 
 	laptop.run("sh", "-ec", "git clone -q --bare . ../origin; git remote add origin ../origin; git remote set-url origin $WORK/origin; git fetch -q origin")
@@ -167,8 +173,9 @@ func aDrainRepeatsNothing(t *testing.T, team []string) {
 	require.Contains(t, laptop.run("git", "bundle", "verify", bundle), "requires this ref")
 	require.Equal(t, "cancelled", gjson.Get(laptop.run("synod", "cancel", unclaimed, "--json"), "state").Str)
 	require.True(t, testkit.Await(func() bool {
-		response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+metrics+"/metrics", nil))))
-		defer response.Body.Close()
+		response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+metrics+"/metrics", nil)))
+		require.NoError(t, err)
+		defer func() { require.NoError(t, response.Body.Close()) }()
 		return bytes.Contains(must(io.ReadAll(response.Body)), []byte(`temporal_activity_execution_latency_seconds_count{activity_type="dispatch"`))
 	}))
 
@@ -187,4 +194,5 @@ func aDrainRepeatsNothing(t *testing.T, team []string) {
 
 	out, _ := newMachine(t, append(slices.Clone(team), "TEMPORAL_API_KEY=wrong")).command("synod", "review", "--pool", "drain").CombinedOutput()
 	require.Contains(t, string(out), "unauthorized")
+	return unclaimed
 }

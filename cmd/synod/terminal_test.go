@@ -91,7 +91,7 @@ func TestPanesShowEachSeatsLog(t *testing.T) {
 		out, _ := cmd.Output()
 		return strings.TrimSpace(string(out))
 	}
-	defer os.RemoveAll(sockets)
+	defer func() { require.NoError(t, os.RemoveAll(sockets)) }()
 	defer output("tmux", "kill-server")
 	id := output("synod", "review", "--panes", "--detach")
 	panes := strings.Fields(output("tmux", "list-panes", "-t", "synod-"+id, "-F", "#{pane_id}"))

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -60,7 +61,7 @@ func (h *Host) Claim(ctx context.Context, order run.ClaimOrder) (run.Placement, 
 	}
 	placement := run.Placement{Host: h.Name, Queue: h.Queue, Sandbox: before.Sandbox}
 	if before.Queue != "" {
-		placement.Before = append(before.Before, before.Host)
+		placement.Before = slices.Concat(before.Before, []string{before.Host})
 	}
 	switch {
 	case h.draining.Load():
@@ -137,8 +138,8 @@ func (h *Host) Visit(ctx context.Context, id string) error {
 
 // Forget removes what this machine keeps of the runs that have closed: above all their copy of its environment.
 func (h *Host) Forget() (err error) {
-	if h.Home.CheckShared() != nil {
-		return nil
+	if err := h.Home.CheckShared(); err != nil { // or every run would look closed
+		return err
 	}
 	guests, err := h.Home.Guests()
 	for _, folder := range guests {

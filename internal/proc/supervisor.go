@@ -179,12 +179,13 @@ func (s *supervisor) start(env Environment, temp string) (identity, *Exit) {
 	attributes := &os.ProcAttr{Dir: s.job.Dir, Env: env.With("PWD=" + s.job.Dir), Files: []*os.File{stdin, stdout, stderr}, Sys: &syscall.SysProcAttr{Setsid: true}}
 	var process *os.Process
 	var err error
-	if s.job.Fence != nil && Executable(s.job.Argv[0]) { // a sandbox would make a missing program a mere failure
-		process, err = s.job.Fence.start(s.job.Argv, attributes, temp)
-	} else if s.job.Fence != nil {
-		err = fmt.Errorf("there is no program %s", s.job.Argv[0])
-	} else {
+	switch {
+	case s.job.Fence == nil:
 		process, err = os.StartProcess(s.job.Argv[0], s.job.Argv, attributes)
+	case Executable(s.job.Argv[0]):
+		process, err = s.job.Fence.start(s.job.Argv, attributes, temp)
+	default: // a sandbox would make a missing program a mere failure
+		err = fmt.Errorf("there is no program %s", s.job.Argv[0])
 	}
 	if err != nil {
 		return identity{}, &Exit{Ending: NotStarted, Detail: err.Error()}

@@ -113,11 +113,12 @@ func (opencode) Read(stream io.Reader, _ proc.Exit) (t Transcript, err error) {
 			t.Final, cost = e.Part.Reason == "stop", cost+e.Part.Cost
 		case "error":
 			t.Final, t.Code, t.Message = true, httpFailure(e.Error.Data.Status), cmp.Or(e.Error.Data.Message, e.Error.Name)
-			if e.Error.Name == "UnknownError" {
+			switch {
+			case e.Error.Name == "UnknownError":
 				t.unknownModel = opencodeUnknownModel
-			} else if e.Error.Name == "ProviderAuthError" {
+			case e.Error.Name == "ProviderAuthError":
 				t.Code = run.CodeLogin
-			} else if e.Error.Data.Status == http.StatusNotFound || unknownModel.MatchString(t.Message) {
+			case e.Error.Data.Status == http.StatusNotFound, unknownModel.MatchString(t.Message):
 				t.Code = run.CodeUnknownModel
 			}
 		}

@@ -39,7 +39,7 @@ func TestTheTextAfterTheLastToolCallIsTheAnswer(t *testing.T) {
 		`{"type":"item.completed","item":{"type":"agent_message","text":"early"}}`, `{"type":"item.completed","item":{"type":"command_execution"}}`,
 		`{"type":"error","message":"Reconnecting... 1/5 (unexpected status 401)"}`,
 		`{"type":"item.completed","item":{"type":"agent_message","text":"late"}}`, `{"type":"turn.completed"}`)
-	require.Equal(t, Transcript{Session: "t", Final: true, Text: "late\n"}, got)
+	require.Equal(t, Transcript{Session: "t", Thread: "t", Final: true, Text: "late\n"}, got)
 }
 
 func TestSuccessNeedsTheClosingEventAndACleanExit(t *testing.T) {

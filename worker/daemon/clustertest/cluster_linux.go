@@ -1,4 +1,3 @@
-// Package clustertest gives a test a team's cluster: Temporal with its stock settings on a real PostgreSQL, behind TLS and an API key.
 package clustertest
 
 import (
@@ -38,8 +37,8 @@ import (
 
 const namespace, user = "team", "temporal"
 
-// Start returns the variables with which a client reaches the cluster.
-func Start(t *testing.T) []string {
+// Start returns a client, and the variables with which others reach the cluster.
+func Start(t *testing.T) (client.Client, []string) {
 	t.Helper()
 	dir, key := t.TempDir(), rand.Text()
 	database := startPostgres(t, dir, key)
@@ -62,14 +61,14 @@ func Start(t *testing.T) []string {
 		HostPort: address, Namespace: namespace, Credentials: client.NewAPIKeyStaticCredentials(key), ConnectionOptions: client.ConnectionOptions{TLS: &tls.Config{RootCAs: roots}},
 	})
 	require.NoError(t, err)
-	defer temporal.Close()
+	t.Cleanup(temporal.Close)
 	_, err = temporal.WorkflowService().RegisterNamespace(t.Context(), &workflowservice.RegisterNamespaceRequest{Namespace: namespace, WorkflowExecutionRetentionPeriod: durationpb.New(24 * time.Hour)})
 	require.NoError(t, err)
 	require.True(t, testkit.Await(func() bool { // a new namespace takes a moment to be known
 		_, err := temporal.CountWorkflow(t.Context(), &workflowservice.CountWorkflowExecutionsRequest{})
 		return err == nil
 	}))
-	return []string{"TEMPORAL_ADDRESS=" + address, "TEMPORAL_NAMESPACE=" + namespace, "TEMPORAL_API_KEY=" + key, "TEMPORAL_TLS_SERVER_CA_CERT_PATH=" + authority}
+	return temporal, []string{"TEMPORAL_ADDRESS=" + address, "TEMPORAL_NAMESPACE=" + namespace, "TEMPORAL_API_KEY=" + key, "TEMPORAL_TLS_SERVER_CA_CERT_PATH=" + authority}
 }
 
 func startPostgres(t *testing.T, dir, password string) config.SQL {
