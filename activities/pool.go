@@ -21,6 +21,7 @@ func (a *Activities) Claim(ctx context.Context, order run.ClaimOrder) (run.Place
 	if a.Pool == nil {
 		return run.Placement{}, errors.New("this worker is in no pool")
 	}
+	defer a.rest()()
 	return a.Pool.Claim(ctx, order)
 }
 
@@ -67,12 +68,17 @@ func (a *Activities) wait(ctx context.Context, job proc.Folder, tick func()) (pr
 	return job.Wait(ctx, a.Executable, tick)
 }
 
-// admit lets new work begin, unless the host is draining. What is held back does not count as under way.
+// admit lets new work begin, unless the host is draining.
 func (a *Activities) admit(ctx context.Context, folder store.Folder) error {
 	if a.Pool == nil || !a.Pool.Draining() {
 		return nil
 	}
-	a.working.Add(-1)
-	defer a.working.Add(1)
+	defer a.rest()()
 	return a.Pool.Hold(ctx, folder)
+}
+
+// rest keeps an activity from counting as under way, so that it does not hold up a drain.
+func (a *Activities) rest() (resume func()) {
+	a.working.Add(-1)
+	return func() { a.working.Add(1) }
 }

@@ -160,6 +160,8 @@ func twentyRunsOutliveAHost(t *testing.T, team []string) (moved string) {
 func aDrainRepeatsNothing(t *testing.T, team []string) (unclaimed string) {
 	metrics := "127.0.0.1:" + testkit.FreePort(t)
 	laptop := newMachine(t, team)
+	said, _ := laptop.command("sh", "-c", "synod review --pool nonesuch --detach && synod cancel last").CombinedOutput()
+	require.Regexp(t, "(?s)No worker of the pool nonesuch.*marked as cancelled", string(said))
 	leaving := newMachine(t, team, "alpha.initial raise div", "beta.initial hold go").serve("leaving", "--metrics", metrics)
 
 	t.Log("A run that needs a provider which no host has stays unclaimed, and can be cancelled.")

@@ -175,6 +175,9 @@ func (a *app) startIn(ctx context.Context, source workspace.Source, o *startOpti
 			a.Say("%s", err)
 		}
 	}
+	if r.Unserved(ctx) {
+		a.Say("No worker of the pool %s is running now.", r.Spec.Pool.Name)
+	}
 	if !o.detach {
 		return a.own(ctx, r)
 	}

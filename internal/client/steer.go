@@ -202,5 +202,8 @@ func (r *Run) Cancel(ctx context.Context) (*run.Record, error) {
 	if err := r.temporal.CancelWorkflow(bounded, r.ID, ""); err != nil && !isNotFound(err) {
 		return nil, fmt.Errorf("cancel run %s: %w", r.ID, err)
 	}
+	if r.Spec.Pool != nil {
+		return r.awaitPool(ctx)
+	}
 	return r.AwaitClose(ctx)
 }

@@ -55,3 +55,8 @@ func (f Folder) Local(names ...string) string {
 func (f Folder) Placement() (run.Placement, error) {
 	return ReadOptional[run.Placement](f.Path(PlacementFile))
 }
+
+// Open reports whether a run is open. Without the shared storage, one on a pool counts as that for as long as its worker keeps it.
+func (h Home) Open(id string) bool {
+	return Exists(h.OpenMarker(id)) || !h.shares(id) && Exists(h.Path("guests", id))
+}

@@ -32,7 +32,7 @@ func IfIdle(ctx context.Context, home store.Home, dir string, act func() error) 
 		return err
 	}
 	defer unlock()
-	if holder, err := store.ReadJSON[Holder](filepath.Join(dir, leaseFile)); err == nil && store.Exists(home.OpenMarker(holder.Run)) {
+	if holder, err := store.ReadJSON[Holder](filepath.Join(dir, leaseFile)); err == nil && home.Open(holder.Run) {
 		return nil
 	}
 	return act()
@@ -79,7 +79,7 @@ func (s Source) lease(ctx context.Context, home store.Home, name string, holder 
 		switch {
 		case current == holder:
 			return s.Checkout(dir), nil
-		case free == "" && entry.IsDir() && (err != nil || !store.Exists(home.OpenMarker(current.Run))):
+		case free == "" && entry.IsDir() && (err != nil || !home.Open(current.Run)):
 			free = dir
 		}
 	}
