@@ -4,6 +4,8 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -20,7 +22,7 @@ const insideNamespace = "SYNOD_TEST_OFFLINE"
 // TestLongVendorCLIs runs the real agent CLIs against a scripted model: privately installed,
 // with a fresh home and a dummy key, in a network namespace that has nothing but loopback.
 func TestLongVendorCLIs(t *testing.T) {
-	testkit.Long(t)
+	testkit.LongAlone(t)
 	tools := []string{testkit.Tool(t, testkit.Claude), testkit.Tool(t, testkit.Codex), testkit.Tool(t, testkit.Bubblewrap), testkit.Program(t, "node")}
 	if os.Getenv(insideNamespace) != "" {
 		raiseLoopback(t)
@@ -35,7 +37,7 @@ func TestLongVendorCLIs(t *testing.T) {
 		return
 	}
 	_, scriptFilter, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
-	inner := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestLongVendorCLIs$/"+scriptFilter)
+	inner := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestLongVendorCLIs$/"+scriptFilter, "-test.parallel="+strconv.Itoa(runtime.GOMAXPROCS(0)+1))
 	inner.Env = []string{insideNamespace + "=1", "PATH=" + os.Getenv("PATH"), testkit.ToolsVariable + "=" + os.Getenv(testkit.ToolsVariable), "CI=true", testkit.LongVariable + "=1", agentVariable + "=" + scriptedAgent()}
 	inner.SysProcAttr = offline()
 	out, err := inner.CombinedOutput()

@@ -2,14 +2,20 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"os/exec"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/synod/synod/internal/proc"
 )
 
-const probeTimeout = 20 * time.Second
+// askTimeout only ends a CLI that hangs: on a busy machine, one can take half a minute to start.
+const askTimeout = 2 * time.Minute
+
+// ErrSilent is a CLI that said neither yes nor no.
+var ErrSilent = errors.New("it did not end in time")
 
 // Installation is a provider's program and the shell that it will be started from.
 type Installation struct {
@@ -54,23 +60,35 @@ const ownLogin = "its own login"
 // billing keeps a stray API key from silently replacing a subscription.
 // statusArgs make the CLI exit 0 if it has a login of its own.
 func (i Installation) billing(ctx context.Context, keys []string, statusArgs ...string) Setup {
-	loggedIn := func() bool {
-		_, err := i.Ask(ctx, i.Shell.Without(keys...), statusArgs...)
-		return err == nil
-	}
-	switch key := i.firstSet(keys...); {
+	key := i.firstSet(keys...)
+	switch {
 	case key == "" && i.Probing != ProbeAlways:
 		return Setup{Billing: ownLogin}
-	case key == "" && loggedIn():
-		return Setup{Billing: ownLogin, Login: LoginPresent}
 	case key == "":
-		return Setup{Billing: ownLogin, Login: LoginMissing}
-	case !i.PreferKey && i.Probing == ProbeNever:
+		return Setup{Billing: ownLogin, Login: i.login(ctx, keys, statusArgs)}
+	case i.PreferKey:
+		return byKey(key)
+	case i.Probing == ProbeNever:
 		return Setup{Billing: ownLogin + " if it has one, else the API key in " + key}
-	case !i.PreferKey && loggedIn():
+	}
+	switch i.login(ctx, keys, statusArgs) {
+	case LoginMissing:
+		return byKey(key)
+	case LoginPresent:
 		return Setup{Billing: ownLogin + "; " + key + " is withheld", Unset: keys, Login: LoginPresent}
 	default:
-		return byKey(key)
+		return Setup{Billing: ownLogin + ", which it did not confirm in time; " + key + " is withheld", Unset: keys}
+	}
+}
+
+func (i Installation) login(ctx context.Context, keys, statusArgs []string) Login {
+	switch _, err := i.Ask(ctx, i.Shell.Without(keys...), statusArgs...); {
+	case err == nil:
+		return LoginPresent
+	case errors.Is(err, ErrSilent):
+		return LoginUnknown
+	default:
+		return LoginMissing
 	}
 }
 
@@ -87,10 +105,16 @@ func (i Installation) firstSet(variables ...string) string {
 
 // Ask runs the CLI for something that calls no model. It starts away from the repository, whose settings it would obey.
 func (i Installation) Ask(ctx context.Context, env proc.Environment, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, i.Command[0], slices.Concat(i.Command[1:], args)...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = "/", env.With("PWD=/"), time.Second
+	// Several CLIs are launchers, whose child would outlive them.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	out, err := cmd.CombinedOutput()
+	if err != nil && ctx.Err() != nil {
+		err = ErrSilent
+	}
 	return string(out), err
 }

@@ -47,7 +47,10 @@ func (h Host) mcp(ctx context.Context, verb string, rest ...string) error {
 	if h.Name == provider.Codex {
 		args = []string{"mcp", verb, serverName}
 	}
-	if said, err := h.Ask(ctx, h.Shell, append(args, rest...)...); err != nil {
+	said, err := h.Ask(ctx, h.Shell, append(args, rest...)...)
+	if errors.Is(err, provider.ErrSilent) {
+		return fault.New("`%s %s` was stopped: %w", h.Name, strings.Join(args, " "), err).Next("run it yourself to see what it waits for, and try again")
+	} else if err != nil {
 		return fault.New("`%s %s` failed: %s (%w)", h.Name, strings.Join(args, " "), text.Clip(text.Line(said), 500), err).Next("mend that, and try again")
 	}
 	return nil
@@ -89,7 +92,9 @@ func (h Host) Uninstall(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	err := h.mcp(ctx, "remove")
-	if !store.Exists(h.SkillFile()) {
+	if errors.Is(err, provider.ErrSilent) {
+		return false, err // the skill stays, so that the next try knows there is work left
+	} else if !store.Exists(h.SkillFile()) {
 		return false, nil
 	}
 	err = errors.Join(err, store.Remove(h.SkillFile()))

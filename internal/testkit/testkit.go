@@ -88,10 +88,16 @@ const LongVariable = "SYNOD_TEST_LONG"
 // Long skips a test unless the long ones are asked for, and otherwise runs it beside others.
 func Long(t *testing.T) {
 	t.Helper()
+	LongAlone(t)
+	t.Parallel()
+}
+
+// LongAlone is Long for a test that fills the machine by itself.
+func LongAlone(t *testing.T) {
+	t.Helper()
 	if os.Getenv(LongVariable) == "" {
 		t.Skipf("set %s=1 to run it", LongVariable)
 	}
-	t.Parallel()
 }
 
 // FreePort is a loopback port on which nothing listens.
