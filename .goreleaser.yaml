@@ -17,3 +17,6 @@ archives:
 
 checksum:
   name_template: checksums.txt
+
+release:
+  github: {owner: synod, name: synod}
