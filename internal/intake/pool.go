@@ -18,7 +18,9 @@ var poolName = regexp.MustCompile(`^[a-zA-Z0-9][\w.-]{0,62}$`)
 
 // CheckPool refuses a pool that cannot be used from a home.
 func CheckPool(home store.Home, name string) error {
-	if !poolName.MatchString(name) {
+	if name == "" {
+		return fault.Usage("no pool is named").Next("give --pool NAME, the same on the workers and on their runs")
+	} else if !poolName.MatchString(name) {
 		return fault.Usage("%q is no name for a pool", name).Next("give --pool a word of letters, digits, dots and dashes")
 	}
 	return home.CheckShared()
