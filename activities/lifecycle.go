@@ -94,9 +94,11 @@ func (a *Activities) Report(ctx context.Context, s State) error {
 func (a *Activities) Abandon(ctx context.Context, id string, outcome run.State, why string) error {
 	errStop := a.Stop(ctx, Target{Run: id})
 	released, _ := a.Release(ctx, Target{Run: id}) // the repository may be gone, and the run must close all the same
-	progress, err := a.Home.Run(id).Progress()
-	if err != nil {
-		return errors.Join(err, a.Home.Run(id).ForgetShell(), store.Remove(a.Home.OpenMarker(id)))
+	folder := a.Home.Run(id)
+	progress, err := folder.Progress()
+	// If its command died before the first record, the user has not seen the run, and may have started another.
+	if unseen := !folder.Published() && store.Exists(folder.Path(store.LaunchFile)); unseen || err != nil {
+		return errors.Join(err, folder.ForgetShell(), store.Remove(a.Home.OpenMarker(id)))
 	}
 	if progress.Outcome == "" {
 		progress.Close(outcome, why, time.Now().UTC())
