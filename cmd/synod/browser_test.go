@@ -119,7 +119,10 @@ func TestLongInABrowser(t *testing.T) {
 	require.Equal(t, "\ttotal := 0\n", evaluate[string](ctx, t, `document.querySelector(".quoted").textContent`))
 	require.Equal(t, []string{"raised → confirm", "confirm → confirm", "refute → refute", "contested"},
 		evaluate[[]string](ctx, t, `[...document.querySelectorAll("#matrix td")].slice(2).map(cell => cell.innerText)`))
-	require.Equal(t, 10, evaluate[int](ctx, t, `[...document.querySelectorAll(".bar")].filter(bar => bar.offsetWidth > 2).length`))
+	require.Equal(t, 10, evaluate[int](ctx, t, `[...document.querySelectorAll(".bar")].filter(bar => {
+		const cell = getComputedStyle(bar.parentNode), track = bar.parentNode.clientWidth - parseFloat(cell.paddingLeft) - parseFloat(cell.paddingRight)
+		return Math.abs(bar.offsetWidth - Math.max(2, track * parseFloat(bar.style.width) / 100)) < 2
+	}).length`), "each call's bar has its share of the track, and can be seen however short it is")
 	require.Contains(t, evaluate[string](ctx, t, `document.querySelector("#cost").innerText`), "unknown")
 
 	if os.Getenv(picturesVariable) != "" {
