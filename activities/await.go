@@ -38,8 +38,11 @@ func (a *Activities) Await(ctx context.Context, in run.Call) (run.Outcome, error
 		if transcript.Code == run.CodeCancelled && store.Exists(c.file(store.OverBudgetFile)) {
 			transcript.Code, transcript.Message = run.CodeOverBudget, "it was stopped when its usage passed the budget"
 		}
-		return run.Outcome{Code: transcript.Code, RetryAt: transcript.RetryAt, Usage: transcript.Usage},
-			errors.Join(store.WriteJSON(c.file(store.ResultFile), transcript), c.explain(transcript.Message))
+		outcome := run.Outcome{
+			Code: transcript.Code, RetryAt: transcript.RetryAt, Usage: transcript.Usage,
+			Throttled: transcript.Throttled, Tools: transcript.Tools,
+		}
+		return outcome, errors.Join(store.WriteJSON(c.file(store.ResultFile), transcript), c.explain(transcript.Message))
 	})
 }
 

@@ -43,6 +43,8 @@ type Setup struct {
 	Args    []string
 	Unset   []string
 	Login   Login
+	// Unfit says why the CLI must not join a roster unasked, although it may have a login. It has a next step.
+	Unfit error
 }
 
 // Login is whether a CLI has credentials. Only a call shows whether they are good.

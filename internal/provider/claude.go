@@ -22,7 +22,7 @@ type claude struct{}
 const claudeAnswerTool = "StructuredOutput"
 
 func (claude) Capabilities() Capabilities {
-	return Capabilities{Program: Claude, Tested: "2.1.328", ToolsOff: true, Effort: true}
+	return Capabilities{Program: Claude, Tested: "2.1.328", ToolsOff: true, Effort: true, KnownTools: true, ReadOnlyShell: true}
 }
 
 func (claude) Login() string { return "claude auth login" }

@@ -25,7 +25,7 @@ import (
 type codex struct{}
 
 func (codex) Capabilities() Capabilities {
-	return Capabilities{Program: Codex, Tested: "0.169.0", Sandboxed: true, ToolsOff: true, Effort: true}
+	return Capabilities{Program: Codex, Tested: "0.169.0", Sandboxed: true, ToolsOff: true, Effort: true, KnownTools: true, ReadOnlyShell: true}
 }
 
 func (codex) Login() string { return "codex login" }

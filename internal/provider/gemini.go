@@ -29,7 +29,7 @@ const (
 )
 
 func (gemini) Capabilities() Capabilities {
-	return Capabilities{Program: Gemini, Tested: "0.61.0", ToolsOff: true}
+	return Capabilities{Program: Gemini, Tested: "0.61.0", ToolsOff: true, KnownTools: true}
 }
 
 func (gemini) Login() string { return "gemini" }

@@ -18,7 +18,7 @@ import (
 type opencode struct{}
 
 func (opencode) Capabilities() Capabilities {
-	return Capabilities{Program: OpenCode, Tested: "1.18.33", ToolsOff: true, Effort: true}
+	return Capabilities{Program: OpenCode, Tested: "1.18.33", ToolsOff: true, Effort: true, KnownTools: true}
 }
 
 func (opencode) Login() string { return "opencode auth login" }

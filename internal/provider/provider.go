@@ -21,19 +21,6 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// The adapters.
-const (
-	Claude      = "claude"
-	Codex       = "codex"
-	Gemini      = "gemini"
-	OpenCode    = "opencode"
-	Antigravity = "antigravity"
-	Command     = "command"
-)
-
-// Vendors lists the adapters that are providers without any configuration, in the order of the default roster.
-var Vendors = []string{Claude, Codex, Gemini, OpenCode, Antigravity}
-
 // Adapter is what synod knows of one kind of agent CLI.
 type Adapter interface {
 	Capabilities() Capabilities
@@ -61,6 +48,10 @@ type Capabilities struct {
 	Sandboxed bool `json:"ownSandbox"`
 	ToolsOff  bool `json:"toolsOff"`
 	Effort    bool `json:"effort"`
+	// KnownTools means that synod chooses its tools, and can give it the tool server.
+	KnownTools bool `json:"knownTools"`
+	// ReadOnlyShell means that it can run commands that only read, such as git log, without the tool server.
+	ReadOnlyShell bool `json:"readOnlyShell"`
 }
 
 // Fills says why a CLI cannot take a seat, if it cannot.
@@ -79,25 +70,6 @@ func (c Capabilities) Fills(seat run.Seat) error {
 type Doing struct{ Tool, Text string }
 
 func (d Doing) String() string { return strings.Trim(d.Text+"\n"+d.Tool, "\n") }
-
-// Lookup returns the adapter of that name.
-func Lookup(name string) (Adapter, bool) {
-	adapter, ok := map[string]Adapter{
-		Claude: claude{}, Codex: codex{}, Gemini: gemini{}, OpenCode: opencode{}, Antigravity: antigravity{}, Command: command{},
-	}[name]
-	return adapter, ok
-}
-
-// Of returns the adapter of one of a run's seats.
-func Of(spec *run.Spec, seat run.Seat) (Adapter, error) {
-	if seat.Runner == run.RunnerNative {
-		return command{}, nil
-	}
-	if adapter, ok := Lookup(spec.Providers[seat.Provider].Adapter); ok {
-		return adapter, nil
-	}
-	return nil, fmt.Errorf("this synod has no adapter for the seat %s", seat.Name)
-}
 
 // Request is one call, as an adapter needs to know it.
 type Request struct {
@@ -120,6 +92,15 @@ type Request struct {
 	Elsewhere string
 	Prompt    string
 	Shell     proc.Environment
+	// Executable is synod itself.
+	Executable string
+	// Confined means that the CLI starts inside synod's sandbox.
+	Confined bool
+	// ToolServer is the command line of the stdio MCP server that runs a reader's commands.
+	// It is empty for other calls, and where there is no sandbox.
+	ToolServer []string
+	// Libraries are for the agent to read.
+	Libraries []run.Library
 }
 
 // Invocation is a command line, and the variables to add for it. The prompt goes in on stdin.
@@ -130,6 +111,8 @@ type Invocation struct {
 	Dir, Prompt string
 	// State is where the CLI writes, and Guarded the files in there from which it would later run programs.
 	State, Guarded []string
+	// Ephemeral are files of the call's folder that may hold the user's secrets. They are removed when the CLI has ended.
+	Ephemeral []string
 }
 
 // Transcript is what a call's stream says.
@@ -148,7 +131,12 @@ type Transcript struct {
 	Code    run.ErrorCode `json:"code,omitempty"`
 	Message string        `json:"message,omitempty"`
 	RetryAt time.Time     `json:"retryAt,omitzero"`
-	Usage   *run.Usage    `json:"usage,omitempty"`
+	// Throttled means that a usage limit may be only a rate limit, which passes within minutes.
+	Throttled bool `json:"throttled,omitempty"`
+	// Tools counts the tool calls, and ToolProblem is the error of the first that did not work.
+	Tools       run.ToolUse `json:"tools,omitzero"`
+	ToolProblem string      `json:"toolProblem,omitempty"`
+	Usage       *run.Usage  `json:"usage,omitempty"`
 	// Total is the whole conversation's usage, from a CLI that reports nothing else.
 	Total *run.Usage `json:"total,omitempty"`
 

@@ -237,6 +237,9 @@ type Outcome struct {
 	Code    ErrorCode `json:"code,omitempty"`
 	RetryAt time.Time `json:"retryAt,omitzero"`
 	Usage   *Usage    `json:"usage,omitempty"`
+	// Throttled means that a usage limit may be only a rate limit, which passes within minutes.
+	Throttled bool    `json:"throttled,omitempty"`
+	Tools     ToolUse `json:"tools,omitzero"`
 }
 
 // Reply is an agent's checked answer with the text left out; File holds that.

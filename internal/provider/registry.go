@@ -1,0 +1,39 @@
+package provider
+
+import (
+	"fmt"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// The adapters.
+const (
+	Claude      = "claude"
+	Codex       = "codex"
+	Gemini      = "gemini"
+	OpenCode    = "opencode"
+	Antigravity = "antigravity"
+	Command     = "command"
+)
+
+// Vendors lists the adapters that are providers without any configuration, in the order of the default roster.
+var Vendors = []string{Claude, Codex, Gemini, OpenCode, Antigravity}
+
+// Lookup returns the adapter of that name.
+func Lookup(name string) (Adapter, bool) {
+	adapter, ok := map[string]Adapter{
+		Claude: claude{}, Codex: codex{}, Gemini: gemini{}, OpenCode: opencode{}, Antigravity: antigravity{}, Command: command{},
+	}[name]
+	return adapter, ok
+}
+
+// Of returns the adapter of one of a run's seats.
+func Of(spec *run.Spec, seat run.Seat) (Adapter, error) {
+	if seat.Runner == run.RunnerNative {
+		return command{}, nil
+	}
+	if adapter, ok := Lookup(spec.Providers[seat.Provider].Adapter); ok {
+		return adapter, nil
+	}
+	return nil, fmt.Errorf("this synod has no adapter for the seat %s", seat.Name)
+}
