@@ -46,13 +46,7 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 		}
 		keepKnown(&parsed, docket)
 		if c.Key.Kind.Access() == run.AccessRead {
-			err = withLibrary(ctx, c.folder, c.spec, docket.Answers, func(library *evidence.Library) {
-				library.At(c.Commit, c.Base)
-				if checkout, err := c.checkout(); err == nil && c.Furnished {
-					library.Installed = workspace.Workshop{Checkout: checkout}.Installed()
-				}
-				library.CheckAll(&parsed)
-			})
+			err = c.checkQuotes(ctx, &parsed, docket.Answers)
 		}
 		if err != nil {
 			return run.Reply{}, err
@@ -69,6 +63,26 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 		}
 		reply.File, err = store.PutJSON(c.folder, store.CallFile(c.Key, store.AnswerFile), parsed)
 		return reply, err
+	})
+}
+
+// checkQuotes looks the answer's quotes up in all that the agent could read.
+func (c *call) checkQuotes(ctx context.Context, parsed *run.Answer, answers []run.Exchange) error {
+	checkout, err := c.checkout()
+	if err != nil {
+		return err
+	}
+	sources, err := c.librarySources(ctx, checkout.Work())
+	if err != nil {
+		return err
+	}
+	return withLibrary(ctx, c.folder, c.spec, answers, func(library *evidence.Library) {
+		library.At(c.Commit, c.Base)
+		library.Outside = sources
+		if c.Furnished {
+			library.Installed = workspace.Workshop{Checkout: checkout}.Installed()
+		}
+		library.CheckAll(parsed)
 	})
 }
 

@@ -2,6 +2,8 @@ package evidence
 
 import (
 	"fmt"
+	"iter"
+	"maps"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -16,6 +18,10 @@ func (c commits) Read(commit, path string) ([]byte, bool) {
 	return []byte(content), found
 }
 
+type outside map[string]map[string][]byte
+
+func (o outside) Lookup(cited string) iter.Seq2[string, []byte] { return maps.All(o[cited]) }
+
 func TestCheck(t *testing.T) {
 	library := New(commits{
 		"new:a.go":       "x := 1\n\nif a {\n\treturn\n}\nx := 1\n\n\nx := 1",
@@ -27,6 +33,10 @@ func TestCheck(t *testing.T) {
 		Brief: "one\ntwo words", Snapshot: run.Snapshot{Commit: "new"},
 		Change: &run.Change{Base: "old", Files: []run.ChangedFile{{Path: "renamed.go", OldPath: "first.go"}}},
 	})
+	library.Outside = outside{
+		"io/io.go": {"$GOROOT/src/io/io.go": []byte("package io\nvar EOF error\n")},
+		"a.go":     {"$GOROOT/src/a.go": []byte("var EOF error\n")},
+	}
 	library.Add(run.InInput, "a.log", "same")
 	library.Add(run.InInput, "b.log", "\nsame")
 
@@ -46,6 +56,9 @@ func TestCheck(t *testing.T) {
 		{"renamed.go", 1, "dropped", "base first.go:2-2"},
 		{"", 0, "two words", "brief brief:2-2"},
 		{"b.log", 0, "same", "input b.log:2-2"},
+		{"io/io.go", 9, "var EOF error", "dependency $GOROOT/src/io/io.go:2-2"},
+		{"io/io.go", 2, "var EOF int", ""},
+		{"a.go", 1, "var EOF error", ""},
 		{"a.go", 1, " \n", ""},
 		{"a.go", 1, "X := 1", ""},
 		{"renamed.go", 1, "x := 1", ""},

@@ -2,6 +2,7 @@
 package evidence
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -17,10 +18,18 @@ type Commits interface {
 	Read(commit, path string) ([]byte, bool)
 }
 
+// Outside reads the source of the standard library and of dependencies, which lies outside the repository.
+type Outside interface {
+	// Lookup returns the files that a cited path may mean, by names that are the same on every machine.
+	Lookup(cited string) iter.Seq2[string, []byte]
+}
+
 // Library is everything that a run's quotes may come from.
 type Library struct {
 	// Installed, if set, reads a file that set-up has put into the checkout.
 	Installed func(path string) ([]byte, bool)
+	// Outside may be nil.
+	Outside Outside
 
 	commits        Commits
 	snapshot, base string
@@ -110,8 +119,13 @@ func (l *Library) places(claimed string) []document {
 		}
 		places = append(places, document{run.InBase, name, l.file(l.base, name)})
 	}
+	// A path that the repository has means that file, though a library may have one of the same name.
+	inRepository := slices.ContainsFunc(places, func(d document) bool { return d.page != nil })
 	if l.Installed != nil {
 		places = append(places, document{run.InDependency, names[0], l.load(string(run.InDependency), names[0], l.Installed)})
+	}
+	if l.Outside != nil && !inRepository {
+		places = append(places, l.outside(claimed)...)
 	}
 	for _, named := range []bool{true, false} {
 		for _, d := range l.documents {
@@ -121,6 +135,16 @@ func (l *Library) places(claimed string) []document {
 		}
 	}
 	return places
+}
+
+func (l *Library) outside(claimed string) []document {
+	var files []document
+	for name, data := range l.Outside.Lookup(claimed) {
+		if content, isText := text.Decode(data); isText {
+			files = append(files, document{run.InDependency, name, newPage(content)})
+		}
+	}
+	return files
 }
 
 // spellings allows for a diff's a/ and b/, and for the two ways to encode an accent.

@@ -44,8 +44,8 @@ func ForAgents(shell Environment, checkout string) Environment {
 }
 
 func under(dir, path string) bool {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(path) {
-		path = resolved
+	if filepath.IsAbs(path) {
+		path = resolved(path)
 	}
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
