@@ -40,10 +40,24 @@ func (a *Activities) Await(ctx context.Context, in run.Call) (run.Outcome, error
 		}
 		outcome := run.Outcome{
 			Code: transcript.Code, RetryAt: transcript.RetryAt, Usage: transcript.Usage,
-			Throttled: transcript.Throttled, Tools: transcript.Tools,
+			Throttled: transcript.Throttled, Tools: transcript.Tools, Commands: c.offeredCommands(),
 		}
 		return outcome, errors.Join(store.WriteJSON(c.file(store.ResultFile), transcript), c.explain(transcript.Message))
 	})
+}
+
+// noteCommands keeps what the agent can run, for the call's outcome.
+func (c *call) noteCommands(request provider.Request) error {
+	commands := request.Commands(c.adapter.Capabilities())
+	if commands == run.CommandsUnknown {
+		return nil
+	}
+	return store.Write(c.file(store.CommandsFile), []byte(commands))
+}
+
+func (c *call) offeredCommands() run.Commands {
+	noted, _ := os.ReadFile(c.file(store.CommandsFile)) // without the file they are unknown
+	return run.Commands(noted)
 }
 
 // transcript reads the stream as one stretch of its conversation.

@@ -128,6 +128,9 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
+	if err := c.noteCommands(request); err != nil {
+		return err
+	}
 	invocation, err := c.adapter.Invoke(request)
 	if c.StandIn != nil {
 		err = cmp.Or(err, store.WriteJSON(c.file(store.SeatFile), c.seat))

@@ -83,7 +83,7 @@ func (a *Activities) Identify(ctx context.Context, s State) (Identified, error) 
 	var result Identified
 	var earlier []run.Earlier
 	err = withLibrary(ctx, texts.Folder, texts.Spec, nil, func(library *evidence.Library) {
-		tracer := lineage.Tracer{Spec: texts.Spec, Locate: library.Check}
+		tracer := lineage.Tracer{Spec: texts.Spec, Locate: library.Check, Blind: len(texts.Analyses()) == 0}
 		result.Identities = tracer.Identify(cases)
 		earlier = tracer.Unraised(result.Identities, resolved, func(path string) bool {
 			return len(texts.Spec.Scope) == 0 || plan.Matches(texts.Spec.Scope, path)

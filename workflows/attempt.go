@@ -15,6 +15,9 @@ func (c *conductor) attempt(ctx workflow.Context, e *errand) {
 	c.Attempts = append(c.Attempts, run.Attempt{Key: e.call, StartedAt: now(ctx), StandIn: call.StandIn})
 	c.changed()
 
+	if !sameAgent(e.standIn, call.StandIn) {
+		e.patience, e.tools, e.warned = patience{}, run.ToolUse{}, false
+	}
 	e.reply, e.knew, e.standIn = run.Reply{}, c.Answers(), call.StandIn
 	outcome, err := c.carryOut(ctx, e, call)
 	if failedWith(err, activities.ErrorLost) {
@@ -25,9 +28,22 @@ func (c *conductor) attempt(ctx workflow.Context, e *errand) {
 	e.code, e.retryAt, e.audited = outcome.Code, outcome.RetryAt, err == nil
 	done := &c.Attempts[i]
 	done.EndedAt, done.Code, done.Usage, done.Answer = now(ctx), outcome.Code, outcome.Usage, e.reply.File
-	if c.changed(); c.Budget.Set() && e.seat.Runner != run.RunnerNative { // the calling agent pays its own way
-		c.post(ctx, run.Notice{Charge: &outcome})
+	done.Tools, done.Commands = outcome.Tools, outcome.Commands
+	e.tools = e.tools.Plus(outcome.Tools)
+	e.congestion, e.wasted = outcome.Congestion(), 0
+	if !outcome.Worked() {
+		e.wasted = done.EndedAt.Sub(done.StartedAt)
 	}
+	c.changed()
+	c.charge(ctx, e.seat, outcome)
+}
+
+// sameAgent compares two stand-ins, of which nil is the roster's own seat.
+func sameAgent(a, b *run.Seat) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return *a == *b
 }
 
 func (c *conductor) call(ctx workflow.Context, e *errand) run.Call {

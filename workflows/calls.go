@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,17 +33,26 @@ type errand struct {
 	refit func(workflow.Context)
 
 	launched, audited bool
+	// These are about all the calls of the agent that has the seat now. warned means that it has had its extra turn.
+	patience patience
+	tools    run.ToolUse
+	warned   bool
 	// The rest is about the last call; knew holds the answers that it was given.
-	call    run.CallKey
-	standIn *run.Seat
-	code    run.ErrorCode
-	retryAt time.Time
-	reply   run.Reply
-	knew    []run.Exchange
+	call       run.CallKey
+	standIn    *run.Seat
+	code       run.ErrorCode
+	retryAt    time.Time
+	reply      run.Reply
+	knew       []run.Exchange
+	congestion run.Congestion
+	// wasted is how long the call took, if the model did nothing in it.
+	wasted time.Duration
+	// blind means that the answer was taken although none of the agent's tools worked.
+	blind bool
 }
 
-// patience is what an errand has used up.
-type patience struct {
+// retries is what an errand has used up.
+type retries struct {
 	failures int
 	repaired bool
 	limits   int
@@ -99,14 +109,28 @@ func (c *conductor) forget(kind run.Kind) {
 // consult calls the seat until it gives a usable answer. If it never does, the run gets a gap.
 func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
 	e.call = run.CallKey{Worker: e.seat.Name, Kind: e.matter.Kind, Round: e.round, Stage: c.Build.Stage}
-	var used patience
+	e.patience = patience{}
+	var used retries
+	var held *blindAnswer
 	for c.afford(ctx, e.seat.Name) && !c.excused(e.seat.Name) {
-		if c.attempt(ctx, e); e.code == "" {
+		c.attempt(ctx, e)
+		if e.code != "" {
+			again := c.waitOutCongestion(ctx, e) || c.recover(ctx, e, &used)
+			if !again {
+				break
+			}
+			continue
+		}
+		blind := isBlind(ctx, e)
+		if !blind || e.warned {
+			c.takeAnswer(e, blind)
 			return true
 		}
-		if !c.recover(ctx, e, &used) {
-			break
-		}
+		held = &blindAnswer{call: e.call, reply: e.reply}
+		e.sequel, e.warned = run.AfterBlindAnswer, true
+	}
+	if c.keepBlindAnswer(e, held) {
+		return true
 	}
 	if c.halted == nil {
 		c.Gaps = append(c.Gaps, run.Gap{Call: e.call, Code: e.code, Missed: e.matter.Cases})
@@ -116,7 +140,7 @@ func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
 }
 
 // recover does what a failure calls for, and reports whether another call is worth making.
-func (c *conductor) recover(ctx workflow.Context, e *errand, used *patience) bool {
+func (c *conductor) recover(ctx workflow.Context, e *errand, used *retries) bool {
 	e.sequel = run.AfterInterruption
 	switch {
 	case e.code == run.CodeInvalidAnswer && !used.repaired:
@@ -164,7 +188,7 @@ func (c *conductor) fallBack(ctx workflow.Context, seat run.Seat, limited *run.S
 	return true
 }
 
-func (c *conductor) waitOutLimit(ctx workflow.Context, e *errand, used *patience) bool {
+func (c *conductor) waitOutLimit(ctx workflow.Context, e *errand, used *retries) bool {
 	length := e.retryAt.Sub(now(ctx))
 	switch {
 	case e.retryAt.IsZero():
@@ -184,7 +208,7 @@ func (c *conductor) waitOutLimit(ctx workflow.Context, e *errand, used *patience
 
 // waitFor blocks until the inbox has taken the waits away, or their time has come.
 func (c *conductor) waitFor(ctx workflow.Context, waits ...run.Wait) {
-	if c.in.Policy.CI {
+	if c.in.Policy.CI && waits[0].Cause == "" {
 		c.halt(ctx, run.Failed, strings.TrimSuffix(fmt.Sprintf("under --ci nothing waits, and it would for %s: %s", waits[0].For, waits[0].Detail), ": "))
 		return
 	}
@@ -203,7 +227,8 @@ func (c *conductor) waitFor(ctx workflow.Context, waits ...run.Wait) {
 	if first.Until.IsZero() {
 		await(ctx, over)
 	} else {
-		sleep(ctx, first.Until.Sub(now(ctx)), first.Worker+" waits for its usage limit to end", over)
+		summary := fmt.Sprintf("%s waits for its %s to end", first.Worker, cmp.Or(string(first.Cause), "usage limit"))
+		sleep(ctx, first.Until.Sub(now(ctx)), summary, over)
 	}
 	if first.Worker != "" {
 		c.Working++

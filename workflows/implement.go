@@ -2,7 +2,6 @@ package workflows
 
 import (
 	"fmt"
-	"slices"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -33,7 +32,7 @@ func (i implementation) buildStages(ctx workflow.Context) error {
 			return nil
 		}
 		node := plan.Ready(i.Stages, i.in.Run)
-		node.State = run.StageRunning
+		node.State, node.Undecided = run.StageRunning, false
 		running++
 		i.changed()
 		workflow.Go(ctx, func(ctx workflow.Context) {
@@ -54,6 +53,7 @@ func (i implementation) buildStage(ctx workflow.Context, node *run.Node) {
 	if err != nil && i.halted == nil {
 		i.Remarks = append(i.Remarks, fmt.Sprintf("Stage %s ended early: %s.", node.ID, cause(err)))
 	}
+	node.Undecided = status.Gate == run.GateUndecided
 	if node.State, node.Base, node.Commit = run.StageVerified, status.Base, status.Commit; status.Gate != run.GatePassed {
 		node.State = run.StageFailed
 		plan.Block(i.Stages, i.in.Run, node.ID)
@@ -62,10 +62,7 @@ func (i implementation) buildStage(ctx workflow.Context, node *run.Node) {
 
 // assemble also takes the stages that earlier runs have verified.
 func (i implementation) assemble(ctx workflow.Context) error {
-	i.Gate, i.Build.Base = run.GatePassed, i.Approval.Base
-	if slices.ContainsFunc(i.Stages, func(n run.Node) bool { return n.Run == i.in.Run && n.State != run.StageVerified }) {
-		i.Gate = run.GateFailed
-	}
+	i.Gate, i.Build.Base = stagesGate(i.Stages, i.in.Run), i.Approval.Base
 	tips := plan.Tips(i.Stages, plan.In(i.Stages, run.StageVerified))
 	if len(tips) == 0 {
 		return nil
@@ -74,4 +71,28 @@ func (i implementation) assemble(ctx workflow.Context) error {
 		i.Result = result
 	}
 	return nil
+}
+
+// stagesGate judges the stages that one run has taken. A blocked stage shares the fate of those that it needs.
+func stagesGate(stages []run.Node, runID string) run.Gate {
+	undecided, blocked := false, false
+	for _, node := range stages {
+		switch {
+		case node.Run != runID, node.State == run.StageVerified:
+		case node.State == run.StageBlocked:
+			blocked = true
+		case node.State == run.StageFailed && node.Undecided:
+			undecided = true
+		default:
+			return run.GateFailed
+		}
+	}
+	switch {
+	case undecided:
+		return run.GateUndecided
+	case blocked:
+		return run.GateFailed
+	default:
+		return run.GatePassed
+	}
 }

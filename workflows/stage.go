@@ -104,6 +104,8 @@ func (s stage) decide(workflow.Context) error {
 	switch unheard := len(s.Build.Reviews) == 0 && len(standing.Failing) == 0; {
 	case unheard:
 		s.fail("no verifier gave a usable answer")
+	case s.undecidable(): // another attempt of the executor's would not help
+		s.Gate, s.Build.Reason = run.GateUndecided, blindVerifiers
 	case standing.Verified():
 		s.Gate, s.Build.Reason = run.GatePassed, ""
 	case s.Build.Stuck:

@@ -155,7 +155,7 @@ func (s supervision) hear(ctx workflow.Context, auditor run.Seat) run.AuditOutco
 		entry.Outcome, entry.Step = run.AuditFailed, e.code.Step()
 		s.Build.Reason = fmt.Sprintf("the audit failed at the step %q (%s)", entry.Step, cmp.Or(string(e.code), "its seat is left out"))
 	}
-	entry.Call = e.call
+	entry.Call, entry.Blind = e.call, e.blind
 	// A finding counts for as long as the journal has it open, whether or not this audit repeats it.
 	if serious, noted := s.minute(ctx, activities.Minutes{Audit: &entry}); noted && entry.Outcome == run.AuditHeard {
 		e.reply.Review.Serious = serious
@@ -174,6 +174,10 @@ func (s supervision) conclude(ctx workflow.Context) error {
 		s.carryOn(cmp.Or(s.Build.Reason, "the executor has not said that it is done"))
 	case audited && len(standing.Failing) == 0 && len(s.Build.Reviews) == 0:
 		s.Gate, s.next = run.GateUndecided, run.PhaseClosed
+	case s.Build.ReviewedBlind(): // it can close no finding, so further turns would lead nowhere
+		s.leaveUndecided("the auditor had no tool that worked")
+	case !audited && s.AnsweredBlind(s.Supervision.Last):
+		s.leaveUndecided("the executor had no tool that worked, and no auditor has checked its claim")
 	case !standing.Unopposed():
 		s.Build.Reason = standing.Shortfall()
 		s.carryOn(s.Build.Reason)
@@ -213,6 +217,10 @@ func (s supervision) seekApproval(ctx workflow.Context) error {
 
 func (s supervision) pass(grounds run.Grounds) {
 	s.Gate, s.Supervision.Grounds, s.Build.Reason, s.next = run.GatePassed, grounds, "", run.PhaseClosed
+}
+
+func (s supervision) leaveUndecided(reason string) {
+	s.Gate, s.Build.Reason, s.next = run.GateUndecided, reason, run.PhaseClosed
 }
 
 // position is a digest of the tree and of all that stands against it.

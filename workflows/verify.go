@@ -19,9 +19,14 @@ func Verify(ctx workflow.Context, in Input) (Status, error) {
 
 func (b builder) pronounce(ctx workflow.Context) error {
 	b.review(ctx)
-	if b.halted == nil {
-		b.Build.Verdict, b.Gate, b.Build.Reason = b.standing().Verdict(len(b.Build.Reviews) > 0)
+	if b.halted != nil {
+		return nil
 	}
+	if b.undecidable() {
+		b.Build.Verdict, b.Gate, b.Build.Reason = run.Conditional, run.GateUndecided, blindVerifiers
+		return nil
+	}
+	b.Build.Verdict, b.Gate, b.Build.Reason = b.standing().Verdict(len(b.Build.Reviews) > 0)
 	return nil
 }
 

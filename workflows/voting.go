@@ -35,8 +35,11 @@ func (d deliberation) vote(ctx workflow.Context) error {
 	// No ballot is opened before all are in, so that a late or repeated call sees the same as the others.
 	moved := false
 	for _, e := range errands {
-		if e != nil {
-			moved = consensus.Cast(d.Cases, e.call, e.matter.Cases, e.reply.Ballots) || moved
+		if e == nil {
+			continue
+		}
+		moved = consensus.Cast(d.Cases, e.call, e.matter.Cases, e.reply.Ballots) || moved
+		if !e.blind {
 			d.Heal(e.seat.Name, e.matter.Cases)
 		}
 	}

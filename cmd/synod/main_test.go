@@ -118,6 +118,7 @@ func Mean(values []int) int {
 `
 	userConfig = `workers = ["alpha", "beta", "gamma"]
 backoff = "10ms"
+patience = "200ms"
 
 [providers.alpha]
 command = ["agent"]

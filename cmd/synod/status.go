@@ -52,6 +52,9 @@ func (a *app) printStatus(r *run.Record) {
 	for _, note := range r.Notes {
 		a.Print("  %s", text.Line(note))
 	}
+	for _, line := range report.ToolTrouble(r) {
+		a.Print("  %s", line)
+	}
 	for _, refusal := range r.Refusals {
 		a.Print("  The signal %s was refused: %s.", refusal.Signal, text.Line(refusal.Reason))
 	}

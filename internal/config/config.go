@@ -34,6 +34,7 @@ type Config struct {
 	Rounds       Count       `toml:"rounds"`
 	Attempts     Count       `toml:"attempts"`
 	Backoff      Duration    `toml:"backoff"`
+	Patience     Duration    `toml:"patience"`
 	Timeout      Duration    `toml:"timeout"`
 	Deadline     Duration    `toml:"deadline"`
 	FailOn       FailOn      `toml:"fail_on"`
@@ -142,6 +143,7 @@ func Default() Config {
 	return Config{
 		Critic: Off, Rounds: Count{2}, Attempts: Count{3}, Backoff: Duration{2 * time.Second}, Grouping: Grouping{run.GroupByLead},
 		Parallel: Count{4}, MaxAttempts: Count{3}, PoolMB: Count{10 << 10}, MaxTurns: Count{25}, IdleTurns: Count{3},
+		Patience: Duration{10 * time.Minute},
 	}
 }
 

@@ -46,6 +46,7 @@ func (c *Config) Settings() []Setting {
 			return nil
 		}},
 		{"grouping", "lead|local", "who merges duplicates: the lead, or synod with no model (default lead)", from(c.Grouping.UnmarshalText)},
+		{Flag: "patience", Set: from(c.Patience.UnmarshalText)},
 		{Flag: "notify", Set: seat(&c.Notify)},
 		{Flag: "sandbox", Set: from(c.Sandbox.UnmarshalText)},
 		{Flag: "temporal", Set: from(c.Temporal.UnmarshalText)},

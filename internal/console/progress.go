@@ -224,7 +224,7 @@ func waiting(wait run.Wait) string {
 	case run.ForAnswer:
 		return "waits for your answer to " + wait.Question
 	case run.ForLimit:
-		return "has reached a usage limit, and goes on at " + record.Clock(wait.Until)
+		return record.LimitWait(wait)
 	default:
 		return "waits for: " + string(wait.For)
 	}

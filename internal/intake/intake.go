@@ -131,7 +131,7 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 			OnLimit: cfg.OnLimit.Value, Grouping: cfg.Grouping.Value, FailOn: cfg.FailOn.Value, Strict: cfg.Strict,
 			Repro: request.Repro, Unattended: request.Isolated || request.Unattended || request.CI,
 			CI: request.CI, Post: request.Post, Handoff: request.Handoff || request.Type == run.TypeHandoff,
-			Parallel: cfg.Parallel.Value, Tries: cfg.MaxAttempts.Value,
+			Parallel: cfg.Parallel.Value, Tries: cfg.MaxAttempts.Value, Patience: cfg.Patience.Duration,
 			Budget: run.Amount{USD: cfg.BudgetUSD.Value, Tokens: int64(cfg.BudgetTokens.Value)},
 		},
 	}

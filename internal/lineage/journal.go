@@ -100,7 +100,7 @@ func (s Scribe) EnterAudit(entry run.AuditEntry, raised []run.Statement) {
 		f.Statement, f.Tree, upheld[f.ID] = statement, s.Tree, true
 	}
 	for i, f := range s.Findings {
-		if f.Stands() && !upheld[f.ID] && f.Tree != s.Tree {
+		if f.Stands() && !upheld[f.ID] && f.Tree != s.Tree && !entry.Blind {
 			s.Findings[i].Status, s.Findings[i].Reason, s.Findings[i].Turn = run.FateFixed, "the code has changed, and the audit no longer finds it", s.Turn
 		}
 	}

@@ -29,6 +29,8 @@ type Case []run.Statement
 type Tracer struct {
 	Spec   *run.Spec
 	Locate Locator
+	// Blind means that no analyser could read the code, so it means nothing that nobody raised a finding again.
+	Blind bool
 }
 
 // Identify names each case, and says which dismissal applies to it.
@@ -158,6 +160,8 @@ func (t Tracer) fate(e run.Earlier, resolved []run.Opinion, inScope func(string)
 	switch {
 	case len(anchors) > 0 && !inScope(anchors[0].Path):
 		return run.TrendOpen, "outside the paths of this review"
+	case t.Blind:
+		return run.TrendOpen, "no agent could read the code"
 	case !whole:
 		return run.TrendFixed, "its quoted code has changed, and nobody raised it again"
 	case len(spans) == 0:

@@ -87,7 +87,7 @@ func (t Templates) Render(kind run.Kind, data Data) (string, error) {
 	if !data.Resumed {
 		names = append(names, first)
 	}
-	if data.Resumed || data.Sequel == run.AfterInvalidAnswer {
+	if data.Resumed || data.Sequel == run.AfterInvalidAnswer || data.Sequel == run.AfterBlindAnswer {
 		names = append(names, sequel)
 	}
 	var prompt strings.Builder

@@ -38,6 +38,20 @@ type CommandRequest struct {
 	Input  json.RawMessage `json:"input"`
 }
 
+// commandTools is a command provider's own account of its tool calls.
+type commandTools struct {
+	run.ToolUse
+	Problem string `json:"problem"`
+}
+
+// counts makes the figures consistent: none is negative or huge, and a denied or failed call is a call.
+func (c commandTools) counts() run.ToolUse {
+	const most = 1 << 20
+	bounded := func(n int) int { return min(max(n, 0), most) }
+	denied, failed := bounded(c.Denied), bounded(c.Failed)
+	return run.ToolUse{Calls: max(bounded(c.Calls), denied+failed), Denied: denied, Failed: failed}
+}
+
 // command drives any program that speaks the protocol in docs/providers.md.
 type command struct{}
 
@@ -63,14 +77,18 @@ func (command) Read(stream io.Reader, exit proc.Exit) (Transcript, error) {
 	err := eachLine(stream, func(line []byte) { printed.add(string(line)) })
 	object, found := text.LastJSONObject(string(printed))
 	extras, _ := decodeEvent[struct {
-		Usage   run.Usage `json:"usage"`
-		RetryAt string    `json:"retryAt"`
+		Usage     run.Usage    `json:"usage"`
+		RetryAt   string       `json:"retryAt"`
+		Throttled bool         `json:"throttled"`
+		Tools     commandTools `json:"tools"`
 	}](object)
 	// The program has no closing event. Where nobody saw it exit, a whole object has to do.
 	t := Transcript{Text: string(object), Usage: extras.Usage.Known(), Final: exit.Ending == proc.Exited || exit.Ending == proc.Lost && found}
+	t.Tools = extras.Tools.counts()
+	t.ToolProblem = text.Clip(text.Line(extras.Tools.Problem), maxToolProblem)
 	switch exit.Code {
 	case exitUsageLimit:
-		t.Code = run.CodeUsageLimit
+		t.Code, t.Throttled = run.CodeUsageLimit, extras.Throttled
 		t.RetryAt, _ = time.Parse(time.RFC3339, extras.RetryAt) // the time is optional
 	case exitNoLogin:
 		t.Code = run.CodeLogin

@@ -79,10 +79,14 @@ func (t *Texts) rulings() []run.Ruling {
 		var said []run.Assessment
 		for _, analysis := range t.Progress.Analyses {
 			for _, assessment := range t.answers[analysis.Call].Rules {
-				if assessment.ID == rule.ID {
-					assessment.Worker = analysis.Call.Worker
-					said = append(said, assessment)
+				if assessment.ID != rule.ID {
+					continue
 				}
+				if t.Progress.AnsweredBlind(analysis.Call) {
+					assessment = withoutApproval(assessment)
+				}
+				assessment.Worker = analysis.Call.Worker
+				said = append(said, assessment)
 			}
 		}
 		rulings[i] = run.Ruling{Rule: rule, Status: consensus.RuleStatus(said), Assessments: said}

@@ -26,7 +26,7 @@ func (t *Texts) notes(r *run.Record) []string {
 	for _, gap := range t.Progress.Gaps {
 		notes = append(notes, gapNote(gap, r))
 	}
-	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), t.Spec.Notes)
+	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), commandNotes(r), t.Spec.Notes)
 	for _, d := range r.Dispatches {
 		if len(d.Untracked) > 0 && d.Kind == run.KindExecute {
 			notes = text.Union(notes, []string{fmt.Sprintf("Not committed from the work on %s, being ignored or no plain file: %s.", cmp.Or(d.Stage, "the objective"), paths(d.Untracked))})
@@ -64,8 +64,8 @@ func (t *Texts) waitNote(wait run.Wait) []string {
 	}
 	switch wait.For {
 	case run.ForLimit:
-		return []string{fmt.Sprintf("%s has reached a usage limit, and goes on at %s. `synod resume %s --without %[1]s` does not wait.",
-			wait.Worker, Clock(wait.Until), t.Spec.ID)}
+		return []string{fmt.Sprintf("%s %s. `synod resume %s --without %[1]s` does not wait.",
+			wait.Worker, LimitWait(wait), t.Spec.ID)}
 	case run.ForLogin:
 		how := "Log it in"
 		seat, _ := slices.Concat(t.Progress.StandIns, t.Spec.Seats).Named(wait.Worker)
@@ -89,6 +89,19 @@ func (t *Texts) waitNote(wait run.Wait) []string {
 	}
 }
 
+// LimitWait says why a seat waits for its provider, and until when. The seat's name goes before it.
+func LimitWait(wait run.Wait) string {
+	soon := wait.Until.Local().Format("15:04:05 MST")
+	switch wait.Cause {
+	case run.Overload:
+		return "is waiting because its provider is overloaded or unreachable, and tries again at " + soon
+	case run.RateLimit:
+		return "is waiting because of a rate limit, and tries again at " + soon
+	default:
+		return "has reached a usage limit, and goes on at " + Clock(wait.Until)
+	}
+}
+
 func (t *Texts) logTail(log string) string {
 	if log == "" {
 		return ""
@@ -97,6 +110,9 @@ func (t *Texts) logTail(log string) string {
 }
 
 func gapNote(gap run.Gap, r *run.Record) string {
+	if gap.Blind {
+		return blindNote(gap, r)
+	}
 	cause := "it had been left out earlier"
 	if i := slices.IndexFunc(r.Dispatches, func(d run.Dispatch) bool { return d.CallKey == gap.Call && d.Error != nil }); i >= 0 {
 		d := r.Dispatches[i]

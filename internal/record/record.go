@@ -80,6 +80,8 @@ func (t *Texts) summary(r *run.Record) string {
 		return t.answers[*t.Progress.Synthesis].Summary
 	case len(r.Findings) > 0:
 		return fmt.Sprintf("%s: %s.", text.Count(len(r.Findings), "finding"), r.Counts())
+	case r.HasBlindAnswer():
+		return "Nothing was found, but not every agent could read the code."
 	case r.State == run.Incomplete:
 		return "Those who answered found nothing, but not everyone answered."
 	default:
@@ -94,6 +96,9 @@ func (t *Texts) coverage() *run.Change {
 	change := *t.Spec.Change
 	change.Files = slices.Clone(change.Files)
 	for _, analysis := range t.Progress.Analyses {
+		if t.Progress.AnsweredBlind(analysis.Call) {
+			continue // whatever it says, it opened no file
+		}
 		covered := t.answers[analysis.Call].Covered
 		for i, file := range change.Files {
 			if file.Overflow && slices.Contains(covered, file.Path) {
@@ -112,6 +117,7 @@ func (t *Texts) dispatch(attempt run.Attempt) run.Dispatch {
 		CallKey: attempt.Key, Provider: seat.Provider, Unaudited: seat.Runner == run.RunnerNative, Model: seat.Model, Status: attempt.Code.Status(), Violations: audit.Violations,
 		Changed: audit.Changed, Untracked: audit.Untracked, Usage: attempt.Usage, StartedAt: attempt.StartedAt, EndedAt: attempt.EndedAt,
 	}
+	t.addTools(&d, attempt)
 	if attempt.Code == "" {
 		return d
 	}

@@ -82,11 +82,13 @@ func (t *Texts) Statement(claim run.Claim) run.Statement { return t.statements[c
 // Answer is empty for a call that gave none.
 func (t *Texts) Answer(call run.CallKey) run.Answer { return t.answers[call] }
 
-// Analyses lists the accepted answers of the analysers.
+// Analyses lists the accepted answers of the analysers that were not blind.
 func (t *Texts) Analyses() []run.Answer {
-	answers := make([]run.Answer, len(t.Progress.Analyses))
-	for i, analysis := range t.Progress.Analyses {
-		answers[i] = t.answers[analysis.Call]
+	var answers []run.Answer
+	for _, analysis := range t.Progress.Analyses {
+		if !t.Progress.AnsweredBlind(analysis.Call) {
+			answers = append(answers, t.answers[analysis.Call])
+		}
 	}
 	return answers
 }

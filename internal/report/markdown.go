@@ -78,8 +78,12 @@ func markdown(r *run.Record) string {
 		}
 		d.field(section.Worker, section.Field)
 	}
-	d.section("Seats", table([]string{"seat", "role", "agent", "sandbox", "calls", "tokens", "cost"}, seatRows(r), func(s seatRow) []string {
-		return []string{s.Name, s.Roles, s.Model, string(s.Sandbox), fmt.Sprint(s.Calls), Tokens(s.Spending), Cost(s.Spending)}
+	header := []string{"seat", "role", "agent", "sandbox", "calls", "tokens", "cost", "tool calls"}
+	d.section("Seats", table(header, seatRows(r), func(s seatRow) []string {
+		return []string{
+			s.Name, s.Roles, s.Model, string(s.Sandbox), fmt.Sprint(s.Calls),
+			Tokens(s.Spending), Cost(s.Spending), s.ToolCalls,
+		}
 	}))
 	if untracked := r.Snapshot.Untracked; len(untracked) > 0 {
 		d.add(inline("Untracked files that the agents could see: " + text.Capped(untracked, 10) + "."))

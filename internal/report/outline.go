@@ -62,12 +62,27 @@ var awaited = map[run.WaitReason]string{
 	run.ForBudget: "more budget", run.ForHost: "the calling agent",
 }
 
+// awaitedBy tells congestion from a usage limit, unless some seat waits for a real one.
+func awaitedBy(r *run.Record) string {
+	waitsFor := func(cause run.Congestion) bool {
+		return slices.ContainsFunc(r.Waits, func(w run.Wait) bool { return w.For == run.ForLimit && w.Cause == cause })
+	}
+	switch {
+	case r.WaitingFor != run.ForLimit, waitsFor(""):
+	case waitsFor(run.RateLimit):
+		return "a rate limit to end"
+	case waitsFor(run.Overload):
+		return "a provider to recover"
+	}
+	return awaited[r.WaitingFor]
+}
+
 // Headline says in a line how the run stands.
 func Headline(r *run.Record) string {
 	line := string(r.State)
 	switch {
 	case r.WaitingFor != "":
-		line += " for " + awaited[r.WaitingFor]
+		line += " for " + awaitedBy(r)
 	case r.State == run.Running:
 		line += " (" + string(r.Phase) + ")"
 	case r.Failure != "":
@@ -172,6 +187,7 @@ func receiptLine(r *run.Receipt) string {
 type seatRow struct {
 	Name, Roles, Model string
 	Sandbox            run.Mechanism
+	ToolCalls          string
 	run.Spending
 }
 
@@ -185,10 +201,11 @@ func seatRows(r *run.Record) []seatRow {
 		if i := slices.IndexFunc(rows, func(row seatRow) bool { return row.Name == seat.Name }); i >= 0 {
 			rows[i].Roles += ", " + role
 		} else {
-			rows = append(rows, seatRow{seat.Name, role, seat.Written(), seat.Sandbox, r.Spending(seat.Name)})
+			tools := toolCalls(r.ToolUse(seat.Name))
+			rows = append(rows, seatRow{seat.Name, role, seat.Written(), seat.Sandbox, tools, r.Spending(seat.Name)})
 		}
 	}
-	return append(rows, seatRow{Name: "total", Spending: r.Spending()})
+	return append(rows, seatRow{Name: "total", ToolCalls: toolCalls(r.ToolUse()), Spending: r.Spending()})
 }
 
 // Tokens never shows what is unknown as zero.

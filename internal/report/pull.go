@@ -94,7 +94,9 @@ func PullReview(r *run.Record, failOn run.Severity, patches map[string]string) f
 	review := forge.Review{Commit: r.Snapshot.Commit}
 	var body document
 	body.add("**synod: "+inline(Headline(r))+"**", inline(trends(r)), prose(r.Summary))
-	if r.State == run.Incomplete {
+	if r.HasBlindAnswer() {
+		body.add("Not every agent could read the code; the run's own report says why.")
+	} else if r.State == run.Incomplete {
 		body.add("Not every agent answered; the run's own report says why.")
 	}
 	for _, f := range r.Findings {

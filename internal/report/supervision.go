@@ -21,6 +21,9 @@ func (d *document) supervision(r *run.Record) {
 	}))
 	d.section("Audits", bullets(s.Audits, func(a run.AuditEntry) string {
 		line := fmt.Sprintf("Turn %d, commit `%s`, contract `%s`: %s", a.Turn, short(a.Commit), short(a.Contract), a.Outcome)
+		if a.Blind {
+			line += ", but none of the auditor's tools worked"
+		}
 		if a.Step != "" {
 			line += " at the step " + string(a.Step)
 		}

@@ -114,6 +114,8 @@ type Node struct {
 	Run    string `json:"run,omitempty"`
 	Base   string `json:"base,omitempty"`
 	Commit string `json:"commit,omitempty"`
+	// Undecided means that it has failed only because its verifiers were blind.
+	Undecided bool `json:"undecided,omitempty"`
 }
 
 // Build is the state of the build loop for one stage, or of the judging of one commit.
@@ -162,6 +164,11 @@ const (
 // Head is the commit on which the next work is done.
 func (b *Build) Head() string { return cmp.Or(b.Commit, b.Base) }
 
+// ReviewedBlind reports whether the commit has reviews, and all of them are blind.
+func (b *Build) ReviewedBlind() bool {
+	return len(b.Reviews) > 0 && !slices.ContainsFunc(b.Reviews, func(r Review) bool { return !r.Blind })
+}
+
 // MoveTo makes commit the one that is judged.
 func (b *Build) MoveTo(commit string) {
 	for _, proof := range b.Receipts {
@@ -187,6 +194,8 @@ type Review struct {
 	// Serious counts its grounded findings of high severity or above, Lesser the other grounded ones.
 	Serious int `json:"serious,omitempty"`
 	Lesser  int `json:"lesser,omitempty"`
+	// Blind means that none of the verifier's tools worked. It satisfies nothing then.
+	Blind bool `json:"blind,omitempty"`
 }
 
 // FinalVerdict is the outcome of a final verification.

@@ -87,6 +87,12 @@ type CallKey struct {
 // Place names the seat's own checkout and scratch folder, which differ from stage to stage.
 func (k CallKey) Place() string { return strings.TrimSuffix(k.Worker+"."+k.Stage, ".") }
 
+// SameRequest reports whether two calls differ only in their attempt.
+func (k CallKey) SameRequest(other CallKey) bool {
+	k.Attempt = other.Attempt
+	return k == other
+}
+
 // String is the name of the call's folder.
 func (k CallKey) String() string {
 	return strings.TrimSuffix(fmt.Sprintf("%s.%s.%d.%d.%s", k.Worker, k.Kind, k.Round, k.Attempt, k.Stage), ".")
@@ -136,6 +142,8 @@ const (
 	AfterFeedback Sequel = "feedback"
 	// AfterTurn starts the next turn of a supervised run.
 	AfterTurn Sequel = "turn"
+	// AfterBlindAnswer follows an answer for which none of the agent's tool calls worked.
+	AfterBlindAnswer Sequel = "blind"
 )
 
 // Call is the argument of the activities that carry out one call.
@@ -238,8 +246,35 @@ type Outcome struct {
 	RetryAt time.Time `json:"retryAt,omitzero"`
 	Usage   *Usage    `json:"usage,omitempty"`
 	// Throttled means that a usage limit may be only a rate limit, which passes within minutes.
-	Throttled bool    `json:"throttled,omitempty"`
-	Tools     ToolUse `json:"tools,omitzero"`
+	Throttled bool     `json:"throttled,omitempty"`
+	Tools     ToolUse  `json:"tools,omitzero"`
+	Commands  Commands `json:"commands,omitempty"`
+}
+
+// Worked reports whether there is a sign that the model did anything in the call.
+func (o Outcome) Worked() bool {
+	return o.Tools.Calls > 0 || o.Usage != nil && o.Usage.OutputTokens > 0
+}
+
+// Congestion says why a provider turns calls away for a few minutes.
+type Congestion string
+
+// The kinds of congestion.
+const (
+	Overload  Congestion = "overload"
+	RateLimit Congestion = "rate_limit"
+)
+
+// Congestion is empty unless the call ended for a reason that passes within minutes.
+func (o Outcome) Congestion() Congestion {
+	switch {
+	case o.Code == CodeServer:
+		return Overload
+	case o.Code == CodeUsageLimit && o.Throttled:
+		return RateLimit
+	default:
+		return ""
+	}
 }
 
 // Reply is an agent's checked answer with the text left out; File holds that.

@@ -47,6 +47,8 @@ type Wait struct {
 	Stage    string     `json:"stage,omitempty"`
 	Question string     `json:"question,omitempty"`
 	Until    time.Time  `json:"until,omitzero"`
+	// Cause is set if a wait for a limit is only for congestion.
+	Cause Congestion `json:"cause,omitempty"`
 	Obstacle
 }
 

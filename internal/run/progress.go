@@ -121,8 +121,10 @@ type Attempt struct {
 	Usage     *Usage    `json:"usage,omitempty"`
 	Answer    Ref       `json:"answer,omitzero"`
 	// Fault is synod's own error, for CodeInternal; a provider's words stay in the call's folder.
-	Fault   string `json:"fault,omitempty"`
-	StandIn *Seat  `json:"standIn,omitempty"`
+	Fault    string   `json:"fault,omitempty"`
+	StandIn  *Seat    `json:"standIn,omitempty"`
+	Tools    ToolUse  `json:"tools,omitzero"`
+	Commands Commands `json:"commands,omitempty"`
 }
 
 // Gap is a piece of work for which a seat gave no usable answer, whatever was tried.
@@ -130,6 +132,8 @@ type Gap struct {
 	Call   CallKey   `json:"call"`
 	Code   ErrorCode `json:"code"`
 	Missed []string  `json:"missed,omitempty"` // the findings that a voter was to vote on
+	// Blind means that the call did answer, although none of its agent's tools worked. There is no Code then.
+	Blind bool `json:"blind,omitempty"`
 }
 
 // Analysis is a seat's accepted answer to the task.
@@ -186,10 +190,13 @@ type Ballot struct {
 	Verdict  Verdict  `json:"verdict"`
 	Severity Severity `json:"severity,omitempty"`
 	Quoted   bool     `json:"quoted,omitempty"` // at least one of its quotes checks out
+	Blind    bool     `json:"blind,omitempty"`  // none of the voter's tools worked
 }
 
 // Counts reports whether the vote moves the worker's position.
-func (b Ballot) Counts() bool { return b.Quoted && (b.Verdict == Confirm || b.Verdict == Refute) }
+func (b Ballot) Counts() bool {
+	return b.Quoted && !b.Blind && (b.Verdict == Confirm || b.Verdict == Refute)
+}
 
 // CheckpointPhase names a milestone.
 type CheckpointPhase string

@@ -103,6 +103,8 @@ func (r *Record) Next() string {
 		return "synod watch " + r.ID
 	case !r.State.Settled():
 		return r.Command
+	case r.stoppedByBlindness():
+		return "synod doctor"
 	case (r.Type == TypeFix || r.Type == TypeSupervise) && r.Commit != "":
 		return "synod apply " + r.ID
 	case r.Plan != nil && r.Type != TypeFix:
@@ -112,6 +114,12 @@ func (r *Record) Next() string {
 	default:
 		return "synod report " + r.ID
 	}
+}
+
+// stoppedByBlindness reports whether a settled run fell short while an agent's tools did not work.
+func (r *Record) stoppedByBlindness() bool {
+	fellShort := r.State == Incomplete || r.Gate != ""
+	return fellShort && r.Gate != GatePassed && r.HasBlindAnswer()
 }
 
 func (r *Record) nextBuildStep() string {
@@ -148,6 +156,26 @@ func (r *Record) Spending(seats ...string) Spending {
 		}
 	}
 	return total
+}
+
+// ToolUse sums the tool calls of the named seats, or of all. It is nil if no call has counted them.
+func (r *Record) ToolUse(seats ...string) *ToolUse {
+	var total *ToolUse
+	for _, d := range r.Dispatches {
+		if d.Tools == nil || len(seats) > 0 && !slices.Contains(seats, d.Worker) {
+			continue
+		}
+		if total == nil {
+			total = &ToolUse{}
+		}
+		*total = total.Plus(*d.Tools)
+	}
+	return total
+}
+
+// HasBlindAnswer reports whether the result rests on an agent none of whose tools worked.
+func (r *Record) HasBlindAnswer() bool {
+	return slices.ContainsFunc(r.Dispatches, func(d Dispatch) bool { return d.Blind })
 }
 
 // Awaited lists the questions that a seat is waiting for.
@@ -250,6 +278,12 @@ type Dispatch struct {
 	Usage     *Usage    `json:"usage"`
 	StartedAt time.Time `json:"startedAt"`
 	EndedAt   time.Time `json:"endedAt"`
+	// Tools is nil if the counts are unknown. ToolProblem is the error of the first tool call that did not work.
+	Tools       *ToolUse `json:"tools,omitempty"`
+	ToolProblem string   `json:"toolProblem,omitempty"`
+	Commands    Commands `json:"commands,omitempty"`
+	// Blind marks an answer that the run had to take although none of the agent's tools worked.
+	Blind bool `json:"blind,omitempty"`
 }
 
 // DispatchError says why a call gave no usable answer.

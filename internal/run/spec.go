@@ -128,6 +128,8 @@ type Policy struct {
 	Backoff  time.Duration `json:"backoff"`
 	Deadline time.Duration `json:"deadline,omitempty"`
 	OnLimit  LimitPolicy   `json:"onLimit,omitempty"`
+	// Patience is how long one request waits out overload and rate limits. Runs of earlier releases have none.
+	Patience time.Duration `json:"patience,omitempty"`
 	Grouping Grouping      `json:"grouping"`
 	Repro    bool          `json:"repro,omitempty"`
 	FailOn   Severity      `json:"failOn,omitempty"`
@@ -136,7 +138,7 @@ type Policy struct {
 	Strict  bool `json:"strict,omitempty"`
 	// In an Unattended run no question blocks, the recommended plan is approved, and a missing login is final.
 	Unattended bool `json:"unattended,omitempty"`
-	// In a CI run nothing waits: what would need a person fails it.
+	// In a CI run only congestion is waited for: what would need a person fails it.
 	CI bool `json:"ci,omitempty"`
 	// Post publishes a review on its pull request. Handoff ends the run with one, of the stages in Group or else of all.
 	Post    bool     `json:"post,omitempty"`

@@ -126,6 +126,8 @@ type AuditEntry struct {
 	Outcome  AuditOutcome `json:"outcome"`
 	// Step is where a failed one broke down.
 	Step Step `json:"step,omitempty"`
+	// Blind means that none of the auditor's tools worked, so the audit counts only against the work.
+	Blind bool `json:"blind,omitempty"`
 }
 
 // Step is one of the steps of a call.

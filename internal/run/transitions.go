@@ -39,6 +39,11 @@ func (p *Progress) Complete() bool {
 	return !p.Partial && !slices.ContainsFunc(p.Gaps, func(g Gap) bool { return g.Call.Kind.Judges() })
 }
 
+// AnsweredBlind reports whether the call gave its answer with no tool that worked.
+func (p *Progress) AnsweredBlind(call CallKey) bool {
+	return slices.ContainsFunc(p.Gaps, func(g Gap) bool { return g.Blind && g.Call == call })
+}
+
 // Claims lists everything that the analysers raised.
 func (p *Progress) Claims() []Claim {
 	var claims []Claim

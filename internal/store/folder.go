@@ -66,6 +66,8 @@ const (
 	LeaseFile   = "checkout.txt"
 	// SeatFile names the stand-in that made the call.
 	SeatFile = "seat.json"
+	// CommandsFile says which commands the agent could run, if synod knows.
+	CommandsFile = "commands.txt"
 	// OverBudgetFile says why the call was stopped.
 	OverBudgetFile = "over-budget"
 )

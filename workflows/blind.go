@@ -1,0 +1,61 @@
+package workflows
+
+import (
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// An agent is blind if it tried its tools and none of them worked. What it objects to is kept, but it passes nothing.
+
+// blindAnswer is an answer that is held while its agent gets one more turn to try its tools.
+type blindAnswer struct {
+	call  run.CallKey
+	reply run.Reply
+}
+
+// isBlind judges all the turns of a request together. A call that is meant to have no tools is never blind.
+func isBlind(ctx workflow.Context, e *errand) bool {
+	if e.call.Kind.Access() == run.AccessNone || !e.tools.Blind() {
+		return false
+	}
+	return workflow.GetVersion(ctx, "notice-blind-seats", workflow.DefaultVersion, 1) == 1
+}
+
+// takeAnswer accepts the answer of the errand's last call. A blind one leaves a gap, and loses its power to approve.
+func (c *conductor) takeAnswer(e *errand, blind bool) {
+	e.blind = blind
+	c.Gaps = slices.DeleteFunc(c.Gaps, func(g run.Gap) bool { return g.Blind && g.Call.SameRequest(e.call) })
+	if !blind {
+		return
+	}
+	c.Gaps = append(c.Gaps, run.Gap{Call: e.call, Missed: e.matter.Cases, Blind: true})
+	e.reply.Review.Satisfied, e.reply.Review.Blind = nil, true
+	for i := range e.reply.Ballots {
+		e.reply.Ballots[i].Blind = true
+	}
+	c.changed()
+}
+
+// keepBlindAnswer goes back to the held answer after the extra turn gave none, and reports whether it could.
+// It cannot if the agent may have changed files since.
+func (c *conductor) keepBlindAnswer(e *errand, held *blindAnswer) bool {
+	if held == nil || e.call.Kind.Access() == run.AccessWrite || e.code == run.CodeViolation {
+		return false
+	}
+	e.call, e.reply, e.code = held.call, held.reply, ""
+	c.takeAnswer(e, true)
+	return true
+}
+
+// blindVerifiers is the reason why an undecidable commit is not verified.
+const blindVerifiers = "no verifier had a tool that worked"
+
+// undecidable reports whether nothing stands against the commit, but only blind verifiers have judged it.
+func (b builder) undecidable() bool {
+	standing := b.standing()
+	objections := len(standing.Failing) + len(standing.Failed) + standing.Serious
+	return objections == 0 && b.Build.ReviewedBlind()
+}

@@ -1,0 +1,103 @@
+package workflows
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/run"
+)
+
+var (
+	blind   = run.Outcome{Tools: run.ToolUse{Calls: 2, Denied: 1, Failed: 1}}
+	sighted = run.Outcome{Tools: run.ToolUse{Calls: 2, Failed: 1}}
+)
+
+func TestABlindReviewerGetsOneMoreTurnAndPassesNothing(t *testing.T) {
+	const again, nudge = run.AfterInterruption, run.AfterBlindAnswer
+	failing := func(o run.Outcome, code run.ErrorCode) run.Outcome { o.Code = code; return o }
+	for name, test := range map[string]struct {
+		turns   []run.Outcome
+		sequels []run.Sequel
+		// kept is the attempt whose answer is taken.
+		kept int
+		gate run.Gate
+	}{
+		"it needs no tool":      {[]run.Outcome{{}}, nil, 1, run.GatePassed},
+		"one tool works":        {[]run.Outcome{sighted}, nil, 1, run.GatePassed},
+		"the next turn sees":    {[]run.Outcome{blind, sighted}, []run.Sequel{nudge}, 2, run.GatePassed},
+		"it stays blind":        {[]run.Outcome{blind, blind}, []run.Sequel{nudge}, 2, run.GateUndecided},
+		"it does not try again": {[]run.Outcome{blind, {}}, []run.Sequel{nudge}, 2, run.GateUndecided},
+		"the next turn is late": {
+			[]run.Outcome{blind, failing(sighted, run.CodeTimeout)}, []run.Sequel{nudge}, 1, run.GateUndecided,
+		},
+		"an earlier turn saw": {
+			[]run.Outcome{failing(sighted, run.CodeFailed), blind}, []run.Sequel{again}, 2, run.GatePassed,
+		},
+		"an earlier turn did not": {
+			[]run.Outcome{failing(blind, run.CodeFailed), {}, {}}, []run.Sequel{again, nudge}, 3, run.GateUndecided,
+		},
+		"only the agent before its fallback saw": {
+			[]run.Outcome{failing(sighted, run.CodeUsageLimit), blind, blind},
+			[]run.Sequel{again, nudge}, 3, run.GateUndecided,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench()
+			var sequels []run.Sequel
+			b.outcome = func(call run.Call) run.Outcome {
+				if call.Key.Worker != "a" {
+					return sighted
+				}
+				if call.Sequel != "" {
+					sequels = append(sequels, call.Sequel)
+				}
+				return test.turns[call.Key.Attempt-1]
+			}
+			in := input(run.Policy{FailOn: run.High})
+			in.Seats[0].Fallback = "other"
+			b.ExecuteWorkflow(Deliberate, in)
+			require.NoError(t, b.GetWorkflowError())
+			require.Equal(t, test.sequels, sequels)
+			require.Equal(t, test.gate, consensus.Gate(b.final, in.Policy))
+			kept := b.final.Analyses[0].Call
+			require.Equal(t, run.CallKey{Worker: "a", Kind: run.KindInitial, Attempt: test.kept}, kept)
+			require.Equal(t, test.gate == run.GateUndecided, b.final.AnsweredBlind(kept))
+		})
+	}
+}
+
+func TestBlindVotersDismissNothing(t *testing.T) {
+	for voters, want := range map[run.Outcome]run.FindingStatus{sighted: run.Refuted, blind: run.Unverified} {
+		b := newBench()
+		b.outcome = func(call run.Call) run.Outcome {
+			if call.Key.Kind == run.KindReverify {
+				return voters
+			}
+			return sighted
+		}
+		b.reply = func(call run.Call) run.Reply {
+			if call.Key.Kind == run.KindInitial && call.Key.Worker == "a" {
+				return run.Reply{Claims: []run.Claim{{ID: "f", Worker: "a", Severity: run.High}}}
+			}
+			return run.Reply{Ballots: []run.Ballot{{Case: "f", Verdict: run.Refute, Quoted: true}}}
+		}
+		in := input(run.Policy{})
+		in.Seats = append(in.Seats, run.Seat{Name: "c", Role: run.Worker})
+		b.ExecuteWorkflow(Deliberate, in)
+		require.Equal(t, want, consensus.Status(b.final.Cases[0]))
+		require.Equal(t, voters == sighted, b.final.Complete())
+	}
+}
+
+func TestOnlyBlindVerifiersLeaveTheStagesUndecided(t *testing.T) {
+	verified := run.Node{Run: "r", State: run.StageVerified}
+	failed := run.Node{Run: "r", State: run.StageFailed}
+	blocked := run.Node{Run: "r", State: run.StageBlocked}
+	undecided := run.Node{Run: "r", State: run.StageFailed, Undecided: true}
+	require.Equal(t, run.GatePassed, stagesGate([]run.Node{verified, {Run: "earlier", State: run.StageFailed}}, "r"))
+	require.Equal(t, run.GateUndecided, stagesGate([]run.Node{verified, undecided, blocked}, "r"))
+	require.Equal(t, run.GateFailed, stagesGate([]run.Node{undecided, failed}, "r"))
+	require.Equal(t, run.GateFailed, stagesGate([]run.Node{verified, blocked}, "r"))
+}

@@ -1,0 +1,66 @@
+package workflows
+
+import (
+	"cmp"
+	"time"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// slowestRetry is the longest pause between two calls to a provider that is overloaded or rate limited.
+const slowestRetry = time.Minute
+
+// patience is how much of the policy's patience one request has used up.
+type patience struct {
+	waits int
+	spent time.Duration
+}
+
+// patient is false for a run that was started by a release which did not wait out overload and rate limits.
+func (c *conductor) patient(ctx workflow.Context) bool {
+	return c.in.Policy.Patience > 0 && workflow.GetVersion(ctx, "patience", workflow.DefaultVersion, 1) == 1
+}
+
+// waitOutCongestion waits if the last call met overload or a rate limit, and reports whether it did.
+// Once the patience is used up, those are handled like any other server error or usage limit.
+func (c *conductor) waitOutCongestion(ctx workflow.Context, e *errand) bool {
+	if e.congestion == "" || !c.patient(ctx) {
+		return false
+	}
+	used := &e.patience
+	if used.waits > 0 {
+		// A CLI retries by itself for minutes, which is waiting too.
+		used.spent += e.wasted
+	}
+	left := c.in.Policy.Patience - used.spent
+	var demanded time.Duration
+	if !e.retryAt.IsZero() {
+		demanded = e.retryAt.Sub(now(ctx))
+	}
+	if left <= 0 || demanded > left {
+		return false
+	}
+	first := cmp.Or(c.in.Policy.Backoff, time.Second)
+	backoff := doubled(first, used.waits, max(first, slowestRetry))
+	length := min(max(backoff, demanded), left)
+	used.waits++
+	used.spent += length
+	e.sequel = run.AfterInterruption
+	c.waitFor(ctx, run.Wait{For: run.ForLimit, Cause: e.congestion, Worker: e.seat.Name, Until: now(ctx).Add(length)})
+	return true
+}
+
+// charge counts a call against the budget.
+func (c *conductor) charge(ctx workflow.Context, seat run.Seat, outcome run.Outcome) {
+	if !c.Budget.Set() || seat.Runner == run.RunnerNative { // the calling agent pays its own way
+		return
+	}
+	// Its usage would count as unknown, and that stops every further call.
+	refused := outcome.Code == run.CodeServer && outcome.Usage == nil && !outcome.Worked()
+	if refused && c.patient(ctx) {
+		return
+	}
+	c.post(ctx, run.Notice{Charge: &outcome})
+}
