@@ -10,6 +10,7 @@ import (
 	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/tools"
 	"github.com/synod/synod/internal/workspace"
 )
 
@@ -42,6 +43,9 @@ func (a *Activities) Audit(ctx context.Context, in run.Call) (bool, error) {
 func (c *call) audit(ctx context.Context, checkout workspace.Checkout) (audit workspace.Audit, err error) {
 	if !checkout.Holds(c.Commit) {
 		return audit, errors.Join(fmt.Errorf("the checkout was %w", errLost), c.explain("its checkout was gone before it could be audited"))
+	}
+	if err := tools.Settle(ctx, c.file(store.CommandsDir)); err != nil {
+		return audit, err
 	}
 	if c.Key.Kind.Access() == run.AccessWrite {
 		audit, err = c.auditWriter(ctx, workspace.Workshop{Checkout: checkout})

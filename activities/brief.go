@@ -10,6 +10,7 @@ import (
 
 	"github.com/synod/synod/internal/answer"
 	"github.com/synod/synod/internal/prompt"
+	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
@@ -32,17 +33,19 @@ type commandInput struct {
 }
 
 // brief writes the call's prompt, and returns the same matter as data.
-func (c *call) brief(ctx context.Context, form answer.Form, dir string, resumed bool) (json.RawMessage, error) {
+func (c *call) brief(ctx context.Context, form answer.Form, request provider.Request) (json.RawMessage, error) {
+	resumed := request.Session != "" && !request.Fork
 	templates, errTemplates := store.GetJSON[prompt.Templates](c.folder, c.spec.Templates)
 	docket, errDocket := store.GetJSON[run.Docket](c.folder, c.Docket)
 	data := prompt.Data{
 		Docket: docket, Title: c.spec.Type.Title, Directives: c.spec.Directives, Scope: c.spec.Scope, Results: c.results(),
 		Scratch: c.scratch(), Schema: string(form.StrictSchema()),
 		Repro: c.spec.Policy.Repro, Unattended: c.spec.Policy.Unattended, Sequel: c.Sequel, Resumed: resumed,
-		Writes: c.Key.Kind.Access() == run.AccessWrite,
+		Writes:   c.Key.Kind.Access() == run.AccessWrite,
+		Commands: request.Commands(c.adapter.Capabilities()), Libraries: request.Libraries,
 	}
 	if adopted := c.adopted(); adopted != nil && !resumed {
-		data.Moved = &prompt.Move{From: adopted.Dir, To: dir}
+		data.Moved = &prompt.Move{From: adopted.Dir, To: request.Checkout}
 	}
 	if c.Key.Kind.Analyses() {
 		c.addDuties(&data)
@@ -52,6 +55,9 @@ func (c *call) brief(ctx context.Context, form answer.Form, dir string, resumed 
 		data.Problem = string(problem)
 	}
 	if err := errors.Join(errTemplates, errDocket, c.addDocuments(&data), c.addChange(&data), c.addWork(ctx, &data)); err != nil {
+		return nil, err
+	}
+	if err := c.addBaseFiles(ctx, &data); err != nil {
 		return nil, err
 	}
 	rendered, err := templates.Render(c.Key.Kind, data)
@@ -160,6 +166,16 @@ func (c *call) addWork(ctx context.Context, data *prompt.Data) error {
 		return err
 	}
 	return store.Write(data.Change.OverflowFile, []byte(overflow))
+}
+
+// addBaseFiles gives a reader that cannot run git the changed files as they were before.
+func (c *call) addBaseFiles(ctx context.Context, data *prompt.Data) error {
+	hasBase := data.Change != nil && data.Change.Tagged
+	if !hasBase || data.Commands != run.CommandsNone || c.Key.Kind.Access() != run.AccessRead {
+		return nil
+	}
+	data.Change.BaseDir = filepath.Join(c.scratch(), workspace.BaseTag)
+	return workspace.Open(c.spec.Repository).WriteBaseFiles(ctx, c.Base, c.Commit, data.Change.BaseDir)
 }
 
 // handOver copies a frozen file into the seat's scratch folder, where its agent may read.

@@ -3,11 +3,9 @@ package activities
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 
-	"github.com/synod/synod/internal/answer"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/provider"
@@ -114,84 +112,6 @@ func (a *Activities) Dispatch(ctx context.Context, in run.Call) (bool, error) {
 	})
 }
 
-func (a *Activities) define(ctx context.Context, c *call) error {
-	if c.Key.Kind.Access() != run.AccessWrite && !c.Furnished { // the others are admitted with their set-up
-		if err := a.admit(ctx, c.folder); err != nil {
-			return err
-		}
-	}
-	checkout, err := a.seatCheckout(ctx, c)
-	if err != nil {
-		return fmt.Errorf("prepare a checkout: %w", err)
-	}
-	request, err := c.request(ctx, checkout.Work())
-	if err != nil {
-		return err
-	}
-	if err := c.noteCommands(request); err != nil {
-		return err
-	}
-	invocation, err := c.adapter.Invoke(request)
-	if c.StandIn != nil {
-		err = cmp.Or(err, store.WriteJSON(c.file(store.SeatFile), c.seat))
-	}
-	if err := errors.Join(err, os.MkdirAll(request.Scratch, store.DirMode), store.Write(c.file(store.LeaseFile), []byte(checkout.Dir()))); err != nil {
-		return err
-	}
-	job := proc.Job{
-		Argv: invocation.Argv, Dir: cmp.Or(invocation.Dir, checkout.Work()), Stdin: c.file(store.PromptFile), Manual: c.native(), Host: c.host,
-		EnvFile: c.folder.Env(), MoreEnvFile: c.folder.ProviderEnv(c.seat.Provider), Unset: request.Provider.Unset, Set: append(invocation.Env, "SYNOD_SCRATCH="+request.Scratch),
-		Limits: c.spec.LimitsOf(c.Key.Kind), StopFile: c.folder.Path(store.StopFile),
-	}
-	if c.Time > 0 {
-		job.Limits.Timeout = min(job.Limits.Timeout, c.Time)
-	}
-	for _, gate := range []proc.Gate{{Dir: a.Home.Path("gates", "of-"+c.seat.Provider), Width: request.Provider.MaxCalls}, {Dir: a.Home.Path("gates", "all"), Width: c.spec.MaxCalls}} {
-		if gate.Width > 0 && !job.Manual {
-			job.Gates = append(job.Gates, gate)
-		}
-	}
-	if invocation.Prompt != "" {
-		job.Stdin = c.file(store.StdinFile)
-		err = errors.Join(os.MkdirAll(job.Dir, store.DirMode), store.Write(job.Stdin, []byte(invocation.Prompt)))
-	}
-	if err == nil && !job.Manual && !c.adapter.Capabilities().Sandboxed {
-		job.Fence, err = a.fence(ctx, c.spec, checkout, request.Scratch, c.job)
-	}
-	if err != nil {
-		return err
-	}
-	if job.Fence != nil {
-		job.Fence.Shared, job.Fence.Guarded = append(job.Fence.Shared, invocation.State...), invocation.Guarded
-		job.Fence.Lent = append(job.Fence.Lent, job.Argv[0], invocation.Dir)
-	}
-	return c.job.Define(job)
-}
-
-// request writes the call's prompt, and says all that its adapter needs to know.
-func (c *call) request(ctx context.Context, checkout string) (request provider.Request, err error) {
-	before, errBefore := c.predecessor()
-	shell, errShell := c.shell()
-	form := answer.For(c.spec, c.Key.Kind)
-	input, errBrief := c.brief(ctx, form, checkout, before.Session != "")
-	if err := cmp.Or(errBefore, errShell, errBrief, c.repeatUnheard(before)); err != nil {
-		return request, err
-	}
-	prompt, err := os.ReadFile(c.file(store.PromptFile))
-	request = provider.Request{
-		Run: c.Run, Key: c.Key, Seat: c.seat, Provider: c.spec.Providers[c.seat.Provider], Session: before.Session, Grant: run.GrantFull,
-		Schema: form.Schema(), StrictSchema: form.StrictSchema(), Input: input, Prompt: string(prompt),
-		Folder: string(c.job), Checkout: checkout, Scratch: c.scratch(), Elsewhere: c.scratch() + ".start", Shell: shell,
-	}
-	if c.Key.Kind == run.KindExecute && c.spec.Works.Adopted != nil {
-		request.Grant = c.spec.Works.Adopted.Grant
-	}
-	if adopted := c.adopted(); adopted != nil && before.Session == "" {
-		request.Session, request.Fork = adopted.ID, true
-	}
-	return request, err
-}
-
 // shell is the environment of the call's CLI.
 func (c *call) shell() (proc.Environment, error) {
 	shell, errShell := store.ReadJSON[proc.Environment](c.folder.Env())
@@ -219,16 +139,4 @@ func (a *Activities) seatCheckout(ctx context.Context, c *call) (workspace.Check
 		return checkout, err
 	}
 	return checkout, checkout.PrepareFor(ctx, c.Run, c.Commit, c.Base)
-}
-
-// repeatUnheard puts the last attempt's prompt in place of this one's, if that never reached the conversation.
-func (c *call) repeatUnheard(before provider.Transcript) error {
-	if !before.Unheard || before.Session == "" || c.Sequel != run.AfterInterruption {
-		return nil
-	}
-	unheard, err := os.ReadFile(c.before(store.PromptFile))
-	if err != nil {
-		return err
-	}
-	return store.Write(c.file(store.PromptFile), unheard)
 }

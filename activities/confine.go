@@ -30,7 +30,7 @@ func (a *Activities) fence(ctx context.Context, spec *run.Spec, checkout workspa
 		return nil, err
 	}
 	fence := proc.Loose(sandbox, shell)
-	fence.Hidden, fence.Own = []string{a.Home.Dir}, []string{checkout.Work(), checkout.AgentGitDir(), scratch}
+	fence.Hidden, fence.Own = []string{a.Home.Dir}, append(checkout.Writable(), scratch)
 	if a.Home.Shared != "" {
 		fence.Hidden = append(fence.Hidden, a.Home.Shared)
 	}

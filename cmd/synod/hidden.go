@@ -4,12 +4,14 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/demo"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/tools"
 	"github.com/synod/synod/worker/daemon"
 )
 
@@ -30,6 +32,15 @@ func hiddenCommands(a *app) []*cobra.Command {
 				daemonctl.Keep(cmd.Context(), home, func(err error) { a.Say("%s", err) })
 			}
 			return err
+		},
+	}, {
+		Use: tools.ServeCommand + " FOLDER", Hidden: true, Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			runner, err := tools.Load(args[0])
+			if err != nil {
+				return err
+			}
+			return tools.Serve(cmd.Context(), runner, &mcp.StdioTransport{})
 		},
 	}, {
 		Use: demo.AgentCommand, Hidden: true, Args: cobra.NoArgs,

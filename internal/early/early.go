@@ -20,11 +20,21 @@ var gcPercent = debug.SetGCPercent(-1)
 func Done() { debug.SetGCPercent(gcPercent) }
 
 func init() {
-	if len(os.Args) != 3 || os.Args[1] != proc.SuperviseCommand {
+	if len(os.Args) != 3 {
 		return
 	}
-	Done()
-	if err := proc.Supervise(proc.Folder(os.Args[2])); err != nil {
+	switch os.Args[1] {
+	case proc.SuperviseCommand:
+		Done()
+		exit(proc.Supervise(proc.Folder(os.Args[2])))
+	case proc.RelayCommand:
+		Done()
+		exit(proc.Relay(os.Args[2], os.Stdin, os.Stdout))
+	}
+}
+
+func exit(err error) {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -59,10 +60,21 @@ type Job struct {
 	// Gates cap how many jobs run at once. The wait counts against no limit either.
 	Gates []Gate `json:"gates,omitempty"`
 	Fence *Fence `json:"fence,omitempty"`
+	// Service is offered to the process for as long as it runs.
+	Service *Service `json:"service,omitempty"`
+	// Ephemeral names files that are removed when the job has ended.
+	Ephemeral []string `json:"ephemeral,omitempty"`
 	// Manual means that there is no process: the job ends when somebody has handed in its output.
 	Manual bool `json:"manual,omitempty"`
 	// Host is the machine of a pool on which it runs.
 	Host string `json:"host,omitempty"`
+}
+
+// Running returns a job that Tight has made without a command, with that command.
+func (j Job) Running(command string) Job {
+	j.Argv = slices.Clone(j.Argv)
+	j.Argv[len(j.Argv)-1] += command
+	return j
 }
 
 // Gate lets Width jobs through at a time, by as many locks in Dir.

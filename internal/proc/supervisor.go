@@ -45,6 +45,11 @@ func Supervise(f Folder) error {
 	s := supervisor{folder: f, job: job, signals: make(chan os.Signal, 1)}
 	signal.Notify(s.signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	exit := s.run()
+	for _, path := range job.Ephemeral {
+		if err := store.Remove(path); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+		}
+	}
 	// On a full disk, giving up would lose the exit status of a call that has been paid for.
 	for err = store.WriteJSON(f.path(exitFile), exit); store.Full(err); err = store.WriteJSON(f.path(exitFile), exit) {
 		time.Sleep(time.Second)
@@ -86,6 +91,9 @@ func (s *supervisor) run() Exit {
 		// A short path, since one for a socket must be.
 		temp, err = os.MkdirTemp("/tmp", "synod-")
 		defer func() { _ = store.RemoveAll(temp) }()
+	}
+	if err == nil && s.job.Service != nil {
+		err = s.job.Service.listen(env)
 	}
 	if err != nil {
 		return Exit{Ending: Lost, Detail: err.Error()}
@@ -267,6 +275,9 @@ func (s *supervisor) await(ended <-chan Exit) Exit {
 		} else if now != printed {
 			printed, silent = now, 0
 			s.scrub()
+		}
+		if s.job.Service.busy() {
+			silent = 0
 		}
 		switch {
 		case s.told():

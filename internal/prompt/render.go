@@ -36,6 +36,9 @@ type Data struct {
 	Unattended bool
 	// Writes means that the agent is to change its checkout.
 	Writes bool
+	// Commands says what the agent can run, and Libraries what it can read beside its checkout.
+	Commands  run.Commands
+	Libraries []run.Library
 
 	// Sequel says why the call follows another, and Problem what was wrong with that one's answer.
 	Sequel  run.Sequel
@@ -63,6 +66,8 @@ type Change struct {
 	Excluded     []string
 	Overflow     []string
 	OverflowFile string
+	// BaseDir holds the changed files as they were before, for an agent that cannot run git.
+	BaseDir string
 }
 
 // Disputed reports whether some finding comes with arguments.
@@ -138,6 +143,7 @@ func (t Templates) rehearse() error {
 		Directives: []string{"-"}, Scope: []string{"-"}, Guidance: []Text{{}}, Inputs: []Text{{}, {File: "-"}},
 		Change:  &Change{Excluded: []string{"-"}, Overflow: []string{"-"}},
 		Results: []run.Result{{}}, Rules: []run.Rule{{}}, Earlier: []run.Item{{}}, Lens: "-", Repro: true, Sequel: run.AfterInvalidAnswer,
+		Commands: run.CommandsSandboxed, Libraries: []run.Library{{}},
 	}
 	for _, kind := range run.Kinds {
 		for _, data := range []Data{full, {Change: &Change{}}, {Resumed: true}, {Moved: &Move{}, Sequel: run.AfterTurn}, {Resumed: true, Sequel: run.AfterTurn}} {

@@ -93,7 +93,7 @@ func (codex) Invoke(r Request) (Invocation, error) {
 	}
 	// A resumed thread forgets every flag that is not given again, and they must come first.
 	argv = slices.Concat(argv, r.Provider.Args, option(sequel, r.Session), []string{"-"})
-	return Invocation{Argv: argv}, store.Write(schema, r.StrictSchema)
+	return Invocation{Argv: argv, OwnSandbox: true}, store.Write(schema, r.StrictSchema)
 }
 
 type codexEvent struct {

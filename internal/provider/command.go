@@ -36,6 +36,9 @@ type CommandRequest struct {
 	Access run.Access      `json:"access"`
 	Schema json.RawMessage `json:"schema"`
 	Input  json.RawMessage `json:"input"`
+	// ToolServer is the command line of a stdio MCP server that runs a reader's commands in a sandbox.
+	ToolServer []string      `json:"toolServer,omitempty"`
+	Libraries  []run.Library `json:"libraries,omitempty"`
 }
 
 // commandTools is a command provider's own account of its tool calls.
@@ -69,6 +72,7 @@ func (command) Invoke(r Request) (Invocation, error) {
 		store.WriteJSON(path, CommandRequest{
 			Run: r.Run, CallKey: r.Key, Model: r.Seat.Model, Effort: r.Seat.Effort,
 			Access: r.Key.Kind.Access(), Schema: r.Schema, Input: r.Input,
+			ToolServer: r.ToolServer, Libraries: r.Libraries,
 		})
 }
 

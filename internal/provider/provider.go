@@ -113,6 +113,8 @@ type Invocation struct {
 	State, Guarded []string
 	// Ephemeral are files of the call's folder that may hold the user's secrets. They are removed when the CLI has ended.
 	Ephemeral []string
+	// OwnSandbox means that the CLI confines its commands itself, which it cannot do inside synod's sandbox.
+	OwnSandbox bool
 }
 
 // Transcript is what a call's stream says.

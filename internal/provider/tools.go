@@ -2,6 +2,7 @@ package provider
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
@@ -13,6 +14,9 @@ const (
 	ToolServerName = "sandbox"
 	RunTool        = "run"
 )
+
+// MaxCommandTime is the longest time for which that tool runs one command.
+const MaxCommandTime = 10 * time.Minute
 
 // maxToolProblem bounds the error of a tool call that a transcript keeps.
 const maxToolProblem = 300

@@ -64,6 +64,8 @@ const (
 	// ChangesFile is what a writer did, whatever became of it.
 	ChangesFile = "changes.patch"
 	LeaseFile   = "checkout.txt"
+	// CommandsDir has a folder for each command that a reader ran through synod.
+	CommandsDir = "commands"
 	// SeatFile names the stand-in that made the call.
 	SeatFile = "seat.json"
 	// CommandsFile says which commands the agent could run, if synod knows.

@@ -89,9 +89,9 @@ func (c Checkout) rehash(ctx context.Context, commit string, found differences) 
 
 // agentHead reads files instead of asking git, which would obey the agent's configuration.
 func (c Checkout) agentHead() string {
-	head := strings.TrimSpace(readSmall(c.path(agentGitDir, "HEAD")))
+	head := strings.TrimSpace(readSmall(filepath.Join(c.AgentGitDir(), "HEAD")))
 	if ref, symbolic := strings.CutPrefix(head, "ref: "); symbolic && filepath.IsLocal(ref) {
-		return strings.TrimSpace(readSmall(c.path(agentGitDir, ref)))
+		return strings.TrimSpace(readSmall(filepath.Join(c.AgentGitDir(), ref)))
 	}
 	return head
 }

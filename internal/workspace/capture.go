@@ -89,7 +89,7 @@ func leftOut(found differences, kept []string, m manifest, entries []entry) []st
 // misdeeds catches a switch to a branch or to another commit of the project. The agent's own commits are unknown to it.
 func (w Workshop) misdeeds(ctx context.Context, commit string) []string {
 	var violations []string
-	head := strings.TrimSpace(readSmall(w.path(agentGitDir, "HEAD")))
+	head := strings.TrimSpace(readSmall(filepath.Join(w.AgentGitDir(), "HEAD")))
 	if head != commit {
 		if _, known := w.source.git.Commit(ctx, head); known || len(head) != len(commit) || strings.HasPrefix(head, "ref:") {
 			violations = append(violations, "HEAD")

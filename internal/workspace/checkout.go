@@ -13,7 +13,11 @@ import (
 )
 
 const (
-	agentGitDir  = "agent.git"
+	// Claude Code runs git only where the git directory is named .git and lies outside the working tree.
+	agentDir    = "agent"
+	agentGitDir = agentDir + "/.git"
+	// formerGitDir is where format 1 kept it. A call that began then is audited there.
+	formerGitDir = "agent.git"
 	auditGitDir  = "audit.git"
 	manifestFile = "manifest"
 	// vouchedFile names the run whose audit was the last thing to happen in the checkout.
@@ -42,7 +46,17 @@ func (c Checkout) Dir() string { return c.dir }
 func (c Checkout) Work() string { return c.path("work") }
 
 // AgentGitDir is the git directory to which the working tree points.
-func (c Checkout) AgentGitDir() string { return c.path(agentGitDir) }
+func (c Checkout) AgentGitDir() string {
+	if store.Exists(c.path(formerGitDir)) {
+		return c.path(formerGitDir)
+	}
+	return c.path(agentGitDir)
+}
+
+// Writable lists the folders that a process in the checkout may change. The git directory can be replaced within them.
+func (c Checkout) Writable() []string {
+	return []string{c.Work(), c.path(agentDir), c.path(formerGitDir)}
+}
 
 func (c Checkout) path(names ...string) string { return filepath.Join(c.dir, filepath.Join(names...)) }
 
@@ -161,7 +175,9 @@ func (s Source) ObjectsDir() string { return filepath.Join(s.GitDir, "objects") 
 // resetAgentGit starts afresh for every call, so that no setting or ref outlasts one.
 func (c Checkout) resetAgentGit(commit, base string) error {
 	pointer := filepath.Join(c.Work(), ".git")
-	if err := errors.Join(store.RemoveAll(c.AgentGitDir()), store.RemoveAll(pointer)); err != nil {
+	_ = os.Chmod(c.path(agentDir), store.DirMode) // an agent may have locked it; if it is missing, it is made below
+	err := errors.Join(store.RemoveAll(c.path(formerGitDir)), store.RemoveAll(c.path(agentGitDir)), store.RemoveAll(pointer))
+	if err != nil {
 		return err
 	}
 	if err := c.initGit(agentGitDir, commit); err != nil {
@@ -196,5 +212,5 @@ func (c Checkout) remove(paths []string) error {
 // Discard removes the checkout's files; the next Prepare rebuilds it.
 func (c Checkout) Discard() error {
 	return errors.Join(store.Remove(c.path(manifestFile)), store.RemoveAll(c.Work()),
-		store.RemoveAll(c.AgentGitDir()), store.RemoveAll(c.path(auditGitDir)))
+		store.RemoveAll(c.path(agentDir)), store.RemoveAll(c.path(formerGitDir)), store.RemoveAll(c.path(auditGitDir)))
 }

@@ -70,7 +70,7 @@ func (m manifest) extra(path string) bool {
 // a file and never writes into one, so that shows. It uses gob, since file names need not be valid UTF-8.
 func writeManifest(path, root string, m, unchanged manifest) error {
 	var collecting sync.Mutex
-	m.folders, m.Files = nil, nil
+	m.folders = nil
 	err := walk(root, func(dir openFolder) (enter []string, err error) {
 		f := unchanged.folder(dir.path)
 		if f.Own != dir.own {
@@ -87,9 +87,17 @@ func writeManifest(path, root string, m, unchanged manifest) error {
 		return enter, err
 	})
 	slices.SortFunc(m.folders, func(a, b folder) int { return strings.Compare(a.Path, b.Path) })
+	if err != nil {
+		return err
+	}
+	return m.save(path)
+}
+
+func (m manifest) save(path string) error {
+	m.Files = nil
 	var encoded bytes.Buffer
 	encoder := gob.NewEncoder(&encoded)
-	if err := cmp.Or(err, encoder.Encode(m), encoder.Encode(m.folders)); err != nil {
+	if err := cmp.Or(encoder.Encode(m), encoder.Encode(m.folders)); err != nil {
 		return err
 	}
 	return store.Write(path, encoded.Bytes())

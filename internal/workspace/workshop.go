@@ -232,5 +232,5 @@ func (w Workshop) fillSubmodules(ctx context.Context, under string, entries []en
 
 // Stage shows the workshop's commit to a hook as git would before committing it: staged on top of parent.
 func (w Workshop) Stage(parent string) error {
-	return writePlain(w.path(agentGitDir, "HEAD"), parent+"\n")
+	return writePlain(filepath.Join(w.AgentGitDir(), "HEAD"), parent+"\n")
 }

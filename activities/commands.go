@@ -1,0 +1,47 @@
+package activities
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/tools"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// toolSocket is where the call's tool server listens. It is on this machine's own disk, also in a pool.
+func (c *call) toolSocket() string { return filepath.Join(c.scratch()+".tools", "socket") }
+
+// toolServer is the command line by which the CLI reaches the tool server, if this call gets that.
+func (c *call) toolServer(executable string, sandbox run.Confinement) []string {
+	if c.Key.Kind.Access() != run.AccessRead || sandbox.Mechanism == run.Unconfined {
+		return nil
+	}
+	return []string{executable, proc.RelayCommand, c.toolSocket()}
+}
+
+// offerTools lets the agent's job run commands in its checkout, each in a sandbox like a repro command's.
+func (c *call) offerTools(job *proc.Job, request provider.Request, sandbox run.Confinement, checkout workspace.Checkout) error {
+	source := workspace.Open(c.spec.Repository)
+	command := proc.Tight(sandbox, request.Shell, "", checkout.Work())
+	command.Fence.Own = slices.Concat(command.Fence.Own, checkout.Writable(), []string{request.Scratch})
+	command.Fence.Lent = append(command.Fence.Lent, source.ObjectsDir())
+	for _, library := range request.Libraries {
+		command.Fence.Lent = append(command.Fence.Lent, library.Dir)
+	}
+	command.Set = append(command.Set, scratchVariable+"="+request.Scratch)
+	command.StopFile, command.Host = job.StopFile, job.Host
+	runner := tools.Runner{
+		Dir: c.file(store.CommandsDir), Executable: request.Executable, Job: command,
+		Repository: c.spec.Repository, Checkout: checkout.Dir(), Base: c.Base,
+	}
+	service, err := runner.Offer(c.toolSocket())
+	job.Service = service
+	job.Ephemeral = append(job.Ephemeral, service.Socket)
+	job.Fence.Lent = append(job.Fence.Lent, filepath.Dir(service.Socket))
+	job.Fence.Sockets = append(job.Fence.Sockets, service.Socket)
+	return err
+}

@@ -1,0 +1,181 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/synod/synod/internal/answer"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// scratchVariable names the folder in which an agent may write what it likes.
+const scratchVariable = "SYNOD_SCRATCH"
+
+// define prepares a call's checkout and prompt, and stores its job.
+func (a *Activities) define(ctx context.Context, c *call) error {
+	if c.Key.Kind.Access() != run.AccessWrite && !c.Furnished { // the others are admitted with their set-up
+		if err := a.admit(ctx, c.folder); err != nil {
+			return err
+		}
+	}
+	checkout, err := a.seatCheckout(ctx, c)
+	if err != nil {
+		return fmt.Errorf("prepare a checkout: %w", err)
+	}
+	sandbox, err := c.sandbox(ctx)
+	if err != nil {
+		return err
+	}
+	request, err := c.request(ctx, a.Executable, checkout.Work(), sandbox)
+	if err != nil {
+		return err
+	}
+	if err := c.writePrompt(ctx, &request); err != nil {
+		return err
+	}
+	if err := c.noteCommands(request); err != nil {
+		return err
+	}
+	invocation, err := c.adapter.Invoke(request)
+	if err != nil {
+		return err
+	}
+	if err := c.recordPlace(checkout); err != nil {
+		return err
+	}
+	job, err := a.agentJob(c, request, invocation)
+	if err != nil {
+		return err
+	}
+	if request.Confined && !invocation.OwnSandbox {
+		if err := a.confineAgent(ctx, c, &job, checkout, invocation); err != nil {
+			return err
+		}
+	}
+	if job.Fence != nil && len(request.ToolServer) > 0 {
+		if err := c.offerTools(&job, request, sandbox, checkout); err != nil {
+			return err
+		}
+	}
+	return c.job.Define(job)
+}
+
+// sandbox is synod's own, as far as it applies to this call.
+func (c *call) sandbox(ctx context.Context) (run.Confinement, error) {
+	if c.native() {
+		return run.Confinement{Mechanism: run.Unconfined}, nil
+	}
+	shell, err := store.ReadJSON[proc.Environment](c.folder.Env())
+	if err != nil {
+		return run.Confinement{}, err
+	}
+	return confinement(ctx, c.spec, shell)
+}
+
+// request says what the call's adapter needs to know, except for the prompt.
+func (c *call) request(ctx context.Context, executable, checkout string, sandbox run.Confinement) (provider.Request, error) {
+	before, errBefore := c.predecessor()
+	shell, errShell := c.shell()
+	if err := errors.Join(errBefore, errShell); err != nil {
+		return provider.Request{}, err
+	}
+	request := provider.Request{
+		Run: c.Run, Key: c.Key, Seat: c.seat, Provider: c.spec.Providers[c.seat.Provider],
+		Session: before.Session, Grant: run.GrantFull, Shell: shell, Executable: executable,
+		Folder: string(c.job), Checkout: checkout, Scratch: c.scratch(), Elsewhere: c.scratch() + ".start",
+		Confined: sandbox.Mechanism != run.Unconfined, ToolServer: c.toolServer(executable, sandbox),
+	}
+	if c.Key.Kind == run.KindExecute && c.spec.Works.Adopted != nil {
+		request.Grant = c.spec.Works.Adopted.Grant
+	}
+	if adopted := c.adopted(); adopted != nil && before.Session == "" {
+		request.Session, request.Fork = adopted.ID, true
+	}
+	return request, nil
+}
+
+// writePrompt stores the call's prompt, and adds it and the form of the answer to the request.
+func (c *call) writePrompt(ctx context.Context, request *provider.Request) error {
+	form := answer.For(c.spec, c.Key.Kind)
+	input, err := c.brief(ctx, form, *request)
+	if err != nil {
+		return err
+	}
+	if err := c.repeatUnheard(); err != nil {
+		return err
+	}
+	prompt, err := os.ReadFile(c.file(store.PromptFile))
+	request.Prompt, request.Input = string(prompt), input
+	request.Schema, request.StrictSchema = form.Schema(), form.StrictSchema()
+	return err
+}
+
+// repeatUnheard puts the last attempt's prompt in place of this one's, if that never reached the conversation.
+func (c *call) repeatUnheard() error {
+	before, err := c.predecessor()
+	if err != nil || !before.Unheard || before.Session == "" || c.Sequel != run.AfterInterruption {
+		return err
+	}
+	unheard, err := os.ReadFile(c.before(store.PromptFile))
+	if err != nil {
+		return err
+	}
+	return store.Write(c.file(store.PromptFile), unheard)
+}
+
+// recordPlace notes who makes the call and where, for the activities that follow.
+func (c *call) recordPlace(checkout workspace.Checkout) error {
+	if c.StandIn != nil {
+		if err := store.WriteJSON(c.file(store.SeatFile), c.seat); err != nil {
+			return err
+		}
+	}
+	return errors.Join(os.MkdirAll(c.scratch(), store.DirMode), store.Write(c.file(store.LeaseFile), []byte(checkout.Dir())))
+}
+
+// agentJob is the job that runs the CLI, with its limits but without a sandbox.
+func (a *Activities) agentJob(c *call, request provider.Request, invocation provider.Invocation) (proc.Job, error) {
+	job := proc.Job{
+		Argv: invocation.Argv, Dir: cmp.Or(invocation.Dir, request.Checkout), Stdin: c.file(store.PromptFile),
+		EnvFile: c.folder.Env(), MoreEnvFile: c.folder.ProviderEnv(c.seat.Provider),
+		Unset: request.Provider.Unset, Set: append(invocation.Env, scratchVariable+"="+request.Scratch),
+		Limits: c.spec.LimitsOf(c.Key.Kind), StopFile: c.folder.Path(store.StopFile),
+		Manual: c.native(), Host: c.host, Ephemeral: invocation.Ephemeral,
+	}
+	if c.Time > 0 {
+		job.Limits.Timeout = min(job.Limits.Timeout, c.Time)
+	}
+	for _, gate := range []proc.Gate{
+		{Dir: a.Home.Path("gates", "of-"+c.seat.Provider), Width: request.Provider.MaxCalls},
+		{Dir: a.Home.Path("gates", "all"), Width: c.spec.MaxCalls},
+	} {
+		if gate.Width > 0 && !job.Manual {
+			job.Gates = append(job.Gates, gate)
+		}
+	}
+	if invocation.Prompt == "" {
+		return job, nil
+	}
+	job.Stdin = c.file(store.StdinFile)
+	return job, errors.Join(os.MkdirAll(job.Dir, store.DirMode), store.Write(job.Stdin, []byte(invocation.Prompt)))
+}
+
+// confineAgent puts the job in the run's sandbox, in which the CLI can also keep its own state.
+func (a *Activities) confineAgent(ctx context.Context, c *call, job *proc.Job, checkout workspace.Checkout, invocation provider.Invocation) error {
+	fence, err := a.fence(ctx, c.spec, checkout, c.scratch(), c.job)
+	if err != nil {
+		return err
+	}
+	fence.Shared = append(fence.Shared, invocation.State...)
+	fence.Guarded = append(fence.Guarded, invocation.Guarded...)
+	fence.Lent = append(fence.Lent, job.Argv[0], invocation.Dir)
+	job.Fence = fence
+	return nil
+}
