@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/synod/synod/internal/answer"
 	"github.com/synod/synod/internal/proc"
@@ -98,7 +99,15 @@ func (c *call) request(ctx context.Context, executable, checkout string, sandbox
 	if adopted := c.adopted(); adopted != nil && before.Session == "" {
 		request.Session, request.Fork = adopted.ID, true
 	}
-	return request, nil
+	if c.Key.Kind.Access() == run.AccessNone {
+		return request, nil
+	}
+	if c.Key.Kind.Access() == run.AccessWrite {
+		request.Caches = slices.DeleteFunc(proc.Loose(sandbox, shell).Shared, func(dir string) bool { return !store.Exists(dir) })
+	}
+	libraries, err := c.libraries(ctx, checkout)
+	request.Libraries = libraries
+	return request, err
 }
 
 // writePrompt stores the call's prompt, and adds it and the form of the answer to the request.

@@ -18,7 +18,16 @@ func (a *Activities) Rehearse(ctx context.Context, id string, opening plan.Openi
 		return nil, err
 	}
 	return withCall(ctx, a, run.Call{Run: id, Key: key, Docket: docket, Base: build.Base, Commit: build.Head()}, func(c *call) ([]byte, error) {
-		if _, err := c.brief(ctx, answer.For(c.spec, key.Kind), "(its checkout)", false); err != nil {
+		sandbox, err := c.sandbox(ctx)
+		if err != nil {
+			return nil, err
+		}
+		request, err := c.request(ctx, a.Executable, c.spec.Repository.Root, sandbox)
+		if err != nil {
+			return nil, err
+		}
+		request.Checkout = "(its checkout)"
+		if _, err := c.brief(ctx, answer.For(c.spec, key.Kind), request); err != nil {
 			return nil, err
 		}
 		return os.ReadFile(c.file(store.PromptFile))

@@ -26,8 +26,10 @@ func (d *draft) confine(ctx context.Context) error {
 			return fault.Usage("confinement: %q is a relative path", path).Next("start it with / or ~/")
 		}
 	}
-	var missing error
-	if spec.Confinement, missing = Sandbox(ctx, d.Config, d.agentEnv); !d.sandboxSeats() && !spec.Builds() && d.Config.Workspace.Setup == "" && !d.Repro {
+	found, missing := Sandbox(ctx, d.Config, d.agentEnv)
+	spec.Confinement = found
+	needed := d.sandboxSeats()
+	if !needed && !spec.Builds() && d.Config.Workspace.Setup == "" && !d.Repro {
 		return nil // every process brings its own
 	}
 	needs := `sandbox = "required"`
@@ -57,11 +59,14 @@ func (d *draft) sandboxSeats() (needed bool) {
 		return known && adapter.Capabilities().Sandboxed
 	}
 	for i, seat := range d.spec.Seats {
-		if d.spec.Seats[i].Sandbox = d.spec.Confinement.Mechanism; seat.Runner == run.RunnerNative {
-			d.spec.Seats[i].Sandbox = run.Unconfined
-		} else if own(seat.Provider) {
-			d.spec.Seats[i].Sandbox = run.OwnSandbox
+		mechanism := d.spec.Confinement.Mechanism
+		switch {
+		case seat.Runner == run.RunnerNative:
+			mechanism = run.Unconfined
+		case mechanism == run.Unconfined && own(seat.Provider):
+			mechanism = run.OwnSandbox
 		}
+		d.spec.Seats[i].Sandbox = mechanism
 	}
 	for name := range d.spec.Providers {
 		needed = needed || !own(name)

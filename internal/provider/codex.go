@@ -3,29 +3,30 @@ package provider
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
 )
 
 // codex drives the Codex CLI.
 type codex struct{}
 
 func (codex) Capabilities() Capabilities {
-	return Capabilities{Program: Codex, Tested: "0.169.0", Sandboxed: true, ToolsOff: true, Effort: true, KnownTools: true, ReadOnlyShell: true}
+	return Capabilities{
+		Program: Codex, Tested: "0.169.0",
+		Sandboxed: true, ToolsOff: true, Effort: true, KnownTools: true, ReadOnlyShell: true,
+	}
 }
 
 func (codex) Login() string { return "codex login" }
@@ -44,7 +45,7 @@ func (codex) Inspect(ctx context.Context, installed Installation) Setup {
 	data, _ := os.ReadFile(filepath.Join(home, "config.toml"))
 	_ = toml.Unmarshal(data, &config) // codex reports a broken config better than synod could
 	for _, name := range slices.Sorted(maps.Keys(config.Servers)) {
-		if !installed.Inherit {
+		if !installed.Inherit && name != ToolServerName {
 			setup.Args = append(setup.Args, "-c", "mcp_servers."+name+".enabled=false")
 		}
 	}
@@ -54,38 +55,28 @@ func (codex) Inspect(ctx context.Context, installed Installation) Setup {
 	return setup
 }
 
-func (codex) Invoke(r Request) (Invocation, error) {
+// ProbeSandbox runs a command that does nothing in codex's own sandbox.
+func (codex) ProbeSandbox(ctx context.Context, installed Installation) error {
+	said, err := installed.Ask(ctx, installed.Shell, "sandbox", "--", "/bin/sh", "-c", ":")
+	if err == nil {
+		return nil
+	}
+	lines := strings.Split(strings.TrimSpace(said), "\n")
+	return errors.New(cmp.Or(text.Line(lines[len(lines)-1]), err.Error()))
+}
+
+// codexProgressLog makes codex write a short line to stderr for each piece of an answer, with none of its text.
+// Otherwise it prints nothing while an answer streams, and seems stalled.
+const codexProgressLog = "codex_app_server::outgoing_message=trace"
+
+func (c codex) Invoke(r Request) (Invocation, error) {
 	schema := filepath.Join(r.Folder, "schema.json")
-	settings := []string{
-		fmt.Sprintf(`projects={%q={trust_level="untrusted"}}`, r.Checkout),
-		`approval_policy="never"`, "notify=[]", "analytics.enabled=false",
-		// AGENTS.md comes in the prompt, from the base.
-		"project_doc_max_bytes=0",
-		"shell_environment_policy.ignore_default_excludes=false",
-	}
-	disabled := []string{"unbounded_connection_retries"}
-	if !r.Provider.Inherit {
-		settings, disabled = append(settings, "skills.include_instructions=false"), append(disabled, "hooks", "plugins", "apps")
-	}
-	if r.Key.Kind.Access() == run.AccessNone {
-		settings = append(settings, "web_search=disabled", "agents.enabled=false")
-		disabled = append(disabled, "shell_tool", "view_image", "multi_agent")
-	}
-	if r.Seat.Effort != "" {
-		settings = append(settings, "model_reasoning_effort="+r.Seat.Effort)
-	}
-	sandbox := []string{"-s", "read-only"}
-	if r.Key.Kind.Access() == run.AccessWrite && r.Grant == run.GrantFull {
-		sandbox = []string{"-s", "workspace-write", "--add-dir", r.Scratch}
-	}
+	commands := r.Commands(c.Capabilities())
 	argv := slices.Concat(r.Provider.Command, []string{
 		"exec", "--json", "--skip-git-repo-check", "--ignore-rules", "--output-schema", schema,
-	}, sandbox, option("-m", r.Seat.Model))
-	for _, setting := range settings {
+	}, codexSandbox(r, commands), option("-m", r.Seat.Model))
+	for _, setting := range codexSettings(r, commands) {
 		argv = append(argv, "-c", setting)
-	}
-	for _, feature := range disabled {
-		argv = append(argv, "--disable", feature)
 	}
 	sequel := "resume"
 	if r.Fork {
@@ -93,110 +84,73 @@ func (codex) Invoke(r Request) (Invocation, error) {
 	}
 	// A resumed thread forgets every flag that is not given again, and they must come first.
 	argv = slices.Concat(argv, r.Provider.Args, option(sequel, r.Session), []string{"-"})
-	return Invocation{Argv: argv, OwnSandbox: true}, store.Write(schema, r.StrictSchema)
+	state := stateDir(r.Shell, "CODEX_HOME", ".codex")
+	return Invocation{
+		Argv:       argv,
+		Env:        []string{"RUST_LOG=" + cmp.Or(r.Shell.Get("RUST_LOG"), "error") + "," + codexProgressLog},
+		State:      []string{state},
+		Guarded:    below(state, "config.toml", "AGENTS.md", "hooks.json", "rules", "plugins", "packages"),
+		OwnSandbox: commands == run.CommandsReadOnly || !r.Confined,
+	}, errors.Join(ensure(state), store.Write(schema, r.StrictSchema))
 }
 
-type codexEvent struct {
-	Type     string `json:"type"`
-	ThreadID string `json:"thread_id"`
-	Message  string `json:"message"`
-	Item     struct {
-		Type    string `json:"type"`
-		Text    string `json:"text"`
-		Command string `json:"command"`
-	} `json:"item"`
-	Error struct {
-		Message string `json:"message"`
-	} `json:"error"`
-	Usage codexUsage `json:"usage"`
-}
-
-type codexUsage struct {
-	Input  int64 `json:"input_tokens"`
-	Cached int64 `json:"cached_input_tokens"`
-	Output int64 `json:"output_tokens"`
-}
-
-func (u codexUsage) usage() *run.Usage {
-	return run.Usage{InputTokens: u.Input, CachedInputTokens: u.Cached, OutputTokens: u.Output}.Known()
-}
-
-func (codex) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
-	var t Transcript
-	var said tail
-	err := eachEvent(stream, func(e codexEvent) {
-		switch {
-		case e.Type == "thread.started":
-			t.Thread = e.ThreadID
-		case e.Type == "item.completed" && e.Item.Type == "agent_message":
-			t.Session = t.Thread
-			said.add(e.Item.Text + "\n")
-		case e.Type == "item.completed" && (e.Item.Type == "command_execution" || e.Item.Type == "file_change"):
-			t.Session, said = t.Thread, nil
-		case e.Type == "turn.completed":
-			t.Final = true
-			t.Usage = e.Usage.usage()
-			t.Total = t.Usage
-		case e.Type == "turn.failed": // plain error events occur in successful runs too
-			t.Final, t.Message = true, e.Error.Message
-			t.Code, t.RetryAt = codexFailure(t.Message), codexReset(t.Message, time.Now())
-		}
-	})
-	t.Text = string(said)
-	return t, err
-}
-
-var (
-	codexStatus    = regexp.MustCompile(`^(?:unexpected status|exceeded retry limit, last status:) (\d{3})`)
-	unknownModel   = regexp.MustCompile(`(?i)model_not_found|unknown model|model\b.{0,80}(does not exist|not found|not supported)`)
-	codexResetTime = regexp.MustCompile(`again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)`)
-)
-
-// codexFailure goes by the message of the turn.failed event, since that has no code.
-func codexFailure(message string) run.ErrorCode {
-	has := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
+// codexSandbox chooses codex's own sandbox. For an executor it is off inside synod's, where it could not always start.
+// It could not replace synod's either: it opens loopback only with the whole network, and cannot hide the daemon's token.
+func codexSandbox(r Request, commands run.Commands) []string {
+	switch {
+	case commands != run.CommandsAny:
+		return []string{"-s", "read-only"}
+	case r.Confined:
+		return []string{"-s", "danger-full-access"}
 	}
-	switch status := codexStatus.FindStringSubmatch(message); {
-	case unknownModel.MatchString(message):
-		return run.CodeUnknownModel
-	case status != nil:
-		code, _ := strconv.Atoi(status[1])
-		return httpFailure(code)
-	case has("hit your usage limit"):
-		return run.CodeUsageLimit
-	case has("sign in again"):
-		return run.CodeLogin
-	case has("Quota exceeded", "context window", "invalid_request_error"):
-		return run.CodeRejected
-	case has("high demand", "stream disconnected"):
-		return run.CodeServer
-	default:
-		return run.CodeFailed
+	options := []string{"-s", "workspace-write", "--add-dir", r.Scratch}
+	for _, cache := range r.Caches {
+		options = append(options, "--add-dir", cache)
+	}
+	return options
+}
+
+// codexSettings override the user's config. A feature is set with -c, since --disable fails for one that codex lacks.
+func codexSettings(r Request, commands run.Commands) []string {
+	settings := []string{
+		fmt.Sprintf(`projects={%s={trust_level="untrusted"}}`, tomlValue(r.Checkout)),
+		`approval_policy="never"`, "notify=[]", "analytics.enabled=false", "features.unbounded_connection_retries=false",
+		// AGENTS.md comes in the prompt, from the base.
+		"project_doc_max_bytes=0",
+		// Commands get the user's PATH, which a login shell would reset, but no variable that looks like a secret.
+		"allow_login_shell=false", `shell_environment_policy.inherit="all"`, "shell_environment_policy.ignore_default_excludes=false",
+		fmt.Sprint("features.shell_tool=", commands == run.CommandsAny || commands == run.CommandsReadOnly),
+	}
+	if !r.Provider.Inherit {
+		settings = append(settings, "skills.include_instructions=false", "features.hooks=false", "features.plugins=false", "features.apps=false")
+	}
+	if r.Key.Kind.Access() == run.AccessNone {
+		settings = append(settings, "web_search=disabled", "agents.enabled=false", "features.view_image=false", "features.multi_agent=false")
+	}
+	if commands == run.CommandsSandboxed {
+		settings = append(settings, codexToolServer(r.ToolServer)...)
+	}
+	if r.Seat.Effort != "" {
+		settings = append(settings, "model_reasoning_effort="+r.Seat.Effort)
+	}
+	return settings
+}
+
+// codexToolServer starts synod's tool server. codex can read only through that, so it must not go on without.
+func codexToolServer(argv []string) []string {
+	const server = "mcp_servers." + ToolServerName + "."
+	seconds := int(MaxCommandTime.Seconds())
+	return []string{
+		server + "command=" + tomlValue(argv[0]), server + "args=" + tomlValue(argv[1:]),
+		server + "enabled=true", server + "required=true", server + `default_tools_approval_mode="approve"`,
+		fmt.Sprint(server, "startup_timeout_sec=", int(askTimeout.Seconds())),
+		fmt.Sprint(server, "tool_timeout_sec=", 2*seconds), // a command may have to wait for another
+		server + `omit_tools_from=["deferred"]`,            // or the model would have to search for the tool
 	}
 }
 
-// codexReset reads a local time that is cut to the minute, and has no date if that is today's.
-func codexReset(message string, now time.Time) time.Time {
-	const day, clock = "Jan 2, 2006", "3:04 PM"
-	match := codexResetTime.FindStringSubmatch(message)
-	if match == nil {
-		return time.Time{}
-	}
-	at, err := time.ParseInLocation(day+" "+clock, cmp.Or(match[1]+match[2], now.Format(day))+" "+match[3], now.Location())
-	if err != nil {
-		return time.Time{}
-	}
-	return at.Add(time.Minute).UTC()
-}
-
-func (codex) Describe(line []byte) Doing {
-	switch e, _ := decodeEvent[codexEvent](line); e.Type {
-	case "item.started":
-		return Doing{Tool: e.Item.Command}
-	case "item.completed":
-		return Doing{Text: e.Item.Text}
-	default:
-		return Doing{Text: cmp.Or(e.Message, e.Error.Message)}
-	}
+// tomlValue writes strings as JSON, which TOML reads the same.
+func tomlValue[T string | []string](value T) string {
+	encoded, _ := json.Marshal(value) // strings always encode
+	return string(encoded)
 }

@@ -101,6 +101,8 @@ type Request struct {
 	ToolServer []string
 	// Libraries are for the agent to read.
 	Libraries []run.Library
+	// Caches are the package managers' folders, which an executor writes to.
+	Caches []string
 }
 
 // Invocation is a command line, and the variables to add for it. The prompt goes in on stdin.

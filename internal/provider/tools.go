@@ -64,6 +64,9 @@ func (r Request) Commands(can Capabilities) run.Commands {
 	}
 }
 
+// inherits reports whether the CLI is to load the user's own hooks, skills and MCP servers.
+func (r Request) inherits() bool { return r.Provider.Inherit && r.Key.Kind.Access() != run.AccessNone }
+
 // libraryDirs lists the folders outside the checkout that the agent may read.
 func (r Request) libraryDirs() []string {
 	dirs := make([]string, len(r.Libraries))
