@@ -12,8 +12,8 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-// step is one use of a tool. Each CLI has its own name for that tool.
-type step struct {
+// toolStep is one use of a tool. Each CLI has its own name for that tool.
+type toolStep struct {
 	number   int
 	name     string
 	tool     stepTool
@@ -48,7 +48,7 @@ func (m *model) follow(a asked) (t turn, scripted bool) {
 		fields := strings.SplitN(strings.TrimSpace(line), " ", 3)
 		number := len(returned)
 		if number == len(a.results) {
-			return turn{step: &step{number, fields[0], stepTool(fields[1]), a.withFolders(fields[2])}}, true
+			return turn{step: &toolStep{number, fields[0], stepTool(fields[1]), a.withFolders(fields[2])}}, true
 		}
 		returned[fields[0]] = plainText(a.results[number])
 		check(store.Write(m.path("returned", a.vendor, fields[0]), []byte(returned[fields[0]])))

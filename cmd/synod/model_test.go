@@ -40,7 +40,7 @@ func serveModel(ts *testscript.TestScript, _ bool, _ []string) {
 // turn is one reply: a call of a tool, or else an answer.
 type turn struct {
 	n      int64
-	step   *step
+	step   *toolStep
 	prose  bool
 	answer string
 }
@@ -113,11 +113,11 @@ func (a asked) checkout() string {
 }
 
 // first has the model take one step before it answers.
-func (a asked) first(tool stepTool, path string) *step {
+func (a asked) first(tool stepTool, path string) *toolStep {
 	if strings.Contains(a.body, callID(0)) {
 		return nil
 	}
-	return &step{tool: tool, argument: path}
+	return &toolStep{tool: tool, argument: path}
 }
 
 func (a asked) reply() (t turn) {

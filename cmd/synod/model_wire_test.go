@@ -62,7 +62,7 @@ func (a asked) events(t turn) []string {
 }
 
 // toolCall is a step in the words of claude, gemini or opencode. It takes synod's tool for commands where that is offered.
-func (a asked) toolCall(s step) (name, input string) {
+func (a asked) toolCall(s toolStep) (name, input string) {
 	tools := map[string]struct{ read, write, shell, path string }{
 		provider.Claude:   {"Read", "Write", "Bash", "file_path"},
 		provider.Gemini:   {"read_file", "write_file", "run_shell_command", "file_path"},
@@ -109,7 +109,7 @@ func (a asked) anthropicEvents(t turn) []string {
 }
 
 // codexCall runs a command for every step. Older models call functions, and newer ones write JavaScript that does.
-func (a asked) codexCall(s step) string {
+func (a asked) codexCall(s toolStep) string {
 	command := map[stepTool]string{stepRead: "cat ", stepWrite: "echo edited > "}[s.tool] + s.argument
 	function := fmt.Sprintf(`{"type":"function_call","call_id":%q,`, callID(s.number))
 	script := fmt.Sprintf(`{"type":"custom_tool_call","call_id":%q,"namespace":"functions","name":"exec","input":`, callID(s.number))
