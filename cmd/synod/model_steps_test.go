@@ -81,6 +81,8 @@ func (a asked) kind() run.Kind {
 		return run.KindExecute
 	case properties.Get("criteria").Exists():
 		return run.KindVerify
+	case properties.Get("votes").Exists() && strings.Contains(a.body, "an argument against"):
+		return "dispute"
 	case properties.Get("votes").Exists():
 		return run.KindReverify
 	case properties.Get("findings").Exists():

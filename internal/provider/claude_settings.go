@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"os"
@@ -51,7 +52,8 @@ func (c claude) settings(r Request, state string) (settingsOptions, error) {
 		ours.Permissions.Allow = append(ours.Permissions.Allow, "Read(/"+globChars.ReplaceAllString(dir, `\$0`)+"/**)")
 	}
 	// Claude Code ignores a settings file that it cannot read, so synod does too.
-	userFile, _ := os.ReadFile(filepath.Join(state, "settings.json"))
+	saved, _ := os.ReadFile(filepath.Join(state, "settings.json"))
+	userFile := bytes.TrimPrefix(saved, []byte("\ufeff"))
 	user, _ := decodeEvent[claudeSettings](userFile)
 	if r.inherits() || !user.Permissions.change(r.Commands(c.Capabilities())) {
 		encoded, err := json.Marshal(ours)

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,6 +69,9 @@ func (codex) ProbeSandbox(ctx context.Context, installed Installation) error {
 // codexProgressLog makes codex write a short line to stderr for each piece of an answer, with none of its text.
 // Otherwise it prints nothing while an answer streams, and seems stalled.
 const codexProgressLog = "codex_app_server::outgoing_message=trace"
+
+// codexProgress matches those lines, which explain no failure.
+var codexProgress = regexp.MustCompile(`(?m)^.*app-server event: .*\n?`)
 
 func (c codex) Invoke(r Request) (Invocation, error) {
 	schema := filepath.Join(r.Folder, "schema.json")

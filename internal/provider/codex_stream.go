@@ -49,11 +49,10 @@ func (i codexItem) isToolCall() bool {
 	return i.Type == "command_execution" || i.Type == "file_change" || i.Type == "mcp_tool_call"
 }
 
-// codexSandboxFailure is the output of a command that codex's own sandbox could not start.
-var codexSandboxFailure = regexp.MustCompile(`^\s*(bwrap: |sandbox-exec: |thread 'main'.* panicked at .*sandbox)`)
-
-func (i codexItem) outcome() (toolOutcome, string) {
-	ran := i.ExitCode != nil && !codexSandboxFailure.MatchString(i.Output)
+// outcome needs to know whether a shell command has succeeded yet. Until one has, a command
+// that failed cannot be told from one that codex's own sandbox could not start.
+func (i codexItem) outcome(shellWorks bool) (toolOutcome, string) {
+	ran := i.ExitCode != nil && shellWorks
 	switch {
 	case i.Status == "declined":
 		return toolDenied, "codex declined to run " + i.Command
@@ -62,7 +61,7 @@ func (i codexItem) outcome() (toolOutcome, string) {
 	case len(i.Result.Content) > 0:
 		return toolFailed, i.Result.Content[0].Text
 	default:
-		return toolFailed, cmp.Or(i.Error.Message, i.Output, "codex could not apply a patch")
+		return toolFailed, cmp.Or(i.Error.Message, i.Output, "it failed with no message")
 	}
 }
 
@@ -79,6 +78,7 @@ func (u codexUsage) usage() *run.Usage {
 func (codex) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 	var t Transcript
 	var said tail
+	var shellWorks bool
 	err := eachEvent(stream, func(e codexEvent) {
 		switch {
 		case e.Type == "thread.started":
@@ -88,7 +88,8 @@ func (codex) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 			said.add(e.Item.Text + "\n")
 		case e.Type == "item.completed" && e.Item.isToolCall():
 			t.Session, said = t.Thread, nil
-			t.countTool(e.Item.outcome())
+			shellWorks = shellWorks || e.Item.ExitCode != nil && *e.Item.ExitCode == 0
+			t.countTool(e.Item.outcome(shellWorks))
 		case e.Type == "turn.completed":
 			t.Final = true
 			t.Usage = e.Usage.usage()

@@ -175,6 +175,7 @@ func Conclude(t Transcript, exit proc.Exit, stderr string) Transcript {
 		t.Code, t.Message = code, message
 		return t
 	}
+	stderr = codexProgress.ReplaceAllString(stderr, "")
 	switch {
 	case exit.Ending == proc.Overflowed:
 		return fail(run.CodeOutputLimit, exit.Detail)

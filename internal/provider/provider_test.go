@@ -39,7 +39,7 @@ func TestTheTextAfterTheLastToolCallIsTheAnswer(t *testing.T) {
 		`{"type":"item.completed","item":{"type":"agent_message","text":"early"}}`, `{"type":"item.completed","item":{"type":"command_execution"}}`,
 		`{"type":"error","message":"Reconnecting... 1/5 (unexpected status 401)"}`,
 		`{"type":"item.completed","item":{"type":"agent_message","text":"late"}}`, `{"type":"turn.completed"}`)
-	require.Equal(t, Transcript{Session: "t", Thread: "t", Final: true, Text: "late\n"}, got)
+	require.Equal(t, Transcript{Session: "t", Thread: "t", Final: true, Text: "late\n", Tools: run.ToolUse{Calls: 1}}, got)
 }
 
 func TestSuccessNeedsTheClosingEventAndACleanExit(t *testing.T) {
@@ -66,7 +66,7 @@ func TestCodexFailures(t *testing.T) {
 		"unexpected status 401 Unauthorized: no":            run.CodeLogin,
 		"unexpected status 529 <unknown>":                   run.CodeServer,
 		"exceeded retry limit, last status: 429 Too Many":   run.CodeUsageLimit,
-		"Quota exceeded. Check your plan.":                  run.CodeRejected,
+		"Quota exceeded. Check your plan.":                  run.CodeUsageLimit,
 		"stream disconnected before completion: connection": run.CodeServer,
 		"something new": run.CodeFailed,
 	} {
