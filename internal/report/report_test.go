@@ -75,9 +75,8 @@ func TestSARIFFitsTheOfficialSchema(t *testing.T) {
 	data, err := Render(recordSaying("x"), SARIF)
 	require.NoError(t, err)
 	results := gjson.GetBytes(data, "runs.0.results")
-	require.JSONEq(t, `["review/confirmed","review/contested","review/unverified","review/dismissed"]`, results.Get("#.ruleId").Raw)
+	require.JSONEq(t, `["review/confirmed","review/contested","review/unverified"]`, results.Get("#.ruleId").Raw)
 	require.Equal(t, "a%20b/%C3%BC%23.go", results.Get("0.locations.0.physicalLocation.artifactLocation.uri").Str)
-	require.Equal(t, "external", results.Get("3.suppressions.0.kind").Str)
 
 	require.Error(t, validateSARIF(strings.Replace(string(data), `"level": "error"`, `"level": "awful"`, 1)))
 }

@@ -2,7 +2,9 @@ package report
 
 import (
 	"bytes"
-	"net/url"
+	"cmp"
+	"compress/gzip"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,48 +16,149 @@ import (
 
 const projectURL = "https://github.com/synod/synod"
 
-// sarifLog holds the findings that stand, and the dismissed ones as suppressed.
-// Code scanning would raise an alert for a refuted or ungrounded one, so those stay in the other formats.
-func sarifLog(r *run.Record) ([]byte, error) {
-	log, analysis := sarif.NewReport(), sarif.NewRunWithInformationURI("synod", projectURL)
-	invocation := sarif.NewInvocation().WithExecutionSuccessful(r.State == run.Done).WithCommandLine(r.Command)
-	for _, note := range r.Notes {
-		invocation.AddToolExecutionNotification(sarif.NewNotification().WithMessage(sarifMessage(note)))
+// Code scanning keeps this many results of a run and locations of a result, and refuses a larger upload.
+const (
+	maxResults   = 5000
+	maxLocations = 100
+	maxGzipBytes = 10_000_000
+)
+
+// maxMessage is synod's own limit, in characters, which keeps one wordy finding from crowding out the others.
+const maxMessage = 4000
+
+const (
+	findingFingerprint = "synodFindingId/v1"
+	// alertFingerprint is the only one that code scanning reads. If it is missing, the uploader
+	// hashes the line, and so takes two findings on one line for the same alert.
+	alertFingerprint = "primaryLocationLineHash"
+)
+
+var (
+	sarifLevels = []string{sarif.LevelError, sarif.LevelWarning, sarif.LevelNote}
+	ruleMeaning = map[run.FindingStatus]string{
+		run.Confirmed:  "An agent raised this finding, and synod's cross-check confirmed it.",
+		run.Contested:  "An agent raised this finding, and the agents did not agree on it.",
+		run.Unverified: "An agent raised this finding, and it could not be cross-checked.",
 	}
-	analysis.AddInvocation(invocation)
+	// messageEscapes turn off the links and placeholders that SARIF allows in plain text.
+	messageEscapes = strings.NewReplacer("](", `\](`, "{", "{{", "}", "}}")
+)
+
+// sarifLog holds a result for each open finding, as far as code scanning takes them.
+func sarifLog(r *run.Record) ([]byte, error) {
+	return sarifWithin(r, maxResults, maxGzipBytes)
+}
+
+// sarifWithin leaves out the least severe findings until the log is within both limits.
+func sarifWithin(r *run.Record, results, gzipBytes int) ([]byte, error) {
+	findings := openFindings(r)
+	kept := min(len(findings), results)
+	for {
+		data, err := encodeSARIF(r, mostSevere(findings, kept), len(findings)-kept)
+		if err != nil || kept == 0 || gzipSize(data) <= gzipBytes {
+			return data, err
+		}
+		kept /= 2
+	}
+}
+
+// openFindings are those that deserve an alert. Code scanning ignores suppressions, so a dismissed one is left out.
+// It closes every alert that a log lacks, so one that an earlier review raised and nobody has fixed is kept in.
+func openFindings(r *run.Record) []run.Finding {
+	var open []run.Finding
 	for _, f := range r.Findings {
-		if f.Status.Stands() || f.Status == run.Dismissed {
-			rule := r.Type + "/" + string(f.Status)
-			analysis.AddRule(rule).WithDescription(capital(string(f.Status)) + " finding of a " + r.Title)
-			analysis.AddResult(sarifResult(rule, f).WithRuleIndex(analysis.GetRuleIndex(rule)))
+		if f.Status.Stands() {
+			open = append(open, f)
 		}
 	}
+	for _, e := range r.Earlier {
+		if e.Open() && e.Status.Stands() {
+			f := run.Finding{Statement: e.Statement, Status: e.Status}
+			f.Detail += fmt.Sprintf("\n\nRun %s raised this, and its lines may have moved since.", e.Run)
+			open = append(open, f)
+		}
+	}
+	return open
+}
+
+func mostSevere(findings []run.Finding, count int) []run.Finding {
+	if count == len(findings) {
+		return findings
+	}
+	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b run.Finding) int {
+		byLevel := slices.Index(sarifLevels, sarifLevel(a)) - slices.Index(sarifLevels, sarifLevel(b))
+		return cmp.Or(byLevel, b.Severity.Rank()-a.Severity.Rank())
+	})
+	return sorted[:count]
+}
+
+func gzipSize(data []byte) int {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, _ = writer.Write(data) // a buffer does not fail
+	_ = writer.Close()
+	return packed.Len()
+}
+
+func encodeSARIF(r *run.Record, findings []run.Finding, leftOut int) ([]byte, error) {
+	analysis := sarif.NewRunWithInformationURI("synod", projectURL)
+	analysis.AddInvocation(sarifInvocation(r, leftOut))
+	for _, f := range findings {
+		rule := r.Type + "/" + string(f.Status)
+		meaning := sarif.NewMultiformatMessageString().WithText(ruleMeaning[f.Status])
+		help := sarif.NewMultiformatMessageString().
+			WithText("Fix the code, or run `synod dismiss` with the finding's id and commit the dismissal.")
+		analysis.AddRule(rule).
+			WithDescription(capital(string(f.Status)) + " finding of a " + r.Title).
+			WithFullDescription(meaning).
+			WithHelp(help)
+		analysis.AddResult(sarifResult(r, rule, f).WithRuleIndex(analysis.GetRuleIndex(rule)))
+	}
 	var out bytes.Buffer
-	err := log.AddRun(analysis).PrettyWrite(&out)
+	err := sarif.NewReport().AddRun(analysis).PrettyWrite(&out)
 	return append(out.Bytes(), '\n'), err
 }
 
-func sarifResult(rule string, f run.Finding) *sarif.Result {
-	result := sarif.NewRuleResult(rule).WithLevel(sarifLevel(f)).
-		WithMessage(sarifMessage(f.Title + "\n\n" + f.Detail)).
-		WithPartialFingerprints(map[string]string{"synodFindingId/v1": f.ID}).
-		WithProperties(sarif.NewPropertyBag().Add("severity", f.Severity).Add("status", f.Status).Add("reproduced", f.Reproduced()))
-	// Only the snapshot's lines exist for a viewer; a deleted line gives just its file.
-	quotes := slices.DeleteFunc(slices.Clone(f.Evidence), func(e run.Evidence) bool { return !e.InCode() })
-	slices.SortStableFunc(quotes, func(a, b run.Evidence) int { return strings.Compare(string(b.Source), string(a.Source)) })
-	for i, e := range quotes {
-		physical := sarif.NewPhysicalLocation().WithArtifactLocation(sarif.NewSimpleArtifactLocation((&url.URL{Path: e.Path}).String()))
-		if e.Source == run.InSnapshot {
-			physical.WithRegion(sarif.NewSimpleRegion(e.Line, e.EndLine))
-		}
-		if location := sarif.NewLocationWithPhysicalLocation(physical); i == 0 {
-			result.AddLocation(location)
-		} else {
-			result.AddRelatedLocation(location.WithID(i))
-		}
+// sarifInvocation calls a run unsuccessful unless it settled everything, so that code scanning closes no alert for it.
+func sarifInvocation(r *run.Record, leftOut int) *sarif.Invocation {
+	complete := r.State == run.Done && r.Gate != run.GateUndecided
+	invocation := sarif.NewInvocation().WithExecutionSuccessful(complete).WithCommandLine(r.Command)
+	notify := func(level, message string) {
+		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel(level).WithMessage(sarifMessage(message)))
 	}
-	if f.Status == run.Dismissed {
-		result.AddSuppression(sarif.NewSuppression().WithKind("external").WithJustification(f.Reason))
+	if !complete {
+		notify(sarif.LevelError, fmt.Sprintf("Findings may be missing, since run %s is %s.", r.ID, Headline(r)))
+	}
+	if leftOut > 0 {
+		notify(sarif.LevelWarning, fmt.Sprintf(
+			"Code scanning's limits leave out %s of the lowest severity. The other formats have all.",
+			text.Count(leftOut, "finding")))
+	}
+	for _, note := range r.Notes {
+		notify(sarif.LevelWarning, note)
+	}
+	return invocation
+}
+
+func sarifResult(r *run.Record, rule string, f run.Finding) *sarif.Result {
+	places := placesOf(r, f)
+	paragraphs := []string{text.Clip(f.Title+"\n\n"+f.Detail, maxMessage)}
+	if places[0].remark != "" {
+		paragraphs = append(paragraphs, places[0].remark)
+	}
+	paragraphs = append(paragraphs, "The finding's id is "+f.ID+".")
+	properties := sarif.NewPropertyBag().
+		Add("severity", f.Severity).
+		Add("status", f.Status).
+		Add("reproduced", f.Reproduced())
+	result := sarif.NewRuleResult(rule).
+		WithLevel(sarifLevel(f)).
+		WithMessage(sarifMessage(strings.Join(paragraphs, "\n\n"))).
+		WithPartialFingerprints(map[string]string{findingFingerprint: f.ID, alertFingerprint: f.ID + ":1"}).
+		WithProperties(properties)
+	result.AddLocation(places[0].location())
+	for i, related := range places[1:] {
+		result.AddRelatedLocation(related.location().WithID(i + 1))
 	}
 	return result
 }
@@ -71,7 +174,6 @@ func sarifLevel(f run.Finding) string {
 	}
 }
 
-// sarifMessage escapes the link syntax that SARIF allows in plain text.
 func sarifMessage(s string) *sarif.Message {
-	return sarif.NewTextMessage(strings.ReplaceAll(strings.TrimSpace(text.Safe(s)), "](", `\](`))
+	return sarif.NewTextMessage(messageEscapes.Replace(strings.TrimSpace(text.Safe(s))))
 }
