@@ -29,6 +29,7 @@ func (a *app) doctor(ctx context.Context) error {
 		findings = append(findings, setup.Fault("config", setup.Broken, err))
 	} else {
 		findings = setup.Examine(ctx, home, machine)
+		findings = append(findings, setup.OutdatedInstalls(machine.Shell)...)
 	}
 	var rows [][]string
 	for _, f := range findings {

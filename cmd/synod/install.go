@@ -33,8 +33,23 @@ func newInstallCommand(a *app) *cobra.Command {
 		if !onPath {
 			self, err = os.Executable()
 		}
-		if err := cmp.Or(err, host.Install(ctx, self)); err != nil {
+		if err != nil {
 			return err
+		}
+		machine, err := a.machine(ctx)
+		if err != nil {
+			return err
+		}
+		server, err := setup.NewServer(self, a.shell, machine.Config)
+		if err != nil {
+			return err
+		}
+		passed, err := host.Install(ctx, server)
+		if err != nil {
+			return err
+		}
+		if len(passed) > 0 {
+			a.Say("%s will pass this shell's variables on to synod, keys included. Only their names are stored.", host.Name)
 		}
 		a.Say("Added the MCP server synod, and %s. `synod uninstall %s` takes both away.\nNext: start %[2]s, and ask it for a synod review", host.SkillFile(), host.Name)
 		return nil

@@ -25,7 +25,14 @@ func newMCPCommand(a *app) *cobra.Command {
 		Short: "Serve the Model Context Protocol on standard input and output",
 		Long:  "Serve the Model Context Protocol: an agent can start, follow and answer runs. It cannot approve.",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return server.Serve(cmd.Context()) },
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			a.shell, err = mcp.DropUnset(a.shell)
+			if err != nil {
+				return err
+			}
+			server.Installed = a.shell.Get(mcp.InstalledVariable) != ""
+			return server.Serve(cmd.Context())
+		},
 	}
 	cmd.Flags().StringVar(&server.Host, "host", "", "the `PROVIDER` of the calling agent, which then takes seats in the runs that it starts")
 	return cmd

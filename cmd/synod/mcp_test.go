@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"slices"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -54,4 +55,28 @@ func TestAnAgentDrivesRunsThroughMCP(t *testing.T) {
 	require.Equal(t, "host", call("status", patiently, "waitingFor"))
 	call("submit", `{"run": "last", "request": "`+call("request", `{"run": "last"}`, "id")+`", "answer": "{\"summary\": \"Nothing.\"}"}`, "")
 	require.Equal(t, "done", call("status", patiently, "state"))
+}
+
+func TestTheMCPServerSaysWhenItLacksTheUsersVariables(t *testing.T) {
+	t.Parallel()
+	_, command := newWorld(t)
+	start := func(client string, env ...string) string {
+		server := command("synod", "mcp")
+		server.Env = slices.Concat(server.Env, env)
+		session, err := mcp.NewClient(&mcp.Implementation{Name: client}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil)
+		require.NoError(t, err)
+		defer func() { require.NoError(t, session.Close()) }()
+		arguments := json.RawMessage(`{"type": "review", "dryRun": true}`)
+		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "start", Arguments: arguments})
+		require.NoError(t, err)
+		said := string(must(json.Marshal(result.Content)))
+		require.False(t, result.IsError, said)
+		return said
+	}
+	require.Contains(t, start("codex-mcp-client"), "synod install codex")
+	require.Contains(t, start("gemini-cli-mcp-client"), "synod install gemini")
+	require.NotContains(t, start("claude-code"), "synod install")
+	// The placeholder is no number, and git would refuse it too.
+	placeholders := []string{"SYNOD_MCP_INSTALLED=1", "SYNOD_ROUNDS=synod-unset", "GIT_CONFIG_COUNT=synod-unset"}
+	require.NotContains(t, start("gemini-cli-mcp-client", placeholders...), "synod install")
 }

@@ -24,6 +24,8 @@ const maxWait = 50 * time.Second
 // Server does what the commands do, and is held to the same checks.
 type Server struct {
 	Version, Host string
+	// Installed means that an entry which passes the user's variables on has started the server.
+	Installed bool
 	// Command runs one of synod's commands with input on its stdin, and returns its stdout.
 	Command func(ctx context.Context, input string, args ...string) ([]byte, error)
 	Open    func(ctx context.Context, run string) (*client.Run, error)
@@ -75,6 +77,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	server := sdk.NewServer(&sdk.Implementation{Name: "synod", Version: s.Version}, &sdk.ServerOptions{
 		Instructions: "Runs go on in the background and cost money. Approvals are the user's: show them the command under next.",
 	})
+	server.AddReceivingMiddleware(s.warnOfOutdatedEntry)
 	const reads, acts = true, false
 	add(server, "start", acts, "Start a run in this repository, and return at once.", s.start)
 	add(server, "status", reads, "Say how a run stands and what it needs next.", s.status)

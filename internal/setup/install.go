@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/mcp"
+	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
@@ -24,23 +26,27 @@ const serverName, skillMark = "synod", "Written by `synod install`"
 // Hosts are the agents that synod can be installed into.
 var Hosts = []string{provider.Claude, provider.Codex, provider.Gemini}
 
-// Host is an agent's CLI. It edits its own settings, so that synod need not know their format.
+// Host is an agent's CLI. As far as it can, it edits its own settings, so that synod need not know their format.
 type Host struct {
 	Name string
 	provider.Installation
 }
 
-// SkillFile is where the agent looks for the skill.
-func (h Host) SkillFile() string {
-	dir := filepath.Join(h.Shell.Get("HOME"), "."+h.Name)
+// dir is where the agent keeps its settings.
+func (h Host) dir() string {
+	home := h.Shell.Get("HOME")
 	switch h.Name {
 	case provider.Claude:
-		dir = cmp.Or(h.Shell.Get("CLAUDE_CONFIG_DIR"), dir)
+		return cmp.Or(h.Shell.Get("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
 	case provider.Codex:
-		dir = cmp.Or(h.Shell.Get("CODEX_HOME"), dir)
+		return cmp.Or(h.Shell.Get("CODEX_HOME"), filepath.Join(home, ".codex"))
+	default:
+		return filepath.Join(cmp.Or(h.Shell.Get("GEMINI_CLI_HOME"), home), ".gemini")
 	}
-	return filepath.Join(dir, "skills", serverName, "SKILL.md")
 }
+
+// SkillFile is where the agent looks for the skill.
+func (h Host) SkillFile() string { return filepath.Join(h.dir(), "skills", serverName, "SKILL.md") }
 
 func (h Host) mcp(ctx context.Context, verb string, rest ...string) error {
 	args := []string{"mcp", verb, "--scope", "user", serverName}
@@ -56,45 +62,79 @@ func (h Host) mcp(ctx context.Context, verb string, rest ...string) error {
 	return nil
 }
 
-func (h Host) checkSkill() error {
-	if own, err := os.ReadFile(h.SkillFile()); err == nil && !strings.Contains(string(own), skillMark) {
-		return fault.Usage("%s is not synod's", h.SkillFile()).Next("move it away, and try again")
+// checkOwnership keeps synod from replacing or removing a file of the user's that has the same name.
+func (h Host) checkOwnership() error {
+	for _, file := range []string{h.SkillFile(), h.extensionFile()} {
+		content, err := os.ReadFile(file)
+		if err == nil && !strings.Contains(string(content), skillMark) {
+			return fault.Usage("%s is not synod's", file).Next("move it away, and try again")
+		}
 	}
 	return nil
 }
 
-// Install adds the skill, and an MCP entry that starts executable.
-func (h Host) Install(ctx context.Context, executable string) error {
-	if err := h.checkSkill(); err != nil {
-		return err
-	}
-	// An agent passes only a few variables on to a server.
-	command := []string{executable, "mcp"}
-	if home := h.Shell.Only(store.HomeVariable); len(home) > 0 {
-		command = slices.Concat([]string{"env"}, home, command)
-	}
-	if h.Name != provider.Gemini {
-		command = slices.Insert(command, 0, "--")
+// Install adds the skill and the MCP entry, or replaces them.
+// It returns the variables that the agent was told to pass on, which it would otherwise withhold.
+func (h Host) Install(ctx context.Context, server Server) (passed []string, err error) {
+	if err := h.checkOwnership(); err != nil {
+		return nil, err
 	}
 	if err := os.MkdirAll(filepath.Dir(filepath.Dir(h.SkillFile())), store.DirMode); err != nil {
-		return err
+		return nil, err
 	}
+	switch h.Name {
+	case provider.Codex:
+		passed, err = h.addToCodex(ctx, server)
+	case provider.Gemini:
+		passed, err = h.addToGemini(ctx, server)
+	default:
+		err = h.replaceEntry(ctx, slices.Concat([]string{"--"}, server.Command)...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return passed, store.Write(h.SkillFile(), []byte(strings.ReplaceAll(skill, "`NAME`", "`"+h.Name+"`")))
+}
+
+func (h Host) replaceEntry(ctx context.Context, args ...string) error {
 	_ = h.mcp(ctx, "remove") // an earlier entry, if there is one
-	if err := h.mcp(ctx, "add", command...); err != nil {
-		return err
+	return h.mcp(ctx, "add", args...)
+}
+
+// OutdatedInstalls warns of each agent in which synod is installed with an entry that passes no variables on.
+func OutdatedInstalls(shell proc.Environment) (findings []Finding) {
+	for _, name := range []string{provider.Codex, provider.Gemini} {
+		h := Host{Name: name, Installation: provider.Installation{Shell: shell}}
+		content, _ := os.ReadFile(h.SkillFile()) // with no skill, synod is not installed
+		if strings.Contains(string(content), skillMark) && !h.passesVariables() {
+			findings = append(findings, Fault("mcp in "+name, Warning, mcp.Outdated(name)))
+		}
 	}
-	return store.Write(h.SkillFile(), []byte(strings.ReplaceAll(skill, "`NAME`", "`"+h.Name+"`")))
+	return findings
+}
+
+func (h Host) passesVariables() bool {
+	if h.Name == provider.Codex {
+		return len(h.codexVariables()) > 0
+	}
+	return store.Exists(h.extensionFile())
 }
 
 // Uninstall takes both away again. It reports false if they were not there.
 func (h Host) Uninstall(ctx context.Context) (bool, error) {
-	if err := h.checkSkill(); err != nil {
+	if err := h.checkOwnership(); err != nil {
 		return false, err
 	}
 	err := h.mcp(ctx, "remove")
 	if errors.Is(err, provider.ErrSilent) {
 		return false, err // the skill stays, so that the next try knows there is work left
-	} else if !store.Exists(h.SkillFile()) {
+	}
+	if store.Exists(h.extensionFile()) {
+		if err := os.RemoveAll(filepath.Dir(h.extensionFile())); err != nil {
+			return false, err
+		}
+	}
+	if !store.Exists(h.SkillFile()) {
 		return false, nil
 	}
 	err = errors.Join(err, store.Remove(h.SkillFile()))
