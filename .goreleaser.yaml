@@ -13,6 +13,8 @@ builds:
 
 archives:
   - formats: [tar.gz]
+    # The GitHub Action downloads an archive by this name.
+    name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
     files: [README.md, LICENSE, docs/*]
 
 checksum:

@@ -28,6 +28,8 @@ const (
 	Python     = "conda/bin/python3"
 	LFS        = "conda/bin/git-lfs"
 	Bubblewrap = "conda/bin/bwrap"
+	Actionlint = "conda/bin/actionlint"
+	ShellCheck = "conda/bin/shellcheck"
 	// Takt is a peer, for a benchmark. docs/speed.md says how to install it.
 	Takt = "peer/node_modules/.bin/takt"
 )
