@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"encoding/base64"
 	"maps"
 	"net/http"
@@ -23,7 +24,8 @@ import (
 	"github.com/synod/synod/internal/testkit/actions"
 )
 
-const jobToken = "ghs_dummy0token"
+// jobToken is made anew, so that a search for it does not find this binary.
+var jobToken = "dummy_" + rand.Text()
 
 // pullRequest publishes a base, whose config seats the scripted agent, a pull request, and a release of this synod.
 // The checkout is then what actions/checkout makes by default: shallow, and with its token.
@@ -87,7 +89,7 @@ func newActionJob(t *testing.T, agents ...string) (world, *actions.Job) {
 	server := serveSite(t, w.path("site"))
 
 	basic := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + jobToken))
-	require.NoError(t, store.Write(w.path("needles"), []byte(jobToken[4:]+"\n"+basic+"\n")))
+	require.NoError(t, store.Write(w.path("needles"), []byte(jobToken+"\n"+basic+"\n")))
 	prepare := exec.CommandContext(t.Context(), "sh", "-ec", pullRequest)
 	prepare.Dir, prepare.Env = w.path("repo"), append([]string{"SERVER=" + server, "BASIC=" + basic}, vars...)
 	out, err := prepare.CombinedOutput()
@@ -118,7 +120,7 @@ func TestLongActionReviewsAPullRequest(t *testing.T) {
 	holders := make(chan string, 1)
 	go func() {
 		testkit.Await(func() bool { return store.Exists(w.path("looked")) })
-		found, _ := exec.CommandContext(t.Context(), "grep", "-rlIFf", w.path("needles"), job.Temp, string(w)).Output()
+		found, _ := exec.CommandContext(t.Context(), "grep", "-rlFf", w.path("needles"), job.Temp, string(w)).Output()
 		holders <- string(found)
 		check(store.Write(w.path("go"), nil))
 	}()
@@ -127,6 +129,7 @@ func TestLongActionReviewsAPullRequest(t *testing.T) {
 	require.Equal(t, w.path("needles")+"\n", <-holders)
 	withinReach := string(must(os.ReadFile(w.path("within-reach"))))
 	require.Contains(t, withinReach, "MODEL_API_KEY=passed")
+	require.NotContains(t, withinReach, jobToken)
 	require.NotContains(t, withinReach, "ACTIONS_ID_TOKEN_REQUEST_TOKEN")
 	require.Contains(t, string(must(os.ReadFile(w.path("seen", "beta.initial.0.1.prompt")))), "Mind $(touch injected) and")
 	require.NoFileExists(t, w.path("checkout", "injected"))
