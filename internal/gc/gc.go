@@ -108,7 +108,7 @@ func (c *Collector) Streams(before time.Time) (err error) {
 		if r, unread := folder.Record(); unread != nil || !r.State.Closed() || r.EndedAt.After(before) || store.Exists(c.Home.OpenMarker(folder.ID)) {
 			continue
 		}
-		for _, job := range folders(folder.Path(store.JobsDir)) {
+		for _, job := range jobsOf(folder) {
 			for _, stream := range []string{proc.Folder(job).Stdout(), proc.Folder(job).Stderr()} {
 				if store.Exists(stream) {
 					err = errors.Join(err, c.remove(stream, size(stream), &c.Freed.Streams))
@@ -117,4 +117,14 @@ func (c *Collector) Streams(before time.Time) (err error) {
 		}
 	}
 	return err
+}
+
+// jobsOf lists a run's jobs, and those of the commands that its readers ran.
+func jobsOf(folder store.Folder) []string {
+	var jobs []string
+	for _, job := range folders(folder.Path(store.JobsDir)) {
+		jobs = append(jobs, job)
+		jobs = append(jobs, folders(filepath.Join(job, store.CommandsDir))...)
+	}
+	return jobs
 }
