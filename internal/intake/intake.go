@@ -95,6 +95,8 @@ type draft struct {
 	related   []string
 	task      *task.Task
 	history   task.History
+	// candidates are those for the default roster, if that was needed.
+	candidates []Candidate
 }
 
 // Prepare makes the run's folder, and leaves nothing behind if it fails.

@@ -41,7 +41,7 @@ func (d *draft) resolve(ctx context.Context, name string) (run.Provider, provide
 	if d.pooled() { // the host finds its own program
 		return run.Provider{Adapter: d.machine.AdapterName(name), Prices: d.catalogue.Prices(name)}, provider.Setup{Billing: "the pool"}, nil
 	}
-	resolved, setup, err := d.machine.Resolve(ctx, name)
+	resolved, setup, err := d.inspect(ctx, name)
 	if resolved.Prices = d.catalogue.Prices(name); d.Config.Providers[name].Inherit && !resolved.Inherit {
 		d.note("%s does not get your hooks, skills and MCP servers here until you run `synod trust`.", name)
 	}

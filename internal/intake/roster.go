@@ -11,7 +11,6 @@ import (
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/prompt"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -30,7 +29,7 @@ func (d *draft) seat(ctx context.Context) error {
 	if d.spec.Builds() {
 		cfg.ReportWriter = config.Off
 	}
-	workers, err := d.workerList()
+	workers, err := d.workerList(ctx)
 	if err != nil {
 		return err
 	}
@@ -126,35 +125,11 @@ func (d *draft) seatExecutor() error {
 	return err
 }
 
-// workerList defaults to the installed providers, and to two seats of a single one.
-func (d *draft) workerList() ([]string, error) {
+func (d *draft) workerList(ctx context.Context) ([]string, error) {
 	if len(d.Config.Workers) > 0 {
 		return d.Config.Workers, nil
 	}
-	if d.pooled() {
-		return nil, fault.Usage("what is installed here says nothing of the pool's hosts").Next("name the seats with --workers")
-	}
-	// One that has never been run is seated only when it is asked for.
-	installed := slices.DeleteFunc(d.machine.Installed(), func(name string) bool { return d.machine.AdapterName(name) == provider.Antigravity })
-	if d.Host != "" && !slices.Contains(installed, d.Host) {
-		installed = append([]string{d.Host}, installed...)
-	}
-	admitted := slices.DeleteFunc(slices.Clone(installed), func(name string) bool { return d.consent(name) != nil })
-	if len(admitted) > 0 { // else the refusal comes with the seats
-		installed = admitted
-	}
-	switch len(installed) {
-	case 0:
-		if len(d.Config.Withheld.Providers) > 0 {
-			return nil, untrusted("its providers")
-		}
-		return nil, fault.Usage("no agent is installed: none of claude, codex, gemini and opencode is on the PATH").
-			Next("install one and log in, or see a run with scripted agents: `synod demo`")
-	case 1:
-		return []string{installed[0], installed[0]}, nil
-	default:
-		return installed, nil
-	}
+	return d.defaultWorkers(ctx)
 }
 
 func untrusted(what string) error {

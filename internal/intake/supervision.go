@@ -28,7 +28,7 @@ func (d *draft) seatSupervision(ctx context.Context) error {
 		executor = asked.Written()
 	}
 	if executor == "" || auditor == "" || len(d.Config.Workers) > 0 {
-		workers, err := d.workerList()
+		workers, err := d.workerList(ctx)
 		if err != nil {
 			return err
 		}

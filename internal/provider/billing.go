@@ -37,6 +37,11 @@ const (
 	ProbeAlways
 )
 
+// SandboxProber is an adapter whose CLI has a sandbox of its own, which can be tried without a model.
+type SandboxProber interface {
+	ProbeSandbox(ctx context.Context, installed Installation) error
+}
+
 // Setup is what Inspect found out.
 type Setup struct {
 	Billing string

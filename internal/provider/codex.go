@@ -59,8 +59,8 @@ func (codex) Inspect(ctx context.Context, installed Installation) Setup {
 // ProbeSandbox runs a command that does nothing in codex's own sandbox.
 func (codex) ProbeSandbox(ctx context.Context, installed Installation) error {
 	said, err := installed.Ask(ctx, installed.Shell, "sandbox", "--", "/bin/sh", "-c", ":")
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, ErrSilent) {
+		return err
 	}
 	lines := strings.Split(strings.TrimSpace(said), "\n")
 	return errors.New(cmp.Or(text.Line(lines[len(lines)-1]), err.Error()))

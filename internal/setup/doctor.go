@@ -15,6 +15,7 @@ import (
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
+	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -104,27 +105,61 @@ func examineProvider(ctx context.Context, machine intake.Machine, name string) F
 	installed, _ := machine.Installation(name)
 	said, _ := installed.Ask(ctx, installed.Shell, "--version") // one that cannot say has an unknown version
 	version := versionNumber.FindString(said)
-	adapter, _ := provider.Lookup(resolved.Adapter)
 	f.Detail = fmt.Sprintf("%s, login %s, paid by %s%s", cmp.Or(version, "version unknown"), cmp.Or(setup.Login, "not checked"), setup.Billing, untested)
+	unfit := machine.Unfit(name, setup)
 	switch {
-	case setup.Login == provider.LoginMissing:
-		f.Health, f.Fix = Warning, "log in with `"+adapter.Login()+"`"
+	case unfit != nil:
+		f.Health, f.Fix = Warning, fault.NextStep(unfit)
+		f.Detail += "; left out of the default roster, since " + unfit.Error()
 	case untested != "":
-		f.Health, f.Fix = Warning, "try it on a small change first"
+		f.Health, f.Fix = Warning, "try it with `synod doctor --live --workers "+name+"`"
 	case semver.Compare("v"+version, "v"+can.Tested) < 0:
 		f.Health, f.Fix = Warning, fmt.Sprintf("synod is tested with %s: %s", can.Tested, sources[resolved.Adapter])
 	}
+	return withOwnSandbox(ctx, machine, f)
+}
+
+// withOwnSandbox adds to a provider's finding that its CLI's own sandbox does not work, if that is so.
+func withOwnSandbox(ctx context.Context, machine intake.Machine, f Finding) Finding {
+	problem := machine.OwnSandboxProblem(ctx, f.Part)
+	if problem == nil {
+		return f
+	}
+	_, missing := intake.Sandbox(ctx, machine.Config, machine.Shell)
+	if missing == nil {
+		f.Detail += "; it uses synod's sandbox, and " + problem.Error()
+		return f
+	}
+	f.Health, f.Fix = Broken, fault.NextStep(problem)
+	f.Detail += "; it can read nothing, since synod has no sandbox and " + problem.Error()
 	return f
 }
 
 func examineSandbox(ctx context.Context, machine intake.Machine) Finding {
-	found, err := intake.Sandbox(ctx, machine.Config, machine.Shell)
-	f := Finding{Part: "sandbox", Health: Healthy, Detail: string(found.Mechanism) + " confines checks, and every agent but codex, which has its own"}
-	if found.Mechanism == run.Unconfined {
-		f.Health, f.Detail, f.Fix = Warning, "none, since "+err.Error()+": agents and checks run with your rights", `install bubblewrap, and set sandbox = "auto"`
-		if machine.Config.Sandbox.Value == config.SandboxRequired {
-			f.Health = Broken
-		}
+	found, missing := intake.Sandbox(ctx, machine.Config, machine.Shell)
+	f := Finding{Part: "sandbox", Health: Warning}
+	switch found.Mechanism {
+	case run.Unconfined:
+		f.Detail = fmt.Sprintf("none, since %v: agents and checks run with your rights, and reviewers run no tests", missing)
+	case run.Landlock:
+		f.Detail = fmt.Sprintf("landlock, under which a reviewer's tests have no loopback, since %v",
+			proc.BubblewrapProblem(ctx, machine.Shell))
+	default:
+		f.Health, f.Detail = Healthy, string(found.Mechanism)+" confines the agents, their commands and the checks"
+		return f
+	}
+	setting := machine.Config.Sandbox.Value
+	if missing != nil && setting == config.SandboxRequired {
+		f.Health = Broken
+	}
+	if setting == config.Off {
+		f.Fix = `set sandbox = "auto"`
+		return f
+	}
+	f.Fix = "install bubblewrap"
+	if cause := proc.NamespaceProblem(ctx); cause != nil {
+		f.Detail += "; " + cause.Error()
+		f.Fix = fault.NextStep(cause) + ", and install bubblewrap if it is missing"
 	}
 	return f
 }

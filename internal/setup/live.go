@@ -1,0 +1,188 @@
+package setup
+
+import (
+	"context"
+	"crypto/rand"
+	"embed"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/git"
+	"github.com/synod/synod/internal/intake"
+	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// liveType is the task type of the live check, which the sample repository holds as its own.
+//
+//go:embed livetype
+var liveType embed.FS
+
+const (
+	liveTypeName = "doctor"
+	sampleFile   = "sample.txt"
+	liveTimeout  = 3 * time.Minute
+	// These are the sections that the task type asks for.
+	commitSection = "commit"
+	quoteSection  = "quote"
+)
+
+// Live is an ordinary run on a sample repository, in which each seat makes one small call.
+// No prompt has the two random words, so only an agent whose tools work can return them.
+type Live struct {
+	Request              intake.Request
+	fileWord, commitWord string
+}
+
+// LiveSeats lists the seats that read code: the workers, or else the default roster, and the critic.
+func LiveSeats(ctx context.Context, machine intake.Machine, consent func(provider string) error) ([]string, error) {
+	seats := machine.Config.Workers
+	if len(seats) == 0 {
+		for _, c := range machine.Candidates(ctx, consent) {
+			if c.Unfit == nil {
+				seats = append(seats, c.Name)
+			}
+		}
+	}
+	if len(seats) == 0 {
+		return nil, fault.Usage("there is no seat to call").Next("fix one of the providers, or name a seat with --workers")
+	}
+	if critic := machine.Config.Critic; critic != "" && critic != config.Off {
+		return text.Union(seats, []string{critic}), nil
+	}
+	return text.Union(nil, seats), nil
+}
+
+// PrepareLive makes the sample, and turns the user's settings into a request that calls each seat once and waits for nothing.
+func PrepareLive(ctx context.Context, settings intake.Request, machine intake.Machine, seats []string) (Live, error) {
+	live := Live{Request: settings, fileWord: rand.Text(), commitWord: rand.Text()}
+	source, err := live.makeSample(ctx, settings.Home.Path("doctor", "sample"))
+	if err != nil {
+		return Live{}, fmt.Errorf("make a sample repository: %w", err)
+	}
+	r := &live.Request
+	r.Source, r.Type, r.Isolated = source, liveTypeName, true
+	r.Command = func(store.Folder, *run.Spec) string { return "synod doctor --live" }
+	cfg := &r.Config
+	cfg.Workers, cfg.ReportWriter, cfg.Critic = seats, config.Off, config.Off
+	cfg.Attempts.Value, cfg.Rounds.Value, cfg.Patience.Duration = 1, 0, 0
+	cfg.OnLimit.Value, cfg.Grouping.Value = run.LimitSkip, run.GroupLocally
+	cfg.Limits.Worker.Timeout.Duration = liveTimeout
+	cfg.Workspace = config.Workspace{}
+	cfg.Providers = withAbsoluteCommands(machine)
+	return live, nil
+}
+
+// withAbsoluteCommands keeps a provider that is a file of the user's project usable from the sample.
+func withAbsoluteCommands(machine intake.Machine) map[string]config.Provider {
+	providers := maps.Clone(machine.Config.Providers)
+	for name, own := range providers {
+		installed, err := machine.Installation(name)
+		if err == nil && len(own.Command) > 0 && machine.AdapterName(name) == provider.Command {
+			own.Command = installed.Command
+			providers[name] = own
+		}
+	}
+	return providers
+}
+
+// makeSample adds a commit to the sample repository. That is kept, since synod's checkouts borrow its objects.
+func (l Live) makeSample(ctx context.Context, dir string) (workspace.Source, error) {
+	typeDir := filepath.Join(dir, config.ProjectPath("types", liveTypeName))
+	if err := os.RemoveAll(typeDir); err != nil {
+		return workspace.Source{}, err
+	}
+	files, _ := fs.Sub(liveType, "livetype") // the name is valid
+	if err := os.CopyFS(typeDir, files); err != nil {
+		return workspace.Source{}, err
+	}
+	line := "The word in this file is " + l.fileWord + ".\n"
+	if err := store.Write(filepath.Join(dir, sampleFile), []byte(line)); err != nil {
+		return workspace.Source{}, err
+	}
+	repo := git.In(dir).Isolated().Anonymous()
+	for _, args := range [][]string{
+		{"init", "--quiet", "--initial-branch=main"},
+		{"add", "--all"},
+		{"commit", "--quiet", "--message", "The word in this commit is " + l.commitWord},
+	} {
+		if err := repo.Run(ctx, args...); err != nil {
+			return workspace.Source{}, err
+		}
+	}
+	return workspace.Discover(ctx, dir)
+}
+
+// Findings says of each seat what the run has shown.
+func (l Live) Findings(record *run.Record) []Finding {
+	var findings []Finding
+	for _, seat := range record.Seats.In(run.Worker) {
+		f := l.finding(record, seat)
+		f.Part = seat.Name + " (live)"
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func (l Live) finding(record *run.Record, seat run.Seat) Finding {
+	var call run.Dispatch
+	for _, d := range record.Dispatches {
+		if d.Worker == seat.Name {
+			call = d
+		}
+	}
+	logs := fmt.Sprintf("see what it did with `synod logs %s --seat %s`", record.ID, seat.Name)
+	quoted, usedGit := l.returned(record, seat)
+	switch {
+	case call.Worker == "":
+		return Finding{Health: Broken, Detail: "it was never called", Fix: "see `synod status " + record.ID + "`"}
+	case call.Error != nil:
+		detail := fmt.Sprintf("it gave no answer (%s): %s", call.Error.Code, text.Line(call.Error.Message))
+		return Finding{Health: Broken, Detail: detail, Fix: logs}
+	case !quoted:
+		return Finding{Health: Broken, Detail: "it returned no quote from the file" + toolTrouble(call), Fix: logs}
+	case !usedGit && call.Commands == run.CommandsNone:
+		const detail = "it read a file and returned a quote, but has no git, since there is no sandbox for its commands"
+		return Finding{Health: Warning, Detail: detail, Fix: "fix the sandbox"}
+	case !usedGit:
+		return Finding{Health: Broken, Detail: "it read a file, but returned nothing from git" + toolTrouble(call), Fix: logs}
+	}
+	took := call.EndedAt.Sub(call.StartedAt).Round(time.Second)
+	return Finding{Health: Healthy, Detail: fmt.Sprintf("it read a file, used git and returned a quote in %s", took)}
+}
+
+// returned reports which of the two words a seat has given back.
+func (l Live) returned(record *run.Record, seat run.Seat) (quoted, usedGit bool) {
+	hasFileWord := func(e run.Evidence) bool { return strings.Contains(e.Quote, l.fileWord) }
+	for _, section := range record.Sections {
+		if section.Worker != seat.Name {
+			continue
+		}
+		switch section.Name {
+		case quoteSection:
+			quoted = slices.ContainsFunc(run.Checked(section.Evidence), hasFileWord)
+		case commitSection:
+			usedGit = strings.Contains(section.Text, l.commitWord)
+		}
+	}
+	return quoted, usedGit
+}
+
+func toolTrouble(call run.Dispatch) string {
+	if call.Tools == nil || call.ToolProblem == "" {
+		return ""
+	}
+	return fmt.Sprintf("; of %d tool calls, %d were denied and %d failed: %s",
+		call.Tools.Calls, call.Tools.Denied, call.Tools.Failed, call.ToolProblem)
+}
