@@ -2,7 +2,6 @@ package activities
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/provider"
@@ -25,13 +24,10 @@ func (c *call) toolServer(executable string, sandbox run.Confinement) []string {
 
 // offerTools lets the agent's job run commands in its checkout, each in a sandbox like a repro command's.
 func (c *call) offerTools(job *proc.Job, request provider.Request, sandbox run.Confinement, checkout workspace.Checkout) error {
-	source := workspace.Open(c.spec.Repository)
-	command := proc.Tight(sandbox, request.Shell, "", checkout.Work())
-	command.Fence.Own = slices.Concat(command.Fence.Own, checkout.Writable(), []string{request.Scratch})
-	command.Fence.Lent = append(command.Fence.Lent, source.ObjectsDir())
-	for _, library := range request.Libraries {
-		command.Fence.Lent = append(command.Fence.Lent, library.Dir)
-	}
+	command := tightJob(c.spec, sandbox, request.Shell, checkout)
+	command.Fence.Own = append(command.Fence.Own, request.Scratch)
+	command.Fence.Cache = checkout.Cache()
+	command.Lend(request.Libraries)
 	command.Set = append(command.Set, scratchVariable+"="+request.Scratch)
 	command.StopFile, command.Host = job.StopFile, job.Host
 	runner := tools.Runner{

@@ -29,7 +29,7 @@ func (a *Activities) fence(ctx context.Context, spec *run.Spec, checkout workspa
 	if err := cmp.Or(errShell, errSandbox); err != nil || sandbox.Mechanism == run.Unconfined {
 		return nil, err
 	}
-	fence := proc.Loose(sandbox, shell)
+	fence := proc.Loose(sandbox, shell, checkout.Work())
 	fence.Hidden, fence.Own = []string{a.Home.Dir}, append(checkout.Writable(), scratch)
 	if a.Home.Shared != "" {
 		fence.Hidden = append(fence.Hidden, a.Home.Shared)
@@ -39,4 +39,13 @@ func (a *Activities) fence(ctx context.Context, spec *run.Spec, checkout workspa
 		fence.Lent = append(fence.Lent, spec.Works.Hooks)
 	}
 	return fence, nil
+}
+
+// tightJob runs a model's command in a checkout, with the repository's history and nothing else of the user's copy.
+func tightJob(spec *run.Spec, sandbox run.Confinement, shell proc.Environment, checkout workspace.Checkout) proc.Job {
+	job := proc.Tight(sandbox, shell, "", checkout.Work())
+	job.Fence.Own = checkout.Writable()
+	job.Fence.Lent = []string{workspace.Open(spec.Repository).ObjectsDir()}
+	job.Fence.Hide(spec.Repository.Root, spec.Repository.GitDir)
+	return job
 }

@@ -103,7 +103,8 @@ func (c *call) request(ctx context.Context, executable, checkout string, sandbox
 		return request, nil
 	}
 	if c.Key.Kind.Access() == run.AccessWrite {
-		request.Caches = slices.DeleteFunc(proc.Loose(sandbox, shell).Shared, func(dir string) bool { return !store.Exists(dir) })
+		writable := slices.Concat(proc.Caches(shell, checkout), sandbox.Writable)
+		request.Caches = slices.DeleteFunc(writable, func(dir string) bool { return !store.Exists(dir) })
 	}
 	libraries, err := c.libraries(ctx, checkout)
 	request.Libraries = libraries

@@ -50,7 +50,7 @@ type Released struct {
 	External run.Ref `json:"external,omitzero"`
 }
 
-// Release frees a stage's checkouts or, for the whole run, drops the snapshot's ref.
+// Release frees a stage's checkouts or, for the whole run, drops the snapshot's ref and the repro cache.
 func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 	folder := a.Home.Run(t.Run)
 	spec, err := folder.Spec()
@@ -66,6 +66,7 @@ func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 	if err == nil && len(external) > 0 {
 		released.External, err = store.PutByContent(folder, "external", external)
 	}
+	err = errors.Join(err, store.RemoveAll(folder.Local(reproCache)))
 	return released, errors.Join(err, source.Unpin(ctx, folder, spec.Snapshot), store.Remove(folder.Path(store.IndexFile)))
 }
 

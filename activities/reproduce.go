@@ -16,6 +16,8 @@ import (
 
 const (
 	reproTimeout = 5 * time.Minute
+	// reproCache is the build cache of one run's repro commands. No earlier run can have left anything in it.
+	reproCache = "repro-cache"
 	// A shell exits with these when it could not run the command at all.
 	exitCannotExecute, exitNotFound = 126, 127
 )
@@ -84,9 +86,10 @@ func (a *Activities) defineRepro(ctx context.Context, folder store.Folder, spec 
 	if err != nil {
 		return err
 	}
-	defined := proc.Tight(sandbox, shell, command, checkout.Work())
-	defined.Fence.Own, defined.Fence.Lent = []string{checkout.Work(), checkout.AgentGitDir()}, []string{workspace.Open(spec.Repository).ObjectsDir()}
-	defined.Limits.Timeout, defined.StopFile = min(reproTimeout, spec.Limits[run.Worker].Timeout), folder.Path(store.StopFile)
+	defined := tightJob(spec, sandbox, shell, checkout).Running(command)
+	defined.Fence.Cache = folder.Local(reproCache)
+	defined.Limits.Timeout = min(reproTimeout, spec.Limits[run.Worker].Timeout)
+	defined.StopFile = folder.Path(store.StopFile)
 	defined.Host = a.hostID()
 	return job.Define(defined)
 }

@@ -1,60 +1,136 @@
 package proc
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
+// mountKind is the option of bubblewrap that makes a mount.
+type mountKind string
+
+const (
+	readOnly mountKind = "--ro-bind-try"
+	writable mountKind = "--bind-try"
+	emptied  mountKind = "--tmpfs"
+)
+
+// runPrograms are where NixOS keeps programs and drivers.
+var runPrograms = []string{"/run/current-system", "/run/opengl-driver", "/run/wrappers"}
+
+type mount struct {
+	kind mountKind
+	path string
+}
+
+// mounts is a sandbox's file system. Each mount covers those before it.
+type mounts struct {
+	list    []mount
+	links   []link
+	options []string
+}
+
 // bubblewrapOptions mount one thing over the other, so their order is that of precedence.
-func (f *Fence) bubblewrapOptions(argv []string, env Environment) []string {
-	options := []string{"--unshare-all", "--cap-drop", "ALL"}
+func (f Fence) bubblewrapOptions(argv []string, env Environment) []string {
+	m := mounts{options: []string{"--unshare-all", "--cap-drop", "ALL"}}
 	if !f.Offline {
-		options = append(options, "--share-net")
+		m.options = append(m.options, "--share-net")
 	}
-	mount := func(how string, paths ...string) {
-		for _, path := range paths {
-			if options = append(options, how, path); how != "--tmpfs" {
-				options = append(options, path)
-			}
-		}
-	}
+	shown := f.Visible
 	if f.seesAll() {
-		mount("--ro-bind", "/")
-		mount("--tmpfs", existing("/tmp", "/run")...) // the sockets in /run lead out of any sandbox
-		mount("--ro-bind-try", namedInTmp(slices.Concat(argv, env, existing(argv...)))...)
-		mount("--ro-bind-try", "/run/current-system", "/run/opengl-driver", "/run/wrappers")
+		m.add(readOnly, "/")
+		m.add(emptied, "/tmp", "/run") // the sockets in these lead out of any sandbox
+		named := namedInTmp(slices.Concat(argv, env, existing(argv...)))
+		shown = slices.Concat(named, runPrograms, programPaths(env, m.shows, argv[0]))
 	} else {
-		mount("--tmpfs", "/tmp")
-		if home := env.Get("HOME"); filepath.IsAbs(home) && home != "/" {
-			mount("--tmpfs", home)
-		}
-		mount("--ro-bind-try", slices.DeleteFunc(slices.Clone(f.Visible), func(path string) bool { return !filepath.IsAbs(path) })...)
+		m.options = append(m.options, string(emptied), "/tmp")
 	}
-	options = append(options, "--proc", "/proc", "--dev", "/dev")
-	mount("--bind", existing(f.Shared...)...)
-	mount("--ro-bind", existing(slices.Concat(f.Guarded, f.Sockets)...)...)
-	mount("--tmpfs", existing(f.Hidden...)...)
-	for _, kind := range []struct {
-		how   string
-		paths []string
-	}{{"--ro-bind-try", f.Lent}, {"--bind-try", f.Own}} {
-		if f.seesAll() {
-			kind.paths = existing(kind.paths...)
+	m.add(readOnly, shown...)
+	m.options = append(m.options, "--proc", "/proc", "--dev", "/dev")
+	m.add(writable, f.Shared...)
+	m.add(readOnly, slices.Concat(f.Guarded, f.Sockets)...)
+	m.hide(existing(f.Hidden...)...)
+	m.add(readOnly, f.Lent...)
+	m.add(writable, f.Own...)
+	if !f.seesAll() {
+		shown = slices.Concat(shown, f.Lent)
+	}
+	m.hideSockets(existing(shown...), existing(slices.Concat(f.Sockets, f.Own)...))
+	return m.withLinks()
+}
+
+// add mounts what each path leads to, and notes the links on the way.
+func (m *mounts) add(kind mountKind, paths ...string) {
+	for _, path := range paths {
+		r, exists := follow(path)
+		if !exists {
+			continue
 		}
-		mount(kind.how, kind.paths...)
+		m.links = append(m.links, r.links...)
+		if kind == readOnly && m.kindAt(r.end) == readOnly {
+			continue
+		}
+		m.list = append(m.list, mount{kind, r.end})
+		m.options = append(m.options, string(kind), r.end)
+		if kind != emptied {
+			m.options = append(m.options, r.end)
+		}
+	}
+}
+
+func (m *mounts) kindAt(path string) mountKind {
+	for _, mounted := range slices.Backward(m.list) {
+		if inside(mounted.path, path) {
+			return mounted.kind
+		}
+	}
+	return emptied
+}
+
+func (m *mounts) shows(path string) bool { return m.kindAt(path) != emptied }
+
+func (m *mounts) hide(paths ...string) {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		switch {
+		case err != nil:
+		case info.IsDir():
+			m.add(emptied, path)
+		case m.shows(path):
+			m.options = append(m.options, "--ro-bind", os.DevNull, path)
+		}
+	}
+}
+
+func (m *mounts) hideSockets(dirs, allowed []string) {
+	for _, socket := range knownSockets(dirs) {
+		if insideAny(dirs, socket) && !insideAny(allowed, socket) {
+			m.hide(socket)
+		}
+	}
+}
+
+// withLinks returns the options, followed by the links that no mount has brought along.
+func (m *mounts) withLinks() []string {
+	options := m.options
+	for i, l := range m.links {
+		present := m.shows(l.path) || insideAny([]string{"/proc", "/dev"}, l.path)
+		if !present && !slices.Contains(m.links[:i], l) {
+			options = append(options, "--symlink", l.target, l.path)
+		}
 	}
 	return options
 }
 
 // namedInTmp lists the entries of /tmp that some text leads into: a job's tools, scripts and home may lie there.
 func namedInTmp(texts []string) (entries []string) {
-	for _, text := range texts {
-		for _, word := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n:=,;'\"", r) }) {
-			rest, inTmp := strings.CutPrefix(word, "/tmp/")
-			if name, _, _ := strings.Cut(rest, "/"); inTmp && filepath.IsLocal(name) && name != "." && !slices.Contains(entries, "/tmp/"+name) {
-				entries = append(entries, "/tmp/"+name)
-			}
+	separates := func(r rune) bool { return strings.ContainsRune(" \t\n:=,;'\"", r) }
+	for _, word := range strings.FieldsFunc(strings.Join(texts, " "), separates) {
+		rest, inTmp := strings.CutPrefix(word, "/tmp/")
+		name, _, _ := strings.Cut(rest, "/")
+		if inTmp && filepath.IsLocal(name) && name != "." && !slices.Contains(entries, "/tmp/"+name) {
+			entries = append(entries, "/tmp/"+name)
 		}
 	}
 	return entries

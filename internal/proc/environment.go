@@ -51,6 +51,26 @@ func under(dir, path string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
+// inside is under for clean, absolute paths. It follows no link.
+func inside(dir, path string) bool {
+	rest, found := strings.CutPrefix(path, dir)
+	return found && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+func insideAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return inside(dir, path) })
+}
+
+// withJavaProperty sets a property of every JVM, which heeds neither HOME nor TMPDIR.
+func (e Environment) withJavaProperty(name, value string) Environment {
+	return e.withJavaOption("JAVA_TOOL_OPTIONS", name, value)
+}
+
+func (e Environment) withJavaOption(variable, name, value string) Environment {
+	options := e.Get(variable) + ` "-D` + name + "=" + value + `"`
+	return e.With(variable + "=" + strings.TrimSpace(options))
+}
+
 // Get returns a variable's value.
 func (e Environment) Get(name string) string {
 	for _, pair := range slices.Backward(e) {

@@ -26,9 +26,14 @@ const (
 	anyUDP  = anyTCP << 2
 )
 
-var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm"}
+var (
+	devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
+	// sharedDevices also hold the user's other terminals and shared memory, which Landlock cannot tell from a job's own.
+	sharedDevices = []string{"/dev/ptmx", "/dev/pts", "/dev/shm"}
+)
 
-func landlockABI() int {
+// landlockABI is a variable so that a test can play an older kernel.
+var landlockABI = func() int {
 	abi, _, _ := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	return int(abi)
 }
@@ -36,14 +41,25 @@ func landlockABI() int {
 func landlockWorks() bool { return landlockABI() >= abiTCP }
 
 // startLandlocked restricts one thread and forks from it. The thread ends with its goroutine, and the supervisor stays free.
-func (f *Fence) startLandlocked(argv []string, attributes *os.ProcAttr, temp string) (process *os.Process, err error) {
+func (f Fence) startLandlocked(argv []string, attributes *os.ProcAttr, temp string) (process *os.Process, err error) {
 	// A shell's /dev/stdout and /dev/stderr are these files, opened anew.
 	own := slices.Concat(f.Own, devices, []string{temp, attributes.Files[1].Name(), attributes.Files[2].Name()})
+	if f.seesAll() {
+		own = append(own, sharedDevices...)
+	}
+	// Until the thread has ended, Landlock would let the job debug it, and so the whole supervisor.
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return nil, fmt.Errorf("set up Landlock: %w", err)
+	}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		if err = f.restrictThread(own); err == nil {
+		err = f.restrictThread(own)
+		if err == nil && !f.seesAll() {
+			err = isolateThread(landlockABI())
+		}
+		if err == nil {
 			process, err = os.StartProcess(argv[0], argv, attributes)
 		}
 	}()
@@ -51,7 +67,7 @@ func (f *Fence) startLandlocked(argv []string, attributes *os.ProcAttr, temp str
 	return process, err
 }
 
-func (f *Fence) restrictThread(own []string) error {
+func (f Fence) restrictThread(own []string) error {
 	abi, handled := landlockABI(), unix.LandlockRulesetAttr{Handled_access_fs: mayWrite}
 	if abi >= abiScopes {
 		handled.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
@@ -60,7 +76,8 @@ func (f *Fence) restrictThread(own []string) error {
 		handled.Handled_access_fs |= mayConnect
 	}
 	if f.Offline {
-		if handled.Handled_access_net = anyTCP; abi >= abiUDP {
+		handled.Handled_access_net = anyTCP
+		if abi >= abiUDP {
 			handled.Handled_access_net |= anyUDP
 		}
 	}
@@ -69,10 +86,14 @@ func (f *Fence) restrictThread(own []string) error {
 		return fmt.Errorf("set up Landlock: %w", errno)
 	}
 	defer func() { _ = unix.Close(int(fd)) }()
-	rules, hidden := ruleset{fd, handled.Handled_access_fs}, existing(f.Hidden...)
+	rules := ruleset{fd, handled.Handled_access_fs}
+	hidden := existing(f.Hidden...)
 	if err := errors.Join(
-		rules.allow(mayRead, hidden, existing(append([]string{"/proc"}, f.Visible...)...)), rules.allow(mayWrite, hidden, existing(f.Shared...)),
-		rules.allow(mayRead, nil, existing(f.Lent...)), rules.allow(mayWrite, nil, existing(own...)), rules.allow(mayConnect, nil, existing(f.Sockets...)),
+		rules.allow(mayRead, hidden, existing(append([]string{"/proc"}, f.Visible...)...)),
+		rules.allow(mayWrite, hidden, existing(f.Shared...)),
+		rules.allow(mayRead, nil, existing(f.Lent...)),
+		rules.allow(mayWrite, nil, existing(own...)),
+		rules.allow(mayConnect, nil, existing(f.Sockets...)),
 		unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0),
 	); err != nil {
 		return fmt.Errorf("set up Landlock: %w", err)
@@ -92,8 +113,8 @@ type ruleset struct {
 func (r ruleset) allow(rights uint64, hidden, paths []string) (err error) {
 	for _, path := range paths {
 		switch {
-		case slices.Contains(hidden, path):
-		case slices.ContainsFunc(hidden, func(h string) bool { return under(path, h) }):
+		case insideAny(hidden, path):
+		case slices.ContainsFunc(hidden, func(h string) bool { return inside(path, h) }):
 			entries, _ := os.ReadDir(path) // what cannot be listed stays closed
 			below := make([]string, len(entries))
 			for i, entry := range entries {

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/synod/synod/internal/store"
 )
 
 var (
@@ -13,10 +15,12 @@ var (
 		".yarnrc.yml", ".bunfig.toml", ".cargo/credentials", ".cargo/credentials.toml", ".m2/settings.xml",
 		".gradle/gradle.properties", ".config/gh", ".config/gcloud", ".config/synod", ".config/opencode",
 		".local/state/synod", ".local/share/keyrings", ".local/share/opencode", ".claude", ".claude.json", ".codex",
-		".gemini", ".qwen", ".copilot", ".cursor", ".cache/huggingface", "Library/Keychains",
+		".gemini", ".qwen", ".copilot", ".cursor", "Library/Keychains",
 	}
 	// privateVariables move such a place.
-	privateVariables = []string{"SYNOD_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GNUPGHOME", "GH_CONFIG_DIR"}
+	privateVariables = []string{
+		store.HomeVariable, store.SharedVariable, "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GNUPGHOME", "GH_CONFIG_DIR",
+	}
 	// broadVariables name folders that many programs share.
 	broadVariables = []string{
 		"HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR", "CARGO_HOME",
@@ -30,27 +34,41 @@ var (
 // privatePaths lists the places of the user's logins and keys, whether or not they exist.
 func (e Environment) privatePaths() []string {
 	paths := e.inHome(privateInHome...)
+	for _, dir := range e.paths("XDG_STATE_HOME", "XDG_CONFIG_HOME") {
+		paths = append(paths, filepath.Join(dir, "synod"))
+	}
 	return append(paths, e.paths(privateVariables...)...)
 }
 
-// Broad reports whether opening a folder would also open the home, a folder that many programs share, or a login.
-func (e Environment) Broad(dir string) bool {
-	dir = resolved(dir)
-	for _, path := range slices.Concat(e.privatePaths(), e.paths(broadVariables...), broadDirs) {
-		if under(dir, path) {
-			return true
-		}
+// privacy knows which folders must not be opened to a sandbox or an agent. Its paths hold no links.
+type privacy struct{ private, broad []string }
+
+func (e Environment) privacy() privacy {
+	var p privacy
+	for _, path := range e.privatePaths() {
+		p.private = append(p.private, resolved(path))
 	}
-	return slices.ContainsFunc(privateNames, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
+	for _, path := range slices.Concat(e.paths(broadVariables...), broadDirs) {
+		p.broad = append(p.broad, resolved(path))
+	}
+	return p
+}
+
+func (p privacy) allows(path string) bool {
+	path = resolved(path)
+	holds := func(other string) bool { return inside(path, other) }
+	if insideAny(p.private, path) || slices.ContainsFunc(p.private, holds) || slices.ContainsFunc(p.broad, holds) {
+		return false
+	}
+	return !slices.ContainsFunc(privateNames, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(path, name))
 		return err == nil
 	})
 }
 
-// Private reports whether a path lies in a place of the user's logins and keys.
-func (e Environment) Private(path string) bool {
-	return slices.ContainsFunc(e.privatePaths(), func(private string) bool { return under(resolved(private), path) })
-}
+// MayOpen reports whether a folder can be opened without also opening the home, a folder that many programs share,
+// or a place where logins are kept.
+func (e Environment) MayOpen(dir string) bool { return filepath.IsAbs(dir) && e.privacy().allows(dir) }
 
 // paths returns the values of those variables that hold an absolute path.
 func (e Environment) paths(names ...string) []string {

@@ -17,12 +17,16 @@ import (
 	"github.com/synod/synod/internal/testkit"
 )
 
-// The test binary is its own supervisor.
+// The test binary is its own supervisor, and a client for the tests' servers.
 func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == SuperviseCommand {
 		if Supervise(Folder(os.Args[2])) != nil {
 			os.Exit(1)
 		}
+		return
+	}
+	if len(os.Args) == 4 && os.Args[1] == dialCommand {
+		dial(os.Args[2], os.Args[3])
 		return
 	}
 	os.Exit(m.Run())

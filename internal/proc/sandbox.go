@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,28 +12,8 @@ import (
 	"slices"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
-)
-
-var (
-	systemDirs = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix/store"}
-	// toolDirs hold compilers and downloaded packages under the user's home, and no credentials.
-	toolDirs = []string{
-		"go/pkg/mod", "sdk", ".cargo/bin", ".cargo/registry", ".rustup", ".nvm/versions", ".pyenv", ".rbenv",
-		".asdf/installs", ".local/lib", ".local/share/mise/installs", ".local/share/uv/python", ".m2/repository",
-	}
-	toolVariables = []string{"GOROOT", "GOMODCACHE", "JAVA_HOME", "RUSTUP_HOME"}
-	// caches are under the user's home. One with a tool is made if that is installed, since it could not make it itself.
-	caches = []struct{ dir, tool string }{
-		{".cache", "sh"}, {"Library/Caches", ""}, {".npm", "npm"}, {"go/pkg", "go"}, {".local/share/pnpm/store", "pnpm"}, {"Library/pnpm/store", ""},
-		{".cargo/registry", "cargo"}, {".cargo/git", ""},
-	}
-	cacheVariables = []struct{ name, below string }{
-		{"XDG_CACHE_HOME", ""}, {"GOCACHE", ""}, {"GOMODCACHE", ""}, {"GOPATH", "pkg"}, {"npm_config_cache", ""}, {"NPM_CONFIG_CACHE", ""},
-		{"PNPM_HOME", "store"}, {"UV_CACHE_DIR", ""},
-	}
-	// nameServices have the sockets through which a host's name is looked up.
-	nameServices = []string{"/run/systemd/resolve", "/run/nscd", "/run/resolvconf", "/run/NetworkManager/resolv.conf"}
 )
 
 // Fence is what a job may touch. Every job also gets a temporary folder of its own.
@@ -50,6 +31,10 @@ type Fence struct {
 	Guarded []string `json:"guarded,omitempty"`
 	Sockets []string `json:"sockets,omitempty"`
 	Offline bool     `json:"offline,omitempty"`
+	// Cache is where the tools in a tight fence keep what they have built. Without it, each command starts afresh.
+	Cache string `json:"cache,omitempty"`
+	// Home stands in for the user's home, in a fence that does not show that.
+	Home PrivateHome `json:"home,omitzero"`
 }
 
 // FindSandbox returns the best mechanism that works on this machine, or else why there is none.
@@ -82,69 +67,46 @@ func probe(ctx context.Context, f Fence) (run.Confinement, error) {
 	return run.Confinement{Mechanism: f.Mechanism, Program: f.Program}, nil
 }
 
-// Loose is the fence for work that needs the user's tools, logins and network: it can read nearly
-// everything, and write to the download caches and to what the user has named.
-func Loose(c run.Confinement, shell Environment) *Fence {
-	f := &Fence{Mechanism: c.Mechanism, Program: c.Program, Visible: []string{"/"}, Shared: slices.Clone(c.Writable), Sockets: slices.Concat(nameServices, c.Sockets)}
-	for _, cache := range caches {
-		dir := filepath.Join(shell.Get("HOME"), cache.dir)
-		if _, installed := shell.LookPath(cache.tool); installed && filepath.IsAbs(dir) {
-			_ = os.MkdirAll(dir, 0o700) // a cache that cannot be made is done without
-		}
-		f.Shared = append(f.Shared, dir)
-	}
-	for _, variable := range cacheVariables {
-		if dir := shell.Get(variable.name); filepath.IsAbs(dir) {
-			_ = os.MkdirAll(filepath.Join(dir, variable.below), 0o700)
-			f.Shared = append(f.Shared, filepath.Join(dir, variable.below))
-		}
-	}
-	return f
-}
+func (f Fence) seesAll() bool { return slices.Contains(f.Visible, "/") }
 
-// Tight runs a shell command that a model wrote, with both its streams on stdout. It has no network
-// and none of the user's environment, and sees only the system and its tools.
-func Tight(c run.Confinement, shell Environment, command, dir string) Job {
-	f, home := &Fence{Mechanism: c.Mechanism, Program: c.Program, Visible: slices.Clone(systemDirs), Offline: true}, shell.Get("HOME")
-	dirs := filepath.SplitList(shell.Get("PATH"))
-	for _, name := range toolVariables {
-		dirs = append(dirs, shell.Get(name))
-	}
-	for _, dir := range toolDirs {
-		dirs = append(dirs, filepath.Join(home, dir))
-	}
-	for _, dir := range dirs {
-		if !under(dir, home) && !slices.ContainsFunc(systemDirs, func(system string) bool { return under(system, dir) }) {
-			f.Visible = append(f.Visible, dir)
-		}
-	}
-	return Job{
-		Argv: []string{"/bin/sh", "-c", "exec 2>&1\n" + command}, Dir: dir, Fence: f,
-		Set: shell.Only(slices.Concat(toolVariables, []string{"PATH", "HOME", "LANG"})...),
-	}
-}
-
-func (f *Fence) seesAll() bool { return slices.Contains(f.Visible, "/") }
-
-// start starts a process inside the fence. temp is its temporary folder, unless the mechanism gives it a /tmp of its own.
-func (f *Fence) start(argv []string, attributes *os.ProcAttr, temp string) (*os.Process, error) {
+// start starts a process inside the fence. temp is an empty folder that is removed when the job has ended.
+func (f Fence) start(argv []string, attributes *os.ProcAttr, temp string) (*os.Process, error) {
+	argv, env := withoutSnapLaunchers(argv, attributes.Env)
+	tempInside := temp
 	if f.Mechanism == run.Bubblewrap {
-		temp = "/tmp"
+		tempInside = "/tmp" // one of its own
+	} else {
+		env = env.withJavaProperty("java.io.tmpdir", temp)
 	}
-	env := Environment(attributes.Env).With("TMPDIR="+temp, "CLAUDE_CODE_TMPDIR="+temp)
-	if !f.seesAll() {
-		env = env.With("XDG_CACHE_HOME=" + filepath.Join(temp, "cache"))
+	env = env.With("TMPDIR="+tempInside, "CLAUDE_CODE_TMPDIR="+tempInside)
+	if f.seesAll() {
+		env = withOwnGradleDaemons(env, tempInside)
+	} else {
+		home := filepath.Join(temp, "home")
+		cache := cmp.Or(f.Cache, filepath.Join(temp, "cache"))
+		if err := errors.Join(f.Home.create(home), os.MkdirAll(cache, store.DirMode)); err != nil {
+			return nil, fmt.Errorf("prepare the command's home folder: %w", err)
+		}
+		env = env.With("HOME="+home, "XDG_CACHE_HOME="+cache, "GOCACHE="+filepath.Join(cache, "go-build"))
+		env = env.withJavaProperty("user.home", home)
+		f.Own = append(slices.Clone(f.Own), home, cache)
+		f.Lent = withAlternates(f.Lent)
 	}
-	if attributes.Env = env; f.Mechanism == run.Landlock {
+	attributes.Env = env
+	switch f.Mechanism {
+	case run.Landlock:
 		return f.startLandlocked(argv, attributes, temp)
+	case run.Bubblewrap:
+		return f.startInBubblewrap(argv, attributes)
+	default:
+		argv = f.wrap(argv, env, attributes.Dir, temp)
+		return os.StartProcess(argv[0], argv, attributes)
 	}
-	argv = f.wrap(argv, env, attributes.Dir, temp)
-	return os.StartProcess(argv[0], argv, attributes)
 }
 
-func (f *Fence) wrap(argv []string, env Environment, dir, temp string) []string {
+func (f Fence) wrap(argv []string, env Environment, dir, temp string) []string {
 	if f.Mechanism == run.Seatbelt {
-		return slices.Concat([]string{f.Program, "-p", f.seatbeltProfile(temp)}, argv)
+		return slices.Concat([]string{f.Program, "-p", f.seatbeltProfile(env, temp)}, argv)
 	}
 	return slices.Concat([]string{f.Program}, f.bubblewrapOptions(argv, env), []string{"--chdir", dir, "--"}, argv)
 }

@@ -6,33 +6,58 @@ import (
 	"strings"
 )
 
-const seatbeltProgram = "/usr/bin/sandbox-exec"
+const (
+	seatbeltProgram = "/usr/bin/sandbox-exec"
+	// userFolders matches the user's temporary and cache folders, T and C, which Apple's tools use whatever TMPDIR says.
+	userFolders = `^/private/var/folders/[^/]+/[^/]+/`
+)
 
-// seatbeltProfile is the fence in the language of macOS's sandbox, where the last rule that matches wins.
-func (f *Fence) seatbeltProfile(temp string) string {
-	rules := []string{"(version 1)", "(allow default)", "(deny file-write*)", "(deny network-outbound (remote unix-socket))"}
-	each := func(format string, paths ...string) {
-		for _, path := range existing(paths...) {
-			rules = append(rules, fmt.Sprintf(format, `"`+strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path)+`"`))
-		}
+// macSystemDirs are what systemDirs lacks for macOS.
+var macSystemDirs = []string{"/System", "/Library", "/Applications", "/dev", "/var/db", "/var/select"}
+
+// profile is a list of rules in the language of macOS's sandbox, where the last one that matches wins.
+type profile []string
+
+func (p *profile) add(rules ...string) { *p = append(*p, rules...) }
+
+func (p *profile) each(format string, paths ...string) {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	for _, path := range existing(paths...) {
+		p.add(fmt.Sprintf(format, `"`+escape.Replace(path)+`"`))
 	}
-	if !f.seesAll() {
-		rules = append(rules, "(deny file-read-data)", `(allow file-read-data (literal "/"))`)
-		each("(allow file-read-data (subpath %s))", slices.Concat(f.Visible, []string{"/System", "/Library", "/Applications", "/dev", "/var/db", "/var/select"})...)
+}
+
+// seatbeltProfile has never been run: it follows what other projects report.
+func (f Fence) seatbeltProfile(env Environment, temp string) string {
+	p := profile{"(version 1)", "(allow default)", "(deny file-write*)", "(deny network-outbound (remote unix-socket))"}
+	if f.seesAll() {
+		p.add(`(allow file-write* (regex #"` + userFolders + `[TC]/"))`)
+		// A CLI that cannot store its refreshed token in the keychain loses the user's login.
+		p.each("(allow file-write* (subpath %s))", env.inHome("Library/Keychains")...)
+	} else {
+		p.add("(deny file-read-data)", `(allow file-read-data (literal "/"))`)
+		p.each("(allow file-read-data (subpath %s))", slices.Concat(f.Visible, macSystemDirs)...)
+		// Of the user's temporary files, only those that mktemp and the compiler shims make.
+		p.add(`(allow file-read-data file-write* (regex #"` + userFolders + `T/(tmp\.|xcrun_db)"))`)
+		p.add(`(deny file-read-data (subpath "/Library/Keychains"))`)
+		p.add(`(deny mach-lookup (global-name "com.apple.SecurityServer") (global-name "com.apple.securityd.xpc"))`)
+		p.add("(deny appleevent-send)", "(deny lsopen)")
+		p.add("(deny process-info* signal)", "(allow process-info* signal (target same-sandbox))")
 	}
 	if f.Offline {
-		rules = append(rules, "(deny network-outbound (remote ip))")
+		p.add("(deny network-outbound (remote ip))")
 	} else {
-		each("(allow network-outbound (remote unix-socket (path-literal %s)))", "/var/run/mDNSResponder")
+		p.each("(allow network-outbound (remote unix-socket (path-literal %s)))", "/var/run/mDNSResponder")
 	}
 	if f.Offline && f.seesAll() {
-		rules = append(rules, `(allow network-outbound (remote ip "localhost:*"))`)
+		p.add(`(allow network-outbound (remote ip "localhost:*"))`)
 	}
-	each("(allow file-write* (subpath %s))", append([]string{"/dev"}, f.Shared...)...)
-	each("(deny file-write* (subpath %s))", f.Guarded...)
-	each("(deny file-read-data file-write* (subpath %s))", f.Hidden...)
-	each("(allow file-read-data (subpath %s))", f.Lent...)
-	each("(allow file-read-data file-write* (subpath %s))", append([]string{temp}, f.Own...)...)
-	each("(allow network-outbound (remote unix-socket (subpath %s)))", slices.Concat([]string{temp}, f.Own, f.Sockets)...)
-	return strings.Join(rules, "\n")
+	p.each("(allow file-write* (subpath %s))", append([]string{"/dev"}, f.Shared...)...)
+	p.each("(deny file-write* (subpath %s))", f.Guarded...)
+	p.each("(deny file-read-data file-write* (subpath %s))", f.Hidden...)
+	p.each("(allow file-read-data (subpath %s))", f.Lent...)
+	p.each("(allow file-read-data file-write* (subpath %s))", append([]string{temp}, f.Own...)...)
+	sockets := slices.Concat([]string{temp}, f.Own, f.Sockets)
+	p.each("(allow network-outbound (remote unix-socket (subpath %s)))", sockets...)
+	return strings.Join(p, "\n")
 }

@@ -86,7 +86,7 @@ func (m Machine) Usable(candidates []Library) []Library {
 			continue
 		}
 		listed := slices.ContainsFunc(usable, func(other Library) bool { return other.Dir == dir })
-		if listed || m.Shell.Broad(dir) || m.Shell.Private(dir) || within(dir, m.tree()) {
+		if listed || !m.Shell.MayOpen(dir) || within(dir, m.tree()) {
 			continue
 		}
 		candidate.Dir = dir

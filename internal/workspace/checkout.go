@@ -58,6 +58,9 @@ func (c Checkout) Writable() []string {
 	return []string{c.Work(), c.path(agentDir), c.path(formerGitDir)}
 }
 
+// Cache is where a reader's commands keep what they build. It stays until the checkout is taken out of its pool.
+func (c Checkout) Cache() string { return c.path("cache") }
+
 func (c Checkout) path(names ...string) string { return filepath.Join(c.dir, filepath.Join(names...)) }
 
 func (c Checkout) auditGit() git.Repo {

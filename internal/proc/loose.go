@@ -1,0 +1,26 @@
+package proc
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// nameServices have the sockets through which a host's name is looked up.
+var nameServices = []string{"/run/systemd/resolve", "/run/nscd", "/run/resolvconf", "/run/NetworkManager/resolv.conf"}
+
+// Loose is the fence for work on a project that needs the user's tools, logins and network: it can read nearly
+// everything, and write to the download caches and to what the user has named.
+func Loose(c run.Confinement, shell Environment, project string) *Fence {
+	return &Fence{
+		Mechanism: c.Mechanism, Program: c.Program, Visible: []string{"/"},
+		Shared:  slices.Concat(Caches(shell, project), cargoLocks(shell), c.Writable),
+		Sockets: slices.Concat(nameServices, c.Sockets),
+	}
+}
+
+// withOwnGradleDaemons keeps Gradle from handing the build to a daemon of the user's, which runs outside the sandbox.
+func withOwnGradleDaemons(env Environment, temp string) Environment {
+	return env.withJavaOption("GRADLE_OPTS", "org.gradle.daemon.registry.base", filepath.Join(temp, "gradle-daemons"))
+}
