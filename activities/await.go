@@ -20,13 +20,17 @@ const (
 	lingerLimit = 5 * time.Second
 	stderrTail  = 1000
 	maxProblem  = 2000
+	// retryNoticeTail is room for a CLI's notice of a retry, with the API's error and a stack trace.
+	retryNoticeTail = 16 << 10
+	// setbackFile says why a sleeping agent was stopped, also to a daemon that has been started since.
+	setbackFile = "setback.json"
 )
 
 // Await waits for the agent to end. How it ended is a value; only synod's own trouble is an error.
 func (a *Activities) Await(ctx context.Context, in run.Call) (run.Outcome, error) {
 	return withCall(ctx, a, in, func(c *call) (run.Outcome, error) {
-		lingering, overspending := c.stopIfLingering(), c.stopIfOverBudget()
-		exit, err := a.wait(ctx, c.job, func() { lingering(); overspending() })
+		lingering, overspending, asleep := c.stopIfLingering(), c.stopIfOverBudget(), c.stopIfAsleep()
+		exit, err := a.wait(ctx, c.job, func() { lingering(); overspending(); asleep() })
 		if err != nil {
 			return run.Outcome{}, err
 		}
@@ -35,8 +39,8 @@ func (a *Activities) Await(ctx context.Context, in run.Call) (run.Outcome, error
 			return run.Outcome{}, err
 		}
 		transcript = provider.Conclude(transcript, exit, proc.Tail(c.job.Stderr(), stderrTail))
-		if transcript.Code == run.CodeCancelled && store.Exists(c.file(store.OverBudgetFile)) {
-			transcript.Code, transcript.Message = run.CodeOverBudget, "it was stopped when its usage passed the budget"
+		if transcript.Code == run.CodeCancelled {
+			transcript = c.explainStop(transcript)
 		}
 		outcome := run.Outcome{
 			Code: transcript.Code, RetryAt: transcript.RetryAt, Usage: transcript.Usage,
@@ -58,6 +62,19 @@ func (c *call) noteCommands(request provider.Request) error {
 func (c *call) offeredCommands() run.Commands {
 	noted, _ := os.ReadFile(c.file(store.CommandsFile)) // without the file they are unknown
 	return run.Commands(noted)
+}
+
+// explainStop gives a call that one of the polls below has stopped the reason for that.
+func (c *call) explainStop(t provider.Transcript) provider.Transcript {
+	if store.Exists(c.file(store.OverBudgetFile)) {
+		t.Code, t.Message = run.CodeOverBudget, "it was stopped when its usage passed the budget"
+		return t
+	}
+	setback, err := store.ReadJSON[provider.Setback](c.file(setbackFile))
+	if err != nil {
+		return t
+	}
+	return t.After(setback)
 }
 
 // transcript reads the stream as one stretch of its conversation.
@@ -149,6 +166,26 @@ func (c *call) stopIfOverBudget() func() {
 		due = time.Now().Add(restFactor * time.Since(began))
 		if err == nil && !transcript.Final && transcript.Usage.Exceeds(c.Allowance) && store.Write(c.file(store.OverBudgetFile), nil) == nil {
 			_ = c.job.Stop() // failing that, no further call starts
+		}
+	}
+}
+
+// stopIfAsleep returns a poll that ends an agent whose CLI has begun a long or hopeless wait for its API.
+func (c *call) stopIfAsleep() func() {
+	var seen int64
+	return func() {
+		info, err := os.Stat(c.job.Stderr())
+		if err != nil || info.Size() == seen {
+			return
+		}
+		seen = info.Size()
+		stderr := proc.Tail(c.job.Stderr(), retryNoticeTail)
+		setback, asleep := provider.Asleep(c.adapter, stderr, info.ModTime(), time.Now())
+		if !asleep {
+			return
+		}
+		if err := store.WriteJSON(c.file(setbackFile), setback); err == nil {
+			_ = c.job.Stop() // failing that, the stall limit ends it
 		}
 	}
 }

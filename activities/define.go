@@ -186,6 +186,7 @@ func (a *Activities) confineAgent(ctx context.Context, c *call, job *proc.Job, c
 	fence.Shared = append(fence.Shared, invocation.State...)
 	fence.Guarded = append(fence.Guarded, invocation.Guarded...)
 	fence.Lent = append(fence.Lent, job.Argv[0], invocation.Dir)
+	fence.Own = append(fence.Own, invocation.Own...)
 	job.Fence = fence
 	return nil
 }

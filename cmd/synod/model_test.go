@@ -95,6 +95,9 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if fail(w, trouble, a.vendor) {
 		return
 	}
+	if trouble == "think" {
+		think(w, a.vendor)
+	}
 	t, scripted := m.follow(a)
 	if !scripted {
 		t = a.reply()

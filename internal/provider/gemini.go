@@ -1,15 +1,9 @@
 package provider
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"io"
-	"net/http"
+	_ "embed"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/synod/synod/internal/proc"
@@ -20,13 +14,15 @@ import (
 // gemini drives Gemini CLI.
 type gemini struct{}
 
+// The CLI takes @name in a prompt for a file to inline, and leaves the backslash of an escaped one for the model
+// to quote. What follows a custom command reaches the model as it is, so every prompt goes in by this one.
 const (
-	geminiNoLogin = 41
-	geminiNoTools = "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 999\n"
-	// Its clean-up of sessions can delete one that was resumed. Retries are the workflow's job.
-	geminiSettings = `{"general": {"sessionRetention": {"enabled": false}, "enableAutoUpdate": false, "maxAttempts": 2},
-		"hooksConfig": {"enabled": %[1]t}, "skills": {"enabled": %[1]t}}`
+	geminiCommand     = "task-from-synod"
+	geminiCommandFile = `prompt = "Your task follows, after the name of the command that delivers it."` + "\n"
 )
+
+//go:embed gemini_preload.cjs
+var geminiPreload []byte
 
 func (gemini) Capabilities() Capabilities {
 	return Capabilities{Program: Gemini, Tested: "0.61.0", ToolsOff: true, KnownTools: true}
@@ -40,127 +36,73 @@ func geminiState(shell proc.Environment) string {
 	return filepath.Join(stateDir(shell, "GEMINI_CLI_HOME", ""), ".gemini")
 }
 
-// Inspect goes by the CLI's settings, which choose who pays whatever keys there are.
-func (gemini) Inspect(_ context.Context, installed Installation) Setup {
-	settings, _ := store.ReadOptional[struct {
-		Security struct {
-			Auth struct {
-				Type string `json:"selectedType"`
-			} `json:"auth"`
-		} `json:"security"`
-	}](filepath.Join(geminiState(installed.Shell), "settings.json")) // it may have comments, and then says nothing here
-	switch key, chosen := installed.firstSet("GEMINI_API_KEY"), settings.Security.Auth.Type; {
-	case key != "" && (chosen == "" || chosen == "gemini-api-key"):
-		return byKey(key)
-	case chosen != "":
-		return Setup{Billing: ownLogin + " (" + chosen + ")", Login: LoginPresent}
-	default:
-		return Setup{Billing: ownLogin, Login: LoginMissing}
+func (g gemini) Invoke(r Request) (Invocation, error) {
+	commands := r.Commands(g.Capabilities())
+	home := r.Elsewhere + ".home"
+	if err := makeGeminiHome(home, r); err != nil {
+		return Invocation{}, err
 	}
-}
-
-func (gemini) Invoke(r Request) (Invocation, error) {
-	settings, policy, state := filepath.Join(r.Folder, "settings.json"), filepath.Join(r.Folder, "policy.toml"), geminiState(r.Shell)
-	rights := []string{"--approval-mode", "default", "--include-directories", r.Checkout, "--include-directories", r.Scratch}
-	switch access := r.Key.Kind.Access(); {
-	case access == run.AccessNone:
-		rights = []string{"--policy", policy}
-	case access == run.AccessWrite && r.Grant == run.GrantFull:
-		rights[1] = "yolo"
-	case access == run.AccessWrite && r.Grant == run.GrantEdit:
-		rights[1] = "auto_edit"
+	policy, preload := filepath.Join(r.Folder, "policy.toml"), filepath.Join(r.Folder, "preload.cjs")
+	if err := writeGeminiPolicy(policy, r, commands); err != nil {
+		return Invocation{}, err
 	}
-	if !r.Provider.Inherit {
-		rights = append(rights, "--extensions", "none", "--allowed-mcp-server-names", "none")
+	if err := store.Write(preload, geminiPreload); err != nil {
+		return Invocation{}, err
 	}
+	startingFiles := map[string][]byte{
+		".gemini/settings.json":                       rawJSON(geminiCallSettings(r, commands)),
+		".gemini/commands/" + geminiCommand + ".toml": []byte(geminiCommandFile),
+	}
+	if err := fillFolder(r.Elsewhere, startingFiles); err != nil {
+		return Invocation{}, err
+	}
+	state := geminiState(r.Shell)
 	return Invocation{
-		Argv: slices.Concat(r.Provider.Command, []string{"-o", "stream-json", "--skip-trust"}, rights, option("-m", r.Seat.Model), option("--resume", r.Session), r.Provider.Args),
-		// Its launcher would ignore TERM.
-		Env: []string{"GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_CLI_TRUST_WORKSPACE=", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH=" + settings},
-		// It would take @name for a file to inline.
-		Dir: r.Elsewhere, Prompt: strings.ReplaceAll(r.fromElsewhere(), "@", `\@`) + "Read each `\\@` above as the at sign alone.\n",
-		State: []string{state}, Guarded: below(state, "settings.json", "GEMINI.md", "extensions", "skills", "policies", "trustedFolders.json"),
-	}, errors.Join(ensure(state), store.Write(policy, []byte(geminiNoTools)), store.Write(settings, fmt.Appendf(nil, geminiSettings, r.Provider.Inherit)))
+		Argv: slices.Concat(
+			r.Provider.Command, []string{"-o", "stream-json", "--policy", policy}, geminiRights(r, commands),
+			option("-m", r.Seat.Model), option("--resume", r.Session), r.Provider.Args,
+		),
+		Env: []string{
+			"GEMINI_CLI_HOME=" + home,
+			"GEMINI_CLI_NO_RELAUNCH=true",     // its launcher would ignore TERM
+			"GEMINI_CLI_TRUST_WORKSPACE=true", // the folder that it starts in holds only synod's files
+			"GEMINI_SANDBOX=false",            // a container would have none of them
+			"NODE_OPTIONS=" + strings.TrimSpace(r.Shell.Get("NODE_OPTIONS")+" --require "+nodeQuoted(preload)),
+		},
+		Dir:       r.Elsewhere,
+		Prompt:    "/" + geminiCommand + " \n" + geminiPrompt(r),
+		State:     []string{state},
+		Guarded:   below(state, geminiGuarded...),
+		Own:       []string{home},
+		Ephemeral: []string{geminiHomeSettings(home)},
+	}, nil
 }
 
-type geminiEvent struct {
-	Type      string    `json:"type"`
-	SessionID string    `json:"session_id"`
-	Model     string    `json:"model"`
-	Role      string    `json:"role"`
-	Content   string    `json:"content"`
-	Tool      string    `json:"tool_name"`
-	Input     toolInput `json:"parameters"`
-	Status    string    `json:"status"`
-	Error     struct {
-		Message string `json:"message"`
-	} `json:"error"`
-	Stats struct {
-		Total  int64 `json:"total_tokens"`
-		Input  int64 `json:"input_tokens"`
-		Cached int64 `json:"cached"`
-		Output int64 `json:"output_tokens"`
-	} `json:"stats"`
+func nodeQuoted(path string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`
 }
 
-func (gemini) Read(stream io.Reader, exit proc.Exit) (t Transcript, err error) {
-	var said tail
-	err = eachEvent(stream, func(e geminiEvent) {
-		switch {
-		case e.Type == "init":
-			t.Thread, t.Model = e.SessionID, e.Model
-		case e.Type == "message" && e.Role == "assistant":
-			t.Session = t.Thread
-			said.add(e.Content)
-		case e.Type == "tool_use":
-			t.Session, said = t.Thread, nil
-		case e.Type == "result":
-			// Thinking is billed as output, and counted only in the total.
-			usage := run.Usage{InputTokens: e.Stats.Input, CachedInputTokens: e.Stats.Cached, OutputTokens: max(e.Stats.Output, e.Stats.Total-e.Stats.Input)}
-			if t.Final, t.Usage = true, usage.Known(); e.Status != "success" {
-				t.Code, t.Message = geminiFailure(e.Error.Message, exit), e.Error.Message
-			}
+func geminiPrompt(r Request) string {
+	if len(r.Libraries) == 0 || r.Key.Kind.Access() == run.AccessNone {
+		return r.fromElsewhere()
+	}
+	return r.fromElsewhere() + "Give `dir_path` whenever you search: without it, every library is searched too.\n"
+}
+
+// geminiRights are the flags that go with the policy: the folders that its tools reach, and whose servers start.
+func geminiRights(r Request, commands run.Commands) []string {
+	mode := "default"
+	if commands == run.CommandsAny {
+		mode = "yolo" // in any other, it refuses a command that it cannot parse or that redirects
+	}
+	flags := []string{"--approval-mode", mode}
+	if r.Key.Kind.Access() != run.AccessNone {
+		for _, dir := range slices.Concat([]string{r.Checkout, r.Scratch}, r.libraryDirs()) {
+			flags = append(flags, "--include-directories", dir)
 		}
-	})
-	if t.Text = string(said); exit.Code == geminiNoLogin && !t.Final {
-		t.Code = run.CodeLogin
 	}
-	return t, err
-}
-
-var (
-	geminiStatus = regexp.MustCompile(`"code\\?":\s*(\d{3})`)
-	// Of a 404 the CLI passes on only the API's words.
-	geminiNotFound = regexp.MustCompile(`is not found for API version|Requested entity was not found`)
-)
-
-// geminiFailure goes by the API's status, which is in the closing event or, modulo 256, the exit code.
-func geminiFailure(message string, exit proc.Exit) run.ErrorCode {
-	status := 0
-	if match := geminiStatus.FindStringSubmatch(message); match != nil {
-		status, _ = strconv.Atoi(match[1])
-	} else if exit.Code > 400-256 {
-		status = exit.Code + 256
+	if r.inherits() {
+		return flags
 	}
-	switch {
-	case strings.Contains(message, "exhausted your daily quota"):
-		return run.CodeUsageLimit
-	case status == http.StatusNotFound, geminiNotFound.MatchString(message):
-		return run.CodeUnknownModel
-	case strings.Contains(message, "API key not valid"):
-		return run.CodeLogin
-	default:
-		return httpFailure(status)
-	}
-}
-
-func (gemini) Describe(line []byte) Doing {
-	switch e, _ := decodeEvent[geminiEvent](line); {
-	case e.Type == "tool_use":
-		return e.Input.of(e.Tool)
-	case e.Role == "assistant":
-		return Doing{Text: e.Content}
-	default:
-		return Doing{Text: e.Error.Message}
-	}
+	return append(flags, "--extensions", "none", "--allowed-mcp-server-names", ToolServerName)
 }

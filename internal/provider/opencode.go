@@ -1,21 +1,34 @@
 package provider
 
 import (
-	"cmp"
-	"context"
-	"fmt"
-	"io"
-	"net/http"
+	_ "embed"
+	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
 )
 
 // opencode drives OpenCode, whose models are written provider/model.
 type opencode struct{}
+
+//go:embed opencode_plugin.js
+var opencodePlugin []byte
+
+// opencodeBoundary makes the folder that the CLI starts in a bare repository. The CLI runs the plugins of every
+// .opencode folder from there up to the nearest repository, whatever its flags say, and would reach the user's home.
+var opencodeBoundary = map[string][]byte{
+	".git/HEAD":          []byte("ref: refs/heads/main\n"),
+	".git/config":        []byte("[core]\n\tbare = true\n"),
+	".git/objects/.keep": nil,
+	".git/refs/.keep":    nil,
+}
+
+// opencodeGuarded are the entries of its config folder from which the CLI would later take programs or instructions.
+var opencodeGuarded = []string{
+	"config.json", "opencode.json", "opencode.jsonc", "plugin", "plugins", "tool", "tools", "AGENTS.md",
+}
 
 func (opencode) Capabilities() Capabilities {
 	return Capabilities{Program: OpenCode, Tested: "1.18.33", ToolsOff: true, Effort: true, KnownTools: true}
@@ -25,114 +38,91 @@ func (opencode) Login() string { return "opencode auth login" }
 
 func (opencode) Interactive(string) ([]string, bool) { return nil, false }
 
-// Inspect can tell nothing: who pays depends on the model, and a local one needs no login.
-func (opencode) Inspect(context.Context, Installation) Setup {
-	return Setup{Billing: "its login or key for the model's provider"}
+func opencodeConfigDir(shell proc.Environment) string {
+	return filepath.Join(stateDir(shell, "XDG_CONFIG_HOME", ".config"), OpenCode)
 }
 
-func (opencode) Invoke(r Request) (Invocation, error) {
-	// Of two rules the later wins.
-	permission, access := `"*":"deny"`, r.Key.Kind.Access()
-	if access != run.AccessNone {
-		permission += fmt.Sprintf(`,"read":"allow","grep":"allow","glob":"allow","external_directory":{%q:"allow",%q:"allow"}`, r.Checkout+"/*", r.Scratch+"/*")
+func opencodeDataDir(shell proc.Environment) string {
+	return filepath.Join(stateDir(shell, "XDG_DATA_HOME", ".local/share"), OpenCode)
+}
+
+func (o opencode) Invoke(r Request) (Invocation, error) {
+	user, err := readOpencodeSettings(r.Shell)
+	if err != nil {
+		return Invocation{}, err
 	}
-	if access == run.AccessWrite && r.Grant != run.GrantRead {
-		permission += `,"edit":"allow"`
+	if err := fillFolder(r.Elsewhere, opencodeBoundary); err != nil {
+		return Invocation{}, err
 	}
-	if access == run.AccessWrite && r.Grant == run.GrantFull {
-		permission += `,"bash":"allow"`
-	}
+	config, plugin := opencodeConfigDir(r.Shell), filepath.Join(r.Folder, "plugin.js")
+	settings := opencodeCallSettings(r, r.Commands(o.Capabilities()), user, plugin)
 	// With no title it would spend a request on one. Only its log gives the cause of some failures.
 	argv := []string{"run", "--format", "json", "--title", "synod " + r.Run, "--print-logs", "--log-level", "ERROR"}
-	if !r.Provider.Inherit {
-		argv = append(argv, "--pure")
-	} else if access != run.AccessNone {
-		permission += `,"skill":"allow"`
-	}
-	config := filepath.Join(stateDir(r.Shell, "XDG_CONFIG_HOME", ".config"), OpenCode)
-	state := []string{config, filepath.Join(stateDir(r.Shell, "XDG_DATA_HOME", ".local/share"), OpenCode), filepath.Join(stateDir(r.Shell, "XDG_STATE_HOME", ".local/state"), OpenCode)}
-	return Invocation{
-		Argv: slices.Concat(r.Provider.Command, argv, option("-m", r.Seat.Model), option("--variant", r.Seat.Effort), option("-s", r.Session), r.Provider.Args),
-		// Language servers and formatters would run the repository's own tools.
+	permissions := settings.get("agent." + opencodeAgent + ".permission")
+	state := filepath.Join(stateDir(r.Shell, "XDG_STATE_HOME", ".local/state"), OpenCode)
+	invocation := Invocation{
+		Argv: slices.Concat(
+			r.Provider.Command, argv,
+			option("-m", r.Seat.Model), option("--variant", r.Seat.Effort), option("-s", r.Session), r.Provider.Args,
+		),
 		Env: []string{
-			"OPENCODE_PERMISSION={" + permission + "}", "OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_AUTOUPDATE=1",
-			`OPENCODE_CONFIG_CONTENT={"lsp":false,"formatter":false,"snapshot":false,"share":"disabled"}`,
+			"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_SHARE=1",
+			"OPENCODE_AUTO_SHARE=0", "OPENCODE_PURE=0", // --pure would keep synod's plugin out, and lets the user's in
+			"OPENCODE_PERMISSION=" + string(permissions), // for an --agent in args
 		},
-		Dir: r.Elsewhere, Prompt: r.fromElsewhere(), State: state, Guarded: below(config, "opencode.json", "opencode.jsonc", "plugin", "plugins", "AGENTS.md"),
-	}, ensure(state...)
-}
-
-type opencodeEvent struct {
-	Type      string `json:"type"`
-	SessionID string `json:"sessionID"`
-	Part      struct {
-		Text  string `json:"text"`
-		Tool  string `json:"tool"`
-		State struct {
-			Input toolInput `json:"input"`
-		} `json:"state"`
-		Reason string  `json:"reason"`
-		Cost   float64 `json:"cost"`
-		Tokens struct {
-			Input     int64 `json:"input"`
-			Output    int64 `json:"output"`
-			Reasoning int64 `json:"reasoning"`
-			Cache     struct {
-				Read  int64 `json:"read"`
-				Write int64 `json:"write"`
-			} `json:"cache"`
-		} `json:"tokens"`
-	} `json:"part"`
-	Error struct {
-		Name string `json:"name"`
-		Data struct {
-			Message string `json:"message"`
-			Status  int    `json:"statusCode"`
-		} `json:"data"`
-	} `json:"error"`
-}
-
-var opencodeUnknownModel = regexp.MustCompile(`Model not found: [^\s"\\)]+`)
-
-// Read takes a last step that stopped by itself for the closing event, which the CLI lacks.
-func (opencode) Read(stream io.Reader, _ proc.Exit) (t Transcript, err error) {
-	var said tail
-	var total run.Usage
-	var cost float64
-	err = eachEvent(stream, func(e opencodeEvent) {
-		switch tokens := e.Part.Tokens; e.Type {
-		case "step_start":
-			t.Final = false
-		case "text":
-			t.Session = e.SessionID
-			said.add(e.Part.Text + "\n")
-		case "tool_use":
-			t.Session, said = e.SessionID, nil
-		case "step_finish":
-			claudeUsage{Input: tokens.Input, CacheRead: tokens.Cache.Read, CacheWrite: tokens.Cache.Write, Output: tokens.Output + tokens.Reasoning}.addTo(&total)
-			t.Final, cost = e.Part.Reason == "stop", cost+e.Part.Cost
-		case "error":
-			t.Final, t.Code, t.Message = true, httpFailure(e.Error.Data.Status), cmp.Or(e.Error.Data.Message, e.Error.Name)
-			switch {
-			case e.Error.Name == "UnknownError":
-				t.unknownModel = opencodeUnknownModel
-			case e.Error.Name == "ProviderAuthError":
-				t.Code = run.CodeLogin
-			case e.Error.Data.Status == http.StatusNotFound, unknownModel.MatchString(t.Message):
-				t.Code = run.CodeUnknownModel
-			}
-		}
-	})
-	if cost > 0 { // it gives zero for a model whose price it does not know
-		total.CostUSD = &cost
+		Dir:     r.Elsewhere,
+		Prompt:  r.fromElsewhere(),
+		State:   []string{opencodeDataDir(r.Shell), state},
+		Guarded: below(config, opencodeGuarded...),
 	}
-	t.Text, t.Usage = string(said), total.Known()
-	return t, err
+	if r.inherits() {
+		invocation.State = append(invocation.State, config)
+		err = invocation.addToOpencodeSettings(r, settings)
+	} else {
+		err = invocation.replaceOpencodeSettings(r, user.only(opencodeKept...).overlaid(settings))
+	}
+	if err != nil {
+		return Invocation{}, err
+	}
+	return invocation, errors.Join(ensure(invocation.State...), store.Write(plugin, opencodePlugin))
 }
 
-func (opencode) Describe(line []byte) Doing {
-	e, _ := decodeEvent[opencodeEvent](line)
-	doing := e.Part.State.Input.of(e.Part.Tool)
-	doing.Text = cmp.Or(e.Part.Text, e.Error.Data.Message)
-	return doing
+// addToOpencodeSettings lays the call's settings over the user's, by the variable that the CLI reads last.
+// What the user had in that variable may be secret, so it moves to a file that does not outlast the call.
+func (i *Invocation) addToOpencodeSettings(r Request, settings userSettings) error {
+	inline, err := parseUserSettings(opencodeInline, []byte(r.Shell.Get(opencodeInline)))
+	if err != nil {
+		return err
+	}
+	i.Env = append(i.Env, opencodeInline+"="+string(rawJSON(settings)))
+	if len(inline) == 0 {
+		return nil
+	}
+	named, err := readOpencodeFile(r.Shell.Get("OPENCODE_CONFIG"))
+	if err != nil {
+		return err
+	}
+	file := filepath.Join(r.Folder, "opencode.json")
+	i.Env = append(i.Env, "OPENCODE_CONFIG="+file)
+	i.Ephemeral = append(i.Ephemeral, file)
+	return store.WriteJSON(file, named.overlaid(inline))
+}
+
+// replaceOpencodeSettings gives the CLI a config folder of the call's own, since nothing else keeps it from running
+// the plugins, tools and MCP servers of the user's.
+func (i *Invocation) replaceOpencodeSettings(r Request, settings userSettings) error {
+	home := filepath.Join(r.Folder, "config")
+	dir := filepath.Join(home, OpenCode)
+	i.Ephemeral = append(i.Ephemeral, filepath.Join(dir, "opencode.json"))
+	i.Env = append(i.Env,
+		"XDG_CONFIG_HOME="+home, "OPENCODE_CONFIG_DIR="+dir, "OPENCODE_CONFIG=", opencodeInline+"=",
+		"OPENCODE_TEST_HOME="+home, // the only way to move ~/.opencode and ~/.claude, short of moving HOME
+	)
+	return fillFolder(dir, map[string][]byte{
+		"opencode.json": rawJSON(settings),
+		// Without these it would try to write here, and to download a package that the plugin does not need.
+		".gitignore":         nil,
+		"node_modules/.keep": nil,
+		"package-lock.json":  []byte(`{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`),
+	})
 }

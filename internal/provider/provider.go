@@ -113,6 +113,8 @@ type Invocation struct {
 	Dir, Prompt string
 	// State is where the CLI writes, and Guarded the files in there from which it would later run programs.
 	State, Guarded []string
+	// Own are folders among synod's own that were made for the CLI to write in.
+	Own []string
 	// Ephemeral are files of the call's folder that may hold the user's secrets. They are removed when the CLI has ended.
 	Ephemeral []string
 	// OwnSandbox means that the CLI confines its commands itself, which it cannot do inside synod's sandbox.
@@ -144,8 +146,8 @@ type Transcript struct {
 	// Total is the whole conversation's usage, from a CLI that reports nothing else.
 	Total *run.Usage `json:"total,omitempty"`
 
-	// unknownModel finds that failure on stderr, for a CLI whose events do not name it.
-	unknownModel *regexp.Regexp
+	// unknownModel and noLogin find those failures on stderr, for a CLI whose events do not name them.
+	unknownModel, noLogin *regexp.Regexp
 }
 
 // Read sums up a job's stream as it stands.
@@ -181,6 +183,8 @@ func Conclude(t Transcript, exit proc.Exit, stderr string) Transcript {
 		return fail(run.CodeOutputLimit, exit.Detail)
 	case t.unknownModel != nil && t.unknownModel.MatchString(stderr):
 		return fail(run.CodeUnknownModel, t.unknownModel.FindString(stderr))
+	case t.noLogin != nil && t.noLogin.MatchString(stderr):
+		return fail(run.CodeLogin, "it has no login, and no model was named that needs none")
 	case t.Code != "":
 		return fail(t.Code, cmp.Or(t.Message, lastWords(exit, stderr)))
 	case t.Final && (exit.Ending != proc.Exited || exit.Code == 0):
