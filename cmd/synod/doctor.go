@@ -44,11 +44,11 @@ func (a *app) doctor(ctx context.Context, o doctorOptions) error {
 	}
 	machine, err := a.machine(ctx)
 	if err != nil {
-		return a.printFindings([]setup.Finding{setup.Fault("config", setup.Broken, err)})
+		return a.printHealth([]setup.Finding{setup.Fault("config", setup.Broken, err)})
 	}
 	findings := slices.Concat(setup.Examine(ctx, home, machine), setup.OutdatedInstalls(machine.Shell))
 	if !o.live {
-		return a.printFindings(findings)
+		return a.printHealth(findings)
 	}
 	called, err := a.callSeats(ctx, o, machine)
 	if ctx.Err() != nil {
@@ -57,7 +57,7 @@ func (a *app) doctor(ctx context.Context, o doctorOptions) error {
 	if err != nil {
 		called = []setup.Finding{setup.Fault("live", setup.Broken, err)}
 	}
-	return a.printFindings(append(findings, called...))
+	return a.printHealth(append(findings, called...))
 }
 
 // callSeats carries out the live check.
@@ -86,8 +86,8 @@ func (a *app) callSeats(ctx context.Context, o doctorOptions, machine intake.Mac
 	return live.Findings(record), nil
 }
 
-// printFindings fails if a part is broken.
-func (a *app) printFindings(findings []setup.Finding) (err error) {
+// printHealth fails if a part is broken.
+func (a *app) printHealth(findings []setup.Finding) (err error) {
 	var rows [][]string
 	for _, f := range findings {
 		rows = append(rows, []string{string(f.Health), f.Part, f.Detail})
