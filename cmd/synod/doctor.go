@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/setup"
@@ -67,9 +66,7 @@ func (a *app) callSeats(ctx context.Context, o doctorOptions, machine intake.Mac
 		return nil, err
 	}
 	machine.Config = settings.Config
-	seats, err := setup.LiveSeats(ctx, machine, func(provider string) error {
-		return config.Consent(machine.ConfigFile, config.Project{Root: machine.Root}, provider)
-	})
+	seats, err := setup.LiveSeats(ctx, machine)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
@@ -45,6 +46,11 @@ func (a *app) preview(ctx context.Context, request intake.Request) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, store.RemoveAll(prepared.Folder.Dir)) }()
+	// A prompt says where the libraries are, which the toolchains tell from the environment.
+	shell := proc.ForAgents(request.Shell, request.Source.Root)
+	if err := intake.HandOver(prepared.Folder, prepared.Spec, shell, request.Config.Providers); err != nil {
+		return err
+	}
 	spec, dir := prepared.Spec, request.Home.Repository(request.Source.Repository, "dry-run")
 	p := preview{Type: spec.Type.Name, Command: spec.Command, Seats: spec.Seats, Branches: branchesOf(spec), Calls: plan.Forecast(spec), Notes: spec.Notes}
 	if !a.wizard {

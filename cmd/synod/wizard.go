@@ -52,10 +52,7 @@ func (a *app) runWizard(ctx context.Context) error {
 	if len(offered) == 0 {
 		return fault.Usage("no agent is installed").Next("see `synod doctor`, or a run with scripted agents: `synod demo`")
 	}
-	c := choices{command: run.TypeReview, seats: text.Union(nil, machine.Config.Workers)}
-	if len(c.seats) == 0 {
-		c.seats = slices.Clone(offered)
-	}
+	c := choices{command: run.TypeReview, seats: machine.Workers(ctx)}
 	if err := a.fill(ctx, c.questions(offered)...); err != nil {
 		return err
 	}

@@ -8,53 +8,70 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
 )
 
-// Candidate is an installed provider that might join the default roster.
-type Candidate struct {
-	Name string
-	// Unfit says why it is left out, and has a next step. It is nil for one that is seated.
-	Unfit error
+// candidate is an installed provider that might join the default roster.
+type candidate struct {
+	name string
+	// unfit says why it is left out, and has a next step. It is nil for one that is seated.
+	unfit error
 
 	resolved run.Provider
 	setup    provider.Setup
 }
 
-// Candidates looks at each installed provider, all at once. One that consent refuses is not even started.
-func (m Machine) Candidates(ctx context.Context, consent func(name string) error) []Candidate {
+// Workers lists the configured workers, or else the providers of the default roster, each once.
+func (m Machine) Workers(ctx context.Context) []string {
+	if len(m.Config.Workers) > 0 {
+		return text.Union(nil, m.Config.Workers)
+	}
+	consent := func(name string) error { return config.Consent(m.ConfigFile, config.Project{Root: m.Root}, name) }
+	var names []string
+	for _, c := range m.candidates(ctx, consent) {
+		if c.unfit == nil {
+			names = append(names, c.name)
+		}
+	}
+	return names
+}
+
+// candidates looks at each installed provider, all at once. One that consent refuses is not even started.
+func (m Machine) candidates(ctx context.Context, consent func(name string) error) []candidate {
 	if m.Probing != provider.ProbeNever {
 		m.Probing = provider.ProbeAlways
 	}
 	names := m.Installed()
-	candidates := make([]Candidate, len(names))
+	candidates := make([]candidate, len(names))
 	var probes sync.WaitGroup
 	for i, name := range names {
-		candidates[i] = Candidate{Name: name, Unfit: consent(name)}
-		if candidates[i].Unfit == nil {
-			probes.Go(func() { candidates[i] = m.candidate(ctx, name) })
+		candidates[i] = candidate{name: name, unfit: consent(name)}
+		if candidates[i].unfit == nil {
+			probes.Go(func() { candidates[i] = m.examine(ctx, name) })
 		}
 	}
 	probes.Wait()
 	return candidates
 }
 
-func (m Machine) candidate(ctx context.Context, name string) Candidate {
-	c := Candidate{Name: name}
+func (m Machine) examine(ctx context.Context, name string) candidate {
+	c := candidate{name: name}
 	can := m.Capabilities(name)
 	if can.Program != "" && can.Tested == "" {
-		c.Unfit = fault.New("synod's adapter for %s has never been run against it", name).Next("name it with --workers")
+		c.unfit = fault.New("synod's adapter for %s has never been run against it", name).Next("name it with --workers")
 		return c
 	}
-	c.resolved, c.setup, c.Unfit = m.Resolve(ctx, name)
-	if c.Unfit == nil {
-		c.Unfit = m.Unfit(name, c.setup)
+	c.resolved, c.setup, c.unfit = m.Resolve(ctx, name)
+	if c.unfit == nil {
+		c.unfit = m.Unfit(name, c.setup)
 	}
-	if c.Unfit == nil {
-		c.Unfit = m.Blind(ctx, name)
+	if c.unfit == nil {
+		c.unfit = m.Blind(ctx, name)
 	}
 	return c
 }
@@ -111,12 +128,12 @@ func (d *draft) defaultWorkers(ctx context.Context) ([]string, error) {
 	if d.pooled() {
 		return nil, fault.Usage("what is installed here says nothing of the pool's hosts").Next("name the seats with --workers")
 	}
-	d.candidates = d.machine.Candidates(ctx, d.consent)
+	d.candidates = d.machine.candidates(ctx, d.consent)
 	var workers []string
-	var leftOut []Candidate
+	var leftOut []candidate
 	for _, c := range d.candidates {
-		if c.Unfit == nil || c.Name == d.Host {
-			workers = append(workers, c.Name)
+		if c.unfit == nil || c.name == d.Host {
+			workers = append(workers, c.name)
 		} else {
 			leftOut = append(leftOut, c)
 		}
@@ -128,7 +145,7 @@ func (d *draft) defaultWorkers(ctx context.Context) ([]string, error) {
 		return nil, d.nobodyToSeat(leftOut)
 	}
 	for _, c := range leftOut {
-		d.note("%s is left out of the roster: %v. To seat it, %s.", c.Name, c.Unfit, fault.NextStep(c.Unfit))
+		d.note("%s is left out of the roster: %v. To seat it, %s.", c.name, c.unfit, fault.NextStep(c.unfit))
 	}
 	if len(workers) == 1 {
 		workers = append(workers, workers[0])
@@ -136,7 +153,7 @@ func (d *draft) defaultWorkers(ctx context.Context) ([]string, error) {
 	return workers, nil
 }
 
-func (d *draft) nobodyToSeat(leftOut []Candidate) error {
+func (d *draft) nobodyToSeat(leftOut []candidate) error {
 	switch {
 	case len(d.Config.Withheld.Providers) > 0:
 		return untrusted("its providers")
@@ -146,8 +163,8 @@ func (d *draft) nobodyToSeat(leftOut []Candidate) error {
 	}
 	var causes, steps []string
 	for _, c := range leftOut {
-		causes = append(causes, c.Unfit.Error())
-		steps = append(steps, fmt.Sprintf("for %s, %s", c.Name, fault.NextStep(c.Unfit)))
+		causes = append(causes, c.unfit.Error())
+		steps = append(steps, fmt.Sprintf("for %s, %s", c.name, fault.NextStep(c.unfit)))
 	}
 	return fault.Usage("no installed agent can take a seat: %s", strings.Join(causes, "; ")).
 		Next("%s", strings.Join(steps, "; "))
@@ -156,7 +173,7 @@ func (d *draft) nobodyToSeat(leftOut []Candidate) error {
 // inspect resolves a provider, unless choosing the default roster has done so already.
 func (d *draft) inspect(ctx context.Context, name string) (run.Provider, provider.Setup, error) {
 	for _, c := range d.candidates {
-		if c.Name == name && c.Unfit == nil {
+		if c.name == name && c.unfit == nil {
 			return c.resolved, c.setup, nil
 		}
 	}

@@ -96,7 +96,7 @@ type draft struct {
 	task      *task.Task
 	history   task.History
 	// candidates are those for the default roster, if that was needed.
-	candidates []Candidate
+	candidates []candidate
 }
 
 // Prepare makes the run's folder, and leaves nothing behind if it fails.

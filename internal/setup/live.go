@@ -46,22 +46,15 @@ type Live struct {
 }
 
 // LiveSeats lists the seats that read code: the workers, or else the default roster, and the critic.
-func LiveSeats(ctx context.Context, machine intake.Machine, consent func(provider string) error) ([]string, error) {
-	seats := machine.Config.Workers
-	if len(seats) == 0 {
-		for _, c := range machine.Candidates(ctx, consent) {
-			if c.Unfit == nil {
-				seats = append(seats, c.Name)
-			}
-		}
-	}
+func LiveSeats(ctx context.Context, machine intake.Machine) ([]string, error) {
+	seats := machine.Workers(ctx)
 	if len(seats) == 0 {
 		return nil, fault.Usage("there is no seat to call").Next("fix one of the providers, or name a seat with --workers")
 	}
 	if critic := machine.Config.Critic; critic != "" && critic != config.Off {
 		return text.Union(seats, []string{critic}), nil
 	}
-	return text.Union(nil, seats), nil
+	return seats, nil
 }
 
 // PrepareLive makes the sample, and turns the user's settings into a request that calls each seat once and waits for nothing.

@@ -114,7 +114,7 @@ func Propose(files fs.FS) Proposal {
 // Config is the proposal as a project's config.toml. The providers are only a hint, since each machine has its own.
 func (p Proposal) Config(providers []string) string {
 	list := func(items []string) string { return strings.ReplaceAll(fmt.Sprintf("%q", items), `" "`, `", "`) }
-	lines := []string{"# By default every installed provider takes part. To fix the roster:", "# workers = " + list(providers), "", "[checks]"}
+	lines := []string{"# By default every installed provider that can answer takes part. To choose the seats:", "# workers = " + list(providers), "", "[checks]"}
 	for _, check := range p.Checks {
 		lines = append(lines, fmt.Sprintf("%s = %q", check.Name, check.Run))
 	}
