@@ -19,7 +19,7 @@ func (s Setting) Variable() string {
 // Settings lists what can be set in c from outside a file. Those with no Help have no flag.
 func (c *Config) Settings() []Setting {
 	return []Setting{
-		{"workers", "SEAT,...", "who analyses and votes; a seat is provider[:model][@effort] (default: the installed providers)",
+		{"workers", "SEAT,...", "who analyses and votes; a seat is provider[:model][@effort] (default: the providers that can answer)",
 			func(s string) error { c.Workers = strings.Split(s, ","); return nil }},
 		{"lead", "SEAT", "who groups findings and drafts plans (default: the first worker)", seat(&c.Lead)},
 		{"report-writer", "SEAT|off", "who writes the summary (default: the first worker)", seat(&c.ReportWriter)},
