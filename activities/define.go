@@ -185,7 +185,8 @@ func (a *Activities) confineAgent(ctx context.Context, c *call, job *proc.Job, c
 	}
 	fence.Shared = append(fence.Shared, invocation.State...)
 	fence.Guarded = append(fence.Guarded, invocation.Guarded...)
-	fence.Lent = append(fence.Lent, job.Argv[0], invocation.Dir)
+	program := c.spec.Providers[c.seat.Provider].Command[0] // the job may start it through a bridge
+	fence.Lent = append(fence.Lent, program, invocation.Dir)
 	fence.Own = append(fence.Own, invocation.Own...)
 	job.Fence = fence
 	return nil

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"github.com/synod/synod/internal/acp"
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/demo"
 	"github.com/synod/synod/internal/provider"
@@ -45,5 +47,21 @@ func hiddenCommands(a *app) []*cobra.Command {
 	}, {
 		Use: demo.AgentCommand, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return demo.Agent(a.shell.Get(provider.RequestVariable), a.Out) },
+	}, {
+		Use: acp.BridgeCommand + " PLAN-FILE PROGRAM [ARG...]", Hidden: true,
+		Args: cobra.MinimumNArgs(2), DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM)
+			defer stop()
+			plan, err := store.ReadJSON[acp.Plan](args[0])
+			if err == nil {
+				err = acp.Run(ctx, plan, args[1:], acp.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+			}
+			if err != nil { // the call's error is the end of stderr, where advice would be in the way
+				a.Say("%s", err)
+				return exitFailed
+			}
+			return nil
+		},
 	}}
 }

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -65,8 +66,11 @@ func readRequest(r *http.Request) (a asked, known bool) {
 	if match := schemaInPrompt.FindStringSubmatch(body); match != nil {
 		a.schema = gjson.Parse(gjson.Parse(`"` + match[1] + `"`).Str)
 	}
+	preset := strings.Split(r.URL.Path, "/")[1] // each has an address of its own
 	switch path := r.URL.Path; {
 	case r.Method != http.MethodPost:
+	case strings.HasSuffix(path, "/messages") && slices.Contains(provider.Presets, preset):
+		a.vendor, a.finding = preset, "div"
 	case strings.HasSuffix(path, ":streamGenerateContent"):
 		a.vendor, a.finding = provider.Gemini, "div"
 		a.results = gjson.Get(body, `contents.#.parts.#.functionResponse.response|@flatten`).Array()

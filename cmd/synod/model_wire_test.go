@@ -18,7 +18,7 @@ import (
 // slowPieces is how many pieces an answer comes in. A slow one pauses for slowPause after each.
 const slowPieces, slowPause = 24, 500 * time.Millisecond
 
-var sandboxTool = regexp.MustCompile(`"name":"(\w*sandbox_+run)"`)
+var sandboxTool = regexp.MustCompile(`"name": ?"(\w*sandbox[-_]+run)"`)
 
 func callID(step int) string { return fmt.Sprintf("call_%d_of_the_model", step+1) }
 
@@ -61,12 +61,15 @@ func (a asked) events(t turn) []string {
 	}
 }
 
-// toolCall is a step in the words of claude, gemini or opencode. It takes synod's tool for commands where that is offered.
+// toolCall is a step in the words of any CLI but codex. It takes synod's tool for commands where that is offered.
 func (a asked) toolCall(s toolStep) (name, input string) {
-	tools := map[string]struct{ read, write, shell, path string }{
-		provider.Claude:   {"Read", "Write", "Bash", "file_path"},
-		provider.Gemini:   {"read_file", "write_file", "run_shell_command", "file_path"},
-		provider.OpenCode: {"read", "write", "bash", "filePath"},
+	tools := map[string]struct{ read, write, shell, path, content string }{
+		provider.Claude:   {"Read", "Write", "Bash", "file_path", "content"},
+		provider.Gemini:   {"read_file", "write_file", "run_shell_command", "file_path", "content"},
+		provider.OpenCode: {"read", "write", "bash", "filePath", "content"},
+		provider.Copilot:  {"view", "create", "bash", "path", "file_text"},
+		provider.Qwen:     {"read_file", "write_file", "run_shell_command", "file_path", "content"},
+		provider.Goose:    {"read", "write", "shell", "path", "content"},
 	}[a.vendor]
 	path := s.argument
 	if !filepath.IsAbs(path) {
@@ -76,7 +79,7 @@ func (a asked) toolCall(s toolStep) (name, input string) {
 	case s.tool == stepRead:
 		return tools.read, fmt.Sprintf(`{%q:%s}`, tools.path, quoted(path))
 	case s.tool == stepWrite:
-		return tools.write, fmt.Sprintf(`{%q:%s,"content":"edited\n"}`, tools.path, quoted(path))
+		return tools.write, fmt.Sprintf(`{%q:%s,%q:"edited\n"}`, tools.path, quoted(path), tools.content)
 	case offered != nil:
 		return offered[1], fmt.Sprintf(`{"command":%s,"timeout_seconds":600}`, quoted(s.argument))
 	default:
@@ -92,7 +95,7 @@ func (a asked) anthropicEvents(t turn) []string {
 		var name string
 		name, content = a.toolCall(*t.step)
 		block = fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%q,"input":{}}`, callID(t.step.number), name)
-	case t.prose || a.vendor == provider.OpenCode:
+	case t.prose || a.vendor != provider.Claude:
 		delta, stop = `{"type":"text_delta","text":%s}`, "end_turn"
 	default:
 		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":"StructuredOutput","input":{}}`, t.n)

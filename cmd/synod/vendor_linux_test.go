@@ -25,9 +25,12 @@ func TestLongVendorCLIs(t *testing.T) {
 	furnish := params.Setup
 	params.Setup = func(env *testscript.Env) error {
 		err := furnish(env)
-		// Only the scripts that name these get them, since the first two are slow to start.
+		// Only the scripts that name these get them, since the agents are slow to start.
 		env.Setenv("GEMINI", testkit.Tool(t, testkit.Gemini))
 		env.Setenv("OPENCODE", testkit.Tool(t, testkit.OpenCode))
+		env.Setenv("COPILOT", testkit.Tool(t, testkit.Copilot))
+		env.Setenv("QWEN", testkit.Tool(t, testkit.Qwen))
+		env.Setenv("GOOSE", testkit.Tool(t, testkit.Goose))
 		env.Setenv("GO_BIN", filepath.Dir(testkit.Program(t, "go")))
 		env.Setenv("GO_MODULES", os.Getenv(modulesVariable))
 		return err

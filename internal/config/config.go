@@ -85,6 +85,11 @@ type Provider struct {
 	Inherit  bool              `toml:"inherit,omitempty"`
 	Env      map[string]string `toml:"env,omitempty"`
 	MaxCalls Count             `toml:"max_calls,omitempty"`
+	// These are for an agent of the Agent Client Protocol. State is the folders in which it writes, Guarded what
+	// stays read-only in there, and DirFlag its flag for a folder that it may use.
+	State   []string `toml:"state,omitempty"`
+	Guarded []string `toml:"guarded,omitempty"`
+	DirFlag string   `toml:"dir_flag,omitempty"`
 }
 
 // Environment is Env as pairs, in which $NAME stands for the shell's variable.

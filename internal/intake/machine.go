@@ -28,10 +28,19 @@ type Machine struct {
 	Probing provider.Probing
 }
 
-// Names lists the built-in providers, and then the config's own.
+// Names lists the built-in providers, then the config's own, and then the presets that the config does not name.
 func (m Machine) Names() []string {
 	own := slices.DeleteFunc(slices.Sorted(maps.Keys(m.Config.Providers)), func(name string) bool { return slices.Contains(provider.Vendors, name) })
-	return slices.Concat(provider.Vendors, own)
+	presets := slices.DeleteFunc(slices.Clone(provider.Presets), func(name string) bool { return !m.barePreset(name) })
+	return slices.Concat(provider.Vendors, own, presets)
+}
+
+// barePreset reports whether name is a preset for which no config has a table. A table without an adapter
+// means the command protocol, as it did before there were presets.
+func (m Machine) barePreset(name string) bool {
+	_, configured := m.Config.Providers[name]
+	_, withheld := m.Config.Withheld.Providers[name]
+	return slices.Contains(provider.Presets, name) && !configured && !withheld
 }
 
 // Installed lists the providers whose programs are there.
@@ -48,6 +57,8 @@ func (m Machine) AdapterName(name string) string {
 	own := m.Config.Providers[name]
 	adapter, _ := provider.Lookup(name)
 	switch line := strings.Join(own.Command, " "); {
+	case m.barePreset(name), own.Adapter == provider.ACP && line == "" && slices.Contains(provider.Presets, name):
+		return name
 	case own.Adapter != "":
 		return own.Adapter
 	case name == provider.Claude, name == provider.Codex:
@@ -88,19 +99,51 @@ func (m Machine) Resolve(ctx context.Context, name string) (run.Provider, provid
 	adapter, known := provider.Lookup(m.AdapterName(name))
 	if !known {
 		return run.Provider{}, provider.Setup{}, fault.Usage("providers.%s: there is no adapter %q", name, own.Adapter).
-			Next("choose %s or %s", strings.Join(provider.Vendors, ", "), provider.Command)
+			Next("choose %s, %s or %s", strings.Join(slices.Concat(provider.Vendors, provider.Presets), ", "), provider.ACP, provider.Command)
+	}
+	if err := m.checkACPKeys(name); err != nil {
+		return run.Provider{}, provider.Setup{}, err
 	}
 	setup := adapter.Inspect(ctx, installed)
 	return run.Provider{
 		Adapter: m.AdapterName(name), Command: installed.Command, Args: slices.Concat(setup.Args, own.Args), Unset: setup.Unset,
 		Inherit: installed.Inherit, MaxCalls: own.MaxCalls.Value,
+		State: m.fromHome(own.State), Guarded: m.fromHome(own.Guarded), DirFlag: own.DirFlag,
 	}, setup, nil
+}
+
+// checkACPKeys refuses the keys for an agent of the Agent Client Protocol where they would do nothing, or are wrong.
+func (m Machine) checkACPKeys(name string) error {
+	own, adapter := m.Config.Providers[name], m.AdapterName(name)
+	paths := m.fromHome(slices.Concat(own.State, own.Guarded))
+	speaksACP := adapter == provider.ACP || slices.Contains(provider.Presets, adapter)
+	if !speaksACP && (len(paths) > 0 || own.DirFlag != "") {
+		return fault.Usage("providers.%s: state, guarded and dir_flag mean nothing to the %s adapter", name, adapter).
+			Next(`remove them, or set adapter = "acp"`)
+	}
+	for _, path := range paths {
+		if !filepath.IsAbs(path) {
+			return fault.Usage("providers.%s: %q is no absolute path", name, path).Next("begin it with / or ~/")
+		}
+	}
+	return nil
+}
+
+// fromHome expands a leading ~/ in each path.
+func (m Machine) fromHome(paths []string) []string {
+	expanded := slices.Clone(paths)
+	for i, path := range paths {
+		if strings.HasPrefix(path, "~/") {
+			expanded[i] = filepath.Join(m.Shell.Get("HOME"), path[1:])
+		}
+	}
+	return expanded
 }
 
 // program is a provider's command with an absolute path, since it will start in another folder.
 func (m Machine) program(name string) ([]string, error) {
 	own, configured := m.Config.Providers[name]
-	if !configured && !slices.Contains(provider.Vendors, name) {
+	if !configured && !slices.Contains(provider.Vendors, name) && !m.barePreset(name) {
 		if _, withheld := m.Config.Withheld.Providers[name]; withheld {
 			return nil, untrusted("the provider " + name)
 		}

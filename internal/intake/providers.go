@@ -45,7 +45,7 @@ func (d *draft) resolve(ctx context.Context, name string) (run.Provider, provide
 	if resolved.Prices = d.catalogue.Prices(name); d.Config.Providers[name].Inherit && !resolved.Inherit {
 		d.note("%s does not get your hooks, skills and MCP servers here until you run `synod trust`.", name)
 	}
-	if adapter, known := provider.Lookup(resolved.Adapter); known && resolved.Adapter != provider.Command && adapter.Capabilities().Tested == "" {
+	if can := d.machine.Capabilities(name); err == nil && can.Program != "" && can.Tested == "" {
 		d.note("synod's adapter for %s was built from its documentation only, and has never been run against it.", name)
 	}
 	return resolved, setup, err

@@ -14,15 +14,25 @@ const (
 	OpenCode    = "opencode"
 	Antigravity = "antigravity"
 	Command     = "command"
+	// ACP drives any agent of the Agent Client Protocol, and the rest are its presets.
+	ACP     = "acp"
+	Copilot = "copilot"
+	Cursor  = "cursor"
+	Qwen    = "qwen"
+	Goose   = "goose"
 )
 
 // Vendors lists the adapters that are providers without any configuration, in the order of the default roster.
 var Vendors = []string{Claude, Codex, Gemini, OpenCode, Antigravity}
 
+// Presets lists the agents of the Agent Client Protocol that need no configuration. They join no roster unasked.
+var Presets = []string{Copilot, Cursor, Qwen, Goose}
+
 // Lookup returns the adapter of that name.
 func Lookup(name string) (Adapter, bool) {
 	adapter, ok := map[string]Adapter{
 		Claude: claude{}, Codex: codex{}, Gemini: gemini{}, OpenCode: opencode{}, Antigravity: antigravity{}, Command: command{},
+		ACP: anyAgent, Copilot: copilot, Cursor: cursor, Qwen: qwen, Goose: goose,
 	}[name]
 	return adapter, ok
 }

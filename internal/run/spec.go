@@ -173,6 +173,10 @@ type Provider struct {
 	Prices map[string]Price `json:"prices,omitempty"`
 	// MaxCalls caps its calls at once on one machine.
 	MaxCalls int `json:"maxCalls,omitempty"`
+	// State, Guarded and DirFlag describe an agent of the Agent Client Protocol, as in the config.
+	State   []string `json:"state,omitempty"`
+	Guarded []string `json:"guarded,omitempty"`
+	DirFlag string   `json:"dirFlag,omitempty"`
 }
 
 // Repository is the user's checkout.

@@ -54,6 +54,8 @@ var (
 	sources       = map[string]string{
 		provider.Claude: "npm install -g @anthropic-ai/claude-code", provider.Codex: "npm install -g @openai/codex",
 		provider.Gemini: "npm install -g @google/gemini-cli", provider.OpenCode: "npm install -g opencode-ai", provider.Antigravity: "install Google's Antigravity CLI",
+		provider.Copilot: "npm install -g @github/copilot", provider.Cursor: "install Cursor's CLI",
+		provider.Qwen: "npm install -g @qwen-code/qwen-code", provider.Goose: "npm install -g @aaif/goose-acp",
 	}
 )
 

@@ -40,6 +40,7 @@ import (
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testkit"
+	"github.com/synod/synod/internal/testkit/acpagent"
 )
 
 type scriptedVote struct {
@@ -82,6 +83,7 @@ func check(err error) {
 }
 
 func main() {
+	acpagent.PlayIfAsked()
 	a := actor{extra: map[string]json.RawMessage{}}
 	request := must(store.ReadJSON[provider.CommandRequest](os.Getenv(provider.RequestVariable)))
 	key := request.String()
