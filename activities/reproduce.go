@@ -99,6 +99,7 @@ func (a *Activities) defineRepro(ctx context.Context, folder store.Folder, spec 
 func reproReceipt(command, commit string, job proc.Folder, exit proc.Exit) run.Receipt {
 	receipt := receiptOf(command, commit, job, exit)
 
-	receipt.Reproduced = receipt.ExitCode > 0 && proc.Tail(job.Stderr(), 1) == "" && exit.Code != exitCannotExecute && exit.Code != exitNotFound
+	ran := proc.Tail(job.Stderr(), 1) == "" && exit.Code != exitCannotExecute && exit.Code != exitNotFound
+	receipt.Reproduced = ran && receipt.ExitCode > 0
 	return receipt
 }

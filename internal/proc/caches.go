@@ -90,11 +90,13 @@ func mavenCaches(e Environment) []string {
 	return dirs
 }
 
+var pnpmStoreVariables = []string{
+	"npm_config_store_dir", "NPM_CONFIG_STORE_DIR", "pnpm_config_store_dir", "PNPM_CONFIG_STORE_DIR",
+}
+
 func pnpmCaches(e Environment) []string {
-	dirs := e.paths(
-		"npm_config_store_dir", "NPM_CONFIG_STORE_DIR", "pnpm_config_store_dir", "PNPM_CONFIG_STORE_DIR",
-		"npm_config_cache_dir", "NPM_CONFIG_CACHE_DIR", "pnpm_config_cache_dir", "PNPM_CONFIG_CACHE_DIR",
-	)
+	dirs := e.paths("npm_config_cache_dir", "NPM_CONFIG_CACHE_DIR", "pnpm_config_cache_dir", "PNPM_CONFIG_CACHE_DIR")
+	dirs = append(dirs, e.paths(pnpmStoreVariables...)...)
 	dirs = append(dirs, e.inCache("pnpm"), e.ofHome(".local/share/pnpm/store"))
 	if runtime.GOOS == "darwin" {
 		dirs = append(dirs, e.inHome("Library/pnpm/store")...)

@@ -21,7 +21,7 @@ var sharedTools = []string{
 	".volta/tools", ".tool-versions", ".asdf/bin", ".asdf/lib", ".asdf/plugins", ".asdf/installs", ".asdf/shims",
 	".local/lib", ".local/share/mise/installs", ".local/share/mise/plugins", ".local/share/mise/shims",
 	".local/share/uv/python", ".local/share/pnpm/global", ".local/share/pnpm/.tools",
-	".yarn/berry/cache", ".m2/repository", ".m2/wrapper", ".gradle/caches/modules-2", ".gradle/jdks",
+	".yarn/berry/cache", ".m2/repository", ".m2/wrapper", ".gradle/jdks",
 }
 
 // movedDirs lists the variables that move a part of the home elsewhere. The more specific come first.

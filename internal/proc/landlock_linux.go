@@ -21,26 +21,27 @@ const (
 	mayWrite   = unix.LANDLOCK_ACCESS_FS_TRUNCATE<<1 - 1
 	mayConnect = 1 << 16
 	// onFiles are the rights that a rule for a single file can have.
-	onFiles = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE | mayConnect
-	anyTCP  = unix.LANDLOCK_ACCESS_NET_BIND_TCP | unix.LANDLOCK_ACCESS_NET_CONNECT_TCP
-	anyUDP  = anyTCP << 2
+	onFiles = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE |
+		unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE | mayConnect
+	anyTCP = unix.LANDLOCK_ACCESS_NET_BIND_TCP | unix.LANDLOCK_ACCESS_NET_CONNECT_TCP
+	anyUDP = anyTCP << 2
 )
 
 var (
 	devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
-	// sharedDevices also hold the user's other terminals and shared memory, which Landlock cannot tell from a job's own.
+	// sharedDevices also hold the user's terminals and shared memory, which Landlock cannot tell from a job's own.
 	sharedDevices = []string{"/dev/ptmx", "/dev/pts", "/dev/shm"}
 )
 
-// landlockABI is a variable so that a test can play an older kernel.
-var landlockABI = func() int {
+func landlockABI() int {
 	abi, _, _ := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	return int(abi)
 }
 
 func landlockWorks() bool { return landlockABI() >= abiTCP }
 
-// startLandlocked restricts one thread and forks from it. The thread ends with its goroutine, and the supervisor stays free.
+// startLandlocked restricts one thread and forks from it. The thread ends with its goroutine,
+// and the supervisor stays free.
 func (f Fence) startLandlocked(argv []string, attributes *os.ProcAttr, temp string) (process *os.Process, err error) {
 	// A shell's /dev/stdout and /dev/stderr are these files, opened anew.
 	own := slices.Concat(f.Own, devices, []string{temp, attributes.Files[1].Name(), attributes.Files[2].Name()})
@@ -81,7 +82,8 @@ func (f Fence) restrictThread(own []string) error {
 			handled.Handled_access_net |= anyUDP
 		}
 	}
-	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
+	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET,
+		uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
 	if errno != 0 {
 		return fmt.Errorf("set up Landlock: %w", errno)
 	}
@@ -109,7 +111,8 @@ type ruleset struct {
 	handled uint64
 }
 
-// allow grants rights below each path. Landlock cannot take any away, so on the way to a hidden folder each entry is named.
+// allow grants rights below each path. Landlock cannot take any away,
+// so on the way to a hidden folder each entry is named.
 func (r ruleset) allow(rights uint64, hidden, paths []string) (err error) {
 	for _, path := range paths {
 		switch {
@@ -143,7 +146,9 @@ func (r ruleset) add(path string, rights uint64) error {
 		return nil
 	}
 	rule := unix.LandlockPathBeneathAttr{Allowed_access: rights & r.handled, Parent_fd: int32(fd)}
-	if _, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, r.fd, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0); errno != 0 {
+	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, r.fd, unix.LANDLOCK_RULE_PATH_BENEATH,
+		uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
+	if errno != 0 {
 		return fmt.Errorf("%s: %w", path, errno)
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
 )
 
 // nameServices have the sockets through which a host's name is looked up.
@@ -17,7 +18,19 @@ func Loose(c run.Confinement, shell Environment, project string) *Fence {
 		Mechanism: c.Mechanism, Program: c.Program, Visible: []string{"/"},
 		Shared:  slices.Concat(Caches(shell, project), cargoLocks(shell), c.Writable),
 		Sockets: slices.Concat(nameServices, c.Sockets),
+		Set:     pnpmStore(c.Mechanism, shell, project),
 	}
+}
+
+// pnpmStore names pnpm's usual store. Under Landlock pnpm would find that it cannot write beside that, and make
+// another in the project, where it would be committed.
+func pnpmStore(mechanism run.Mechanism, shell Environment, project string) []string {
+	needed := mechanism == run.Landlock && store.Exists(filepath.Join(project, "pnpm-lock.yaml"))
+	if !needed || len(shell.Only(pnpmStoreVariables...)) > 0 {
+		return nil
+	}
+	dir := shell.ofHome(".local/share/pnpm/store")
+	return []string{"npm_config_store_dir=" + dir, "pnpm_config_store_dir=" + dir}
 }
 
 // withOwnGradleDaemons keeps Gradle from handing the build to a daemon of the user's, which runs outside the sandbox.

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/synod/synod/internal/run"
 )
 
 // useEveryManager gives the project each package manager's file.
@@ -73,5 +75,17 @@ func TestALooseJobHasLoopbackButNotWhatIsHidden(t *testing.T) {
 		job := m.loose("cat ~/login ~/state/token 2>/dev/null; " + m.serve("tcp", "127.0.0.1:0"))
 		job.Fence.Hidden = []string{m.inHome("state")}
 		require.Equal(m, "login\nreached\n", m.output(job))
+	})
+}
+
+func TestPnpmIsToldItsStoreUnderLandlock(t *testing.T) {
+	inEachSandbox(t, func(m *machine) {
+		const command = "printf %s $npm_config_store_dir"
+		require.Empty(m, m.output(m.loose(command)))
+		m.useEveryManager()
+		want := map[run.Mechanism]string{run.Landlock: m.inHome(".local/share/pnpm/store")}
+		require.Equal(m, want[m.sandbox.Mechanism], m.output(m.loose(command)))
+		m.shell = m.shell.With("npm_config_store_dir=" + m.inHome("chosen"))
+		require.Equal(m, m.inHome("chosen"), m.output(m.loose(command)))
 	})
 }

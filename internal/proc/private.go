@@ -26,7 +26,9 @@ var (
 		"HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR", "CARGO_HOME",
 		"GRADLE_USER_HOME",
 	}
-	broadDirs = []string{"/home", "/Users", "/root", "/tmp", "/var/tmp", "/var/lib", "/run/user", "/etc", "/proc", "/dev"}
+	broadDirs = []string{
+		"/home", "/Users", "/root", "/tmp", "/var/tmp", "/var/lib", "/run/user", "/etc", "/proc", "/dev",
+	}
 	// privateNames give away a folder that holds logins, wherever it is.
 	privateNames = []string{".ssh", ".aws", ".netrc", ".git-credentials", "credentials.toml", ".credentials.json"}
 )

@@ -31,6 +31,8 @@ type Fence struct {
 	Guarded []string `json:"guarded,omitempty"`
 	Sockets []string `json:"sockets,omitempty"`
 	Offline bool     `json:"offline,omitempty"`
+	// Set has the variables that tools need in order to work inside.
+	Set []string `json:"set,omitempty"`
 	// Cache is where the tools in a tight fence keep what they have built. Without it, each command starts afresh.
 	Cache string `json:"cache,omitempty"`
 	// Home stands in for the user's home, in a fence that does not show that.
@@ -62,7 +64,8 @@ func probe(ctx context.Context, f Fence) (run.Confinement, error) {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env = []string{}
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return run.Confinement{Mechanism: run.Unconfined}, fmt.Errorf("%s does not work here: %s (%w)", filepath.Base(f.Program), text.Line(string(out)), err)
+		err = fmt.Errorf("%s does not work here: %s (%w)", filepath.Base(f.Program), text.Line(string(out)), err)
+		return run.Confinement{Mechanism: run.Unconfined}, err
 	}
 	return run.Confinement{Mechanism: f.Mechanism, Program: f.Program}, nil
 }
@@ -78,7 +81,7 @@ func (f Fence) start(argv []string, attributes *os.ProcAttr, temp string) (*os.P
 	} else {
 		env = env.withJavaProperty("java.io.tmpdir", temp)
 	}
-	env = env.With("TMPDIR="+tempInside, "CLAUDE_CODE_TMPDIR="+tempInside)
+	env = env.With("TMPDIR="+tempInside, "CLAUDE_CODE_TMPDIR="+tempInside).With(f.Set...)
 	if f.seesAll() {
 		env = withOwnGradleDaemons(env, tempInside)
 	} else {

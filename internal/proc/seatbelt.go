@@ -8,7 +8,7 @@ import (
 
 const (
 	seatbeltProgram = "/usr/bin/sandbox-exec"
-	// userFolders matches the user's temporary and cache folders, T and C, which Apple's tools use whatever TMPDIR says.
+	// userFolders matches the user's temporary and cache folders, which Apple's tools use whatever TMPDIR says.
 	userFolders = `^/private/var/folders/[^/]+/[^/]+/`
 )
 

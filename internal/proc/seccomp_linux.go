@@ -37,7 +37,8 @@ func load(offset uint32) bpf.Instruction { return bpf.LoadAbsolute{Off: offset, 
 
 // when runs a block, which must end in a verdict, if the loaded value is the given one.
 func when(value uint32, block ...bpf.Instruction) []bpf.Instruction {
-	return append([]bpf.Instruction{bpf.JumpIf{Cond: bpf.JumpEqual, Val: value, SkipFalse: uint8(len(block))}}, block...)
+	jump := bpf.JumpIf{Cond: bpf.JumpEqual, Val: value, SkipFalse: uint8(len(block))}
+	return append([]bpf.Instruction{jump}, block...)
 }
 
 // onlyIf allows the call if the loaded value is one of these.

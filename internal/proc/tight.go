@@ -17,18 +17,17 @@ var (
 	}
 	// toolVariables name a toolchain's folder.
 	toolVariables = []string{"GOROOT", "JAVA_HOME", "MAVEN_HOME", "GRADLE_HOME", "PYENV_ROOT", "RBENV_ROOT", "ASDF_DIR"}
-	// downloadVariables name a folder of downloaded packages.
-	downloadVariables = []string{"GOMODCACHE", "COREPACK_HOME"}
 	// plainVariables choose a toolchain or shape a build, and hold no secret.
 	plainVariables = []string{
-		"PATH", "LANG", "LC_ALL", "TZ", "RUSTUP_TOOLCHAIN", "PYENV_VERSION", "RBENV_VERSION", "DEVELOPER_DIR", "SDKROOT",
+		"PATH", "LANG", "LC_ALL", "TZ", "RUSTUP_TOOLCHAIN", "PYENV_VERSION", "RBENV_VERSION",
+		"DEVELOPER_DIR", "SDKROOT",
 	}
 	plainGoSettings = []string{"GOTOOLCHAIN", "GOEXPERIMENT", "CGO_ENABLED"}
 	// offlineVariables make package managers use what has been downloaded, and say at once what has not.
 	offlineVariables = []string{
 		"GOPROXY=off", "CARGO_NET_OFFLINE=true", "RUSTUP_AUTO_INSTALL=0", "UV_OFFLINE=1", "PIP_NO_INDEX=1",
-		"npm_config_offline=true", "npm_config_update_notifier=false", "YARN_ENABLE_NETWORK=0", "COREPACK_ENABLE_NETWORK=0",
-		"MISE_OFFLINE=1",
+		"npm_config_offline=true", "npm_config_update_notifier=false", "YARN_ENABLE_NETWORK=0",
+		"COREPACK_ENABLE_NETWORK=0", "MISE_OFFLINE=1",
 		// Maven would refuse what it has downloaded from a mirror, which only the user's settings name.
 		"MAVEN_OPTS=-Daether.enhancedLocalRepository.trackingFilename=none",
 	}
@@ -49,7 +48,8 @@ func Tight(c run.Confinement, shell Environment, command, dir string) Job {
 	f.Visible = append(f.Visible, programPaths(shell, func(path string) bool { return insideAny(system, path) })...)
 
 	env := tightEnvironment(shell, dir)
-	tools := slices.Concat(env.paths(toolVariables...), env.paths(downloadVariables...), f.Home.targets())
+	tools := slices.Concat(env.paths(toolVariables...), env.paths("GOMODCACHE", "COREPACK_HOME"), f.Home.targets())
+	tools = append(tools, below(env.paths("GRADLE_RO_DEP_CACHE"), "modules-2")...)
 	f.Visible = append(f.Visible, slices.DeleteFunc(tools, func(tool string) bool { return !private.allows(tool) })...)
 	f.Hide(private.private...)
 	// The address of a module's repository may hold a token.
@@ -65,11 +65,14 @@ func tightEnvironment(shell Environment, dir string) Environment {
 			env = env.With(name + "=" + value)
 		}
 	}
-	if modules := shell.goModules(); store.Exists(modules) {
-		env = env.With("GOMODCACHE=" + modules)
-	}
-	if corepack := shell.ofHome(".cache/node/corepack"); store.Exists(corepack) {
-		env = env.With("COREPACK_HOME=" + corepack)
+	for _, downloads := range []struct{ variable, dir string }{
+		{"GOMODCACHE", shell.goModules()},
+		{"COREPACK_HOME", shell.ofHome(".cache/node/corepack")},
+		{"GRADLE_RO_DEP_CACHE", shell.ofHome(".gradle/caches")},
+	} {
+		if store.Exists(downloads.dir) {
+			env = env.With(downloads.variable + "=" + downloads.dir)
+		}
 	}
 	return env
 }
@@ -84,7 +87,7 @@ func (f *Fence) Hide(paths ...string) {
 	}
 }
 
-// Lend lets a tight job read libraries. Node and Python also load packages from them, unless the job's folder has its own.
+// Lend lets a tight job read libraries. Node and Python also load packages from them, unless the project has its own.
 func (j *Job) Lend(libraries []run.Library) {
 	env, visible := Environment(j.Set), existing(j.Fence.Visible...)
 	extend := func(variable, dir string) {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testkit"
 )
 
@@ -177,5 +178,27 @@ func TestLongATightJobTestsAGoModule(t *testing.T) {
 		want := map[run.Mechanism]string{run.Bubblewrap: `^ok`, run.Landlock: `socket: permission denied`}
 		require.Regexp(m, want[m.sandbox.Mechanism], m.output(job.Running("-run Loopback . || true")))
 		require.NoDirExists(m, m.inHome(".cache"))
+	})
+}
+
+func TestATightJobReadsGradlesDownloadsButNotItsBuilds(t *testing.T) {
+	inEachSandbox(t, func(m *machine) {
+		m.write(m.inHome(".gradle/caches/modules-2/a"), "downloaded")
+		m.write(m.inHome(".gradle/caches/build-cache-1/a"), dummySecret)
+		command := "cat $GRADLE_RO_DEP_CACHE/build-cache-1/a $GRADLE_RO_DEP_CACHE/modules-2/a 2>/dev/null; true"
+		require.Equal(m, "downloaded", m.output(m.tight(command)))
+	})
+}
+
+func TestATightJobDoesNotSeeWhatIsHiddenAmongTheSystemsFolders(t *testing.T) {
+	inEachSandbox(t, func(m *machine) {
+		const header = "/usr/include/stdio.h"
+		if !store.Exists(header) {
+			m.Skip("needs " + header)
+		}
+		job := m.tight("head -c 1 " + header + " >/dev/null 2>&1 && echo read; true")
+		require.Equal(m, "read\n", m.output(job))
+		job.Fence.Hide(filepath.Dir(header))
+		require.Empty(m, m.output(job))
 	})
 }
