@@ -49,7 +49,9 @@ func talkIn(ctx context.Context, t *testing.T, plan Plan, script ...string) resu
 	require.NoError(t, err)
 
 	var out bytes.Buffer
-	r := result{err: Run(ctx, plan, []string{self, acpagent.Flag, file}, Streams{strings.NewReader("The task."), &out, stderr})}
+	r := result{
+		err: Run(ctx, plan, []string{self, acpagent.Flag, file}, Streams{strings.NewReader("The task."), &out, stderr}),
+	}
 	for line := range bytes.Lines(out.Bytes()) {
 		var event Event
 		require.NoError(t, json.Unmarshal(line, &event))
@@ -101,14 +103,34 @@ func (r result) outcomes() []Outcome {
 
 func TestATurn(t *testing.T) {
 	t.Parallel()
-	plan := Plan{ToolServer: &Server{Name: "sandbox", Command: []string{"/synod", "relay"}}, Rights: Rights{Read: []string{"/src"}}}
-	r := talk(t, plan, `on initialize {"protocolVersion":1,"agentCapabilities":{"sessionCapabilities":{"additionalDirectories":{}}}}`,
-		"print A banner.", `update {"sessionUpdate":"novel","content":7}`, `call cursor/ask_question {}`,
-		"say one ", `say line\ntwo`, "say  lines")
+	plan := Plan{
+		ToolServer: &Server{Name: "sandbox", Command: []string{"/synod", "relay"}},
+		Rights:     Rights{Read: []string{"/src"}},
+	}
+	r := talk(
+		t,
+		plan,
+		`on initialize {"protocolVersion":1,"agentCapabilities":{"sessionCapabilities":{"additionalDirectories":{}}}}`,
+		"print A banner.",
+		`update {"sessionUpdate":"novel","content":7}`,
+		`call cursor/ask_question {}`,
+		"say one ",
+		`say line\ntwo`,
+		"say  lines",
+	)
 	require.Nil(t, r.failure(t))
 	require.Equal(t, []Event{{Type: EventSession, Session: acpagent.Session}}, r.of(EventSession))
-	require.Equal(t, []Event{{Type: EventText, Text: "one line\n"}, {Type: EventText, Text: "two lines"}}, r.of(EventText))
-	require.Contains(t, r.heard, `"additionalDirectories":["/src"],"mcpServers":[{"args":["relay"],"command":"/synod","env":[],"name":"sandbox"}]`)
+	require.Equal(
+		t,
+		[]Event{{Type: EventText, Text: "one line\n"}, {Type: EventText, Text: "two lines"}},
+		r.of(EventText),
+	)
+	require.Contains(
+		t,
+		r.heard,
+		`"additionalDirectories":["/src"],`+
+			`"mcpServers":[{"args":["relay"],"command":"/synod","env":[],"name":"sandbox"}]`,
+	)
 	require.Contains(t, r.heard, `"text":"The task."`)
 	require.Contains(t, r.heard, "Method not found")
 	require.Contains(t, r.heard, "A banner.")
@@ -116,7 +138,13 @@ func TestATurn(t *testing.T) {
 
 func TestAFastOrHugeStreamKeepsTheConnection(t *testing.T) {
 	t.Parallel()
-	r := talk(t, Plan{}, "flood 20000", `update {"sessionUpdate":"novel","x":"`+strings.Repeat("x", 11<<20)+`"}`, "say end")
+	r := talk(
+		t,
+		Plan{},
+		"flood 20000",
+		`update {"sessionUpdate":"novel","x":"`+strings.Repeat("x", 11<<20)+`"}`,
+		"say end",
+	)
 	require.Nil(t, r.failure(t))
 	require.Equal(t, strings.Repeat("x\n", 20000)+"end", r.text())
 }
@@ -139,8 +167,12 @@ func TestFailures(t *testing.T) {
 		`on session/new {}`:                      {Code: run.CodeFailed, Message: "no id"},
 
 		`refuse session/new {"code":-32000,"message":"Authentication required"}`: {Code: run.CodeLogin, Status: -32000},
-		`fail {"code":-32000,"message":"Disk full","data":"on /"}`:               {Status: -32000, Message: "Disk full: on /"},
-		`fail {"code":-32603,"message":"Internal","data":{"details":"529"}}`:     {Status: -32603, Message: "Internal: 529"},
+		`fail {"code":-32000,"message":"Disk full","data":"on /"}`: {
+			Status: -32000, Message: "Disk full: on /",
+		},
+		`fail {"code":-32603,"message":"Internal","data":{"details":"529"}}`: {
+			Status: -32603, Message: "Internal: 529",
+		},
 	} {
 		got := talk(t, Plan{}, step).failure(t)
 		require.NotNil(t, got, step)
@@ -191,18 +223,21 @@ func TestAConversationIsContinuedOnlyIfItIsThere(t *testing.T) {
 	t.Parallel()
 	const (
 		resumes = `on initialize {"protocolVersion":1,"agentCapabilities":{"sessionCapabilities":{"resume":{}}}}`
-		lists   = `on initialize {"protocolVersion":1,"agentCapabilities":{"sessionCapabilities":{"resume":{},"list":{}}}}`
+		lists   = `on initialize {"protocolVersion":1,` +
+			`"agentCapabilities":{"sessionCapabilities":{"resume":{},"list":{}}}}`
 	)
 	for name, test := range map[string]struct {
 		script []string
 		there  bool
 	}{
-		"replayed":             {[]string{"replay before"}, true},
-		"replayed late":        {[]string{"replay after"}, true},
-		"loaded but empty":     {nil, false},
-		"refused":              {[]string{`refuse session/load {"code":-32002,"message":"Not found"}`}, false},
-		"listed":               {[]string{lists, `on session/list {"sessions":[{"sessionId":"s-1","cwd":"/"}]}`}, true},
-		"not listed":           {[]string{lists, `on session/list {"sessions":[{"sessionId":"s-2","cwd":"/"}]}`}, false},
+		"replayed":         {[]string{"replay before"}, true},
+		"replayed late":    {[]string{"replay after"}, true},
+		"loaded but empty": {nil, false},
+		"refused":          {[]string{`refuse session/load {"code":-32002,"message":"Not found"}`}, false},
+		"listed":           {[]string{lists, `on session/list {"sessions":[{"sessionId":"s-1","cwd":"/"}]}`}, true},
+		"not listed": {
+			[]string{lists, `on session/list {"sessions":[{"sessionId":"s-2","cwd":"/"}]}`}, false,
+		},
 		"resumed":              {[]string{resumes, "knows s-1"}, true},
 		"unknown to it":        {[]string{resumes, "knows s-2"}, false},
 		"it resumes anything":  {[]string{resumes}, false},
@@ -241,8 +276,14 @@ func TestANamedModelIsSetOrTheCallFails(t *testing.T) {
 		{plan: Plan{Model: "v/b", ModelPassed: true}, script: []string{offers, takes}, sent: `"value":"v/b"`},
 		{plan: Plan{Model: "b", ModelPassed: true}, sent: "session/prompt"},
 		{plan: Plan{Model: "b"}, script: []string{legacy, "on session/set_model {}"}, sent: `"modelId":"b"`},
-		{plan: Plan{Model: "c"}, script: []string{offers}, problem: "the model c cannot be set: the agent offers a, v/b"},
-		{plan: Plan{Model: "v/b"}, script: []string{offers, `on session/set_config_option {` + option("a") + `}`}, problem: "stays with a"},
+		{
+			plan: Plan{Model: "c"}, script: []string{offers},
+			problem: "the model c cannot be set: the agent offers a, v/b",
+		},
+		{
+			plan: Plan{Model: "v/b"}, script: []string{offers, `on session/set_config_option {` + option("a") + `}`},
+			problem: "stays with a",
+		},
 		{plan: Plan{Model: "b"}, script: []string{legacy}, problem: "Method not found"},
 		{plan: Plan{Model: "b"}, problem: "offers no such choice"},
 		{plan: Plan{Effort: "high"}, script: []string{offers}, problem: "the effort high cannot be set"},
@@ -272,20 +313,28 @@ func TestUsage(t *testing.T) {
 	const (
 		tool = `update {"sessionUpdate":"tool_call","toolCallId":"1","title":"x","kind":"read","status":"completed"}`
 		size = `update {"sessionUpdate":"usage_update","used":150,"size":1000,"cost":{"amount":0.5,"currency":"USD"}}`
-		last = `end {"stopReason":"end_turn","usage":{"inputTokens":100,"cachedReadTokens":50,"outputTokens":7,"totalTokens":157}}`
-		each = `update {"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":""},"_meta":{"usage":{"inputTokens":9,"outputTokens":2}}}`
+		last = `end {"stopReason":"end_turn",` +
+			`"usage":{"inputTokens":100,"cachedReadTokens":50,"outputTokens":7,"totalTokens":157}}`
+		each = `update {"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":""},` +
+			`"_meta":{"usage":{"inputTokens":9,"outputTokens":2}}}`
 	)
 	for name, test := range map[string]struct {
 		session string
 		script  []string
 		want    *run.Usage
 	}{
-		"absent":                {},
-		"of one request":        {"", []string{size, last}, &run.Usage{InputTokens: 150, CachedInputTokens: 50, OutputTokens: 7, CostUSD: new(0.5)}},
-		"of the last request":   {"", []string{tool, size, last}, &run.Usage{CostUSD: new(0.5)}},
-		"of earlier calls too":  {"s-1", []string{"replay before", size}, nil},
-		"for each request":      {"", []string{each, each, last}, &run.Usage{InputTokens: 18, OutputTokens: 4}},
-		"in Gemini CLI's shape": {"", []string{`end {"stopReason":"end_turn","_meta":{"quota":{"token_count":{"input_tokens":5}}}}`}, &run.Usage{InputTokens: 5}},
+		"absent": {},
+		"of one request": {
+			"", []string{size, last},
+			&run.Usage{InputTokens: 150, CachedInputTokens: 50, OutputTokens: 7, CostUSD: new(0.5)},
+		},
+		"of the last request":  {"", []string{tool, size, last}, &run.Usage{CostUSD: new(0.5)}},
+		"of earlier calls too": {"s-1", []string{"replay before", size}, nil},
+		"for each request":     {"", []string{each, each, last}, &run.Usage{InputTokens: 18, OutputTokens: 4}},
+		"in Gemini CLI's shape": {
+			"", []string{`end {"stopReason":"end_turn","_meta":{"quota":{"token_count":{"input_tokens":5}}}}`},
+			&run.Usage{InputTokens: 5},
+		},
 	} {
 		counts := talk(t, Plan{Session: test.session}, test.script...).of(EventUsage)
 		require.Equal(t, test.want, counts[len(counts)-1].Usage, name)

@@ -98,8 +98,9 @@ func (m Machine) Resolve(ctx context.Context, name string) (run.Provider, provid
 	}
 	adapter, known := provider.Lookup(m.AdapterName(name))
 	if !known {
+		builtIn := strings.Join(slices.Concat(provider.Vendors, provider.Presets), ", ")
 		return run.Provider{}, provider.Setup{}, fault.Usage("providers.%s: there is no adapter %q", name, own.Adapter).
-			Next("choose %s, %s or %s", strings.Join(slices.Concat(provider.Vendors, provider.Presets), ", "), provider.ACP, provider.Command)
+			Next("choose %s, %s or %s", builtIn, provider.ACP, provider.Command)
 	}
 	if err := m.checkACPKeys(name); err != nil {
 		return run.Provider{}, provider.Setup{}, err

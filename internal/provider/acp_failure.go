@@ -26,9 +26,9 @@ var (
 	}{
 		{http.StatusTooManyRequests, regexp.MustCompile(`(?i)rate.?limit|too many requests|quota`)},
 		{http.StatusUnauthorized, regexp.MustCompile(`(?i)authenticat|unauthorized|not logged in`)},
-		{http.StatusUnauthorized, regexp.MustCompile(`(?i)(invalid|incorrect|missing) (x-)?api.key|api key is missing`)},
-		{http.StatusServiceUnavailable, regexp.MustCompile(`(?i)overloaded|server error|unavailable`)},
-		{http.StatusServiceUnavailable, regexp.MustCompile(`(?i)cannot connect|(connection|network) error|fetch failed`)},
+		{http.StatusUnauthorized, regexp.MustCompile(`(?i)(invalid|incorrect|missing) (x-)?api.key|key is missing`)},
+		{http.StatusServiceUnavailable, regexp.MustCompile(`(?i)overloaded|server error|unavailable|fetch failed`)},
+		{http.StatusServiceUnavailable, regexp.MustCompile(`(?i)cannot connect|(connection|network) error`)},
 	}
 	// acpBadKey comes from Google with the status 400.
 	acpBadKey = regexp.MustCompile(`API key not valid`)

@@ -28,29 +28,62 @@ func acpLine(t *testing.T, event acp.Event) string {
 }
 
 func TestACPTranscript(t *testing.T) {
-	got := conclude(t, anyAgent, clean, acpBegun, `{"type":"text","text":"early"}`, acpTool, `{"type":"result","outcome":"worked"}`,
-		acpTool, `{"type":"result","outcome":"denied","text":"no"}`, `{"type":"alive"}`, `{"type":"text","text":"late"}`,
-		`{"type":"usage","usage":{"inputTokens":9}}`, acpEnded)
+	got := conclude(
+		t,
+		anyAgent,
+		clean,
+		acpBegun,
+		`{"type":"text","text":"early"}`,
+		acpTool,
+		`{"type":"result","outcome":"worked"}`,
+		acpTool,
+		`{"type":"result","outcome":"denied","text":"no"}`,
+		`{"type":"alive"}`,
+		`{"type":"text","text":"late"}`,
+		`{"type":"usage","usage":{"inputTokens":9}}`,
+		acpEnded,
+	)
 	require.Equal(t, Transcript{
 		Session: "s", Thread: "s", Model: "m", Text: "late", Final: true,
 		Tools: run.ToolUse{Calls: 2, Denied: 1}, ToolProblem: "no", Usage: &run.Usage{InputTokens: 9},
 	}, got)
 
 	require.Equal(t, run.CodeFailed, conclude(t, anyAgent, clean, acpBegun, `{"type":"text","text":"{}"}`).Code)
-	require.Empty(t, conclude(t, anyAgent, clean, `{"type":"session","session":"s"}`, acpEnded).Session, "it cannot continue one")
+	require.Empty(
+		t,
+		conclude(t, anyAgent, clean, `{"type":"session","session":"s"}`, acpEnded).Session,
+		"it cannot continue one",
+	)
 }
 
 func TestACPConversationIsKeptAtALimitAndDroppedWhenItIsGone(t *testing.T) {
 	before := Transcript{Session: "s"}
-	got := conclude(t, anyAgent, clean, acpBegun, `{"type":"end","failure":{"status":429,"message":"-"}}`).Continuing(before, clean)
+	got := conclude(
+		t,
+		anyAgent,
+		clean,
+		acpBegun,
+		`{"type":"end","failure":{"status":429,"message":"-"}}`,
+	).Continuing(before, clean)
 	require.Equal(t, "s", got.Session)
 	require.True(t, got.Unheard)
-	got = conclude(t, anyAgent, clean, `{"type":"end","failure":{"code":"failed","message":"gone"}}`).Continuing(before, clean)
+	got = conclude(
+		t,
+		anyAgent,
+		clean,
+		`{"type":"end","failure":{"code":"failed","message":"gone"}}`,
+	).Continuing(before, clean)
 	require.Empty(t, got.Session)
 }
 
 func TestACPErrorAtTheSupervisorsSignalIsNotTheAgents(t *testing.T) {
-	got := conclude(t, anyAgent, proc.Exit{Ending: proc.TimedOut}, acpBegun, `{"type":"end","failure":{"message":"Aborted"}}`)
+	got := conclude(
+		t,
+		anyAgent,
+		proc.Exit{Ending: proc.TimedOut},
+		acpBegun,
+		`{"type":"end","failure":{"message":"Aborted"}}`,
+	)
 	require.Equal(t, run.CodeTimeout, got.Code)
 }
 
@@ -75,7 +108,12 @@ func TestACPFailures(t *testing.T) {
 		"Internal error: 400 The prompt is too long":                  {code: run.CodeRejected},
 		"Internal error: line 404 of a file is odd":                   {code: run.CodeFailed},
 	} {
-		got := conclude(t, anyAgent, clean, acpLine(t, acp.Event{Type: acp.EventEnd, Failure: &acp.Failure{Message: message}}))
+		got := conclude(
+			t,
+			anyAgent,
+			clean,
+			acpLine(t, acp.Event{Type: acp.EventEnd, Failure: &acp.Failure{Message: message}}),
+		)
 		require.Equal(t, want, class{got.Code, got.Throttled}, message)
 	}
 }
@@ -95,9 +133,19 @@ func invokeACP(t *testing.T, adapter Adapter, kind run.Kind, grant run.Grant, ow
 	t.Helper()
 	own.Command = []string{"/agent"}
 	r := Request{
-		Key: run.CallKey{Kind: kind}, Grant: grant, Provider: own, Executable: "/synod", Shell: proc.Environment{"HOME=" + t.TempDir()},
-		Folder: t.TempDir(), Checkout: "/checkout", Scratch: "/scratch", Elsewhere: "/start",
-		Libraries: []run.Library{{Dir: "/library"}}, ToolServer: []string{"/synod", "relay"},
+		Key: run.CallKey{
+			Kind: kind,
+		},
+		Grant:      grant,
+		Provider:   own,
+		Executable: "/synod",
+		Shell:      proc.Environment{"HOME=" + t.TempDir()},
+		Folder:     t.TempDir(),
+		Checkout:   "/checkout",
+		Scratch:    "/scratch",
+		Elsewhere:  "/start",
+		Libraries:  []run.Library{{Dir: "/library"}},
+		ToolServer: []string{"/synod", "relay"},
 	}
 	invocation, err := adapter.Invoke(r)
 	require.NoError(t, err)
@@ -127,7 +175,12 @@ func TestACPRightsFollowTheCall(t *testing.T) {
 
 func TestACPAgentFromTheConfig(t *testing.T) {
 	state := filepath.Join(t.TempDir(), "state")
-	own := run.Provider{Args: []string{"-x"}, DirFlag: "-d", State: []string{state}, Guarded: []string{state + "/hooks"}}
+	own := run.Provider{
+		Args:    []string{"-x"},
+		DirFlag: "-d",
+		State:   []string{state},
+		Guarded: []string{state + "/hooks"},
+	}
 	got, _ := invokeACP(t, anyAgent, run.KindVerify, run.GrantFull, own)
 	require.Equal(t, strings.Fields("/agent -d /checkout -d /scratch -d /library -x"), got.Argv[3:])
 	require.Equal(t, "/start", got.Dir)
