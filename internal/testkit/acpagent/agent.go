@@ -43,7 +43,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 )
 
-// Flag, followed by a script's file, makes a test's program play this agent.
+// Flag makes a test's program play this agent. A script's file follows it.
 const Flag = "--acp"
 
 // Session is the id of each session that it starts.
