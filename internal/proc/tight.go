@@ -23,6 +23,8 @@ var (
 		"DEVELOPER_DIR", "SDKROOT",
 	}
 	plainGoSettings = []string{"GOTOOLCHAIN", "GOEXPERIMENT", "CGO_ENABLED"}
+	// plainGoFlags choose what is built. The others may name a program, a file or a secret.
+	plainGoFlags = []string{"tags", "mod", "buildvcs", "trimpath"}
 	// offlineVariables make package managers use what has been downloaded, and say at once what has not.
 	offlineVariables = []string{
 		"GOPROXY=off", "CARGO_NET_OFFLINE=true", "RUSTUP_AUTO_INSTALL=0", "UV_OFFLINE=1", "PIP_NO_INDEX=1",
@@ -60,6 +62,9 @@ func Tight(c run.Confinement, shell Environment, command, dir string) Job {
 func tightEnvironment(shell Environment, dir string) Environment {
 	env := shell.Only(slices.Concat(toolVariables, plainVariables)...).With(offlineVariables...)
 	env = env.With("MISE_TRUSTED_CONFIG_PATHS=" + dir) // the command may run the project's code anyway
+	// What a command changes is undone, so no result of it may be kept. Python takes a file of the same size and
+	// second for unchanged, and Go does not see what a test's subprocess has read.
+	env = env.With("PYTHONDONTWRITEBYTECODE=1", "GOFLAGS="+uncachedGoFlags(shell))
 	for _, name := range plainGoSettings {
 		if value := shell.goSetting(name); value != "" {
 			env = env.With(name + "=" + value)
@@ -75,6 +80,17 @@ func tightEnvironment(shell Environment, dir string) Environment {
 		}
 	}
 	return env
+}
+
+func uncachedGoFlags(shell Environment) string {
+	var flags []string
+	for flag := range strings.FieldsSeq(shell.goSetting("GOFLAGS")) {
+		name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "=")
+		if slices.Contains(plainGoFlags, name) {
+			flags = append(flags, flag)
+		}
+	}
+	return strings.Join(append(flags, "-count=1"), " ")
 }
 
 // Hide closes those of the paths that a tight fence would show with the system's folders, such as /opt.

@@ -121,6 +121,27 @@ func TestATightJobRunsGitOnBorrowedObjects(t *testing.T) {
 	})
 }
 
+func TestATightJobKeepsTheUsersBuildTagsButNoTestResults(t *testing.T) {
+	t.Parallel()
+	for flags, want := range map[string]string{
+		"": "-count=1",
+		"-count=3 -tags=a,b -ldflags=-X=key=secret --mod=vendor -modfile=other.mod": "-tags=a,b --mod=vendor -count=1",
+	} {
+		require.Equal(t, want, tightEnvironment(Environment{"GOFLAGS=" + flags}, "/").Get("GOFLAGS"))
+	}
+}
+
+func TestAnUndoneExperimentLeavesNoBytecode(t *testing.T) {
+	inEachSandbox(t, func(m *machine) {
+		python := testkit.Program(m, "/usr/bin/python3") // a version manager's would need the user's home
+		job := m.tight("")
+		for _, value := range []string{"1", "2"} {
+			write := "echo 'print(" + value + ")' > a.py; touch -t 202001010000 a.py; "
+			require.Equal(m, value+"\n", m.output(job.Running(write+python+" -c 'import a'")))
+		}
+	})
+}
+
 func TestATightJobLoadsLentPackages(t *testing.T) {
 	inEachSandbox(t, func(m *machine) {
 		m.write(m.inHome("app/node_modules/runner/cli"), "#!/bin/sh\necho $NODE_PATH")
@@ -174,7 +195,7 @@ func TestLongATightJobTestsAGoModule(t *testing.T) {
 		job.Fence.Cache = m.TempDir()
 
 		require.Regexp(m, `^ok.*\ds\n$`, m.output(job.Running("-run Dependency .")))
-		require.Regexp(m, `^ok.*\(cached\)\n$`, m.output(job.Running("-run Dependency .")))
+		require.Regexp(m, `^ok.*\ds\n$`, m.output(job.Running("-run Dependency .")), "no result is cached")
 		want := map[run.Mechanism]string{run.Bubblewrap: `^ok`, run.Landlock: `socket: permission denied`}
 		require.Regexp(m, want[m.sandbox.Mechanism], m.output(job.Running("-run Loopback . || true")))
 		require.NoDirExists(m, m.inHome(".cache"))
