@@ -93,7 +93,11 @@ func (s *site) shell(ctx context.Context, check run.Check, setup bool) (proc.Exi
 		if !check.Parallel {
 			job.Turn = s.host.Home.Repository(s.spec.Repository, "checks.lock")
 		}
-		var err error
+		shell, err := store.ReadJSON[proc.Environment](s.folder.Env())
+		if err != nil {
+			return proc.Exit{}, err
+		}
+		job.Set = append(job.Set, shell.UncachedTests()...)
 		if job.Fence, err = s.host.fence(ctx, s.spec, s.workshop.Checkout, scratch, s.job); job.Fence != nil {
 			job.Fence.Offline = s.spec.Confinement.Offline && !setup
 		}

@@ -1,0 +1,13 @@
+package proc
+
+import "strings"
+
+// UncachedTests returns the variables that make a check run its tests.
+// Go would reuse the result from another commit if only a subprocess reads the file that has changed.
+func (e Environment) UncachedTests() []string {
+	flags := e.goSetting("GOFLAGS")
+	if strings.Contains(flags, "-count=") {
+		return nil
+	}
+	return []string{"GOFLAGS=" + strings.TrimSpace(flags+" -count=1")}
+}
