@@ -13,6 +13,8 @@ import (
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/tools"
 )
 
 const maxStderrShown = 16 << 10
@@ -69,6 +71,11 @@ func (l *callLog) catchUp(r *run.Record) {
 		}
 		l.finished[d.CallKey] = true
 		l.drain(d.CallKey, true)
+		if d.Commands == run.CommandsUnknown && !l.options.raw { // a vendor's CLI shows these in its own stream
+			for _, command := range tools.Commands(l.run.Call(d.CallKey, store.CommandsDir)) {
+				l.line(d.CallKey, "ran: "+l.run.Secrets().Text(command))
+			}
+		}
 		for line := range strings.Lines(proc.Tail(proc.Folder(l.run.Call(d.CallKey)).Stderr(), maxStderrShown)) {
 			l.line(d.CallKey, "stderr: "+strings.TrimRight(line, "\n"))
 		}

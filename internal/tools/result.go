@@ -35,6 +35,9 @@ func (r Result) String() string {
 		lines = append(lines, fmt.Sprintf("[exit code %d]", r.Exit.Code))
 	case proc.Stopped:
 		lines = append(lines, "[The command was stopped.]")
+	case proc.TimedOut:
+		const advice = "What it has built is cached, so a second try or a narrower one may be faster."
+		lines = append(lines, fmt.Sprintf("[The command was stopped, because %s. %s]", r.Exit.Detail, advice))
 	default:
 		lines = append(lines, fmt.Sprintf("[The command was stopped, because %s.]", r.Exit.Detail))
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	defaultTimeout = 2 * time.Minute
+	defaultTimeout = 5 * time.Minute // a first build has nothing cached
 	runnerFile     = "runner.json"
 	// busyFile exists from the start of a command until the checkout has been reverted.
 	busyFile = "busy"
@@ -71,6 +71,9 @@ func (r Runner) Run(ctx context.Context, command string, timeout time.Duration) 
 		return Result{}, err
 	}
 	defer unlock()
+	if err := r.refuseOwnChanges(ctx); err != nil {
+		return Result{}, err
+	}
 	folder, err := r.define(command, timeout)
 	if err != nil {
 		return Result{}, err
@@ -89,6 +92,41 @@ func (r Runner) Run(ctx context.Context, command string, timeout time.Duration) 
 	return Result{Output: output, Exit: exit, Reverted: reverted}, err
 }
 
+// refuseOwnChanges keeps a command from running on code that the agent itself has changed, and from undoing
+// that before the audit.
+func (r Runner) refuseOwnChanges(ctx context.Context) error {
+	if err := Settle(ctx, r.Dir); err != nil {
+		return err
+	}
+	audit, err := r.checkout().Audit(ctx)
+	if err != nil || len(audit.Violations) == 0 {
+		return err
+	}
+	return fmt.Errorf("you have changed %s without this tool, which a reader may not do",
+		text.Capped(audit.Violations, maxReverted))
+}
+
+func (r Runner) checkout() workspace.Checkout {
+	return workspace.Open(r.Repository).Checkout(r.Checkout)
+}
+
+// Commands lists the commands that the runner in dir has started.
+func Commands(dir string) []string {
+	runner, err := Load(dir)
+	if err != nil {
+		return nil
+	}
+	prelude := runner.Job.Argv[len(runner.Job.Argv)-1]
+	var commands []string
+	for {
+		job, err := proc.Folder(runner.path(strconv.Itoa(len(commands) + 1))).Job()
+		if err != nil {
+			return commands
+		}
+		commands = append(commands, strings.TrimPrefix(job.Argv[len(job.Argv)-1], prelude))
+	}
+}
+
 func (r Runner) define(command string, timeout time.Duration) (proc.Folder, error) {
 	number := 1
 	for store.Exists(r.path(strconv.Itoa(number))) {
@@ -101,7 +139,7 @@ func (r Runner) define(command string, timeout time.Duration) (proc.Folder, erro
 }
 
 func (r Runner) revert(ctx context.Context) ([]string, error) {
-	reverted, err := workspace.Open(r.Repository).Checkout(r.Checkout).Revert(ctx, r.Base)
+	reverted, err := r.checkout().Revert(ctx, r.Base)
 	if err != nil {
 		return nil, fmt.Errorf("undo its changes: %w", err)
 	}

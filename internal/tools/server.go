@@ -25,7 +25,7 @@ const description = "Run a shell command in the repository's root, and return it
 
 type runInput struct {
 	Command        string `json:"command" jsonschema:"the shell command"`
-	TimeoutSeconds int    `json:"timeout_seconds,omitempty" jsonschema:"120 by default, and 600 at most"`
+	TimeoutSeconds int    `json:"timeout_seconds,omitempty" jsonschema:"300 by default, and 600 at most"`
 }
 
 func (in runInput) timeout() time.Duration {

@@ -78,7 +78,24 @@ func TestWhatACommandReturns(t *testing.T) {
 
 	result, err = runner.Run(t.Context(), "sleep 600", time.Millisecond)
 	require.NoError(t, err)
-	require.Equal(t, "[The command was stopped, because it did not finish within 1ms.]", result.String())
+	require.Contains(t, result.String(), "[The command was stopped, because it did not finish within 1ms.")
+}
+
+func TestACommandDoesNotCoverUpTheAgentsOwnChange(t *testing.T) {
+	t.Parallel()
+	runner, checkout := newRunner(t)
+	_, err := runner.Offer("unused")
+	require.NoError(t, err)
+	_, err = runner.Run(t.Context(), "echo two > a", time.Minute)
+	require.NoError(t, err)
+
+	require.NoError(t, os.WriteFile(filepath.Join(checkout.Work(), "a"), []byte("fixed\n"), 0o600))
+	_, err = runner.Run(t.Context(), "git status", time.Minute)
+	require.ErrorContains(t, err, "you have changed a without this tool")
+	require.Equal(t, []string{"echo two > a"}, Commands(runner.Dir))
+	audit, err := checkout.Audit(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, []string{"a"}, audit.Violations)
 }
 
 func TestACommandThatCouldNotStartIsAnError(t *testing.T) {

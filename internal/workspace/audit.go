@@ -111,5 +111,6 @@ func (c Checkout) Tidy(audit Audit) error {
 	if len(audit.Violations) > 0 {
 		return c.Discard()
 	}
+	c.unlockRoot() // failing that, the removal reports it
 	return c.remove(audit.Untracked)
 }

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -16,6 +17,9 @@ func (c Checkout) Revert(ctx context.Context, base string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the checkout has lost its baseline: %w", err)
 	}
+	if err := c.restoreFolderModes(baseline.folders); err != nil {
+		return nil, err
+	}
 	changed, err := c.changedSince(baseline)
 	if err != nil {
 		return nil, err
@@ -26,6 +30,38 @@ func (c Checkout) Revert(ctx context.Context, base string) ([]string, error) {
 		}
 	}
 	return slices.Sorted(slices.Values(changed.disturbed())), c.resetAgentGit(baseline.Commit, base)
+}
+
+// restoreFolderModes undoes a chmod of folders, in which nothing else could be undone. Their parents come before them.
+func (c Checkout) restoreFolderModes(folders []folder) error {
+	if !c.unlockRoot() {
+		return nil
+	}
+	root, err := os.OpenRoot(c.Work()) // no link can lead out of it
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, f := range folders {
+		now, err := root.Lstat(f.Path)
+		if err != nil || !now.IsDir() || now.Mode().Perm() == f.Own.Mode.Perm() || !f.Own.Mode.IsDir() {
+			continue
+		}
+		if err := root.Chmod(f.Path, f.Own.Mode); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unlockRoot gives its owner all rights to the working tree's own folder, and reports whether that is still one.
+func (c Checkout) unlockRoot() bool {
+	now, err := os.Lstat(c.Work())
+	if err != nil || !now.IsDir() {
+		return false
+	}
+	const owner = 0o700
+	return now.Mode()&owner == owner || os.Chmod(c.Work(), now.Mode()|owner) == nil
 }
 
 // changedSince leaves out the files that set-up made, which git could not bring back.

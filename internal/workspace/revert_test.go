@@ -17,7 +17,9 @@ func TestRevertLeavesNothingForTheAudit(t *testing.T) {
 		"rm -r d; chmod +x a":                        {"a", "d/b"},
 		"rm -r d; ln -s " + outside + " d":           {"d/b"},
 		"rm a; mkdir -p a/deep; touch a/deep/er":     {"a"},
-		"chmod 0 d":                                  {"d", "d/b"},
+		"chmod 0 d":                                  nil,
+		"chmod -R a-w .":                             {".gitignore", "a", "d/b"},
+		"rm a; chmod 555 .":                          {"a"},
 		"git commit -q --allow-empty -m x; git config core.fsmonitor planted": nil,
 		"rm .git; git init -q": nil,
 	} {
@@ -29,6 +31,7 @@ func TestRevertLeavesNothingForTheAudit(t *testing.T) {
 		require.NoError(t, err, script)
 		require.Equal(t, want, reverted, script)
 		shown := sh(t, checkout.Work(), "cat a d/b new; git status --short; git diff base; git config core.fsmonitor || true")
+		require.Empty(t, sh(t, checkout.Work(), "find . -type d ! -perm -700"), script)
 		require.Equal(t, "one\ntwo\nkept\n?? new\n", shown, script)
 
 		reverted, err = checkout.Revert(t.Context(), snapshot.Commit)
