@@ -46,6 +46,8 @@ func (a *Activities) Await(ctx context.Context, in run.Call) (run.Outcome, error
 			Code: transcript.Code, RetryAt: transcript.RetryAt, Usage: transcript.Usage,
 			Throttled: transcript.Throttled, Tools: transcript.Tools, Commands: c.offeredCommands(),
 		}
+		before, _ := c.predecessor() // reading the transcript has reported any trouble with it
+		outcome.Afresh = before.Session == ""
 		return outcome, errors.Join(store.WriteJSON(c.file(store.ResultFile), transcript), c.explain(transcript.Message))
 	})
 }

@@ -29,6 +29,9 @@ func (c *conductor) attempt(ctx workflow.Context, e *errand) {
 	done := &c.Attempts[i]
 	done.EndedAt, done.Code, done.Usage, done.Answer = now(ctx), outcome.Code, outcome.Usage, e.reply.File
 	done.Tools, done.Commands = outcome.Tools, outcome.Commands
+	if outcome.Afresh { // what its tools showed it before is gone
+		e.tools.Calls = e.tools.Denied + e.tools.Failed
+	}
 	e.tools = e.tools.Plus(outcome.Tools)
 	e.congestion, e.wasted = outcome.Congestion(), 0
 	if !outcome.Worked() {

@@ -35,6 +35,10 @@ func TestABlindReviewerGetsOneMoreTurnAndPassesNothing(t *testing.T) {
 		"an earlier turn saw": {
 			[]run.Outcome{failing(sighted, run.CodeFailed), blind}, []run.Sequel{again}, 2, run.GatePassed,
 		},
+		"it has forgotten what an earlier turn saw": {
+			[]run.Outcome{failing(sighted, run.CodeFailed), {Tools: blind.Tools, Afresh: true}, {Afresh: true}},
+			[]run.Sequel{again, nudge}, 3, run.GateUndecided,
+		},
 		"an earlier turn did not": {
 			[]run.Outcome{failing(blind, run.CodeFailed), {}, {}}, []run.Sequel{again, nudge}, 3, run.GateUndecided,
 		},

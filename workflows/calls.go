@@ -199,7 +199,7 @@ func (c *conductor) waitOutLimit(ctx workflow.Context, e *errand, used *retries)
 	used.limits, used.waited = used.limits+1, used.waited+length
 	policy := c.in.Policy.OnLimit
 	brief := policy == run.LimitBrief || policy == run.LimitFallback && c.loop == run.WorkflowDeliberate
-	if policy == run.LimitSkip || brief && used.waited > briefWait {
+	if policy == run.LimitSkip || c.in.Policy.CI || brief && used.waited > briefWait {
 		return false
 	}
 	c.waitFor(ctx, run.Wait{For: run.ForLimit, Worker: e.seat.Name, Until: now(ctx).Add(length)})

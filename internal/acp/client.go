@@ -173,7 +173,8 @@ func (c *client) noteTool(report toolReport, announced bool) {
 	}
 	outcome, problem := report.outcome()
 	c.finish(call, outcome, problem)
-	if outcome == Worked && c.ranUnasked(call) {
+	ran := outcome == Worked || exitCode.MatchString(problem)
+	if ran && c.ranUnasked(call) {
 		c.abort(failf(run.CodeRejected, unaskedCommand, text.Clip(call.String(), maxTitle)))
 	}
 }
@@ -264,6 +265,11 @@ func (c *client) flush() {
 func (c *client) end(failure *Failure) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	for _, call := range c.calls {
+		if !call.over && call.counts() {
+			c.printer.print(Event{Type: EventResult, Outcome: Failed, Text: "a tool call never ended"})
+		}
+	}
 	c.printer.print(Event{Type: EventEnd, Text: text.Clip(c.lastSaid, maxTitle), Failure: failure})
 	c.printer.out = io.Discard
 }

@@ -172,4 +172,14 @@ func TestAReadersOwnShellEndsTheCall(t *testing.T) {
 	require.Equal(t, run.CodeRejected, failure.Code)
 	require.Contains(t, failure.Message, "without asking, which this role may not: bash make")
 	require.Nil(t, talk(t, Plan{Rights: Rights{All: true}}, script...).failure(t))
+
+	script[1] = ended("failed", `,"rawOutput":{"message":"FAIL: TestX. Exit code 1"}`)
+	require.Equal(t, run.CodeRejected, talk(t, Plan{}, script...).failure(t).Code)
+}
+
+func TestAToolCallThatNeverEndsHasFailed(t *testing.T) {
+	t.Parallel()
+	r := talk(t, Plan{}, announce(`"title":"read","kind":"read"`), "say {}")
+	require.Equal(t, []Outcome{Failed}, r.outcomes())
+	require.Equal(t, "{}", r.text())
 }

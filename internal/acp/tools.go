@@ -64,6 +64,9 @@ func (r toolReport) outcome() (Outcome, string) {
 	return Failed, cmp.Or(strings.Join(said, " "), r.Output.Message, "the agent gave no reason")
 }
 
+// exitCode in the text of a failed call shows that its command did run.
+var exitCode = regexp.MustCompile(`(?i)\bexit(?:ed with)? (?:code|status):? ?\d`)
+
 // kindsByName are for tools that Goose and OpenCode report without a kind.
 var kindsByName = map[string]sdk.ToolKind{
 	"read": sdk.ToolKindRead, "read_image": sdk.ToolKindRead, "tree": sdk.ToolKindSearch, "analyze": sdk.ToolKindSearch,

@@ -137,7 +137,7 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 			Budget: run.Amount{USD: cfg.BudgetUSD.Value, Tokens: int64(cfg.BudgetTokens.Value)},
 		},
 	}
-	if request.CI {
+	if request.CI && cfg.OnLimit.Value != run.LimitFallback {
 		d.spec.Policy.OnLimit = run.LimitSkip
 	}
 	for _, step := range []func(context.Context) error{d.loadType, d.joinTask, d.welcome, d.seat, d.seatFallbacks, d.confine, d.takeSubject, d.readProject, d.ageDeadEnds, d.ship} {

@@ -94,8 +94,15 @@ func (command) Read(stream io.Reader, exit proc.Exit) (Transcript, error) {
 	case exitUsageLimit:
 		t.Code, t.Throttled = run.CodeUsageLimit, extras.Throttled
 		t.RetryAt, _ = time.Parse(time.RFC3339, extras.RetryAt) // the time is optional
+		t.silentCause = "it reports a usage limit"
+		if t.Throttled {
+			t.silentCause = "it reports a rate limit"
+		}
 	case exitNoLogin:
-		t.Code = run.CodeLogin
+		t.Code, t.silentCause = run.CodeLogin, "it reports that it has no login"
+	default:
+		said := strings.TrimSpace(string(printed))
+		t.silentCause = text.Clip(text.Line(said[strings.LastIndexByte(said, '\n')+1:]), maxToolProblem)
 	}
 	return t, err
 }

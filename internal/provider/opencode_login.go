@@ -13,6 +13,9 @@ var opencodeKeys = []string{
 	"AZURE_API_KEY", "AWS_BEARER_TOKEN_BEDROCK", "XAI_API_KEY", "MISTRAL_API_KEY", "DEEPSEEK_API_KEY", "GROQ_API_KEY",
 }
 
+// opencodeNeedKeys are those providers by opencode's names.
+var opencodeNeedKeys = []string{"anthropic", "openai", "google", "openrouter", "xai", "mistral", "deepseek", "groq"}
+
 // Inspect cannot tell who pays, which depends on the model, nor miss a login, since a local model needs none.
 // It does tell whether the CLI has anything to use but its free hosted models.
 func (opencode) Inspect(_ context.Context, installed Installation) Setup {
@@ -25,6 +28,13 @@ func (opencode) Inspect(_ context.Context, installed Installation) Setup {
 	loginFile := filepath.Join(opencodeDataDir(installed.Shell), "auth.json")
 	logins, _ := readUserSettings(loginFile) // a broken one holds none
 	providers := logins.overlaid(user.section("provider"))
+	for _, name := range opencodeNeedKeys { // other options, such as a timeout, make no login
+		_, loggedIn := logins[name]
+		option := func(key string) string { return settingAt[string](user, "provider."+name+".options."+key) }
+		if !loggedIn && option("apiKey") == "" && option("baseURL") == "" {
+			delete(providers, name)
+		}
+	}
 	_, hosted := providers[opencodeHosted]
 	delete(providers, opencodeHosted)
 	switch {

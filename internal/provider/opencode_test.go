@@ -117,10 +117,13 @@ func TestOpenCodeIsUnfitWithOnlyItsFreeModels(t *testing.T) {
 		shell proc.Environment
 		unfit string
 	}{
-		"nothing":          {homeWith(t, map[string]string{logins: `{}`}), "no login"},
-		"a key":            {homeWith(t, nil, "OPENAI_API_KEY=k"), ""},
-		"a login":          {homeWith(t, map[string]string{logins: `{"anthropic": {}}`}), ""},
-		"its own login":    {homeWith(t, map[string]string{logins: `{"opencode": {}}`}), "no model named"},
+		"nothing":       {homeWith(t, map[string]string{logins: `{}`}), "no login"},
+		"a key":         {homeWith(t, nil, "OPENAI_API_KEY=k"), ""},
+		"a login":       {homeWith(t, map[string]string{logins: `{"anthropic": {}}`}), ""},
+		"its own login": {homeWith(t, map[string]string{logins: `{"opencode": {}}`}), "no model named"},
+		"options but no key": {
+			homeWith(t, map[string]string{opencodeFile: `{"provider": {"anthropic": {"options": {"timeout": 9}}}}`}), "has no login",
+		},
 		"a local provider": {homeWith(t, map[string]string{opencodeFile: `{"provider": {"ollama": {}}}`}), ""},
 		"a named model":    {homeWith(t, map[string]string{opencodeFile: `{"model": "opencode/free"}`}), ""},
 		"broken settings":  {homeWith(t, map[string]string{opencodeFile: `[]`}, "OPENAI_API_KEY=k"), "opencode.json"},

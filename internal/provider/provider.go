@@ -148,6 +148,8 @@ type Transcript struct {
 
 	// unknownModel and noLogin find those failures on stderr, for a CLI whose events do not name them.
 	unknownModel, noLogin *regexp.Regexp
+	// silentCause explains a failure of which stderr says nothing.
+	silentCause string
 }
 
 // Read sums up a job's stream as it stands.
@@ -186,7 +188,7 @@ func Conclude(t Transcript, exit proc.Exit, stderr string) Transcript {
 	case t.noLogin != nil && t.noLogin.MatchString(stderr):
 		return fail(run.CodeLogin, "it has no login, and no model was named that needs none")
 	case t.Code != "":
-		return fail(t.Code, cmp.Or(t.Message, lastWords(exit, stderr)))
+		return fail(t.Code, cmp.Or(t.Message, t.lastWords(exit, stderr)))
 	case t.Final && (exit.Ending != proc.Exited || exit.Code == 0):
 		return t
 	}
@@ -204,16 +206,16 @@ func Conclude(t Transcript, exit proc.Exit, stderr string) Transcript {
 	case proc.Lost:
 		return fail(run.CodeLost, cmp.Or(exit.Detail, "its process is gone, as after a reboot"))
 	default:
-		return fail(run.CodeFailed, lastWords(exit, stderr))
+		return fail(run.CodeFailed, t.lastWords(exit, stderr))
 	}
 }
 
-func lastWords(exit proc.Exit, stderr string) string {
+func (t Transcript) lastWords(exit proc.Exit, stderr string) string {
 	status := fmt.Sprintf("exit status %d", exit.Code)
 	if exit.Detail != "" {
 		status += " (" + exit.Detail + ")"
 	}
-	return status + ": " + cmp.Or(text.Line(stderr), "it gave no answer and no reason")
+	return status + ": " + cmp.Or(text.Line(stderr), t.silentCause, "it gave no answer and no reason")
 }
 
 // Continuing is for a call that resumed a conversation. It takes the usage so far out of a cumulative

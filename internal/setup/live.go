@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"embed"
@@ -33,10 +34,18 @@ const (
 	liveTypeName = "doctor"
 	sampleFile   = "sample.txt"
 	liveTimeout  = 3 * time.Minute
+	livePatience = 30 * time.Second
 	// These are the sections that the task type asks for.
 	commitSection = "commit"
 	quoteSection  = "quote"
 )
+
+var liveFixes = map[run.ErrorCode]string{
+	run.CodeLogin:        "log it in, or correct its key",
+	run.CodeUsageLimit:   "check its quota or credit, and try again later",
+	run.CodeServer:       "check the network and the provider's status page, and try again later",
+	run.CodeUnknownModel: "name a model that it has",
+}
 
 // Live is an ordinary run on a sample repository, in which each seat makes one small call.
 // No prompt has the two random words, so only an agent whose tools work can return them.
@@ -57,7 +66,7 @@ func LiveSeats(ctx context.Context, machine intake.Machine) ([]string, error) {
 	return seats, nil
 }
 
-// PrepareLive makes the sample, and turns the user's settings into a request that calls each seat once and waits for nothing.
+// PrepareLive makes the sample, and turns the user's settings into a request that gets one answer from each seat.
 func PrepareLive(ctx context.Context, settings intake.Request, machine intake.Machine, seats []string) (Live, error) {
 	live := Live{Request: settings, fileWord: rand.Text(), commitWord: rand.Text()}
 	source, err := live.makeSample(ctx, settings.Home.Path("doctor", "sample"))
@@ -69,7 +78,7 @@ func PrepareLive(ctx context.Context, settings intake.Request, machine intake.Ma
 	r.Command = func(store.Folder, *run.Spec) string { return "synod doctor --live" }
 	cfg := &r.Config
 	cfg.Workers, cfg.ReportWriter, cfg.Critic = seats, config.Off, config.Off
-	cfg.Attempts.Value, cfg.Rounds.Value, cfg.Patience.Duration = 1, 0, 0
+	cfg.Attempts.Value, cfg.Rounds.Value, cfg.Patience.Duration = 1, 0, min(cfg.Patience.Duration, livePatience)
 	cfg.OnLimit.Value, cfg.Grouping.Value = run.LimitSkip, run.GroupLocally
 	cfg.Limits.Worker.Timeout.Duration = liveTimeout
 	cfg.Workspace = config.Workspace{}
@@ -142,7 +151,7 @@ func (l Live) finding(record *run.Record, seat run.Seat) Finding {
 		return Finding{Health: Broken, Detail: "it was never called", Fix: "see `synod status " + record.ID + "`"}
 	case call.Error != nil:
 		detail := fmt.Sprintf("it gave no answer (%s): %s", call.Error.Code, text.Line(call.Error.Message))
-		return Finding{Health: Broken, Detail: detail, Fix: logs}
+		return Finding{Health: Broken, Detail: detail, Fix: cmp.Or(liveFixes[call.Error.Code], logs)}
 	case !quoted:
 		return Finding{Health: Broken, Detail: "it returned no quote from the file" + toolTrouble(call), Fix: logs}
 	case !usedGit && call.Commands == run.CommandsNone:
