@@ -37,12 +37,13 @@ func (c *call) brief(ctx context.Context, form answer.Form, request provider.Req
 	resumed := request.Session != "" && !request.Fork
 	templates, errTemplates := store.GetJSON[prompt.Templates](c.folder, c.spec.Templates)
 	docket, errDocket := store.GetJSON[run.Docket](c.folder, c.Docket)
+	dependencies, errDependencies := store.ReadOptional[run.Dependencies](c.file(store.DependenciesFile))
 	data := prompt.Data{
 		Docket: docket, Title: c.spec.Type.Title, Directives: c.spec.Directives, Scope: c.spec.Scope, Results: c.results(),
 		Scratch: c.scratch(), Schema: string(form.StrictSchema()),
 		Repro: c.spec.Policy.Repro, Unattended: c.spec.Policy.Unattended, Sequel: c.Sequel, Resumed: resumed,
 		Writes:   c.Key.Kind.Access() == run.AccessWrite,
-		Commands: request.Commands(c.adapter.Capabilities()), Libraries: request.Libraries,
+		Commands: request.Commands(c.adapter.Capabilities()), Libraries: request.Libraries, Dependencies: dependencies,
 	}
 	if adopted := c.adopted(); adopted != nil && !resumed {
 		data.Moved = &prompt.Move{From: adopted.Dir, To: request.Checkout}
@@ -54,7 +55,7 @@ func (c *call) brief(ctx context.Context, form answer.Form, request provider.Req
 		problem, _ := os.ReadFile(c.before(store.ProblemFile)) // the request to repair stands without it
 		data.Problem = string(problem)
 	}
-	if err := errors.Join(errTemplates, errDocket, c.addDocuments(&data), c.addChange(&data), c.addWork(ctx, &data)); err != nil {
+	if err := errors.Join(errTemplates, errDocket, errDependencies, c.addDocuments(&data), c.addChange(&data), c.addWork(ctx, &data)); err != nil {
 		return nil, err
 	}
 	if err := c.addBaseFiles(ctx, &data); err != nil {

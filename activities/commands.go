@@ -24,10 +24,12 @@ func (c *call) toolServer(executable string, sandbox run.Confinement) []string {
 
 // offerTools lets the agent's job run commands in its checkout, each in a sandbox like a repro command's.
 func (c *call) offerTools(job *proc.Job, request provider.Request, sandbox run.Confinement, checkout workspace.Checkout) error {
-	command := tightJob(c.spec, sandbox, request.Shell, checkout)
+	command, err := tightJob(c.spec, sandbox, request.Shell, checkout, request.Libraries)
+	if err != nil {
+		return err
+	}
 	command.Fence.Own = append(command.Fence.Own, request.Scratch)
 	command.Fence.Cache = checkout.Cache()
-	command.Lend(request.Libraries)
 	command.Set = append(command.Set, scratchVariable+"="+request.Scratch)
 	command.StopFile, command.Host = job.StopFile, job.Host
 	runner := tools.Runner{

@@ -41,11 +41,15 @@ func (a *Activities) fence(ctx context.Context, spec *run.Spec, checkout workspa
 	return fence, nil
 }
 
-// tightJob runs a model's command in a checkout, with the repository's history and nothing else of the user's copy.
-func tightJob(spec *run.Spec, sandbox run.Confinement, shell proc.Environment, checkout workspace.Checkout) proc.Job {
-	job := proc.Tight(sandbox, shell, "", checkout.Work())
+// tightJob runs a model's command in a checkout, with the libraries, the repository's history and nothing else of the
+// user's copy.
+func tightJob(
+	spec *run.Spec, sandbox run.Confinement, shell proc.Environment, checkout workspace.Checkout, libraries []run.Library,
+) (proc.Job, error) {
+	job := proc.Tight(sandbox, shell.WithoutOtherPackages(spec.Repository.Root, libraries), "", checkout.Work())
 	job.Fence.Own = checkout.Writable()
 	job.Fence.Lent = []string{workspace.Open(spec.Repository).ObjectsDir()}
 	job.Fence.Hide(spec.Repository.Root, spec.Repository.GitDir)
-	return job
+	job.Lend(libraries)
+	return job, proc.LinkNodePackages(checkout.Work(), libraries)
 }

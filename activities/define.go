@@ -186,6 +186,13 @@ func (a *Activities) confineAgent(ctx context.Context, c *call, job *proc.Job, c
 	fence.Shared = append(fence.Shared, invocation.State...)
 	fence.Guarded = append(fence.Guarded, invocation.Guarded...)
 	program := c.spec.Providers[c.seat.Provider].Command[0] // the job may start it through a bridge
+	if c.Key.Kind.Access() != run.AccessWrite {
+		shell, err := store.ReadJSON[proc.Environment](c.folder.Env())
+		if err != nil {
+			return err
+		}
+		fence.CloseDownloads(shell, program, slices.Concat(c.spec.Confinement.Writable, invocation.State))
+	}
 	fence.Lent = append(fence.Lent, program, invocation.Dir)
 	fence.Own = append(fence.Own, invocation.Own...)
 	job.Fence = fence

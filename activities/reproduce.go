@@ -61,7 +61,11 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 		if err != nil {
 			return run.Ref{}, err
 		}
-		if err := a.defineRepro(ctx, folder, spec, place.Checkout, job, command); err != nil {
+		query := libraryQuery{
+			folder: folder, spec: spec, host: a.hostID(), checkout: place.Work(),
+			base: spec.Base(), commit: spec.Snapshot.Commit, setUp: in.Furnished,
+		}
+		if err := a.defineRepro(ctx, query, place.Checkout, job, command); err != nil {
 			return run.Ref{}, err
 		}
 	}
@@ -77,7 +81,8 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 	return store.PutJSON(folder, filepath.Join(name, receiptFile), receipt)
 }
 
-func (a *Activities) defineRepro(ctx context.Context, folder store.Folder, spec *run.Spec, checkout workspace.Checkout, job proc.Folder, command string) error {
+func (a *Activities) defineRepro(ctx context.Context, query libraryQuery, checkout workspace.Checkout, job proc.Folder, command string) error {
+	folder, spec := query.folder, query.spec
 	shell, err := store.ReadJSON[proc.Environment](folder.Env())
 	if err != nil {
 		return err
@@ -86,7 +91,15 @@ func (a *Activities) defineRepro(ctx context.Context, folder store.Folder, spec 
 	if err != nil {
 		return err
 	}
-	defined := tightJob(spec, sandbox, shell, checkout).Running(command)
+	chosen, err := query.answer(ctx)
+	if err != nil {
+		return err
+	}
+	defined, err := tightJob(spec, sandbox, shell, checkout, chosen.Folders())
+	if err != nil {
+		return err
+	}
+	defined = defined.Running(command)
 	defined.Fence.Cache = folder.Local(reproCache)
 	defined.Limits.Timeout = min(reproTimeout, spec.Limits[run.Worker].Timeout)
 	defined.StopFile = folder.Path(store.StopFile)

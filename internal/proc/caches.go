@@ -24,8 +24,7 @@ var packageManagers = []packageManager{
 		return append(e.inHome(".cache"), e.ofHome(".cache"), e.inCache(""))
 	}},
 	{"go", "go.mod", func(e Environment) []string {
-		build := cmp.Or(e.goSetting("GOCACHE"), e.inCache("go-build"))
-		return []string{build, e.goModules(), filepath.Join(e.goPath(), "pkg"), e.goSetting("GOTMPDIR")}
+		return []string{e.goBuildCache(), e.goModules(), filepath.Join(e.goPath(), "pkg"), e.goSetting("GOTMPDIR")}
 	}},
 	{"cargo", "Cargo.toml", func(e Environment) []string {
 		return append(e.paths("CARGO_TARGET_DIR"), e.ofHome(".cargo/registry"), e.ofHome(".cargo/git"))
@@ -78,6 +77,28 @@ func Caches(shell Environment, project string) []string {
 		}
 	}
 	return caches
+}
+
+// launchers download a program and start it, with the package manager whose folders they use.
+var launchers = map[string]string{"npx": "npm", "pnpx": "pnpm", "bunx": "bun", "uvx": "uv"}
+
+// downloads lists the folders from which packages are installed, except those of the manager that starts program.
+func downloads(shell Environment, program string) []string {
+	name := filepath.Base(program)
+	kept := []string{shell.goBuildCache(), shell.goSetting("GOTMPDIR"), shell.Get("CARGO_TARGET_DIR")}
+	dirs := cargoLocks(shell)
+	for _, manager := range packageManagers {
+		if manager.file == "" || manager.program == name || manager.program == launchers[name] {
+			kept = append(kept, manager.caches(shell)...)
+		} else {
+			dirs = append(dirs, manager.caches(shell)...)
+		}
+	}
+	return slices.DeleteFunc(dirs, func(dir string) bool { return slices.Contains(kept, dir) })
+}
+
+func (e Environment) goBuildCache() string {
+	return cmp.Or(e.goSetting("GOCACHE"), e.inCache("go-build"))
 }
 
 var mavenRepository = regexp.MustCompile(`-Dmaven\.repo\.local=["']?([^\s"']+)`)

@@ -22,6 +22,21 @@ func Loose(c run.Confinement, shell Environment, project string) *Fence {
 	}
 }
 
+// CloseDownloads makes the package managers' downloads read-only in a loose fence, except for the folders that the user
+// has named. program is what the job starts. Under Landlock, a folder within ~/.cache stays writable with that.
+func (f *Fence) CloseDownloads(shell Environment, program string, named []string) {
+	for _, dir := range downloads(shell, program) {
+		if !filepath.IsAbs(dir) || insideAny(existing(named...), resolved(dir)) {
+			continue
+		}
+		f.Shared = slices.DeleteFunc(f.Shared, func(shared string) bool { return shared == dir })
+		holdsShared := slices.ContainsFunc(existing(f.Shared...), func(s string) bool { return inside(resolved(dir), s) })
+		if insideAny(existing(f.Shared...), resolved(dir)) && !holdsShared {
+			f.Guarded = append(f.Guarded, dir)
+		}
+	}
+}
+
 // pnpmStore names pnpm's usual store. Under Landlock pnpm would find that it cannot write beside that, and make
 // another in the project, where it would be committed.
 func pnpmStore(mechanism run.Mechanism, shell Environment, project string) []string {

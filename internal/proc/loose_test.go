@@ -89,3 +89,21 @@ func TestPnpmIsToldItsStoreUnderLandlock(t *testing.T) {
 		require.Equal(m, m.inHome("chosen"), m.output(m.loose(command)))
 	})
 }
+
+func TestClosedDownloadsStayOpenToALauncherAndWhereNamed(t *testing.T) {
+	inEachSandbox(t, func(m *machine) {
+		m.useEveryManager()
+		writable := func(program string, named ...string) []string {
+			job := m.loose(`cd; for dir in .cache .cache/go-build .cache/pip go/pkg/mod .cargo/registry .npm .m2/repository
+				do touch $dir/new 2>/dev/null && echo $dir; done; true`)
+			job.Fence.CloseDownloads(m.shell, program, named)
+			return strings.Fields(m.output(job))
+		}
+		open := []string{".cache", ".cache/go-build"}
+		if m.sandbox.Mechanism == run.Landlock {
+			open = append(open, ".cache/pip")
+		}
+		require.Equal(m, open, writable("claude"))
+		require.Equal(m, append(open, ".npm", ".m2/repository"), writable("/bin/npx", m.inHome(".m2")))
+	})
+}

@@ -103,28 +103,6 @@ func (f *Fence) Hide(paths ...string) {
 	}
 }
 
-// Lend lets a tight job read libraries. Node and Python also load packages from them, unless the project has its own.
-func (j *Job) Lend(libraries []run.Library) {
-	env, visible := Environment(j.Set), existing(j.Fence.Visible...)
-	extend := func(variable, dir string) {
-		dirs := append(filepath.SplitList(env.Get(variable)), dir)
-		env = env.With(variable + "=" + strings.Join(dirs, string(os.PathListSeparator)))
-	}
-	for _, library := range libraries {
-		if !slices.Contains(visible, library.Dir) { // lending it would open what is hidden in it
-			j.Fence.Lent = append(j.Fence.Lent, library.Dir)
-		}
-		switch name := filepath.Base(library.Dir); {
-		case name == "node_modules" && !store.Exists(filepath.Join(j.Dir, name)):
-			extend("NODE_PATH", library.Dir)
-			extend("PATH", filepath.Join(library.Dir, ".bin"))
-		case name == "site-packages" && !store.Exists(filepath.Join(j.Dir, ".venv")):
-			extend("PYTHONPATH", library.Dir)
-		}
-	}
-	j.Set = env
-}
-
 // around returns a folder, or its entries apart from the closed folders if it holds one.
 func around(dir string, closed []string) []string {
 	target := resolved(dir)

@@ -39,6 +39,8 @@ type Data struct {
 	// Commands says what the agent can run, and Libraries what it can read beside its checkout.
 	Commands  run.Commands
 	Libraries []run.Library
+	// Dependencies says where the project's packages come from, and which are missing.
+	Dependencies run.Dependencies
 
 	// Sequel says why the call follows another, and Problem what was wrong with that one's answer.
 	Sequel  run.Sequel
@@ -144,6 +146,7 @@ func (t Templates) rehearse() error {
 		Change:  &Change{Excluded: []string{"-"}, Overflow: []string{"-"}},
 		Results: []run.Result{{}}, Rules: []run.Rule{{}}, Earlier: []run.Item{{}}, Lens: "-", Repro: true, Sequel: run.AfterInvalidAnswer,
 		Commands: run.CommandsSandboxed, Libraries: []run.Library{{}},
+		Dependencies: run.Dependencies{Installed: []string{"-"}, Borrowed: true, Missing: []run.Missing{{}}},
 	}
 	for _, kind := range run.Kinds {
 		for _, data := range []Data{full, {Change: &Change{}}, {Resumed: true}, {Moved: &Move{}, Sequel: run.AfterTurn}, {Resumed: true, Sequel: run.AfterTurn}} {

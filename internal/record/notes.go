@@ -26,7 +26,7 @@ func (t *Texts) notes(r *run.Record) []string {
 	for _, gap := range t.Progress.Gaps {
 		notes = append(notes, gapNote(gap, r))
 	}
-	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), commandNotes(r), t.Spec.Notes)
+	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), commandNotes(r), t.dependencyNotes(r), t.Spec.Notes)
 	for _, d := range r.Dispatches {
 		if len(d.Untracked) > 0 && d.Kind == run.KindExecute {
 			notes = text.Union(notes, []string{fmt.Sprintf("Not committed from the work on %s, being ignored or no plain file: %s.", cmp.Or(d.Stage, "the objective"), paths(d.Untracked))})

@@ -38,4 +38,6 @@ type Library struct {
 	// Name says what it is, such as "Go standard library".
 	Name string `json:"name"`
 	Dir  string `json:"dir"`
+	// Label stands for the folder in evidence and reports, such as "$GOROOT/src".
+	Label string `json:"label,omitempty"`
 }

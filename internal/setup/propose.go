@@ -65,13 +65,19 @@ func (p project) check(language, name, command string) {
 	p.Checks = append(p.Checks, Check{name, command})
 }
 
+// download adds a command to the set-up. A check could fetch what it needs, but a reader's command has no network.
+func (p project) download(command string, inputs ...string) {
+	p.Setup = append(p.Setup, command)
+	p.SetupInputs = text.Union(p.SetupInputs, inputs)
+}
+
 // install takes the first installer whose file is there, and returns how that runs a tool.
 func (p project) install(installers []installer, manifest string) (run string, found bool) {
 	i := slices.IndexFunc(installers, func(i installer) bool { return p.has(i.lockfile) })
 	if i < 0 {
 		return "", false
 	}
-	p.Setup, p.SetupInputs = append(p.Setup, installers[i].install), text.Union(p.SetupInputs, []string{"**/" + manifest, installers[i].lockfile})
+	p.download(installers[i].install, "**/"+manifest, installers[i].lockfile)
 	return installers[i].run, true
 }
 
@@ -79,10 +85,12 @@ func (p project) install(installers []installer, manifest string) (run string, f
 func Propose(files fs.FS) Proposal {
 	p := project{files, &Proposal{}}
 	if p.has("go.mod") {
+		p.download("go mod download", "**/go.mod", "**/go.sum", "go.work")
 		p.check("go", "test", "go test ./...")
 		p.check("go", "vet", "go vet ./...")
 	}
 	if p.has("Cargo.toml") {
+		p.download("cargo fetch", "**/Cargo.toml", "Cargo.lock")
 		p.check("cargo", "test", "cargo test")
 	}
 	if run, found := p.install(nodeInstallers, "package.json"); found {
@@ -99,6 +107,9 @@ func Propose(files fs.FS) Proposal {
 	}
 	if run, found := p.install(pythonInstallers, "pyproject.toml"); found {
 		p.check("python", "test", run+"pytest")
+	}
+	if p.has("pom.xml") { // in a build of several modules, it may fail on those that are not built yet
+		p.download("mvn -q --fail-never dependency:go-offline", "**/pom.xml")
 	}
 	for _, other := range []struct{ file, command string }{{"gradlew", "./gradlew test"}, {"pom.xml", "mvn -q test"}} {
 		if p.has(other.file) {

@@ -70,6 +70,8 @@ const (
 	SeatFile = "seat.json"
 	// CommandsFile says which commands the agent could run, if synod knows.
 	CommandsFile = "commands.txt"
+	// DependenciesFile has the libraries that the agent got, and what it lacked.
+	DependenciesFile = "dependencies.json"
 	// OverBudgetFile says why the call was stopped.
 	OverBudgetFile = "over-budget"
 )

@@ -17,6 +17,8 @@ import (
 
 // GoProject is what go.mod and go.work say.
 type GoProject struct {
+	// Dirs are the folders that have a go.mod.
+	Dirs []string `json:"dirs,omitempty"`
 	// Toolchain is the newest that their go and toolchain lines ask for, such as go1.24.1.
 	Toolchain string `json:"toolchain,omitempty"`
 	// Versions has the version of each required module.
@@ -24,7 +26,7 @@ type GoProject struct {
 }
 
 func inspectGo(checkout string, moduleDirs []string) *GoProject {
-	p := &GoProject{Versions: map[string]string{}}
+	p := &GoProject{Dirs: moduleDirs, Versions: map[string]string{}}
 	for _, dir := range slices.Backward(moduleDirs) { // so that the uppermost module has the last word
 		content := readPlain(checkout, dir, "go.mod")
 		p.Toolchain = wantedToolchain(content)
@@ -71,11 +73,9 @@ func (m Machine) goLibraries(ctx context.Context, p GoProject) []Library {
 	env := goEnv{root: said[0], modCache: said[1], version: versionIn(said[2]), settingsFile: said[3]}
 	root := m.goRoot(env, p.Toolchain)
 	standard := library("Go standard library", filepath.Join(root, "src"), "$GOROOT/src", "runtime")
-	standard.Cache = within(env.modCache, root)
-	modules := library("Go modules", env.modCache, "$GOMODCACHE", "cache/download")
+	modules := library(goModules, env.modCache, "$GOMODCACHE", "cache/download")
 	modules.Layout = GoModules
 	modules.Versions = p.Versions
-	modules.Cache = true
 	return []Library{standard, modules}
 }
 

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 )
 
 const (
@@ -97,6 +99,22 @@ func readPlain(names ...string) []byte {
 	}
 	data, _ := os.ReadFile(file)
 	return data
+}
+
+// lockedPackage is an entry of a lockfile of Cargo, uv or Poetry.
+type lockedPackage struct {
+	Name    string `toml:"name"`
+	Version string `toml:"version"`
+	// Source is a string for Cargo, and a table for the others.
+	Source any `toml:"source"`
+}
+
+func lockedIn(names ...string) []lockedPackage {
+	var lock struct {
+		Packages []lockedPackage `toml:"package"`
+	}
+	_ = toml.Unmarshal(readPlain(names...), &lock) // a file that is broken pins nothing
+	return lock.Packages
 }
 
 // setting returns a key's value in a file of key=value lines.

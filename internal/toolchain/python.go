@@ -6,6 +6,11 @@ import (
 	"slices"
 )
 
+const (
+	pythonStandardName = "Python standard library"
+	pythonPackagesName = "Python packages"
+)
+
 // pythonPaths prints the folder of the standard library, and then those of installed packages.
 const pythonPaths = `import os, site
 print(os.path.dirname(os.__file__), site.getusersitepackages(), *site.getsitepackages(), sep="\n")`
@@ -25,20 +30,16 @@ func inspectPython(checkout string, dirs []string) *PythonProject {
 }
 
 func pythonStandard(dir string) Library {
-	return library("Python standard library", dir, filepath.Base(dir), "os.py")
+	return library(pythonStandardName, dir, filepath.Base(dir), "os.py")
 }
 
-func pythonPackages(dir string) Library { return library("Python packages", dir, "site-packages", "") }
+func pythonPackages(dir string) Library { return library(pythonPackagesName, dir, "site-packages", "") }
 
 // pythonLibraries prefers the user's virtual environments to the interpreter on the PATH.
 func (m Machine) pythonLibraries(ctx context.Context, p PythonProject) []Library {
-	var standard, packages []Library
-	for _, dir := range p.Dirs {
-		for _, name := range []string{".venv", "venv"} {
-			ownStandard, ownPackages := m.virtualEnvironment(filepath.Join(dir, name))
-			standard = append(standard, ownStandard...)
-			packages = append(packages, ownPackages...)
-		}
+	standard, packages := m.virtualEnvironments(p.Dirs)
+	if active := m.Shell.Get("VIRTUAL_ENV"); len(packages) == 0 && filepath.IsAbs(active) && !within(m.Tree, active) {
+		standard, packages = Machine{Tree: active}.virtualEnvironment(".")
 	}
 	if len(m.Usable(standard)) > 0 {
 		return append(standard, packages...)
@@ -53,6 +54,17 @@ func (m Machine) pythonLibraries(ctx context.Context, p PythonProject) []Library
 		}
 	}
 	return append([]Library{pythonStandard(said[0])}, packages...)
+}
+
+func (m Machine) virtualEnvironments(dirs []string) (standard, packages []Library) {
+	for _, dir := range dirs {
+		for _, name := range []string{".venv", "venv"} {
+			ownStandard, ownPackages := m.virtualEnvironment(filepath.Join(dir, name))
+			standard = append(standard, ownStandard...)
+			packages = append(packages, ownPackages...)
+		}
+	}
+	return standard, packages
 }
 
 // virtualEnvironment reads an environment's files, and never runs its interpreter, which the repository may supply.

@@ -9,6 +9,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
+const rustCrates = "Rust crates"
+
 // RustProject is what rust-toolchain.toml says.
 type RustProject struct {
 	Channel string `json:"channel,omitempty"`
@@ -41,12 +43,11 @@ func (m Machine) rustLibraries(ctx context.Context, p RustProject) []Library {
 	}
 	// The cargo home itself holds the registries' tokens.
 	for _, part := range []struct{ name, dir string }{
-		{"Rust crates", "registry/src"},
+		{rustCrates, "registry/src"},
 		{"Rust crates from git", "git/checkouts"},
 	} {
 		crates := library(part.name, filepath.Join(m.toolHome("CARGO_HOME", ".cargo"), part.dir), "$CARGO_HOME/"+part.dir, "")
 		crates.Layout = Grouped
-		crates.Cache = true
 		found = append(found, crates)
 	}
 	return found
@@ -65,4 +66,25 @@ func (m Machine) sysroot(ctx context.Context, channel string) string {
 		return said[0]
 	}
 	return ""
+}
+
+// rustRequirements lists the crates that Cargo.lock takes from a registry.
+func rustRequirements(s Subject) requirements {
+	dirs := dirsWith(upperFiles(s.Checkout), "Cargo.lock")
+	found := requirements{open: len(dirs) == 0}
+	for _, dir := range dirs {
+		vendored := isDir(filepath.Join(s.Checkout, dir, "vendor"))
+		for _, locked := range lockedIn(s.Checkout, dir, "Cargo.lock") {
+			source, _ := locked.Source.(string)
+			if !strings.HasPrefix(source, "registry+") && !strings.HasPrefix(source, "sparse+") {
+				continue
+			}
+			folder := locked.Name + "-" + locked.Version
+			found.allowed = append(found.allowed, folder)
+			if s.concerns(dir) && !vendored {
+				found.needed = append(found.needed, folder)
+			}
+		}
+	}
+	return found
 }

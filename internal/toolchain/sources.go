@@ -7,9 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // variable matches the ways to write one at the start of a path: $NAME, ${NAME}, $(go env NAME), <NAME> and NAME.
@@ -18,8 +15,8 @@ var variable = regexp.MustCompile(`^(?:\$\(go env |\$\{|\$|<)?([A-Z][A-Z_]+)[)}>
 // Sources reads cited files out of libraries.
 type Sources struct {
 	Libraries []Library
-	// Before is when the citing agent started. It may have written a file of a cache that has changed since.
-	Before time.Time
+	// Suspect reports whether an agent may have written a file, which then is no evidence.
+	Suspect func(file string) bool
 }
 
 // Lookup returns the files that a cited path may mean, by names that are the same on every machine.
@@ -29,7 +26,7 @@ func (s Sources) Lookup(cited string) iter.Seq2[string, []byte] {
 		for _, l := range s.Libraries {
 			for _, file := range l.files(cited) {
 				data := readPlain(l.Dir, file)
-				if data == nil || (l.Cache && changedSince(filepath.Join(l.Dir, file), s.Before)) {
+				if data == nil || !l.requires(file) || s.Suspect(filepath.Join(l.Dir, file)) {
 					continue
 				}
 				if !yield(l.Label+"/"+file, data) {
@@ -98,11 +95,22 @@ func (l Library) withoutFolder(cited string) []string {
 	return names
 }
 
-// changedSince goes by the change time, which a program cannot set back.
-func changedSince(file string, since time.Time) bool {
-	var stat unix.Stat_t
-	if err := unix.Stat(file, &stat); err != nil {
-		return true
+// requires reports whether a file of the library belongs to a version that the project uses.
+func (l Library) requires(file string) bool {
+	if l.Name == pythonStandardName { // the packages within it are a library of their own
+		return !strings.HasPrefix(file, "site-packages/")
 	}
-	return time.Unix(stat.Ctim.Unix()).After(since)
+	if l.Layout == Grouped {
+		_, file, _ = strings.Cut(file, "/")
+	}
+	return !l.Pinned || slices.ContainsFunc(l.Required, func(dir string) bool { return strings.HasPrefix(file, dir+"/") })
+}
+
+// has reports whether the library has one of the Required folders.
+func (l Library) has(folder string) bool {
+	groups := []string{""}
+	if l.Layout == Grouped {
+		groups = entriesOf(l.Dir, "")
+	}
+	return slices.ContainsFunc(groups, func(group string) bool { return isDir(filepath.Join(l.Dir, group, folder)) })
 }

@@ -37,19 +37,18 @@ const (
 // Library is a folder of source code, and how to name the files in it.
 type Library struct {
 	run.Library
-	// Label stands for the folder in reports, such as "$GOROOT/src".
-	Label string `json:"label"`
 	// Marker is an entry that such a folder always has. It keeps a wrong setting from opening another folder.
 	Marker string `json:"marker,omitempty"`
 	Layout Layout `json:"layout,omitempty"`
 	// Versions has the version of each Go module that the project requires.
 	Versions map[string]string `json:"versions,omitempty"`
-	// Cache means that it lies in a download cache, to which agents can write.
-	Cache bool `json:"cache,omitempty"`
+	// Pinned means that only the Required folders are the project's. In a Grouped library they lie within a group.
+	Pinned   bool     `json:"pinned,omitempty"`
+	Required []string `json:"required,omitempty"`
 }
 
 func library(name, dir, label, marker string) Library {
-	return Library{Library: run.Library{Name: name, Dir: dir}, Label: label, Marker: marker}
+	return Library{Library: run.Library{Name: name, Dir: dir, Label: label}, Marker: marker}
 }
 
 // Machine is where the libraries are looked for.

@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -127,6 +126,8 @@ func TestBroadAndPrivateFoldersAreNoLibraries(t *testing.T) {
 	require.Len(t, m.Usable([]Library{library("", root+"/fine", "", "a")}), 1)
 }
 
+func noSuspect(string) bool { return false }
+
 func names(s Sources, cited string) string {
 	var found []string
 	for name := range s.Lookup(cited) {
@@ -144,7 +145,7 @@ func TestLookup(t *testing.T) {
 		"tree/node_modules/.pnpm/a@1/index.js": "a", "tree/node_modules/a": "-> .pnpm/a@1",
 		"tree/go.mod": "module m\nrequire example.com/Big/m v1.2.0",
 	})
-	sources := Sources{Libraries: find(t, root), Before: time.Now().Add(time.Minute)}
+	sources := Sources{Libraries: find(t, root), Suspect: noSuspect}
 	for want, spellings := range map[string][]string{
 		"$GOROOT/src/net/http/server.go": {
 			root + "/go/src/net/http/server.go", root + "/share/src/net/../net/http/server.go", "net/http/server.go",
@@ -169,7 +170,7 @@ func TestLookup(t *testing.T) {
 		}
 	}
 
-	sources.Before = time.Now().Add(-time.Minute)
+	sources.Suspect = func(file string) bool { return strings.HasPrefix(file, root+"/home/") }
 	require.Empty(t, names(sources, "example.com/Big/m/p/a.go"), "the agent could have written it")
 	require.NotEmpty(t, names(sources, "net/http/server.go"))
 }
@@ -183,7 +184,7 @@ func TestRealToolchains(t *testing.T) {
 			testkit.Program(t, test.program)
 			m := Machine{Shell: os.Environ(), Tree: plant(t, map[string]string{test.file: ""})}
 			found := m.Usable(m.Candidates(t.Context(), Inspect(m.Tree)))
-			require.Regexp(t, test.want, names(Sources{Libraries: found, Before: time.Now()}, test.cited))
+			require.Regexp(t, test.want, names(Sources{Libraries: found, Suspect: noSuspect}, test.cited))
 		})
 	}
 }
