@@ -66,7 +66,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	// elsewhere matches the lines that need what only other tests have: a forge, a vendor's CLI, a cluster or the network.
-	elsewhere = regexp.MustCompile(`^(go install|docker|SYNOD_TEMPORAL=external|synod (un)?install)|handoff`)
+	elsewhere = regexp.MustCompile(`^(go install|docker|SYNOD_TEMPORAL=external|synod (un)?install)|handoff|--live`)
 )
 
 const manualConfig = `workers = ["claude", "codex"]
