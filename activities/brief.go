@@ -38,6 +38,9 @@ func (c *call) brief(ctx context.Context, form answer.Form, request provider.Req
 	templates, errTemplates := store.GetJSON[prompt.Templates](c.folder, c.spec.Templates)
 	docket, errDocket := store.GetJSON[run.Docket](c.folder, c.Docket)
 	dependencies, errDependencies := store.ReadOptional[run.Dependencies](c.file(store.DependenciesFile))
+	if err := errors.Join(errTemplates, errDocket, errDependencies); err != nil {
+		return nil, err
+	}
 	data := prompt.Data{
 		Docket: docket, Title: c.spec.Type.Title, Directives: c.spec.Directives, Scope: c.spec.Scope, Results: c.results(),
 		Scratch: c.scratch(), Schema: string(form.StrictSchema()),
@@ -55,7 +58,7 @@ func (c *call) brief(ctx context.Context, form answer.Form, request provider.Req
 		problem, _ := os.ReadFile(c.before(store.ProblemFile)) // the request to repair stands without it
 		data.Problem = string(problem)
 	}
-	if err := errors.Join(errTemplates, errDocket, errDependencies, c.addDocuments(&data), c.addChange(&data), c.addWork(ctx, &data)); err != nil {
+	if err := errors.Join(c.addDocuments(&data), c.addChange(&data), c.addWork(ctx, &data)); err != nil {
 		return nil, err
 	}
 	if err := c.addBaseFiles(ctx, &data); err != nil {

@@ -97,7 +97,9 @@ func (q libraryQuery) answer(ctx context.Context) (toolchain.Selection, error) {
 }
 
 // candidates asks the toolchains once for each run and host, and again if a build changes what the project needs.
-func (q libraryQuery) candidates(ctx context.Context, m toolchain.Machine, p toolchain.Project) ([]toolchain.Library, error) {
+func (q libraryQuery) candidates(
+	ctx context.Context, m toolchain.Machine, p toolchain.Project,
+) ([]toolchain.Library, error) {
 	key, err := store.Encode(p)
 	if err != nil {
 		return nil, err

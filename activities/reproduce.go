@@ -81,7 +81,9 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 	return store.PutJSON(folder, filepath.Join(name, receiptFile), receipt)
 }
 
-func (a *Activities) defineRepro(ctx context.Context, query libraryQuery, checkout workspace.Checkout, job proc.Folder, command string) error {
+func (a *Activities) defineRepro(
+	ctx context.Context, query libraryQuery, checkout workspace.Checkout, job proc.Folder, command string,
+) error {
 	folder, spec := query.folder, query.spec
 	shell, err := store.ReadJSON[proc.Environment](folder.Env())
 	if err != nil {

@@ -31,7 +31,8 @@ func TestAJobMayHaveWrittenWhatChangedInItsTimeAndReach(t *testing.T) {
 	require.NoError(t, ended.Refuse("over"))
 	after := write("after")
 	for job, want := range map[Folder][]bool{
-		ended: {false, true, false}, running: {false, true, true}, sharing: {false, true, true}, confined: {false, false, false},
+		ended: {false, true, false}, running: {false, true, true},
+		sharing: {false, true, true}, confined: {false, false, false},
 	} {
 		require.Equal(t, want, []bool{job.MayHaveWritten(before), job.MayHaveWritten(during), job.MayHaveWritten(after)})
 	}

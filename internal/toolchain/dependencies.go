@@ -91,7 +91,7 @@ func (s *Selection) pin(name string, required requirements) {
 	}
 }
 
-// selectPackages keeps the packages that the user has installed only if there is no set-up and nothing speaks against them.
+// selectPackages keeps the user's packages only if there is no set-up and nothing speaks against them.
 func (m Machine) selectPackages(chosen *Selection, kind packageKind, p Project, s Subject) {
 	isPackages := func(l Library) bool { return l.Name == kind.name }
 	users := slices.DeleteFunc(slices.Clone(chosen.Libraries), func(l Library) bool { return !isPackages(l) })
@@ -151,7 +151,8 @@ func (k packageKind) isManifest(file string) bool {
 }
 
 func isForeign(file string) bool {
-	return slices.ContainsFunc(strings.Split(file, "/"), func(dir string) bool { return slices.Contains(foreignDirs, dir) })
+	dirs := strings.Split(file, "/")
+	return slices.ContainsFunc(dirs, func(dir string) bool { return slices.Contains(foreignDirs, dir) })
 }
 
 // sameText allows for the line ends that git gives the user's files. A file that cannot be read is like no other.
@@ -161,7 +162,7 @@ func sameText(a, b string) bool {
 	return first != nil && second != nil && bytes.Equal(plain(first), plain(second))
 }
 
-// concerns reports whether a part of the project is likely to be tested: the root is, and so is what the change touches.
+// concerns reports whether a part of the project is likely to be tested: the root, and what the change touches.
 func (s Subject) concerns(dir string) bool {
 	return dir == "." || slices.ContainsFunc(s.Changed, func(file string) bool { return strings.HasPrefix(file, dir+"/") })
 }

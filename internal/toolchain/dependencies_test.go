@@ -12,7 +12,7 @@ import (
 
 type files = map[string]string
 
-// choose plants the user's tree and the checkout, and selects the checkout's libraries. A later file replaces an earlier.
+// choose plants the user's tree and the checkout, and selects the checkout's libraries. Later layers win.
 func choose(t *testing.T, s Subject, layers ...files) (Selection, Sources) {
 	t.Helper()
 	all := files{}
@@ -36,7 +36,8 @@ func reasons(s Selection) string {
 }
 
 func TestTheUsersNodePackagesCountOnlyIfTheyAreTheCodes(t *testing.T) {
-	const manifest, lock = `{"dependencies": {"ms": "^2"}}` + "\n", `{"packages": {"node_modules/ms": {"version": "2.1.3"}}}`
+	const manifest = `{"dependencies": {"ms": "^2"}}` + "\n"
+	const lock = `{"packages": {"node_modules/ms": {"version": "2.1.3"}}}`
 	const others = ", so the installed versions may be others"
 	same := files{
 		"tree/package.json": manifest, "tree/package-lock.json": lock,
@@ -74,7 +75,8 @@ func TestTheUsersNodePackagesCountOnlyIfTheyAreTheCodes(t *testing.T) {
 		},
 		"absent where the change is not": {
 			files: files{
-				"tree/web/package.json": `{"dependencies": {"b": "1"}}`, "checkout/web/package.json": `{"dependencies": {"b": "1"}}`,
+				"tree/web/package.json":     `{"dependencies": {"b": "1"}}`,
+				"checkout/web/package.json": `{"dependencies": {"b": "1"}}`,
 			},
 			quotable: true,
 		},
@@ -174,5 +176,6 @@ func TestOnlyTheLockedVersionOfACrateCounts(t *testing.T) {
 
 func TestAnActiveEnvironmentOutsideTheTreeIsFound(t *testing.T) {
 	root := plant(t, files{"tree/a.py": "", "envs/a/lib/python3.12/site-packages/a.py": ""})
-	require.Equal(t, []string{"envs/a/lib/python3.12/site-packages"}, dirs(root, find(t, root, "VIRTUAL_ENV="+root+"/envs/a")))
+	found := find(t, root, "VIRTUAL_ENV="+root+"/envs/a")
+	require.Equal(t, []string{"envs/a/lib/python3.12/site-packages"}, dirs(root, found))
 }

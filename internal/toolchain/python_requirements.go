@@ -23,7 +23,7 @@ var pythonKind = packageKind{
 }
 
 var (
-	// pythonRequirement matches a package's name and its exact version, if it has one. It does not match an option or a path.
+	// pythonRequirement matches a package's name and its exact version, if it has one. An option or a path is none.
 	pythonRequirement = regexp.MustCompile(
 		`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:\(?==\s*([\d.]+)(?:[\s,;)]|$)|[\s<>=!~;@(]|$)`)
 	pythonSeparators = regexp.MustCompile(`[-_.]+`)
