@@ -179,7 +179,7 @@ func (c *call) addBaseFiles(ctx context.Context, data *prompt.Data) error {
 		return nil
 	}
 	data.Change.BaseDir = filepath.Join(c.scratch(), workspace.BaseTag)
-	return workspace.Open(c.spec.Repository).WriteBaseFiles(ctx, c.Base, c.Commit, data.Change.BaseDir)
+	return c.source.WriteBaseFiles(ctx, c.Base, c.Commit, data.Change.BaseDir)
 }
 
 // handOver copies a frozen file into the seat's scratch folder, where its agent may read.

@@ -19,6 +19,7 @@ type call struct {
 	run.Call
 	folder  store.Folder
 	spec    *run.Spec
+	source  workspace.Source
 	seat    run.Seat
 	adapter provider.Adapter
 	job     proc.Folder
@@ -32,6 +33,7 @@ func withCall[T any](ctx context.Context, a *Activities, in run.Call, do func(*c
 	if c.spec, err = folder.Spec(); err != nil {
 		return result, err
 	}
+	c.source = workspace.Open(c.spec.Repository)
 	if c.Commit == "" {
 		c.Commit, c.Base = c.spec.Snapshot.Commit, c.spec.Base()
 	}

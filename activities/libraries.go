@@ -21,6 +21,7 @@ const librariesDir = "libraries"
 type libraryQuery struct {
 	folder       store.Folder
 	spec         *run.Spec
+	source       workspace.Source
 	host         string
 	checkout     string
 	base, commit string
@@ -65,7 +66,8 @@ func (c *call) agentJobs() []proc.Folder {
 
 func (c *call) selectLibraries(ctx context.Context, checkout string) (toolchain.Selection, error) {
 	query := libraryQuery{
-		folder: c.folder, spec: c.spec, host: c.host, checkout: checkout, base: c.Base, commit: c.Commit, setUp: c.Furnished,
+		folder: c.folder, spec: c.spec, source: c.source, host: c.host,
+		checkout: checkout, base: c.Base, commit: c.Commit, setUp: c.Furnished,
 	}
 	if c.Key.Kind.Access() != run.AccessWrite {
 		return query.answer(ctx)
@@ -91,7 +93,7 @@ func (q libraryQuery) answer(ctx context.Context) (toolchain.Selection, error) {
 	}
 	subject := toolchain.Subject{Checkout: q.checkout, SetUp: q.setUp}
 	if q.base != "" {
-		subject.Changed, err = workspace.Open(q.spec.Repository).Changed(ctx, q.base, q.commit)
+		subject.Changed, err = q.source.Changed(ctx, q.base, q.commit)
 	}
 	return machine.Select(machine.Usable(candidates), project, subject), err
 }

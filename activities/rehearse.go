@@ -22,6 +22,11 @@ func (a *Activities) Rehearse(ctx context.Context, id string, opening plan.Openi
 		if err != nil {
 			return nil, err
 		}
+		// A dry run keeps the objects of its snapshot out of the repository.
+		c.source, err = c.source.Untouched(c.folder.Path(store.ObjectsDir))
+		if err != nil {
+			return nil, err
+		}
 		request, err := c.request(ctx, a.Executable, c.spec.Repository.Root, sandbox)
 		if err != nil {
 			return nil, err

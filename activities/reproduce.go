@@ -62,6 +62,7 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 			return run.Ref{}, err
 		}
 		query := libraryQuery{
+			source: source,
 			folder: folder, spec: spec, host: a.hostID(), checkout: place.Work(),
 			base: spec.Base(), commit: spec.Snapshot.Commit, setUp: in.Furnished,
 		}
