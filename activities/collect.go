@@ -29,7 +29,11 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 		if err != nil {
 			return run.Reply{}, err
 		}
-		parsed, invalid := answer.For(c.spec, c.Key.Kind).Parse(said)
+		form := answer.For(c.spec, c.Key.Kind)
+		if c.Sequel == run.AfterInvalidAnswer {
+			form = form.AfterRepair()
+		}
+		parsed, invalid := form.Parse(said)
 		if invalid != nil {
 			return run.Reply{Invalid: true}, c.explain(invalid.Error())
 		}

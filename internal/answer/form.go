@@ -21,6 +21,14 @@ type Form struct {
 	shape shape
 	// repeats means that a finding may name an earlier one.
 	repeats bool
+	// repaired means that the agent has been told what was wrong with its last answer.
+	repaired bool
+}
+
+// AfterRepair is the form of an answer that was asked for again.
+func (f Form) AfterRepair() Form {
+	f.repaired = true
+	return f
 }
 
 // For returns the form of a call.
@@ -84,7 +92,7 @@ func analysis(spec *run.Spec) []shape {
 }
 
 func findings(added []run.FieldSpec, more ...shape) shape {
-	return list("findings", "Empty if you found nothing.", object(slices.Concat([]shape{
+	return list(findingsKey, "Empty if you found nothing.", object(slices.Concat([]shape{
 		must(str("title", "The claim in one line.")),
 		str("detail", "Why it holds and what follows from it."),
 		evidence("evidence", "Quotes that show it, the most telling first."),

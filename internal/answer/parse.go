@@ -24,9 +24,13 @@ const (
 // Parse reads the answer in what an agent said. Its error is worded for that agent to act on.
 // The quotes have not been looked up yet, and the findings have no ids.
 func (f Form) Parse(said string) (run.Answer, error) {
-	raw, ok := text.LastJSONObject(said)
-	if !ok {
-		return run.Answer{}, errors.New("the answer holds no JSON object")
+	found, err := f.locate(said)
+	if err != nil {
+		return run.Answer{}, err
+	}
+	raw, err := f.shape.corrected(found.final)
+	if err != nil {
+		return run.Answer{}, err
 	}
 	if err := Validate(f.Schema(), raw); err != nil {
 		return run.Answer{}, fmt.Errorf("the answer does not fit the schema: %w", err)
@@ -34,6 +38,9 @@ func (f Form) Parse(said string) (run.Answer, error) {
 	// Each value is picked by name, so that a key outside the schema can pass for nothing.
 	var r reader
 	top := r.object(raw)
+	if err := f.misplacedFindings(top, found.earlier); err != nil {
+		return run.Answer{}, err
+	}
 	answer := run.Answer{Summary: pick[string](&r, top, "summary")}
 	switch f.kind {
 	case run.KindGroup:
@@ -64,7 +71,7 @@ func (f Form) known(top members) members {
 }
 
 func (f Form) readAnalysis(r *reader, top members, answer *run.Answer) {
-	answer.Findings = each(r, top, "findings", func(m members) run.Statement {
+	answer.Findings = each(r, top, findingsKey, func(m members) run.Statement {
 		var id string
 		if f.repeats {
 			id = pick[string](r, m, "id")

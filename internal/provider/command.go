@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -86,8 +87,10 @@ func (command) Read(stream io.Reader, exit proc.Exit) (Transcript, error) {
 		Throttled bool         `json:"throttled"`
 		Tools     commandTools `json:"tools"`
 	}](object)
-	// The program has no closing event. Where nobody saw it exit, a whole object has to do.
-	t := Transcript{Text: string(object), Usage: extras.Usage.Known(), Final: exit.Ending == proc.Exited || exit.Ending == proc.Lost && found}
+	// The program has no closing event. Where nobody saw it exit, a whole object at the very end has to do.
+	endsWithObject := found && bytes.HasSuffix(bytes.TrimRight(printed, " \t\r\n`"), object)
+	t := Transcript{Text: string(printed), Usage: extras.Usage.Known()}
+	t.Final = exit.Ending == proc.Exited || exit.Ending == proc.Lost && endsWithObject
 	t.Tools = extras.Tools.counts()
 	t.ToolProblem = text.Clip(text.Line(extras.Tools.Problem), maxToolProblem)
 	switch exit.Code {
