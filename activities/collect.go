@@ -191,6 +191,7 @@ func withLibrary(ctx context.Context, folder store.Folder, spec *run.Spec, answe
 		return errors.Join(fmt.Errorf("the repository has lost commit %.10s", spec.Snapshot.Commit), objects.Close())
 	}
 	library := evidence.New(objects, spec)
+	library.Secrets = folder.Secrets()
 	for _, exchange := range answers {
 		library.Add(run.InAnswer, string(run.InAnswer)+" "+exchange.ID, exchange.Answer)
 	}

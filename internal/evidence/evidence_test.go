@@ -62,6 +62,9 @@ func TestCheck(t *testing.T) {
 		{"a.go", 1, " \n", ""},
 		{"a.go", 1, "X := 1", ""},
 		{"renamed.go", 1, "x := 1", ""},
+		{"brief", 0, "same", "input a.log:1-1"},
+		{"a.go", 1, "two words", ""},
+		{"missing.go", 1, "two words", ""},
 	} {
 		got := ""
 		if e := library.Check(run.Citation{Path: test.path, Line: test.line, Quote: test.quote}); e.Checked {

@@ -2,14 +2,14 @@
 package evidence
 
 import (
+	"bytes"
 	"iter"
 	"path"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -30,6 +30,8 @@ type Library struct {
 	Installed func(path string) ([]byte, bool)
 	// Outside may be nil.
 	Outside Outside
+	// Secrets have been masked in an agent's output before it is read, so they are masked in what it quotes too.
+	Secrets secret.Mask
 
 	commits        Commits
 	snapshot, base string
@@ -61,24 +63,37 @@ func New(commits Commits, spec *run.Spec) *Library {
 
 // Add makes a text from the user quotable.
 func (l *Library) Add(source run.Source, name, content string) {
-	l.documents = append(l.documents, document{source, name, newPage(content)})
+	l.documents = append(l.documents, document{source, name, newPage(l.Secrets.Text(content))})
 }
 
-// Check looks a quote up, and corrects its line to the nearest match.
+// Check looks a quote up, first as it was written and then without what was added to it.
+// The evidence has the quote that was found, and the line of the nearest match.
 func (l *Library) Check(c run.Citation) run.Evidence {
-	quote := text.Squeeze(c.Quote)
-	if quote == "" {
-		return run.Evidence{Citation: c}
+	places, line := l.places(c.Path), c.Line
+	if _, written := barePath(c.Path); line == 0 {
+		line = written
 	}
-	for _, d := range l.places(c.Path) {
-		if from, to, found := d.page.find(quote, c.Line); found {
-			return run.Evidence{
-				Citation: run.Citation{Path: d.name, Line: from, Quote: c.Quote},
-				Checked:  true, Source: d.source, EndLine: to, Excerpt: d.page.excerpt(from, to),
+	for _, r := range readings(l.Secrets.Text(c.Quote)) {
+		if r.before != "" && !inBase(places, r.before) {
+			continue
+		}
+		for _, d := range places {
+			if from, to, found := d.page.find(r, line); found {
+				return run.Evidence{
+					Citation: run.Citation{Path: d.name, Line: from, Quote: r.text},
+					Checked:  true, Source: d.source, EndLine: to, Excerpt: d.page.excerpt(from, to),
+				}
 			}
 		}
 	}
 	return run.Evidence{Citation: c}
+}
+
+func inBase(places []document, quote string) bool {
+	parts := ellipsisParts(quote)
+	return len(parts) == 0 || slices.ContainsFunc(places, func(d document) bool {
+		return d.source == run.InBase && len(d.page.matches(parts)) > 0
+	})
 }
 
 // CheckAll looks up every quote of an answer.
@@ -106,10 +121,10 @@ func (l *Library) CheckAll(answer *run.Answer) {
 	check(nil, answer.Fields...)
 }
 
-// places lists where to look, in order: the file, its deleted lines, a dependency, the named document, the other documents.
+// places lists where to look, in order: the file, its deleted lines, a dependency, and the user's texts.
 func (l *Library) places(claimed string) []document {
 	var places []document
-	names := l.spellings(claimed)
+	names := spellings(claimed)
 	for _, name := range names {
 		places = append(places, document{run.InSnapshot, name, l.file(l.snapshot, name)})
 	}
@@ -121,40 +136,35 @@ func (l *Library) places(claimed string) []document {
 	}
 	// A path that the repository has means that file, though a library may have one of the same name.
 	inRepository := slices.ContainsFunc(places, func(d document) bool { return d.page != nil })
+	bare, _ := barePath(claimed)
 	if l.Installed != nil {
-		places = append(places, document{run.InDependency, names[0], l.load(string(run.InDependency), names[0], l.Installed)})
+		name := path.Clean(bare)
+		places = append(places, document{run.InDependency, name, l.load(string(run.InDependency), name, l.Installed)})
 	}
 	if l.Outside != nil && !inRepository {
-		places = append(places, l.outside(claimed)...)
-	}
-	for _, named := range []bool{true, false} {
-		for _, d := range l.documents {
-			if (path.Base(d.name) == path.Base(claimed)) == named {
-				places = append(places, d)
-			}
+		for name, data := range l.Outside.Lookup(bare) {
+			places = append(places, document{run.InDependency, name, l.page(data)})
 		}
 	}
-	return places
+	return append(places, l.userTexts(bare)...)
 }
 
-func (l *Library) outside(claimed string) []document {
-	var files []document
-	for name, data := range l.Outside.Lookup(claimed) {
-		if content, isText := text.Decode(data); isText {
-			files = append(files, document{run.InDependency, name, newPage(content)})
+// userTexts lists the text of that name, and then the user's others, which agents mix up.
+// A quote that is said to be from a file of the code is not looked for in them.
+func (l *Library) userTexts(claimed string) []document {
+	var named, others []document
+	for _, d := range l.documents {
+		if strings.EqualFold(path.Base(d.name), path.Base(claimed)) {
+			named = append(named, d)
+		} else {
+			others = append(others, d)
 		}
 	}
-	return files
-}
-
-// spellings allows for a diff's a/ and b/, and for the two ways to encode an accent.
-func (l *Library) spellings(claimed string) []string {
-	clean := path.Clean(strings.TrimSpace(claimed))
-	names := []string{clean, norm.NFC.String(clean), norm.NFD.String(clean)}
-	if strings.HasPrefix(clean, "a/") || strings.HasPrefix(clean, "b/") {
-		names = append(names, clean[2:])
+	isFile := strings.ContainsAny(claimed, "./") || l.file(l.snapshot, claimed) != nil
+	if isFile && len(named) == 0 {
+		return nil
 	}
-	return slices.Compact(names)
+	return append(named, others...)
 }
 
 func (l *Library) file(commit, name string) *page {
@@ -166,10 +176,17 @@ func (l *Library) load(origin, name string, read func(string) ([]byte, bool)) *p
 	if _, known := l.pages[key]; !known {
 		l.pages[key] = nil
 		if data, found := read(name); found {
-			if content, isText := text.Decode(data); isText {
-				l.pages[key] = newPage(content)
-			}
+			l.pages[key] = l.page(data)
 		}
 	}
 	return l.pages[key]
+}
+
+// page makes a file quotable, also source that holds a NUL byte.
+func (l *Library) page(data []byte) *page {
+	content, isText := text.Decode(data)
+	if !isText {
+		content, _ = text.Decode(bytes.ReplaceAll(data, []byte{0}, nil))
+	}
+	return newPage(l.Secrets.Text(content))
 }

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"regexp"
 	"sort"
 	"strings"
 
@@ -12,7 +13,18 @@ const (
 	contextLines    = 3
 	maxExcerptLines = 30
 	maxExcerptWidth = 240
+	// maxElided is how many lines an ellipsis may stand for.
+	maxElided = 200
+	// maxMatches bounds the search in a file that repeats a quote without end.
+	maxMatches = 100_000
+
+	// A quote that stands in more than fewPlaces must give its line to within lineTolerance.
+	fewPlaces, lineTolerance = 3, 5
+	// A piece of a line needs two words and minPiece characters, or else minLoneWord characters.
+	minPiece, minLoneWord = 4, 12
 )
+
+var word = regexp.MustCompile(`[\pL\pN_]+`)
 
 // page is a text prepared for comparing without white space.
 type page struct {
@@ -21,6 +33,9 @@ type page struct {
 	// ends holds, for each line, the offset in squeezed just after it.
 	ends []int
 }
+
+// match is a place in a page, as offsets in its squeezed text.
+type match struct{ start, end int }
 
 func newPage(content string) *page {
 	p := &page{lines: strings.Split(strings.TrimSuffix(content, "\n"), "\n")}
@@ -33,25 +48,83 @@ func newPage(content string) *page {
 	return p
 }
 
-// find returns the lines of the match that starts nearest to the line near. A nil page has none.
-func (p *page) find(quote string, near int) (from, to int, found bool) {
-	if p == nil {
+// find returns the lines of the match that starts nearest to the line near, if the quote tells one place from others.
+// A nil page has none.
+func (p *page) find(r reading, near int) (from, to int, found bool) {
+	matches := p.matches(r.parts)
+	if len(matches) == 0 {
 		return 0, 0, false
 	}
-	for offset := 0; !found || from < near; {
-		i := strings.Index(p.squeezed[offset:], quote)
+	distance := func(m match) int { return max(p.lineAt(m.start)-near, near-p.lineAt(m.start)) }
+	best := matches[0]
+	for _, m := range matches {
+		if distance(m) < distance(best) {
+			best = m
+		}
+	}
+	placed := len(matches) <= fewPlaces || distance(best) <= lineTolerance
+	if !placed || !p.tells(r, best, len(matches)) {
+		return 0, 0, false
+	}
+	return p.lineAt(best.start), p.lineAt(best.end - 1), true
+}
+
+// tells reports whether a quote says something. One such as "}", "e" or "return" would be found in nearly any file.
+func (p *page) tells(r reading, m match, places int) bool {
+	words := len(word.FindAllString(r.text, -1))
+	longest := 0
+	for _, part := range r.parts {
+		longest = max(longest, len(part))
+	}
+	switch {
+	case words == 0:
+		return false
+	case len(r.parts) > 1:
+		return words > 1 && longest >= 2*minPiece
+	case p.coversLines(m):
+		return words > 1 || places == 1 || longest >= minLoneWord
+	default:
+		return words > 1 && longest >= minPiece || longest >= minLoneWord
+	}
+}
+
+func (p *page) coversLines(m match) bool {
+	isEnd := func(offset int) bool { return p.ends[sort.SearchInts(p.ends, offset)] == offset }
+	return (m.start == 0 || isEnd(m.start)) && isEnd(m.end)
+}
+
+// matches lists the places where the parts stand in order, one for each line on which they can start.
+func (p *page) matches(parts []string) []match {
+	if p == nil {
+		return nil
+	}
+	var matches []match
+	for offset, tried := 0, 0; tried < maxMatches; tried++ {
+		i := strings.Index(p.squeezed[offset:], parts[0])
 		if i < 0 {
 			break
 		}
-		line := p.lineAt(offset + i)
-		if !found || line-near < near-from {
-			from, to, found = line, p.lineAt(offset+i+len(quote)-1), true
-		} else {
-			break
+		start := offset + i
+		if end, follows := p.follow(start+len(parts[0]), parts[1:]); follows {
+			matches = append(matches, match{start, end})
 		}
-		offset = p.ends[line-1]
+		offset = p.ends[p.lineAt(start)-1]
 	}
-	return from, to, found
+	return matches
+}
+
+// follow finds each part soon after the one before it, and returns where the last one ends.
+func (p *page) follow(offset int, parts []string) (int, bool) {
+	for _, part := range parts {
+		lastLine := min(p.lineAt(offset-1)+maxElided, len(p.ends))
+		limit := min(p.ends[lastLine-1]+len(part), len(p.squeezed))
+		i := strings.Index(p.squeezed[offset:limit], part)
+		if i < 0 || p.lineAt(offset+i) > lastLine {
+			return 0, false
+		}
+		offset += i + len(part)
+	}
+	return offset, true
 }
 
 func (p *page) lineAt(offset int) int { return sort.SearchInts(p.ends, offset+1) + 1 }

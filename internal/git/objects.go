@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// maxBlob bounds what Objects holds in memory for one file.
-const maxBlob = 16 << 20
+// maxBlob bounds what Objects holds in memory for one file. Forges refuse files of half this size.
+const maxBlob = 256 << 20
 
 // Objects reads committed files through one git process. It never touches the file system
 // on a path's behalf, so neither ".." nor a symbolic link can lead it out of a commit.
@@ -25,7 +25,7 @@ type Objects struct {
 
 // Objects starts the reader. The caller closes it.
 func (r Repo) Objects(ctx context.Context) (*Objects, error) {
-	cmd := r.command(ctx, "cat-file", "--batch", "--follow-symlinks")
+	cmd := r.command(ctx, "cat-file", "--batch", "-z", "--follow-symlinks")
 	in, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func (r Repo) Objects(ctx context.Context) (*Objects, error) {
 
 // Read returns a file of a commit, and whether it is there. Close reports a failure to look.
 func (o *Objects) Read(commit, path string) ([]byte, bool) {
-	if o.err != nil || commit == "" || !fs.ValidPath(strings.ToValidUTF8(path, "_")) || strings.ContainsAny(path, "\x00\r\n") {
+	if o.err != nil || commit == "" || !fs.ValidPath(strings.ToValidUTF8(path, "_")) || strings.Contains(path, "\x00") {
 		return nil, false
 	}
 	data, found, err := o.request(commit + ":" + path)
@@ -60,10 +60,10 @@ func (o *Objects) Has(id string) bool {
 
 // request gives the content of a blob. Of any other object it only reports that it is there.
 func (o *Objects) request(name string) ([]byte, bool, error) {
-	if _, err := fmt.Fprintln(o.in, name); err != nil {
+	if _, err := fmt.Fprint(o.in, name, "\x00"); err != nil {
 		return nil, false, err
 	}
-	header, err := o.out.ReadString('\n')
+	header, err := o.header(name)
 	if err != nil {
 		return nil, false, err
 	}
@@ -83,6 +83,17 @@ func (o *Objects) request(name string) ([]byte, bool, error) {
 	data := make([]byte, size+1)
 	_, err = io.ReadFull(o.out, data)
 	return data[:size], true, err
+}
+
+// header reads an answer's first line. One that repeats the name has as many more lines as that has.
+func (o *Objects) header(name string) (string, error) {
+	header, err := o.out.ReadString('\n')
+	for err == nil && strings.HasPrefix(name, header) {
+		var more string
+		more, err = o.out.ReadString('\n')
+		header += more
+	}
+	return header, err
 }
 
 // Close ends the process and returns the first error of any Read.
