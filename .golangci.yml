@@ -51,11 +51,12 @@ linters:
             - go.temporal.io/sdk/workflow
             - github.com/synod/synod/activities
             - github.com/synod/synod/internal/consensus
+            - github.com/synod/synod/internal/gate
             - github.com/synod/synod/internal/plan
             - github.com/synod/synod/internal/run
             - github.com/synod/synod/internal/text
         rules:
-          files: ["**/internal/{run,consensus,cluster,plan}/*.go", "!$test"]
+          files: ["**/internal/{run,consensus,cluster,gate,plan}/*.go", "!$test"]
           deny:
             - {pkg: go.temporal.io, desc: &pure "a package of rules knows no Temporal and does no I/O"}
             - {pkg: os, desc: *pure}

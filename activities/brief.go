@@ -22,14 +22,15 @@ const maxInlineInputs = 100 << 10
 // commandInput is the `input` of the command protocol.
 type commandInput struct {
 	run.Docket
-	Directives []string      `json:"directives,omitempty"`
-	Lens       string        `json:"lens,omitempty"`
-	Rules      []run.Rule    `json:"rules,omitempty"`
-	Earlier    []run.Item    `json:"earlier,omitempty"`
-	Results    []run.Result  `json:"results,omitempty"`
-	Inputs     []prompt.Text `json:"inputs,omitempty"`
-	Base       string        `json:"base,omitempty"`
-	Commit     string        `json:"commit"`
+	Directives []string        `json:"directives,omitempty"`
+	Lens       string          `json:"lens,omitempty"`
+	Rules      []run.Rule      `json:"rules,omitempty"`
+	Earlier    []run.Item      `json:"earlier,omitempty"`
+	Dismissals []run.Dismissal `json:"dismissals,omitempty"`
+	Results    []run.Result    `json:"results,omitempty"`
+	Inputs     []prompt.Text   `json:"inputs,omitempty"`
+	Base       string          `json:"base,omitempty"`
+	Commit     string          `json:"commit"`
 }
 
 // brief writes the call's prompt, and returns the same matter as data.
@@ -51,10 +52,13 @@ func (c *call) brief(ctx context.Context, form answer.Form, request provider.Req
 	if adopted := c.adopted(); adopted != nil && !resumed {
 		data.Moved = &prompt.Move{From: adopted.Dir, To: request.Checkout}
 	}
+	if c.Key.Kind.Analyses() || c.Key.Kind == run.KindReverify {
+		data.Dismissals = c.spec.Dismissals
+	}
 	if c.Key.Kind.Analyses() {
 		c.addDuties(&data)
 	}
-	if c.Sequel == run.AfterInvalidAnswer {
+	if c.Sequel == run.AfterInvalidAnswer || c.Sequel == run.AfterMissingQuotes {
 		problem, _ := os.ReadFile(c.before(store.ProblemFile)) // the request to repair stands without it
 		data.Problem = string(problem)
 	}
@@ -71,7 +75,9 @@ func (c *call) brief(ctx context.Context, form answer.Form, request provider.Req
 	if err := store.Write(c.file(store.PromptFile), []byte(rendered)); err != nil {
 		return nil, err
 	}
-	return json.Marshal(commandInput{docket, data.Directives, data.Lens, data.Rules, data.Earlier, data.Results, data.Inputs, c.Base, c.Commit})
+	return json.Marshal(commandInput{
+		docket, data.Directives, data.Lens, data.Rules, data.Earlier, data.Dismissals, data.Results, data.Inputs, c.Base, c.Commit,
+	})
 }
 
 // results keeps from a voter how earlier runs of this type judged what may be the same findings.

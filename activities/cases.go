@@ -62,6 +62,11 @@ type Identified struct {
 	Identities []run.Identity `json:"identities,omitempty"`
 	// Earlier holds what became of the last review's findings that have no case now.
 	Earlier run.Ref `json:"earlier,omitzero"`
+	// Again holds the last review's findings that are to be voted on again. One with the id of a case joins that.
+	Again  []run.Case `json:"again,omitempty"`
+	Unseen run.Unseen `json:"unseen,omitzero"`
+	// Repeats lists the merged claims that say what the representative of their case says.
+	Repeats []string `json:"repeats,omitempty"`
 }
 
 // Identify gives each case the id that it keeps from run to run, and applies the dismissals.
@@ -80,17 +85,40 @@ func (a *Activities) Identify(ctx context.Context, s State) (Identified, error) 
 	for _, analysis := range texts.Analyses() {
 		resolved = append(resolved, analysis.Resolved...)
 	}
-	var result Identified
+	result := Identified{Unseen: texts.Unseen()}
+	for _, c := range cases {
+		for _, member := range c[1:] {
+			if lineage.Repeats(member, c[0]) {
+				result.Repeats = append(result.Repeats, member.ID)
+			}
+		}
+	}
 	var earlier []run.Earlier
 	err = withLibrary(ctx, texts.Folder, texts.Spec, nil, func(library *evidence.Library) {
-		tracer := lineage.Tracer{Spec: texts.Spec, Locate: library.Check, Blind: len(texts.Analyses()) == 0}
+		tracer := tracerOf(texts, library)
 		result.Identities = tracer.Identify(cases)
-		earlier = tracer.Unraised(result.Identities, resolved, func(path string) bool {
-			return len(texts.Spec.Scope) == 0 || plan.Matches(texts.Spec.Scope, path)
-		})
+		earlier, result.Again = tracer.Unraised(result.Identities, resolved)
+		reworded, joining := tracer.Reworded(cases, result.Identities)
+		earlier, result.Again = append(earlier, reworded...), append(result.Again, joining...)
 	})
-	if err == nil && len(earlier) > 0 {
+	// A later round only names the cases that it has separated.
+	if err == nil && len(earlier) > 0 && s.Progress.Round == 0 {
 		result.Earlier, err = store.PutJSON(texts.Folder, "earlier.json", earlier)
 	}
 	return result, err
+}
+
+func tracerOf(texts *record.Texts, library *evidence.Library) lineage.Tracer {
+	spec := texts.Spec
+	tracer := lineage.Tracer{Spec: spec, Locate: library.Find, Blind: len(texts.Analyses()) == 0}
+	if len(spec.Scope) > 0 {
+		tracer.InScope = func(path string) bool { return plan.Matches(spec.Scope, path) }
+	}
+	if spec.Previous == nil {
+		return tracer
+	}
+	if before, kept := library.Of(spec.Previous.Commit); kept {
+		tracer.Before = before.Find
+	}
+	return tracer
 }

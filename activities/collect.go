@@ -58,7 +58,12 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 		if err := secret.Within(c.folder.Secrets(), &parsed); err != nil { // the lines around a quote may hold one
 			return run.Reply{}, err
 		}
+		parsed, unquoted, err := c.completeQuotes(parsed, docket)
+		if err != nil {
+			return run.Reply{}, err
+		}
 		reply := c.reply(parsed)
+		reply.Unquoted = unquoted
 		if parsed.Plan != nil {
 			if reply.Draft, err = store.PutByContent(c.folder, store.PlansDir, parsed.Plan); err != nil {
 				return run.Reply{}, err
@@ -68,6 +73,27 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 		reply.File, err = store.PutJSON(c.folder, store.CallFile(c.Key, store.AnswerFile), parsed)
 		return reply, err
 	})
+}
+
+// completeQuotes reports whether the agent is to be asked for better quotes, and keeps what it is to be told.
+// If this call has asked, it returns the answer before with those quotes.
+func (c *call) completeQuotes(parsed run.Answer, docket run.Docket) (run.Answer, bool, error) {
+	if c.Sequel == run.AfterMissingQuotes {
+		first, err := store.ReadJSON[run.Answer](c.before(store.AnswerFile))
+		return answer.WithQuotesFrom(first, parsed), false, err
+	}
+	if c.Key.Kind.Access() != run.AccessRead {
+		return parsed, false, nil
+	}
+	least := run.Medium
+	if c.spec.Policy.FailOn == run.Low {
+		least = run.Low
+	}
+	unquoted := answer.Unquoted(c.Key.Kind, parsed, docket.Findings, least)
+	if len(unquoted) == 0 {
+		return parsed, false, nil
+	}
+	return parsed, true, store.Write(c.file(store.ProblemFile), []byte(strings.Join(unquoted, "\n")))
 }
 
 // checkQuotes looks the answer's quotes up in all that the agent could read.

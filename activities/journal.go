@@ -54,11 +54,15 @@ func (a *Activities) Minute(ctx context.Context, in Minutes) (noted Noted, err e
 		at := func(commit string) lineage.Locator {
 			return func(c run.Citation) run.Evidence {
 				library.At(commit, "")
-				return library.Check(c)
+				return library.Find(c)
 			}
 		}
 		scribe := lineage.Scribe{
 			Journal: &journal, Run: texts.Spec.ID, Commit: build.Head(), Tree: watch.Tree, Turn: build.Attempts, Locate: at(build.Head()), Original: at(build.Base),
+		}
+		scribe.Check = func(c run.Citation) run.Evidence {
+			library.At(build.Head(), "")
+			return library.Check(c)
 		}
 		if in.Audit != nil {
 			scribe.EnterAudit(*in.Audit, texts.Answer(in.Audit.Call).Findings)

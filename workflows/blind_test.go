@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/gate"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -64,7 +65,7 @@ func TestABlindReviewerGetsOneMoreTurnAndPassesNothing(t *testing.T) {
 			b.ExecuteWorkflow(Deliberate, in)
 			require.NoError(t, b.GetWorkflowError())
 			require.Equal(t, test.sequels, sequels)
-			require.Equal(t, test.gate, consensus.Gate(b.final, in.Policy))
+			require.Equal(t, test.gate, gate.Of(b.final, in.Policy))
 			kept := b.final.Analyses[0].Call
 			require.Equal(t, run.CallKey{Worker: "a", Kind: run.KindInitial, Attempt: test.kept}, kept)
 			require.Equal(t, test.gate == run.GateUndecided, b.final.AnsweredBlind(kept))

@@ -89,16 +89,24 @@ func (c *conductor) mayStart(ctx workflow.Context) bool {
 // afford is mayStart for a paid call, which also needs room in the budget.
 func (c *conductor) afford(ctx workflow.Context, seat string) bool {
 	for c.mayStart(ctx) && c.Budget.Set() {
-		if !c.isRoot() {
-			c.post(ctx, run.Notice{}) // to learn what the others have spent
-		}
-		obstacle := c.Budget.Obstacle()
+		obstacle := c.budgetObstacle(ctx)
 		if obstacle == "" || c.excused(seat) {
 			break
 		}
 		c.waitFor(ctx, run.Wait{For: run.ForBudget, Worker: seat, Obstacle: run.Obstacle{Detail: obstacle}})
 	}
 	return c.halted == nil
+}
+
+// budgetObstacle says why the budget allows no further call, if it does not.
+func (c *conductor) budgetObstacle(ctx workflow.Context) string {
+	if !c.Budget.Set() {
+		return ""
+	}
+	if !c.isRoot() {
+		c.post(ctx, run.Notice{}) // to learn what the others have spent
+	}
+	return c.Budget.Obstacle()
 }
 
 // forget drops the gaps of one kind of call, which is about to be made anew.
@@ -122,6 +130,9 @@ func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
 			continue
 		}
 		blind := isBlind(ctx, e)
+		if !blind {
+			c.askForQuotes(ctx, e)
+		}
 		if !blind || e.warned {
 			c.takeAnswer(e, blind)
 			return true

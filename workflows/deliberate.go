@@ -77,40 +77,6 @@ func (d deliberation) accept(analysis run.Analysis) {
 	d.changed()
 }
 
-func (d deliberation) group(ctx workflow.Context) error {
-	groups, err := d.findGroups(ctx)
-	if err != nil {
-		return err
-	}
-	// The cases are published only once they have their lasting ids.
-	draft := d.state()
-	draft.Progress.Cases = consensus.Group(d.Claims(), groups)
-	identified, err := persist(ctx, d.conductor, "", func() (activities.Identified, error) {
-		return locally[activities.Identified](ctx, activities.NameIdentify, draft)
-	})
-	if err != nil {
-		return err
-	}
-	d.Cases, d.Earlier = draft.Progress.Cases, identified.Earlier
-	for i, identity := range identified.Identities {
-		d.Cases[i].Identity = identity
-	}
-	return nil
-}
-
-func (d deliberation) findGroups(ctx workflow.Context) ([][]string, error) {
-	if len(consensus.Groupable(d.Claims())) < 2 {
-		return nil, nil
-	}
-	if d.in.Policy.Grouping == run.GroupByLead {
-		e := &errand{seat: d.living(run.Lead), matter: activities.Matter{Kind: run.KindGroup}}
-		if d.alone(ctx, e) {
-			return e.reply.Groups, nil
-		}
-	}
-	return persist(ctx, d.conductor, "", func() ([][]string, error) { return locally[[][]string](ctx, activities.NameCluster, d.state()) })
-}
-
 // living returns the role's seat, or a worker that has answered if that seat is known to fail.
 func (d deliberation) living(role run.Role) run.Seat {
 	holder := d.in.Seats.In(role)[0]

@@ -10,6 +10,7 @@ import (
 
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/gate"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -62,7 +63,7 @@ func (c *conductor) announce(ctx workflow.Context) {
 
 func (c *conductor) status() run.Status {
 	status := run.Status{
-		Phase: c.Phase, Revision: c.Revision, Gate: consensus.Gate(c.Progress, c.in.Policy),
+		Phase: c.Phase, Revision: c.Revision, Gate: gate.Of(c.Progress, c.in.Policy),
 		Questions: run.OpenQuestions(c.Questions), Refusals: c.Refusals, Counts: run.Counts{Calls: len(c.Attempts) + c.Archived + c.childCalls},
 		Failure: c.Failure, Approval: c.Approval, Stages: c.Stages, Base: c.Build.Base, Commit: cmp.Or(c.Result, c.Build.Commit),
 	}

@@ -19,9 +19,9 @@ type round struct {
 
 // vote holds one round, and comes back for as long as another is due.
 func (d deliberation) vote(ctx workflow.Context) error {
-	r, due := d.nextRound()
+	r, due, err := d.nextRound(ctx)
 	if !due {
-		return nil
+		return err
 	}
 	d.Round++
 	workers := d.in.Seats.In(run.Worker)
@@ -48,18 +48,31 @@ func (d deliberation) vote(ctx workflow.Context) error {
 	return nil
 }
 
-func (d deliberation) nextRound() (round, bool) {
+func (d deliberation) nextRound(ctx workflow.Context) (r round, due bool, err error) {
 	toAll := func(cases []string) func(string) []string { return func(string) []string { return cases } }
-	switch disputed := consensus.Disputed(d.Cases); {
-	case d.Round == 0:
-		return round{share: func(worker string) []string { return consensus.Unseen(d.Cases, worker) }}, true
-	case d.Round < d.in.Policy.Rounds && !d.Converged && len(disputed) > 0:
-		return round{share: toAll(disputed)}, true
+	if d.Round == 0 {
+		return firstRound(d.Cases), true, nil
+	}
+	disputed := consensus.Disputed(d.Cases)
+	if d.Round < d.in.Policy.Rounds && !d.Converged && len(disputed) > 0 {
+		return round{share: toAll(disputed)}, true, nil
+	}
+	separated, err := d.separate(ctx)
+	switch {
+	case err != nil:
+		return round{}, false, err
+	case len(separated) > 0:
+		return firstRound(separated), true, nil
 	case len(d.Requests) > 0:
 		request := d.Requests[0]
 		d.Requests = d.Requests[1:]
-		return round{share: toAll(consensus.Requested(d.Cases, request.Findings)), note: request.Note, requested: true}, true
+		return round{share: toAll(consensus.Requested(d.Cases, request.Findings)), note: request.Note, requested: true}, true, nil
 	default:
-		return round{}, false
+		return round{}, false, nil
 	}
+}
+
+// firstRound sends each case to the workers that have no position on it.
+func firstRound(cases []run.Case) round {
+	return round{share: func(worker string) []string { return consensus.Unseen(cases, worker) }}
 }

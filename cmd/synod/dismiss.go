@@ -37,7 +37,10 @@ func (a *app) dismiss(ctx context.Context, id, reason string) error {
 	if err != nil {
 		return err
 	}
-	dismissal := run.Dismissal{ID: finding.ID, Title: finding.Title, Detail: finding.Detail, Reason: reason, Evidence: run.Anchors(finding.Evidence)}
+	dismissal := run.Dismissal{
+		ID: finding.ID, Title: finding.Title, Detail: finding.Detail, Reason: reason,
+		Severity: finding.Severity, Evidence: run.Anchors(finding.Evidence),
+	}
 	if _, err := (config.Project{Root: source.Root}).Dismiss(dismissal); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,7 +50,7 @@ func (a *app) printStatus(r *run.Record) {
 	for _, stage := range r.Stages {
 		a.Print("  stage %s: %s", stage.ID, strings.TrimSuffix(string(stage.State)+": "+stage.Reason, ": "))
 	}
-	for _, note := range r.Notes {
+	for _, note := range slices.Concat(r.GateReasons(), r.Notes) {
 		a.Print("  %s", text.Line(note))
 	}
 	for _, line := range report.ToolTrouble(r) {

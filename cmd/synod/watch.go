@@ -150,6 +150,9 @@ func (a *app) conclude(r *run.Record) error {
 	}
 	if r.State.Closed() || r.WaitingFor == run.ForApproval || a.json {
 		a.Say("Run %s: %s", r.ID, report.Headline(r))
+		for _, reason := range r.GateReasons() {
+			a.Say("%s", reason)
+		}
 		if !r.State.Closed() || r.Plan != nil || r.Supervision != nil {
 			a.Say("Next: %s", r.Next())
 		}

@@ -79,7 +79,7 @@ func analysis(spec *run.Spec) []shape {
 	}
 	if spec.Previous != nil && slices.ContainsFunc(spec.Previous.Findings, run.Earlier.Open) {
 		fields = append(fields, list("resolved", "The earlier findings that no longer hold.", object(
-			must(str("id", "")), str("reason", ""), evidence("evidence", "A quote of the code that mends it."),
+			must(str("id", "")), str("reason", ""), evidence("evidence", "A quote of the code that fixes it."),
 		)))
 	}
 	if spec.Rules != nil {

@@ -84,3 +84,30 @@ func Similarity(a, b string) float64 {
 	pair := vectors([]string{a, b})
 	return pair[0].cosine(pair[1])
 }
+
+// Divide returns the terms of a text that another text has too, and the rest.
+func Divide(text, other string) (shared, own []string) {
+	others := terms(other)
+	for _, term := range terms(text) {
+		if slices.Contains(others, term) {
+			shared = append(shared, term)
+		} else {
+			own = append(own, term)
+		}
+	}
+	return shared, own
+}
+
+// Overlap is the share of terms that two lists have in common, from 0 to 1.
+func Overlap(a, b []string) float64 {
+	common := 0
+	for _, term := range a {
+		if slices.Contains(b, term) {
+			common++
+		}
+	}
+	if common == 0 {
+		return 0
+	}
+	return float64(common) / math.Sqrt(float64(len(a)*len(b)))
+}

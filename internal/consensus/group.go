@@ -77,7 +77,11 @@ func Raisers(c run.Case) []string {
 }
 
 func raisingClaims(c run.Case) []run.Claim {
-	return overlapping(c.Members[0], c.Members)
+	if c.Members[0].Carried {
+		return nil
+	}
+	equals := slices.DeleteFunc(slices.Clone(c.Members), func(member run.Claim) bool { return member.Apart })
+	return overlapping(c.Members[0], equals)
 }
 
 // overlapping returns first and every claim that is linked to it by overlapping quotes.

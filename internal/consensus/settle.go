@@ -77,29 +77,3 @@ func Severity(c run.Case) run.Severity {
 	slices.SortFunc(supporters, func(a, b Position) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
 	return supporters[1].Severity
 }
-
-// Gate judges a run that has closed. What nobody could look at never passes.
-func Gate(p *run.Progress, policy run.Policy) run.Gate {
-	if !p.Outcome.Settled() {
-		return ""
-	}
-	if p.Gate != "" || policy.FailOn == "" {
-		return p.Gate
-	}
-	gate := run.GatePassed
-	if p.Outcome == run.Incomplete {
-		gate = run.GateUndecided
-	}
-	for _, c := range p.Cases {
-		if Severity(c).Rank() < policy.FailOn.Rank() {
-			continue
-		}
-		switch status := Status(c); {
-		case status == run.Confirmed, status == run.Contested && policy.Strict:
-			return run.GateFailed
-		case status == run.Unverified:
-			gate = run.GateUndecided
-		}
-	}
-	return gate
-}

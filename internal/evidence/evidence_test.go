@@ -18,6 +18,8 @@ func (c commits) Read(commit, path string) ([]byte, bool) {
 	return []byte(content), found
 }
 
+func (commits) Has(string) bool { return true }
+
 type outside map[string]map[string][]byte
 
 func (o outside) Lookup(cited string) iter.Seq2[string, []byte] { return maps.All(o[cited]) }

@@ -16,6 +16,7 @@ import (
 // Commits reads files out of commits, never from a file system.
 type Commits interface {
 	Read(commit, path string) ([]byte, bool)
+	Has(commit string) bool
 }
 
 // Outside reads the source of the standard library and of dependencies, which lies outside the repository.
@@ -49,6 +50,12 @@ type document struct {
 // At makes other commits than the run's snapshot and base the ones to quote from.
 func (l *Library) At(commit, base string) { l.snapshot, l.base = commit, base }
 
+// Of returns a library of nothing but another commit, and whether the repository has that.
+func (l *Library) Of(commit string) (*Library, bool) {
+	other := &Library{Secrets: l.Secrets, commits: l.commits, snapshot: commit, pages: l.pages}
+	return other, commit != "" && l.commits.Has(commit)
+}
+
 // New returns the library of a run's snapshot, base and brief.
 func New(commits Commits, spec *run.Spec) *Library {
 	l := &Library{commits: commits, snapshot: spec.Snapshot.Commit, oldPaths: map[string]string{}, pages: map[[2]string]*page{}}
@@ -78,15 +85,33 @@ func (l *Library) Check(c run.Citation) run.Evidence {
 			continue
 		}
 		for _, d := range places {
-			if from, to, found := d.page.find(r, line); found {
-				return run.Evidence{
-					Citation: run.Citation{Path: d.name, Line: from, Quote: r.text},
-					Checked:  true, Source: d.source, EndLine: to, Excerpt: d.page.excerpt(from, to),
-				}
+			if m, found := d.page.find(r, line); found {
+				return d.evidence(r.text, m)
 			}
 		}
 	}
 	return run.Evidence{Citation: c}
+}
+
+// Find looks for a quote that has checked out before, wherever its lines have moved.
+func (l *Library) Find(c run.Citation) run.Evidence {
+	if found := l.Check(c); found.Checked {
+		return found
+	}
+	for _, d := range l.places(c.Path) {
+		if m, places := d.page.nearest([]string{text.Squeeze(c.Quote)}, c.Line); places > 0 {
+			return d.evidence(c.Quote, m)
+		}
+	}
+	return run.Evidence{Citation: c}
+}
+
+func (d document) evidence(quote string, m match) run.Evidence {
+	from, to := d.page.lineAt(m.start), d.page.lineAt(m.end-1)
+	return run.Evidence{
+		Citation: run.Citation{Path: d.name, Line: from, Quote: quote},
+		Checked:  true, Source: d.source, EndLine: to, Excerpt: d.page.excerpt(from, to),
+	}
 }
 
 func inBase(places []document, quote string) bool {

@@ -48,25 +48,29 @@ func newPage(content string) *page {
 	return p
 }
 
-// find returns the lines of the match that starts nearest to the line near, if the quote tells one place from others.
-// A nil page has none.
-func (p *page) find(r reading, near int) (from, to int, found bool) {
-	matches := p.matches(r.parts)
-	if len(matches) == 0 {
-		return 0, 0, false
+// find returns the match that starts nearest to the line near, if the quote tells one place from others.
+func (p *page) find(r reading, near int) (match, bool) {
+	best, places := p.nearest(r.parts, near)
+	if places == 0 {
+		return match{}, false
 	}
-	distance := func(m match) int { return max(p.lineAt(m.start)-near, near-p.lineAt(m.start)) }
-	best := matches[0]
-	for _, m := range matches {
-		if distance(m) < distance(best) {
+	placed := places <= fewPlaces || p.distance(best, near) <= lineTolerance
+	return best, placed && p.tells(r, best, places)
+}
+
+// nearest also counts all the matches. A nil page has none.
+func (p *page) nearest(parts []string, near int) (best match, places int) {
+	matches := p.matches(parts)
+	for i, m := range matches {
+		if i == 0 || p.distance(m, near) < p.distance(best, near) {
 			best = m
 		}
 	}
-	placed := len(matches) <= fewPlaces || distance(best) <= lineTolerance
-	if !placed || !p.tells(r, best, len(matches)) {
-		return 0, 0, false
-	}
-	return p.lineAt(best.start), p.lineAt(best.end - 1), true
+	return best, len(matches)
+}
+
+func (p *page) distance(m match, line int) int {
+	return max(p.lineAt(m.start)-line, line-p.lineAt(m.start))
 }
 
 // tells reports whether a quote says something. One such as "}", "e" or "return" would be found in nearly any file.
@@ -95,7 +99,7 @@ func (p *page) coversLines(m match) bool {
 
 // matches lists the places where the parts stand in order, one for each line on which they can start.
 func (p *page) matches(parts []string) []match {
-	if p == nil {
+	if p == nil || parts[0] == "" {
 		return nil
 	}
 	var matches []match

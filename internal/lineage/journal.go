@@ -22,6 +22,8 @@ type Scribe struct {
 	Turn              int
 	// Locate looks in the code as it is now, and Original in that from which the run started.
 	Locate, Original Locator
+	// Check is Locate for a new quote, which must tell one place from others.
+	Check Locator
 }
 
 // EnterTurn takes in what the executor has said. A dispute needs a quote that checks out.
@@ -45,7 +47,7 @@ func (s Scribe) EnterTurn(answer run.Answer, told []string) {
 func (s Scribe) checked(quotes []run.Evidence) []run.Evidence {
 	found := make([]run.Evidence, len(quotes))
 	for i, quote := range quotes {
-		found[i] = s.Locate(quote.Citation)
+		found[i] = s.Check(quote.Citation)
 	}
 	return run.WithoutExcerpts(found)
 }
@@ -84,7 +86,7 @@ func (s Scribe) EnterAudit(entry run.AuditEntry, raised []run.Statement) {
 	}
 	upheld := map[string]bool{}
 	for _, statement := range raised {
-		if run.Invented(statement.Evidence) {
+		if run.Invented(statement.Evidence) && !statement.Serious() {
 			continue
 		}
 		f := s.recognise(statement, upheld)

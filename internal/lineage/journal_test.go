@@ -19,7 +19,7 @@ func TestAFindingKeepsItsIDThroughEveryFate(t *testing.T) {
 		}
 		return quoting(c.Quote)[0]
 	}
-	s := Scribe{Journal: &run.Journal{}, Tree: "first", Locate: locate}
+	s := Scribe{Journal: &run.Journal{}, Tree: "first", Locate: locate, Check: locate}
 	heard := run.AuditEntry{Outcome: run.AuditHeard}
 	raise := func(id string) []run.Statement {
 		return []run.Statement{{ID: id, Title: "It leaks", Detail: "Nothing closes it.", Evidence: quoting("open()")}}

@@ -3,7 +3,6 @@ package lineage
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 const (
 	onSameLines = 0.2
 	inSameFile  = 0.6
+	inOneGroup  = 0.5
 )
 
 // Locator looks a quote up in the code as it is now.
@@ -29,6 +29,10 @@ type Case []run.Statement
 type Tracer struct {
 	Spec   *run.Spec
 	Locate Locator
+	// Before looks in the code that the last review saw. It is nil if that is gone.
+	Before Locator
+	// InScope reports whether the run looks at a path. Nil means that it looks at all.
+	InScope func(path string) bool
 	// Blind means that no analyser could read the code, so it means nothing that nobody raised a finding again.
 	Blind bool
 }
@@ -38,9 +42,13 @@ func (t Tracer) Identify(cases []Case) []run.Identity {
 	identities := make([]run.Identity, len(cases))
 	taken := map[string]bool{}
 	for _, m := range t.matches(cases) {
-		if identities[m.index].ID == "" && !taken[m.id] {
-			identities[m.index].ID, taken[m.id] = m.id, true
+		if identities[m.index].ID == "" && !taken[m.ID] {
+			identities[m.index], taken[m.ID] = m.Identity, true
 		}
+	}
+	// A new finding on the same quote must not pass for one that the gate depends on.
+	for _, e := range t.earlier() {
+		taken[e.ID] = taken[e.ID] || t.gates(e)
 	}
 	// Of two new findings on one quote, the same one must get the plain id in every run.
 	order := make([]int, len(cases))
@@ -70,8 +78,8 @@ func (t Tracer) anchor(s run.Statement) string {
 }
 
 type match struct {
+	run.Identity
 	index int
-	id    string
 	score float64
 }
 
@@ -81,13 +89,29 @@ func (t Tracer) matches(cases []Case) []match {
 	for _, earlier := range t.earlier() {
 		now, _ := t.relocate(run.Anchors(earlier.Evidence))
 		for i, c := range cases {
+			if t.gates(earlier) {
+				c = t.standIn(c)
+			}
 			if score := likeness(c, earlier.Statement, now); score > 0 {
-				matches = append(matches, match{i, earlier.ID, score})
+				matches = append(matches, match{t.identityOf(earlier), i, score})
 			}
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.score, a.score) })
 	return matches
+}
+
+// standIn is the part of a case that can take the place of a finding that the gate depends on.
+// That is its representative, if that will be voted on and counts for the gate too.
+func (t Tracer) standIn(c Case) Case {
+	dismissed := slices.ContainsFunc(t.Spec.Dismissals, func(d run.Dismissal) bool {
+		old := t.dismissed(d)
+		return old.whole && old.covers(c[0])
+	})
+	if dismissed || run.Invented(c[0].Evidence) || c[0].Severity.Rank() < t.Spec.Policy.FailOn.Rank() {
+		return nil
+	}
+	return c[:1]
 }
 
 func (t Tracer) earlier() []run.Earlier {
@@ -108,67 +132,9 @@ func (t Tracer) relocate(quotes []run.Anchor) (spans []run.Span, whole bool) {
 	return spans, len(spans) == len(quotes)
 }
 
-// apply lets a dismissal cover the cases that it describes, as long as its quotes stand.
-func (t Tracer) apply(number int, d run.Dismissal, cases []Case, identities []run.Identity) {
-	old := run.Statement{Title: d.Title, Detail: d.Detail}
-	for _, quote := range d.Evidence {
-		old.Evidence = append(old.Evidence, run.Evidence{Citation: quote.Citation, Checked: true, Source: run.InSnapshot})
-	}
-	spans, whole := t.relocate(d.Evidence)
-	for i, c := range cases {
-		// Only the representative counts: a wrong grouping must not get a finding dismissed.
-		score := likeness(c[:1], old, spans)
-		switch {
-		case whole && (score > 1 || score > 0 && len(spans) == 0):
-			identities[i].Dismissal = number
-		case !whole && (score > 0 || identities[i].ID == d.ID):
-			identities[i].Lapsed = number
-		}
-	}
-}
-
-// Unraised says what became of the earlier findings that have no case now. Silence fixes nothing:
-// the quoted code must have changed, or a worker must show with a quote that it is mended.
-func (t Tracer) Unraised(identities []run.Identity, resolved []run.Opinion, inScope func(path string) bool) []run.Earlier {
-	var unraised []run.Earlier
-	for _, e := range t.earlier() {
-		if slices.ContainsFunc(identities, func(id run.Identity) bool { return id.ID == e.ID }) {
-			continue
-		}
-		if e.Open() {
-			e.Trend, e.Reason = t.fate(e, resolved, inScope)
-			e.Since = t.Spec.ID
-		}
-		unraised = append(unraised, e)
-	}
-	return unraised
-}
-
-func (t Tracer) fate(e run.Earlier, resolved []run.Opinion, inScope func(string) bool) (run.Trend, string) {
-	anchors := run.Anchors(e.Evidence)
-	spans, whole := t.relocate(anchors)
-	for _, d := range t.Spec.Dismissals {
-		if _, holds := t.relocate(d.Evidence); holds && d.ID == e.ID {
-			return "", "dismissed: " + d.Reason
-		}
-	}
-	for _, opinion := range resolved {
-		if quotes := run.Anchors(opinion.Evidence); opinion.ID == e.ID && len(quotes) > 0 {
-			return run.TrendFixed, fmt.Sprintf("%s (%s:%d)", text.Line(opinion.Reason), quotes[0].Path, quotes[0].Line)
-		}
-	}
-	switch {
-	case len(anchors) > 0 && !inScope(anchors[0].Path):
-		return run.TrendOpen, "outside the paths of this review"
-	case t.Blind:
-		return run.TrendOpen, "no agent could read the code"
-	case !whole:
-		return run.TrendFixed, "its quoted code has changed, and nobody raised it again"
-	case len(spans) == 0:
-		return run.TrendOpen, "nobody raised it again, or showed that it is mended"
-	default:
-		return run.TrendOpen, "nobody raised it again, but its quoted code is unchanged"
-	}
+// Repeats reports whether a merged finding says what the one that represents it says, so that votes on that settle both.
+func Repeats(member, representative run.Statement) bool {
+	return shareFile(member, representative) && cluster.Similarity(member.Words(), representative.Words()) >= sameWords
 }
 
 // likeness is 0 unless the case is the finding old, whose quotes are now at spans; above 1 if it quotes those lines.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synod/synod/internal/cluster"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )
@@ -21,7 +22,7 @@ func Trend(spec *run.Spec, id run.Identity, status run.FindingStatus) (run.Trend
 	earlier := Tracer{Spec: spec}.earlier()
 	i := slices.IndexFunc(earlier, func(e run.Earlier) bool { return e.ID == id.ID })
 	switch {
-	case id.Lapsed != 0 && (i < 0 || earlier[i].Trend != run.TrendReopened && earlier[i].Trend != run.TrendOpen):
+	case id.Lapsed != 0 && (i < 0 || earlier[i].Trend == run.TrendNew || !earlier[i].Open()):
 		return run.TrendReopened, fmt.Sprintf("it was dismissed (%s), and the quoted code has changed since", spec.Dismissals[id.Lapsed-1].Reason)
 	case spec.Change == nil:
 		return "", ""
@@ -84,11 +85,39 @@ func (b Branch) Previous() (*run.Previous, error) {
 
 // Memory is what a settled review hands on to the next.
 func Memory(record *run.Record) *run.Previous {
-	previous := &run.Previous{Run: record.ID}
+	previous := &run.Previous{Run: record.ID, Commit: record.Snapshot.Commit}
 	for _, f := range record.Findings {
-		statement := run.Statement{ID: f.ID, Title: f.Title, Detail: f.Detail, Severity: f.Severity, Evidence: run.WithoutExcerpts(f.Evidence)}
-		previous.Findings = append(previous.Findings, run.Earlier{Statement: statement, Status: f.Status, Run: record.ID, Trend: f.Trend, Since: record.ID})
+		previous.Findings = append(previous.Findings, run.Earlier{
+			Statement: remembered(f.Statement), Status: f.Status, Run: record.ID, Trend: f.Trend, Since: record.ID,
+			WasConfirmed: f.WasConfirmed,
+		})
 	}
-	previous.Findings = append(previous.Findings, record.Earlier...)
+	previous.Findings = slices.Concat(previous.Findings, unheard(record), record.Earlier)
 	return previous
+}
+
+// unheard lists the findings of a gated review that were merged into a different one, which stands.
+// They had no vote of their own, and must not be forgotten when that one is fixed.
+func unheard(record *run.Record) []run.Earlier {
+	var findings []run.Earlier
+	for _, f := range record.Findings {
+		if record.Gate == "" || !f.Status.Stands() {
+			continue
+		}
+		known := []run.Statement{f.Statement}
+		for _, member := range f.Members[min(1, len(f.Members)):] {
+			if slices.ContainsFunc(known, func(s run.Statement) bool { return cluster.Similarity(member.Words(), s.Words()) >= inOneGroup }) {
+				continue
+			}
+			known = append(known, member.Statement)
+			findings = append(findings, run.Earlier{
+				Statement: remembered(member.Statement), Status: run.Unverified, Run: record.ID, Trend: run.TrendNew, Since: record.ID,
+			})
+		}
+	}
+	return findings
+}
+
+func remembered(s run.Statement) run.Statement {
+	return run.Statement{ID: s.ID, Title: s.Title, Detail: s.Detail, Severity: s.Severity, Evidence: run.WithoutExcerpts(s.Evidence)}
 }

@@ -48,7 +48,7 @@ type Calls struct {
 	// PerStage comes on top for each stage of a plan that is yet to be approved, of which there are at most MaxStages.
 	PerStage  int `json:"perStage,omitempty"`
 	MaxStages int `json:"maxStages,omitempty"`
-	// Tries is how many calls one answer can take: the first, the retries and a repair.
+	// Tries is how many calls one answer can take: the first, the retries, a repair and a request for quotes.
 	Tries int `json:"triesEach"`
 }
 
@@ -56,8 +56,11 @@ type Calls struct {
 func Forecast(spec *run.Spec) Calls {
 	policy, count := spec.Policy, func(role run.Role) int { return len(spec.Seats.In(role)) }
 	workers, verifiers, start := count(run.Worker), len(spec.Seats.Besides(run.Executor)), spec.Start()
-	calls := Calls{Tries: policy.Attempts + 1}
+	calls := Calls{Tries: policy.Attempts + 2}
 	analysis := workers + count(run.Critic) + workers*policy.Rounds + count(run.ReportWriter)
+	if policy.FailOn != "" { // merged findings may need a round of their own
+		analysis += workers
+	}
 	if policy.Grouping == run.GroupByLead {
 		analysis++
 	}

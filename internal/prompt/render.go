@@ -29,6 +29,7 @@ type Data struct {
 	Results    []run.Result
 	Rules      []run.Rule
 	Earlier    []run.Item
+	Dismissals []run.Dismissal
 	Lens       string
 	Scratch    string
 	Schema     string
@@ -70,6 +71,11 @@ type Change struct {
 	OverflowFile string
 	// BaseDir holds the changed files as they were before, for an agent that cannot run git.
 	BaseDir string
+}
+
+// Outdated reports whether some finding quotes code that has changed since.
+func (d Data) Outdated() bool {
+	return slices.ContainsFunc(d.Findings, func(item run.Item) bool { return item.Outdated })
 }
 
 // Disputed reports whether some finding comes with arguments.
@@ -145,7 +151,7 @@ func (t Templates) rehearse() error {
 		Directives: []string{"-"}, Scope: []string{"-"}, Guidance: []Text{{}}, Inputs: []Text{{}, {File: "-"}},
 		Change:  &Change{Excluded: []string{"-"}, Overflow: []string{"-"}},
 		Results: []run.Result{{}}, Rules: []run.Rule{{}}, Earlier: []run.Item{{}}, Lens: "-", Repro: true, Sequel: run.AfterInvalidAnswer,
-		Commands: run.CommandsSandboxed, Libraries: []run.Library{{}},
+		Commands: run.CommandsSandboxed, Libraries: []run.Library{{}}, Dismissals: []run.Dismissal{{}},
 		Dependencies: run.Dependencies{Installed: []string{"-"}, Borrowed: true, Missing: []run.Missing{{}}},
 	}
 	for _, kind := range run.Kinds {

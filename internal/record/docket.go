@@ -51,7 +51,7 @@ func (t *Texts) Docket(kind run.Kind, cases []string, note string) run.Docket {
 // ballotPaper shows a case as its representative worded it, which says nothing of how many raised it.
 func (t *Texts) ballotPaper(c run.Case) run.Item {
 	item := t.Statement(c.Members[0]).Item()
-	item.ID, item.Receipt = c.ID, t.receipts[c.ID]
+	item.ID, item.Receipt, item.Outdated = c.ID, t.receipts[c.ID], t.outdated(c)
 	if len(consensus.Side(c, run.Refute)) > 0 {
 		item.For, item.Against = t.argument(c, run.Confirm), t.argument(c, run.Refute)
 	}

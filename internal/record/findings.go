@@ -15,6 +15,7 @@ func (t *Texts) findings() []run.Finding {
 	if !named {
 		cases = consensus.Group(t.Progress.Claims(), nil)
 	}
+	cases = slices.DeleteFunc(slices.Clone(cases), t.provedFixed)
 	findings := make([]run.Finding, len(cases))
 	for i, c := range cases {
 		if findings[i] = t.finding(c); named {
@@ -28,10 +29,12 @@ func (t *Texts) findings() []run.Finding {
 func (t *Texts) finding(c run.Case) run.Finding {
 	f := run.Finding{Statement: t.Statement(c.Members[0]), Status: consensus.Status(c), RaisedBy: consensus.Raisers(c), Receipt: t.receipts[c.ID]}
 	f.ID, f.Severity, f.Group = c.ID, consensus.Severity(c), f.Fields.Text(t.Spec.Type.GroupBy)
+	f.WasConfirmed = c.WasConfirmed
 	seats := t.Spec.Seats.Names()
 	slices.SortFunc(f.RaisedBy, func(a, b string) int { return cmp.Compare(slices.Index(seats, a), slices.Index(seats, b)) })
-	if len(c.Members) > 1 {
-		for _, claim := range c.Members {
+	raised := slices.DeleteFunc(slices.Clone(c.Members), func(claim run.Claim) bool { return claim.Carried })
+	if len(raised) > 1 {
+		for _, claim := range raised {
 			f.Members = append(f.Members, run.Member{Statement: t.Statement(claim), Worker: claim.Worker})
 		}
 	}

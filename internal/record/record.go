@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/gate"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
@@ -27,7 +27,8 @@ func build(folder store.Folder, part string, own *run.Progress) (*run.Record, er
 	r := &run.Record{
 		SchemaVersion: run.Format, ID: spec.ID, Type: spec.Type.Name, Title: spec.Type.Title, Task: spec.Task,
 		Revision: progress.Revision, Dir: folder.Dir, Command: spec.Command, Phase: progress.Phase,
-		Gate: consensus.Gate(progress, spec.Policy), Failure: progress.Failure, CreatedAt: spec.CreatedAt, EndedAt: progress.EndedAt,
+		Gate: gate.Of(progress, spec.Policy), Obligations: gate.Obligations(progress, spec.Policy),
+		Failure: progress.Failure, CreatedAt: spec.CreatedAt, EndedAt: progress.EndedAt,
 		Brief: spec.Brief, BriefSHA256: spec.BriefSHA256(), Repository: spec.Origin(), Snapshot: spec.Snapshot,
 		Change: t.coverage(), Scope: spec.Scope, Seats: spec.Seats, Waits: progress.Waits, Questions: progress.Questions,
 		Findings: t.findings(), Sections: t.sections(), Rules: t.rulings(), Checkpoints: progress.Checkpoints, Refusals: progress.Refusals,
@@ -56,7 +57,7 @@ func build(folder store.Folder, part string, own *run.Progress) (*run.Record, er
 			r.Dispatches = append(r.Dispatches, t.dispatch(attempt))
 		}
 	}
-	r.Earlier, r.External = read[[]run.Earlier](t, progress.Earlier), read[[]string](t, progress.External)
+	r.Earlier, r.External = t.earlierFindings(), read[[]string](t, progress.External)
 	if spec.Works != nil {
 		t.addWorks(r)
 	}
@@ -87,6 +88,12 @@ func (t *Texts) summary(r *run.Record) string {
 	default:
 		return "Nothing was found."
 	}
+}
+
+// Unseen sums up the changed files that no seat was given or says that it has read.
+func (t *Texts) Unseen() run.Unseen {
+	files := (&run.Record{Change: t.coverage(), Snapshot: t.Spec.Snapshot, Scope: t.Spec.Scope}).Unseen()
+	return run.Unseen{Count: len(files), First: files[:min(len(files), maxNamedPaths)]}
 }
 
 func (t *Texts) coverage() *run.Change {

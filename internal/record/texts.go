@@ -22,6 +22,8 @@ type Texts struct {
 	statements map[string]run.Statement
 	opinions   map[opinionKey]run.Opinion
 	receipts   map[string]*run.Receipt
+	// earlier holds the last review's findings that no seat of this run has raised.
+	earlier []run.Earlier
 	// approved is the plan's option, once it has been read.
 	approved *run.Option
 	// err is the first failure to read a file, after which what was built must not be used.
@@ -64,6 +66,7 @@ func load(folder store.Folder, part string, progress *run.Progress) (*Texts, *ru
 	for _, c := range whole.Cases {
 		t.receipts[c.ID] = read[*run.Receipt](t, c.Receipt)
 	}
+	t.earlier = read[[]run.Earlier](t, whole.Earlier)
 	return t, whole, t.err
 }
 
@@ -77,7 +80,12 @@ func read[T any](t *Texts, ref run.Ref) T {
 func (t *Texts) Err() error { return t.err }
 
 // Statement is a claim in its author's words.
-func (t *Texts) Statement(claim run.Claim) run.Statement { return t.statements[claim.ID] }
+func (t *Texts) Statement(claim run.Claim) run.Statement {
+	if earlier, carried := t.carried(claim); carried {
+		return earlier.Statement
+	}
+	return t.statements[claim.ID]
+}
 
 // Answer is empty for a call that gave none.
 func (t *Texts) Answer(call run.CallKey) run.Answer { return t.answers[call] }

@@ -27,7 +27,8 @@ var (
 var page = sync.OnceValues(func() (*template.Template, error) {
 	return template.New("page").Funcs(template.FuncMap{
 		"capital": capital, "headline": Headline, "subject": subject, "trends": trends, "chapters": chapters, "carried": carried,
-		"trend": trendWord, "place": place, "places": places, "vote": voteWord, "receipt": receiptLine, "reasons": ruleReasons,
+		"raisers": raisers,
+		"trend":   trendWord, "place": place, "places": places, "vote": voteWord, "receipt": receiptLine, "reasons": ruleReasons,
 		"seats": seatRows, "tokens": Tokens, "cost": Cost, "voters": voters, "stance": stance, "timeline": timeline,
 		"lines": excerptLines, "safe": text.Safe, "join": strings.Join, "spans": spans, "works": worksHTML,
 		"style": func() template.CSS { return template.CSS(pageStyle) },

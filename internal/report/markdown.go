@@ -57,6 +57,7 @@ func table[T any](header []string, items []T, cells func(T) []string) string {
 func markdown(r *run.Record) string {
 	var d document
 	d.add(fmt.Sprintf("# %s %s", inline(capital(r.Title)), r.ID), "**"+inline(Headline(r))+"**", inline(subject(r)+" "+trends(r)), prose(r.Summary))
+	d.gate(r)
 	d.section("Notes", bullets(r.Notes, inline))
 	d.section("Questions", bullets(r.Questions, question))
 	d.works(r)
@@ -90,6 +91,12 @@ func markdown(r *run.Record) string {
 	}
 	d.add("Task "+code(r.Task)+". To repeat the run:", codeBlock(r.Command))
 	return d.String()
+}
+
+func (d *document) gate(r *run.Record) {
+	d.section("Gate: "+string(r.Gate), table([]string{"obligation", "status", "why"}, r.Obligations, func(o run.Obligation) []string {
+		return []string{o.Text, string(o.Status), strings.Join(o.Reasons, " ")}
+	}))
 }
 
 func question(q run.Question) string {
@@ -126,7 +133,7 @@ func places(evidence []run.Evidence) string {
 }
 
 func (d *document) finding(r *run.Record, f run.Finding, brief bool) {
-	facts := []string{"`" + f.ID + "`", "**" + string(f.Severity) + "**", string(f.Status), "raised by " + strings.Join(f.RaisedBy, ", ")}
+	facts := []string{"`" + f.ID + "`", "**" + string(f.Severity) + "**", string(f.Status), "raised by " + raisers(f)}
 	if f.Trend != "" && (r.PreviousRun != "" || f.Trend != run.TrendNew) {
 		facts = append(facts, trendWord(f.Trend))
 	}

@@ -136,13 +136,24 @@ func trends(r *run.Record) string {
 	for _, e := range carried(r) {
 		count[e.Trend]++
 	}
-	return fmt.Sprintf("Since run %s: %d new, %d still open, %d fixed, %d reopened.",
-		r.PreviousRun, count[run.TrendNew], count[run.TrendOpen], count[run.TrendFixed], count[run.TrendReopened])
+	changed := ""
+	if count[run.TrendChanged] > 0 {
+		changed = fmt.Sprintf(" %d changed,", count[run.TrendChanged])
+	}
+	return fmt.Sprintf("Since run %s: %d new, %d still open,%s %d fixed, %d reopened.",
+		r.PreviousRun, count[run.TrendNew], count[run.TrendOpen], changed, count[run.TrendFixed], count[run.TrendReopened])
 }
 
 // carried lists the earlier findings that this run found fixed or left open.
 func carried(r *run.Record) []run.Earlier {
 	return slices.DeleteFunc(slices.Clone(r.Earlier), func(e run.Earlier) bool { return e.Trend == "" || e.Since != r.ID })
+}
+
+func raisers(f run.Finding) string {
+	if len(f.RaisedBy) == 0 {
+		return "an earlier review"
+	}
+	return strings.Join(f.RaisedBy, ", ")
 }
 
 func trendWord(trend run.Trend) string {

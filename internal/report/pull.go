@@ -99,6 +99,7 @@ func PullReview(r *run.Record, failOn run.Severity, patches map[string]string) f
 	} else if r.State == run.Incomplete {
 		body.add("Not every agent answered; the run's own report says why.")
 	}
+	body.add(bullets(r.GateReasons(), inline))
 	for _, f := range r.Findings {
 		if f.Status != run.Confirmed && (!f.Status.Stands() || failOn == "" || f.Severity.Rank() < failOn.Rank()) {
 			review.Comments = append(review.Comments, forge.Comment{Finding: f.ID, Body: fmt.Sprintf("**Now %s:** %s", f.Status, inline(f.Title))})

@@ -134,7 +134,7 @@ func sarifInvocation(r *run.Record, leftOut int) *sarif.Invocation {
 			"Code scanning's limits leave out %s of the lowest severity. The other formats have all.",
 			text.Count(leftOut, "finding")))
 	}
-	for _, note := range r.Notes {
+	for _, note := range slices.Concat(r.GateReasons(), r.Notes) {
 		notify(sarif.LevelWarning, note)
 	}
 	return invocation

@@ -128,10 +128,8 @@ type Statement struct {
 	Fields   Fields         `json:"fields,omitempty"`
 }
 
-// Serious reports whether a verifier's finding sends the work back: grounded, and high or above.
-func (s Statement) Serious() bool {
-	return len(Checked(s.Evidence)) > 0 && s.Severity.Rank() >= High.Rank()
-}
+// Serious reports whether a verifier's finding sends the work back. It does so also without a quote that was found.
+func (s Statement) Serious() bool { return s.Severity.Rank() >= High.Rank() }
 
 // Describe is the finding as one text, with the quotes that check out.
 func (s Statement) Describe() string {
@@ -260,6 +258,8 @@ type Item struct {
 	Receipt  *Receipt       `json:"receipt,omitempty"`
 	For      *Argument      `json:"argumentFor,omitempty"`
 	Against  *Argument      `json:"argumentAgainst,omitempty"`
+	// Outdated means that the code which it quotes has changed since it was made.
+	Outdated bool `json:"outdated,omitempty"`
 	// Status is given to the report writer only.
 	Status FindingStatus `json:"status,omitempty"`
 }

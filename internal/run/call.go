@@ -144,6 +144,8 @@ const (
 	AfterTurn Sequel = "turn"
 	// AfterBlindAnswer follows an answer for which none of the agent's tool calls worked.
 	AfterBlindAnswer Sequel = "blind"
+	// AfterMissingQuotes asks for quotes that can be found.
+	AfterMissingQuotes Sequel = "quotes"
 )
 
 // Call is the argument of the activities that carry out one call.
@@ -288,6 +290,8 @@ type Reply struct {
 	Groups    [][]string `json:"groups,omitempty"`
 	Ballots   []Ballot   `json:"ballots,omitempty"`
 	Review    Review     `json:"review,omitzero"`
+	// Unquoted means that something in it that matters has no quote that was found.
+	Unquoted bool `json:"unquoted,omitempty"`
 	// Draft is a plan, and Problems counts what is wrong with its graph.
 	Draft    Ref    `json:"draft,omitzero"`
 	Problems int    `json:"problems,omitempty"`

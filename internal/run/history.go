@@ -7,6 +7,7 @@ type Trend string
 const (
 	TrendNew      Trend = "new"
 	TrendOpen     Trend = "open"
+	TrendChanged  Trend = "changed"
 	TrendFixed    Trend = "fixed"
 	TrendReopened Trend = "reopened"
 )
@@ -15,6 +16,8 @@ const (
 type Previous struct {
 	Run      string    `json:"run"`
 	Findings []Earlier `json:"findings"`
+	// Commit is the snapshot that it reviewed. An earlier release did not note it.
+	Commit string `json:"commit,omitempty"`
 }
 
 // Earlier is a finding of an earlier review.
@@ -28,6 +31,8 @@ type Earlier struct {
 	Reason string `json:"reason,omitempty"`
 	// Since is the run in which it got that trend.
 	Since string `json:"since,omitempty"`
+	// WasConfirmed means that a review before Run confirmed it.
+	WasConfirmed bool `json:"wasConfirmed,omitempty"`
 }
 
 // Open reports whether the finding stood and has not been fixed.
@@ -39,7 +44,17 @@ type Dismissal struct {
 	Title    string   `json:"title" toml:"title"`
 	Detail   string   `json:"detail" toml:"detail"`
 	Reason   string   `json:"reason" toml:"reason"`
+	Severity Severity `json:"severity,omitempty" toml:"severity,omitempty"`
 	Evidence []Anchor `json:"evidence" toml:"evidence,omitempty"`
+}
+
+// Finding is what was dismissed, as a seat may see it.
+func (d Dismissal) Finding() Item {
+	item := Item{ID: d.ID, Title: d.Title, Detail: d.Detail, Severity: d.Severity}
+	for _, quote := range d.Evidence {
+		item.Evidence = append(item.Evidence, quote.Citation)
+	}
+	return item
 }
 
 // Anchor is a quote from the code, by which a finding is known again.

@@ -80,6 +80,7 @@ type Progress struct {
 	Analyses  []Analysis `json:"analyses,omitempty"`
 	Cases     []Case     `json:"cases,omitempty"`
 	Earlier   Ref        `json:"earlier,omitzero"`
+	Unseen    Unseen     `json:"unseen,omitzero"`
 	Round     int        `json:"round,omitempty"`
 	Converged bool       `json:"converged,omitempty"`
 	// Unfurnished means that the set-up has failed, and is not tried again.
@@ -153,6 +154,12 @@ type Claim struct {
 	HasRepro   bool   `json:"hasRepro,omitempty"`
 	// Length is that of its text: of otherwise equal claims, the fullest represents a group.
 	Length int `json:"length,omitempty"`
+	// Apart means that it was merged into a claim which its author has not thereby raised, and so votes on.
+	Apart bool `json:"apart,omitempty"`
+	// Repeats means that it was merged into a claim that says the same, in much the same words.
+	Repeats bool `json:"repeats,omitempty"`
+	// Carried means that it is an open finding of the last review, which no seat of this run has raised.
+	Carried bool `json:"carried,omitempty"`
 }
 
 // Span is the lines of one checked quote. File is a digest of its source and path.
@@ -181,6 +188,8 @@ type Identity struct {
 	ID        string `json:"id"`
 	Dismissal int    `json:"dismissal,omitempty"` // the number, from 1, of the dismissal that covers it
 	Lapsed    int    `json:"lapsed,omitempty"`    // the number of one that did until its code changed
+	// WasConfirmed means that an earlier review confirmed it, and it has been open ever since.
+	WasConfirmed bool `json:"wasConfirmed,omitempty"`
 }
 
 // Ballot is one vote on one case.

@@ -34,6 +34,9 @@ type Record struct {
 	Scope       []string   `json:"scope,omitempty"`
 	Seats       Seats      `json:"seats"`
 
+	// Obligations say why the gate of an analysis is what it is.
+	Obligations List[Obligation] `json:"obligations"`
+
 	Waits     List[Wait]     `json:"waits"`
 	Questions List[Question] `json:"questions"`
 	Findings  List[Finding]  `json:"findings"`
@@ -199,6 +202,8 @@ type Finding struct {
 	Trend Trend  `json:"trend,omitempty"`
 	// Reason says why it was reopened or dismissed.
 	Reason string `json:"reason,omitempty"`
+	// WasConfirmed means that an earlier review confirmed it, and it has been open ever since.
+	WasConfirmed bool `json:"wasConfirmed,omitempty"`
 }
 
 // Reproduced reports whether synod ran its repro command and saw it fail.

@@ -1,0 +1,57 @@
+package gate
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/synod/synod/internal/run"
+)
+
+func voted(severity run.Severity, verdicts ...run.Verdict) run.Case {
+	c := run.Case{Identity: run.Identity{ID: "f"}, Members: []run.Claim{{Worker: "raiser", Severity: severity}}}
+	for i, verdict := range verdicts {
+		c.Ballots = append(c.Ballots, run.Ballot{Call: run.CallKey{Worker: string(rune('a' + i))}, Verdict: verdict, Quoted: true})
+	}
+	return c
+}
+
+func TestEachObligationHoldsTheGate(t *testing.T) {
+	ungrounded, dismissed, disputedAgain := voted(run.High), voted(run.High), voted(run.High, run.Refute)
+	ungrounded.Members[0].Ungrounded, dismissed.Dismissal, disputedAgain.WasConfirmed = true, 1, true
+	with := func(c run.Case) run.Progress { return run.Progress{Cases: []run.Case{c}} }
+	missing := func(kind run.Kind) run.Progress {
+		return run.Progress{Gaps: []run.Gap{{Call: run.CallKey{Kind: kind}}}}
+	}
+	for name, test := range map[string]struct {
+		progress run.Progress
+		strict   bool
+		want     run.Gate
+		unmet    run.ObligationID
+	}{
+		"nothing found":       {want: run.GatePassed},
+		"below the threshold": {progress: with(voted(run.Medium, run.Confirm)), want: run.GatePassed},
+		"refuted":             {progress: with(voted(run.High, run.Refute, run.Refute)), want: run.GatePassed},
+		"contested":           {progress: with(voted(run.High, run.Refute)), want: run.GatePassed},
+		"dismissed":           {progress: with(dismissed), want: run.GatePassed},
+		"no summary":          {progress: missing(run.KindReport), want: run.GatePassed},
+		"confirmed":           {with(voted(run.High, run.Confirm)), false, run.GateFailed, run.NoneConfirmed},
+		"contested, strictly": {with(voted(run.High, run.Refute)), true, run.GateFailed, run.NoneConfirmed},
+		"unverified":          {with(voted(run.High, run.Unsure)), false, run.GateUndecided, run.FindingsSettled},
+		"once confirmed":      {with(disputedAgain), false, run.GateUndecided, run.FindingsSettled},
+		"ungrounded":          {with(ungrounded), false, run.GateUndecided, run.QuotesFound},
+		"a seat is missing":   {missing(run.KindInitial), false, run.GateUndecided, run.SeatsAnswered},
+		"a file is unseen":    {run.Progress{Unseen: run.Unseen{Count: 1}}, false, run.GateUndecided, run.ChangeSeen},
+		"it was not posted":   {run.Progress{Partial: true}, false, run.GateUndecided, run.ResultDelivered},
+	} {
+		policy := run.Policy{FailOn: run.High, Strict: test.strict}
+		require.Empty(t, Of(&test.progress, policy), "%s, while it is open", name)
+		test.progress.Outcome = run.Done
+		require.Empty(t, Of(&test.progress, run.Policy{}), "%s, with no threshold", name)
+		require.Equal(t, test.want, Of(&test.progress, policy), name)
+		for _, o := range Obligations(&test.progress, policy) {
+			require.Equal(t, o.ID == test.unmet, o.Status != run.GatePassed, "%s: %s", name, o.ID)
+			require.Equal(t, o.ID == test.unmet, len(o.Reasons) > 0, "%s: %s", name, o.ID)
+		}
+	}
+}

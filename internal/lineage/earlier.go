@@ -1,0 +1,121 @@
+package lineage
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+// Unraised says what became of the earlier findings that have no case now. Neither silence nor a changed line
+// fixes one: a seat must quote the fix. Those that the gate depends on come back as cases, to be voted on again.
+func (t Tracer) Unraised(identities []run.Identity, resolved []run.Opinion) (unraised []run.Earlier, again []run.Case) {
+	for _, e := range t.earlier() {
+		if slices.ContainsFunc(identities, func(id run.Identity) bool { return id.ID == e.ID }) {
+			continue
+		}
+		if e.Open() {
+			e.Trend, e.Reason = t.fate(e, resolved)
+			e.Since = t.Spec.ID
+		}
+		if t.gates(e) {
+			e.Evidence = t.updated(e.Evidence)
+			claim := run.Claim{ID: e.ID, Severity: e.Severity, Carried: true}
+			again = append(again, run.Case{Identity: t.identityOf(e), Members: []run.Claim{claim}})
+		}
+		unraised = append(unraised, e)
+	}
+	return unraised, again
+}
+
+// Reworded lists the earlier findings that the gate depends on and that a case has raised again in other words.
+// Votes on those words may not speak for them, so each joins its case as a merged claim, by the case's id.
+func (t Tracer) Reworded(cases []Case, identities []run.Identity) (reworded []run.Earlier, joining []run.Case) {
+	for _, e := range t.earlier() {
+		i := slices.IndexFunc(identities, func(id run.Identity) bool { return id.ID == e.ID })
+		if i < 0 || !t.gates(e) || Repeats(e.Statement, cases[i][0]) {
+			continue
+		}
+		e.ID, e.Evidence = run.ShortDigest(e.ID, e.Words()), t.updated(e.Evidence)
+		claim := run.Claim{ID: e.ID, Severity: e.Severity, Carried: true, Apart: true}
+		reworded = append(reworded, e)
+		joining = append(joining, run.Case{Identity: identities[i], Members: []run.Claim{claim}})
+	}
+	return reworded, joining
+}
+
+// gates reports whether this run's gate depends on an earlier finding.
+func (t Tracer) gates(e run.Earlier) bool {
+	threshold := t.Spec.Policy.FailOn
+	return e.Open() && threshold != "" && e.Severity.Rank() >= threshold.Rank() && t.inScope(e)
+}
+
+func (t Tracer) inScope(e run.Earlier) bool {
+	anchors := run.Anchors(e.Evidence)
+	return len(anchors) == 0 || t.InScope == nil ||
+		slices.ContainsFunc(anchors, func(a run.Anchor) bool { return t.InScope(a.Path) })
+}
+
+func (Tracer) identityOf(e run.Earlier) run.Identity {
+	return run.Identity{ID: e.ID, WasConfirmed: e.Open() && (e.WasConfirmed || e.Status == run.Confirmed)}
+}
+
+// updated gives the quotes that still stand their lines of now.
+func (t Tracer) updated(quotes []run.Evidence) []run.Evidence {
+	quotes = slices.Clone(quotes)
+	for i, quote := range quotes {
+		if now := t.Locate(quote.Citation); now.Checked && now.Source == quote.Source {
+			quotes[i] = now
+		}
+	}
+	return quotes
+}
+
+func (t Tracer) fate(e run.Earlier, resolved []run.Opinion) (run.Trend, string) {
+	spans, whole := t.relocate(run.Anchors(e.Evidence))
+	for _, d := range t.Spec.Dismissals {
+		// An id comes from a quote, so another fault on the same line may have had it.
+		old := t.dismissed(d)
+		if old.whole && old.covers(run.Statement{Title: e.Title, Detail: e.Detail, Severity: e.Severity, Evidence: t.updated(e.Evidence)}) {
+			return "", "dismissed: " + d.Reason
+		}
+	}
+	for _, opinion := range resolved {
+		i := slices.IndexFunc(opinion.Evidence, func(quote run.Evidence) bool { return t.showsFix(quote, spans, whole) })
+		if opinion.ID == e.ID && i >= 0 {
+			fix := opinion.Evidence[i]
+			return run.TrendFixed, fmt.Sprintf("%s (%s:%d)", text.Line(opinion.Reason), fix.Path, fix.Line)
+		}
+	}
+	switch {
+	case !t.inScope(e):
+		return run.TrendOpen, "outside the paths of this review"
+	case t.Blind:
+		return run.TrendOpen, "no agent could read the code"
+	case !whole:
+		return run.TrendChanged, "its quoted code has changed, but nobody quoted a fix"
+	case len(spans) == 0:
+		return run.TrendOpen, "nobody raised it again, or showed that it is fixed"
+	default:
+		return run.TrendOpen, "nobody raised it again, but its quoted code is unchanged"
+	}
+}
+
+// showsFix reports whether a quote can show the fix of a finding whose own quotes are now at spans.
+// If those all stand, it must be other code, which the last review did not have.
+func (t Tracer) showsFix(quote run.Evidence, spans []run.Span, whole bool) bool {
+	switch {
+	case !quote.InCode():
+		return false
+	case !whole:
+		return true
+	case quote.Source != run.InSnapshot:
+		return false
+	case t.Before != nil:
+		return !t.Before(quote.Citation).Checked
+	default:
+		return !consensus.Overlap([]run.Span{quote.Span()}, spans)
+	}
+}

@@ -1,0 +1,3 @@
+package run
+
+func (r *Record) Unseen() []Omission { return nil }
