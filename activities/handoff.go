@@ -143,7 +143,9 @@ func (a *Activities) Post(ctx context.Context, in Settled) (string, error) {
 	}
 	patches := map[string]string{}
 	for _, file := range files {
-		patches[file.Path] = file.Patch
+		if !file.Converted { // the forge shows no lines of it to comment on
+			patches[file.Path] = file.Patch
+		}
 	}
 	review := report.PullReview(settled, spec.Policy.FailOn, patches)
 	review.Memory = *lineage.Memory(settled)

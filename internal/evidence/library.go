@@ -2,7 +2,6 @@
 package evidence
 
 import (
-	"bytes"
 	"iter"
 	"path"
 	"slices"
@@ -209,9 +208,5 @@ func (l *Library) load(origin, name string, read func(string) ([]byte, bool)) *p
 
 // page makes a file quotable, also source that holds a NUL byte.
 func (l *Library) page(data []byte) *page {
-	content, isText := text.Decode(data)
-	if !isText {
-		content, _ = text.Decode(bytes.ReplaceAll(data, []byte{0}, nil))
-	}
-	return newPage(l.Secrets.Text(content))
+	return newPage(l.Secrets.Text(text.DecodeSource(data)))
 }

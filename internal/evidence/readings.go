@@ -33,6 +33,7 @@ var (
 // undressings each take away one thing that models and their tools add to a quote, from the outside in.
 var undressings = []func(string) string{
 	withoutBackticks,
+	text.Unreveal,
 	func(quote string) string { return strings.ReplaceAll(quote, `\@`, "@") },
 	escapes.Replace,
 	html.UnescapeString,

@@ -74,12 +74,17 @@ func (d *draft) takeChange(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	selection := workspace.Selection{Only: d.Paths, Exclude: d.Config.Exclude, Generated: d.Generated}
-	files, excluded, err := d.Source.Diff(ctx, base, d.spec.Snapshot.Commit, selection)
+	exclude, err := d.exclusions(ctx, base)
 	if err != nil {
 		return err
 	}
-	d.spec.Change = &run.Change{Base: base, BaseName: baseName, Excluded: excluded}
+	selection := workspace.Selection{Only: d.Paths, Exclude: exclude, Generated: d.Generated, Own: d.Home.Dir}
+	change, err := d.Source.Diff(ctx, base, d.spec.Snapshot, selection)
+	if err != nil {
+		return err
+	}
+	d.spec.Change = &run.Change{Base: base, BaseName: baseName, Excluded: change.Excluded, Unreadable: change.Unreadable}
+	files := change.Files
 	if len(files) == 0 {
 		return d.emptyDiff()
 	}
@@ -95,13 +100,14 @@ func (d *draft) takeChange(ctx context.Context) error {
 
 func (d *draft) emptyDiff() error {
 	change := d.spec.Change
-	switch omitted := slices.Concat(change.Excluded, d.spec.Snapshot.Omitted); {
+	switch {
+	case len(change.Unreadable) > 0:
+		return fault.Usage("nothing to review: no agent could read what changed since %s: %s",
+			change.BaseName, withReasons(change.Unreadable)).
+			Next("review that yourself; an untracked file is reviewed once you add it with `git add --force`")
 	case len(change.Excluded) > 0:
-		names := make([]string, len(omitted))
-		for i, o := range omitted {
-			names[i] = o.Path + " (" + o.Reason + ")"
-		}
-		return fault.Usage("nothing to review: all that changed since %s is left out: %s", change.BaseName, text.Capped(names, 5)).
+		return fault.Usage("nothing to review: all that changed since %s is left out: %s",
+			change.BaseName, withReasons(change.Excluded)).
 			Next("add --include-generated to review lockfiles and generated files")
 	case len(d.Paths) > 0:
 		return fault.Usage("nothing to review: no changes since %s match %s", change.BaseName, strings.Join(d.Paths, " or ")).
@@ -110,6 +116,14 @@ func (d *draft) emptyDiff() error {
 		return fault.Usage("nothing to review: the diff against %s is empty", change.BaseName).
 			Next("make a change, or name an earlier base, such as `--base HEAD~1`")
 	}
+}
+
+func withReasons(omitted []run.Omission) string {
+	names := make([]string, len(omitted))
+	for i, o := range omitted {
+		names[i] = o.Path + " (" + o.Reason + ")"
+	}
+	return text.Capped(names, 5)
 }
 
 // takeGuidance reads the project's notes for agents from the base, so that a change cannot instruct its reviewers.

@@ -155,7 +155,19 @@ func coverageNotes(r *run.Record) []string {
 	if len(unread) > 0 && len(r.Dispatches) > 0 {
 		notes = append(notes, fmt.Sprintf("Not covered, as no agent says that it read them: %s. Review them with --path.", paths(unread)))
 	}
-	return append(notes, omissionNotes("Not reviewed", r.Change.Excluded)...)
+	return append(notes, omissionNotes("Not reviewed", notReviewed(r))...)
+}
+
+// notReviewed names each file once, with the fuller reason, and none that the notes on the snapshot have named.
+func notReviewed(r *run.Record) []run.Omission {
+	unreadable := map[string]bool{}
+	for _, o := range r.Change.Unreadable {
+		unreadable[o.Path] = true
+	}
+	excused := slices.DeleteFunc(slices.Clone(r.Change.Excluded), func(o run.Omission) bool { return unreadable[o.Path] })
+	return slices.DeleteFunc(slices.Concat(excused, r.Change.Unreadable), func(o run.Omission) bool {
+		return slices.Contains(r.Snapshot.Omitted, o)
+	})
 }
 
 func omissionNotes(heading string, omitted []run.Omission) []string {

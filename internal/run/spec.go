@@ -220,6 +220,8 @@ type Change struct {
 	BaseName string            `json:"baseName"`
 	Files    List[ChangedFile] `json:"files"`
 	Excluded List[Omission]    `json:"excluded"`
+	// Unreadable lists the changes in scope whose content no seat can read, and that the base does not excuse.
+	Unreadable []Omission `json:"unreadable,omitempty"`
 	// Inline is the part of the diff that goes into prompts, Overflow the rest.
 	Inline   Ref `json:"inline,omitzero"`
 	Overflow Ref `json:"overflow,omitzero"`

@@ -21,6 +21,11 @@ const maxUntracked = 10 << 20
 
 const gitlinkMode = "160000"
 
+const (
+	reasonNested         = "nested repository"
+	reasonCleanSubmodule = "submodule"
+)
+
 // snapshotMessage is how a snapshot is known again, so that none is ever pushed.
 const snapshotMessage = "Uncommitted work"
 
@@ -129,12 +134,15 @@ func (s Source) stageUntracked(ctx context.Context, staging git.Repo, own string
 
 func (s Source) untracked(ctx context.Context, staging git.Repo, own string) ([]string, error) {
 	paths, err := staging.List(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	return slices.DeleteFunc(paths, s.ownedBy(own)), err
+}
+
+// ownedBy returns a test for the repository's paths that lie in the folder own.
+func (s Source) ownedBy(own string) func(path string) bool {
 	if resolved, err := filepath.EvalSymlinks(own); err == nil {
 		own = resolved
 	}
-	return slices.DeleteFunc(paths, func(path string) bool {
-		return Within(own, filepath.Join(s.Root, path)) && !Within(own, s.Root)
-	}), err
+	return func(path string) bool { return Within(own, filepath.Join(s.Root, path)) && !Within(own, s.Root) }
 }
 
 // Within reports whether path is dir or lies under it.
@@ -145,7 +153,7 @@ func Within(dir, path string) bool {
 
 func (s Source) whyOmit(path string) string {
 	if strings.HasSuffix(path, "/") {
-		return "nested repository"
+		return reasonNested
 	}
 	path = filepath.Join(s.Root, path)
 	info, err := os.Lstat(path)
@@ -176,7 +184,7 @@ func (s Source) completeSnapshot(ctx context.Context, snapshot *run.Snapshot) er
 			continue
 		}
 		_, path, _ := strings.Cut(entry, "\t")
-		reason := "submodule"
+		reason := reasonCleanSubmodule
 		if dir := filepath.Join(s.Root, path); snapshot.At == "" && store.Exists(filepath.Join(dir, ".git")) {
 			if dirty, _ := s.git.At(dir).Line(ctx, "status", "--porcelain"); dirty != "" {
 				reason = "submodule with uncommitted work"

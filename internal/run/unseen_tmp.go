@@ -1,3 +1,0 @@
-package run
-
-func (r *Record) Unseen() []Omission { return nil }
