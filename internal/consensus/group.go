@@ -71,11 +71,15 @@ func newCase(members []run.Claim) run.Case {
 	return run.Case{Identity: run.Identity{ID: members[0].ID}, Members: members}
 }
 
-// Raisers lists the seats whose claims count as raising the case, its representative's author first.
+// Raisers lists the seats that have found the case's issue, its representative's author first.
 func Raisers(c run.Case) []string {
-	return authors(raisingClaims(c))
+	if c.Members[0].Carried {
+		return nil
+	}
+	return authors(overlapping(c.Members[0], c.Members))
 }
 
+// raisingClaims are those that count as a confirming vote.
 func raisingClaims(c run.Case) []run.Claim {
 	if c.Members[0].Carried {
 		return nil

@@ -24,7 +24,8 @@ const (
 	minPiece, minLoneWord = 4, 12
 )
 
-var word = regexp.MustCompile(`[\pL\pN_]+`)
+// word takes the scripts that have no spaces a character at a time.
+var word = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\pL\pN_]+`)
 
 // page is a text prepared for comparing without white space.
 type page struct {
