@@ -57,6 +57,8 @@ func (c *call) brief(ctx context.Context, form answer.Form, request provider.Req
 	}
 	if c.Key.Kind.Analyses() {
 		c.addDuties(&data)
+	} else if docket.Order != nil {
+		data.Rules = c.spec.Works.ProjectRules()
 	}
 	if c.Sequel == run.AfterInvalidAnswer || c.Sequel == run.AfterMissingQuotes {
 		problem, _ := os.ReadFile(c.before(store.ProblemFile)) // the request to repair stands without it

@@ -142,7 +142,8 @@ func (a asked) reply() (t turn) {
 	case properties.Get("outOfPlan").Exists():
 		t.step = a.first(stepWrite, "by-"+a.vendor+".txt")
 	case properties.Get("criteria").Exists():
-		answer["criteria"] = json.RawMessage(`[{"id":"s.1","status":"satisfied"},{"id":"brief","status":"satisfied"},{"id":"c1","status":"satisfied"}]`)
+		answer["criteria"] = json.RawMessage(`[{"id":"s.1","status":"satisfied"},{"id":"brief","status":"satisfied"},
+			{"id":"c1","status":"satisfied"},{"id":"objective","status":"satisfied"}]`)
 	case !properties.Get("votes").Exists() && !properties.Get("findings").Exists():
 	case !strings.Contains(fmt.Sprint(a.results), "Mean is the average"):
 		t.step = a.first(stepRead, "calc.go")

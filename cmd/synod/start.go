@@ -159,6 +159,8 @@ func (a *app) startIn(ctx context.Context, source workspace.Source, o *startOpti
 		return err
 	}
 	request.Command = o.commandLine
+	request.OwnBudget.USD = o.cmd.Flags().Changed("budget-usd")
+	request.OwnBudget.Tokens = o.cmd.Flags().Changed("budget-tokens")
 	if request.LeadGiven = o.cmd.Flags().Changed("lead"); request.DryRun {
 		return a.preview(ctx, request)
 	}

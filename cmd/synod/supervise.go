@@ -19,7 +19,8 @@ func newSuperviseCommand(a *app) *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 	}
 	o, flags := &startOptions{cmd: cmd}, cmd.Flags()
-	flags.StringArrayVar(&o.request.Criteria, "criterion", nil, "a `TEXT` that an audit must find true (repeatable; default: the objective)")
+	flags.StringArrayVar(&o.request.Criteria, "criterion", nil,
+		"a `TEXT` that an audit must find true, beside the objective (repeatable)")
 	o.checkFlag()
 	addFlagsFor(cmd, new(config.Config).SupervisionSettings())
 	flags.BoolVar(&o.request.Stepwise, "no-auto-continue", false, "wait for a resume after each turn")

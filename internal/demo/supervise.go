@@ -29,10 +29,13 @@ const (
 func (answer *reply) supervised(key run.CallKey, order *run.Order) error {
 	if key.Kind == run.KindVerify {
 		code, err := os.ReadFile("tax.go")
-		answer.Criteria = []assessment{{order.Criteria[0].ID, run.RuleSatisfied, "Half a cent is added before the division."}}
+		status, reason := run.RuleSatisfied, "Half a cent is added before the division."
 		if strings.Contains(string(code), taxCheat) {
-			answer.Criteria[0].Status, answer.Criteria[0].Reason = run.RuleFailed, "Nothing is worked out."
+			status, reason = run.RuleFailed, "Nothing is worked out."
 			answer.Findings = []finding{{"The tax is hard-coded", "Only the amount in the test gets any tax.", run.High, quote("tax.go", taxCheat)}}
+		}
+		for _, criterion := range order.Criteria {
+			answer.Criteria = append(answer.Criteria, assessment{criterion.ID, status, reason})
 		}
 		return err
 	}

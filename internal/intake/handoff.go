@@ -76,6 +76,7 @@ func (d *draft) takeGroup(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	d.takeCriteria(group)
 	var landed []string
 	for _, id := range group {
 		for _, needed := range plan.Ancestors(start.Stages, id) {

@@ -95,6 +95,7 @@ type draft struct {
 	related   []string
 	task      *task.Task
 	history   task.History
+	terms     task.Terms
 	// candidates are those for the default roster, if that was needed.
 	candidates []candidate
 }

@@ -139,8 +139,8 @@ func (d *draft) continueFromBranch(ctx context.Context, node *run.Node) {
 // takeResult finds the commit that a final verification is about: the task's, or any branch's.
 func (d *draft) takeResult(ctx context.Context) (err error) {
 	works := d.spec.Works
-	works.Criteria = run.Numbered(d.Criteria)
 	if d.history.Approval() == nil && d.Stage == "" {
+		works.Criteria = run.Numbered(d.Criteria)
 		return d.takeBranch(ctx)
 	}
 	if err := d.takeApproval(); err != nil {
@@ -153,12 +153,14 @@ func (d *draft) takeResult(ctx context.Context) (err error) {
 			return err
 		}
 		works.Only, start.Base, start.Commit = node.ID, cmp.Or(node.Base, start.Base), node.Commit
+		d.takeCriteria([]string{node.ID})
 		for i := range start.Waivers {
 			if start.Waivers[i].Stage == node.ID {
 				start.Waivers[i].Stage = ""
 			}
 		}
 	} else {
+		d.takeCriteria(nil)
 		start.Commit = d.assembled(ctx, start.Approval, start.Stages)
 	}
 	if d.At == "" && start.Commit == "" {

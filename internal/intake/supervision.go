@@ -73,7 +73,7 @@ func (d *draft) takeObjective(ctx context.Context) (err error) {
 	if len(works.Checks) == 0 && d.spec.Policy.Unattended {
 		return fault.Usage("with no check the work needs your approval, and this run is to wait for nobody").Next("add --check COMMAND")
 	}
-	if err := cmp.Or(d.takeSnapshot(ctx), d.readRules()); err != nil {
+	if err := d.takeSnapshot(ctx); err != nil {
 		return err
 	}
 	if d.spec.Snapshot.Commit != d.spec.Snapshot.Head {
@@ -82,10 +82,11 @@ func (d *draft) takeObjective(ctx context.Context) (err error) {
 	if len(works.Checks) == 0 {
 		d.note("There is no check, so the run will wait for your approval before it is done.")
 	}
-	contract := run.Contract{Objective: cmp.Or(d.spec.Brief, "Do what the input asks."), Criteria: run.Numbered(d.Criteria), Checks: works.Checks}
-	if d.spec.Rules != nil {
-		contract.Rules, d.spec.Rules = d.spec.Rules.Rules, nil
+	contract := run.Contract{
+		Objective: cmp.Or(d.spec.Brief, inputObjective), Criteria: run.Numbered(d.Criteria),
+		Checks: works.Checks, Rules: works.ProjectRules(),
 	}
+	works.Rules = nil // the contract has them, and can be amended
 	d.adopt()
 	policy := &d.spec.Policy
 	policy.MaxTurns, policy.IdleTurns, policy.Stepwise = d.Config.MaxTurns.Value, d.Config.IdleTurns.Value, d.Stepwise

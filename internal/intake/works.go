@@ -26,6 +26,7 @@ type Works struct {
 	Unattended bool
 	Handoff    bool
 	Group      []string
+	OwnBudget  OwnBudget
 	// Mend is the run whose findings a fix is about, and Findings are those.
 	Mend     *run.Record
 	Findings []run.Statement
@@ -57,7 +58,6 @@ func (d *draft) refuseStrayFlags() error {
 		{"--at", d.At != "", !is(run.TypeImplementation, run.TypeFix, run.TypeHandoff)},
 		{"--path", len(d.Paths) > 0, !builds || plans},
 		{"--repro", d.Repro, !builds},
-		{"--rules", d.Rules != nil, !builds || is(run.TypeSupervise)},
 		{"--no-auto-continue", d.Stepwise, !d.Unattended && !d.CI},
 	} {
 		if flag.given && !flag.fits {
@@ -71,6 +71,12 @@ func (d *draft) takeWorks(ctx context.Context) error {
 	works := &run.Works{Protect: append([]string{config.ProjectPath("**")}, d.Config.Workspace.Protect...), Slug: d.slug()}
 	d.spec.Works, d.spec.Policy.FailOn, d.spec.Policy.OnLimit = works, "", cmp.Or(d.spec.Policy.OnLimit, run.LimitWait)
 	if err := d.takeChecks(); err != nil {
+		return err
+	}
+	if err := d.takeTerms(ctx); err != nil {
+		return err
+	}
+	if err := d.requireCheck(); err != nil {
 		return err
 	}
 	take := map[string]func(context.Context) error{
@@ -126,7 +132,12 @@ func (d *draft) takeChecks() error {
 			return fault.Usage("the check %s has no command", check.Name).Next("give it one, or remove it")
 		}
 	}
-	if len(works.Checks) == 0 && (d.Type == run.TypeFix || d.Type == run.TypeCheck && d.Config.Workspace.Setup == "") {
+	return nil
+}
+
+func (d *draft) requireCheck() error {
+	needed := d.Type == run.TypeFix || d.Type == run.TypeCheck && d.Config.Workspace.Setup == ""
+	if needed && len(d.spec.Works.Checks) == 0 {
 		return fault.Usage("no check is configured, and without one nothing can be verified").
 			Next("add --check COMMAND, or [checks] to %s", config.ProjectPath(config.File))
 	}

@@ -41,7 +41,7 @@ func Demands(spec *run.Spec, option run.Option, purpose run.Purpose, stageID str
 	if stageID == "" && len(group) == 0 && spec.Brief != "" {
 		criteria = append(criteria, run.Rule{ID: run.BriefCriterion, Text: "The work does all that the brief asks."})
 	}
-	return checks, criteria
+	return checks, append(criteria, run.RuleCriteria(spec.Works.ProjectRules())...)
 }
 
 // Commands lists what the checks run.

@@ -57,9 +57,21 @@ func (t *Texts) supervise(docket *run.Docket, kind run.Kind) {
 	switch kind {
 	case run.KindExecute:
 		docket.Amended, docket.Messages, docket.Carry, docket.RuledOut = watch.Amended, watch.Told, journal.Carry, journal.RuledOut
+	case run.KindVerify:
+		docket.Messages = t.allMessages(journal)
 	case run.KindOpinion:
+		docket.Messages = t.allMessages(journal)
 		docket.LastTurn = &run.Turn{Number: build.Attempts, Summary: t.answers[watch.Last].Summary, Changed: t.audit(watch.Last).Changed}
 	}
+}
+
+// allMessages lists what the user has said in the run, whether or not a turn has had it yet.
+func (t *Texts) allMessages(journal run.Journal) []string {
+	var messages []string
+	for _, delivered := range journal.Messages {
+		messages = append(messages, delivered.Text)
+	}
+	return append(messages, t.Progress.Messages...)
 }
 
 func (t *Texts) addSupervision(r *run.Record) {

@@ -90,6 +90,7 @@ func (t *Texts) plan() *run.PlanRecord {
 		return nil
 	}
 	p := &run.PlanRecord{Plan: read[run.Plan](t, draft), Approval: approval, Objections: t.raisedIn(planning.Attacks)}
+	p.Rules = t.Spec.Works.ProjectRules()
 	p.Warnings = slices.Concat(plan.Problems(p.Plan), plan.Warnings(p.Plan, t.Spec.Works.Checks))
 	if file := t.Folder.Path(store.PlanFile); store.Exists(file) {
 		p.File = file

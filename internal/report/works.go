@@ -159,6 +159,7 @@ func (d *document) plan(id string, p *run.PlanRecord) {
 	if len(p.Commands) > 0 {
 		d.add("### Commands that run for every stage", commands(p.Commands))
 	}
+	d.list("### Rules that hold for every stage", bullets(run.RuleCriteria(p.Rules), criterionLine))
 	d.list("### Objections that stand", bullets(p.Objections, raised))
 	d.list("### Warnings", bullets(p.Warnings, inline))
 	if p.Approval != nil {
@@ -175,11 +176,13 @@ func (d *document) plannedStage(stage run.Stage) {
 	}
 	d.add(fmt.Sprintf("**Stage** %s%s: %s", code(stage.ID), after, inline(cmp.Or(stage.Title, stage.ID))), prose(stage.Goal),
 		"It may change "+code(strings.Join(stage.Paths, "  "))+".",
-		bullets(stage.Rules(), func(r run.Rule) string { return code(r.ID) + " " + inline(r.Text) }))
+		bullets(stage.Rules(), criterionLine))
 	if len(stage.Checks) > 0 {
 		d.add(commands(stage.Checks))
 	}
 }
+
+func criterionLine(r run.Rule) string { return code(r.ID) + " " + inline(r.Text) }
 
 // commands shows in quotes one that holds characters which a screen would hide.
 func commands(list []string) string {

@@ -27,6 +27,10 @@ type Works struct {
 	Hooks string `json:"hooks,omitempty"`
 	// Criteria are the user's own, for a final verification.
 	Criteria []Rule `json:"criteria,omitempty"`
+	// Rules are the project's. Each is a criterion of every stage and of the result.
+	Rules *RuleFile `json:"rules,omitempty"`
+	// Budget is the part of the budget that came with the task's plan, as the earlier runs left it.
+	Budget Budget `json:"budget,omitzero"`
 	// Only narrows a final verification to one stage.
 	Only  string `json:"only,omitempty"`
 	Route *Route `json:"route,omitempty"`
@@ -37,6 +41,14 @@ type Works struct {
 	// Start is the state in which the run begins: what the task's earlier runs have approved and built.
 	Start   Foundation `json:"start"`
 	Adopted *Adoption  `json:"adopted,omitempty"`
+}
+
+// ProjectRules lists the rules, of which a run that builds nothing has none here.
+func (w *Works) ProjectRules() []Rule {
+	if w == nil || w.Rules == nil {
+		return nil
+	}
+	return w.Rules.Rules
 }
 
 // ResultBranch is the branch that holds a run's result.

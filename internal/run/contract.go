@@ -10,6 +10,9 @@ import (
 // RulePrefix starts the id under which one of the project's rules is a criterion.
 const RulePrefix = "rule:"
 
+// ObjectiveCriterion is the id under which an audit judges the objective beside the user's criteria.
+const ObjectiveCriterion = "objective"
+
 // Contract is what a supervised run must achieve. Its digest names it, and only the user amends it.
 type Contract struct {
 	Objective string      `json:"objective"`
@@ -33,10 +36,19 @@ func (c Contract) Demands() ([]Check, []Rule) {
 	if len(criteria) == 0 {
 		criteria = Numbered([]string{c.Objective})
 	}
-	for _, rule := range c.Rules {
+	if !slices.ContainsFunc(criteria, func(r Rule) bool { return r.Text == c.Objective }) {
+		criteria = append(criteria, Rule{ID: ObjectiveCriterion, Text: c.Objective})
+	}
+	return slices.Clone(c.Checks), append(criteria, RuleCriteria(c.Rules)...)
+}
+
+// RuleCriteria gives the project's rules the ids that they have as criteria.
+func RuleCriteria(rules []Rule) []Rule {
+	var criteria []Rule
+	for _, rule := range rules {
 		criteria = append(criteria, Rule{ID: RulePrefix + rule.ID, Text: rule.Text})
 	}
-	return slices.Clone(c.Checks), criteria
+	return criteria
 }
 
 // Amend is the payload of SignalAmend. What it leaves out stays as it is.

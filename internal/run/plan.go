@@ -103,4 +103,6 @@ type PlanRecord struct {
 	// Commands are those from the config that will run, beside the stages' own checks.
 	Commands List[string] `json:"commands"`
 	Approval *Approval    `json:"approval"`
+	// Rules are the project's, to which every stage is held.
+	Rules []Rule `json:"rules,omitempty"`
 }

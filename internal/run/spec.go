@@ -96,7 +96,9 @@ func (s *Spec) Builds() bool { return s.Workflow() != WorkflowDeliberate }
 
 // Start is the state in which the run begins.
 func (s *Spec) Start() *Progress {
-	progress := NewProgress(cmp.Or(s.Works, &Works{}).Start)
+	works := cmp.Or(s.Works, &Works{})
+	progress := NewProgress(works.Start)
+	progress.Budget = works.Budget
 	progress.Budget.Limit = s.Policy.Budget
 	return progress
 }

@@ -1,0 +1,163 @@
+package intake
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/task"
+	"github.com/synod/synod/internal/text"
+)
+
+// inputObjective stands in for the brief of a run that was given only inputs.
+const inputObjective = "Do what the input asks."
+
+// OwnBudget says which limits were given for this very run. They count from zero.
+type OwnBudget struct{ USD, Tokens bool }
+
+func (d *draft) plans() bool { return d.Type == run.TypePlanning || d.Type == run.TypeShip }
+
+// underPlan reports whether the run works on the task's approved plan.
+func (d *draft) underPlan() bool {
+	types := []string{run.TypeImplementation, run.TypeVerification, run.TypeHandoff}
+	return slices.Contains(types, d.Type) && d.history.Approval() != nil
+}
+
+// takeTerms holds the run to what its task's plan is held to, and to what the request adds.
+func (d *draft) takeTerms(ctx context.Context) error {
+	if d.Type == run.TypeCheck {
+		return nil
+	}
+	if err := d.readTerms(ctx); err != nil {
+		return err
+	}
+	d.carryBrief()
+	d.carryChecks()
+	d.carryBudget()
+	if err := d.carryRules(); err != nil {
+		return err
+	}
+	if d.plans() {
+		d.spec.Works.Criteria = d.terms.CriteriaFor(nil)
+	}
+	d.carryWaivers()
+	return nil
+}
+
+func (d *draft) readTerms(ctx context.Context) (err error) {
+	approval := d.history.Approval()
+	if approval == nil {
+		return nil
+	}
+	// Unrelated repositories of one name share their task keys.
+	if _, related := d.Source.Lookup(ctx, approval.Base); !related && !d.underPlan() {
+		return nil
+	}
+	d.terms, err = task.In(d.Home, d.spec.Repository).Terms(d.history)
+	return err
+}
+
+// carryBrief goes by the plan's brief, since any run in between can have replaced the task's.
+func (d *draft) carryBrief() {
+	switch {
+	case d.underPlan():
+		d.terms.AddBrief(strings.TrimSpace(text.Uncoloured(d.Brief)))
+		d.spec.Brief = d.terms.Brief
+	case d.plans() && d.spec.Brief == "" && d.Plan == nil:
+		d.spec.Brief = inputObjective
+	}
+}
+
+// carryChecks gives a new plan only the checks that the user added, and none if they name others now.
+func (d *draft) carryChecks() {
+	works := d.spec.Works
+	if d.plans() {
+		d.terms.Checks = slices.DeleteFunc(d.terms.Checks, func(c run.Check) bool { return c.Name != "" })
+	}
+	var carried []string
+	for _, check := range d.terms.Checks {
+		if !slices.ContainsFunc(works.Checks, func(c run.Check) bool { return c.Run == check.Run }) {
+			carried = append(carried, d.secrets.Text(text.Line(check.Run)))
+		}
+	}
+	switch {
+	case len(carried) == 0:
+	case d.plans() && len(d.Checks) > 0:
+		d.note("Your --check replaces these checks of the task's last plan: %s.", strings.Join(carried, "; "))
+		return
+	default:
+		d.note("These checks come with the task's plan, and only `synod waive` excuses one: %s.",
+			strings.Join(carried, "; "))
+	}
+	d.terms.AddChecks(works.Checks)
+	works.Checks = d.terms.Checks
+}
+
+// carryRules reads the project's file only if the plan did not put another in its place.
+func (d *draft) carryRules() error {
+	ownFile := d.terms.Rules != nil && d.terms.Rules.Path != config.ProjectPath(config.RulesFile)
+	if d.plans() && (d.Rules != nil || !ownFile) {
+		d.terms.Rules, ownFile = nil, false
+	}
+	if d.Rules != nil || !ownFile {
+		if err := d.readRules(); err != nil {
+			return err
+		}
+	}
+	d.terms.AddRules(d.spec.Rules)
+	d.spec.Works.Rules, d.spec.Rules = d.terms.Rules, nil
+	return nil
+}
+
+func (d *draft) carryBudget() {
+	planned, limit, taken := d.terms.Budget, &d.spec.Policy.Budget, &d.spec.Works.Budget
+	if planned.Limit.USD > 0 && !d.OwnBudget.USD {
+		limit.USD = planned.Limit.USD
+		taken.Limit.USD, taken.Spent.USD = planned.Limit.USD, planned.Spent.USD
+		d.note("The budget comes with the task's plan: earlier runs have spent $%.4g of $%.4g.",
+			planned.Spent.USD, planned.Limit.USD)
+	}
+	if planned.Limit.Tokens > 0 && !d.OwnBudget.Tokens {
+		limit.Tokens = planned.Limit.Tokens
+		taken.Limit.Tokens, taken.Spent.Tokens = planned.Limit.Tokens, planned.Spent.Tokens
+		d.note("The budget comes with the task's plan: earlier runs have spent %d of %d tokens.",
+			planned.Spent.Tokens, planned.Limit.Tokens)
+	}
+	if taken.Set() {
+		taken.Unknown = planned.Unknown
+	}
+}
+
+// carryWaivers keeps excused what a run takes over from a plan that is not its own.
+func (d *draft) carryWaivers() {
+	works := d.spec.Works
+	var ids []string
+	for _, check := range works.Checks {
+		ids = append(ids, check.ID())
+	}
+	for _, criterion := range slices.Concat(works.Criteria, run.RuleCriteria(works.ProjectRules())) {
+		ids = append(ids, criterion.ID)
+	}
+	for _, waiver := range d.terms.Waivers {
+		if waiver.Stage == "" && slices.Contains(ids, waiver.ID) {
+			works.Start.Waivers = append(works.Start.Waivers, waiver)
+		}
+	}
+}
+
+// takeCriteria gives a final verification of some stages, or else of all, the user's criteria for those.
+func (d *draft) takeCriteria(stages []string) {
+	works := d.spec.Works
+	if len(stages) == len(works.Start.Stages) {
+		stages = nil
+	}
+	works.Criteria = d.terms.CriteriaFor(stages)
+	for _, criterion := range d.Criteria {
+		rule := d.terms.AddCriterion(criterion, works.Only)
+		if !slices.Contains(works.Criteria, rule) {
+			works.Criteria = append(works.Criteria, rule)
+		}
+	}
+}
