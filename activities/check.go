@@ -35,6 +35,9 @@ type Survey struct {
 	Commands run.Ref  `json:"commands"`
 	Criteria []string `json:"criteria,omitempty"`
 	Suspects run.Ref  `json:"suspects"`
+	// Objections are the ids of what earlier runs hold against the commit's Tree.
+	Tree       string   `json:"tree,omitempty"`
+	Objections []string `json:"objections,omitempty"`
 }
 
 // Survey lists a commit's checks and criteria, and the changes that could make a check pass for nothing.
@@ -46,8 +49,12 @@ func (a *Activities) Survey(ctx context.Context, in SurveyOrder) (survey Survey,
 	if err := cmp.Or(errSpec, errOption, errContract); err != nil {
 		return survey, err
 	}
-	files, err := workspace.Open(spec.Repository).FileDiffs(ctx, in.Base, in.Commit)
+	source := workspace.Open(spec.Repository)
+	files, err := source.FileDiffs(ctx, in.Base, in.Commit)
 	if err != nil {
+		return survey, err
+	}
+	if survey.Tree, err = source.Tree(ctx, in.Commit); err != nil {
 		return survey, err
 	}
 	checks, criteria := plan.Demands(spec, option, in.Purpose, in.Stage)
@@ -73,6 +80,9 @@ func (a *Activities) Survey(ctx context.Context, in SurveyOrder) (survey Survey,
 	}
 	for _, criterion := range criteria {
 		survey.Criteria = append(survey.Criteria, criterion.ID)
+	}
+	if in.Purpose != run.OfBaseline {
+		survey.Objections = plan.ObjectionsTo(spec.Works.Rejections, survey.Tree, criteria).IDs()
 	}
 	var errCommands, errSuspects error
 	survey.Commands, errCommands = store.PutByContent(folder, store.DocketsDir, checks)

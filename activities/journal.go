@@ -40,6 +40,8 @@ type Noted struct {
 	Journal run.Ref `json:"journal"`
 	Open    string  `json:"open,omitempty"`
 	Serious int     `json:"serious,omitempty"`
+	// Disputed is a digest of the findings that the executor disputes.
+	Disputed string `json:"disputed,omitempty"`
 }
 
 // Minute enters a turn or an audit in the journal.
@@ -83,11 +85,25 @@ func (a *Activities) Minute(ctx context.Context, in Minutes) (noted Noted, err e
 	if len(standing) > 0 {
 		noted.Open = run.ShortDigest(slices.Sorted(slices.Values(standing))...)
 	}
+	noted.Disputed = disputed(journal)
 	if err := cmp.Or(err, texts.Err()); err != nil {
 		return noted, err
 	}
 	noted.Journal, err = store.PutByContent(texts.Folder, store.DocketsDir, journal)
 	return noted, err
+}
+
+func disputed(journal run.Journal) string {
+	var ids []string
+	for _, finding := range journal.Findings {
+		if finding.Status == run.FateDisputed {
+			ids = append(ids, finding.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return ""
+	}
+	return run.ShortDigest(ids...)
 }
 
 // ArchiveOrder is the part of a state that the workflow is about to forget.

@@ -81,6 +81,7 @@ func (b builder) runChecks(ctx workflow.Context) bool {
 		return false
 	}
 	b.Build.Criteria, b.Build.Suspects = survey.Criteria, survey.Suspects
+	b.takeTree(ctx, survey)
 	if len(survey.Checks) == 0 && b.Build.Purpose == run.OfBaseline {
 		return b.setUp(ctx, "")
 	}
@@ -88,7 +89,7 @@ func (b builder) runChecks(ctx workflow.Context) bool {
 		if slices.ContainsFunc(b.Build.Receipts, func(p run.Proof) bool { return p.Check == id }) {
 			continue
 		}
-		proof, ran := b.runCheck(ctx, survey, i, false)
+		proof, ran := b.runCheck(ctx, survey, i, b.failedBefore(id))
 		if ran && !proof.Passed {
 			proof, ran = b.runCheck(ctx, survey, i, true)
 		}
@@ -96,6 +97,7 @@ func (b builder) runChecks(ctx workflow.Context) bool {
 			return false
 		}
 		b.Build.Receipts = append(b.Build.Receipts, proof)
+		b.keepFailure(proof)
 		b.changed()
 	}
 	return true

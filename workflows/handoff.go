@@ -55,14 +55,29 @@ func (h handoff) seekApproval(ctx workflow.Context) error {
 	}
 	h.Parcel.Drafted = true
 	h.changed()
-	if h.waitFor(ctx, run.Wait{For: run.ForApproval}); h.Decision == nil {
+	h.waitFor(ctx, run.Wait{For: run.ForApproval})
+	decision := h.Decision
+	if decision == nil { // a wait can end for other reasons than a yes
+		if h.halted == nil && needsExplicitApproval(ctx) {
+			h.next = run.PhaseApproval
+		}
 		return nil
 	}
-	decision := *h.Decision
-	if h.post(ctx, run.Notice{Decided: true}); !decision.Approved {
+	notice := run.Notice{}
+	if decision.Option != "" && needsExplicitApproval(ctx) {
+		notice = refused(ctx, run.SignalApprove, "it names an option of a plan, and what waits is a push")
+		h.next = run.PhaseApproval
+	}
+	notice.Decided = true
+	h.post(ctx, notice)
+	if !decision.Approved {
 		return errors.New("the handoff was rejected: " + decision.Reason)
 	}
 	return nil
+}
+
+func needsExplicitApproval(ctx workflow.Context) bool {
+	return workflow.GetVersion(ctx, "explicit-push-approval", workflow.DefaultVersion, 1) == 1
 }
 
 func (h handoff) publish(ctx workflow.Context) error {

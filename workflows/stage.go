@@ -90,19 +90,23 @@ func (s stage) commit(ctx workflow.Context, call *run.CallKey) activities.Commit
 	return result
 }
 
-// verify costs nothing while a check fails.
+// verify costs nothing while a check fails, or a rejection stands.
 func (s stage) verify(ctx workflow.Context) error {
-	if len(s.standing().Failing) == 0 && len(s.Build.Reviews) == 0 {
+	if !s.needsVerifiers() || len(s.Build.Reviews) > 0 {
+		return nil
+	}
+	repeated := s.repeatRejection("")
+	if !repeated {
 		s.review(ctx)
+		s.keepRejection("")
 	}
 	return nil
 }
 
 func (s stage) decide(workflow.Context) error {
 	standing := s.standing()
-	mendable := len(standing.Failing)+len(standing.Failed)+len(standing.Unverified)+standing.Serious > 0
-	switch unheard := len(s.Build.Reviews) == 0 && len(standing.Failing) == 0; {
-	case unheard:
+	switch {
+	case len(s.Build.Reviews) == 0 && s.needsVerifiers():
 		s.fail("no verifier gave a usable answer")
 	case s.undecidable(): // another attempt of the executor's would not help
 		s.Gate, s.Build.Reason = run.GateUndecided, blindVerifiers
@@ -110,7 +114,7 @@ func (s stage) decide(workflow.Context) error {
 		s.Gate, s.Build.Reason = run.GatePassed, ""
 	case s.Build.Stuck:
 		s.fail(standing.Shortfall() + "; the last attempt changed nothing")
-	case !mendable:
+	case standing.Unopposed(): // there is no check, which the executor cannot change
 		s.fail(standing.Shortfall())
 	default:
 		s.sendBack(standing.Shortfall())

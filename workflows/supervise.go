@@ -72,6 +72,7 @@ func (s supervision) takeTurn(ctx workflow.Context) error {
 		watch.Seen, watch.Idle = []string{s.position()}, 0
 	}
 	watch.Told, s.Messages = s.Messages, nil
+	watch.Delivered += len(watch.Told)
 	s.forget(run.KindExecute)
 	e, answered := s.work(ctx, run.AfterTurn)
 	// What a turn did before it was cut short is kept too.
@@ -104,6 +105,7 @@ func (s supervision) putForward() {
 		return !proof.Passed
 	})
 	s.Supervision.Claimed, s.Build.Reviews, s.next = true, nil, run.PhaseChecks
+	s.Build.Repeated = false
 }
 
 // seekOpinion takes any failure for "continue". Only a call that a reboot has cut off is made again.
@@ -128,9 +130,14 @@ func (s supervision) seekOpinion(ctx workflow.Context) error {
 	return nil
 }
 
-// audit costs nothing while a check fails.
+// audit costs nothing while a check fails, or a rejection stands.
 func (s supervision) audit(ctx workflow.Context) error {
-	if len(s.standing().Failing) > 0 {
+	if !s.needsVerifiers() {
+		return nil
+	}
+	context := s.auditContext()
+	repeated := s.repeatRejection(context)
+	if repeated {
 		return nil
 	}
 	s.together(ctx, s.in.Seats.In(run.Auditor), func(ctx workflow.Context, seat run.Seat) {
@@ -140,7 +147,15 @@ func (s supervision) audit(ctx workflow.Context) error {
 			}
 		}
 	})
+	s.keepRejection(context)
 	return nil
+}
+
+// auditContext is a digest of what can earn the same files another audit: a word of the user's, or a new dispute.
+func (s supervision) auditContext() string {
+	watch := s.Supervision
+	said := watch.Delivered + len(s.Messages) + len(s.Answers())
+	return run.ShortDigest(watch.Contract.Digest, fmt.Sprint(said), watch.Disputed)
 }
 
 func (s supervision) hear(ctx workflow.Context, auditor run.Seat) run.AuditOutcome {
@@ -256,6 +271,7 @@ func (s supervision) minute(ctx workflow.Context, minutes activities.Minutes) (s
 	})
 	if done {
 		s.Supervision.Journal, s.Supervision.Open = noted.Journal, noted.Open
+		s.Supervision.Disputed = noted.Disputed
 	}
 	return noted.Serious, done
 }

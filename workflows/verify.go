@@ -18,7 +18,9 @@ func Verify(ctx workflow.Context, in Input) (Status, error) {
 }
 
 func (b builder) pronounce(ctx workflow.Context) error {
-	b.review(ctx)
+	if len(b.standing().Rejected) == 0 {
+		b.review(ctx)
+	}
 	if b.halted != nil {
 		return nil
 	}

@@ -14,7 +14,7 @@ func newWaiveCommand(a *app) *cobra.Command {
 	var waive run.Waive
 	cmd := &cobra.Command{
 		Use:   "waive RUN ID --reason TEXT",
-		Short: "Excuse a criterion or a check, in this run and the later ones of its plan",
+		Short: "Excuse a criterion, a check or a verifier's finding, in this run and the later ones of its plan",
 		Args:  cobra.ExactArgs(2),
 	}
 	cmd.Flags().StringVar(&waive.Reason, "reason", "", "why, in a `TEXT` that stays in the report")

@@ -22,7 +22,12 @@ func (r *Run) Approve(ctx context.Context, approve run.Approve) error {
 	if err != nil {
 		return err
 	}
-	if before.Handoff != nil && before.Handoff.Drafted || before.Supervision != nil {
+	pushes := before.Handoff != nil && before.Handoff.Drafted
+	if pushes && approve.Option != "" {
+		return fault.Usage("--option chooses among plans, and what waits in run %s is a push", r.ID).
+			Next("read it with `synod report %s`, then approve it with no option", r.ID)
+	}
+	if pushes || before.Supervision != nil {
 		return Send(ctx, r, run.SignalApprove, approve)
 	}
 	if before.WaitingFor == run.ForApproval {
@@ -98,7 +103,30 @@ func (r *Run) waivable() (map[string]string, error) {
 	for _, receipt := range current.Receipts {
 		known[receipt.Check] = receipt.Check
 	}
+	for _, finding := range waivableFindings(current) {
+		known[finding.ID] = finding.ID
+	}
 	return known, nil
+}
+
+// waivableFindings are those that a later verdict would take over. An open run has counted its own already.
+func waivableFindings(r *run.Record) []run.Member {
+	var findings []run.Member
+	for _, rejection := range r.Rejections {
+		if rejection.Run != r.ID || r.State.Closed() {
+			findings = append(findings, rejection.Findings...)
+		}
+	}
+	if !r.State.Closed() {
+		return findings
+	}
+	for _, stage := range r.Stages {
+		findings = append(findings, stage.Findings...)
+	}
+	if r.Verification != nil {
+		findings = append(findings, r.Verification.Findings...)
+	}
+	return findings
 }
 
 // renewFurnishing keeps the old set-up if the new one is not trusted, and says so.

@@ -93,7 +93,6 @@ func (d *draft) takeGroup(ctx context.Context) error {
 	} else if len(name) > 60 {
 		name = group[0] + "+" + run.ShortDigest(group...)
 	}
-	route.Verified = verifiedFor(ledger, group)
 	route.Branch = fmt.Sprintf("synod/pr/%s/%s", d.spec.Works.Slug, name)
 	for _, tip := range plan.Tips(start.Stages, group) {
 		if err := d.Source.CheckPublishable(ctx, tip, route.BaseCommit); err != nil {
@@ -101,19 +100,6 @@ func (d *draft) takeGroup(ctx context.Context) error {
 		}
 	}
 	return d.takeCommit(ctx, start.Approval.Base)
-}
-
-// verifiedFor lists the commits on which the criteria of every stage of the group have been verified.
-func verifiedFor(ledger map[string]task.Entry, group []string) (commits []string) {
-	if len(group) == 1 {
-		commits = append(commits, ledger[group[0]].Commit)
-	}
-	for _, v := range ledger[group[0]].Verifications {
-		if !slices.ContainsFunc(group, func(id string) bool { return !slices.Contains(ledger[id].Verifications, v) }) {
-			commits = append(commits, v.Commit)
-		}
-	}
-	return commits
 }
 
 // chooseGroup takes the named stages, or else all that are eligible, in the plan's order.

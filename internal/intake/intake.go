@@ -96,6 +96,8 @@ type draft struct {
 	task      *task.Task
 	history   task.History
 	terms     task.Terms
+	// onlyAuthors means that a handoff has no seat but those that wrote its work.
+	onlyAuthors bool
 	// candidates are those for the default roster, if that was needed.
 	candidates []candidate
 }

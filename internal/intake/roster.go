@@ -33,8 +33,8 @@ func (d *draft) seat(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if d.Type == run.TypeHandoff { // the lead alone, and only if the commit needs verifying
-		return cmp.Or(d.addSeat(run.Worker, cmp.Or(cfg.Lead, workers[0])), d.resolveProviders(ctx))
+	if d.Type == run.TypeHandoff {
+		return d.seatVerifier(ctx, workers)
 	}
 	for _, written := range workers {
 		if err := d.addSeat(run.Worker, written); err != nil {

@@ -154,6 +154,7 @@ func (d *draft) takeResult(ctx context.Context) (err error) {
 		}
 		works.Only, start.Base, start.Commit = node.ID, cmp.Or(node.Base, start.Base), node.Commit
 		d.takeCriteria([]string{node.ID})
+		d.excludeAuthors([]string{node.ID})
 		for i := range start.Waivers {
 			if start.Waivers[i].Stage == node.ID {
 				start.Waivers[i].Stage = ""
@@ -161,6 +162,7 @@ func (d *draft) takeResult(ctx context.Context) (err error) {
 		}
 	} else {
 		d.takeCriteria(nil)
+		d.excludeAuthors(nil)
 		start.Commit = d.assembled(ctx, start.Approval, start.Stages)
 	}
 	if d.At == "" && start.Commit == "" {

@@ -86,7 +86,14 @@ func (d *draft) takeWorks(ctx context.Context) error {
 	if take == nil {
 		take = d.takeStart
 	}
-	err := take(ctx)
+	if err := take(ctx); err != nil {
+		return err
+	}
+	d.takeRejections(ctx)
+	var err error
+	if d.Type == run.TypeHandoff {
+		err = d.takePassed(ctx)
+	}
 	if err == nil && d.Handoff {
 		err = d.takeRoute(ctx)
 	}

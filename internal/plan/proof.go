@@ -17,6 +17,8 @@ type Standing struct {
 	// Unverified are the criteria that nobody called satisfied or failed.
 	Unverified []string
 	Serious    int
+	// Rejected are the criteria and findings for which an earlier run has rejected the same files.
+	Rejected []string
 	// Reservations fail nothing: waivers that were needed, flaky checks, lesser findings.
 	Reservations []string
 }
@@ -39,7 +41,7 @@ func Assess(b run.Build, waivers []run.Waiver) Standing {
 	var s Standing
 	unmet := func(list *[]string, id string) {
 		if _, waived := run.Waived(waivers, b.Stage, id); waived {
-			s.Reservations = append(s.Reservations, id+" is waived")
+			s.Reservations = text.Union(s.Reservations, []string{id + " is waived"})
 		} else {
 			*list = append(*list, id)
 		}
@@ -58,6 +60,9 @@ func Assess(b run.Build, waivers []run.Waiver) Standing {
 			unmet(&s.Unverified, id)
 		}
 	}
+	for _, id := range b.Objections {
+		unmet(&s.Rejected, id)
+	}
 	lesser := 0
 	for _, review := range b.Reviews {
 		s.Serious, lesser = s.Serious+review.Serious, lesser+review.Lesser
@@ -74,7 +79,7 @@ func (s Standing) Verified() bool { return s.Proved && s.Unopposed() }
 // Unopposed reports whether nothing fails or is left open, be the commit proved or not.
 func (s Standing) Unopposed() bool { return !s.blocked() && len(s.Unverified) == 0 }
 
-func (s Standing) blocked() bool { return len(s.Failing)+len(s.Failed)+s.Serious > 0 }
+func (s Standing) blocked() bool { return len(s.Failing)+len(s.Failed)+len(s.Rejected)+s.Serious > 0 }
 
 // Shortfall says why the commit is not verified.
 func (s Standing) Shortfall() string {
@@ -86,10 +91,11 @@ func (s Standing) Shortfall() string {
 	}
 	add("failing checks", s.Failing)
 	add("failed criteria", s.Failed)
+	add("an earlier run has rejected the same files for", s.Rejected)
 	if s.Serious > 0 {
 		reasons = append(reasons, text.Count(s.Serious, "serious finding"))
 	}
-	if len(s.Failing) == 0 {
+	if len(s.Failing)+len(s.Rejected) == 0 {
 		add("unverified criteria", s.Unverified)
 		if !s.Proved {
 			reasons = append(reasons, "no check has passed")

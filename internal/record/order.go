@@ -37,6 +37,7 @@ func (t *Texts) order(kind run.Kind) *run.Order {
 		order.Feedback = t.workFeedback(b)
 	default:
 		order.Receipts, order.Suspects = t.receiptsOf(b), read[[]string](t, b.Suspects)
+		order.Waived = t.waivedFindings(b)
 	}
 	return order
 }
@@ -70,7 +71,7 @@ func (t *Texts) planFeedback() []string {
 
 // workFeedback tells the executor all that stands between the stage's commit and being verified.
 func (t *Texts) workFeedback(b *run.Build) []string {
-	var feedback []string
+	feedback := t.repeatFeedback(b)
 	if b.Violation != nil {
 		feedback = append(feedback, fmt.Sprintf("Your last attempt was thrown away, and the files are as they were before it. It changed %s: "+
 			"protected, or outside the stage's paths and not declared under outOfPlan with a reason.", paths(t.audit(*b.Violation).Violations)))
@@ -81,7 +82,8 @@ func (t *Texts) workFeedback(b *run.Build) []string {
 		}
 	}
 	for _, criterion := range t.criteria(b) {
-		if len(b.Reviews) == 0 || criterion.Status == run.RuleSatisfied || criterion.Waiver != "" {
+		unjudged := len(b.Reviews) == 0 && criterion.Status == run.RuleUnverified
+		if unjudged || criterion.Status == run.RuleSatisfied || criterion.Waiver != "" {
 			continue
 		}
 		lines := []string{fmt.Sprintf("Criterion %s is %s: %s", criterion.ID, criterion.Status, criterion.Text)}
@@ -93,7 +95,7 @@ func (t *Texts) workFeedback(b *run.Build) []string {
 		feedback = append(feedback, strings.Join(lines, "\n"))
 	}
 	for _, finding := range t.raisedIn(reviewCalls(b)) {
-		if finding.Serious() && b.Purpose != run.OfContract { // there the journal has them
+		if finding.Serious() && (b.Purpose != run.OfContract || b.Repeated) { // otherwise the journal has them
 			feedback = append(feedback, "A verifier found: "+finding.Describe())
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 // addWorks adds the plan, the stages and the verdict to a record.
 func (t *Texts) addWorks(r *run.Record) {
-	r.Plan, r.Waivers = t.plan(), t.Progress.Waivers
+	r.Plan, r.Waivers, r.Rejections = t.plan(), t.Progress.Waivers, t.rejections()
 	for _, node := range t.Progress.Stages {
 		stage := t.stage(node)
 		r.Stages, r.Criteria = append(r.Stages, stage), append(r.Criteria, stage.Criteria...)
@@ -173,10 +173,16 @@ func (t *Texts) receiptsOf(b *run.Build) []run.Receipt {
 
 func (t *Texts) criteria(b *run.Build) []run.Criterion {
 	_, rules := t.demands(b)
+	objections := t.objections(b)
 	criteria := make([]run.Criterion, len(rules))
 	for i, rule := range rules {
 		waiver, _ := run.Waived(t.Progress.Waivers, b.Stage, rule.ID)
 		criteria[i] = run.Criterion{Ruling: run.Ruling{Rule: rule, Status: plan.CriterionStatus(b.Reviews, rule.ID)}, Waiver: waiver.Reason}
+		for _, earlier := range objections.Criteria {
+			if earlier.ID == rule.ID && len(b.Reviews) == 0 {
+				criteria[i].Ruling = earlier.Ruling
+			}
+		}
 		for _, call := range reviewCalls(b) {
 			for _, a := range t.answers[call].Criteria {
 				if a.Worker = call.Worker; a.ID == rule.ID {
@@ -188,9 +194,11 @@ func (t *Texts) criteria(b *run.Build) []run.Criterion {
 	return criteria
 }
 
-func reviewCalls(b *run.Build) []run.CallKey {
-	calls := make([]run.CallKey, len(b.Reviews))
-	for i, review := range b.Reviews {
+func reviewCalls(b *run.Build) []run.CallKey { return callsOf(b.Reviews) }
+
+func callsOf(reviews []run.Review) []run.CallKey {
+	calls := make([]run.CallKey, len(reviews))
+	for i, review := range reviews {
 		calls[i] = review.Call
 	}
 	return calls

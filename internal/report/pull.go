@@ -39,6 +39,7 @@ func Proposal(r *run.Record, template string) string {
 	if v := r.Verification; v != nil {
 		d.add(fmt.Sprintf("### Final verification of `%s`: %s", short(v.Commit), v.Verdict), inline(v.Reason), proofs(finalReceipts(r)))
 	}
+	d.list("### Earlier rejections", bullets(verdictsOnHandoff(r), rejectionSummary))
 	title := strings.Join(titles, "; ")
 	if len(titles) == len(r.Stages) && len(titles) > 1 {
 		title = cmp.Or(brief, title)

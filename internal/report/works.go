@@ -64,6 +64,7 @@ func (d *document) works(r *run.Record) {
 			d.stage(stage)
 		}
 	}
+	d.rejections(r)
 	d.section("Waivers", bullets(r.Waivers, func(w run.Waiver) string { return code(strings.TrimSpace(w.ID+" "+w.Stage)) + ": " + inline(w.Reason) }))
 	if len(r.Baseline) > 0 {
 		d.add(fmt.Sprintf("## Checks on the starting commit, `%s`", short(r.Baseline[0].Commit)))
@@ -115,7 +116,7 @@ func (d *document) judgement(receipts []run.Receipt, criteria []run.Criterion, f
 		title, _, _ := strings.Cut(c.Text, "\n")
 		return []string{c.ID, status, title, ruleReasons(c.Ruling)}
 	}))
-	d.list("The verifiers' findings:", bullets(findings, raised))
+	d.list("The verifiers' findings:", bullets(findings, identified))
 	d.list("Put before the verifiers, since they could make a check pass for the wrong reason:", bullets(suspects, inline))
 }
 

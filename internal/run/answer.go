@@ -231,6 +231,8 @@ type Order struct {
 	OutOfPlan List[Excursion] `json:"outOfPlan"`
 	// Suspects name changes that could make a check pass without the work being done.
 	Suspects List[string] `json:"suspects"`
+	// Waived are findings of earlier runs that the user has accepted.
+	Waived []string `json:"waived,omitempty"`
 
 	// The rest is for supervision. Amended means that the contract is news to the executor.
 	Objective string   `json:"objective,omitempty"`

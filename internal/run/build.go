@@ -36,6 +36,8 @@ type Works struct {
 	Route *Route `json:"route,omitempty"`
 	// Built holds the stages as the task's earlier runs left them.
 	Built []StageRecord `json:"built,omitempty"`
+	// Rejections are the verdicts of the task's earlier runs against their commits.
+	Rejections []Rejection `json:"rejections,omitempty"`
 	// Slug is the readable part of the branches' names.
 	Slug string `json:"slug"`
 	// Start is the state in which the run begins: what the task's earlier runs have approved and built.
@@ -155,6 +157,16 @@ type Build struct {
 	Criteria []string     `json:"criteria,omitempty"`
 	Suspects Ref          `json:"suspects,omitzero"`
 	Verdict  FinalVerdict `json:"verdict,omitempty"`
+	Tree     string       `json:"tree,omitempty"`
+	// Objections are the ids of the criteria and findings for which earlier runs have rejected Tree.
+	Objections []string `json:"objections,omitempty"`
+	// Repeated means that Reviews are those of an earlier attempt with the same tree.
+	Repeated bool `json:"repeated,omitempty"`
+
+	// Rejected are the latest trees that this build's own verifiers have rejected.
+	Rejected []RejectedTree `json:"rejected,omitempty"`
+	// Failures are digests of the latest checks that failed, each with its tree.
+	Failures []string `json:"failures,omitempty"`
 	// Earlier are the receipts of the commits that Commit has replaced.
 	Earlier []Ref `json:"earlier,omitempty"`
 	// Reason says why the work falls short, and Log names the output of a set-up that failed.
@@ -187,6 +199,7 @@ func (b *Build) MoveTo(commit string) {
 		b.Earlier = append(b.Earlier, proof.File)
 	}
 	b.Commit, b.Receipts, b.Reviews, b.Suspects, b.Stuck = commit, nil, nil, Ref{}, false
+	b.Tree, b.Objections, b.Repeated = "", nil, false
 }
 
 // Proof is a receipt without its text.

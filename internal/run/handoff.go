@@ -32,7 +32,7 @@ type Route struct {
 	BaseCommit string `json:"baseCommit"`
 	// Landed are commits that the group builds on, and whose work reached the base under other ids.
 	Landed []string `json:"landed,omitempty"`
-	// Verified are the commits that need no further verification.
+	// Verified are the commits that have passed a final verification which covers this handoff.
 	Verified []string `json:"verified,omitempty"`
 	Template string   `json:"template,omitempty"`
 }

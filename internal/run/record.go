@@ -66,6 +66,8 @@ type Record struct {
 	Waivers      List[Waiver]      `json:"waivers"`
 	Verification *Verification     `json:"verification,omitempty"`
 	Handoff      *Handoff          `json:"handoff,omitempty"`
+	// Rejections are the verdicts against earlier commits: of the task's earlier runs, and of this one's attempts.
+	Rejections []Rejection `json:"rejections,omitempty"`
 	// Branch holds the result, which is the change from Base to Commit.
 	Branch *string `json:"branch"`
 	Base   string  `json:"base,omitempty"`

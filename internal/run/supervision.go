@@ -20,6 +20,9 @@ type Supervision struct {
 	Open string   `json:"open,omitempty"`
 	Seen []string `json:"seen,omitempty"`
 	Idle int      `json:"idle,omitempty"`
+	// Delivered counts the user's messages that turns have had, and Disputed is a digest of the disputed findings.
+	Delivered int    `json:"delivered,omitempty"`
+	Disputed  string `json:"disputed,omitempty"`
 	// Grounds are those on which the gate has passed.
 	Grounds Grounds `json:"grounds,omitempty"`
 }

@@ -1,0 +1,160 @@
+package task
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// Rejections lists the verdicts against the task's commits, as they bear on a run with this brief.
+func (h History) Rejections(brief string) []run.Rejection {
+	var all []run.Rejection
+	for _, record := range h {
+		for _, rejection := range rejectionsIn(record) {
+			rejection.Criteria = slices.DeleteFunc(slices.Clone(rejection.Criteria), func(c run.Criterion) bool {
+				return c.ID == run.BriefCriterion && !strings.Contains(brief, record.Brief)
+			})
+			for i, criterion := range rejection.Criteria {
+				rejection.Criteria[i].Waiver = h.waiverOf(criterion.Rule)
+			}
+			all = append(all, rejection)
+		}
+	}
+	return all
+}
+
+// rejectionsIn lists a run's own. Its record names those of its earlier attempts, and shows the last verdicts whole.
+func rejectionsIn(r *run.Record) []run.Rejection {
+	if r.Supervision != nil {
+		return nil
+	}
+	own := slices.DeleteFunc(slices.Clone(r.Rejections), func(j run.Rejection) bool { return j.Run != r.ID })
+	for _, stage := range r.Stages {
+		if stage.Run != r.ID || stage.Commit == "" || stage.State == run.StageVerified || stage.Undecided {
+			continue
+		}
+		rejection := run.Rejection{Run: r.ID, Stage: stage.ID, Commit: stage.Commit, Reason: stage.Reason}
+		rejection.Oppose(stage.Criteria, stage.Findings, verifiedIn(r, stage.ID))
+		// In a run that was cut short, the reason may be that of the attempt before.
+		opposed := len(rejection.Criteria)+len(rejection.Findings) > 0
+		if opposed || rejection.Reason != "" && r.State.Settled() {
+			rejection.Reason = cmp.Or(rejection.Reason, "a verifier objected")
+			own = append(own, rejection)
+		}
+	}
+	if v := r.Verification; v != nil && (v.Verdict == run.Blocked || r.Gate == run.GateFailed) {
+		rejection := run.Rejection{Run: r.ID, Commit: v.Commit, Reason: v.Reason}
+		rejection.Oppose(r.Criteria, v.Findings, verifiedIn(r, ""))
+		own = append(own, rejection)
+	}
+	return own
+}
+
+// verifiedIn tells which seats gave a verdict, with tools that worked, on a stage or else on the result.
+func verifiedIn(r *run.Record, stage string) func(worker string) bool {
+	return func(worker string) bool {
+		sighted := false
+		for _, d := range r.Dispatches {
+			if d.Kind == run.KindVerify && d.Stage == stage && d.Worker == worker && d.Status == run.CallCompleted {
+				sighted = !d.Blind
+			}
+		}
+		return sighted
+	}
+}
+
+// waiverOf is the user's reason why a criterion need not hold, in whichever run they gave it.
+func (h History) waiverOf(rule run.Rule) string {
+	for _, record := range h {
+		for _, criterion := range record.Criteria {
+			if criterion.Rule == rule && criterion.Waiver != "" {
+				return criterion.Waiver
+			}
+		}
+	}
+	return ""
+}
+
+// Authors lists the agents that have written some of the stages or, if none is named, any.
+func (h History) Authors(stages []string) run.Seats {
+	var authors run.Seats
+	for _, record := range h {
+		for _, d := range record.Dispatches {
+			if d.Kind != run.KindExecute || len(d.Changed) == 0 || len(stages) > 0 && !slices.Contains(stages, d.Stage) {
+				continue
+			}
+			seat, _ := record.Seats.Named(d.Worker)
+			author := run.Seat{Name: d.Worker, Provider: cmp.Or(d.Provider, seat.Provider), Model: d.Model}
+			if !slices.Contains(authors, author) {
+				authors = append(authors, author)
+			}
+		}
+	}
+	return authors
+}
+
+// Outsiders are the seats that are none of the authors. A seat's name depends on its roster, so an author is
+// known by its provider and model first. Another seat of the same model is somebody else.
+func Outsiders(seats, authors run.Seats) run.Seats {
+	var names []string
+	for _, author := range authors {
+		sameAgent := func(s run.Seat) bool { return s.Provider == author.Provider && s.Model == author.Model }
+		sameName := func(s run.Seat) bool { return s.Name == author.Name }
+		sameSeat := func(s run.Seat) bool { return sameAgent(s) && sameName(s) }
+		for _, is := range []func(run.Seat) bool{sameSeat, sameAgent, sameName} {
+			if i := slices.IndexFunc(seats, is); i >= 0 {
+				names = append(names, seats[i].Name)
+				break
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(seats), func(s run.Seat) bool { return slices.Contains(names, s.Name) })
+}
+
+// Demands are what a final verification has to have covered to spare a handoff its own.
+type Demands struct {
+	Base     string
+	Checks   []run.Check
+	Criteria []run.Rule
+	// Authors may not be the only ones who verified. It is empty if there is nobody else.
+	Authors run.Seats
+}
+
+// Passed lists the commits that have passed such a final verification, and failed none since.
+func (h History) Passed(demands Demands) []Verified {
+	var passed []Verified
+	for _, r := range h {
+		v := r.Verification
+		if v == nil {
+			continue
+		}
+		earlier := func(p Verified) bool { return p.Commit == v.Commit }
+		switch {
+		case v.Verdict == run.Blocked || r.Gate == run.GateFailed:
+			passed = slices.DeleteFunc(passed, earlier)
+		case (v.Verdict == run.Accepted || r.Gate == run.GatePassed) && demands.metBy(r):
+			passed = append(slices.DeleteFunc(passed, earlier), Verified{Run: r.ID, Commit: v.Commit})
+		}
+	}
+	return passed
+}
+
+func (d Demands) metBy(r *run.Record) bool {
+	for _, check := range d.Checks {
+		ran := func(c run.Receipt) bool {
+			return c.Check == check.ID() && c.Stage == "" && c.Commit == r.Verification.Commit
+		}
+		if !slices.ContainsFunc(r.Receipts, ran) {
+			return false
+		}
+	}
+	for _, rule := range d.Criteria {
+		if !slices.ContainsFunc(r.Criteria, func(c run.Criterion) bool { return c.Rule == rule }) {
+			return false
+		}
+	}
+	outsiders := Outsiders(r.Seats.In(run.Worker), d.Authors).Names()
+	return r.Base == d.Base && slices.ContainsFunc(outsiders, verifiedIn(r, ""))
+}
