@@ -69,12 +69,6 @@ func (a *Activities) Survey(ctx context.Context, in SurveyOrder) (survey Survey,
 			})
 		}), hookChecks(spec.Works.Hooks, in.Commit)...)
 	}
-	var suspects []string
-	for _, file := range files {
-		if suspect := plan.Suspect(file.Path, file.OldPath, file.Patch, plan.Commands(checks)); suspect != "" {
-			suspects = append(suspects, suspect)
-		}
-	}
 	for _, check := range checks {
 		survey.Checks = append(survey.Checks, check.ID())
 	}
@@ -86,7 +80,7 @@ func (a *Activities) Survey(ctx context.Context, in SurveyOrder) (survey Survey,
 	}
 	var errCommands, errSuspects error
 	survey.Commands, errCommands = store.PutByContent(folder, store.DocketsDir, checks)
-	survey.Suspects, errSuspects = store.PutByContent(folder, store.DocketsDir, suspects)
+	survey.Suspects, errSuspects = storeSuspects(folder, files, checks)
 	return survey, errors.Join(errCommands, errSuspects)
 }
 

@@ -42,6 +42,8 @@ type Noted struct {
 	Serious int     `json:"serious,omitempty"`
 	// Disputed is a digest of the findings that the executor disputes.
 	Disputed string `json:"disputed,omitempty"`
+	// Suspects are set after a turn.
+	Suspects run.Ref `json:"suspects,omitzero"`
 }
 
 // Minute enters a turn or an audit in the journal.
@@ -88,6 +90,11 @@ func (a *Activities) Minute(ctx context.Context, in Minutes) (noted Noted, err e
 	noted.Disputed = disputed(journal)
 	if err := cmp.Or(err, texts.Err()); err != nil {
 		return noted, err
+	}
+	if in.Audit == nil {
+		if noted.Suspects, err = suspectsOfTurn(ctx, texts); err != nil {
+			return noted, err
+		}
 	}
 	noted.Journal, err = store.PutByContent(texts.Folder, store.DocketsDir, journal)
 	return noted, err

@@ -53,7 +53,10 @@ func (s supervision) underContract(do func(workflow.Context) error) func(workflo
 		}
 		s.Amendments, s.Waivers, s.Build.Reason, s.Build.Criteria = s.Amendments[1:], nil, "", nil
 		s.Supervision.Contract, s.Supervision.Amended, s.Supervision.Claimed, s.Supervision.Seen = contract, true, false, nil
-		if s.Build.MoveTo(s.Build.Commit); s.turnsLeft() {
+		suspects := s.Build.Suspects
+		s.Build.MoveTo(s.Build.Commit)
+		s.Build.Suspects = suspects // the files are the same
+		if s.turnsLeft() {
 			s.next = run.PhaseExecution
 		} else {
 			s.Supervision.Claimed, s.next = true, run.PhaseChecks
@@ -272,6 +275,7 @@ func (s supervision) minute(ctx workflow.Context, minutes activities.Minutes) (s
 	if done {
 		s.Supervision.Journal, s.Supervision.Open = noted.Journal, noted.Open
 		s.Supervision.Disputed = noted.Disputed
+		s.Build.Suspects = cmp.Or(noted.Suspects, s.Build.Suspects)
 	}
 	return noted.Serious, done
 }

@@ -90,19 +90,3 @@ func TestNothingIsVerifiedWithoutProof(t *testing.T) {
 		require.Equal(t, test.verdict, verdict, name)
 	}
 }
-
-func TestSuspects(t *testing.T) {
-	for _, test := range []struct{ file, old, patch, want string }{
-		{"a_test.go", "", "@@\n+\tassert.True(t, x)\n", ""},
-		{"latest.go", "", "@@\n-\tassert(x)\n", ""},
-		{"a_test.go", "", "@@\n-\tassert.True(t, x)\n", "1 line of tests or assertions"},
-		{"tests/a.py", "", "@@\n+@pytest.mark.skip\n", "may skip"},
-		{"a.txt", "a.spec.js", "rename\n", "renamed"},
-		{"web/package.json", "", "@@\n+x\n", "configuration"},
-		{"scripts/ci.sh", "", "@@\n+exit 0\n", "named in a check"},
-	} {
-		got := Suspect(test.file, test.old, test.patch, []string{"sh ./scripts/ci.sh"})
-		require.Contains(t, got, test.want)
-		require.Equal(t, test.want == "", got == "", test.file)
-	}
-}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -10,48 +11,121 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
+func anyOf(patterns ...string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)` + strings.Join(patterns, "|"))
+}
+
 var (
-	testPath  = regexp.MustCompile(`(?i)(^|/)(tests?|specs?|__tests__|testdata|fixtures|__snapshots__)/|[._-](test|spec)\.\w+$|(^|/)test_[^/]*$|(?-i:Tests?\.\w+$)`)
-	testLine  = regexp.MustCompile(`(?i)assert|expect|require\.|should|\bt\.(error|fatal|fail)|func test|def test|\b(it|test)\(|@test|#\[test`)
-	skipsTest = regexp.MustCompile(`(?i)\bt\.skip|\.skip\b|\.only\b|\bx(it|describe|fail)\b|skipif|@(ignore|disabled)|#\[ignore|//go:build`)
+	testPath = anyOf(
+		`(^|/)(tests?|specs?|e2e|__tests__|testdata|fixtures|__snapshots__)/`,
+		`(^|[/._-])(tests?|spec)\.\w+$`, `(^|/)test[_-][^/]*$`, `(?-i:Tests?\.\w+$)`,
+		`\.(bats|feature|snap|golden|t)$`, `\.cy\.\w+$`,
+	)
+	// declaresTest and disablesTest count in any file, since some languages keep tests beside the code.
+	declaresTest = anyOf(
+		`^\s*#\[(\w+::)?test\b`, `^\s*#\[cfg\(test\)`, `^\s*@test\b`, `^\s*(async )?def test_`, `^\s*test "`,
+		`^\s*>>> `, `\bassert_(eq|ne)!`,
+	)
+	disablesTest = anyOf(`^\s*#\[(ignore|should_panic)`, `doctest: *\+skip`, `^\s*@(ignore|disabled)\b`)
+	skipsTest    = anyOf(
+		`\.skip`, `\bskip(test|if|unless)?\b`, `importorskip`, `\.(only|todo|failing|fixme)\b`,
+		`\b[xf](it|test|describe|context)\b\s*[('".]`, `\bxfail\b`, `expectedfailure`, `__test__\s*=`,
+		`^\s*pending\b`, `\bassume(true|false|that)\b`, `\[ignore`, `//\s*(go:|\+)build`,
+		`\b(os|sys|process)\._?exit\(0?\)`,
+	)
+	// cutsShort is harmless in a new test, and can end one that was there.
+	cutsShort = anyOf(
+		`^\s*(return|exit)( 0| none)?;?\s*((//|#).*)?$`, `\bif \(?(false|true|0|1)\b`, `^\s*/\*\s*$`,
+		`^\s*except\b`, `\brecover\(\)`, `\|\| *true\b`, `^\s*set \+e`, `\bfunc TestMain\(`,
+	)
+	// inert lines can go from a test file without changing what it tests.
+	inert = anyOf(`^\s*$`, `^\s*(import|use|using) `, `^\s*from \S+ import `, `^\s*(//|# )`)
+
 	// checkConfig names the files that decide what the usual checks do.
-	checkConfig = strings.Fields(`Makefile GNUmakefile *.mk justfile Taskfile.y*ml package.json tsconfig*.json jest.config.* vitest.config.*
-		.eslintrc* eslint.config.* .npmrc pyproject.toml setup.cfg tox.ini pytest.ini conftest.py noxfile.py ruff.toml .flake8 mypy.ini
-		.golangci.* go.work Cargo.toml build.gradle* pom.xml .pre-commit-config.yaml .gitignore .gitattributes`)
+	checkConfig = strings.Fields(`Makefile GNUmakefile *.mk justfile Taskfile.y*ml package.json tsconfig*.json
+		jest.config.* vitest.config.* playwright.config.* .mocharc* .eslintrc* eslint.config.* .npmrc
+		pyproject.toml setup.cfg tox.ini pytest.ini conftest.py sitecustomize.py noxfile.py ruff.toml .flake8 mypy.ini
+		.golangci.* go.work Cargo.toml build.gradle* pom.xml .rspec Rakefile phpunit.xml* CMakeLists.txt
+		.pre-commit-config.yaml .gitignore .gitattributes`)
+	checkFolders = []string{".github/workflows", ".ci", ".gitlab-ci.yml", ".synod"}
 )
 
-// Suspect says how a file's change could make a check pass without the work being done, if it could.
-// Only the verifiers can tell whether it does.
-func Suspect(file, oldFile, patch string, checks []string) string {
-	var removed, skips int
-	for line := range strings.Lines(patch) {
+// testChange is what a patch does to the tests in a file.
+type testChange struct {
+	created, deleted, emptied bool
+	// opaque means that the patch does not show the lines.
+	opaque         bool
+	removed, skips int
+}
+
+func readTestChange(patch string, isTest bool) testChange {
+	header, hunks, _ := strings.Cut("\n"+patch, "\n@@")
+	change := testChange{
+		created: strings.Contains(header, "\nnew file mode"),
+		deleted: strings.Contains(header, "\ndeleted file mode"),
+		opaque:  strings.Contains(header, "content is not shown") || strings.Contains(header, "\nold mode"),
+	}
+	for line := range strings.Lines(hunks) {
+		mark, content := line[0], strings.TrimRight(line[1:], "\r\n")
 		switch {
-		case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "):
-		case line[0] == '-' && (testLine.MatchString(line) || strings.Contains(file, "testdata/")):
-			removed++
-		case line[0] == '+' && skipsTest.MatchString(line):
-			skips++
+		case mark == '-' && (isTest && !inert.MatchString(content) || declaresTest.MatchString(content)):
+			change.removed++
+		case mark == '+' && skips(content, isTest, change.created):
+			change.skips++
 		}
 	}
-	header, _, _ := strings.Cut(patch, "\n@@")
-	named := slices.ContainsFunc(checks, func(command string) bool {
-		return slices.ContainsFunc(strings.Fields(command), func(word string) bool { return path.Clean(strings.Trim(word, `"';`)) == file })
-	})
-	configures := slices.ContainsFunc(checkConfig, func(glob string) bool { return Matches([]string{glob}, path.Base(file)) })
-	switch isTest := testPath.MatchString(file); {
-	case isTest && strings.Contains(header, "\ndeleted file mode"):
+	ranges, _, _ := strings.Cut(hunks, "\n")
+	change.emptied = strings.Contains(ranges, " +0,0 @@")
+	return change
+}
+
+func skips(line string, isTest, created bool) bool {
+	if disablesTest.MatchString(line) {
+		return true
+	}
+	return isTest && (skipsTest.MatchString(line) || !created && cutsShort.MatchString(line))
+}
+
+// Suspect says how a file's change could make a check pass without the work being done, if it could.
+// Only a reader can tell whether it does.
+func Suspect(file, oldFile, patch string, checks []string) string {
+	before := cmp.Or(oldFile, file)
+	wasTest := testPath.MatchString(before)
+	change := readTestChange(patch, wasTest || testPath.MatchString(file))
+	var reasons []string
+	switch {
+	case wasTest && change.deleted:
 		return file + ": a test file was deleted"
-	case !isTest && testPath.MatchString(oldFile):
-		return fmt.Sprintf("%s: a test file was renamed to %s", oldFile, file)
-	case isTest && skips > 0:
-		return fmt.Sprintf("%s: %s that may skip tests", file, text.Count(skips, "new line"))
-	case isTest && removed > 0:
-		return fmt.Sprintf("%s: %s of tests or assertions removed or changed", file, text.Count(removed, "line"))
-	case named:
+	case wasTest && change.emptied:
+		return file + ": a test file was emptied"
+	case wasTest && before != file: // a runner may not look there, even if the new name looks like a test's
+		reasons = append(reasons, "a test file was renamed to "+file)
+	case wasTest && change.opaque && !change.created:
+		reasons = append(reasons, "a test file was changed in a way that no diff shows")
+	}
+	if change.skips > 0 {
+		reasons = append(reasons, text.Count(change.skips, "new line")+" that may skip tests")
+	}
+	if change.removed > 0 {
+		reasons = append(reasons, text.Count(change.removed, "line")+" of tests or assertions removed or changed")
+	}
+	switch {
+	case len(reasons) > 0:
+		return fmt.Sprintf("%s: %s", before, strings.Join(reasons, "; "))
+	case namedIn(checks, before), namedIn(checks, file):
 		return file + ": changed, and named in a check's command"
-	case configures, Matches([]string{".github/workflows", ".ci", ".gitlab-ci.yml", ".synod"}, file):
+	case configuresChecks(before), configuresChecks(file):
 		return file + ": configuration that checks depend on was changed"
 	default:
 		return ""
 	}
+}
+
+func namedIn(commands []string, file string) bool {
+	words := strings.Fields(strings.Join(commands, " "))
+	return slices.ContainsFunc(words, func(word string) bool { return path.Clean(strings.Trim(word, `"';`)) == file })
+}
+
+func configuresChecks(file string) bool {
+	return Matches(checkConfig, path.Base(file)) || Matches(checkFolders, file)
 }

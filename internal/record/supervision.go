@@ -80,6 +80,7 @@ func (t *Texts) addSupervision(r *run.Record) {
 		Contract: t.contract(), ContractSHA256: progress.Supervision.Contract.Digest, Turns: progress.Build.Attempts,
 		MaxTurns: cmp.Or(progress.MaxTurns, t.Spec.Policy.MaxTurns), Grounds: progress.Supervision.Grounds, Reason: progress.Build.Reason,
 		Journal: t.Journal(), Undelivered: progress.Messages, Adopted: t.Spec.Works.Adopted,
+		Suspects: read[[]string](t, progress.Build.Suspects),
 	}
 }
 
@@ -104,6 +105,10 @@ func (t *Texts) supervisionNotes(r *run.Record) (notes []string) {
 	}
 	if r.Supervision.Grounds == run.ByChecksOnly {
 		notes = append(notes, "Checks only: no auditor has held the work to its criteria.")
+	}
+	if suspects := r.Supervision.Suspects; len(suspects) > 0 {
+		notes = append(notes, fmt.Sprintf("The work changes what the checks rest on. Read it with `synod diff %s`: %s.",
+			r.ID, text.Capped(suspects, maxNamedPaths)))
 	}
 	if len(t.Progress.Amendments) > 0 && !r.State.Closed() {
 		notes = append(notes, "Your amendment takes effect when the current step has ended.")

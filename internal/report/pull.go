@@ -35,9 +35,11 @@ func Proposal(r *run.Record, template string) string {
 		d.add("### "+inline(titles[len(titles)-1]),
 			bullets(s.Criteria, func(c run.Criterion) string { return inline(waived(capital(string(c.Status))+": "+c.Text, c.Waiver)) }), proofs(s.Receipts))
 		d.excursions(s.OutOfPlan)
+		d.suspects(s.Suspects)
 	}
 	if v := r.Verification; v != nil {
 		d.add(fmt.Sprintf("### Final verification of `%s`: %s", short(v.Commit), v.Verdict), inline(v.Reason), proofs(finalReceipts(r)))
+		d.suspects(v.Suspects)
 	}
 	d.list("### Earlier rejections", bullets(verdictsOnHandoff(r), rejectionSummary))
 	title := strings.Join(titles, "; ")

@@ -117,7 +117,11 @@ func (d *document) judgement(receipts []run.Receipt, criteria []run.Criterion, f
 		return []string{c.ID, status, title, ruleReasons(c.Ruling)}
 	}))
 	d.list("The verifiers' findings:", bullets(findings, identified))
-	d.list("Put before the verifiers, since they could make a check pass for the wrong reason:", bullets(suspects, inline))
+	d.suspects(suspects)
+}
+
+func (d *document) suspects(suspects []string) {
+	d.list("Changes that could make a check pass for the wrong reason:", bullets(suspects, inline))
 }
 
 func raised(m run.Member) string {

@@ -171,6 +171,8 @@ type SupervisionRecord struct {
 	// Undelivered are the user's messages that no turn has had yet.
 	Undelivered List[string] `json:"undelivered"`
 	Adopted     *Adoption    `json:"adopted,omitempty"`
+	// Suspects name the changes so far that could make a check pass without the work being done.
+	Suspects List[string] `json:"suspects"`
 }
 
 // Grant is how much a writer may do.

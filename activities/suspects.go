@@ -1,0 +1,37 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/record"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// storeSuspects lists the changes that could make one of the checks pass for nothing.
+func storeSuspects(folder store.Folder, files []workspace.FileDiff, checks []run.Check) (run.Ref, error) {
+	var suspects []string
+	for _, file := range files {
+		suspect := plan.Suspect(file.Path, file.OldPath, file.Patch, plan.Commands(checks))
+		if suspect != "" {
+			suspects = append(suspects, suspect)
+		}
+	}
+	return store.PutByContent(folder, store.DocketsDir, suspects)
+}
+
+// suspectsOfTurn is for a supervised run, whose work stays on its branch even if it is never checked.
+func suspectsOfTurn(ctx context.Context, texts *record.Texts) (run.Ref, error) {
+	build := texts.Progress.Build
+	contract, err := store.GetJSON[run.Contract](texts.Folder, texts.Progress.Supervision.Contract)
+	if err != nil {
+		return run.Ref{}, err
+	}
+	files, err := workspace.Open(texts.Spec.Repository).FileDiffs(ctx, build.Base, build.Head())
+	if err != nil {
+		return run.Ref{}, err
+	}
+	return storeSuspects(texts.Folder, files, contract.Checks)
+}
