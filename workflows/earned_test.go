@@ -150,7 +150,7 @@ func (s *seats) say(key run.CallKey, spec *run.Spec, docket run.Docket) (string,
 		return "", run.CodeTimeout
 	case oneIn(10):
 		return `As in {"summary": "", "findings": [], "votes": []}: ` + said[:2+random.IntN(len(said)-2)], ""
-	case oneIn(10):
+	case oneIn(9):
 		return strings.Replace(said, `"findings"`, `"problems"`, 1), ""
 	default:
 		return said, ""

@@ -23,11 +23,13 @@ token = "hunter2-hunter2"
 f(args...)
 `
 
+const oddName = "café x.py "
+
 func shopLibrary() *Library {
 	library := New(commits{
 		"new:shop.py":    shop,
 		"old:shop.py":    "def mean(prices):\n    total = sum(prices)\n    return total // 2\n",
-		"new:café x.py ": "it has a name\n",
+		"new:" + oddName: "it has a name\n",
 		"new:nul.c":      "char *s = \"\x00\";\nfree(s);\n",
 		"new:checks.go":  strings.Repeat("if err != nil {\n"+strings.Repeat("\n", 19), 5),
 		"new:far.go":     "func first() {" + strings.Repeat("\n", 300) + "func last() {",
@@ -85,7 +87,7 @@ func TestPathsAreUnderstoodAsModelsGiveThem(t *testing.T) {
 		require.Equal(t, "snapshot 5-5", place(library.Check(run.Citation{Path: path, Quote: "total = sum(prices)"})), path)
 	}
 	for _, c := range []run.Citation{
-		{Path: "café x.py ", Quote: "it has a name"},
+		{Path: oddName, Quote: "it has a name"},
 		{Path: `"b/caf\303\251 x.py "`, Quote: "it has a name"},
 		{Path: "nul.c", Quote: "free(s);"},
 		{Path: "checks.go:41", Quote: "if err != nil {"},
