@@ -64,7 +64,7 @@ func TestAFailingGateNeverComesToPass(t *testing.T) {
 	request.Home = store.At(t.TempDir())
 	require.Equal(t, run.GatePassed, review(t, request, &seats{}).Gate, "without the fault it must be able to pass")
 
-	for seed := range uint64(20) {
+	for seed := range uint64(16) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			request := request

@@ -32,6 +32,16 @@ func (t Tracer) apply(number int, d run.Dismissal, cases []Case, identities []ru
 	}
 }
 
+// covering returns a dismissal that covers a finding, if there is one.
+func (t Tracer) covering(s run.Statement) (run.Dismissal, bool) {
+	for _, d := range t.Spec.Dismissals {
+		if old := t.dismissed(d); old.whole && old.covers(s) {
+			return d, true
+		}
+	}
+	return run.Dismissal{}, false
+}
+
 // dismissedFinding is a dismissal as it applies to the code of now.
 type dismissedFinding struct {
 	run.Statement

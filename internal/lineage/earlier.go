@@ -49,7 +49,17 @@ func (t Tracer) Reworded(cases []Case, identities []run.Identity) (reworded []ru
 // gates reports whether this run's gate depends on an earlier finding.
 func (t Tracer) gates(e run.Earlier) bool {
 	threshold := t.Spec.Policy.FailOn
-	return e.Open() && threshold != "" && e.Severity.Rank() >= threshold.Rank() && t.inScope(e)
+	if !e.Open() || threshold == "" || e.Severity.Rank() < threshold.Rank() || !t.inScope(e) {
+		return false
+	}
+	_, dismissed := t.dismissalOf(e)
+	return !dismissed
+}
+
+// dismissalOf does not go by the id. That comes from a quote, so another fault on the same line may have had it.
+func (t Tracer) dismissalOf(e run.Earlier) (run.Dismissal, bool) {
+	e.Evidence = t.updated(e.Evidence)
+	return t.covering(e.Statement)
 }
 
 func (t Tracer) inScope(e run.Earlier) bool {
@@ -75,12 +85,8 @@ func (t Tracer) updated(quotes []run.Evidence) []run.Evidence {
 
 func (t Tracer) fate(e run.Earlier, resolved []run.Opinion) (run.Trend, string) {
 	spans, whole := t.relocate(run.Anchors(e.Evidence))
-	for _, d := range t.Spec.Dismissals {
-		// An id comes from a quote, so another fault on the same line may have had it.
-		old := t.dismissed(d)
-		if old.whole && old.covers(run.Statement{Title: e.Title, Detail: e.Detail, Severity: e.Severity, Evidence: t.updated(e.Evidence)}) {
-			return "", "dismissed: " + d.Reason
-		}
+	if d, dismissed := t.dismissalOf(e); dismissed {
+		return "", "dismissed: " + d.Reason
 	}
 	for _, opinion := range resolved {
 		i := slices.IndexFunc(opinion.Evidence, func(quote run.Evidence) bool { return t.showsFix(quote, spans, whole) })

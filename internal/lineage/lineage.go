@@ -86,12 +86,17 @@ type match struct {
 // matches pairs cases with earlier findings, the likeliest pair first.
 func (t Tracer) matches(cases []Case) []match {
 	var matches []match
+	standIns := make([]Case, len(cases))
+	for i, c := range cases {
+		standIns[i] = t.standIn(c)
+	}
 	for _, earlier := range t.earlier() {
 		now, _ := t.relocate(run.Anchors(earlier.Evidence))
-		for i, c := range cases {
-			if t.gates(earlier) {
-				c = t.standIn(c)
-			}
+		candidates := cases
+		if t.gates(earlier) {
+			candidates = standIns
+		}
+		for i, c := range candidates {
 			if score := likeness(c, earlier.Statement, now); score > 0 {
 				matches = append(matches, match{t.identityOf(earlier), i, score})
 			}
@@ -104,10 +109,7 @@ func (t Tracer) matches(cases []Case) []match {
 // standIn is the part of a case that can take the place of a finding that the gate depends on.
 // That is its representative, if that will be voted on and counts for the gate too.
 func (t Tracer) standIn(c Case) Case {
-	dismissed := slices.ContainsFunc(t.Spec.Dismissals, func(d run.Dismissal) bool {
-		old := t.dismissed(d)
-		return old.whole && old.covers(c[0])
-	})
+	_, dismissed := t.covering(c[0])
 	if dismissed || run.Invented(c[0].Evidence) || c[0].Severity.Rank() < t.Spec.Policy.FailOn.Rank() {
 		return nil
 	}

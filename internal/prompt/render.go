@@ -100,7 +100,8 @@ func (t Templates) Render(kind run.Kind, data Data) (string, error) {
 	if !data.Resumed {
 		names = append(names, first)
 	}
-	if data.Resumed || data.Sequel == run.AfterInvalidAnswer || data.Sequel == run.AfterBlindAnswer {
+	aboutTheLastAnswer := []run.Sequel{run.AfterInvalidAnswer, run.AfterBlindAnswer, run.AfterMissingQuotes}
+	if data.Resumed || slices.Contains(aboutTheLastAnswer, data.Sequel) {
 		names = append(names, sequel)
 	}
 	var prompt strings.Builder
