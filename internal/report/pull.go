@@ -123,7 +123,8 @@ func PullReview(r *run.Record, failOn run.Severity, patches map[string]string) f
 	}
 	for _, e := range carried(r) {
 		line := fmt.Sprintf("**%s:** %s (%s)", capital(trendWord(e.Trend)), inline(e.Title), inline(e.Reason))
-		if body.add(line); e.Trend == run.TrendFixed {
+		body.add(line)
+		if e.Trend == run.TrendFixed || e.Trend == run.TrendChanged {
 			review.Comments = append(review.Comments, forge.Comment{Finding: e.ID, Body: unmentioned(line)})
 		}
 	}
