@@ -25,9 +25,9 @@ import (
 // standIn is an agent that takes a fixed time and next to no processor. It raises one finding, confirms all, and writes its stage's file.
 const standIn = `#!/bin/sh
 sleep "$STEP"
-ids=$(grep -o '"id": "[^"]*"' "$SYNOD_REQUEST" | sed 's/.*/{&, "verdict": "confirm", "status": "satisfied", "evidence": [{"path": "calc.go", "quote": "calc"}]}/' | tr '\n' ,)
+ids=$(grep -o '"id": "[^"]*"' "$SYNOD_REQUEST" | sed 's/.*/{&, "verdict": "confirm", "status": "satisfied", "evidence": [{"path": "calc.go", "quote": "package calc"}]}/' | tr '\n' ,)
 case $(grep -m1 '"kind"' "$SYNOD_REQUEST") in
-*initial*) said=${SAID-'"findings": [{"title": "-", "evidence": [{"path": "calc.go", "quote": "Mean"}]}]'} ;;
+*initial*) said=${SAID-'"findings": [{"title": "-", "evidence": [{"path": "calc.go", "quote": "func Mean"}]}]'} ;;
 *reverify*) said="\"votes\": [${ids%,}]" ;;
 *verify*) said="\"criteria\": [${ids%,}]" ;;
 *execute*) echo done > "$(sed -n 's/.*"stageId": "\(.*\)".*/\1/p' "$SYNOD_REQUEST")" ;;
