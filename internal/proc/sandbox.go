@@ -44,10 +44,7 @@ func FindSandbox(ctx context.Context, shell Environment) (run.Confinement, error
 	if runtime.GOOS == "darwin" {
 		return probe(ctx, Fence{Mechanism: run.Seatbelt, Program: seatbeltProgram})
 	}
-	found, errBubblewrap := run.Confinement{Mechanism: run.Unconfined}, errors.New("bwrap is not on the PATH")
-	if program, installed := shell.LookPath("bwrap"); installed {
-		found, errBubblewrap = probe(ctx, Fence{Mechanism: run.Bubblewrap, Program: program})
-	}
+	found, errBubblewrap := FindBubblewrap(ctx, shell)
 	switch {
 	case errBubblewrap == nil:
 		return found, nil
@@ -56,6 +53,15 @@ func FindSandbox(ctx context.Context, shell Environment) (run.Confinement, error
 	default:
 		return found, fmt.Errorf("%w, and the kernel has no Landlock of Linux 6.7 or later", errBubblewrap)
 	}
+}
+
+// FindBubblewrap returns bubblewrap if it works here, or else why it does not.
+func FindBubblewrap(ctx context.Context, shell Environment) (run.Confinement, error) {
+	program, installed := shell.LookPath("bwrap")
+	if !installed {
+		return run.Confinement{Mechanism: run.Unconfined}, errors.New("bwrap is not on the PATH")
+	}
+	return probe(ctx, Fence{Mechanism: run.Bubblewrap, Program: program})
 }
 
 func probe(ctx context.Context, f Fence) (run.Confinement, error) {

@@ -144,8 +144,8 @@ func examineSandbox(ctx context.Context, machine intake.Machine) Finding {
 	case run.Unconfined:
 		f.Detail = fmt.Sprintf("none, since %v: agents and checks run with your rights, and reviewers run no tests", missing)
 	case run.Landlock:
-		f.Detail = fmt.Sprintf("landlock, under which a reviewer's tests have no loopback, since %v",
-			proc.BubblewrapProblem(ctx, machine.Shell))
+		_, problem := proc.FindBubblewrap(ctx, machine.Shell)
+		f.Detail = fmt.Sprintf("landlock, under which a reviewer's tests have no loopback, since %v", problem)
 	default:
 		f.Health, f.Detail = Healthy, string(found.Mechanism)+" confines the agents, their commands and the checks"
 		return f
