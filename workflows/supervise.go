@@ -111,28 +111,6 @@ func (s supervision) putForward() {
 	s.Build.Repeated = false
 }
 
-// seekOpinion takes any failure for "continue". Only a call that a reboot has cut off is made again.
-func (s supervision) seekOpinion(ctx workflow.Context) error {
-	s.next = run.PhaseVerdict
-	s.together(ctx, s.in.Seats.In(run.Auditor), func(ctx workflow.Context, seat run.Seat) {
-		e := &errand{seat: seat, call: run.CallKey{Worker: seat.Name, Kind: run.KindOpinion}, matter: activities.Matter{Kind: run.KindOpinion}}
-		for range redoTries {
-			if s.excused(seat.Name) || !s.afford(ctx, seat.Name) {
-				return
-			}
-			if s.attempt(ctx, e); e.code != run.CodeLost {
-				break
-			}
-		}
-		if e.code == "" && e.reply.Advice == run.AdviseAudit {
-			s.putForward()
-		} else if e.code == "" && s.putQuestions(ctx, e) {
-			s.Supervision.Seen = nil
-		}
-	})
-	return nil
-}
-
 // audit costs nothing while a check fails, or a rejection stands.
 func (s supervision) audit(ctx workflow.Context) error {
 	if !s.needsVerifiers() {
