@@ -1,0 +1,62 @@
+package workflows
+
+import (
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/run"
+)
+
+func (s stage) execute(ctx workflow.Context) error {
+	if !s.setUp(ctx, s.executor().Name) {
+		s.next = s.Phase
+		return nil
+	}
+	e, answered := s.work(ctx, run.AfterFeedback)
+	switch {
+	case s.Build.Violation != nil:
+		s.sendBack("the executor changed what it had no right to")
+	case !answered:
+		s.fail("the executor gave no usable answer")
+	case s.commit(ctx, &e.call).Commit != "":
+		s.Build.Executions = append(s.Build.Executions, e.call)
+	case s.Build.Commit == "":
+		s.fail("the executor changed nothing")
+	default:
+		s.Build.Stuck = true // a waiver may have come meanwhile, so the commit gets its verdict all the same
+	}
+	return nil
+}
+
+// work is one attempt of the executor's. Each after the first continues its conversation, for the given reason.
+func (s stage) work(ctx workflow.Context, again run.Sequel) (e *errand, answered bool) {
+	e = &errand{seat: s.executor(), matter: activities.Matter{Kind: run.KindExecute}}
+	e.refit = func(ctx workflow.Context) {
+		site := s.site("setup", e.seat.Name)
+		site.Keep = true
+		_, _ = execute[run.Obstacle](ctx, activities.NameSetup, s.about(), site) // the agent can do without, and the checks cannot
+	}
+	if s.Build.Attempts++; s.Build.Attempts > 1 {
+		e.sequel = again
+	}
+	answered = s.alone(ctx, e)
+	if s.Build.Violation = nil; e.code == run.CodeViolation {
+		s.Build.Violation = &e.call
+	}
+	return e, answered
+}
+
+// commit takes in a call's work, or else the user's, if there was any.
+func (s stage) commit(ctx workflow.Context, call *run.CallKey) activities.Committed {
+	result, done := insist(ctx, s.builder, func() (activities.Committed, error) {
+		order := activities.CommitOrder{Site: s.site("commit", s.executor().Name), Approval: s.Approval, Call: call}
+		return execute[activities.Committed](ctx, activities.NameCommit, s.about(), order)
+	})
+	if !done || result.Commit == "" {
+		return result
+	}
+	s.Build.MoveTo(result.Commit)
+	s.Build.HandEdits = append(s.Build.HandEdits, result.HandEdits...)
+	s.branch(ctx, result.Commit)
+	return result
+}
