@@ -64,7 +64,7 @@ func (c *call) brief(ctx context.Context, form answer.Form, request provider.Req
 		problem, _ := os.ReadFile(c.before(store.ProblemFile)) // the request to repair stands without it
 		data.Problem = string(problem)
 	}
-	if err := errors.Join(c.addDocuments(&data), c.addChange(&data), c.addWork(ctx, &data)); err != nil {
+	if err := errors.Join(c.addDocuments(&data), c.addChange(&data), c.addWork(ctx, &data), c.addAnalysis(&data)); err != nil {
 		return nil, err
 	}
 	if err := c.addBaseFiles(ctx, &data); err != nil {
@@ -98,6 +98,23 @@ func (c *call) results() []run.Result {
 		}
 	}
 	return results
+}
+
+// addAnalysis gives an executor what its own run has settled before the plan was drafted.
+func (c *call) addAnalysis(data *prompt.Data) error {
+	if c.Key.Kind != run.KindExecute || c.spec.Type.Name != run.TypeShip {
+		return nil
+	}
+	own, err := c.folder.Recent()
+	if err != nil {
+		return err
+	}
+	result := own.Result()
+	if len(result.Findings)+len(result.Sections) > 0 {
+		result.Summary = own.Plan.Summary
+		data.Results = append(slices.Clone(data.Results), result)
+	}
+	return nil
 }
 
 func (c *call) addDuties(data *prompt.Data) {

@@ -90,6 +90,10 @@ func (c *call) completeQuotes(parsed run.Answer, docket run.Docket) (run.Answer,
 		least = run.Low
 	}
 	unquoted := answer.Unquoted(c.Key.Kind, parsed, docket.Findings, least)
+	adapter := c.spec.Providers[c.seat.Provider].Adapter
+	if adapter != provider.Command && !c.native() { // the command protocol lets a verdict come bare
+		unquoted = append(unquoted, answer.BareVerdicts(parsed)...)
+	}
 	if len(unquoted) == 0 {
 		return parsed, false, nil
 	}
@@ -165,6 +169,11 @@ func (c *call) review(parsed run.Answer) run.Review {
 		case a.Status == run.RuleSatisfied && !run.Invented(a.Evidence),
 			a.Status == run.RuleNotApplicable && strings.HasPrefix(a.ID, run.RulePrefix) && strings.TrimSpace(a.Reason) != "":
 			review.Satisfied = append(review.Satisfied, a.ID)
+		case a.Status == run.RuleUnverified:
+			review.Uncheckable = append(review.Uncheckable, a.ID)
+		}
+		if a.Status == run.RuleSatisfied && len(a.Evidence) == 0 {
+			review.Unquoted = append(review.Unquoted, a.ID)
 		}
 	}
 	for _, finding := range parsed.Findings {

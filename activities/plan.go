@@ -17,10 +17,33 @@ type Proposal struct {
 	Draft run.Ref `json:"draft"`
 }
 
-// Propose writes the file that the user may edit. What it held before, edits included, is kept among the drafts.
-func (a *Activities) Propose(_ context.Context, in Proposal) error {
+// Proposed is what an unattended run must know of a draft before it approves it.
+type Proposed struct {
+	// Undertaken are the checks that the recommended option sets out to make pass.
+	Undertaken []string `json:"undertaken,omitempty"`
+}
+
+// Propose writes the file that the user may edit.
+func (a *Activities) Propose(_ context.Context, in Proposal) (Proposed, error) {
 	folder := a.Home.Run(in.Run)
-	draft, err := folder.Get(in.Draft)
+	spec, err := folder.Spec()
+	if err != nil {
+		return Proposed{}, err
+	}
+	draft, err := store.GetJSON[run.Plan](folder, in.Draft)
+	if err != nil {
+		return Proposed{}, err
+	}
+	option, err := plan.Choose(draft, "")
+	if err != nil {
+		return Proposed{}, err
+	}
+	return Proposed{Undertaken: plan.Undertaken(spec.Works.Checks, option, spec.Brief)}, writePlanFile(folder, in.Draft)
+}
+
+// writePlanFile keeps what the file held before, edits included, among the drafts.
+func writePlanFile(folder store.Folder, ref run.Ref) error {
+	draft, err := folder.Get(ref)
 	if err != nil {
 		return err
 	}

@@ -95,7 +95,7 @@ func (a *Activities) Register(r Registry) {
 	register(r, NameCommit, hosted(a, a.Commit))
 	register(r, NameMerge, hosted(a, a.Merge))
 	register(r, NameBranch, hosted(a, void(a.Branch)))
-	register(r, NamePropose, attended(a, void(a.Propose)))
+	register(r, NamePropose, attended(a, a.Propose))
 	register(r, NameBind, attended(a, a.Bind))
 	register(r, NameProbe, attended(a, a.Probe))
 	register(r, NameDescribe, attended(a, void(a.Describe)))

@@ -55,7 +55,5 @@ const blindVerifiers = "no verifier had a tool that worked"
 
 // undecidable reports whether nothing stands against the commit, but only blind verifiers have judged it.
 func (b builder) undecidable() bool {
-	standing := b.standing()
-	objections := len(standing.Failing) + len(standing.Failed) + len(standing.Rejected) + standing.Serious
-	return objections == 0 && b.Build.ReviewedBlind()
+	return !b.standing().Blocked() && b.Build.ReviewedBlind()
 }

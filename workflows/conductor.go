@@ -203,6 +203,7 @@ func (c *conductor) close(ctx workflow.Context) (run.Status, error) {
 		end.outcome = run.Done
 	}
 	c.Phase = run.PhaseClosed
+	c.judge()
 	await(ctx, func() bool { return c.chores == 0 })
 	if !c.isRoot() {
 		return c.closePart(ctx, end)

@@ -36,7 +36,7 @@ func stub[Argument, Result any](b *bench, name string, do func(Argument) Result)
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		return do(argument), nil
-	}, activity.RegisterOptions{Name: name})
+	}, activity.RegisterOptions{Name: name, DisableAlreadyRegisteredCheck: true})
 }
 
 func newBench() *bench {

@@ -13,6 +13,7 @@ import (
 // Handoff turns verified stages into a pull request. Nothing leaves the machine before the user approves.
 func Handoff(ctx workflow.Context, in Input) (Status, error) {
 	h := handoff{builder{newConductor(in)}}
+	h.recallFinal()
 	return h.conduct(ctx, run.WorkflowHandoff, []phase{
 		{run.PhaseIntake, h.intake},
 		{run.PhaseAssembly, h.collect},
@@ -34,12 +35,13 @@ func (h handoff) collect(ctx workflow.Context) error {
 		return err
 	}
 	h.Build.Base, h.Result, h.Parcel.Conflicts = collected.Base, collected.Commit, collected.Conflicts
-	if h.Gate = run.GatePassed; collected.Verified || !h.isRoot() { // a ship has just verified it
+	if collected.Verified || !h.isRoot() { // a ship has just verified it
+		h.Final = run.Judgement{Commit: h.Build.Commit, Gate: run.GatePassed}
 		return nil
 	}
-	start := run.NewProgress(run.Foundation{Approval: h.Approval, Stages: h.Stages, Base: collected.Base, Commit: collected.Commit})
-	status, err := h.delegate(ctx, run.WorkflowVerify, run.PartVerify, start)
-	if h.Gate = status.Gate; h.Gate != run.GatePassed {
+	from := run.Foundation{Approval: h.Approval, Stages: h.Stages, Base: collected.Base, Commit: collected.Commit}
+	passed, err := h.verifyResult(ctx, from)
+	if !passed {
 		h.next = run.PhaseClosed
 	}
 	return err

@@ -5,6 +5,7 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/run"
 )
@@ -32,7 +33,7 @@ func (i implementation) buildStages(ctx workflow.Context) error {
 			return nil
 		}
 		node := plan.Ready(i.Stages, i.in.Run)
-		node.State, node.Undecided = run.StageRunning, false
+		node.State, node.Undecided, node.Reason = run.StageRunning, false, ""
 		running++
 		i.changed()
 		workflow.Go(ctx, func(ctx workflow.Context) {
@@ -53,7 +54,7 @@ func (i implementation) buildStage(ctx workflow.Context, node *run.Node) {
 	if err != nil && i.halted == nil {
 		i.Remarks = append(i.Remarks, fmt.Sprintf("Stage %s ended early: %s.", node.ID, cause(err)))
 	}
-	node.Undecided = status.Gate == run.GateUndecided
+	node.Undecided, node.Reason = status.Gate == run.GateUndecided, status.Reason
 	if node.State, node.Base, node.Commit = run.StageVerified, status.Base, status.Commit; status.Gate != run.GatePassed {
 		node.State = run.StageFailed
 		plan.Block(i.Stages, i.in.Run, node.ID)
@@ -62,7 +63,7 @@ func (i implementation) buildStage(ctx workflow.Context, node *run.Node) {
 
 // assemble also takes the stages that earlier runs have verified.
 func (i implementation) assemble(ctx workflow.Context) error {
-	i.Gate, i.Build.Base = stagesGate(i.Stages, i.in.Run), i.Approval.Base
+	i.Build.Base = i.Approval.Base
 	tips := plan.Tips(i.Stages, plan.In(i.Stages, run.StageVerified))
 	if len(tips) == 0 {
 		return nil
@@ -70,29 +71,23 @@ func (i implementation) assemble(ctx workflow.Context) error {
 	if result, merged := i.merge(ctx, tips); merged && i.branch(ctx, result) {
 		i.Result = result
 	}
+	i.learnObjections(ctx)
 	return nil
 }
 
-// stagesGate judges the stages that one run has taken. A blocked stage shares the fate of those that it needs.
-func stagesGate(stages []run.Node, runID string) run.Gate {
-	undecided, blocked := false, false
-	for _, node := range stages {
-		switch {
-		case node.Run != runID, node.State == run.StageVerified:
-		case node.State == run.StageBlocked:
-			blocked = true
-		case node.State == run.StageFailed && node.Undecided:
-			undecided = true
-		default:
-			return run.GateFailed
-		}
+// learnObjections keeps verified stages from passing as a whole whose final verification has rejected the same files.
+func (i implementation) learnObjections(ctx workflow.Context) {
+	if i.Result == "" || !i.isRoot() { // a ship verifies its result next
+		return
 	}
-	switch {
-	case undecided:
-		return run.GateUndecided
-	case blocked:
-		return run.GateFailed
-	default:
-		return run.GatePassed
+	if workflow.GetVersion(ctx, "rejected-result", workflow.DefaultVersion, 1) != 1 {
+		return
 	}
+	order := activities.SurveyOrder{
+		Run: i.in.Run, Purpose: run.OfResult, Base: i.Build.Base, Commit: i.Result, Approval: i.Approval,
+	}
+	survey, _ := insist(ctx, i.builder, func() (activities.Survey, error) {
+		return execute[activities.Survey](ctx, activities.NameSurvey, "the result", order)
+	})
+	i.Build.Objections = survey.Objections
 }

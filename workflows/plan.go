@@ -2,13 +2,16 @@ package workflows
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/consensus"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
 )
 
 // Plan has the workers study the ground, the lead draft stages, the others attack them, and the user approve.
@@ -46,6 +49,7 @@ func (p planning) draft(ctx workflow.Context) error {
 	}
 	if e.reply.Problems == 0 {
 		p.Planning.Draft, p.Planning.Invalid, p.Planning.Attacks = e.reply.Draft, run.Ref{}, nil
+		p.Planning.Serious = 0
 		return nil
 	}
 	p.Planning.Invalid, p.next = e.reply.Draft, run.PhaseDrafting
@@ -73,6 +77,7 @@ func (p planning) attack(ctx workflow.Context) error {
 		if e := (&errand{seat: seat, matter: activities.Matter{Kind: run.KindAttack}}); p.consult(ctx, e) {
 			p.Planning.Attacks = append(p.Planning.Attacks, e.call)
 			objections += len(consensus.Groupable(e.reply.Claims))
+			p.Planning.Serious += countSerious(e.reply.Claims)
 		}
 	})
 	if p.Planning.Round++; objections > 0 && p.Planning.Round < p.in.Policy.Rounds {
@@ -84,16 +89,53 @@ func (p planning) attack(ctx workflow.Context) error {
 
 func (p planning) propose(ctx workflow.Context) error {
 	p.next = run.PhaseApproval
-	_, err := persist(ctx, p.conductor, "", func() (struct{}, error) {
-		return execute[struct{}](ctx, activities.NamePropose, "write plan.json", activities.Proposal{Run: p.in.Run, Draft: p.Planning.Draft})
+	proposal := activities.Proposal{Run: p.in.Run, Draft: p.Planning.Draft}
+	proposed, err := persist(ctx, p.conductor, "", func() (activities.Proposed, error) {
+		return execute[activities.Proposed](ctx, activities.NamePropose, "write plan.json", proposal)
 	})
+	p.Planning.Undertaken = proposed.Undertaken
 	return err
+}
+
+func countSerious(claims []run.Claim) int {
+	serious := 0
+	for _, claim := range claims {
+		if claim.Severity.Rank() >= run.High.Rank() {
+			serious++
+		}
+	}
+	return serious
+}
+
+// concern says why an unattended run must not approve its own plan, if there is a reason.
+func (p planning) concern(ctx workflow.Context) string {
+	var concerns []string
+	if p.Planning.Serious > 0 {
+		concerns = append(concerns, "it has "+text.Count(p.Planning.Serious, "serious objection"))
+	}
+	red := slices.DeleteFunc(builder{p.conductor}.standing().Failing, func(id string) bool {
+		return slices.Contains(p.Planning.Undertaken, id)
+	})
+	if len(red) > 0 {
+		concerns = append(concerns, fmt.Sprintf(
+			"the starting commit already fails a check that no stage sets out to make pass (%s)", text.Capped(red, maxNamedIDs)))
+	}
+	if len(concerns) == 0 || workflow.GetVersion(ctx, "unattended-stops", workflow.DefaultVersion, 1) != 1 {
+		return ""
+	}
+	return strings.Join(concerns, ", and ")
 }
 
 func (p planning) seekApproval(ctx workflow.Context) error {
 	decision := run.Decision{Approved: true}
-	if !p.in.Policy.Unattended {
-		if p.waitFor(ctx, run.Wait{For: run.ForApproval}); p.Decision == nil {
+	wait := run.Wait{For: run.ForApproval}
+	if p.in.Policy.Unattended {
+		wait.Detail = p.concern(ctx)
+	}
+	inAdvance := p.in.Policy.Unattended && wait.Detail == ""
+	if !inAdvance {
+		p.waitFor(ctx, wait)
+		if p.Decision == nil {
 			return nil
 		}
 		decision = *p.Decision
@@ -110,7 +152,7 @@ func (p planning) seekApproval(ctx workflow.Context) error {
 		p.Planning.Round, p.Planning.Repairs, p.next = 0, 0, run.PhaseDrafting
 	case err == nil:
 		p.Approval, p.Stages = approval, approval.Graph
-	case p.in.Policy.Unattended:
+	case inAdvance:
 		return err
 	default:
 		notice, p.next = refused(ctx, run.SignalApprove, cause(err)), run.PhaseApproval

@@ -63,10 +63,11 @@ func (c *conductor) announce(ctx workflow.Context) {
 
 func (c *conductor) status() run.Status {
 	status := run.Status{
-		Phase: c.Phase, Revision: c.Revision, Gate: gate.Of(c.Progress, c.in.Policy),
+		Phase: c.Phase, Revision: c.Revision, Reason: c.Build.Reason,
 		Questions: run.OpenQuestions(c.Questions), Refusals: c.Refusals, Counts: run.Counts{Calls: len(c.Attempts) + c.Archived + c.childCalls},
 		Failure: c.Failure, Approval: c.Approval, Stages: c.Stages, Base: c.Build.Base, Commit: cmp.Or(c.Result, c.Build.Commit),
 	}
+	status.Gate, status.Obligations = gate.Of(c.Progress, c.in.Policy)
 	status.State, status.WaitingFor = c.State()
 	for _, k := range c.Cases {
 		status.Counts.Add(consensus.Status(k))

@@ -11,6 +11,7 @@ import (
 // Ship takes a brief to a verified branch, and stops once for approval.
 func Ship(ctx workflow.Context, in Input) (Status, error) {
 	s := shipment{newConductor(in)}
+	s.recallFinal()
 	return s.conduct(ctx, run.WorkflowShip, []phase{
 		{run.PhaseIntake, s.intake},
 		{run.PhasePlanning, s.plan},
@@ -36,19 +37,19 @@ func (s shipment) plan(ctx workflow.Context) error {
 
 func (s shipment) implement(ctx workflow.Context) error {
 	status, err := s.delegate(ctx, run.WorkflowImplement, run.PartImplement, run.NewProgress(run.Foundation{Approval: s.Approval, Stages: s.Stages}))
-	if s.Result, s.Gate = status.Commit, status.Gate; status.Stages != nil {
+	s.Result = status.Commit
+	if status.Stages != nil {
 		s.Stages = status.Stages
 	}
-	if s.Gate != run.GatePassed {
+	if status.Gate != run.GatePassed {
 		s.next = run.PhaseClosed
 	}
 	return err
 }
 
 func (s shipment) verify(ctx workflow.Context) error {
-	start := run.NewProgress(run.Foundation{Approval: s.Approval, Base: s.Approval.Base, Commit: s.Result})
-	status, err := s.delegate(ctx, run.WorkflowVerify, run.PartVerify, start)
-	if s.Gate = status.Gate; s.Gate != run.GatePassed || !s.in.Policy.Handoff {
+	passed, err := s.verifyResult(ctx, run.Foundation{Approval: s.Approval, Base: s.Approval.Base, Commit: s.Result})
+	if !passed || !s.in.Policy.Handoff {
 		s.next = run.PhaseClosed
 	}
 	return err

@@ -49,15 +49,17 @@ func (s stage) verify(ctx workflow.Context) error {
 	return nil
 }
 
-func (s stage) decide(workflow.Context) error {
+func (s stage) decide(ctx workflow.Context) error {
 	standing := s.standing()
 	switch {
 	case len(s.Build.Reviews) == 0 && s.needsVerifiers():
 		s.fail("no verifier gave a usable answer")
 	case s.undecidable(): // another attempt of the executor's would not help
-		s.Gate, s.Build.Reason = run.GateUndecided, blindVerifiers
+		s.Build.Reason = blindVerifiers
 	case standing.Verified():
-		s.Gate, s.Build.Reason = run.GatePassed, ""
+		s.Build.Reason = ""
+	case standing.Proved && needsUser(standing):
+		s.referToUser(ctx, standing.Uncheckable)
 	case s.Build.Stuck:
 		s.fail(standing.Shortfall() + "; the last attempt changed nothing")
 	case standing.Unopposed(): // there is no check, which the executor cannot change
@@ -69,13 +71,15 @@ func (s stage) decide(workflow.Context) error {
 }
 
 func (s stage) sendBack(reason string) {
-	if s.fail(reason); s.Build.Attempts < s.in.Policy.Tries {
-		s.Gate, s.next = "", run.PhaseExecution
+	if s.Build.Attempts >= s.in.Policy.Tries {
+		s.fail(reason)
+		return
 	}
+	s.Build.Reason, s.next = reason, run.PhaseExecution
 }
 
 func (s stage) fail(reason string) {
-	s.Gate, s.Build.Reason, s.next = run.GateFailed, reason, run.PhaseClosed
+	s.Build.GaveUp, s.Build.Reason, s.next = true, reason, run.PhaseClosed
 }
 
 // unlessHeld gives the user the executor's workshop instead of running a phase, if they have asked for it.

@@ -169,11 +169,13 @@ func (s supervision) conclude(ctx workflow.Context) error {
 	case !s.Supervision.Claimed:
 		s.carryOn(cmp.Or(s.Build.Reason, "the executor has not said that it is done"))
 	case audited && len(standing.Failing) == 0 && len(s.Build.Reviews) == 0:
-		s.Gate, s.next = run.GateUndecided, run.PhaseClosed
+		s.next = run.PhaseClosed
 	case s.Build.ReviewedBlind(): // it can close no finding, so further turns would lead nowhere
 		s.leaveUndecided("the auditor had no tool that worked")
 	case !audited && s.AnsweredBlind(s.Supervision.Last):
 		s.leaveUndecided("the executor had no tool that worked, and no auditor has checked its claim")
+	case needsUser(standing) && len(s.Messages) == 0:
+		s.referToUser(ctx, standing.Uncheckable)
 	case !standing.Unopposed():
 		s.Build.Reason = standing.Shortfall()
 		s.carryOn(s.Build.Reason)
@@ -212,11 +214,11 @@ func (s supervision) seekApproval(ctx workflow.Context) error {
 }
 
 func (s supervision) pass(grounds run.Grounds) {
-	s.Gate, s.Supervision.Grounds, s.Build.Reason, s.next = run.GatePassed, grounds, "", run.PhaseClosed
+	s.Supervision.Grounds, s.Build.Reason, s.next = grounds, "", run.PhaseClosed
 }
 
 func (s supervision) leaveUndecided(reason string) {
-	s.Gate, s.Build.Reason, s.next = run.GateUndecided, reason, run.PhaseClosed
+	s.Build.Reason, s.next = reason, run.PhaseClosed
 }
 
 // position is a digest of the tree and of all that stands against it.

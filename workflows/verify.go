@@ -24,11 +24,11 @@ func (b builder) pronounce(ctx workflow.Context) error {
 	if b.halted != nil {
 		return nil
 	}
+	b.judge()
+	b.Build.Verdict, b.Build.Reason = b.standing().Verdict(b.Gate)
 	if b.undecidable() {
-		b.Build.Verdict, b.Gate, b.Build.Reason = run.Conditional, run.GateUndecided, blindVerifiers
-		return nil
+		b.Build.Reason = blindVerifiers
 	}
-	b.Build.Verdict, b.Gate, b.Build.Reason = b.standing().Verdict(len(b.Build.Reviews) > 0)
 	return nil
 }
 
@@ -39,13 +39,6 @@ func Check(ctx workflow.Context, in Input) (Status, error) {
 	return b.conduct(ctx, run.WorkflowCheck, []phase{
 		{run.PhaseIntake, b.intake},
 		{run.PhaseBaseline, b.check},
-		{run.PhaseVerdict, b.passBaseline},
+		{run.PhaseVerdict, func(workflow.Context) error { return nil }}, // an open run may stand here
 	})
-}
-
-func (b builder) passBaseline(workflow.Context) error {
-	if b.Gate = run.GatePassed; b.Build.Reason != "" || len(b.standing().Failing) > 0 {
-		b.Gate = run.GateFailed
-	}
-	return nil
 }

@@ -15,7 +15,7 @@ import (
 func newFixCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fix RUN [FINDING]...",
-		Short: "Mend a run's findings: the named ones, or else the confirmed ones",
+		Short: "Fix a run's findings: the named ones, or else the confirmed ones or a build's open ones",
 		Args:  cobra.MinimumNArgs(1),
 	}
 	o := a.startFlags(cmd)
@@ -51,13 +51,23 @@ func findingsToFix(r *run.Record, ids []string) ([]run.Statement, error) {
 		}
 		findings = append(findings, matching[0])
 	}
+	if len(ids) > 0 {
+		return findings, nil
+	}
+	if r.Commit != "" { // the findings of its planning are about the code before its work
+		findings = r.VerifierFindings()
+		if len(findings) == 0 {
+			return nil, fault.Usage("the verifiers of run %s have no open finding", r.ID).Next("see `synod report %s`", r.ID)
+		}
+		return findings, nil
+	}
 	for _, f := range r.Findings {
-		if len(ids) == 0 && f.Status == run.Confirmed {
+		if f.Status == run.Confirmed {
 			findings = append(findings, f.Statement)
 		}
 	}
 	if len(findings) == 0 {
-		return nil, fault.Usage("run %s has no confirmed finding", r.ID).Next("name the findings to mend by their ids")
+		return nil, fault.Usage("run %s has no confirmed finding", r.ID).Next("name the findings to fix by their ids")
 	}
 	return findings, nil
 }

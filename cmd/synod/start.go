@@ -118,7 +118,7 @@ func (o *startOptions) checkFlag() {
 
 func (o *startOptions) planFlags() {
 	o.cmd.Flags().StringVar(&o.planFile, "plan", "", "start from your own plan in `FILE`, JSON or TOML")
-	o.cmd.Flags().BoolVar(&o.request.Unattended, "unattended", false, "approve the recommended plan in advance, and ask nothing; needs a sandbox")
+	o.cmd.Flags().BoolVar(&o.request.Unattended, "unattended", false, "approve a plan in advance unless something serious speaks against it, and ask nothing; needs a sandbox")
 }
 
 // start runs a task type and follows it. brief is the command's optional argument.

@@ -116,6 +116,9 @@ func (a *app) attend(ctx context.Context, r *client.Run, current *run.Record) (c
 		return true, r.Resume(ctx, run.Resume{})
 	}
 	q := awaited[0]
+	if len(q.Criteria) > 0 { // the notes have the verifiers' reasons
+		a.describeWait(current)
+	}
 	a.Say("\n%s", questionText(q))
 	reply, ok := a.Ask(asking, "Your answer (Ctrl-D leaves the run waiting): ")
 	if !ok || reply == "" {

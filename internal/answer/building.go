@@ -11,9 +11,12 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
+const executorsSummary = "For the user: what you did, what you left undone and why, and anything that they must be warned of."
+
 // building gives the fields of the answers that plan, build and verify.
 func building(kind run.Kind) []shape {
 	var fields []shape
+	summary := "What you did and what you conclude."
 	switch kind {
 	case run.KindPlan:
 		fields = []shape{
@@ -33,6 +36,7 @@ func building(kind run.Kind) []shape {
 	case run.KindAttack:
 		fields = []shape{findings(nil)}
 	case run.KindExecute:
+		summary = executorsSummary
 		fields = []shape{
 			list("outOfPlan", "Each file that you changed outside the stage's paths.", object(must(str("path", "")), str("reason", "Why it had to change."))),
 			loosely(texts("carry", "What the stages that build on this one need to know.")),
@@ -42,7 +46,7 @@ func building(kind run.Kind) []shape {
 	default:
 		fields = []shape{assessments("criteria", "One entry for each criterion."), findings(nil)}
 	}
-	return append(fields, must(str("summary", "What you did and what you conclude.")))
+	return append(fields, must(str("summary", summary)))
 }
 
 func (r *reader) readBuilding(kind run.Kind, top members, answer *run.Answer) {
@@ -87,7 +91,8 @@ func supervised(kind run.Kind) []shape {
 		)),
 		loosely(texts("carry", "What a later turn must not forget.")),
 		str("commitMessage", "A message for all the work so far, or empty to keep the last."),
-		questions(), summary, {name: "done", kind: typeBoolean, about: "True only if you believe that every criterion is met."},
+		questions(), must(str("summary", executorsSummary)),
+		{name: "done", kind: typeBoolean, about: "True only if you believe that every criterion is met."},
 	}
 }
 

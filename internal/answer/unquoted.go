@@ -43,6 +43,17 @@ func Unquoted(kind run.Kind, a run.Answer, asked []run.Item, least run.Severity)
 	return lines[:min(len(lines), maxUnquoted)]
 }
 
+// BareVerdicts describes, for the agent, the criteria that it called satisfied with no quote at all.
+func BareVerdicts(a run.Answer) []string {
+	var lines []string
+	for _, verdict := range a.Criteria {
+		if verdict.Status == run.RuleSatisfied && len(verdict.Evidence) == 0 {
+			lines = append(lines, fmt.Sprintf("The verdict that %s is %s %s", verdict.ID, verdict.Status, lack(nil)))
+		}
+	}
+	return lines[:min(len(lines), maxUnquoted)]
+}
+
 func quoted(evidence []run.Evidence) bool { return len(run.Checked(evidence)) > 0 }
 
 func lack(evidence []run.Evidence) string {

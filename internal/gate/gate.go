@@ -5,113 +5,55 @@ package gate
 import (
 	"fmt"
 
-	"github.com/synod/synod/internal/consensus"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
 
-// Of is the gate of a run. One that is open, or has no gate, has none.
-func Of(p *run.Progress, policy run.Policy) run.Gate {
-	if p.Outcome.Settled() && p.Gate != "" {
-		return p.Gate // a build's workflow has decided
+// Obligations lists what one of a run's workflows must show, and how far it has. One that has no gate has none.
+func Obligations(workflow string, in run.Input, p *run.Progress) []run.Obligation {
+	switch workflow {
+	case run.WorkflowDeliberate:
+		return ofAnalysis(p, in.Policy)
+	case run.WorkflowCheck:
+		return ofBaseline(p)
+	case run.WorkflowStage:
+		return ofStage(p)
+	case run.WorkflowVerify:
+		return ofCommit(p)
+	case run.WorkflowSupervise:
+		return ofSupervision(p, in.Seats)
+	case run.WorkflowImplement:
+		return ofImplementation(p, in.Run)
+	case run.WorkflowShip:
+		return ofShip(p, in.Run)
+	case run.WorkflowHandoff:
+		return ofFinal(p)
+	default:
+		return nil
 	}
+}
+
+// Worst is the gate that these obligations give.
+func Worst(obligations []run.Obligation) run.Gate {
 	var gate run.Gate
-	for _, o := range Obligations(p, policy) {
+	for _, o := range obligations {
 		gate = worse(gate, o.Status)
 	}
 	return gate
 }
 
-// Obligations lists what an analysis with a threshold must show, and how far it has.
-func Obligations(p *run.Progress, policy run.Policy) []run.Obligation {
-	if !p.Outcome.Settled() || p.Gate != "" || policy.FailOn == "" {
-		return nil
+// Of is the gate of a run as it stands, with its reasons. Only a run that went through all its phases has one.
+// An analysis is judged anew each time, since further votes and dismissals can follow its end.
+func Of(p *run.Progress, policy run.Policy) (run.Gate, []run.Obligation) {
+	switch {
+	case !p.Outcome.Settled():
+		return "", nil
+	case p.Gate != "":
+		return p.Gate, p.Obligations
+	default:
+		obligations := ofAnalysis(p, policy)
+		return Worst(obligations), obligations
 	}
-	var serious []run.Case
-	for _, c := range p.Cases {
-		if c.Dismissal == 0 && consensus.Severity(c).Rank() >= policy.FailOn.Rank() {
-			serious = append(serious, c)
-		}
-	}
-	return []run.Obligation{
-		changeSeen(p),
-		seatsAnswered(p),
-		quotesFound(serious, policy),
-		findingsSettled(serious, policy),
-		noneConfirmed(serious, policy),
-		resultDelivered(p),
-	}
-}
-
-func changeSeen(p *run.Progress) run.Obligation {
-	o := obligation(run.ChangeSeen, "Every changed file was given to a seat, or read by one.")
-	for _, file := range p.Unseen.First {
-		o.lacks("No seat has seen %s: %s.", text.Line(file.Path), file.Reason)
-	}
-	if more := p.Unseen.Count - len(p.Unseen.First); more > 0 {
-		o.lacks("No seat has seen %s.", text.Count(more, "more file"))
-	}
-	return o.Obligation
-}
-
-func seatsAnswered(p *run.Progress) run.Obligation {
-	o := obligation(run.SeatsAnswered, "Every seat gave a whole answer, and had a tool that worked if it tried one.")
-	for _, gap := range p.Gaps {
-		work := run.CallKey{Kind: gap.Call.Kind, Round: gap.Call.Round}.Label()
-		switch {
-		case !gap.Call.Kind.Judges():
-		case gap.Blind:
-			o.lacks("None of the tools of %s worked (%s).", gap.Call.Worker, work)
-		default:
-			o.lacks("%s gave no usable answer (%s).", gap.Call.Worker, work)
-		}
-	}
-	return o.Obligation
-}
-
-func quotesFound(serious []run.Case, policy run.Policy) run.Obligation {
-	o := obligation(run.QuotesFound, "No finding "+atThreshold(policy)+" was set aside for its quotes.")
-	if ids := withStatus(serious, run.Ungrounded); len(ids) > 0 {
-		o.lacks("No quote of %s was found, so nobody could check it. Read it, and fix or dismiss it.", findings(ids))
-	}
-	return o.Obligation
-}
-
-func findingsSettled(serious []run.Case, policy run.Policy) run.Obligation {
-	o := obligation(run.FindingsSettled, "Every finding "+atThreshold(policy)+" was settled, the last review's open ones too.")
-	if ids := withStatus(serious, run.Unverified); len(ids) > 0 {
-		o.lacks("Too few seats voted on %s with a quote that was found.", findings(ids))
-	}
-	var disputed []string
-	for _, c := range serious {
-		if c.WasConfirmed && consensus.Status(c) == run.Contested {
-			disputed = append(disputed, c.ID)
-		}
-	}
-	if len(disputed) > 0 {
-		o.lacks("An earlier review confirmed %s, and the seats now disagree.", findings(disputed))
-	}
-	return o.Obligation
-}
-
-func noneConfirmed(serious []run.Case, policy run.Policy) run.Obligation {
-	o := obligation(run.NoneConfirmed, "No finding "+atThreshold(policy)+" is confirmed.")
-	if ids := withStatus(serious, run.Confirmed); len(ids) > 0 {
-		o.fails("The seats confirmed %s.", findings(ids))
-	}
-	if ids := withStatus(serious, run.Contested); len(ids) > 0 && policy.Strict {
-		o.fails("The seats disagree on %s, which counts under --strict.", findings(ids))
-	}
-	return o.Obligation
-}
-
-func resultDelivered(p *run.Progress) run.Obligation {
-	o := obligation(run.ResultDelivered, "The run did all that it was asked to.")
-	unexplained := p.Outcome == run.Incomplete && p.Complete()
-	if p.Partial || unexplained {
-		o.lacks("A step of the run is missing; its notes say which.")
-	}
-	return o.Obligation
 }
 
 // draft is an obligation that passes until something is found against it.
@@ -123,6 +65,9 @@ func obligation(id run.ObligationID, text string) draft {
 
 func (d *draft) lacks(format string, args ...any) { d.note(run.GateUndecided, format, args...) }
 func (d *draft) fails(format string, args ...any) { d.note(run.GateFailed, format, args...) }
+
+// remarks qualifies a pass.
+func (d *draft) remarks(format string, args ...any) { d.note(run.GatePassed, format, args...) }
 
 func (d *draft) note(status run.Gate, format string, args ...any) {
 	d.Status = worse(d.Status, status)
@@ -138,22 +83,11 @@ func worse(a, b run.Gate) run.Gate {
 	return ""
 }
 
-func withStatus(cases []run.Case, status run.FindingStatus) []string {
-	var ids []string
-	for _, c := range cases {
-		if consensus.Status(c) == status {
-			ids = append(ids, c.ID)
-		}
-	}
-	return ids
-}
-
-func atThreshold(policy run.Policy) string { return "at or above " + string(policy.FailOn) }
-
-func findings(ids []string) string {
-	const named = 10
+// named puts a noun before a list of ids.
+func named(one, many string, ids []string) string {
+	const most = 10
 	if len(ids) == 1 {
-		return "finding " + ids[0]
+		return one + " " + ids[0]
 	}
-	return "findings " + text.Capped(ids, named)
+	return many + " " + text.Capped(ids, most)
 }

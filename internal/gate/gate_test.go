@@ -45,11 +45,14 @@ func TestEachObligationHoldsTheGate(t *testing.T) {
 		"it was not posted":   {run.Progress{Partial: true}, false, run.GateUndecided, run.ResultDelivered},
 	} {
 		policy := run.Policy{FailOn: run.High, Strict: test.strict}
-		require.Empty(t, Of(&test.progress, policy), "%s, while it is open", name)
+		gate, _ := Of(&test.progress, policy)
+		require.Empty(t, gate, "%s, while it is open", name)
 		test.progress.Outcome = run.Done
-		require.Empty(t, Of(&test.progress, run.Policy{}), "%s, with no threshold", name)
-		require.Equal(t, test.want, Of(&test.progress, policy), name)
-		for _, o := range Obligations(&test.progress, policy) {
+		gate, _ = Of(&test.progress, run.Policy{})
+		require.Empty(t, gate, "%s, with no threshold", name)
+		gate, obligations := Of(&test.progress, policy)
+		require.Equal(t, test.want, gate, name)
+		for _, o := range obligations {
 			require.Equal(t, o.ID == test.unmet, o.Status != run.GatePassed, "%s: %s", name, o.ID)
 			require.Equal(t, o.ID == test.unmet, len(o.Reasons) > 0, "%s: %s", name, o.ID)
 		}

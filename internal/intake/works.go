@@ -3,7 +3,6 @@ package intake
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -74,6 +73,9 @@ func (d *draft) takeWorks(ctx context.Context) error {
 		return err
 	}
 	if err := d.takeTerms(ctx); err != nil {
+		return err
+	}
+	if err := d.takeChecksOfBuild(); err != nil {
 		return err
 	}
 	if err := d.requireCheck(); err != nil {
@@ -179,38 +181,5 @@ func (d *draft) takeStart(ctx context.Context) error {
 		return fault.Usage("%s: %w", d.Plan.Name, err).Next("correct the plan; docs/building.md has its format")
 	}
 	start.Draft, err = store.PutByContent(d.folder, store.PlansDir, own)
-	return err
-}
-
-// takeFindings makes a plan of one stage, whose criteria are that the findings no longer hold.
-func (d *draft) takeFindings(ctx context.Context) error {
-	if d.Mend == nil {
-		return fault.Usage("a fix is about the findings of a run").Next("use `synod fix RUN`")
-	}
-	if err := d.Source.Recover(ctx, d.Home.Run(d.Mend.ID)); err != nil {
-		return err
-	}
-	d.spec.Snapshot = d.Mend.Snapshot
-	if d.spec.Snapshot.Commit != d.spec.Snapshot.Head {
-		d.note("The fix builds on your uncommitted and untracked work, so its branch holds that too. Take it with `synod apply`; do not push it.")
-	}
-	stage := run.Stage{ID: run.TypeFix, Title: "Fix the findings of " + d.Mend.Title + " " + d.Mend.ID, Paths: []string{"**"}}
-	if len(d.Findings) == 1 {
-		stage.Title = "Fix: " + d.Findings[0].Title
-	}
-	for _, finding := range d.Findings {
-		stage.Goal += "- " + finding.Title + "\n"
-		stage.Criteria = append(stage.Criteria, fmt.Sprintf("Finding %s no longer holds: %s", finding.ID, finding.Describe()))
-	}
-	mending := run.Plan{Summary: stage.Title + ".", Options: []run.Option{{ID: run.TypeFix, Stages: []run.Stage{stage}}}}
-	if problems := plan.Problems(mending); len(problems) > 0 {
-		return fault.Usage("%s", problems[0]).Next("name fewer findings")
-	}
-	file, err := store.PutByContent(d.folder, store.PlansDir, mending)
-	start := &d.spec.Works.Start
-	start.Approval = &run.Approval{
-		Run: d.spec.ID, Digest: file.Digest, Option: run.TypeFix, Base: d.spec.Snapshot.Commit, At: d.spec.CreatedAt, Plan: file, Graph: mending.Options[0].Graph(),
-	}
-	start.Stages = []run.Node{{ID: stage.ID, State: run.StagePending, Run: d.spec.ID}}
 	return err
 }

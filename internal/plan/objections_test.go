@@ -23,18 +23,3 @@ func TestObjectionsConcernTheSameFilesAndTheSameWords(t *testing.T) {
 	require.Empty(t, ObjectionsTo(rejections, "other", criteria).IDs())
 	require.Empty(t, ObjectionsTo(rejections, "", criteria).IDs())
 }
-
-func TestOnlyAWaiverLiftsAnObjection(t *testing.T) {
-	build := run.Build{
-		Criteria: []string{"c"}, Objections: []string{"f"},
-		Receipts: []run.Proof{{Passed: true}}, Reviews: []run.Review{{Satisfied: []string{"c"}}},
-	}
-	verdict, gate, _ := Assess(build, nil).Verdict(true)
-	require.Equal(t, run.Blocked, verdict)
-	require.Equal(t, run.GateFailed, gate)
-
-	verdict, gate, reason := Assess(build, []run.Waiver{{ID: "f"}}).Verdict(true)
-	require.Equal(t, run.Conditional, verdict)
-	require.Equal(t, run.GatePassed, gate)
-	require.Equal(t, "f is waived", reason)
-}

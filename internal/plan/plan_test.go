@@ -62,31 +62,3 @@ func TestGlobsThatNameOneFileOverlap(t *testing.T) {
 		require.True(t, found, "%s and %s", a, b)
 	})
 }
-
-func TestNothingIsVerifiedWithoutProof(t *testing.T) {
-	passing, approving := run.Proof{Check: "a", Passed: true}, run.Review{Satisfied: []string{"c"}}
-	waived := []run.Waiver{{ID: "b"}}
-	for name, test := range map[string]struct {
-		receipts []run.Proof
-		reviews  []run.Review
-		waivers  []run.Waiver
-		verified bool
-		verdict  run.FinalVerdict
-	}{
-		"all is well":          {[]run.Proof{passing}, []run.Review{approving, {}}, nil, true, run.Accepted},
-		"no receipt":           {nil, []run.Review{approving}, nil, false, run.Conditional},
-		"only a hook":          {[]run.Proof{{Passed: true, Hook: true}}, []run.Review{approving}, nil, false, run.Conditional},
-		"one failing":          {[]run.Proof{passing, {Check: "b"}}, []run.Review{approving}, nil, false, run.Blocked},
-		"one waived":           {[]run.Proof{passing, {Check: "b"}}, []run.Review{approving}, waived, true, run.Conditional},
-		"the only one waived":  {[]run.Proof{{Check: "b"}}, []run.Review{approving}, waived, false, run.Conditional},
-		"waived elsewhere":     {[]run.Proof{passing, {Check: "b"}}, []run.Review{approving}, []run.Waiver{{ID: "b", Stage: "other"}}, false, run.Blocked},
-		"a verifier disagrees": {[]run.Proof{passing}, []run.Review{approving, {Failed: []string{"c"}}}, nil, false, run.Blocked},
-		"nobody judged":        {[]run.Proof{passing}, []run.Review{{}}, nil, false, run.Conditional},
-	} {
-		standing := Assess(run.Build{Criteria: []string{"c"}, Receipts: test.receipts, Reviews: test.reviews}, test.waivers)
-		verdict, gate, _ := standing.Verdict(true)
-		require.Equal(t, test.verified, standing.Verified(), name)
-		require.Equal(t, test.verified, gate == run.GatePassed, name)
-		require.Equal(t, test.verdict, verdict, name)
-	}
-}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,9 @@ type Standing struct {
 	Failed  []string // criteria
 	// Unverified are the criteria that nobody called satisfied or failed.
 	Unverified []string
-	Serious    int
+	// Uncheckable are those of them of which a verifier said that it cannot check them.
+	Uncheckable []string
+	Serious     int
 	// Rejected are the criteria and findings for which an earlier run has rejected the same files.
 	Rejected []string
 	// Reservations fail nothing: waivers that were needed, flaky checks, lesser findings.
@@ -60,6 +63,12 @@ func Assess(b run.Build, waivers []run.Waiver) Standing {
 			unmet(&s.Unverified, id)
 		}
 	}
+	for _, id := range s.Unverified {
+		cannotCheck := func(r run.Review) bool { return !r.Blind && slices.Contains(r.Uncheckable, id) }
+		if slices.ContainsFunc(b.Reviews, cannotCheck) {
+			s.Uncheckable = append(s.Uncheckable, id)
+		}
+	}
 	for _, id := range b.Objections {
 		unmet(&s.Rejected, id)
 	}
@@ -77,9 +86,10 @@ func Assess(b run.Build, waivers []run.Waiver) Standing {
 func (s Standing) Verified() bool { return s.Proved && s.Unopposed() }
 
 // Unopposed reports whether nothing fails or is left open, be the commit proved or not.
-func (s Standing) Unopposed() bool { return !s.blocked() && len(s.Unverified) == 0 }
+func (s Standing) Unopposed() bool { return !s.Blocked() && len(s.Unverified) == 0 }
 
-func (s Standing) blocked() bool { return len(s.Failing)+len(s.Failed)+len(s.Rejected)+s.Serious > 0 }
+// Blocked reports whether something speaks against the commit.
+func (s Standing) Blocked() bool { return len(s.Failing)+len(s.Failed)+len(s.Rejected)+s.Serious > 0 }
 
 // Shortfall says why the commit is not verified.
 func (s Standing) Shortfall() string {
@@ -104,18 +114,16 @@ func (s Standing) Shortfall() string {
 	return strings.Join(reasons, "; ")
 }
 
-// Verdict is the outcome of a final verification. heard says whether any verifier answered.
-func (s Standing) Verdict(heard bool) (run.FinalVerdict, run.Gate, string) {
+// Verdict is the outcome of a final verification with this gate, and its reason.
+func (s Standing) Verdict(gate run.Gate) (run.FinalVerdict, string) {
 	switch {
-	case s.blocked():
-		return run.Blocked, run.GateFailed, s.Shortfall()
-	case len(s.Unverified) > 0 && heard:
-		return run.Conditional, run.GateFailed, s.Shortfall()
-	case !s.Verified():
-		return run.Conditional, run.GateUndecided, s.Shortfall()
+	case s.Blocked():
+		return run.Blocked, s.Shortfall()
+	case gate != run.GatePassed:
+		return run.Conditional, cmp.Or(s.Shortfall(), "no verifier answered")
 	case len(s.Reservations) > 0:
-		return run.Conditional, run.GatePassed, strings.Join(s.Reservations, "; ")
+		return run.Conditional, strings.Join(s.Reservations, "; ")
 	default:
-		return run.Accepted, run.GatePassed, ""
+		return run.Accepted, ""
 	}
 }

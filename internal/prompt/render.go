@@ -78,6 +78,9 @@ func (d Data) Outdated() bool {
 	return slices.ContainsFunc(d.Findings, func(item run.Item) bool { return item.Outdated })
 }
 
+// OthersFeedback is the feedback that does not come from the user.
+func (d Data) OthersFeedback() []string { return d.Feedback[len(d.Rejections):] }
+
 // Disputed reports whether some finding comes with arguments.
 func (d Data) Disputed() bool {
 	return slices.ContainsFunc(d.Findings, func(item run.Item) bool { return item.Against != nil })

@@ -18,7 +18,7 @@ func (t *Texts) notes(r *run.Record) []string {
 	for _, wait := range t.Progress.Waits {
 		notes = text.Union(notes, t.waitNote(wait))
 	}
-	notes = append(notes, t.supervisionNotes(r)...)
+	notes = slices.Concat(notes, t.verdictNotes(r), t.supervisionNotes(r))
 	for _, standIn := range t.Progress.StandIns {
 		seat, _ := t.Spec.Seats.Named(standIn.Name)
 		notes = append(notes, fmt.Sprintf("The seat %s began as %s, and went on as %s.", seat.Name, seat.Written(), standIn.Written()))

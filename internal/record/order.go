@@ -31,13 +31,14 @@ func (t *Texts) order(kind run.Kind) *run.Order {
 	switch planning := t.Progress.Planning; kind {
 	case run.KindPlan:
 		order.Plan, order.Feedback = read[*run.Plan](t, cmp.Or(planning.Invalid, planning.Draft)), t.planFeedback()
+		order.Rejections, order.Receipts = planning.Rejections, t.failedReceipts(b)
 	case run.KindAttack:
 		order.Plan = read[*run.Plan](t, planning.Draft)
 	case run.KindExecute, run.KindOpinion:
 		order.Feedback = t.workFeedback(b)
 	default:
 		order.Receipts, order.Suspects = t.receiptsOf(b), read[[]string](t, b.Suspects)
-		order.Waived = t.waivedFindings(b)
+		order.Waived, order.Waivers = t.waivedFindings(b)
 	}
 	return order
 }
@@ -50,6 +51,11 @@ func (t *Texts) nodes() []run.Node {
 	return t.Progress.Stages
 }
 
+func (t *Texts) failedReceipts(b *run.Build) []run.Receipt {
+	return slices.DeleteFunc(t.receiptsOf(b), func(r run.Receipt) bool { return r.ExitCode == 0 })
+}
+
+// planFeedback starts with the user's rejections.
 func (t *Texts) planFeedback() []string {
 	planning := t.Progress.Planning
 	var feedback []string
@@ -62,7 +68,7 @@ func (t *Texts) planFeedback() []string {
 		}
 	}
 	for _, objection := range t.raisedIn(planning.Attacks) {
-		if !run.Invented(objection.Evidence) {
+		if objection.Serious() || !run.Invented(objection.Evidence) {
 			feedback = append(feedback, "A reviewer objects: "+objection.Describe())
 		}
 	}
@@ -81,9 +87,11 @@ func (t *Texts) workFeedback(b *run.Build) []string {
 			feedback = append(feedback, fmt.Sprintf("A check failed on a fresh copy of your work, with exit code %d:\n$ %s\n%s", receipt.ExitCode, receipt.Command, receipt.Output))
 		}
 	}
+	uncheckable := plan.Assess(*b, t.Progress.Waivers).Uncheckable
 	for _, criterion := range t.criteria(b) {
 		unjudged := len(b.Reviews) == 0 && criterion.Status == run.RuleUnverified
-		if unjudged || criterion.Status == run.RuleSatisfied || criterion.Waiver != "" {
+		forTheUser := slices.Contains(uncheckable, criterion.ID)
+		if unjudged || forTheUser || criterion.Status == run.RuleSatisfied || criterion.Waiver != "" {
 			continue
 		}
 		lines := []string{fmt.Sprintf("Criterion %s is %s: %s", criterion.ID, criterion.Status, criterion.Text)}

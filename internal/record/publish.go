@@ -73,7 +73,7 @@ func outdated(folder store.Folder, part string, progress *run.Progress, cause er
 	record.State, record.WaitingFor = progress.State()
 	record.Revision, record.Waits, record.Phase, record.Failure, record.EndedAt = progress.Revision, progress.Waits, progress.Phase, progress.Failure, progress.EndedAt
 	if spec, err := folder.Spec(); err == nil {
-		record.Gate, record.Obligations = gate.Of(progress, spec.Policy), gate.Obligations(progress, spec.Policy)
+		record.Gate, record.Obligations = gate.Of(progress, spec.Policy)
 	}
 	if record.State == run.Done {
 		record.State = run.Incomplete

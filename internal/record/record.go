@@ -27,7 +27,6 @@ func build(folder store.Folder, part string, own *run.Progress) (*run.Record, er
 	r := &run.Record{
 		SchemaVersion: run.Format, ID: spec.ID, Type: spec.Type.Name, Title: spec.Type.Title, Task: spec.Task,
 		Revision: progress.Revision, Dir: folder.Dir, Command: spec.Command, Phase: progress.Phase,
-		Gate: gate.Of(progress, spec.Policy), Obligations: gate.Obligations(progress, spec.Policy),
 		Failure: progress.Failure, CreatedAt: spec.CreatedAt, EndedAt: progress.EndedAt,
 		Brief: spec.Brief, BriefSHA256: spec.BriefSHA256(), Repository: spec.Origin(), Snapshot: spec.Snapshot,
 		Change: t.coverage(), Scope: spec.Scope, Seats: spec.Seats, Waits: progress.Waits, Questions: progress.Questions,
@@ -35,6 +34,7 @@ func build(folder store.Folder, part string, own *run.Progress) (*run.Record, er
 		Sandbox: spec.Confinement.Mechanism, Budget: progress.Budget, Archives: progress.Archives,
 	}
 	r.State, r.WaitingFor = progress.State()
+	r.Gate, r.Obligations = gate.Of(progress, spec.Policy)
 	if spec.Rules != nil {
 		r.RulesSHA256 = spec.Rules.Digest
 	}

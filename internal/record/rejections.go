@@ -45,17 +45,17 @@ func (t *Texts) objections(b *run.Build) plan.Objections {
 	return plan.ObjectionsTo(t.Spec.Works.Rejections, b.Tree, criteria)
 }
 
-// waivedFindings words the findings of earlier runs that the user has waived.
-func (t *Texts) waivedFindings(b *run.Build) []string {
-	var waived []string
+// waivedFindings words the findings of earlier runs that the user has waived, and gives those waivers.
+func (t *Texts) waivedFindings(b *run.Build) (waived []string, waivers []run.Waiver) {
 	for _, rejection := range t.Spec.Works.Rejections {
 		for _, finding := range rejection.Findings {
 			if waiver, found := run.Waived(t.Progress.Waivers, b.Stage, finding.ID); found {
-				waived = append(waived, finding.Describe()+"\nThe user's reason: "+waiver.Reason)
+				waived = append(waived, finding.ID+": "+finding.Describe())
+				waivers = append(waivers, waiver)
 			}
 		}
 	}
-	return waived
+	return waived, waivers
 }
 
 // repeatFeedback tells the executor that its files have been judged already.

@@ -80,7 +80,7 @@ func (t *Texts) addSupervision(r *run.Record) {
 		Contract: t.contract(), ContractSHA256: progress.Supervision.Contract.Digest, Turns: progress.Build.Attempts,
 		MaxTurns: cmp.Or(progress.MaxTurns, t.Spec.Policy.MaxTurns), Grounds: progress.Supervision.Grounds, Reason: progress.Build.Reason,
 		Journal: t.Journal(), Undelivered: progress.Messages, Adopted: t.Spec.Works.Adopted,
-		Suspects: read[[]string](t, progress.Build.Suspects),
+		Suspects: read[[]string](t, progress.Build.Suspects), Summaries: t.executorSummaries(""),
 	}
 }
 

@@ -127,7 +127,8 @@ func (t *Texts) stage(node run.Node) run.StageRecord {
 	stage, _ := t.option().Stage(node.ID)
 	s := run.StageRecord{Node: node, Title: stage.Title, Commit: node.Commit, OutOfPlan: before.OutOfPlan, Carry: before.Carry}
 	b := cmp.Or(t.buildOf(node.ID), &run.Build{Purpose: run.OfStage, Stage: node.ID})
-	s.Base, s.Commit, s.Attempts, s.Reason = cmp.Or(b.Base, s.Base), cmp.Or(b.Commit, s.Commit), b.Attempts, b.Reason
+	s.Base, s.Commit, s.Attempts = cmp.Or(b.Base, s.Base), cmp.Or(b.Commit, s.Commit), b.Attempts
+	s.Reason, s.Summaries = b.Reason, text.Union(before.Summaries, t.executorSummaries(node.ID))
 	s.Receipts, s.Criteria, s.Findings, s.Suspects = t.receiptsOf(b), t.criteria(b), t.raisedIn(reviewCalls(b)), read[[]string](t, b.Suspects)
 	if b.Commit != "" {
 		s.Branch = t.Spec.StageBranch(node.ID)
@@ -146,6 +147,9 @@ func (t *Texts) stage(node run.Node) run.StageRecord {
 			stray(path, plan.Reason(answer.OutOfPlan, path))
 		}
 		s.Carry = text.Union(s.Carry, answer.Carry)
+	}
+	if answers := t.executorAnswers(node.ID); len(answers) > 0 { // the last may have changed nothing, and still warn
+		s.Carry = text.Union(s.Carry, answers[len(answers)-1].Carry)
 	}
 	for _, path := range b.HandEdits {
 		stray(path, "edited by the user")

@@ -36,10 +36,12 @@ func Proposal(r *run.Record, template string) string {
 			bullets(s.Criteria, func(c run.Criterion) string { return inline(waived(capital(string(c.Status))+": "+c.Text, c.Waiver)) }), proofs(s.Receipts))
 		d.excursions(s.OutOfPlan)
 		d.suspects(s.Suspects)
+		d.list("The verifiers' findings:", bullets(s.Findings, titled))
 	}
 	if v := r.Verification; v != nil {
 		d.add(fmt.Sprintf("### Final verification of `%s`: %s", short(v.Commit), v.Verdict), inline(v.Reason), proofs(finalReceipts(r)))
 		d.suspects(v.Suspects)
+		d.list("The verifiers' findings:", bullets(v.Findings, titled))
 	}
 	d.list("### Earlier rejections", bullets(verdictsOnHandoff(r), rejectionSummary))
 	title := strings.Join(titles, "; ")
@@ -47,6 +49,10 @@ func Proposal(r *run.Record, template string) string {
 		title = cmp.Or(brief, title)
 	}
 	return strings.TrimSpace(text.Clip(text.Line(title), 120)+"\n\n"+unmentioned(d.String())+"\n"+template) + "\n"
+}
+
+func titled(m run.Member) string {
+	return fmt.Sprintf("**%s**: %s", m.Severity, inline(m.Title+places(m.Evidence)))
 }
 
 func waived(line, reason string) string {

@@ -12,6 +12,7 @@ func (d *document) supervision(r *run.Record) {
 	s := r.Supervision
 	d.add("## Contract", prose(s.Contract.Objective), fmt.Sprintf("Its SHA-256 is `%s`.", s.ContractSHA256))
 	d.judgement(latestReceipts(r), r.Criteria, nil, s.Suspects)
+	d.executorsWords(s.Summaries, s.Carry)
 	d.section("The auditor's findings", bullets(s.Findings, func(f run.Tracked) string {
 		line := fmt.Sprintf("`%s` **%s** since turn %d, %s: %s", f.ID, f.Status, f.Turn, f.Severity, inline(f.Title+". "+f.Detail+places(f.Evidence)))
 		if f.Reason != "" {

@@ -89,6 +89,12 @@ func (d *document) stage(s run.StageRecord) {
 		d.judgement(s.Receipts, s.Criteria, s.Findings, s.Suspects)
 	}
 	d.excursions(s.OutOfPlan)
+	d.executorsWords(s.Summaries, s.Carry)
+}
+
+// executorsWords shows why an executor stopped and what it warns of. Nobody has checked these words.
+func (d *document) executorsWords(summaries, notes []string) {
+	d.list("What the executor says, which nobody has checked:", bullets(slices.Concat(summaries, notes), inline))
 }
 
 // finalReceipts are those of the run's final verification.

@@ -231,8 +231,11 @@ type Order struct {
 	OutOfPlan List[Excursion] `json:"outOfPlan"`
 	// Suspects name changes that could make a check pass without the work being done.
 	Suspects List[string] `json:"suspects"`
-	// Waived are findings of earlier runs that the user has accepted.
-	Waived []string `json:"waived,omitempty"`
+	// Waived are findings of earlier runs that the user has accepted, and Waivers give the reasons.
+	Waived  []string `json:"waived,omitempty"`
+	Waivers []Waiver `json:"waivers,omitempty"`
+	// Rejections are the user's reasons against earlier drafts of a plan. Feedback starts with them too.
+	Rejections []string `json:"rejections,omitempty"`
 
 	// The rest is for supervision. Amended means that the contract is news to the executor.
 	Objective string   `json:"objective,omitempty"`

@@ -128,8 +128,10 @@ type Node struct {
 	Run    string `json:"run,omitempty"`
 	Base   string `json:"base,omitempty"`
 	Commit string `json:"commit,omitempty"`
-	// Undecided means that it has failed only because its verifiers were blind.
+	// Undecided means that it has failed only because its verifiers could not check it.
 	Undecided bool `json:"undecided,omitempty"`
+	// Reason says why it failed or is blocked.
+	Reason string `json:"reason,omitempty"`
 }
 
 // Build is the state of the build loop for one stage, or of the judging of one commit.
@@ -148,6 +150,8 @@ type Build struct {
 	Violation  *CallKey  `json:"violation,omitempty"`
 	// Stuck means that the last attempt changed nothing.
 	Stuck bool `json:"stuck,omitempty"`
+	// GaveUp means that the executor gets no further attempt, although the work falls short.
+	GaveUp bool `json:"gaveUp,omitempty"`
 	// HandEdits are the paths that the user changed.
 	HandEdits []string `json:"handEdits,omitempty"`
 
@@ -216,6 +220,10 @@ type Review struct {
 	Call      CallKey  `json:"call"`
 	Satisfied []string `json:"satisfied,omitempty"`
 	Failed    []string `json:"failed,omitempty"`
+	// Uncheckable are the criteria of which it said that it cannot check them.
+	Uncheckable []string `json:"uncheckable,omitempty"`
+	// Unquoted are those of Satisfied for which it gave no quote.
+	Unquoted []string `json:"unquoted,omitempty"`
 	// Serious counts its grounded findings of high severity or above, Lesser the other grounded ones.
 	Serious int `json:"serious,omitempty"`
 	Lesser  int `json:"lesser,omitempty"`
@@ -262,8 +270,8 @@ type StageRecord struct {
 	Branch   string `json:"branch"`
 	Commit   string `json:"commit"`
 	Attempts int    `json:"attempts"`
-	// Reason says why it failed or is blocked.
-	Reason string `json:"reason,omitempty"`
+	// Summaries are what the executor said of its work, the last attempt's last.
+	Summaries []string `json:"summaries,omitempty"`
 	// Receipts are those on Commit.
 	Receipts  List[Receipt]   `json:"receipts"`
 	Criteria  List[Criterion] `json:"criteria"`

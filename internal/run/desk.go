@@ -114,6 +114,7 @@ func (d *Desk) Post(n Notice) {
 			d.Revision++
 		}
 	}
+	d.answerByWaivers()
 	for _, seat := range n.Excuses {
 		if !slices.Contains(d.Excused, seat) {
 			d.Excused = append(d.Excused, seat)
@@ -131,7 +132,8 @@ func (d *Desk) Post(n Notice) {
 func (d *Desk) ask(asked Question) {
 	q := d.Asked(asked.Text)
 	if q == nil {
-		d.Questions = append(d.Questions, Question{ID: fmt.Sprint("q", len(d.Questions)+1), Text: asked.Text, Options: asked.Options})
+		id := fmt.Sprint("q", len(d.Questions)+1)
+		d.Questions = append(d.Questions, Question{ID: id, Text: asked.Text, Options: asked.Options, Criteria: asked.Criteria})
 		q = &d.Questions[len(d.Questions)-1]
 	}
 	if asked.Blocking && !q.Blocking {
@@ -233,6 +235,26 @@ func (d *Desk) Decide(decision Decision) {
 func (d *Desk) Waive(w Waive) {
 	d.Waivers = append(slices.DeleteFunc(d.Waivers, func(old Waiver) bool { return old.ID == w.ID && old.Stage == w.Stage }), w.Waiver)
 	d.Revision++
+	d.answerByWaivers()
+}
+
+// answerByWaivers answers each awaited question about criteria that are all waived by now.
+func (d *Desk) answerByWaivers() {
+	for _, wait := range slices.Clone(d.Waits) {
+		q := d.Question(wait.Question)
+		if q == nil || len(q.Criteria) == 0 {
+			continue
+		}
+		var reasons []string
+		for _, id := range q.Criteria {
+			if waiver, waived := Waived(d.Waivers, wait.Stage, id); waived {
+				reasons = append(reasons, fmt.Sprintf("I waive %s: %s", id, waiver.Reason))
+			}
+		}
+		if len(reasons) == len(q.Criteria) {
+			d.Answer(AnswerQuestion{Question: q.ID, Text: strings.Join(reasons, "\n")})
+		}
+	}
 }
 
 // Pause holds new work back: the whole run's, or one stage's, whose checkout then goes to the user.
@@ -273,11 +295,17 @@ func (d *Desk) CheckMessage(m Message) error {
 // Tell keeps a message for the next turn.
 func (d *Desk) Tell(m Message) {
 	d.Messages = append(d.Messages, m.Text)
-	d.release(func(w Wait) bool { return w.For == ForApproval })
+	d.release(d.awaitsVerdict)
 }
 
 // Amend keeps an amendment for the end of the current step. What waited for approval is no longer what is asked for.
 func (d *Desk) Amend(a Amend) {
 	d.Amendments = append(d.Amendments, a)
-	d.release(func(w Wait) bool { return w.For == ForApproval })
+	d.release(d.awaitsVerdict)
+}
+
+// awaitsVerdict reports whether a wait is for the user's word on finished work.
+func (d *Desk) awaitsVerdict(w Wait) bool {
+	q := d.Question(w.Question)
+	return w.For == ForApproval || q != nil && len(q.Criteria) > 0
 }

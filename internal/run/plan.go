@@ -69,6 +69,10 @@ type Planning struct {
 	// Round counts the attacks, and Repairs the invalid drafts, since the user last spoke.
 	Round   int `json:"round,omitempty"`
 	Repairs int `json:"repairs,omitempty"`
+	// Serious counts the objections of high severity or above among Attacks.
+	Serious int `json:"serious,omitempty"`
+	// Undertaken are the checks that the proposed draft sets out to make pass.
+	Undertaken []string `json:"undertaken,omitempty"`
 	// Rejections are the user's reasons, the latest last.
 	Rejections []string `json:"rejections,omitempty"`
 }

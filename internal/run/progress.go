@@ -95,7 +95,11 @@ type Progress struct {
 	Parcel   Parcel    `json:"parcel,omitzero"`
 	// Result is the commit on the result's branch.
 	Result string `json:"result,omitempty"`
-	Gate   Gate   `json:"gate,omitempty"`
+	// Final is the final verification on which a ship or a handoff rests.
+	Final Judgement `json:"final,omitzero"`
+	// Gate and Obligations are fixed when a build closes, so that a later waiver does not pass what was left undone.
+	Gate        Gate         `json:"gate,omitempty"`
+	Obligations []Obligation `json:"obligations,omitempty"`
 
 	Supervision Supervision `json:"supervision,omitzero"`
 	// Archives hold the calls that are no longer in Attempts, and Archived counts them.
@@ -111,6 +115,8 @@ type Question struct {
 	Blocking bool         `json:"blocking"`
 	Answer   *string      `json:"answer"`
 	AskedBy  List[string] `json:"askedBy"`
+	// Criteria are those that no verifier could check, if the question is about that. Waiving them answers it.
+	Criteria []string `json:"criteria,omitempty"`
 }
 
 // Attempt is one paid call. EndedAt is zero while it runs.

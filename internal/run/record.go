@@ -3,7 +3,6 @@ package run
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -34,7 +33,7 @@ type Record struct {
 	Scope       []string   `json:"scope,omitempty"`
 	Seats       Seats      `json:"seats"`
 
-	// Obligations say why the gate of an analysis is what it is.
+	// Obligations say why the gate is what it is.
 	Obligations List[Obligation] `json:"obligations"`
 
 	Waits     List[Wait]     `json:"waits"`
@@ -110,8 +109,10 @@ func (r *Record) Next() string {
 		return r.Command
 	case r.stoppedByBlindness():
 		return "synod doctor"
-	case (r.Type == TypeFix || r.Type == TypeSupervise) && r.Commit != "":
+	case (r.Type == TypeFix || r.Type == TypeSupervise) && r.Commit != "" && r.Gate == GatePassed:
 		return "synod apply " + r.ID
+	case r.Type == TypeSupervise && r.Commit != "":
+		return "synod diff " + r.ID
 	case r.Plan != nil && r.Type != TypeFix:
 		return r.nextBuildStep()
 	case r.State == Incomplete && r.Counts().Unverified > 0:
@@ -297,18 +298,4 @@ type Dispatch struct {
 type DispatchError struct {
 	Code    ErrorCode `json:"code"`
 	Message string    `json:"message"`
-}
-
-// FindingsLike lists the findings, and the open ones of earlier reviews, whose ids start with prefix.
-func (r *Record) FindingsLike(prefix string) []Statement {
-	var all []Statement
-	for _, f := range r.Findings {
-		all = append(all, f.Statement)
-	}
-	for _, e := range r.Earlier {
-		if e.Open() {
-			all = append(all, e.Statement)
-		}
-	}
-	return slices.DeleteFunc(all, func(s Statement) bool { return prefix == "" || !strings.HasPrefix(s.ID, prefix) })
 }

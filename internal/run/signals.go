@@ -152,6 +152,10 @@ type Status struct {
 	Counts     Counts         `json:"counts"`
 	Refusals   List[Refusal]  `json:"refusals"`
 
+	// Obligations say why the gate is what it is, and Reason sums up why a build falls short.
+	Obligations []Obligation `json:"obligations,omitempty"`
+	Reason      string       `json:"reason,omitempty"`
+
 	Failure  string    `json:"failure,omitempty"`
 	Approval *Approval `json:"approval,omitempty"`
 	Stages   []Node    `json:"stages,omitempty"`

@@ -173,6 +173,8 @@ type SupervisionRecord struct {
 	Adopted     *Adoption    `json:"adopted,omitempty"`
 	// Suspects name the changes so far that could make a check pass without the work being done.
 	Suspects List[string] `json:"suspects"`
+	// Summaries are what the executor said of its latest turns, the last one's last.
+	Summaries []string `json:"summaries,omitempty"`
 }
 
 // Grant is how much a writer may do.

@@ -50,20 +50,7 @@ func (h History) Results() []run.Result {
 		if !record.State.Settled() || record.Type == run.TypeCheck {
 			continue
 		}
-		result := run.Result{Task: record.Task, Run: record.ID, Type: record.Type, Summary: record.Summary}
-		for _, section := range record.Sections {
-			section.Worker = "" // voters read results too, and must not learn names
-			section.Field = section.WithoutExcerpts()
-			result.Sections = append(result.Sections, section)
-		}
-		for _, finding := range record.Findings {
-			if finding.Status.Stands() {
-				item := finding.Item()
-				item.Status = finding.Status
-				result.Findings = append(result.Findings, item)
-			}
-		}
-		results = append(slices.DeleteFunc(results, func(r run.Result) bool { return r.Type == record.Type }), result)
+		results = append(slices.DeleteFunc(results, func(r run.Result) bool { return r.Type == record.Type }), record.Result())
 	}
 	return results
 }

@@ -1,0 +1,62 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+)
+
+func ofImplementation(p *run.Progress, runID string) []run.Obligation {
+	return []run.Obligation{stagesVerified(p.Stages, runID), notRejected(p)}
+}
+
+func ofShip(p *run.Progress, runID string) []run.Obligation {
+	return append([]run.Obligation{stagesVerified(p.Stages, runID)}, ofFinal(p)...)
+}
+
+// stagesVerified judges the stages that one run has taken. A blocked stage shares the fate of those that it needs.
+func stagesVerified(stages []run.Node, runID string) run.Obligation {
+	o := obligation(run.StagesVerified, "Every stage that the run took is verified.")
+	var blocked, others []string
+	for _, node := range stages {
+		reason := cmp.Or(node.Reason, "it did not get to its end")
+		switch {
+		case node.State == run.StageVerified:
+		case node.Run != runID:
+			others = append(others, node.ID)
+		case node.State == run.StageBlocked:
+			blocked = append(blocked, node.ID)
+		case node.State == run.StageFailed && node.Undecided:
+			o.lacks("Stage %s is undecided: %s.", node.ID, reason)
+		default:
+			o.fails("Stage %s failed: %s.", node.ID, reason)
+		}
+	}
+	if len(blocked) > 0 {
+		fate := run.GateFailed
+		if o.Status == run.GateUndecided {
+			fate = run.GateUndecided
+		}
+		o.note(fate, "The %s could not start.", named("stage", "stages", blocked))
+	}
+	if len(others) > 0 {
+		o.remarks("The plan still needs the %s.", named("stage", "stages", others))
+	}
+	return o.Obligation
+}
+
+// ofFinal takes over the obligations of the final verification, if that was of the run's result.
+func ofFinal(p *run.Progress) []run.Obligation {
+	o := obligation(run.ResultVerified, "Exactly this commit has passed a final verification.")
+	switch {
+	case p.Final.Gate == "":
+		o.lacks("No final verification has run.")
+	case p.Final.Commit != p.Result:
+		o.lacks("The final verification was of %.10s, and the result is %.10s.", p.Final.Commit, p.Result)
+		return []run.Obligation{o.Obligation}
+	case p.Final.Gate != run.GatePassed:
+		o.note(p.Final.Gate, "Commit %.10s has not passed its final verification.", p.Result)
+	}
+	return append(slices.Clone(p.Final.Obligations), o.Obligation)
+}
