@@ -68,7 +68,7 @@ func (c *call) audit(ctx context.Context, checkout workspace.Checkout) (audit wo
 	return audit, store.WriteJSON(c.file(store.AuditFile), audit)
 }
 
-// auditWriter parts the changes into those that the stage allows and the violations.
+// auditWriter parts the changes into those that the stage allows, new files to leave out, and violations.
 // A call that gave no answer has had no chance to declare any; the call that follows it will.
 func (c *call) auditWriter(ctx context.Context, workshop workspace.Workshop) (workspace.Audit, error) {
 	furnishing, errFurnishing := store.ReadOptional[run.Furnishing](c.folder.Path(store.FurnishingFile))
@@ -78,13 +78,50 @@ func (c *call) auditWriter(ctx context.Context, workshop workspace.Workshop) (wo
 	if err := cmp.Or(errFurnishing, errDocket, errAnswer, errCapture); err != nil {
 		return audit, err
 	}
-	audit.Changed = slices.DeleteFunc(audit.Changed, func(path string) bool {
-		allowed := answer == nil || docket.Stage == nil || plan.Matches(docket.Stage.Paths, path) || plan.Reason(slices.Concat(docket.OutOfPlan, answer.OutOfPlan), path) != ""
-		if allowed && !plan.Matches(docket.Protected, path) {
-			return false
+	if len(audit.Changed) == 0 {
+		return audit, nil
+	}
+	// Half of a move would be a deletion that nobody meant, so a moved file is not new.
+	added, err := c.source.Added(ctx, c.Commit, audit.Tree)
+	if err != nil {
+		return audit, err
+	}
+	changed := audit.Changed
+	audit.Changed = nil
+	for _, path := range changed {
+		switch {
+		case plan.Matches(docket.Protected, path):
+			audit.Violations = append(audit.Violations, path)
+		case mayChange(docket, answer, path):
+			audit.Changed = append(audit.Changed, path)
+		case slices.Contains(added, path):
+			audit.LeftOut = append(audit.LeftOut, path)
+		default:
+			audit.Violations = append(audit.Violations, path)
 		}
-		audit.Violations = append(audit.Violations, path)
+	}
+	if len(audit.LeftOut) > 0 && len(audit.Violations) == 0 {
+		audit.Tree, err = c.leaveOut(ctx, workshop, audit)
+	}
+	return audit, err
+}
+
+func mayChange(docket run.Docket, answer *run.Answer, path string) bool {
+	if answer == nil || docket.Stage == nil || plan.Matches(docket.Stage.Paths, path) {
 		return true
-	})
-	return audit, nil
+	}
+	return plan.Reason(slices.Concat(docket.OutOfPlan, answer.OutOfPlan), path) != ""
+}
+
+// leaveOut returns the tree with the permitted changes alone, and stores the rest as a patch.
+func (c *call) leaveOut(ctx context.Context, workshop workspace.Workshop, audit workspace.Audit) (string, error) {
+	tree, err := workshop.Narrow(ctx, c.Commit, audit.Tree, audit.Changed)
+	if err != nil {
+		return "", err
+	}
+	patch, err := c.source.Patch(ctx, tree, audit.Tree)
+	if err != nil {
+		return "", err
+	}
+	return tree, store.Write(c.file(store.LeftOutFile), c.folder.Secrets().Hide(patch))
 }

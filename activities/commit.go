@@ -28,6 +28,8 @@ type Committed struct {
 	Tree      string       `json:"tree,omitempty"`
 	HandEdits []string     `json:"handEdits,omitempty"`
 	Conflict  run.Obstacle `json:"conflict,omitzero"`
+	// AllLeftOut means that the work has changed only files which were left out or cannot be committed.
+	AllLeftOut bool `json:"allLeftOut,omitempty"`
 }
 
 // Commit makes the commit. Branch publishes it.
@@ -44,6 +46,7 @@ func (a *Activities) Commit(ctx context.Context, in CommitOrder) (Committed, err
 		if err != nil || work.Tree == "" {
 			return result, err
 		}
+		result.AllLeftOut = len(work.Changed) == 0 && len(work.LeftOut)+len(work.Untracked) > 0
 		before, message, err := s.messages(ctx, in.Approval, answer.Message)
 		whole, errWhole := s.source.Changed(ctx, s.Base, work.Tree)
 		if err == nil && errWhole == nil && len(whole) == 0 && s.Stage == "" && s.Commit != s.Base {

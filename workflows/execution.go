@@ -18,14 +18,28 @@ func (s stage) execute(ctx workflow.Context) error {
 		s.sendBack("the executor changed what it had no right to")
 	case !answered:
 		s.fail("the executor gave no usable answer")
-	case s.commit(ctx, &e.call).Commit != "":
-		s.Build.Executions = append(s.Build.Executions, e.call)
-	case s.Build.Commit == "":
-		s.fail("the executor changed nothing")
 	default:
-		s.Build.Stuck = true // a waiver may have come meanwhile, so the commit gets its verdict all the same
+		s.takeWork(ctx, e.call)
 	}
 	return nil
+}
+
+// takeWork commits an attempt. One that changed nothing is the last, unless its files were all left out.
+func (s stage) takeWork(ctx workflow.Context, call run.CallKey) {
+	committed := s.commit(ctx, &call)
+	if committed.Commit != "" {
+		s.Build.Executions = append(s.Build.Executions, call)
+		return
+	}
+	retry := committed.AllLeftOut && workflow.GetVersion(ctx, "retry-left-out", workflow.DefaultVersion, 1) == 1
+	switch {
+	case s.Build.Commit != "": // a waiver may have come meanwhile, so the commit gets its verdict all the same
+		s.Build.Stuck = !retry
+	case retry:
+		s.sendBack("nothing that the executor changed could be committed")
+	default:
+		s.fail("the executor changed nothing")
+	}
 }
 
 // work is one attempt of the executor's. Each after the first continues its conversation, for the given reason.
@@ -40,6 +54,7 @@ func (s stage) work(ctx workflow.Context, again run.Sequel) (e *errand, answered
 		e.sequel = again
 	}
 	answered = s.alone(ctx, e)
+	s.Build.LastWork = &e.call
 	if s.Build.Violation = nil; e.code == run.CodeViolation {
 		s.Build.Violation = &e.call
 	}

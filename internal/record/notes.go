@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,8 +27,8 @@ func (t *Texts) notes(r *run.Record) []string {
 	}
 	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), commandNotes(r), t.dependencyNotes(r), t.Spec.Notes)
 	for _, d := range r.Dispatches {
-		if len(d.Untracked) > 0 && d.Kind == run.KindExecute {
-			notes = text.Union(notes, []string{fmt.Sprintf("Not committed from the work on %s, being ignored or no plain file: %s.", cmp.Or(d.Stage, "the objective"), paths(d.Untracked))})
+		if d.Kind == run.KindExecute {
+			notes = text.Union(notes, t.uncommittedNotes(d))
 		} else if len(d.Untracked) > 0 {
 			notes = append(notes, fmt.Sprintf("%s left new files in its checkout, which were removed: %s.", d.Worker, paths(d.Untracked)))
 		}

@@ -124,6 +124,7 @@ func (t *Texts) dispatch(attempt run.Attempt) run.Dispatch {
 		CallKey: attempt.Key, Provider: seat.Provider, Unaudited: seat.Runner == run.RunnerNative, Model: seat.Model, Status: attempt.Code.Status(), Violations: audit.Violations,
 		Changed: audit.Changed, Untracked: audit.Untracked, Usage: attempt.Usage, StartedAt: attempt.StartedAt, EndedAt: attempt.EndedAt,
 	}
+	d.LeftOut = audit.LeftOut
 	t.addTools(&d, attempt)
 	if attempt.Code == "" {
 		return d

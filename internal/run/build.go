@@ -148,6 +148,8 @@ type Build struct {
 	// Executions are the calls whose work is in Commit; Violation is the last one, if its work was thrown away.
 	Executions []CallKey `json:"executions,omitempty"`
 	Violation  *CallKey  `json:"violation,omitempty"`
+	// LastWork is the call with which the executor's last attempt ended.
+	LastWork *CallKey `json:"lastWork,omitempty"`
 	// Stuck means that the last attempt changed nothing.
 	Stuck bool `json:"stuck,omitempty"`
 	// GaveUp means that the executor gets no further attempt, although the work falls short.

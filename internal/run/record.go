@@ -286,6 +286,8 @@ type Dispatch struct {
 	Usage     *Usage    `json:"usage"`
 	StartedAt time.Time `json:"startedAt"`
 	EndedAt   time.Time `json:"endedAt"`
+	// LeftOut lists a writer's new files that were not committed, being outside its stage's paths and not declared.
+	LeftOut []string `json:"leftOut,omitempty"`
 	// Tools is nil if the counts are unknown. ToolProblem is the error of the first tool call that did not work.
 	Tools       *ToolUse `json:"tools,omitempty"`
 	ToolProblem string   `json:"toolProblem,omitempty"`

@@ -63,6 +63,8 @@ const (
 	PatchFile   = "violation.patch"
 	// ChangesFile is what a writer did, whatever became of it.
 	ChangesFile = "changes.patch"
+	// LeftOutFile adds the new files that were left out of a writer's commit.
+	LeftOutFile = "left-out.patch"
 	LeaseFile   = "checkout.txt"
 	// CommandsDir has a folder for each command that a reader ran through synod.
 	CommandsDir = "commands"

@@ -17,6 +17,10 @@ type Audit struct {
 	// Violations are the paths that it had no right to change, delete or re-mode, and HEAD if it moved that.
 	Violations []string `json:"violations,omitempty"`
 	Untracked  []string `json:"untracked,omitempty"`
+	// Causes say of each path in a writer's Untracked why it cannot be committed.
+	Causes map[string]Cause `json:"causes,omitempty"`
+	// LeftOut are a writer's new files that are not in Tree, being outside its stage's paths and not declared.
+	LeftOut []string `json:"leftOut,omitempty"`
 	// Changed and Tree are a writer's permitted changes, and the git tree that has them.
 	Changed []string `json:"changed,omitempty"`
 	Tree    string   `json:"tree,omitempty"`

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,12 +48,14 @@ func (w Workshop) Capture(ctx context.Context, included []string) (Audit, error)
 		}
 	}
 	for _, path := range others {
-		_, fromSetup := m.lookup(path)
+		before, known := m.lookup(path)
+		fromSetup := known && !before.Mode.IsDir() // a file may have taken the place of a tracked folder
 		if !fromSetup && !m.extra(path) && !plan.Matches(included, path) && w.storable(path, true) {
 			keep = append(keep, path)
 		}
 	}
-	audit := Audit{Violations: w.misdeeds(ctx, m.Commit), Untracked: leftOut(found, keep, m, entries)}
+	causes := newUncommitted(w.Work(), others, keep).find(found, m, entries, included)
+	audit := Audit{Violations: w.misdeeds(ctx, m.Commit), Untracked: slices.Sorted(maps.Keys(causes)), Causes: causes}
 	if err := errors.Join(repo.UpdateIndex(ctx, drop, "--force-remove"), repo.UpdateIndex(ctx, keep, "--add", "--replace")); err != nil {
 		return audit, err
 	}
@@ -69,21 +72,6 @@ func (w Workshop) Capture(ctx context.Context, included []string) (Audit, error)
 func (w Workshop) storable(path string, isNew bool) bool {
 	info, err := os.Lstat(filepath.Join(w.Work(), path))
 	return err == nil && (info.Mode()&fs.ModeSymlink != 0 || info.Mode().IsRegular() && (!isNew || info.Size() <= maxUntracked))
-}
-
-// leftOut lists the new paths of which nothing is kept, and the submodules whose files were changed.
-func leftOut(found differences, kept []string, m manifest, entries []entry) []string {
-	paths := slices.DeleteFunc(slices.Clone(found.added), func(added string) bool {
-		return m.extra(filepath.Dir(filepath.Clean(added))) || slices.ContainsFunc(kept, func(path string) bool {
-			return path == added || strings.HasSuffix(added, "/") && strings.HasPrefix(path, added)
-		})
-	})
-	for _, e := range entries {
-		if e.mode == gitlinkMode && slices.ContainsFunc(found.disturbed(), func(path string) bool { return strings.HasPrefix(path, e.path+"/") }) {
-			paths = append(paths, e.path+"/")
-		}
-	}
-	return paths
 }
 
 // misdeeds catches a switch to a branch or to another commit of the project. The agent's own commits are unknown to it.
