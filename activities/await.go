@@ -68,6 +68,7 @@ func (c *call) offeredCommands() run.Commands {
 
 // explainStop gives a call that one of the polls below has stopped the reason for that.
 func (c *call) explainStop(t provider.Transcript) provider.Transcript {
+	t.Unheard = t.Unheard || !c.job.Launched()
 	if store.Exists(c.file(store.OverBudgetFile)) {
 		t.Code, t.Message = run.CodeOverBudget, "it was stopped when its usage passed the budget"
 		return t

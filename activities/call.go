@@ -109,7 +109,7 @@ func (a *Activities) Dispatch(ctx context.Context, in run.Call) (bool, error) {
 		if c.native() {
 			return true, nil
 		}
-		err := c.job.Launch(ctx, a.Executable)
+		err := a.launch(ctx, c)
 		return c.job.Launched(), err
 	})
 }

@@ -170,6 +170,7 @@ func (a *Activities) agentJob(c *call, request provider.Request, invocation prov
 			job.Gates = append(job.Gates, gate)
 		}
 	}
+	job.NeedsPermit = len(job.Gates) > 0 && c.Allowance != run.Amount{}
 	if invocation.Prompt == "" {
 		return job, nil
 	}

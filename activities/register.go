@@ -21,6 +21,7 @@ const (
 	NameIntake     = "intake"
 	NameCheckpoint = "checkpoint"
 	NameDispatch   = "dispatch"
+	NameWithdraw   = "withdraw"
 	NameAwait      = "await"
 	NameAudit      = "audit"
 	NameCollect    = "collect"
@@ -83,6 +84,7 @@ func (a *Activities) Register(r Registry) {
 	register(r, NameIntake, hosted(a, void(a.Intake)))
 	register(r, NameCheckpoint, attended(a, void(a.Checkpoint)))
 	register(r, NameDispatch, hosted(a, a.Dispatch))
+	register(r, NameWithdraw, attended(a, a.Withdraw))
 	register(r, NameAwait, hosted(a, a.Await))
 	register(r, NameAudit, hosted(a, a.Audit))
 	register(r, NameCollect, hosted(a, a.Collect))

@@ -1,16 +1,39 @@
 package workflows
 
 import (
+	"errors"
+	"slices"
+
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/run"
 )
 
-// attempt makes one paid call.
-func (c *conductor) attempt(ctx workflow.Context, e *errand) {
+// attempt makes one paid call as soon as it is admitted. If it never is, attempt reports false.
+func (c *conductor) attempt(ctx workflow.Context, e *errand) bool {
+	for c.admit(ctx, e) {
+		before := *e
+		if c.tryCall(ctx, e) {
+			return true
+		}
+		*e = before
+	}
+	return false
+}
+
+// callResult is a call's outcome, with what only the workflow knows of it.
+type callResult struct {
+	run.Outcome
+	// fault is synod's own reason why the call gave no answer.
+	fault string
+	// accounted means that the call has been charged, or has cost nothing.
+	accounted bool
+}
+
+// tryCall records a call and carries it out. One that is held back leaves no record, and gives false.
+func (c *conductor) tryCall(ctx workflow.Context, e *errand) bool {
 	e.call.Attempt = c.NextAttempt(e.call)
-	i := len(c.Attempts)
 	call := c.call(ctx, e)
 	c.Attempts = append(c.Attempts, run.Attempt{Key: e.call, StartedAt: now(ctx), StandIn: call.StandIn})
 	c.changed()
@@ -20,15 +43,21 @@ func (c *conductor) attempt(ctx workflow.Context, e *errand) {
 	}
 	e.reply, e.knew, e.standIn = run.Reply{}, c.Answers(), call.StandIn
 	outcome, err := c.carryOut(ctx, e, call)
-	if failedWith(err, activities.ErrorLost) {
+	i := slices.IndexFunc(c.Attempts, func(a run.Attempt) bool { return a.Key == call.Key })
+	switch {
+	case errors.Is(err, errHeldBack):
+		c.Attempts = slices.Delete(c.Attempts, i, i+1)
+		c.changed()
+		return false
+	case failedWith(err, activities.ErrorLost):
 		outcome.Code, e.reply = run.CodeLost, run.Reply{}
-	} else if err != nil {
-		outcome.Code, c.Attempts[i].Fault = run.CodeInternal, cause(err)
+	case err != nil:
+		outcome.Code, outcome.fault = run.CodeInternal, cause(err)
 	}
 	e.code, e.retryAt, e.audited = outcome.Code, outcome.RetryAt, err == nil
 	done := &c.Attempts[i]
 	done.EndedAt, done.Code, done.Usage, done.Answer = now(ctx), outcome.Code, outcome.Usage, e.reply.File
-	done.Tools, done.Commands = outcome.Tools, outcome.Commands
+	done.Tools, done.Commands, done.Fault = outcome.Tools, outcome.Commands, outcome.fault
 	if outcome.Afresh { // what its tools showed it before is gone
 		e.tools.Calls = e.tools.Denied + e.tools.Failed
 	}
@@ -38,7 +67,10 @@ func (c *conductor) attempt(ctx workflow.Context, e *errand) {
 		e.wasted = done.EndedAt.Sub(done.StartedAt)
 	}
 	c.changed()
-	c.charge(ctx, e.seat, outcome)
+	if !outcome.accounted {
+		c.charge(ctx, e.seat, outcome.Outcome)
+	}
+	return true
 }
 
 // sameAgent compares two stand-ins, of which nil is the roster's own seat.
@@ -64,8 +96,7 @@ func (c *conductor) call(ctx workflow.Context, e *errand) run.Call {
 }
 
 // carryOut audits every call that was started, whatever came of it.
-func (c *conductor) carryOut(ctx workflow.Context, e *errand, call run.Call) (outcome run.Outcome, err error) {
-
+func (c *conductor) carryOut(ctx workflow.Context, e *errand, call run.Call) (outcome callResult, err error) {
 	call.Furnished = e.call.Kind.Access() == run.AccessRead && c.furnish(ctx, e.seat.Name, e.call.String())
 	call.Docket, err = persist(ctx, c, e.seat.Name, func() (run.Ref, error) {
 		return locally[run.Ref](ctx, activities.NameDocket, activities.DocketOrder{State: c.state(), Matter: e.matter})
@@ -73,14 +104,8 @@ func (c *conductor) carryOut(ctx workflow.Context, e *errand, call run.Call) (ou
 	if err != nil {
 		return outcome, err
 	}
-	launched, err := callStep[bool](ctx, c, activities.NameDispatch, call)
+	outcome, err = c.runAgent(ctx, e, call)
 	if err != nil {
-		return outcome, err
-	}
-	if e.launched = e.launched || launched; launched && e.milestone != "" {
-		c.checkpoint(ctx, e.milestone, e.seat, run.CheckpointStarted)
-	}
-	if outcome, err = callStep[run.Outcome](ctx, c, activities.NameAwait, call); err != nil {
 		return outcome, err
 	}
 	audit := func() error {
@@ -110,9 +135,50 @@ func (c *conductor) carryOut(ctx workflow.Context, e *errand, call run.Call) (ou
 	return outcome, err
 }
 
+// runAgent starts the call's agent, waits for its end, and charges it.
+func (c *conductor) runAgent(ctx workflow.Context, e *errand, call run.Call) (outcome callResult, err error) {
+	started, err := c.dispatch(ctx, e, call)
+	if err != nil {
+		return outcome, err
+	}
+	if started.failure != nil {
+		return callResult{accounted: true}, started.failure
+	}
+	e.launched = e.launched || started.launched
+	if started.launched && e.milestone != "" {
+		c.checkpoint(ctx, e.milestone, e.seat, run.CheckpointStarted)
+	}
+	// Others may have spent more since the call was prepared. An allowance of zero would limit nothing.
+	if c.Budget.Obstacle() == "" {
+		call.Allowance = c.Budget.Left()
+	}
+	outcome.Outcome, err = callStep[run.Outcome](ctx, c, activities.NameAwait, call)
+	if err != nil {
+		return outcome, err
+	}
+	refused := outcome.Code == run.CodeOverBudget && !started.launched
+	if refused || started.withdrawn && outcome.Code == run.CodeCancelled {
+		outcome.Code, outcome.fault = c.whyWithdrawn(e.seat.Name)
+		outcome.accounted = !started.launched
+	}
+	// The audit can take long or wait for the user, and meanwhile no seat may spend the same money again.
+	if !outcome.accounted && c.Budget.Set() && chargesAtOnce(ctx) {
+		c.charge(ctx, e.seat, outcome.Outcome)
+		outcome.accounted = true
+	}
+	return outcome, nil
+}
+
+// chargesAtOnce is false in the replay of a run whose release charged a call only after its audit.
+func chargesAtOnce(ctx workflow.Context) bool {
+	return workflow.GetVersion(ctx, "charge-at-once", workflow.DefaultVersion, 1) == 1
+}
+
+func summaryOf(call run.Call) string { return call.Key.Worker + ": " + call.Key.Label() }
+
 func callStep[Result any](ctx workflow.Context, c *conductor, name string, call run.Call) (Result, error) {
 	return persist(ctx, c, call.Key.Worker, func() (Result, error) {
-		return execute[Result](ctx, name, call.Key.Worker+": "+call.Key.Label(), call)
+		return execute[Result](ctx, name, summaryOf(call), call)
 	})
 }
 

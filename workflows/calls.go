@@ -80,35 +80,6 @@ func (c *conductor) alone(ctx workflow.Context, e *errand) (answered bool) {
 	return answered
 }
 
-// mayStart holds new work back while the run is paused, and reports false if it is ending.
-func (c *conductor) mayStart(ctx workflow.Context) bool {
-	await(ctx, func() bool { return !c.Paused || c.halted != nil })
-	return c.halted == nil
-}
-
-// afford is mayStart for a paid call, which also needs room in the budget.
-func (c *conductor) afford(ctx workflow.Context, seat string) bool {
-	for c.mayStart(ctx) && c.Budget.Set() {
-		obstacle := c.budgetObstacle(ctx)
-		if obstacle == "" || c.excused(seat) {
-			break
-		}
-		c.waitFor(ctx, run.Wait{For: run.ForBudget, Worker: seat, Obstacle: run.Obstacle{Detail: obstacle}})
-	}
-	return c.halted == nil
-}
-
-// budgetObstacle says why the budget allows no further call, if it does not.
-func (c *conductor) budgetObstacle(ctx workflow.Context) string {
-	if !c.Budget.Set() {
-		return ""
-	}
-	if !c.isRoot() {
-		c.post(ctx, run.Notice{}) // to learn what the others have spent
-	}
-	return c.Budget.Obstacle()
-}
-
 // forget drops the gaps of one kind of call, which is about to be made anew.
 func (c *conductor) forget(kind run.Kind) {
 	c.Gaps = slices.DeleteFunc(c.Gaps, func(g run.Gap) bool { return g.Call.Kind == kind })
@@ -120,8 +91,7 @@ func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
 	e.patience = patience{}
 	var used retries
 	var held *blindAnswer
-	for c.afford(ctx, e.seat.Name) && !c.excused(e.seat.Name) {
-		c.attempt(ctx, e)
+	for c.attempt(ctx, e) {
 		if e.code != "" {
 			again := c.waitOutCongestion(ctx, e) || c.recover(ctx, e, &used)
 			if !again {
@@ -226,14 +196,13 @@ func (c *conductor) waitFor(ctx workflow.Context, waits ...run.Wait) {
 	for i := range waits {
 		waits[i].Stage = c.Build.Stage
 	}
-	open := func() bool {
-		return slices.ContainsFunc(c.Waits, func(w run.Wait) bool { return slices.ContainsFunc(waits, w.Same) })
-	}
+	open := func() bool { return slices.ContainsFunc(waits, c.IsOpen) }
 	over := func() bool { return c.halted != nil || !open() }
 	first := waits[0]
 	if first.Worker != "" {
 		c.Working--
 	}
+	c.blocked = append(c.blocked, &waits)
 	c.post(ctx, run.Notice{Opens: waits})
 	if first.Until.IsZero() {
 		await(ctx, over)
@@ -241,6 +210,7 @@ func (c *conductor) waitFor(ctx workflow.Context, waits ...run.Wait) {
 		summary := fmt.Sprintf("%s waits for its %s to end", first.Worker, cmp.Or(string(first.Cause), "usage limit"))
 		sleep(ctx, first.Until.Sub(now(ctx)), summary, over)
 	}
+	c.blocked = slices.DeleteFunc(c.blocked, func(other *[]run.Wait) bool { return other == &waits })
 	if first.Worker != "" {
 		c.Working++
 	}

@@ -39,6 +39,8 @@ type conductor struct {
 	// chores counts the background work that must finish before the workflow does.
 	chores  int
 	signals []workflow.ReceiveChannel
+	// blocked has the waits of each coroutine that is in waitFor.
+	blocked []*[]run.Wait
 	// loop is the workflow's name; childCalls counts the calls of the children that have ended.
 	loop           string
 	childCalls     int
@@ -218,7 +220,7 @@ func (c *conductor) close(ctx workflow.Context) (run.Status, error) {
 	c.settle(ctx)
 	c.Close(end.outcome, end.why, now(ctx))
 	c.announce(ctx)
-	if err := c.write(ctx, activities.NameReport); err != nil {
+	if err := c.writeLast(ctx, activities.NameReport); err != nil {
 		return c.status(), err
 	}
 	switch end.outcome {
@@ -240,12 +242,14 @@ func (c *conductor) closePart(ctx workflow.Context, end halt) (run.Status, error
 	c.post(ctx, run.Notice{Leaves: true})
 	c.settle(ctx)
 	c.Close(end.outcome, end.why, now(ctx))
-	err := c.write(ctx, activities.NamePublish)
+	err := c.writeLast(ctx, activities.NamePublish)
 	return c.status(), err
 }
 
 // delegate runs a loop as a child workflow, and waits for its end even if this run is halted.
 func (c *conductor) delegate(ctx workflow.Context, loop, part string, start *run.Progress) (run.Status, error) {
+	ended := c.trackChild(ctx, part)
+	defer ended()
 	in := c.in
 	in.Part, in.Progress, in.Indexed = part, start, false
 	childCtx, cancel := workflow.WithCancel(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{

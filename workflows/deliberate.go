@@ -137,7 +137,14 @@ func (d deliberation) postReview(ctx workflow.Context) error {
 	if err != nil {
 		return err
 	}
-	link, err := execute[string](ctx, activities.NamePost, "on the pull request", activities.Settled{Run: d.in.Run, State: state})
+	// A second try finds what the first has posted, and edits that.
+	var link string
+	halted := func() bool { return d.halted != nil }
+	err = retryPublishing(ctx, d.in.Policy.Attempts, d.in.Policy.Backoff, halted, func() (err error) {
+		review := activities.Settled{Run: d.in.Run, State: state}
+		link, err = execute[string](ctx, activities.NamePost, "on the pull request", review)
+		return err
+	})
 	if d.Partial = err != nil; d.Partial {
 		d.Remarks = append(d.Remarks, "The review could not be posted: "+cause(err)+".")
 	} else {

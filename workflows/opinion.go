@@ -13,10 +13,10 @@ func (s supervision) seekOpinion(ctx workflow.Context) error {
 	s.together(ctx, s.in.Seats.In(run.Auditor), func(ctx workflow.Context, seat run.Seat) {
 		e := &errand{seat: seat, call: run.CallKey{Worker: seat.Name, Kind: run.KindOpinion}, matter: activities.Matter{Kind: run.KindOpinion}}
 		for range redoTries {
-			if s.excused(seat.Name) || !s.afford(ctx, seat.Name) {
+			if s.excused(seat.Name) || !s.attempt(ctx, e) {
 				return
 			}
-			if s.attempt(ctx, e); e.code != run.CodeLost {
+			if e.code != run.CodeLost {
 				break
 			}
 		}

@@ -51,6 +51,7 @@ func (c *conductor) openPost(ctx workflow.Context) {
 	})
 	if !c.isRoot() {
 		c.post(ctx, run.Notice{}) // to be known, and to learn how the desk stands
+		workflow.Go(ctx, c.reportIdleness)
 	}
 }
 

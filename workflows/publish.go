@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
@@ -14,6 +15,12 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
+const (
+	// A record that could not be written is tried again after a second, then less and less often.
+	firstRewrite, slowestRewrite = time.Second, 10 * time.Minute
+	lastWriteTries               = 6
+)
+
 // publisher tracks how far run.json and the search attributes lag behind the state.
 type publisher struct {
 	version, published int
@@ -22,22 +29,67 @@ type publisher struct {
 
 func (p *publisher) changed() { p.version++ }
 
-// publishChanges writes one record for however many changes have gathered.
+// retriesPublishing is false in the replay of a run whose release gave up at the first failure.
+func retriesPublishing(ctx workflow.Context) bool {
+	return workflow.GetVersion(ctx, "retry-publishing", workflow.DefaultVersion, 1) == 1
+}
+
+// publishChanges writes one record for however many changes have gathered. A write that fails holds up no work.
+// It is tried again with the next change, or after a pause, since a run that waits may never change again.
 func (c *conductor) publishChanges(ctx workflow.Context) {
+	behind := func() bool { return c.published < c.version }
+	retries := 0
 	for {
-		await(ctx, func() bool { return c.published < c.version })
+		await(ctx, behind)
 		version := c.version
-		if c.Outcome == "" { // the last record is the report's
-			c.announce(ctx)
-			if err := c.write(ctx, activities.NamePublish); err != nil {
-				workflow.GetLogger(ctx).Warn("run.json is out of date", "error", err)
-			}
-		}
+		err := c.publishOnce(ctx)
 		c.published = version
+		if err == nil {
+			retries = 0
+			continue
+		}
+		workflow.GetLogger(ctx).Warn("run.json is out of date", "error", err)
+		if behind() || !retriesPublishing(ctx) {
+			continue
+		}
+		sleep(ctx, doubled(firstRewrite, retries, slowestRewrite), "run.json is out of date", behind)
+		if !behind() {
+			retries++
+			c.changed()
+		}
 	}
 }
 
-// flush waits until the record shows the state as it is now.
+func (c *conductor) publishOnce(ctx workflow.Context) error {
+	if c.Outcome != "" { // the last record is the report's
+		return nil
+	}
+	c.announce(ctx)
+	return c.write(ctx, activities.NamePublish)
+}
+
+// writeLast stores the state of a loop that has closed, which no later write would make up for.
+func (c *conductor) writeLast(ctx workflow.Context, name string) error {
+	return retryPublishing(ctx, lastWriteTries, firstRewrite, func() bool { return false }, func() error {
+		return c.write(ctx, name)
+	})
+}
+
+// retryPublishing tries a step so many times, with pauses that double, or until it is told to give up.
+func retryPublishing(ctx workflow.Context, tries int, pause time.Duration, giveUp func() bool, step func() error) error {
+	for try := 1; ; try++ {
+		err := step()
+		if err == nil || try >= tries || !retriesPublishing(ctx) {
+			return err
+		}
+		sleep(ctx, doubled(pause, try-1, maxBackoff), "publishing has failed", giveUp)
+		if giveUp() {
+			return err
+		}
+	}
+}
+
+// flush waits until the record shows the state as it is now, or the write has failed.
 func (c *conductor) flush(ctx workflow.Context) {
 	version := c.version
 	await(ctx, func() bool { return c.published >= version })

@@ -7,18 +7,15 @@ import (
 )
 
 // askForQuotes gives a seat one more turn if something that matters in its answer has no quote that was found.
-// The answer stands if that turn fails, and the run does not wait for it.
+// The answer stands if that turn fails or is not admitted. The turn waits out a pause, but not for more budget.
 func (c *conductor) askForQuotes(ctx workflow.Context, e *errand) {
 	if !e.reply.Unquoted || workflow.GetVersion(ctx, "ask-for-quotes", workflow.DefaultVersion, 1) != 1 {
 		return
 	}
-	if !c.mayStart(ctx) || c.budgetObstacle(ctx) != "" || c.excused(e.seat.Name) {
-		return
-	}
 	first := *e
 	e.sequel = run.AfterMissingQuotes
-	c.attempt(ctx, e)
-	if e.code != "" {
+	called := c.attempt(ctx, e)
+	if !called || e.code != "" {
 		*e = first
 	}
 	e.knew = first.knew // the answer is still the first turn's

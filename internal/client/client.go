@@ -49,7 +49,8 @@ func Open(ctx context.Context, home store.Home, folder store.Folder, shell proc.
 	if err != nil {
 		return nil, err
 	}
-	if _, err := folder.Recent(); store.Damaged(err) {
+	current, err := folder.Recent()
+	if store.Damaged(err) {
 		if errRestore := record.Restore(ctx, folder, secret.In(shell...)); errRestore != nil {
 			return nil, fault.New("%w, and cannot be made anew: %w", err, errRestore).Next("put the run's folder back from a backup, or delete it")
 		}
@@ -58,7 +59,21 @@ func Open(ctx context.Context, home store.Home, folder store.Folder, shell proc.
 	if spec.Pool != nil {
 		r.server.Pool = spec.Pool.Name
 	}
+	if err == nil {
+		r.publishEnd(ctx, current)
+	}
 	return r, nil
+}
+
+// publishEnd writes the last record of a run that has closed without it. No daemon looks after such a run any more.
+func (r *Run) publishEnd(ctx context.Context, current *run.Record) {
+	if current.State.Closed() || store.Exists(r.server.Home.OpenMarker(r.ID)) {
+		return
+	}
+	progress, err := r.Progress()
+	if err == nil && progress.Outcome != "" {
+		_ = record.Restore(ctx, r.Folder, secret.In(r.shell...)) // failing that, the next command tries again
+	}
 }
 
 // Close hangs up.

@@ -43,6 +43,7 @@ func (r *Run) poll(ctx context.Context, done func(*run.Record) bool) (*run.Recor
 			read, changed = info, time.Now()
 		}
 		if err == nil && !current.State.Closed() && time.Since(revived) > reviveEvery {
+			r.publishEnd(ctx, current)
 			if revived = time.Now(); r.temporal == nil {
 				err = r.connect(ctx)
 			} else {

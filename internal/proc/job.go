@@ -59,7 +59,9 @@ type Job struct {
 	Slots string `json:"slots,omitempty"`
 	// Gates cap how many jobs run at once. The wait counts against no limit either.
 	Gates []Gate `json:"gates,omitempty"`
-	Fence *Fence `json:"fence,omitempty"`
+	// NeedsPermit makes the job wait for Permit once it is through the gates.
+	NeedsPermit bool   `json:"needsPermit,omitempty"`
+	Fence       *Fence `json:"fence,omitempty"`
 	// Service is offered to the process for as long as it runs.
 	Service *Service `json:"service,omitempty"`
 	// Ephemeral names files that are removed when the job has ended.

@@ -83,6 +83,9 @@ func (s *supervisor) run() Exit {
 	if err == nil {
 		err = s.queue()
 	}
+	if err == nil {
+		err = s.awaitPermit()
+	}
 	if s.told() || s.job.Manual {
 		return Exit{Ending: Stopped}
 	}

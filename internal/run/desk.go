@@ -18,6 +18,10 @@ type Desk struct {
 	Questions []Question `json:"questions,omitempty"`
 	Refusals  []Refusal  `json:"refusals,omitempty"`
 	Excused   []string   `json:"excused,omitempty"` // seats that cannot be called again
+	// LeftOut are those of them that the user has excluded.
+	LeftOut []string `json:"leftOut,omitempty"`
+	// Idle has the child workflows that have nothing to do but wait.
+	Idle []Idle `json:"idle,omitempty"`
 	// Decision is the user's word on a plan, until the planner has acted on it.
 	Decision *Decision `json:"decision,omitempty"`
 	Waivers  []Waiver  `json:"waivers,omitempty"`
@@ -82,6 +86,7 @@ type Notice struct {
 	// Charge is a call that counts against the budget.
 	Charge  *Outcome `json:"charge,omitempty"`
 	StandIn *Seat    `json:"standIn,omitempty"`
+	Idle    *Idle    `json:"idle,omitempty"`
 }
 
 // Bulletin is the desk as it stands after the child's notice of that number.
@@ -102,6 +107,7 @@ func (d *Desk) Post(n Notice) {
 		d.StandIns = append(slices.DeleteFunc(d.StandIns, func(s Seat) bool { return s.Name == n.StandIn.Name }), *n.StandIn)
 	}
 	d.Waits = slices.DeleteFunc(d.Waits, func(w Wait) bool { return slices.ContainsFunc(n.Closes, w.Same) })
+	d.noteIdle(n.Idle)
 	for _, wait := range n.Opens {
 		// The user may have been quicker than the notice.
 		answered := wait.For == ForAnswer && d.Question(wait.Question).Answer != nil
@@ -272,6 +278,11 @@ func (d *Desk) Pause(p Pause) {
 // Resume lifts every pause, and has whatever waits for something that the user could mend try again.
 func (d *Desk) Resume(r Resume) {
 	d.Post(Notice{Excuses: r.Without})
+	for _, seat := range r.Without {
+		if !slices.Contains(d.LeftOut, seat) {
+			d.LeftOut = append(d.LeftOut, seat)
+		}
+	}
 	if d.Budget, d.MaxTurns = d.Budget.Raised(r), cmp.Or(r.MaxTurns, d.MaxTurns); r.Message != "" {
 		d.Tell(Message{Text: r.Message})
 	}

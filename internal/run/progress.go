@@ -71,6 +71,8 @@ type Progress struct {
 	Checkpoints []Checkpoint `json:"checkpoints,omitempty"`
 	Remarks     []string     `json:"remarks,omitempty"` // synod's own troubles that failed nothing
 	External    Ref          `json:"external,omitzero"`
+	// Children are the parts of the child workflows that this loop has under way.
+	Children []string `json:"children,omitempty"`
 	// Notices counts what a child has sent to the root. Partial says that a child was incomplete.
 	Notices int  `json:"notices,omitempty"`
 	Partial bool `json:"partial,omitempty"`

@@ -16,14 +16,14 @@ func NewProgress(from Foundation) *Progress {
 	return p
 }
 
-// State derives where the run stands. It waits only once no seat has anything left to do.
+// State derives where the run stands. It waits only once no seat and no child has anything left to do.
 func (p *Progress) State() (State, WaitReason) {
 	switch {
 	case p.Outcome != "":
 		return p.Outcome, ""
 	case p.Paused, slices.ContainsFunc(p.Waits, func(w Wait) bool { return w.For == ForEdits }):
 		return Paused, ""
-	case p.Working > 0:
+	case p.Working > 0, p.childWorks():
 		return Running, ""
 	}
 	for _, reason := range []WaitReason{ForAnswer, ForApproval, ForConflict, ForSetup, ForLogin, ForBudget, ForLimit} {
@@ -54,9 +54,10 @@ func (p *Progress) Claims() []Claim {
 }
 
 // Reopen makes a settled run ready for another voting round.
+// A seat that had failed gets another chance, and one that the user left out does not.
 func (p *Progress) Reopen(request Reverify) {
 	p.Phase, p.Outcome, p.EndedAt, p.Deadline = PhaseVoting, "", time.Time{}, time.Time{}
-	p.Excused, p.Converged, p.Requests = nil, true, []Reverify{request}
+	p.Excused, p.Converged, p.Requests = slices.Clone(p.LeftOut), true, []Reverify{request}
 	p.Revision++
 }
 
@@ -64,6 +65,7 @@ func (p *Progress) Reopen(request Reverify) {
 func (p *Progress) Close(outcome State, failure string, at time.Time) {
 	p.Phase, p.Outcome, p.Failure, p.EndedAt = PhaseClosed, outcome, failure, at
 	p.Paused, p.Working, p.Waits, p.Held, p.Requests = false, 0, nil, nil, nil
+	p.Children, p.Idle = nil, nil
 	for i := range p.Attempts {
 		if attempt := &p.Attempts[i]; attempt.EndedAt.IsZero() {
 			attempt.EndedAt, attempt.Code = at, CodeCancelled

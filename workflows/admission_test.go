@@ -1,0 +1,192 @@
+package workflows
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/mock"
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/run"
+)
+
+var errBroken = temporal.NewNonRetryableApplicationError("it is broken", "Failed", nil)
+
+// guarded is a bench on which each call costs 100 tokens, and which notes when each is dispatched.
+type guarded struct {
+	*bench
+	in         Input
+	began      time.Time
+	dispatched map[string][]time.Duration
+}
+
+func newGuarded(tokens int64) *guarded {
+	g := &guarded{bench: newBench(), in: input(run.Policy{}), dispatched: map[string][]time.Duration{}}
+	g.began = g.Now()
+	g.in.Progress = run.NewProgress(run.Foundation{})
+	g.in.Progress.Budget.Limit.Tokens = tokens
+	g.outcome = func(run.Call) run.Outcome { return run.Outcome{Usage: &run.Usage{InputTokens: 100}} }
+	stub(g.bench, activities.NameSetup, func(activities.Site) run.Obstacle { return run.Obstacle{} })
+	stub(g.bench, activities.NameWithdraw, func(run.Call) bool { return true })
+	return g
+}
+
+func callOf(seat string) any {
+	return mock.MatchedBy(func(call run.Call) bool { return call.Key.Worker == seat })
+}
+
+// slowSetUp makes the set-up take a minute for seat a, and ten for b.
+func (g *guarded) slowSetUp() {
+	g.in.Policy.Furnish = true
+	for seat, length := range map[string]time.Duration{"a": time.Minute, "b": 10 * time.Minute} {
+		of := mock.MatchedBy(func(site activities.Site) bool { return site.Seat == seat })
+		g.OnActivity(activities.NameSetup, mock.Anything, of).After(length).Return(run.Obstacle{}, nil).Once()
+	}
+	g.OnActivity(activities.NameSetup, mock.Anything, mock.Anything).Return(run.Obstacle{}, nil)
+}
+
+func (g *guarded) resumeAfter(delay time.Duration, resume run.Resume) {
+	g.RegisterDelayedCallback(func() { g.SignalWorkflow(string(run.SignalResume), resume) }, delay)
+}
+
+func (g *guarded) run(t *testing.T, loop any) {
+	t.Helper()
+	g.OnActivity(activities.NameDispatch, mock.Anything, mock.Anything).Return(
+		func(_ context.Context, call run.Call) (bool, error) {
+			g.mu.Lock()
+			defer g.mu.Unlock()
+			seat := call.Key.Worker
+			g.dispatched[seat] = append(g.dispatched[seat], g.Now().Sub(g.began).Round(time.Minute))
+			return true, nil
+		})
+	g.ExecuteWorkflow(loop, g.in)
+	require.NoError(t, g.GetWorkflowError())
+}
+
+var withoutB = run.Resume{Without: []string{"b"}}
+
+func TestWhatChangesDuringTheSetUpHoldsACallBack(t *testing.T) {
+	t.Run("its seat is left out", func(t *testing.T) {
+		g := newGuarded(0)
+		g.slowSetUp()
+		g.resumeAfter(5*time.Minute, withoutB)
+		g.run(t, Deliberate)
+		require.Empty(t, g.dispatched["b"])
+		require.Len(t, g.final.Attempts, 1)
+		require.Equal(t, run.Incomplete, g.final.Outcome)
+	})
+	t.Run("another seat spends the budget", func(t *testing.T) {
+		g := newGuarded(100)
+		g.slowSetUp()
+		g.resumeAfter(time.Hour, run.Resume{BudgetTokens: 200})
+		g.run(t, Deliberate)
+		require.Equal(t, []time.Duration{time.Hour}, g.dispatched["b"])
+		require.Len(t, g.final.Attempts, 2)
+		require.Equal(t, 1, g.final.Attempts[1].Key.Attempt)
+		require.Equal(t, run.Done, g.final.Outcome)
+	})
+	t.Run("and its audit is slow", func(t *testing.T) {
+		g := newGuarded(100)
+		g.slowSetUp()
+		g.OnActivity(activities.NameAudit, mock.Anything, mock.Anything).After(20*time.Minute).Return(false, nil)
+		g.resumeAfter(time.Hour, run.Resume{BudgetTokens: 200})
+		g.run(t, Deliberate)
+		require.Equal(t, []time.Duration{time.Hour}, g.dispatched["b"])
+		require.EqualValues(t, 200, g.final.Budget.Spent.Tokens)
+	})
+	t.Run("the run is paused", func(t *testing.T) {
+		g := newGuarded(0)
+		g.slowSetUp()
+		g.RegisterDelayedCallback(func() { g.SignalWorkflow(string(run.SignalPause), run.Pause{}) }, 5*time.Minute)
+		g.resumeAfter(time.Hour, run.Resume{})
+		g.run(t, Deliberate)
+		require.Equal(t, []time.Duration{time.Hour}, g.dispatched["b"])
+	})
+}
+
+func TestADispatchIsNotRepeatedForACallThatIsNoLongerAdmitted(t *testing.T) {
+	for name, test := range map[string]struct {
+		tokens int64
+		resume run.Resume
+		want   []time.Duration
+	}{
+		"its seat is left out": {tokens: 1000, resume: withoutB},
+		"the budget is spent":  {tokens: 100, resume: run.Resume{}, want: []time.Duration{2 * time.Hour}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := newGuarded(test.tokens)
+			g.OnActivity(activities.NameAwait, mock.Anything, mock.Anything).After(time.Minute).Return(g.outcome(run.Call{}), nil)
+			g.OnActivity(activities.NameDispatch, mock.Anything, callOf("b")).Return(false, errBroken).Once()
+			g.resumeAfter(time.Hour, test.resume)
+			g.resumeAfter(2*time.Hour, run.Resume{BudgetTokens: 1000})
+			g.run(t, Deliberate)
+			require.Equal(t, test.want, g.dispatched["b"])
+			require.Zero(t, g.final.Budget.Unknown)
+		})
+	}
+}
+
+func TestAQueuedCallIsWithdrawnAndCostsNothing(t *testing.T) {
+	for name, test := range map[string]struct {
+		tokens int64
+		resume run.Resume
+		code   run.ErrorCode
+		want   run.State
+	}{
+		"its seat is left out": {tokens: 1000, resume: withoutB, code: run.CodeCancelled, want: run.Incomplete},
+		"the budget is spent":  {tokens: 100, code: run.CodeOverBudget, want: run.Done},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := newGuarded(test.tokens)
+			withdrawn := false
+			g.OnActivity(activities.NameWithdraw, mock.Anything, callOf("b")).Return(
+				func(context.Context, run.Call) (bool, error) {
+					withdrawn = true
+					return true, nil
+				})
+			paid := g.outcome
+			g.outcome = func(call run.Call) run.Outcome {
+				if withdrawn && call.Key.Worker == "b" && call.Key.Attempt == 1 {
+					return run.Outcome{Code: run.CodeCancelled}
+				}
+				return paid(call)
+			}
+			g.OnActivity(activities.NameDispatch, mock.Anything, callOf("b")).After(10*time.Minute).Return(false, nil).Once()
+			g.resumeAfter(5*time.Minute, test.resume)
+			g.resumeAfter(time.Hour, run.Resume{BudgetTokens: 1000})
+			g.run(t, Deliberate)
+			require.Equal(t, test.code, g.final.Attempts[1].Code)
+			require.Zero(t, g.final.Budget.Unknown)
+			require.Equal(t, test.want, g.final.Outcome)
+		})
+	}
+}
+
+func TestAnAdviserThatIsLeftOutWhileItWaitsForTheBudgetIsNotCalled(t *testing.T) {
+	opinion := func(ctx workflow.Context, in Input) (Status, error) {
+		s := supervision{stage{builder{newConductor(in)}}}
+		return s.conduct(ctx, run.WorkflowSupervise, []phase{
+			{run.PhaseIntake, s.seekOpinion},
+			{run.PhaseVerdict, func(workflow.Context) error { return nil }},
+		})
+	}
+	g := newGuarded(100)
+	g.in.Seats = run.Seats{{Name: "b", Role: run.Auditor}}
+	g.in.Progress.Budget.Spent.Tokens = 100
+	g.resumeAfter(time.Hour, withoutB)
+	g.run(t, opinion)
+	require.Empty(t, g.dispatched)
+}
+
+func TestAnAnswerStandsIfTheBudgetAllowsNoTurnForItsQuotes(t *testing.T) {
+	g := newGuarded(200)
+	g.slowSetUp()
+	g.reply = func(call run.Call) run.Reply { return run.Reply{Unquoted: call.Key.Worker == "b"} }
+	g.run(t, Deliberate)
+	require.Len(t, g.dispatched["b"], 1)
+	require.Equal(t, run.Done, g.final.Outcome)
+}

@@ -1,0 +1,57 @@
+package workflows
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/mock"
+	"github.com/stretchr/testify/require"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/run"
+)
+
+func TestARecordThatCannotBeWrittenIsTriedAgainWhileTheRunWaits(t *testing.T) {
+	g := newGuarded(100)
+	g.in.Progress.Budget.Spent.Tokens = 100
+	var shown run.WaitReason
+	g.OnActivity(activities.NamePublish, mock.Anything, mock.Anything).Return(
+		func(_ context.Context, s activities.State) (struct{}, error) {
+			if g.Now().Sub(g.began) < time.Minute {
+				return struct{}{}, errBroken
+			}
+			_, shown = s.Progress.State()
+			return struct{}{}, nil
+		})
+	var meanwhile run.WaitReason
+	g.RegisterDelayedCallback(func() { meanwhile = shown }, 3*time.Minute)
+	g.resumeAfter(time.Hour, run.Resume{BudgetTokens: 1000})
+	g.run(t, Deliberate)
+	require.Equal(t, run.ForBudget, meanwhile)
+}
+
+func TestTheLastRecordIsTriedAgain(t *testing.T) {
+	for failures, written := range map[int]bool{lastWriteTries - 1: true, lastWriteTries: false} {
+		b := newBench()
+		b.OnActivity(activities.NameReport, mock.Anything, mock.Anything).Return(struct{}{}, errBroken).Times(failures)
+		b.OnActivity(activities.NameReport, mock.Anything, mock.Anything).Return(struct{}{}, nil)
+		b.ExecuteWorkflow(Deliberate, input(run.Policy{}))
+		require.Equal(t, written, b.GetWorkflowError() == nil, "%d failures", failures)
+	}
+}
+
+func TestAReviewIsPostedAgain(t *testing.T) {
+	for failures, want := range map[int]run.State{2: run.Done, 3: run.Incomplete} {
+		b := newBench()
+		stub(b, activities.NameFreeze, func(activities.State) run.Ref { return run.Ref{} })
+		stub(b, activities.NamePost, func(activities.Settled) string { return "" })
+		b.OnActivity(activities.NamePost, mock.Anything, mock.Anything).Return("", errBroken).Times(failures)
+		b.OnActivity(activities.NamePost, mock.Anything, mock.Anything).Return("link", nil)
+		b.ExecuteWorkflow(Deliberate, input(run.Policy{Post: true}))
+		var status Status
+		require.NoError(t, errors.Join(b.GetWorkflowError(), b.GetWorkflowResult(&status)))
+		require.Equal(t, want, status.State)
+	}
+}
