@@ -5,11 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/kballard/go-shellquote"
 
 	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/proc"
@@ -60,14 +57,16 @@ func (a *Activities) Survey(ctx context.Context, in SurveyOrder) (survey Survey,
 	checks, criteria := plan.Demands(spec, option, in.Purpose, in.Stage)
 	if in.Purpose == run.OfContract {
 		checks, criteria = contract.Demands()
-		checks = append(checks, hookChecks(spec.Works.Hooks, in.Commit)...)
 	}
 	if in.Purpose == run.OfStage {
-		checks = append(slices.DeleteFunc(checks, func(c run.Check) bool {
+		checks = slices.DeleteFunc(checks, func(c run.Check) bool {
 			return len(c.Paths) > 0 && !slices.ContainsFunc(files, func(f workspace.FileDiff) bool {
 				return plan.Matches(c.Paths, f.Path) || plan.Matches(c.Paths, f.OldPath)
 			})
-		}), hookChecks(spec.Works.Hooks, in.Commit)...)
+		})
+	}
+	if in.Purpose == run.OfStage || in.Purpose == run.OfContract { // hooks go first, since they may rewrite the commit
+		checks = append(hookChecks(spec.Works.Hooks, in.Commit), checks...)
 	}
 	for _, check := range checks {
 		survey.Checks = append(survey.Checks, check.ID())
@@ -84,18 +83,6 @@ func (a *Activities) Survey(ctx context.Context, in SurveyOrder) (survey Survey,
 	return survey, errors.Join(errCommands, errSuspects)
 }
 
-func hookChecks(dir, commit string) []run.Check {
-	var checks []run.Check
-	for _, hook := range workspace.Hooks(dir) {
-		command := shellquote.Join(hook)
-		if filepath.Base(hook) == workspace.MessageHook {
-			command = `git show --no-patch --format=%B ` + commit + ` > "$SYNOD_SCRATCH/message" && ` + command + ` "$SYNOD_SCRATCH/message"`
-		}
-		checks = append(checks, run.Check{Name: run.HookPrefix + filepath.Base(hook), Run: command, Hook: true})
-	}
-	return checks
-}
-
 // CheckOrder names one of a survey's checks.
 type CheckOrder struct {
 	Site
@@ -103,6 +90,8 @@ type CheckOrder struct {
 	Index    int     `json:"index"`
 	// Again means that it has just failed.
 	Again bool `json:"again,omitempty"`
+	// KeepEdits asks for a new commit if the check is a hook and rewrites files.
+	KeepEdits bool `json:"keepEdits,omitempty"`
 }
 
 // Check runs a command in the workshop that Setup has just restored, and stores the receipt.
@@ -128,8 +117,12 @@ func (a *Activities) Check(ctx context.Context, in CheckOrder) (run.Proof, error
 		receipt := receiptOf(check.Run, s.Commit, s.job, exit)
 		receipt.Check, receipt.Stage, receipt.Flaky = check.ID(), s.Stage, in.Again && receipt.ExitCode == 0
 		receipt.Command = s.folder.Secrets().Text(receipt.Command)
-		file, err := store.PutJSON(s.folder, s.file(receiptFile), receipt)
-		return run.Proof{Check: check.ID(), Passed: receipt.ExitCode == 0, Flaky: receipt.Flaky, Hook: check.Hook, File: file}, err
+		proof := run.Proof{Check: check.ID(), Passed: receipt.ExitCode == 0, Flaky: receipt.Flaky, Hook: check.Hook}
+		proof.File, err = store.PutJSON(s.folder, s.file(receiptFile), receipt)
+		if err == nil && check.Hook {
+			proof.Rewrite, err = s.hookEdits(ctx, in.KeepEdits)
+		}
+		return proof, err
 	})
 }
 

@@ -65,7 +65,8 @@ func TestABlindReviewerGetsOneMoreTurnAndPassesNothing(t *testing.T) {
 			b.ExecuteWorkflow(Deliberate, in)
 			require.NoError(t, b.GetWorkflowError())
 			require.Equal(t, test.sequels, sequels)
-			require.Equal(t, test.gate, gate.Of(b.final, in.Policy))
+			got, _ := gate.Of(b.final, in.Policy)
+			require.Equal(t, test.gate, got)
 			kept := b.final.Analyses[0].Call
 			require.Equal(t, run.CallKey{Worker: "a", Kind: run.KindInitial, Attempt: test.kept}, kept)
 			require.Equal(t, test.gate == run.GateUndecided, b.final.AnsweredBlind(kept))
@@ -94,15 +95,4 @@ func TestBlindVotersDismissNothing(t *testing.T) {
 		require.Equal(t, want, consensus.Status(b.final.Cases[0]))
 		require.Equal(t, voters == sighted, b.final.Complete())
 	}
-}
-
-func TestOnlyBlindVerifiersLeaveTheStagesUndecided(t *testing.T) {
-	verified := run.Node{Run: "r", State: run.StageVerified}
-	failed := run.Node{Run: "r", State: run.StageFailed}
-	blocked := run.Node{Run: "r", State: run.StageBlocked}
-	undecided := run.Node{Run: "r", State: run.StageFailed, Undecided: true}
-	require.Equal(t, run.GatePassed, stagesGate([]run.Node{verified, {Run: "earlier", State: run.StageFailed}}, "r"))
-	require.Equal(t, run.GateUndecided, stagesGate([]run.Node{verified, undecided, blocked}, "r"))
-	require.Equal(t, run.GateFailed, stagesGate([]run.Node{undecided, failed}, "r"))
-	require.Equal(t, run.GateFailed, stagesGate([]run.Node{verified, blocked}, "r"))
 }

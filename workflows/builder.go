@@ -64,7 +64,8 @@ func (b builder) setUp(ctx workflow.Context, seat string) bool {
 	return !b.obstructed(ctx, obstacle, err)
 }
 
-// check is the phase that gets a receipt for each of the commit's checks. After an obstacle it comes again.
+// check is the phase that gets a receipt for each of the commit's checks.
+// It comes again after an obstacle, and after a hook has rewritten the commit.
 func (b builder) check(ctx workflow.Context) error {
 	if !b.runChecks(ctx) && b.loop != run.WorkflowCheck {
 		b.next = b.Phase
@@ -90,12 +91,15 @@ func (b builder) runChecks(ctx workflow.Context) bool {
 			continue
 		}
 		proof, ran := b.runCheck(ctx, survey, i, b.failedBefore(id))
-		if ran && !proof.Passed {
+		rewritten := ran && b.takeRewrite(ctx, proof)
+		if ran && !rewritten && !proof.Passed {
 			proof, ran = b.runCheck(ctx, survey, i, true)
+			rewritten = ran && b.takeRewrite(ctx, proof)
 		}
-		if !ran {
+		if !ran || rewritten {
 			return false
 		}
+		proof.Rewrite = nil // the build has noted it
 		b.Build.Receipts = append(b.Build.Receipts, proof)
 		b.keepFailure(proof)
 		b.changed()
@@ -111,6 +115,7 @@ func (b builder) runCheck(ctx workflow.Context, survey activities.Survey, index 
 			return run.Proof{}, nil
 		}
 		order := activities.CheckOrder{Site: b.site("check", ""), Commands: survey.Commands, Index: index, Again: again}
+		order.KeepEdits = b.keepsHookEdits()
 		return execute[run.Proof](ctx, activities.NameCheck, survey.Checks[index]+" on "+b.about(), order)
 	})
 	return proof, ready && !b.obstructed(ctx, run.Obstacle{}, err)

@@ -72,11 +72,13 @@ func TestOnlyAQuoteOfTheFixFixesAFinding(t *testing.T) {
 		"a changed line alone":    {rewritten, "", run.TrendChanged},
 		"a quote of a new guard":  {guarded, guard, run.TrendFixed},
 		"a quote of the new line": {rewritten, rewritten[1], run.TrendFixed},
+		"old code far from it":    {rewritten, shop[14], run.TrendChanged},
+		"the place of a deletion": {slices.Delete(slices.Clone(shop), 1, 2), shop[0], run.TrendFixed},
 	} {
 		tracer := Tracer{Spec: spec, Locate: locatorOf(test.now), Before: locatorOf(shop)}
 		var resolved []run.Opinion
 		if test.quote != "" {
-			resolved = []run.Opinion{{ID: earlier.ID, Evidence: []run.Evidence{tracer.Locate(run.Citation{Quote: test.quote})}}}
+			resolved = []run.Opinion{{ID: earlier.ID, Evidence: []run.Evidence{tracer.Locate(run.Citation{Path: "shop.py", Quote: test.quote})}}}
 		}
 		unraised, again := tracer.Unraised(nil, resolved)
 		require.Equal(t, test.want, unraised[0].Trend, name)

@@ -89,7 +89,7 @@ func (t Tracer) fate(e run.Earlier, resolved []run.Opinion) (run.Trend, string) 
 		return "", "dismissed: " + d.Reason
 	}
 	for _, opinion := range resolved {
-		i := slices.IndexFunc(opinion.Evidence, func(quote run.Evidence) bool { return t.showsFix(quote, spans, whole) })
+		i := slices.IndexFunc(opinion.Evidence, func(quote run.Evidence) bool { return t.showsFix(quote, e) })
 		if opinion.ID == e.ID && i >= 0 {
 			fix := opinion.Evidence[i]
 			return run.TrendFixed, fmt.Sprintf("%s (%s:%d)", text.Line(opinion.Reason), fix.Path, fix.Line)
@@ -109,19 +109,28 @@ func (t Tracer) fate(e run.Earlier, resolved []run.Opinion) (run.Trend, string) 
 	}
 }
 
-// showsFix reports whether a quote can show the fix of a finding whose own quotes are now at spans.
-// If those all stand, it must be other code, which the last review did not have.
-func (t Tracer) showsFix(quote run.Evidence, spans []run.Span, whole bool) bool {
-	switch {
-	case !quote.InCode():
+// showsFix reports whether a quote can show the fix of a finding. It can if it is code that the last review did not have.
+// A fix may also only delete, so once the finding's own code has changed, a quote from that place counts too.
+func (t Tracer) showsFix(quote run.Evidence, e run.Earlier) bool {
+	if !quote.InCode() {
 		return false
-	case !whole:
-		return true
-	case quote.Source != run.InSnapshot:
-		return false
-	case t.Before != nil:
-		return !t.Before(quote.Citation).Checked
-	default:
-		return !consensus.Overlap([]run.Span{quote.Span()}, spans)
 	}
+	anchors := run.Anchors(e.Evidence)
+	spans, whole := t.relocate(anchors)
+	if t.Before == nil {
+		apart := quote.Source == run.InSnapshot && !consensus.Overlap([]run.Span{quote.Span()}, spans)
+		return whole && apart || !whole && near(quote.Citation, anchors)
+	}
+	before := t.Before(quote.Citation)
+	if !before.Checked {
+		return quote.Source == run.InSnapshot || !whole && near(quote.Citation, anchors)
+	}
+	return !whole && near(before.Citation, anchors)
+}
+
+func near(quote run.Citation, anchors []run.Anchor) bool {
+	const lines = 10
+	return slices.ContainsFunc(anchors, func(a run.Anchor) bool {
+		return a.Path == quote.Path && max(a.Line-quote.Line, quote.Line-a.Line) <= lines
+	})
 }

@@ -34,6 +34,7 @@ func (t *Texts) notes(r *run.Record) []string {
 		}
 	}
 	for _, b := range t.builds {
+		notes = append(notes, hookNotes(b)...)
 		if b.Purpose == run.OfBaseline && b.Reason != "" {
 			notes = append(notes, fmt.Sprintf("No check could run: %s.%s", b.Reason, t.logTail(b.Log)))
 		}

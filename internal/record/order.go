@@ -82,7 +82,7 @@ func (t *Texts) workFeedback(b *run.Build) []string {
 		feedback = append(feedback, fmt.Sprintf("Your last attempt was thrown away, and the files are as they were before it. It changed %s: "+
 			"protected, or outside the stage's paths and not declared under outOfPlan with a reason.", paths(t.audit(*b.Violation).Violations)))
 	}
-	feedback = append(feedback, t.uncommittedFeedback(b)...)
+	feedback = slices.Concat(feedback, t.uncommittedFeedback(b), hookNotes(b))
 	for _, receipt := range t.receiptsOf(b) {
 		if receipt.ExitCode != 0 && receipt.Waiver == "" {
 			feedback = append(feedback, fmt.Sprintf("A check failed on a fresh copy of your work, with exit code %d:\n$ %s\n%s", receipt.ExitCode, receipt.Command, receipt.Output))

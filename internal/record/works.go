@@ -154,6 +154,11 @@ func (t *Texts) stage(node run.Node) run.StageRecord {
 	for _, path := range b.HandEdits {
 		stray(path, "edited by the user")
 	}
+	for _, edit := range b.HookEdits {
+		if edit.Kept {
+			stray(edit.Path, "rewritten by a commit hook")
+		}
+	}
 	return s
 }
 

@@ -156,6 +156,8 @@ type Build struct {
 	GaveUp bool `json:"gaveUp,omitempty"`
 	// HandEdits are the paths that the user changed.
 	HandEdits []string `json:"handEdits,omitempty"`
+	// HookEdits are the files that commit hooks have rewritten.
+	HookEdits []HookEdit `json:"hookEdits,omitempty"`
 
 	// These are about Commit, and start afresh with each new one.
 	Receipts []Proof      `json:"receipts,omitempty"`
@@ -168,6 +170,8 @@ type Build struct {
 	Objections []string `json:"objections,omitempty"`
 	// Repeated means that Reviews are those of an earlier attempt with the same tree.
 	Repeated bool `json:"repeated,omitempty"`
+	// Rewritten counts how often hooks have rewritten the attempt's work to make Commit.
+	Rewritten int `json:"rewritten,omitempty"`
 
 	// Rejected are the latest trees that this build's own verifiers have rejected.
 	Rejected []RejectedTree `json:"rejected,omitempty"`
@@ -205,7 +209,7 @@ func (b *Build) MoveTo(commit string) {
 		b.Earlier = append(b.Earlier, proof.File)
 	}
 	b.Commit, b.Receipts, b.Reviews, b.Suspects, b.Stuck = commit, nil, nil, Ref{}, false
-	b.Tree, b.Objections, b.Repeated = "", nil, false
+	b.Tree, b.Objections, b.Repeated, b.Rewritten = "", nil, false, 0
 }
 
 // Proof is a receipt without its text.
@@ -215,6 +219,8 @@ type Proof struct {
 	Flaky  bool   `json:"flaky,omitempty"`
 	Hook   bool   `json:"hook,omitempty"`
 	File   Ref    `json:"file"`
+	// Rewrite is set for a hook that has changed files.
+	Rewrite *Rewrite `json:"rewrite,omitempty"`
 }
 
 // Review is a verifier's answer without its text.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/synod/synod/internal/git"
@@ -77,4 +78,29 @@ func (s Source) Extract(ctx context.Context, commit, folder, dir string) error {
 	}
 	_, err = copier.Feed(ctx, git.Join(files), "checkout-index", "--force", "--prefix="+dir+"/", "-z", "--stdin")
 	return err
+}
+
+// Stage shows the workshop's commit to a hook as git would before committing it: staged on top of parent.
+func (w Workshop) Stage(parent string) error {
+	return writePlain(filepath.Join(w.AgentGitDir(), "HEAD"), parent+"\n")
+}
+
+// HookEdits returns the workshop's files as a tree, and the paths in it that a hook has changed.
+// A new file counts only if the hook has staged it, since tools leave caches behind.
+func (w Workshop) HookEdits(ctx context.Context, included []string) (tree string, edited []string, err error) {
+	audit, err := w.Capture(ctx, included)
+	if err != nil || len(audit.Changed) == 0 {
+		return "", nil, err
+	}
+	tracked, err := w.auditGit().List(ctx, "ls-files", "-z")
+	if err != nil {
+		return "", nil, err
+	}
+	hookGit := w.auditGit().With("GIT_INDEX_FILE=" + filepath.Join(w.AgentGitDir(), "index"))
+	staged, _ := hookGit.List(ctx, "ls-files", "-z") // an index that the hook has broken stages nothing
+	known := map[string]bool{}
+	for _, path := range slices.Concat(tracked, staged) {
+		known[path] = true
+	}
+	return audit.Tree, slices.DeleteFunc(audit.Changed, func(path string) bool { return !known[path] }), nil
 }

@@ -12,11 +12,6 @@ func (s Source) Added(ctx context.Context, from, to string) ([]string, error) {
 	return s.git.List(ctx, "diff-tree", "-r", "-z", "--name-only", "-M", "--no-rename-empty", "--diff-filter=A", from, to)
 }
 
-// Modified lists the files that both trees have, and that differ.
-func (s Source) Modified(ctx context.Context, from, to string) ([]string, error) {
-	return s.git.List(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=M", from, to)
-}
-
 // Narrow returns the tree of commit with only those of the changes to tree that are at the given paths.
 func (w Workshop) Narrow(ctx context.Context, commit, tree string, paths []string) (string, error) {
 	raw, err := w.source.git.List(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", commit, tree)

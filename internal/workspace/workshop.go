@@ -229,8 +229,3 @@ func (w Workshop) fillSubmodules(ctx context.Context, under string, entries []en
 	}
 	return nil
 }
-
-// Stage shows the workshop's commit to a hook as git would before committing it: staged on top of parent.
-func (w Workshop) Stage(parent string) error {
-	return writePlain(filepath.Join(w.AgentGitDir(), "HEAD"), parent+"\n")
-}

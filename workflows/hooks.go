@@ -1,0 +1,39 @@
+package workflows
+
+import (
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// maxRewrites is how often a hook's edits replace one attempt's commit. Some hooks never stop editing.
+const maxRewrites = 2
+
+// keepsHookEdits reports whether the next hook's edits are to go into the commit.
+func (b builder) keepsHookEdits() bool {
+	return b.Build.Commit != "" && b.Build.Rewritten < maxRewrites
+}
+
+// takeRewrite notes a hook's edits, and reports whether they have made a new commit, which has no receipts yet.
+func (b builder) takeRewrite(ctx workflow.Context, proof run.Proof) bool {
+	rewrite := proof.Rewrite
+	if rewrite == nil {
+		return false
+	}
+	b.Build.NoteHookEdits(proof.Check, *rewrite)
+	if rewrite.Commit == "" || workflow.GetVersion(ctx, "keep-hook-edits", workflow.DefaultVersion, 1) != 1 {
+		return false
+	}
+	rewritten := b.Build.Rewritten + 1
+	b.Build.Earlier = append(slices.Clip(b.Build.Earlier), proof.File)
+	b.Build.MoveTo(rewrite.Commit)
+	b.Build.Rewritten = rewritten
+	if b.Build.Purpose == run.OfContract {
+		b.Result, b.Supervision.Tree = rewrite.Commit, rewrite.Tree
+	}
+	b.branch(ctx, rewrite.Commit)
+	b.changed()
+	return true
+}
