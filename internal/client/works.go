@@ -13,7 +13,6 @@ import (
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
-	"github.com/synod/synod/internal/workspace"
 )
 
 // Approve returns once the approval is bound, so that the next command finds it.
@@ -224,43 +223,4 @@ func (r *Run) Conversation(stage string) ([]string, bool) {
 	}
 	args, ok := adapter.Interactive(last.Session)
 	return slices.Concat(r.Spec.Providers[executors[0].Provider].Command, args), ok
-}
-
-// Work returns the commits between which lies the run's result, or one stage's work, verified or not.
-func (r *Run) Work(stage string) (base, commit string, err error) {
-	current, err := r.Record()
-	if err != nil {
-		return "", "", err
-	}
-	var begun []string
-	for _, s := range current.Stages {
-		if s.ID == stage && s.Commit != "" {
-			return s.Base, s.Commit, nil
-		}
-		if s.Commit != "" {
-			begun = append(begun, s.ID)
-		}
-	}
-	switch {
-	case stage == "" && current.Commit != "":
-		return current.Base, current.Commit, nil
-	case len(begun) > 0:
-		return "", "", fault.Usage("run %s has no such verified result", r.ID).Next("take one stage as it stands with --stage %s", strings.Join(begun, " or "))
-	default:
-		return "", "", fault.Usage("run %s has made no commit", r.ID).Next("see `synod status %s`", r.ID)
-	}
-}
-
-// Source is the repository that has the run's commits: here, if that is a worktree of the run's, or any clone for a run on a pool.
-func (r *Run) Source(ctx context.Context, here workspace.Source) (workspace.Source, error) {
-	switch {
-	case r.Spec.Pool == nil && here.GitDir == r.Spec.Repository.GitDir:
-		return here, nil
-	case r.Spec.Pool == nil:
-		return workspace.Open(r.Spec.Repository), nil
-	case !here.Related(ctx, r.Spec.Pool.Cargo):
-		return here, fault.Usage("this is no clone of the project that run %s is about", r.ID).Next("change to one; it was started in %s", r.Spec.Repository.Root)
-	default:
-		return here, here.Welcome(ctx, r.Folder)
-	}
 }
