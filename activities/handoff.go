@@ -107,7 +107,11 @@ func (a *Activities) OpenPull(ctx context.Context, t Target) (Opened, error) {
 	if elsewhere != nil {
 		return Opened{Left: elsewhere.Error()}, nil //nolint:nilerr // the user opens it by hand
 	}
-	content, _ := text.Decode(folder.Secrets().Hide(data))
+	decoded, isText := text.Decode(data)
+	if !isText {
+		return Opened{Left: "its file is not text"}, nil
+	}
+	content := folder.Secrets().Text(decoded.Text)
 	title, body, _ := strings.Cut(strings.TrimSpace(content), "\n")
 	url, err := github.Propose(ctx, forge.Proposal{
 		Title: title, Body: strings.TrimSpace(body), Base: route.Base, Head: cmp.Or(route.Push.Hosted.Owner, route.Target.Hosted.Owner) + ":" + route.Branch,

@@ -23,15 +23,16 @@ func newAmendCommand(a *app) *cobra.Command {
 	cmd.Flags().StringArrayVar(&amend.Checks, "check", nil, "a `COMMAND` to run beside the configured checks (repeatable)")
 	rulesFile, expected := cmd.Flags().String("rules", "", "take the rules from `FILE`"), revisionFlag(cmd)
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, _ []string) error {
-		file, err := a.readNamed(*rulesFile)
-		if err != nil {
-			return err
-		}
-		if file != nil {
-			rules, err := config.ParseRules(file.Name, file.Content)
+		if *rulesFile != "" {
+			content, err := a.readText(ctx, *rulesFile, config.RulesLimit)
 			if err != nil {
 				return err
 			}
+			rules, notes, err := config.ParseRules(*rulesFile, content)
+			if err != nil {
+				return err
+			}
+			a.sayNotes(notes)
 			amend.Rules = rules.Rules
 		}
 		amend.Expectation = expected()

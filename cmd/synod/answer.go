@@ -36,11 +36,13 @@ func newAnswerCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&file, "file", "", "read from `FILE` (- is standard input)")
 	expected := revisionFlag(cmd)
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, args []string) error {
-		answers, err := a.gatherAnswers(r, args, file)
+		answers, err := a.gatherAnswers(ctx, r, args, file)
 		if err != nil {
 			return err
 		}
-		answers[0].Expectation = expected()
+		if expectation := expected(); expectation.Revision != nil {
+			answers[0].Expectation = expectation
+		}
 		if err := r.AnswerAll(ctx, answers); err != nil {
 			return err
 		}
@@ -49,23 +51,24 @@ func newAnswerCommand(a *app) *cobra.Command {
 	return a.jsonFlag(cmd)
 }
 
-func (a *app) gatherAnswers(r *client.Run, args []string, file string) ([]run.AnswerQuestion, error) {
+func (a *app) gatherAnswers(ctx context.Context, r *client.Run, args []string, file string) ([]run.AnswerQuestion, error) {
 	if (len(args) == 2) == (file != "") {
 		return nil, fault.Usage("give the answer either as QUESTION TEXT or with --file").Next("see `synod answer --help`")
 	}
 	if file == "" {
-		return []run.AnswerQuestion{{Question: args[0], Text: args[1]}}, nil
-	}
-	content, err := a.readText(file)
-	if err != nil {
-		return nil, err
+		return []run.AnswerQuestion{{Question: client.QuestionID(args[0]), Text: args[1]}}, nil
 	}
 	if len(args) == 1 {
-		return []run.AnswerQuestion{{Question: args[0], Text: strings.TrimSpace(content)}}, nil
+		content, err := a.readText(ctx, file, client.AnswerLimit)
+		return []run.AnswerQuestion{{Question: client.QuestionID(args[0]), Text: strings.TrimSpace(content)}}, err
+	}
+	content, err := a.readText(ctx, file, client.AnswersLimit)
+	if err != nil {
+		return nil, err
 	}
 	current, err := r.Record()
 	if err != nil {
 		return nil, err
 	}
-	return client.ParseAnswers(content, run.OpenQuestions(current.Questions))
+	return client.ParseAnswers(shownName(file), content, current.Questions)
 }

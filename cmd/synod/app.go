@@ -24,9 +24,6 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
-// stdinName is the FILE that means standard input.
-const stdinName = "-"
-
 // app is what the commands are handed. It looks nothing up until asked, so --help needs no repository.
 type app struct {
 	*console.Console
@@ -128,19 +125,6 @@ func (a *app) onRun(do func(ctx context.Context, r *client.Run, rest []string) e
 		defer r.Close()
 		return do(cmd.Context(), r, args[1:])
 	}
-}
-
-// readText reads a FILE, however it was saved.
-func (a *app) readText(name string) (string, error) {
-	if name != stdinName {
-		return config.ReadText(name)
-	}
-	if a.stdinRead {
-		return "", fault.Usage("standard input is named twice").Next("give one of the two as a file")
-	}
-	a.stdinRead = true
-	data, err := io.ReadAll(a.In)
-	return config.DecodeText("standard input", data, err)
 }
 
 func printJSON[T any](a *app, value T) error {

@@ -1,12 +1,14 @@
 package main
 
 import (
-	"bytes"
-	"io"
+	"context"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -18,22 +20,20 @@ func newDebugCommand(a *app) *cobra.Command {
 	}
 	o := a.startFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if !a.InputIsTerminal() && !slices.Contains(append(o.inputFiles, o.briefFile, o.rulesFile), stdinName) {
-			if err := a.takeTrace(cmd); err != nil {
-				return err
-			}
-		}
+		o.takesTrace = !a.InputIsTerminal() && !slices.ContainsFunc(append(o.inputFiles, o.briefFile, o.rulesFile), isStdin)
 		return a.start(cmd.Context(), o, run.TypeErrorAnalysis, args)
 	}
 	return cmd
 }
 
+func isStdin(file string) bool { return file == stdinName || file == "/dev/stdin" }
+
 // takeTrace makes standard input an --input, unless there is nothing on it.
-func (a *app) takeTrace(cmd *cobra.Command) error {
-	trace, err := io.ReadAll(a.In)
-	if err != nil || len(bytes.TrimSpace(trace)) == 0 {
+func (a *app) takeTrace(ctx context.Context, o *startOptions, request *intake.Request) error {
+	trace, err := a.readForRun(ctx, request, stdinName, config.Limit{})
+	if err != nil || strings.TrimSpace(trace) == "" {
 		return err
 	}
-	a.In = bytes.NewReader(trace)
-	return cmd.Flags().Set("input", stdinName)
+	request.Inputs = append(request.Inputs, intake.Text{Name: stdinInput, Content: trace})
+	return o.cmd.Flags().Set("input", stdinName) // for the command that repeats the run
 }

@@ -35,7 +35,7 @@ func newEvalCommand(a *app) *cobra.Command {
 }
 
 func (a *app) eval(ctx context.Context, cmd *cobra.Command, file string, lenses []string) error {
-	content, err := a.readText(file)
+	content, err := a.readText(ctx, file, config.FileLimit)
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,9 @@ func newMCPCommand(a *app) *cobra.Command {
 				return err
 			}
 			server.Installed = a.shell.Get(mcp.InstalledVariable) != ""
+			if a.InputIsTerminal() {
+				a.Say("Waiting for an MCP client on standard input. Ctrl-D ends it; `synod install` sets a client up.")
+			}
 			return server.Serve(cmd.Context())
 		},
 	}

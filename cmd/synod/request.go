@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/config"
 )
 
 func newRequestCommand(a *app) *cobra.Command {
@@ -32,7 +33,7 @@ func newSubmitCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "submit RUN REQUEST", Short: "Hand in the calling agent's answer", Args: cobra.ExactArgs(2)}
 	file := cmd.Flags().String("file", stdinName, "read the answer from `FILE`")
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, id []string) error {
-		answer, err := a.readText(*file)
+		answer, err := a.readText(ctx, *file, config.FileLimit)
 		if err != nil {
 			return err
 		}

@@ -34,6 +34,8 @@ type startOptions struct {
 	inputFiles                     []string
 	pr, issue                      int
 	detach, panes                  bool
+	// takesTrace makes whatever is on standard input an input.
+	takesTrace bool
 }
 
 // addSettingFlags gives a command the flags that override the config.
@@ -151,7 +153,7 @@ func (a *app) startIn(ctx context.Context, source workspace.Source, o *startOpti
 	if request.Type = taskType; len(brief) > 0 {
 		request.Brief = brief[0]
 	}
-	if err := a.readFiles(o, &request); err != nil {
+	if err := a.readFiles(ctx, o, &request); err != nil {
 		return err
 	}
 	request.Brief = strings.TrimSpace(request.Brief + "\n\n" + issue)
@@ -206,22 +208,22 @@ func (a *app) request(cmd *cobra.Command, source workspace.Source, request intak
 	return request, err
 }
 
-func (a *app) readFiles(o *startOptions, request *intake.Request) (err error) {
+func (a *app) readFiles(ctx context.Context, o *startOptions, request *intake.Request) (err error) {
 	if o.briefFile != "" && request.Brief != "" {
 		return fault.Usage("there are two briefs, the argument and --brief").Next("give the file with --input, or the sentence with --directive")
 	}
 	if o.briefFile != "" {
-		if request.Brief, err = a.readText(o.briefFile); err != nil {
+		if request.Brief, err = a.readForRun(ctx, request, o.briefFile, intake.BriefLimit); err != nil {
 			return err
 		}
 		if strings.TrimSpace(request.Brief) == "" {
 			return fault.Usage("the brief in %s is empty", o.briefFile).Next("write it, or leave out --brief")
 		}
 	}
-	if request.Rules, err = a.readNamed(o.rulesFile); err != nil {
+	if request.Rules, err = a.readNamed(ctx, request, o.rulesFile, config.RulesLimit); err != nil {
 		return err
 	}
-	if request.Plan, err = a.readNamed(o.planFile); err != nil {
+	if request.Plan, err = a.readNamed(ctx, request, o.planFile, config.FileLimit); err != nil {
 		return err
 	}
 	for _, file := range o.inputFiles {
@@ -231,20 +233,32 @@ func (a *app) readFiles(o *startOptions, request *intake.Request) (err error) {
 		} else if slices.ContainsFunc(request.Inputs, func(other intake.Text) bool { return other.Name == input.Name }) {
 			input.Name = file
 		}
-		if input.Content, err = a.readText(file); err != nil {
+		if input.Content, err = a.readForRun(ctx, request, file, config.Limit{}); err != nil {
 			return err
 		}
 		request.Inputs = append(request.Inputs, input)
 	}
+	if o.takesTrace {
+		return a.takeTrace(ctx, o, request)
+	}
 	return nil
 }
 
+// readForRun reads a FILE. If its encoding was assumed, the run's notes say so.
+func (a *app) readForRun(ctx context.Context, request *intake.Request, file string, limit config.Limit) (string, error) {
+	decoded, err := a.readFile(ctx, file, limit)
+	request.Notes = append(request.Notes, decoded.Notes(shownName(file))...)
+	return decoded.Text, err
+}
+
 // readNamed gives nil for a flag that was left out.
-func (a *app) readNamed(file string) (*intake.Text, error) {
+func (a *app) readNamed(
+	ctx context.Context, request *intake.Request, file string, limit config.Limit,
+) (*intake.Text, error) {
 	if file == "" {
 		return nil, nil
 	}
-	content, err := a.readText(file)
+	content, err := a.readForRun(ctx, request, file, limit)
 	return &intake.Text{Name: file, Content: content}, err
 }
 

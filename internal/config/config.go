@@ -63,6 +63,8 @@ type Config struct {
 
 	// Withheld is what the project's file asks for and does not get until it is trusted.
 	Withheld Privileged `toml:"-"`
+	// Notes name the files whose encoding had to be assumed.
+	Notes []string `toml:"-"`
 }
 
 // Privileged is the settings that make synod run a program or talk to a server.
@@ -175,13 +177,15 @@ func (c *Config) LimitsByRole() map[run.Role]run.Limits {
 // Load merges the sources, the weakest first.
 func Load(home store.Home, project Project, shell proc.Environment) (Config, error) {
 	c := Default()
-	content, err := ReadText(home.ConfigFile)
+	own, err := ReadText(home.ConfigFile, FileLimit)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return c, err
 	}
-	if err := Decode(home.ConfigFile, content, &c); err != nil {
+	if err := Decode(home.ConfigFile, own.Text, &c); err != nil {
 		return c, err
 	}
+	c.Notes = own.Notes(home.ConfigFile)
+	project.Notes = &c.Notes
 	if err := c.addProject(home, project); err != nil {
 		return c, err
 	}

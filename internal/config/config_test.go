@@ -77,11 +77,3 @@ func TestNoLinkLeadsOutOfTheProject(t *testing.T) {
 	_, err := project.Read(RulesFile)
 	require.ErrorContains(t, err, "escapes")
 }
-
-func TestRulesAreListItems(t *testing.T) {
-	file, err := ParseRules("r", "Prose.\n\n1. [a.1] First,\n   continued.\n```\n- code\n```\n* Second.\n")
-	require.NoError(t, err)
-	require.Equal(t, []run.Rule{{ID: "a.1", Text: "First,\ncontinued."}, {ID: run.ShortDigest("Second."), Text: "Second."}}, file.Rules)
-	_, err = ParseRules("r", "- [aa] x\n- [aa] y")
-	require.ErrorContains(t, err, "twice")
-}

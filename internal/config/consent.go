@@ -13,12 +13,12 @@ import (
 // Consent refuses a provider that the user's config or the project's does not admit, as they are now.
 // Each file's list binds, so it needs no trust. A file that cannot be read admits nobody.
 func Consent(userFile string, project Project, provider string) error {
-	own, errOwn := ReadText(userFile)
+	own, errOwn := ReadText(userFile, FileLimit)
 	theirs, errTheirs := project.Read(File)
 	for _, file := range []struct {
 		name, content string
 		err           error
-	}{{userFile, own, errOwn}, {ProjectPath(File), theirs, errTheirs}} {
+	}{{userFile, own.Text, errOwn}, {ProjectPath(File), theirs, errTheirs}} {
 		var listed struct {
 			Providers *[]string `toml:"allowed_providers"`
 		}

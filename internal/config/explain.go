@@ -38,9 +38,9 @@ func Explain(home store.Home, project Project, shell proc.Environment) ([]Origin
 		}
 	}
 	var own, theirs Config
-	ownText, errOwn := ReadText(home.ConfigFile)
+	ownText, errOwn := ReadText(home.ConfigFile, FileLimit)
 	theirText, errTheirs := project.Read(File)
-	for _, err := range []error{errOwn, errTheirs, decode(ownText, &own), decode(theirText, &theirs)} {
+	for _, err := range []error{errOwn, errTheirs, decode(ownText.Text, &own), decode(theirText, &theirs)} {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}

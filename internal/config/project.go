@@ -26,6 +26,8 @@ type Project struct {
 	Root string
 	// Vouched means that the files are the base's, which a pipeline trusts as it trusts its own definition.
 	Vouched bool
+	// Notes, if set, gets a note for each file that is read in an assumed encoding.
+	Notes *[]string
 }
 
 func (p Project) within(use func(*os.Root) error) error {
@@ -42,15 +44,27 @@ func (p Project) within(use func(*os.Root) error) error {
 
 // Read returns a file's text, or an error that is fs.ErrNotExist.
 func (p Project) Read(name string) (string, error) {
-	var data []byte
+	var file *os.File
 	err := p.within(func(root *os.Root) (err error) {
-		data, err = root.ReadFile(ProjectPath(name))
+		file, err = root.Open(ProjectPath(name))
 		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	return DecodeText(ProjectPath(name), data, err)
+	if err != nil {
+		return "", unreadable(ProjectPath(name), err)
+	}
+	defer file.Close()
+	limit := FileLimit
+	if name == RulesFile {
+		limit = RulesLimit
+	}
+	decoded, err := ReadTextFrom(ProjectPath(name), file, limit)
+	if p.Notes != nil {
+		*p.Notes = text.Union(*p.Notes, decoded.Notes(ProjectPath(name)))
+	}
+	return decoded.Text, err
 }
 
 // List names what a folder holds, hidden files aside.
@@ -81,27 +95,6 @@ func (p Project) Write(name, content string) error {
 		}
 		return root.Rename(draft, target)
 	})
-}
-
-// ReadText reads a file that the user named, however their editor saved it.
-func ReadText(name string) (string, error) {
-	data, err := os.ReadFile(name)
-	return DecodeText(name, data, err)
-}
-
-// DecodeText turns the outcome of reading a file into its text, or into an error for the user.
-func DecodeText(name string, data []byte, err error) (string, error) {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	if err != nil {
-		return "", fault.Usage("cannot read %s: %w", name, err).Next("check that it is a file that you can read")
-	}
-	content, isText := text.Decode(data)
-	if !isText {
-		return "", fault.Usage("%s is not text", name).Next("save it as UTF-8")
-	}
-	return content, nil
 }
 
 // Decode reads TOML over what target holds already. An unknown key is refused with its line.

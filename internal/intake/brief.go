@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/task"
 	"github.com/synod/synod/internal/text"
 )
 
-// maxBrief keeps a brief within a prompt. An input has no such limit.
-const maxBrief = 200 << 10
+// BriefLimit keeps a brief within a prompt. An input has no such limit.
+var BriefLimit = config.Limit{Bytes: 200 << 10, Kind: "a brief", Remedy: "give long texts with --input"}
 
 // joinTask gives the run what its task knows, under what the request adds.
 func (d *draft) joinTask(context.Context) (err error) {
@@ -34,10 +35,10 @@ func (d *draft) joinTask(context.Context) (err error) {
 	if err := cmp.Or(d.relate(tasks, t), d.freezeInputs(t)); err != nil {
 		return err
 	}
-	switch {
-	case len(d.spec.Brief) > maxBrief:
-		return fault.Usage("the brief has %d KB, and the limit is %d", len(d.spec.Brief)>>10, maxBrief>>10).Next("give long texts with --input")
-	case d.spec.Type.NeedsBrief && d.spec.Brief == "" && len(d.spec.Inputs) == 0 && d.Plan == nil:
+	if err := BriefLimit.Check("the brief", d.spec.Brief); err != nil {
+		return err
+	}
+	if d.spec.Type.NeedsBrief && d.spec.Brief == "" && len(d.spec.Inputs) == 0 && d.Plan == nil {
 		return fault.Usage("%s needs a brief", d.Type).Next("give it as an argument, or with --brief FILE")
 	}
 	return d.keepBrief()

@@ -10,7 +10,6 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/synod/synod/internal/config"
-	"github.com/synod/synod/internal/text"
 )
 
 // exclusions returns the globs of `exclude` that the change did not add itself.
@@ -26,7 +25,7 @@ func (d *draft) exclusions(ctx context.Context, base string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	before := excludeIn(content, users.Exclude)
+	before := excludeIn(d.decode(config.ProjectPath(config.File), content), users.Exclude)
 	added := slices.DeleteFunc(slices.Clone(d.Config.Exclude), func(glob string) bool {
 		return slices.Contains(before, glob)
 	})
@@ -57,12 +56,11 @@ func (d *draft) baseConfig(ctx context.Context, base string) (content []byte, ch
 }
 
 // excludeIn reads that one key, since the base's config may have faults that the change corrects.
-func excludeIn(content []byte, unset []string) []string {
+func excludeIn(content string, unset []string) []string {
 	var settings struct {
 		Exclude *[]string `toml:"exclude"`
 	}
-	decoded, _ := text.Decode(content)
-	if toml.Unmarshal([]byte(decoded), &settings) != nil || settings.Exclude == nil {
+	if toml.Unmarshal([]byte(content), &settings) != nil || settings.Exclude == nil {
 		return unset
 	}
 	return slices.DeleteFunc(*settings.Exclude, func(glob string) bool { return !doublestar.ValidatePattern(glob) })

@@ -12,7 +12,6 @@ import (
 	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/task"
-	"github.com/synod/synod/internal/text"
 	"github.com/synod/synod/internal/workspace"
 )
 
@@ -47,12 +46,14 @@ func (d *draft) takeRoute(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	route.Template = d.Config.PRTemplate
 	for _, file := range templateFiles {
+		if route.Template != "" {
+			break
+		}
 		data, _ := objects.Read(route.BaseCommit, file)
-		content, _ := text.Decode(data)
-		route.Template = cmp.Or(route.Template, content)
+		route.Template = d.decode(file, data)
 	}
-	route.Template = cmp.Or(d.Config.PRTemplate, route.Template)
 	return objects.Close()
 }
 

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/synod/synod/internal/config"
@@ -130,7 +129,7 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 	d.spec = &run.Spec{
 		Format: run.Format, ID: folder.ID, CreatedAt: time.Now().UTC(), Server: request.Server, UserConfig: request.Home.ConfigFile,
 		Notify: cfg.Notify, MaxCalls: cfg.MaxCalls.Value,
-		Repository: request.Source.Repository, Pull: request.Pull, Scope: request.Paths, Limits: cfg.LimitsByRole(), Notes: slices.Clone(request.Notes),
+		Repository: request.Source.Repository, Pull: request.Pull, Scope: request.Paths, Limits: cfg.LimitsByRole(), Notes: text.Union(request.Notes, cfg.Notes),
 		Policy: run.Policy{
 			Rounds: cfg.Rounds.Value, Attempts: cfg.Attempts.Value, Backoff: cfg.Backoff.Duration, Deadline: cfg.Deadline.Duration,
 			OnLimit: cfg.OnLimit.Value, Grouping: cfg.Grouping.Value, FailOn: cfg.FailOn.Value, Strict: cfg.Strict,
@@ -140,6 +139,7 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 			Budget: run.Amount{USD: cfg.BudgetUSD.Value, Tokens: int64(cfg.BudgetTokens.Value)},
 		},
 	}
+	d.project.Notes = &d.spec.Notes
 	if request.CI && cfg.OnLimit.Value != run.LimitFallback {
 		d.spec.Policy.OnLimit = run.LimitSkip
 	}
@@ -172,6 +172,19 @@ func (r *Run) Register(ctx context.Context) error {
 
 func (d *draft) note(format string, args ...any) {
 	d.spec.Notes = append(d.spec.Notes, fmt.Sprintf(format, args...))
+}
+
+// noteAll adds the notes that the run does not have yet.
+func (d *draft) noteAll(notes []string) { d.spec.Notes = text.Union(d.spec.Notes, notes) }
+
+// decode reads a file of the repository that steers the run. One that is not text is left out, with a note.
+func (d *draft) decode(name string, data []byte) string {
+	decoded, isText := text.Decode(data)
+	if !isText {
+		d.note("%s is left out, since it is not text. Save it as UTF-8.", name)
+	}
+	d.noteAll(decoded.Notes(name))
+	return decoded.Text
 }
 
 // freeze stores a text under a number, since its name may be anything.

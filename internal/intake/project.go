@@ -61,7 +61,7 @@ func (d *draft) readProject(context.Context) (err error) {
 	return err
 }
 
-func (d *draft) readRules() (err error) {
+func (d *draft) readRules() error {
 	rules := d.Rules
 	if rules == nil {
 		content, err := d.project.Read(config.RulesFile)
@@ -73,6 +73,8 @@ func (d *draft) readRules() (err error) {
 		}
 		rules = &Text{config.ProjectPath(config.RulesFile), content}
 	}
-	d.spec.Rules, err = config.ParseRules(rules.Name, rules.Content)
+	file, notes, err := config.ParseRules(rules.Name, rules.Content)
+	d.spec.Rules = file
+	d.noteAll(notes)
 	return err
 }

@@ -3,6 +3,7 @@ package intake
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/synod/synod/internal/config"
@@ -38,6 +39,7 @@ func (d *draft) resolve(ctx context.Context, name string) (run.Provider, provide
 	if err := d.consent(name); err != nil {
 		return run.Provider{}, provider.Setup{}, err
 	}
+	d.noteAll(d.machine.AdapterNotes(name))
 	if d.pooled() { // the host finds its own program
 		return run.Provider{Adapter: d.machine.AdapterName(name), Prices: d.catalogue.Prices(name)}, provider.Setup{Billing: "the pool"}, nil
 	}
@@ -49,6 +51,18 @@ func (d *draft) resolve(ctx context.Context, name string) (run.Provider, provide
 		d.note("synod's adapter for %s was built from its documentation only, and has never been run against it.", name)
 	}
 	return resolved, setup, err
+}
+
+// AdapterNotes say so if AdapterName had only a provider's command line to go by.
+func (m Machine) AdapterNotes(name string) []string {
+	own := m.Config.Providers[name]
+	alwaysBuiltIn := name == provider.Claude || name == provider.Codex
+	if own.Adapter != "" || len(own.Command) == 0 || alwaysBuiltIn || !slices.Contains(provider.Vendors, name) {
+		return nil
+	}
+	return []string{fmt.Sprintf(
+		"[providers.%s] names no adapter, so synod guessed %q from the name of its command. Set adapter = %q or %q there.",
+		name, m.AdapterName(name), name, provider.Command)}
 }
 
 func (d *draft) consent(name string) error { return config.Consent(d.spec.UserConfig, d.project, name) }

@@ -135,7 +135,7 @@ func (d *draft) takeGuidance(ctx context.Context) error {
 	commit, size, seen := cmp.Or(d.spec.Base(), d.spec.Start().Build.Base, d.spec.Snapshot.Commit), 0, map[string]bool{}
 	for queue := d.guidancePaths(); len(queue) > 0 && err == nil; queue = queue[1:] {
 		data, _ := objects.Read(commit, queue[0])
-		content, _ := text.Decode(data)
+		content := d.decode(queue[0], data)
 		if content == "" || seen[content] { // one name is often a link to the other
 			continue
 		}

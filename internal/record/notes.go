@@ -26,6 +26,7 @@ func (t *Texts) notes(r *run.Record) []string {
 		notes = append(notes, gapNote(gap, r))
 	}
 	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), commandNotes(r), t.dependencyNotes(r), t.Spec.Notes)
+	notes = append(notes, t.encodingNotes()...)
 	for _, d := range r.Dispatches {
 		if d.Kind == run.KindExecute {
 			notes = text.Union(notes, t.uncommittedNotes(d))

@@ -71,6 +71,13 @@ func Examine(ctx context.Context, home store.Home, machine intake.Machine) []Fin
 	if probes.Wait(); len(machine.Installed()) == 0 {
 		providers = append(providers, Finding{Part: "agents", Health: Broken, Detail: "none is installed", Fix: "install one of the above; `synod demo` needs none"})
 	}
+	notes := slices.Clone(machine.Config.Notes)
+	for _, name := range names {
+		notes = append(notes, machine.AdapterNotes(name)...)
+	}
+	for _, note := range notes {
+		rest = append(rest, Finding{Part: "config", Health: Warning, Detail: note})
+	}
 	if machine.Config.Withheld.String() != "" {
 		rest = append(rest, Finding{Part: "trust", Health: Warning, Detail: "the programs in this project's config are ignored", Fix: "read it, then run `synod trust`"})
 	}

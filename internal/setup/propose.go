@@ -97,8 +97,8 @@ func Propose(files fs.FS) Proposal {
 		var manifest struct {
 			Scripts map[string]string `json:"scripts"`
 		}
-		content, _ := text.Decode([]byte(p.read("package.json")))
-		_ = json.Unmarshal([]byte(content), &manifest) // one that is broken has no scripts
+		decoded, _ := text.Decode([]byte(p.read("package.json")))
+		_ = json.Unmarshal([]byte(decoded.Text), &manifest) // one that is broken has no scripts
 		for _, name := range []string{"test", "lint", "typecheck"} {
 			if script := manifest.Scripts[name]; script != "" && !strings.Contains(script, "no test specified") {
 				p.check("node", name, "CI=true "+run+name) // or a test runner would watch for changes

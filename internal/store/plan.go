@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -15,12 +16,15 @@ func (f Folder) Plan() (run.Plan, string, error) {
 	if err != nil {
 		return run.Plan{}, "", err
 	}
-	content, _ := text.Decode(data)
-	parsed, err := plan.Parse(content)
+	decoded, isText := text.Decode(data)
+	if !isText {
+		return run.Plan{}, "", errors.New("the plan is not text; save it as UTF-8")
+	}
+	parsed, err := plan.Parse(decoded.Text)
 	if err != nil {
 		err = fmt.Errorf("the plan is not valid: %w", err)
 	}
-	return parsed, run.Digest([]byte(content)), err
+	return parsed, run.Digest([]byte(decoded.Text)), err
 }
 
 // Option is the option that was approved. With no approval it has no stages.

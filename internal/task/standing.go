@@ -54,7 +54,7 @@ func (s Store) Standing(t *Task, types []string) (Standing, error) {
 func inWorkingTree(root string) lineage.Locator {
 	return func(c run.Citation) (found run.Evidence) {
 		data, _ := os.ReadFile(filepath.Join(root, c.Path))
-		if content, _ := text.Decode(data); strings.Contains(text.Squeeze(content), text.Squeeze(c.Quote)) {
+		if strings.Contains(text.Squeeze(text.DecodeSource(data)), text.Squeeze(c.Quote)) {
 			found.Source = run.InSnapshot
 		}
 		return found

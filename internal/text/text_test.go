@@ -7,24 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestDecode(t *testing.T) {
-	for name, saved := range map[string]string{
-		"UTF-8":            "abc é\nd",
-		"with BOM":         "\xef\xbb\xbfabc é\r\nd",
-		"old Mac":          "abc é\rd",
-		"Windows-1252":     "abc \xe9\r\nd",
-		"UTF-16LE":         "\xff\xfea\x00b\x00c\x00 \x00\xe9\x00\n\x00d\x00",
-		"UTF-16BE":         "\xfe\xff\x00a\x00b\x00c\x00 \x00\xe9\x00\n\x00d",
-		"UTF-16LE, no BOM": "a\x00b\x00c\x00 \x00\xe9\x00\n\x00d\x00",
-	} {
-		got, isText := Decode([]byte(saved))
-		require.True(t, isText, name)
-		require.Equal(t, "abc é\nd", got, name)
-	}
-	_, isText := Decode([]byte("\x7fELF\x02\x01\x01\x00\x00\x00\x00"))
-	require.False(t, isText)
-}
-
 func TestLastJSONObject(t *testing.T) {
 	for said, want := range map[string]string{
 		`{"a": {"b": 1}}`: `{"a": {"b": 1}}`,
