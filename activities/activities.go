@@ -83,7 +83,7 @@ func withObjects[T any](ctx context.Context, folder store.Folder, spec *run.Spec
 		return result, err
 	case !store.Exists(spec.Repository.Root):
 		return result, fmt.Errorf("the repository at %s is gone", spec.Repository.Root)
-	case workspace.Open(spec.Repository).Recover(ctx, folder) != nil:
+	case workspace.OpenFor(folder, spec.Repository).Recover(ctx, folder) != nil:
 		return result, err
 	default:
 		return do()

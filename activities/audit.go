@@ -53,7 +53,7 @@ func (c *call) audit(ctx context.Context, checkout workspace.Checkout) (audit wo
 		audit, err = checkout.Audit(ctx)
 	}
 	if err == nil && audit.Tree != "" {
-		err = workspace.Open(c.spec.Repository).Keep(ctx, c.folder, "work."+c.Key.Place(), audit.Tree, c.Commit+"^{tree}")
+		err = c.source.Keep(ctx, c.folder, "work."+c.Key.Place(), audit.Tree, c.Commit+"^{tree}")
 	}
 	patch := store.ChangesFile
 	if len(audit.Violations) > 0 {

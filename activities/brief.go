@@ -183,7 +183,7 @@ func (c *call) addWork(ctx context.Context, data *prompt.Data) error {
 	if c.Key.Kind != run.KindVerify {
 		return nil
 	}
-	files, err := workspace.Open(c.spec.Repository).FileDiffs(ctx, c.Base, c.Commit)
+	files, err := c.source.FileDiffs(ctx, c.Base, c.Commit)
 	inline, overflow := workspace.Split(files)
 	data.Change = &prompt.Change{Diff: inline, Tagged: true, OverflowFile: filepath.Join(c.scratch(), "change-overflow.diff")}
 	for _, file := range files {

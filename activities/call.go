@@ -33,7 +33,7 @@ func withCall[T any](ctx context.Context, a *Activities, in run.Call, do func(*c
 	if c.spec, err = folder.Spec(); err != nil {
 		return result, err
 	}
-	c.source = workspace.Open(c.spec.Repository)
+	c.source = workspace.OpenFor(folder, c.spec.Repository)
 	if c.Commit == "" {
 		c.Commit, c.Base = c.spec.Snapshot.Commit, c.spec.Base()
 	}
@@ -87,7 +87,7 @@ func (c *call) checkout() (workspace.Checkout, error) {
 		return workspace.Checkout{}, fmt.Errorf("the checkout was %w with its host", errLost)
 	}
 	dir, err := os.ReadFile(c.file(store.LeaseFile))
-	return workspace.Open(c.spec.Repository).Checkout(string(dir)), err
+	return c.source.Checkout(string(dir)), err
 }
 
 // Dispatch starts the agent in a clean checkout, unless it was started before, and reports whether it came up.
@@ -125,7 +125,7 @@ func (c *call) native() bool { return c.seat.Runner == run.RunnerNative }
 
 // seatCheckout leaves a workshop as it is: Setup has made it ready, and an interrupted call's work is in it.
 func (a *Activities) seatCheckout(ctx context.Context, c *call) (workspace.Checkout, error) {
-	source, holder := workspace.Open(c.spec.Repository), workspace.Holder{Run: c.Run, Seat: c.seat.Name, Stage: c.Key.Stage}
+	source, holder := c.source, workspace.Holder{Run: c.Run, Seat: c.seat.Name, Stage: c.Key.Stage}
 	if c.Key.Kind.Access() == run.AccessWrite || c.Furnished {
 		workshop, err := source.LeaseWorkshop(ctx, a.Home, holder)
 		if err == nil && a.Pool != nil && !workshop.Holds(c.Commit) {

@@ -46,7 +46,7 @@ func (a *Activities) Survey(ctx context.Context, in SurveyOrder) (survey Survey,
 	if err := cmp.Or(errSpec, errOption, errContract); err != nil {
 		return survey, err
 	}
-	source := workspace.Open(spec.Repository)
+	source := workspace.OpenFor(folder, spec.Repository)
 	files, err := source.FileDiffs(ctx, in.Base, in.Commit)
 	if err != nil {
 		return survey, err

@@ -218,7 +218,7 @@ func telling(quotes []run.Evidence) []run.Span {
 
 // withLibrary opens everything that the run's quotes may come from.
 func withLibrary(ctx context.Context, folder store.Folder, spec *run.Spec, answers []run.Exchange, use func(*evidence.Library)) error {
-	objects, err := workspace.Open(spec.Repository).Objects(ctx)
+	objects, err := workspace.OpenFor(folder, spec.Repository).Objects(ctx)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
@@ -77,11 +76,7 @@ func (s *site) messages(ctx context.Context, approval *run.Approval, proposed st
 }
 
 func (s *site) commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
-	shell, err := store.ReadJSON[proc.Environment](s.folder.Env())
-	if err != nil {
-		return "", err
-	}
-	commit, err := s.source.Commit(ctx, shell, tree, s.folder.Secrets().Text(message), parents...)
+	commit, err := s.source.Commit(ctx, tree, s.folder.Secrets().Text(message), parents...)
 	if err != nil {
 		return "", err
 	}
@@ -138,9 +133,11 @@ func (s *site) layOut(ctx context.Context, tree string, in MergeOrder) error {
 type BranchOrder struct {
 	Target
 	Commit string `json:"commit"`
+	// Replaces is the commit that the run last put on that branch.
+	Replaces string `json:"replaces,omitempty"`
 }
 
-// Branch puts a commit on its branch in the user's repository.
+// Branch puts a commit on its branch in the user's repository, unless that would drop somebody else's commits.
 func (a *Activities) Branch(ctx context.Context, in BranchOrder) error {
 	spec, err := a.Home.Run(in.Run).Spec()
 	if err != nil {
@@ -150,8 +147,13 @@ func (a *Activities) Branch(ctx context.Context, in BranchOrder) error {
 	if in.Stage != "" {
 		name = spec.StageBranch(in.Stage)
 	}
-	_, err = withObjects(ctx, a.Home.Run(in.Run), spec, func() (struct{}, error) {
-		return struct{}{}, workspace.Open(spec.Repository).SetBranch(ctx, name, in.Commit)
+	own := []string{in.Replaces}
+	if spec.Works.Route != nil {
+		own = append(own, spec.Works.Route.Superseded...)
+	}
+	folder := a.Home.Run(in.Run)
+	_, err = withObjects(ctx, folder, spec, func() (struct{}, error) {
+		return struct{}{}, workspace.OpenFor(folder, spec.Repository).SetBranch(ctx, name, in.Commit, own...)
 	})
 	return err
 }

@@ -84,7 +84,7 @@ func (a *Activities) Push(ctx context.Context, in BranchOrder) error {
 	if route.Branch == route.Base {
 		return errors.New("synod never pushes to the base")
 	}
-	return workspace.Open(spec.Repository).Push(ctx, shell, route.Push.Name, route.Branch, in.Commit)
+	return workspace.OpenFor(folder, spec.Repository).Push(ctx, shell, route.Push.Name, route.Branch, in.Commit)
 }
 
 // Opened is a pull request's address, or else why there is none.
@@ -140,7 +140,7 @@ func (a *Activities) Post(ctx context.Context, in Settled) (string, error) {
 		return "", err
 	}
 	settled, errRecord := record.Preview(folder, progress)
-	files, errDiff := workspace.Open(spec.Repository).FileDiffs(ctx, spec.Base(), spec.Snapshot.Commit)
+	files, errDiff := workspace.OpenFor(folder, spec.Repository).FileDiffs(ctx, spec.Base(), spec.Snapshot.Commit)
 	github, errForge := forge.Open(ctx, spec.Pull.Repo, shell)
 	if err := cmp.Or(errRecord, errDiff, errForge); err != nil {
 		return "", err

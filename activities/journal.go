@@ -53,7 +53,7 @@ func (a *Activities) Minute(ctx context.Context, in Minutes) (noted Noted, err e
 		return noted, err
 	}
 	build, watch, journal := in.Progress.Build, in.Progress.Supervision, texts.Journal()
-	source := workspace.Open(texts.Spec.Repository)
+	source := workspace.OpenFor(texts.Folder, texts.Spec.Repository)
 	err = withLibrary(ctx, texts.Folder, texts.Spec, texts.Answers(), func(library *evidence.Library) {
 		at := func(commit string) lineage.Locator {
 			return func(c run.Citation) run.Evidence {

@@ -55,13 +55,13 @@ func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 	folder := a.Home.Run(t.Run)
 	spec, err := folder.Spec()
 	if err == nil && t.Stage != "" {
-		return Released{}, workspace.Open(spec.Repository).Return(a.Home, t.Run, t.Stage)
+		return Released{}, workspace.OpenFor(folder, spec.Repository).Return(a.Home, t.Run, t.Stage)
 	}
 	if err != nil || spec.Pool != nil { // which has pinned nothing
 		return Released{}, err
 	}
 	var released Released
-	source := workspace.Open(spec.Repository)
+	source := workspace.OpenFor(folder, spec.Repository)
 	external, err := source.External(ctx, spec.Snapshot, folder.Path(store.IndexFile), a.Home.Dir)
 	if err == nil && len(external) > 0 {
 		released.External, err = store.PutByContent(folder, "external", external)

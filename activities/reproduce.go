@@ -49,7 +49,7 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 		return run.Ref{}, fmt.Errorf("%s has no finding %s", in.Answer.Path, in.Claim)
 	}
 	command, job := answer.Findings[i].Repro, proc.Folder(folder.Path(name))
-	source := workspace.Open(spec.Repository)
+	source := workspace.OpenFor(folder, spec.Repository)
 	throwaway := source.Checkout(folder.Path(name, "checkout"))
 	if !job.Defined() {
 		place := workspace.Workshop{Checkout: throwaway}

@@ -68,7 +68,7 @@ func withSite[T any](ctx context.Context, a *Activities, in Site, do func(*site)
 	if s.Commit == "" {
 		s.Commit, s.Base = s.spec.Snapshot.Commit, s.spec.Base()
 	}
-	s.source = workspace.Open(s.spec.Repository)
+	s.source = workspace.OpenFor(s.folder, s.spec.Repository)
 	if s.workshop, err = s.source.LeaseWorkshop(ctx, a.Home, workspace.Holder{Run: in.Run, Seat: in.Seat, Stage: in.Stage}); err != nil {
 		return result, err
 	}

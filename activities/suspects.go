@@ -29,7 +29,7 @@ func suspectsOfTurn(ctx context.Context, texts *record.Texts) (run.Ref, error) {
 	if err != nil {
 		return run.Ref{}, err
 	}
-	files, err := workspace.Open(texts.Spec.Repository).FileDiffs(ctx, build.Base, build.Head())
+	files, err := workspace.OpenFor(texts.Folder, texts.Spec.Repository).FileDiffs(ctx, build.Base, build.Head())
 	if err != nil {
 		return run.Ref{}, err
 	}

@@ -154,9 +154,10 @@ func (b builder) merge(ctx workflow.Context, commits []string) (string, bool) {
 	return merged, true
 }
 
-// branch puts a commit on the branch of this stage, or else of the result.
-func (b builder) branch(ctx workflow.Context, commit string) bool {
-	order := activities.BranchOrder{Target: activities.Target{Run: b.in.Run, Stage: b.Build.Stage}, Commit: commit}
+// branch puts a commit on the branch of this stage, or else of the result, in place of the one that replaces names.
+func (b builder) branch(ctx workflow.Context, commit, replaces string) bool {
+	target := activities.Target{Run: b.in.Run, Stage: b.Build.Stage}
+	order := activities.BranchOrder{Target: target, Commit: commit, Replaces: replaces}
 	_, done := insist(ctx, b, func() (struct{}, error) {
 		return execute[struct{}](ctx, activities.NameBranch, fmt.Sprintf("%s at %.10s", cmp.Or(b.Build.Stage, "the result"), commit), order)
 	})

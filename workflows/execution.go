@@ -70,8 +70,9 @@ func (s stage) commit(ctx workflow.Context, call *run.CallKey) activities.Commit
 	if !done || result.Commit == "" {
 		return result
 	}
+	replaced := s.Build.Head()
 	s.Build.MoveTo(result.Commit)
 	s.Build.HandEdits = append(s.Build.HandEdits, result.HandEdits...)
-	s.branch(ctx, result.Commit)
+	s.branch(ctx, result.Commit, replaced)
 	return result
 }

@@ -31,7 +31,7 @@ func (h handoff) collect(ctx workflow.Context) error {
 		}
 	}
 	collected, err := execute[activities.Collected](ctx, activities.NameProbe, "against the base", h.site("probe", ""))
-	if err != nil || !h.branch(ctx, collected.Commit) {
+	if err != nil || !h.branch(ctx, collected.Commit, h.Build.Commit) {
 		return err
 	}
 	h.Build.Base, h.Result, h.Parcel.Conflicts = collected.Base, collected.Commit, collected.Conflicts

@@ -26,14 +26,14 @@ func (b builder) takeRewrite(ctx workflow.Context, proof run.Proof) bool {
 	if rewrite.Commit == "" || workflow.GetVersion(ctx, "keep-hook-edits", workflow.DefaultVersion, 1) != 1 {
 		return false
 	}
-	rewritten := b.Build.Rewritten + 1
+	replaced, rewritten := b.Build.Commit, b.Build.Rewritten+1
 	b.Build.Earlier = append(slices.Clip(b.Build.Earlier), proof.File)
 	b.Build.MoveTo(rewrite.Commit)
 	b.Build.Rewritten = rewritten
 	if b.Build.Purpose == run.OfContract {
 		b.Result, b.Supervision.Tree = rewrite.Commit, rewrite.Tree
 	}
-	b.branch(ctx, rewrite.Commit)
+	b.branch(ctx, rewrite.Commit, replaced)
 	b.changed()
 	return true
 }

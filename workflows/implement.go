@@ -68,7 +68,7 @@ func (i implementation) assemble(ctx workflow.Context) error {
 	if len(tips) == 0 {
 		return nil
 	}
-	if result, merged := i.merge(ctx, tips); merged && i.branch(ctx, result) {
+	if result, merged := i.merge(ctx, tips); merged && i.branch(ctx, result, "") {
 		i.Result = result
 	}
 	i.learnObjections(ctx)

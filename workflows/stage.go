@@ -30,7 +30,7 @@ func (s stage) executor() run.Seat { return s.in.Seats.In(run.Executor)[0] }
 func (s stage) mergeDependencies(ctx workflow.Context) error {
 	if s.Build.Commit == "" {
 		s.Build.Base, _ = s.merge(ctx, s.Build.Parents)
-	} else if s.branch(ctx, s.Build.Commit) {
+	} else if s.branch(ctx, s.Build.Commit, "") {
 		s.next = run.PhaseChecks
 	}
 	return nil

@@ -182,7 +182,7 @@ func (s supervision) conclude(ctx workflow.Context) error {
 	case len(s.Messages) > 0 && s.turnsLeft():
 		s.next = run.PhaseExecution
 	case s.Result == "": // nothing had to change, and the result has its branch all the same
-		if s.next = s.Phase; s.branch(ctx, s.Build.Head()) {
+		if s.next = s.Phase; s.branch(ctx, s.Build.Head(), "") {
 			s.Result = s.Build.Head()
 		}
 	case standing.Proved && audited:

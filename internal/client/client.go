@@ -188,6 +188,9 @@ func (r *Run) keepAlive(ctx context.Context) (stop func()) {
 }
 
 func (r *Run) handOverShell() error {
+	if err := store.WriteJSON(r.GitEnv(), proc.ForGit(r.shell)); err != nil {
+		return err
+	}
 	if r.Spec.Policy.Post || r.Spec.Policy.Handoff {
 		// A calling hook's variables would point git at another repository.
 		own := r.shell.Without("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "TEMPORAL_*")

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"slices"
@@ -33,7 +34,9 @@ var redirecting = []string{
 
 // Repo runs git in one folder.
 type Repo struct {
-	Dir      string
+	Dir string
+	// shell takes the place of this process's environment, unless it is nil.
+	shell    []string
 	env      []string
 	settings []string
 	// detached takes the terminal away, so that ssh cannot ask for a passphrase.
@@ -64,7 +67,7 @@ func (r Repo) Anonymous() Repo {
 
 // Isolated ignores the user's and the system's configuration.
 func (r Repo) Isolated() Repo {
-	return r.With("GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1")
+	return r.With("GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS=")
 }
 
 // Unattended makes git fail where it would have asked the user something.
@@ -74,9 +77,9 @@ func (r Repo) Unattended() Repo {
 }
 
 func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(inert, r.settings, args)...)
+	cmd := exec.CommandContext(ctx, r.program(), slices.Concat(inert, r.settings, args)...)
 	cmd.Dir = r.Dir
-	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool {
+	inherited := slices.DeleteFunc(r.environment(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains(redirecting, name)
 	})
@@ -97,14 +100,36 @@ func (r Repo) Feed(ctx context.Context, input []byte, args ...string) ([]byte, e
 		return out, nil
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, fault.New("git is not on the PATH").Next("install git 2.39 or later")
+	case cmd.Process == nil && ctx.Err() == nil:
+		return nil, r.whyNotStarted(err)
 	default:
 		return out, fmt.Errorf("git %s: %s (%w)", subcommand(args), text.Clip(text.Line(stderr.String()), 500), err)
+	}
+}
+
+// whyNotStarted is needed because Go blames the program when it is the folder that cannot be entered.
+func (r Repo) whyNotStarted(err error) error {
+	cause := err
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		cause = failure.Err
+	}
+	_, errDir := os.Stat(r.Dir + "/.")
+	switch {
+	case errors.Is(errDir, fs.ErrNotExist):
+		return fmt.Errorf("the folder %s is gone: %w", r.Dir, cause)
+	case errDir != nil:
+		return fmt.Errorf("the folder %s cannot be entered: %w", r.Dir, cause)
+	default:
+		return fmt.Errorf("git cannot be started: %w", cause)
 	}
 }
 
 func subcommand(args []string) string {
 	for len(args) > 2 && args[0] == "-c" {
 		args = args[2:]
+	}
+	if len(args) > 1 && strings.HasPrefix(args[0], "--") {
+		return args[1]
 	}
 	return args[0]
 }

@@ -95,6 +95,7 @@ func (d *draft) takeGroup(ctx context.Context) error {
 		name = group[0] + "+" + run.ShortDigest(group...)
 	}
 	route.Branch = fmt.Sprintf("synod/pr/%s/%s", d.spec.Works.Slug, name)
+	route.Superseded = d.history.CommitsOn(route.Branch)
 	for _, tip := range plan.Tips(start.Stages, group) {
 		if err := d.Source.CheckPublishable(ctx, tip, route.BaseCommit); err != nil {
 			return err

@@ -10,12 +10,13 @@ import (
 // Environment is a list of NAME=value pairs.
 type Environment []string
 
-// withheld names what an agent must not inherit from the calling shell. A final * matches any ending.
+// forgeTokens are withheld from everything but synod's own calls to the forge.
+var forgeTokens = []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
+
+// withheld names what else an agent must not inherit from the calling shell. A final * matches any ending.
 var withheld = []string{
 	// These lead to the user's repository and to synod's server.
 	"GIT_*", "TEMPORAL_*", "SYNOD_REQUEST", "SYNOD_SCRATCH", "SYNOD_SLOT", "VIRTUAL_ENV", "PWD", "OLDPWD",
-	// Only synod itself talks to the forge.
-	"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN",
 	// These tell an agent CLI that it runs inside another.
 	"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PROJECT_DIR",
 	"CODEX_SANDBOX*", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE",
@@ -26,7 +27,7 @@ var searchPaths = []string{"PATH", "PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYL
 
 // ForAgents is the calling shell's environment without what would lead back into the user's checkout.
 func ForAgents(shell Environment, checkout string) Environment {
-	env := shell.Without(withheld...)
+	env := shell.Without(withheld...).Without(forgeTokens...)
 	home := shell.Get("HOME")
 	for _, name := range searchPaths {
 		value := env.Get(name)
@@ -41,6 +42,15 @@ func ForAgents(shell Environment, checkout string) Environment {
 		env = env.With(name + "=" + strings.Join(kept, string(os.PathListSeparator)))
 	}
 	return env
+}
+
+// ForGit is the calling shell's environment as synod's own calls of git get it. Filters run in private checkouts,
+// where a relative entry of the PATH would find a program that an agent has written.
+func ForGit(shell Environment) Environment {
+	relative := func(dir string) bool { return !filepath.IsAbs(dir) }
+	dirs := slices.DeleteFunc(filepath.SplitList(shell.Get("PATH")), relative)
+	env := shell.Without("TEMPORAL_*", "PWD", "OLDPWD").Without(forgeTokens...)
+	return env.With("PATH=" + strings.Join(dirs, string(os.PathListSeparator)))
 }
 
 func under(dir, path string) bool {

@@ -12,12 +12,16 @@ import (
 
 // remedies tell the executor what it can do about files that cannot be committed.
 var remedies = map[workspace.Cause]string{
-	workspace.CauseIgnored:   "If the work needs them, give them a path that git does not ignore.",
-	workspace.CauseNested:    "If the work needs its files, write them with no .git among them.",
-	workspace.CauseSpecial:   "Only regular files and symbolic links can be committed.",
-	workspace.CauseTooLarge:  "If the work needs them, make them smaller or have the build generate them.",
-	workspace.CauseEmpty:     "If the work needs the folder, put a file in it.",
-	workspace.CauseSubmodule: "Do the work outside the submodule, or say in your answer that it cannot be done there.",
+	workspace.CauseIgnored:    "If the work needs them, stage them with `git add --force`, or give them a path that git does not ignore.",
+	workspace.CauseNested:     "If the work needs its files, write them with no .git among them.",
+	workspace.CauseSpecial:    "Only regular files and symbolic links can be committed.",
+	workspace.CauseTooLarge:   "If the work needs them, make them smaller or have the build generate them.",
+	workspace.CauseEncoding:   "Write them in the encoding that their working-tree-encoding attribute names, with its byte order mark.",
+	workspace.CauseUnreadable: "Give their owner the right to read them.",
+	workspace.CauseBadName:    "Give them another name.",
+	workspace.CauseSetup:      "If the work needs them, put them in another folder.",
+	workspace.CauseEmpty:      "If the work needs the folder, put a file in it.",
+	workspace.CauseSubmodule:  "Do the work outside the submodule, or say in your answer that it cannot be done there.",
 }
 
 // uncommittedFeedback tells the executor what of its last call is in no commit, why, and what to do.

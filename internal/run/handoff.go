@@ -34,7 +34,9 @@ type Route struct {
 	Landed []string `json:"landed,omitempty"`
 	// Verified are the commits that have passed a final verification which covers this handoff.
 	Verified []string `json:"verified,omitempty"`
-	Template string   `json:"template,omitempty"`
+	// Superseded are the commits that earlier handoffs have put on Branch.
+	Superseded []string `json:"superseded,omitempty"`
+	Template   string   `json:"template,omitempty"`
 }
 
 // Parcel is how far a handoff has come.

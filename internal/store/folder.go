@@ -224,6 +224,9 @@ func (f Folder) ProviderEnv(name string) string {
 	return filepath.Join(filepath.Dir(f.Env()), "env", name+".json")
 }
 
+// GitEnv is the file with the environment of synod's own calls of git.
+func (f Folder) GitEnv() string { return f.ProviderEnv(".git") }
+
 // ForgetShell removes the calling shell's environment.
 func (f Folder) ForgetShell() error {
 	return errors.Join(Remove(f.Env()), Remove(f.Path(OwnEnvFile)), os.RemoveAll(filepath.Dir(f.ProviderEnv(""))))

@@ -136,3 +136,14 @@ func (h History) RuledOut() (ends []run.DeadEnd) {
 	}
 	return ends
 }
+
+// CommitsOn lists the commits that the runs have put on a branch.
+func (h History) CommitsOn(branch string) []string {
+	var commits []string
+	for _, record := range h {
+		if record.Branch != nil && *record.Branch == branch {
+			commits = append(commits, record.Commit)
+		}
+	}
+	return commits
+}

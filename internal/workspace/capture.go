@@ -2,9 +2,7 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,66 +10,84 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/synod/synod/internal/plan"
 )
 
-// Capture turns what is in the workshop into a git tree, whatever the agent has staged or committed.
-// Every change is in Changed: the caller knows which were permitted. It touches no file.
+// Capture turns what is in the workshop into the git tree that `git add --all` would give, whatever the agent has
+// committed. Every change is in Changed: the caller knows which were permitted. It touches no file.
 func (w Workshop) Capture(ctx context.Context, included []string) (Audit, error) {
-	m, err := readManifest(w.path(manifestFile))
+	baseline, err := readManifest(w.path(manifestFile))
 	if err != nil {
 		return Audit{}, fmt.Errorf("the checkout has lost its baseline: %w", err)
 	}
-	if info, err := os.Lstat(w.Work()); err != nil || !info.IsDir() {
+	info, err := os.Lstat(w.Work())
+	if err != nil || !info.IsDir() {
 		return Audit{Violations: []string{"."}}, nil //nolint:nilerr // removing the checkout is the violation
 	}
-	found, errCompare := m.compare(w.Work())
-	repo, errIndex := w.asSource(ctx, m.Commit)
-	others, errOthers := repo.List(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	entries, errTree := listTree(ctx, w.source.git, m.Commit)
-	if err := errors.Join(errCompare, errIndex, errOthers, errTree); err != nil {
+	chosen, err := w.selectChanges(ctx, baseline, included)
+	if err != nil {
 		return Audit{}, err
 	}
-	tracked := map[string]bool{}
-	for _, e := range entries {
-		tracked[e.path] = e.mode != gitlinkMode
-	}
-	var keep, drop []string
-	for _, path := range found.disturbed() {
-		switch {
-		case !tracked[path]:
-		case slices.Contains(found.gone, path) || !w.storable(path, false):
-			drop = append(drop, path)
-		default:
-			keep = append(keep, path)
-		}
-	}
-	for _, path := range others {
-		before, known := m.lookup(path)
-		fromSetup := known && !before.Mode.IsDir() // a file may have taken the place of a tracked folder
-		if !fromSetup && !m.extra(path) && !plan.Matches(included, path) && w.storable(path, true) {
-			keep = append(keep, path)
-		}
-	}
-	causes := newUncommitted(w.Work(), others, keep).find(found, m, entries, included)
-	audit := Audit{Violations: w.misdeeds(ctx, m.Commit), Untracked: slices.Sorted(maps.Keys(causes)), Causes: causes}
-	if err := errors.Join(repo.UpdateIndex(ctx, drop, "--force-remove"), repo.UpdateIndex(ctx, keep, "--add", "--replace")); err != nil {
+	audit := Audit{Violations: w.misdeeds(ctx, baseline.Commit)}
+	audit.Tree, err = chosen.writeTree(ctx)
+	if err != nil {
 		return audit, err
 	}
-	if audit.Tree, err = repo.Line(ctx, "write-tree"); err != nil {
+	audit.Causes = chosen.uncommitted()
+	audit.Untracked = slices.Sorted(maps.Keys(audit.Causes))
+	audit.Changed, err = w.source.Changed(ctx, baseline.Commit, audit.Tree)
+	if err != nil {
 		return audit, err
 	}
-	if audit.Changed, err = w.source.Changed(ctx, m.Commit, audit.Tree); err == nil {
-		audit.Patch, err = w.source.Patch(ctx, m.Commit, audit.Tree)
-	}
+	audit.Patch, err = w.source.Patch(ctx, baseline.Commit, audit.Tree)
 	return audit, err
 }
 
-// storable passes over nested repositories, pipes and, if it is new, a huge file.
-func (w Workshop) storable(path string, isNew bool) bool {
-	info, err := os.Lstat(filepath.Join(w.Work(), path))
-	return err == nil && (info.Mode()&fs.ModeSymlink != 0 || info.Mode().IsRegular() && (!isNew || info.Size() <= maxUntracked))
+// writeTree has git store the selected files, converted as the user's git would convert them.
+func (s *selection) writeTree(ctx context.Context) (string, error) {
+	err := s.refuseMisencoded(ctx)
+	if err != nil {
+		return "", err
+	}
+	// With core.ignoreCase, git would give a file that was renamed only in case its old name again.
+	index := s.repo.Configured("core.ignoreCase=false")
+	if err := index.UpdateIndex(ctx, s.drop, "--force-remove"); err != nil {
+		return "", err
+	}
+	keep := s.kept()
+	if err := index.UpdateIndex(ctx, keep, "--add", "--replace"); err != nil {
+		return "", err
+	}
+	stored, err := index.List(ctx, "ls-files", "-z")
+	if err != nil {
+		return "", err
+	}
+	for _, path := range keep { // git passes over a name such as .GIT, and still succeeds
+		if !inSorted(stored, path) {
+			s.causes[path] = CauseBadName
+		}
+	}
+	return index.Line(ctx, "write-tree")
+}
+
+// refuseMisencoded takes out the files that lack the encoding which .gitattributes gives them. One would fail them all.
+func (s *selection) refuseMisencoded(ctx context.Context) error {
+	attributes, err := s.repo.Attributes(ctx, s.kept())
+	if err != nil {
+		return err
+	}
+	for _, attribute := range attributes {
+		if attribute.Name != attributeEncoding || s.isLink(attribute.Path) {
+			continue
+		}
+		err := s.repo.Run(ctx, "hash-object", "-w", "--", attribute.Path)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			s.causes[attribute.Path] = CauseEncoding
+		}
+	}
+	return nil
 }
 
 // misdeeds catches a switch to a branch or to another commit of the project. The agent's own commits are unknown to it.

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -51,4 +52,57 @@ func TestNarrowKeepsOnlyTheNamedChanges(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, paths, changed)
 	}
+}
+
+func TestAMovedFileStaysInTheCommit(t *testing.T) {
+	const large = "head -c 10485761 /dev/zero > big; git add big"
+	const jar = "echo j > d/j.jar; git add d; echo '*.jar' > .gitignore"
+	for name, test := range map[string]struct{ before, work, want string }{
+		"large":               {large, "mkdir n; mv big n/big", "n/big"},
+		"large and edited":    {large, "mv big other; echo x >> other", "other"},
+		"ignored":             {jar, "mv d core", "core/j.jar"},
+		"ignored and edited":  {jar, "mv d core; echo x >> core/j.jar", "core/j.jar"},
+		"to an ignored place": {"", "mkdir ignored; mv a ignored/kept; echo x > ignored/not", "ignored/kept"},
+		"a folder to a file":  {"", "mv d/b t; rmdir d; mv t d", "d"},
+		"only in case":        {"git config core.ignoreCase true", "mv a A", "A"},
+		"its folder's case":   {"git config core.ignoreCase true; touch d/c", "mkdir D; mv d/b D", "D/b"},
+	} {
+		workshop, commit := workshopOf(t, test.before)
+		sh(t, workshop.Work(), test.work)
+		audit, err := workshop.Capture(t.Context(), nil)
+		require.NoError(t, err, name)
+		added := sh(t, workshop.source.Root, "git diff-tree -r --name-only --diff-filter=A "+commit+" "+audit.Tree)
+		require.Contains(t, strings.Fields(added), test.want, name)
+		require.NotContains(t, added, "ignored/not", name)
+	}
+}
+
+func TestAWorkshopHasTheFilesAsTheUserDoes(t *testing.T) {
+	workshop, _ := workshopOf(t, `
+		printf '*.bat eol=crlf\n*.ps1 working-tree-encoding=UTF-16\n*.c ident\n' > .gitattributes
+		printf 'x\r\n' > a.bat; echo w | iconv -t UTF-16 > a.ps1; echo '$Id$' > a.c
+		git add -A; git commit -qm more; git config core.autocrlf true; rm a a.*; git checkout -q .`)
+	const show = "cat a a.bat a.ps1 a.c; git status --porcelain"
+	require.Equal(t, sh(t, workshop.source.Root, show), sh(t, workshop.Work(), show))
+
+	sh(t, workshop.Work(), `echo plain > a.ps1; printf 'y\r\n' >> a.bat`)
+	audit, err := workshop.Capture(t.Context(), nil)
+	require.NoError(t, err)
+	require.Equal(t, map[string]Cause{"a.ps1": CauseEncoding}, audit.Causes)
+	require.Equal(t, "x\ny\n", sh(t, workshop.source.Root, "git show "+audit.Tree+":a.bat"))
+}
+
+func TestABranchLosesOnlySynodsOwnCommits(t *testing.T) {
+	source, _ := snapshotOf(t, "")
+	child := func(message string) string {
+		return strings.TrimSpace(sh(t, source.Root, "git commit-tree -p HEAD -m "+message+" HEAD^{tree}"))
+	}
+	first, second, theirs := child("first"), child("second"), child("theirs")
+	require.NoError(t, source.SetBranch(t.Context(), "b", first))
+	require.NoError(t, source.SetBranch(t.Context(), "b", second, first))
+	sh(t, source.Root, "git switch -q b")
+	require.ErrorContains(t, source.SetBranch(t.Context(), "b", first, second), "is checked out")
+	sh(t, source.Root, "git reset -q "+theirs+"; git switch -q --detach")
+	require.ErrorContains(t, source.SetBranch(t.Context(), "b", first, second), "somebody has moved")
+	require.Equal(t, theirs+"\n", sh(t, source.Root, "git rev-parse b"))
 }

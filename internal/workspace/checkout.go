@@ -64,7 +64,7 @@ func (c Checkout) Cache() string { return c.path("cache") }
 func (c Checkout) path(names ...string) string { return filepath.Join(c.dir, filepath.Join(names...)) }
 
 func (c Checkout) auditGit() git.Repo {
-	return git.In(c.Work()).Isolated().With("GIT_DIR="+c.path(auditGitDir), "GIT_WORK_TREE="+c.Work())
+	return git.In(c.Work()).Inheriting(c.source.shell).Isolated().With("GIT_DIR="+c.path(auditGitDir), "GIT_WORK_TREE="+c.Work())
 }
 
 // Prepare leaves exactly commit in the checkout, whatever was there. base may be empty.
@@ -148,13 +148,9 @@ func (c Checkout) place(ctx context.Context, commit string) error {
 
 // initGit writes the few files of a git directory that borrows the source's objects.
 func (c Checkout) initGit(name, commit string) error {
-	config := "[core]\n\trepositoryformatversion = 0\n"
-	if len(commit) == sha256Length {
-		config = "[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n"
-	}
 	files := map[string]string{
 		"HEAD":                    commit + "\n",
-		"config":                  config,
+		"config":                  formatConfig(commit),
 		"info/attributes":         verbatim,
 		"objects/info/alternates": c.source.ObjectsDir() + "\n",
 	}
@@ -172,6 +168,13 @@ func (c Checkout) initGit(name, commit string) error {
 	return os.MkdirAll(c.path(name, "refs"), store.DirMode)
 }
 
+func formatConfig(commit string) string {
+	if len(commit) == sha256Length {
+		return "[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n"
+	}
+	return "[core]\n\trepositoryformatversion = 0\n"
+}
+
 // ObjectsDir is the object store that checkouts borrow.
 func (s Source) ObjectsDir() string { return filepath.Join(s.GitDir, "objects") }
 
@@ -184,6 +187,9 @@ func (c Checkout) resetAgentGit(commit, base string) error {
 		return err
 	}
 	if err := c.initGit(agentGitDir, commit); err != nil {
+		return err
+	}
+	if err := c.shareGitSettings(); err != nil {
 		return err
 	}
 	if base != "" {

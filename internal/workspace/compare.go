@@ -65,9 +65,20 @@ func (c *comparison) lose(path string, before stamp) {
 
 func (c *comparison) visit(dir openFolder) (enter []string, err error) {
 	known := c.folder(dir.path)
+	names := known.Names
+	if dir.own != known.Own {
+		names, err = dir.names()
+		if err != nil {
+			return nil, err
+		}
+		c.findAdded(dir, known, names)
+	}
 	for i, name := range known.Names {
 		before := known.Stamps[i]
 		now, err := dir.stamp(name)
+		if dir.own != known.Own && !inSorted(names, name) { // a disk that ignores case still finds it by its old name
+			err = fs.ErrNotExist
+		}
 		switch {
 		case err == nil && now == before:
 		case err == nil && now.Mode.IsDir() != before.Mode.IsDir():
@@ -89,19 +100,19 @@ func (c *comparison) visit(dir openFolder) (enter []string, err error) {
 			c.lose(filepath.Join(dir.path, name), before)
 		}
 	}
-	if dir.own == known.Own {
-		return enter, nil
-	}
-	return enter, c.findAdded(dir, known)
+	return enter, nil
 }
 
-func (c *comparison) findAdded(dir openFolder, known folder) error {
-	names, err := dir.names()
+func (c *comparison) findAdded(dir openFolder, known folder, names []string) {
 	for _, name := range names {
-		if _, found := slices.BinarySearch(known.Names, name); !found {
+		if !inSorted(known.Names, name) {
 			now, _ := dir.stamp(name) // one that cannot be looked at is new all the same
 			c.add(filepath.Join(dir.path, name), now)
 		}
 	}
-	return err
+}
+
+func inSorted(sorted []string, name string) bool {
+	_, found := slices.BinarySearch(sorted, name)
+	return found
 }

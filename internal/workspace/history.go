@@ -42,9 +42,9 @@ func (s Source) Dirty(ctx context.Context) bool {
 	return status != ""
 }
 
-// Commit makes a commit as the user would: in their name, and signed if they sign. shell reaches their signing agent.
-func (s Source) Commit(ctx context.Context, shell []string, tree, message string, parents ...string) (string, error) {
-	author := s.git.With(shell...).Unattended()
+// Commit makes a commit as the user would: in their name, and signed if they sign.
+func (s Source) Commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	author := s.git.Unattended()
 	if author.Run(ctx, "var", "GIT_COMMITTER_IDENT") != nil {
 		author = author.Anonymous()
 	}
@@ -57,14 +57,6 @@ func (s Source) Commit(ctx context.Context, shell []string, tree, message string
 	}
 	commit, err := author.Feed(ctx, []byte(strings.TrimSpace(text.Safe(message))+"\n"), args...)
 	return strings.TrimSpace(string(commit)), err
-}
-
-// SetBranch points one of synod's branches at a commit. Git refuses if the user has that branch checked out.
-func (s Source) SetBranch(ctx context.Context, name, commit string) error {
-	if at, _ := s.git.Commit(ctx, "refs/heads/"+name); at == commit {
-		return nil
-	}
-	return s.git.Run(ctx, "branch", "--force", "--no-track", "--", name, commit)
 }
 
 // MergeTrees merges two commits without a checkout. A file with a conflict gets markers.

@@ -96,8 +96,7 @@ func (w Workshop) HookEdits(ctx context.Context, included []string) (tree string
 	if err != nil {
 		return "", nil, err
 	}
-	hookGit := w.auditGit().With("GIT_INDEX_FILE=" + filepath.Join(w.AgentGitDir(), "index"))
-	staged, _ := hookGit.List(ctx, "ls-files", "-z") // an index that the hook has broken stages nothing
+	staged, _ := w.staged(ctx)
 	known := map[string]bool{}
 	for _, path := range slices.Concat(tracked, staged) {
 		known[path] = true

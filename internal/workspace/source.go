@@ -21,11 +21,26 @@ const askRemoteTimeout = 5 * time.Second
 type Source struct {
 	run.Repository
 	git git.Repo
+	// shell is the environment in which git runs. Nil means this process's own.
+	shell []string
 }
 
 // Open returns a repository that Discover found earlier.
 func Open(repo run.Repository) Source {
-	return Source{repo, git.In(repo.Root).Overridden(repo.Disarmed)}
+	return Source{Repository: repo, git: git.In(repo.Root).Overridden(repo.Disarmed)}
+}
+
+// OpenFor is Open for the daemon. Git gets the environment of the shell that started or last resumed the run,
+// so that it finds the user's own config, identity and filters.
+func OpenFor(folder store.Folder, repo run.Repository) Source {
+	source := Open(repo)
+	source.shell, _ = store.ReadJSON[[]string](folder.GitEnv())
+	source.git = source.git.Inheriting(source.shell)
+	if source.shell == nil { // a pool's host, or an earlier release, has stored only what agents get
+		agents, _ := store.ReadJSON[[]string](folder.Env())
+		source.git = source.git.With(agents...)
+	}
+	return source
 }
 
 // Untouched is the repository with its new objects going to dir instead.

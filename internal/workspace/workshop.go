@@ -36,7 +36,8 @@ type Blueprint struct {
 func (w Workshop) asSource(ctx context.Context, commit string) (git.Repo, error) {
 	index := w.path(auditGitDir, "source.index")
 	repo := w.source.git.At(w.Work()).With("GIT_DIR="+w.source.GitDir, "GIT_WORK_TREE="+w.Work(), "GIT_INDEX_FILE="+index).
-		Configured("core.sparseCheckout=false", "index.sparse=false", "core.fileMode=true", "core.bare=false", "submodule.recurse=false")
+		Configured("core.sparseCheckout=false", "index.sparse=false", "core.bare=false", "submodule.recurse=false").
+		Configured("core.fileMode=true", "core.symlinks=true") // a workshop has both, even if the user's disk does not
 	return repo, errors.Join(store.Remove(index), store.Remove(index+".lock"), repo.Run(ctx, "read-tree", commit))
 }
 
@@ -87,38 +88,10 @@ func (w Workshop) checkOut(ctx context.Context, m manifest) error {
 	if err := w.place(ctx, m.Commit); err != nil {
 		return err
 	}
-	if err := w.smudge(ctx, m.Commit); err != nil {
+	if err := w.convert(ctx, m.Commit); err != nil {
 		return err
 	}
 	return writeManifest(w.path(manifestFile), w.Work(), m, manifest{})
-}
-
-// smudge gives the files that have a filter, such as LFS, their working form.
-func (w Workshop) smudge(ctx context.Context, commit string) error {
-	if drivers, _ := w.source.git.Line(ctx, "config", "--name-only", "--get-regexp", `^filter\.`); drivers == "" {
-		return nil
-	}
-	repo, err := w.asSource(ctx, commit)
-	if err != nil {
-		return err
-	}
-	files, err := repo.Feed(ctx, nil, "ls-files", "-z")
-	if err != nil {
-		return err
-	}
-	attributes, err := repo.Feed(ctx, files, "check-attr", "-z", "--stdin", "filter")
-	var filtered []string
-	for triple := range slices.Chunk(git.Split(attributes), 3) {
-		if value := triple[len(triple)-1]; value != "unspecified" && value != "unset" {
-			filtered = append(filtered, triple[0])
-		}
-	}
-	if err != nil || len(filtered) == 0 {
-		return err
-	}
-	_, err = repo.Unattended().Feed(ctx, git.Join(filtered), "checkout-index", "--force", "-z", "--stdin")
-	// The agent's git has no filters, and would call these files modified.
-	return errors.Join(err, w.auditGit().UpdateIndex(ctx, filtered, "--assume-unchanged"))
 }
 
 // Seal takes what set-up has added into the manifest, and undoes what it did to tracked files.
@@ -144,6 +117,8 @@ type inventory struct {
 }
 
 type entry struct{ mode, object, path string }
+
+func (e entry) isFile() bool { return e.mode != gitlinkMode && e.mode != symlinkMode }
 
 func listTree(ctx context.Context, repo git.Repo, commit string) ([]entry, error) {
 	lines, err := repo.List(ctx, "ls-tree", "-r", "-z", commit)
