@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -25,11 +26,34 @@ func newDiffCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if a.json {
+			return a.printDiff(r, diffOutcome{Base: base, Commit: commit, Patch: string(patch)})
+		}
 		if a.OutputIsTerminal() {
 			patch = []byte(text.Safe(string(patch)))
 		}
 		_, err = a.Out.Write(patch)
 		return err
 	})
-	return cmd
+	return a.jsonFlag(cmd)
+}
+
+// diffDocument is the run's record with one more key.
+type diffDocument struct {
+	*run.Record
+	Diff diffOutcome `json:"diff"`
+}
+
+type diffOutcome struct {
+	Base   string `json:"base"`
+	Commit string `json:"commit"`
+	Patch  string `json:"patch"`
+}
+
+func (a *app) printDiff(r *client.Run, diff diffOutcome) error {
+	current, err := r.Record()
+	if err != nil {
+		return err
+	}
+	return printJSON(a, diffDocument{current, diff})
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/workspace"
 )
 
 func newFixCommand(a *app) *cobra.Command {
@@ -28,11 +27,9 @@ func newFixCommand(a *app) *cobra.Command {
 			return err
 		}
 		o.request.Task, o.args = cmp.Or(o.request.Task, r.Spec.Task), append([]string{r.ID}, ids...)
-		source := workspace.Open(r.Spec.Repository)
-		if r.Spec.Pool != nil {
-			if source, err = a.sourceOf(ctx, r); err != nil {
-				return err
-			}
+		source, err := a.sourceOf(ctx, r)
+		if err != nil {
+			return err
 		}
 		return a.startIn(ctx, source, o, run.TypeFix, nil)
 	})

@@ -1,7 +1,10 @@
 package client
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/synod/synod/internal/fault"
@@ -33,16 +36,87 @@ func (r *Run) Work(stage string) (base, commit string, err error) {
 	}
 }
 
-// Source is the repository that has the run's commits: here, if that is a worktree of the run's, or any clone for a run on a pool.
+// Source is the repository in which to read the run's commits: here if that is a copy or a clone of the run's, and
+// otherwise the run's own. A run on a pool has no own. here is the zero value outside any repository.
 func (r *Run) Source(ctx context.Context, here workspace.Source) (workspace.Source, error) {
-	switch {
-	case r.Spec.Pool == nil && here.GitDir == r.Spec.Repository.GitDir:
-		return here, nil
-	case r.Spec.Pool == nil:
-		return workspace.Open(r.Spec.Repository), nil
-	case !here.Related(ctx, r.Spec.Pool.Cargo):
-		return here, fault.Usage("this is no clone of the project that run %s is about", r.ID).Next("change to one; it was started in %s", r.Spec.Repository.Root)
-	default:
+	if r.Spec.Pool != nil {
+		if !here.Related(ctx, r.Spec.Pool.Cargo) {
+			return here, r.errUnrelated()
+		}
 		return here, here.Welcome(ctx, r.Folder)
 	}
+	own, exists := r.ownRepository(ctx)
+	switch {
+	case r.isAbout(ctx, here):
+		return here, r.bringCommits(ctx, here)
+	case exists:
+		return own, r.bringCommits(ctx, own)
+	default:
+		return here, fault.Usage("run %s was started in %s, and that repository is no longer there", r.ID, own.Root).
+			Next("change to where it is now, or to a clone of it")
+	}
+}
+
+// Target is Source for a command that changes the working tree. Run in one repository, it never picks another.
+func (r *Run) Target(ctx context.Context, here workspace.Source) (workspace.Source, error) {
+	if r.Spec.Pool == nil && here.Root != "" && !r.isAbout(ctx, here) {
+		return here, r.errUnrelated()
+	}
+	return r.Source(ctx, here)
+}
+
+func (r *Run) errUnrelated() error {
+	return fault.Usage("this is no clone of the project that run %s is about", r.ID).
+		Next("change to one; it was started in %s", r.Spec.Repository.Root)
+}
+
+// ownRepository is the one in which the run was started, and reports whether that is still in its place.
+func (r *Run) ownRepository(ctx context.Context) (workspace.Source, bool) {
+	own := workspace.Open(r.Spec.Repository)
+	found, err := workspace.Discover(ctx, own.Root)
+	return own, err == nil && found.Root == own.Root && found.GitDir == own.GitDir
+}
+
+// isAbout reports whether a repository is the run's, wherever it has been moved or copied to, or a clone of it.
+func (r *Run) isAbout(ctx context.Context, here workspace.Source) bool {
+	if here.Root == "" {
+		return false
+	}
+	start := r.Spec.Snapshot
+	if here.GitDir == r.Spec.Repository.GitDir || here.HasAny(ctx, start.Head, start.Commit, r.Spec.Base()) {
+		return true
+	}
+	own, exists := r.ownRepository(ctx)
+	return exists && here.SharesHistory(ctx, own)
+}
+
+// bringCommits adds what a repository lacks of the run's commits, from the run's folder and the run's own repository.
+func (r *Run) bringCommits(ctx context.Context, to workspace.Source) error {
+	current, err := r.Record()
+	if err != nil {
+		return err
+	}
+	commits := []string{r.Spec.Snapshot.Commit, current.Commit}
+	if err := to.Recover(ctx, r.Folder); err != nil {
+		return err
+	}
+	own, exists := r.ownRepository(ctx)
+	for _, stage := range current.Stages { // one of an earlier run may be gone for good, which must not stop the rest
+		if exists && own.HasAny(ctx, stage.Commit) {
+			commits = append(commits, stage.Commit)
+		}
+	}
+	commits = slices.DeleteFunc(commits, func(commit string) bool { return commit == "" })
+	if to.HasWhole(ctx, commits) {
+		return nil
+	}
+	lacking := fmt.Errorf("the repository at %s lacks commits that run %s builds on", to.Root, r.ID)
+	if exists && own.GitDir != to.GitDir {
+		err := to.CopyCommits(ctx, own, commits)
+		if err == nil {
+			return nil
+		}
+		lacking = fmt.Errorf("%w, and %s did not supply them: %w", lacking, own.Root, err)
+	}
+	return fault.Usage("%w", lacking).Next("fetch commit %.10s into it", cmp.Or(r.Spec.Snapshot.Head, commits[0]))
 }

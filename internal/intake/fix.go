@@ -19,11 +19,7 @@ func (d *draft) takeFindings(ctx context.Context) error {
 	if err := d.Source.Recover(ctx, d.Home.Run(d.Mend.ID)); err != nil {
 		return err
 	}
-	d.spec.Snapshot = d.Mend.Snapshot
-	if d.spec.Snapshot.Commit != d.spec.Snapshot.Head {
-		d.note("The fix builds on your uncommitted and untracked work, so its branch holds that too. Take it with `synod apply`; do not push it.")
-	}
-	if err := d.startFromResult(ctx); err != nil {
+	if err := d.chooseFixStart(ctx); err != nil {
 		return err
 	}
 	stage := run.Stage{ID: run.TypeFix, Title: "Fix the findings of " + d.Mend.Title + " " + d.Mend.ID, Paths: []string{"**"}}
@@ -49,17 +45,6 @@ func (d *draft) takeFindings(ctx context.Context) error {
 
 // fixesBuild reports whether the run is a fix of what another has built or verified.
 func (d *draft) fixesBuild() bool { return d.Mend != nil && d.Mend.Commit != "" }
-
-// startFromResult puts the fix of a build on top of that build's work, which its findings are about.
-func (d *draft) startFromResult(ctx context.Context) (err error) {
-	if !d.fixesBuild() || d.Mend.Commit == d.spec.Snapshot.Commit {
-		return nil
-	}
-	d.note("The fix starts from the result of run %[1]s, and its branch holds both. In a working tree that lacks "+
-		"that result, `synod apply %[1]s` comes first.", d.Mend.ID)
-	d.spec.Snapshot, err = d.Source.SnapshotAt(ctx, d.Mend.Commit)
-	return err
-}
 
 // takeChecksOfBuild holds the fix of a build to the checks that the build's work was held to.
 func (d *draft) takeChecksOfBuild() error {

@@ -41,6 +41,8 @@ const (
 	ProposalFile = "pull-request.md"
 	// StopFile tells every supervisor of the run to end its process.
 	StopFile = "stop"
+	// AppliedFile is there once the run's result has been put into a working tree.
+	AppliedFile = "applied"
 	// IndexFile is the git index of the snapshot, kept to tell what changed in the user's checkout.
 	IndexFile = "snapshot.index"
 	// PackFile keeps the snapshot's own objects.

@@ -108,10 +108,7 @@ func (s Source) Receive(ctx context.Context, folder store.Folder, cargo run.Carg
 
 // Related reports whether the repository is a clone of the project that a cargo is from.
 func (s Source) Related(ctx context.Context, cargo run.Cargo) bool {
-	return s.Root != "" && slices.ContainsFunc(slices.Concat(cargo.Roots, cargo.Commits), func(commit string) bool {
-		_, found := s.git.Commit(ctx, commit)
-		return found
-	})
+	return s.Root != "" && s.HasAny(ctx, slices.Concat(cargo.Roots, cargo.Commits)...)
 }
 
 // Welcome brings home what a run on a pool has built. Once the run has ended, it makes the branches that are not there yet.
