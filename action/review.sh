@@ -97,10 +97,13 @@ publish() {
   output json "$2/report.json"
   output report "$2/report.md"
   output sarif "$2/report.sarif"
-  head -c "$max_summary" "$2/report.md" >>"$GITHUB_STEP_SUMMARY"
   if (($(wc -c <"$2/report.md") > max_summary)); then
-    printf '\n\nThe report is cut off here. The output named report has all of it.\n' >>"$GITHUB_STEP_SUMMARY"
-  fi
+    # Half a line could end inside a code span, whose text would then be markup.
+    head -c "$max_summary" "$2/report.md" | sed '$d'
+    printf '\nThe report is cut off here. The output named report has all of it.\n'
+  else
+    cat "$2/report.md"
+  fi >>"$GITHUB_STEP_SUMMARY"
 }
 
 main() {

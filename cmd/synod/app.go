@@ -137,6 +137,9 @@ func printJSON[T any](a *app, value T) error {
 
 func (a *app) printReport(r *run.Record, format report.Format) error {
 	data, err := report.Render(r, format)
+	if format == report.Markdown && a.OutputIsTerminal() {
+		data = []byte(report.Unescaped(string(data)))
+	}
 	if err == nil {
 		_, err = a.Out.Write(data)
 	}

@@ -33,7 +33,7 @@ func (a *app) askForApproval(ctx, asking context.Context, r *client.Run, current
 	if err != nil {
 		return false, err
 	}
-	a.Say("\n%s", view)
+	a.Say("\n%s", report.Unescaped(string(view)))
 	seen := run.Expectation{Revision: &current.Revision}
 	for {
 		reply, ok := a.Ask(asking, "Type `approve [OPTION]` or `reject REASON` (Ctrl-D leaves the run waiting): ")

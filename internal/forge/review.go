@@ -11,14 +11,13 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/text"
 )
 
 const (
 	// actionsLogin is who a workflow's token posts as; it may not ask who it is.
 	actionsLogin = "github-actions[bot]"
-	// GitHub takes 65,536 characters in a body.
-	maxBody, maxMemory = 30_000, 35_000
+	// MaxBody bounds the Markdown that synod writes for a body. GitHub takes 65,536 characters with what is added to it.
+	MaxBody, maxMemory = 30_000, 35_000
 )
 
 var memoryMark = regexp.MustCompile(`<!-- synod:review ([\w+/=]*) -->\s*$`)
@@ -111,7 +110,7 @@ func (g GitHub) Publish(ctx context.Context, number int, r Review) (link string,
 	fresh := []Comment{}
 	for _, c := range r.Comments {
 		mark := "\n\n<!-- synod:finding " + c.Finding + " -->"
-		c.Body, c.Side = text.Clip(c.Body, maxBody)+mark, "RIGHT"
+		c.Body, c.Side = c.Body+mark, "RIGHT"
 		switch i := slices.IndexFunc(posted, func(p post) bool { return strings.HasSuffix(p.Body, mark) }); {
 		case i < 0 && c.Line > 0:
 			fresh = append(fresh, c)
@@ -120,7 +119,7 @@ func (g GitHub) Publish(ctx context.Context, number int, r Review) (link string,
 			err = errors.Join(err, errEdit)
 		}
 	}
-	body := text.Clip(r.Body, maxBody) + remember(r.Memory)
+	body := r.Body + remember(r.Memory)
 	if earlier.ID == 0 {
 		return send(ctx, g, "POST", g.path("pulls/%d/reviews", number), struct {
 			Commit   string    `json:"commit_id"`

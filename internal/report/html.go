@@ -55,24 +55,6 @@ func worksHTML(r *run.Record) (template.HTML, error) {
 	return template.HTML(out.String()), err
 }
 
-// span is a stretch of prose, or of code that stood in backticks.
-type span struct {
-	Text string
-	Code bool
-}
-
-func spans(s string) []span {
-	s = text.Safe(s)
-	var parts []span
-	from := 0
-	for _, at := range codeSpan.FindAllStringIndex(s, -1) {
-		if simpleSpan.MatchString(s[at[0]:at[1]]) {
-			parts, from = append(parts, span{Text: s[from:at[0]]}, span{s[at[0]+1 : at[1]-1], true}), at[1]
-		}
-	}
-	return append(parts, span{Text: s[from:]})
-}
-
 type excerptLine struct {
 	Number int
 	Text   string

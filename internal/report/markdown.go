@@ -56,19 +56,19 @@ func table[T any](header []string, items []T, cells func(T) []string) string {
 
 func markdown(r *run.Record) string {
 	var d document
-	d.add(fmt.Sprintf("# %s %s", inline(capital(r.Title)), r.ID), "**"+inline(Headline(r))+"**", inline(subject(r)+" "+trends(r)), prose(r.Summary))
+	d.add("# "+inline(capital(r.Title)+" "+r.ID), "**"+inline(Headline(r))+"**", inline(subject(r)+" "+trends(r)), prose(r.Summary))
 	d.gate(r)
 	d.section("Notes", bullets(r.Notes, inline))
 	d.section("Questions", bullets(r.Questions, question))
 	d.works(r)
 	for _, c := range chapters(r) {
-		d.add(fmt.Sprintf("## %s (%d)", inline(c.Title), len(c.Findings)), c.Meaning)
+		d.add("## "+inline(fmt.Sprintf("%s (%d)", c.Title, len(c.Findings))), c.Meaning)
 		for _, f := range c.Findings {
 			d.finding(r, f, c.Brief)
 		}
 	}
 	d.section("From the last review", bullets(carried(r), func(e run.Earlier) string {
-		return fmt.Sprintf("**%s** `%s` %s: %s", trendWord(e.Trend), e.ID, inline(e.Title), inline(e.Reason))
+		return fmt.Sprintf("**%s** %s %s", trendWord(e.Trend), code(e.ID), inline(e.Title+": "+e.Reason))
 	}))
 	d.section("Rules", table([]string{"rule", "status", "text", "why"}, r.Rules, func(rule run.Ruling) []string {
 		return []string{rule.ID, string(rule.Status), rule.Text, ruleReasons(rule)}
@@ -100,7 +100,7 @@ func (d *document) gate(r *run.Record) {
 }
 
 func question(q run.Question) string {
-	line := fmt.Sprintf("`%s` %s", q.ID, inline(q.Text))
+	line := code(q.ID) + " " + inline(q.Text)
 	if q.Answer != nil {
 		return line + " **Answer:** " + inline(*q.Answer)
 	}
@@ -133,7 +133,7 @@ func places(evidence []run.Evidence) string {
 }
 
 func (d *document) finding(r *run.Record, f run.Finding, brief bool) {
-	facts := []string{"`" + f.ID + "`", "**" + string(f.Severity) + "**", string(f.Status), "raised by " + raisers(f)}
+	facts := []string{code(f.ID), "**" + string(f.Severity) + "**", string(f.Status), inline("raised by " + raisers(f))}
 	if f.Trend != "" && (r.PreviousRun != "" || f.Trend != run.TrendNew) {
 		facts = append(facts, trendWord(f.Trend))
 	}
@@ -150,16 +150,16 @@ func (d *document) finding(r *run.Record, f run.Finding, brief bool) {
 		}
 	}
 	if f.Receipt != nil {
-		d.add("**"+receiptLine(f.Receipt)+"**", codeBlock("$ "+f.Receipt.Command+"\n"+f.Receipt.Output))
+		d.add("**"+inline(receiptLine(f.Receipt))+"**", codeBlock("$ "+f.Receipt.Command+"\n"+f.Receipt.Output))
 	} else if f.Repro != "" && !brief {
 		d.add("A command to reproduce it, which synod has not run:", codeBlock(f.Repro))
 	}
 	d.add(bullets(f.Votes, func(v run.Vote) string {
-		return fmt.Sprintf("%s, round %d, **%s**: %s", v.Worker, v.Round, voteWord(v), inline(v.Reason+places(v.Evidence)))
+		return fmt.Sprintf("%s, round %d, **%s**: %s", inline(v.Worker), v.Round, voteWord(v), inline(v.Reason+places(v.Evidence)))
 	}))
 	if len(f.Members) > 1 {
 		d.add("Merged into it:", bullets(f.Members[1:], func(m run.Member) string {
-			return fmt.Sprintf("%s (%s): %s", m.Worker, m.Severity, inline(m.Title+places(m.Evidence)))
+			return inline(fmt.Sprintf("%s (%s): %s%s", m.Worker, m.Severity, m.Title, places(m.Evidence)))
 		}))
 	}
 }
@@ -171,7 +171,7 @@ func (d *document) quotes(evidence []run.Evidence) {
 }
 
 func (d *document) field(label string, f run.Field) {
-	label = "**" + inline(label) + ":**"
+	label = "**" + inline(label+":") + "**"
 	if strings.Contains(f.Text, "\n") {
 		d.add(label, prose(f.Text))
 	} else {

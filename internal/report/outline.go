@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
@@ -48,10 +49,11 @@ func chapters(r *run.Record) []chapter {
 }
 
 func capital(s string) string {
-	for _, first := range s {
-		return string(unicode.ToUpper(first)) + s[len(string(first)):]
+	first, size := utf8.DecodeRuneInString(s)
+	if first == utf8.RuneError {
+		return s
 	}
-	return s
+	return string(unicode.ToUpper(first)) + s[size:]
 }
 
 func short(commit string) string { return commit[:min(len(commit), 10)] }

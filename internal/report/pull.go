@@ -15,11 +15,8 @@ import (
 
 var (
 	hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)`)
-	mention    = regexp.MustCompile(`(?m)(^|[\s(])@(\w)`)
+	plainURL   = regexp.MustCompile(`^https?://[\w.:/-]+$`)
 )
-
-// unmentioned keeps a model's words from notifying people.
-func unmentioned(s string) string { return mention.ReplaceAllString(s, "$1@\u200b$2") }
 
 // Proposal is a pull request's title, on the first line, and its body. It holds no command's output, which could hold a secret.
 func Proposal(r *run.Record, template string) string {
@@ -39,7 +36,7 @@ func Proposal(r *run.Record, template string) string {
 		d.list("The verifiers' findings:", bullets(s.Findings, titled))
 	}
 	if v := r.Verification; v != nil {
-		d.add(fmt.Sprintf("### Final verification of `%s`: %s", short(v.Commit), v.Verdict), inline(v.Reason), proofs(finalReceipts(r)))
+		d.add(fmt.Sprintf("### Final verification of %s: %s", commitCode(v.Commit), v.Verdict), inline(v.Reason), proofs(finalReceipts(r)))
 		d.suspects(v.Suspects)
 		d.list("The verifiers' findings:", bullets(v.Findings, titled))
 	}
@@ -48,7 +45,8 @@ func Proposal(r *run.Record, template string) string {
 	if len(titles) == len(r.Stages) && len(titles) > 1 {
 		title = cmp.Or(brief, title)
 	}
-	return strings.TrimSpace(text.Clip(text.Line(title), 120)+"\n\n"+unmentioned(d.String())+"\n"+template) + "\n"
+	body := strings.TrimSuffix(clip(d.String(), forge.MaxBody), "\n") + "\n"
+	return strings.TrimSpace(text.Clip(text.Line(title), 120)+"\n\n"+body+"\n"+template) + "\n"
 }
 
 func titled(m run.Member) string {
@@ -64,7 +62,7 @@ func waived(line, reason string) string {
 
 func proofs(receipts []run.Receipt) string {
 	return bullets(receipts, func(r run.Receipt) string {
-		return fmt.Sprintf("%s on `%s`: %s", code(cmp.Or(hookName(r), r.Command)), short(r.Commit), inline(waived(CheckOutcome(r), r.Waiver)))
+		return fmt.Sprintf("%s on %s: %s", code(cmp.Or(hookName(r), r.Command)), commitCode(r.Commit), inline(waived(CheckOutcome(r), r.Waiver)))
 	})
 }
 
@@ -76,6 +74,14 @@ func hookName(r run.Receipt) string {
 	return ""
 }
 
+// link leaves the address that the forge gave for GitHub to link, unless it could be more than that.
+func link(address string) string {
+	if plainURL.MatchString(address) {
+		return address
+	}
+	return code(address)
+}
+
 func (d *document) handoff(r *run.Record) {
 	h := r.Handoff
 	d.add("## Handoff")
@@ -85,13 +91,14 @@ func (d *document) handoff(r *run.Record) {
 	route := fmt.Sprintf("%s to %s, for %s", code(h.Branch), code(h.Remote), code(h.Base))
 	switch {
 	case h.URL != "":
-		d.add("Pushed " + route + ". The pull request is " + inline(h.URL))
+		d.add("Pushed " + route + ". The pull request is " + link(h.URL))
 	case h.Left != "":
 		d.add(fmt.Sprintf("Pushed %s. No pull request was opened, since %s. Left to do: open one with the title and body in %s.", route, inline(h.Left), code(h.File)))
 	case h.Pushed:
 		d.add("Pushed " + route + ".")
 	case h.Drafted && !r.State.Closed():
-		d.add(fmt.Sprintf("`synod approve %s` pushes %s, and opens this pull request. You can edit %s first.", r.ID, route, code(h.File)), codeBlock(h.Text))
+		d.add(fmt.Sprintf("%s pushes %s, and opens this pull request. You can edit %s first.",
+			code("synod approve "+r.ID), route, code(h.File)), codeBlock(h.Text))
 	default:
 		d.add("Nothing is pushed.")
 	}
@@ -117,7 +124,7 @@ func PullReview(r *run.Record, failOn run.Severity, patches map[string]string) f
 		var d document
 		f.Receipt, f.Repro = nil, ""
 		d.finding(r, f, false)
-		comment := forge.Comment{Finding: f.ID, Body: unmentioned(d.String())}
+		comment := forge.Comment{Finding: f.ID, Body: d.String()}
 		for _, e := range slices.Backward(f.Evidence) {
 			if line := addedLine(patches[e.Path], e.Line, e.EndLine); e.Source == run.InSnapshot && line > 0 {
 				comment.Path, comment.Line = e.Path, line
@@ -131,10 +138,13 @@ func PullReview(r *run.Record, failOn run.Severity, patches map[string]string) f
 		line := fmt.Sprintf("**%s:** %s (%s)", capital(trendWord(e.Trend)), inline(e.Title), inline(e.Reason))
 		body.add(line)
 		if e.Trend == run.TrendFixed || e.Trend == run.TrendChanged {
-			review.Comments = append(review.Comments, forge.Comment{Finding: e.ID, Body: unmentioned(line)})
+			review.Comments = append(review.Comments, forge.Comment{Finding: e.ID, Body: line})
 		}
 	}
-	review.Body = unmentioned(body.String())
+	review.Body = clip(body.String(), forge.MaxBody)
+	for i, comment := range review.Comments {
+		review.Comments[i].Body = clip(comment.Body, forge.MaxBody)
+	}
 	return review
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 const rejectionsHelp = "A failed criterion or a serious finding stands for as long as the files are the same, " +
-	"and no verifier is asked again. Change them, or excuse it with `synod waive %s ID --reason TEXT`."
+	"and no verifier is asked again. Change them, or excuse it with %s."
 
 func (d *document) rejections(r *run.Record) {
 	if len(r.Rejections) == 0 {
@@ -17,7 +17,7 @@ func (d *document) rejections(r *run.Record) {
 	}
 	d.add("## Earlier rejections", bullets(r.Rejections, rejectionLine))
 	if r.Gate == run.GateFailed && r.Supervision == nil {
-		d.add(fmt.Sprintf(rejectionsHelp, r.ID))
+		d.add(fmt.Sprintf(rejectionsHelp, code("synod waive "+r.ID+" ID --reason TEXT")))
 	}
 }
 
@@ -38,7 +38,7 @@ func rejectionSummary(j run.Rejection) string {
 	if j.Stage != "" {
 		where = "stage " + j.Stage + " of " + where
 	}
-	return fmt.Sprintf("`%s`, in %s: %s.", short(j.Commit), inline(where), inline(j.Reason))
+	return commitCode(j.Commit) + ", in " + inline(where+": "+j.Reason+".")
 }
 
 // identified is a finding with the id by which it is waived.

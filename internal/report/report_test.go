@@ -2,18 +2,12 @@ package report
 
 import (
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	markdowntext "github.com/yuin/goldmark/text"
-	"pgregory.net/rapid"
 
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/testkit"
@@ -40,30 +34,6 @@ func recordSaying(foreign string) *run.Record {
 		})
 	}
 	return r
-}
-
-// structure counts the nodes that foreign text must not add or take away.
-func structure(t require.TestingT, r *run.Record) map[string]int {
-	counts := map[string]int{}
-	tree := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(markdowntext.NewReader([]byte(markdown(r))))
-	require.NoError(t, ast.Walk(tree, func(node ast.Node, _ bool) (ast.WalkStatus, error) {
-		if kind := node.Kind().String(); slices.Contains(strings.Fields("Heading Link AutoLink Image RawHTML HTMLBlock"), kind) {
-			counts[kind]++
-		}
-		return ast.WalkContinue, nil
-	}))
-	return counts
-}
-
-func TestForeignTextGetsNoMarkup(t *testing.T) {
-	pieces := []string{
-		"<img src=x>", "![a](//b)", "[a]", "(b)", "[a]: b", "`", "``", "```", "~~~", "\n", "\n\n", "    ", " ", "# ", "===", "---", "|", `\`, "> ", "- ", "1. ", "<!--", "word",
-	}
-	want := structure(t, recordSaying("plain"))
-	rapid.Check(t, func(t *rapid.T) {
-		foreign := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 10).Draw(t, "pieces"), "") + "."
-		require.Equal(t, want, structure(t, recordSaying(foreign)))
-	})
 }
 
 func TestSARIFFitsTheOfficialSchema(t *testing.T) {

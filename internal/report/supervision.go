@@ -10,18 +10,19 @@ import (
 
 func (d *document) supervision(r *run.Record) {
 	s := r.Supervision
-	d.add("## Contract", prose(s.Contract.Objective), fmt.Sprintf("Its SHA-256 is `%s`.", s.ContractSHA256))
+	d.add("## Contract", prose(s.Contract.Objective), "Its SHA-256 is "+code(s.ContractSHA256)+".")
 	d.judgement(latestReceipts(r), r.Criteria, nil, s.Suspects)
 	d.executorsWords(s.Summaries, s.Carry)
 	d.section("The auditor's findings", bullets(s.Findings, func(f run.Tracked) string {
-		line := fmt.Sprintf("`%s` **%s** since turn %d, %s: %s", f.ID, f.Status, f.Turn, f.Severity, inline(f.Title+". "+f.Detail+places(f.Evidence)))
+		line := fmt.Sprintf("%s **%s** since turn %d, %s: %s",
+			code(f.ID), f.Status, f.Turn, f.Severity, inline(f.Title+". "+f.Detail+places(f.Evidence)))
 		if f.Reason != "" {
 			line += " " + inline("("+f.Reason+places(f.CounterEvidence)+")")
 		}
 		return line
 	}))
 	d.section("Audits", bullets(s.Audits, func(a run.AuditEntry) string {
-		line := fmt.Sprintf("Turn %d, commit `%s`, contract `%s`: %s", a.Turn, short(a.Commit), short(a.Contract), a.Outcome)
+		line := fmt.Sprintf("Turn %d, commit %s, contract %s: %s", a.Turn, commitCode(a.Commit), code(short(a.Contract)), a.Outcome)
 		if a.Blind {
 			line += ", but none of the auditor's tools worked"
 		}

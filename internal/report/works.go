@@ -47,7 +47,7 @@ func CheckOutcome(receipt run.Receipt) string {
 // works writes what a run has planned, built and verified: the result first, the plan last.
 func (d *document) works(r *run.Record) {
 	if r.Branch != nil {
-		d.add(fmt.Sprintf("The result is the branch %s, at `%s`.", code(*r.Branch), short(r.Commit)))
+		d.add(fmt.Sprintf("The result is the branch %s, at %s.", code(*r.Branch), commitCode(r.Commit)))
 	}
 	if r.Handoff != nil {
 		d.handoff(r)
@@ -56,7 +56,7 @@ func (d *document) works(r *run.Record) {
 		d.supervision(r)
 	}
 	if v := r.Verification; v != nil {
-		d.add(fmt.Sprintf("## Final verification of `%s`: %s", short(v.Commit), v.Verdict))
+		d.add(fmt.Sprintf("## Final verification of %s: %s", commitCode(v.Commit), v.Verdict))
 		d.judgement(finalReceipts(r), r.Criteria, v.Findings, v.Suspects)
 	}
 	for _, stage := range r.Stages {
@@ -67,7 +67,7 @@ func (d *document) works(r *run.Record) {
 	d.rejections(r)
 	d.section("Waivers", bullets(r.Waivers, func(w run.Waiver) string { return code(strings.TrimSpace(w.ID+" "+w.Stage)) + ": " + inline(w.Reason) }))
 	if len(r.Baseline) > 0 {
-		d.add(fmt.Sprintf("## Checks on the starting commit, `%s`", short(r.Baseline[0].Commit)))
+		d.add("## Checks on the starting commit, " + commitCode(r.Baseline[0].Commit))
 		d.receipts(r.Baseline)
 	}
 	if r.Plan != nil && (r.Type == run.TypePlanning || r.Type == run.TypeShip) {
@@ -75,11 +75,13 @@ func (d *document) works(r *run.Record) {
 	}
 }
 
+func commitCode(commit string) string { return code(short(commit)) }
+
 func (d *document) stage(s run.StageRecord) {
-	d.add(fmt.Sprintf("## Stage %s: %s", inline(s.ID), s.State))
+	d.add("## " + inline(fmt.Sprintf("Stage %s: %s", s.ID, s.State)))
 	facts := []string{inline(s.Title)}
 	if s.Commit != "" {
-		facts = append(facts, fmt.Sprintf("`%s` on %s", short(s.Commit), code(s.Branch)))
+		facts = append(facts, fmt.Sprintf("%s on %s", commitCode(s.Commit), code(s.Branch)))
 	}
 	if s.Attempts > 1 {
 		facts = append(facts, fmt.Sprint(s.Attempts, " attempts"))
@@ -131,7 +133,7 @@ func (d *document) suspects(suspects []string) {
 }
 
 func raised(m run.Member) string {
-	return fmt.Sprintf("**%s**, %s: %s", m.Severity, m.Worker, inline(m.Title+". "+m.Detail+places(m.Evidence)))
+	return fmt.Sprintf("**%s**, %s", m.Severity, inline(m.Worker+": "+m.Title+". "+m.Detail+places(m.Evidence)))
 }
 
 func (d *document) receipts(receipts []run.Receipt) {
@@ -174,18 +176,19 @@ func (d *document) plan(id string, p *run.PlanRecord) {
 	d.list("### Objections that stand", bullets(p.Objections, raised))
 	d.list("### Warnings", bullets(p.Warnings, inline))
 	if p.Approval != nil {
-		d.add(fmt.Sprintf("Approved with the SHA-256 `%s`.", p.Approval.Digest))
+		d.add("Approved with the SHA-256 " + code(p.Approval.Digest) + ".")
 	} else if p.File != "" {
-		d.add(fmt.Sprintf("Go on with `synod approve %s [--option ID]` or `synod reject %[1]s REASON`. You can edit %s first.", id, code(p.File)))
+		d.add(fmt.Sprintf("Go on with %s or %s. You can edit %s first.",
+			code("synod approve "+id+" [--option ID]"), code("synod reject "+id+" REASON"), code(p.File)))
 	}
 }
 
 func (d *document) plannedStage(stage run.Stage) {
-	after := ""
+	after := ":"
 	if len(stage.DependsOn) > 0 {
-		after = ", after " + inline(strings.Join(stage.DependsOn, " and "))
+		after = ", after " + inline(strings.Join(stage.DependsOn, " and ")+":")
 	}
-	d.add(fmt.Sprintf("**Stage** %s%s: %s", code(stage.ID), after, inline(cmp.Or(stage.Title, stage.ID))), prose(stage.Goal),
+	d.add(fmt.Sprintf("**Stage** %s%s %s", code(stage.ID), after, inline(cmp.Or(stage.Title, stage.ID))), prose(stage.Goal),
 		"It may change "+code(strings.Join(stage.Paths, "  "))+".",
 		bullets(stage.Rules(), criterionLine))
 	if len(stage.Checks) > 0 {
