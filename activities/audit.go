@@ -60,7 +60,7 @@ func (c *call) audit(ctx context.Context, checkout workspace.Checkout) (audit wo
 		patch = store.PatchFile
 	}
 	if err == nil && len(audit.Patch) > 0 {
-		err = store.Write(c.file(patch), c.folder.Secrets().Hide(audit.Patch))
+		err = store.Write(c.file(patch), c.folder.Secrets().Patch(audit.Patch))
 	}
 	if err != nil {
 		return audit, err
@@ -123,5 +123,5 @@ func (c *call) leaveOut(ctx context.Context, workshop workspace.Workshop, audit 
 	if err != nil {
 		return "", err
 	}
-	return tree, store.Write(c.file(store.LeftOutFile), c.folder.Secrets().Hide(patch))
+	return tree, store.Write(c.file(store.LeftOutFile), c.folder.Secrets().Patch(patch))
 }

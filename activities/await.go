@@ -11,6 +11,7 @@ import (
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
@@ -41,6 +42,9 @@ func (a *Activities) Await(ctx context.Context, in run.Call) (run.Outcome, error
 		transcript = provider.Conclude(transcript, exit, proc.Tail(c.job.Stderr(), stderrTail))
 		if transcript.Code == run.CodeCancelled {
 			transcript = c.explainStop(transcript)
+		}
+		if err := secret.Within(c.folder.Secrets(), &transcript); err != nil { // it may come from the CLI's own record
+			return run.Outcome{}, err
 		}
 		outcome := run.Outcome{
 			Code: transcript.Code, RetryAt: transcript.RetryAt, Usage: transcript.Usage,

@@ -74,12 +74,14 @@ func (c *call) brief(ctx context.Context, form answer.Form, request provider.Req
 	if err != nil {
 		return nil, err
 	}
-	if err := store.Write(c.file(store.PromptFile), []byte(rendered)); err != nil {
+	secrets := c.folder.Secrets()
+	if err := store.Write(c.file(store.PromptFile), []byte(withoutSecrets(secrets, rendered))); err != nil {
 		return nil, err
 	}
-	return json.Marshal(commandInput{
+	input, err := json.Marshal(commandInput{
 		docket, data.Directives, data.Lens, data.Rules, data.Earlier, data.Dismissals, data.Results, data.Inputs, c.Base, c.Commit,
 	})
+	return secrets.Hide(input), err
 }
 
 // results keeps from a voter how earlier runs of this type judged what may be the same findings.
@@ -194,7 +196,7 @@ func (c *call) addWork(ctx context.Context, data *prompt.Data) error {
 	if err != nil || overflow == "" {
 		return err
 	}
-	return store.Write(data.Change.OverflowFile, []byte(overflow))
+	return store.Write(data.Change.OverflowFile, c.folder.Secrets().Hide([]byte(overflow)))
 }
 
 // addBaseFiles gives a reader that cannot run git the changed files as they were before.

@@ -31,7 +31,7 @@ func (c *call) offerTools(job *proc.Job, request provider.Request, sandbox run.C
 	command.Fence.Own = append(command.Fence.Own, request.Scratch)
 	command.Fence.Cache = checkout.Cache()
 	command.Set = append(command.Set, scratchVariable+"="+request.Scratch)
-	command.StopFile, command.Host = job.StopFile, job.Host
+	command.StopFile, command.SecretsFile, command.Host = job.StopFile, job.SecretsFile, job.Host
 	runner := tools.Runner{
 		Dir: c.file(store.CommandsDir), Executable: request.Executable, Job: command,
 		Repository: c.spec.Repository, Checkout: checkout.Dir(), Base: c.Base,

@@ -154,7 +154,7 @@ func (c *call) recordPlace(checkout workspace.Checkout) error {
 func (a *Activities) agentJob(c *call, request provider.Request, invocation provider.Invocation) (proc.Job, error) {
 	job := proc.Job{
 		Argv: invocation.Argv, Dir: cmp.Or(invocation.Dir, request.Checkout), Stdin: c.file(store.PromptFile),
-		EnvFile: c.folder.Env(), MoreEnvFile: c.folder.ProviderEnv(c.seat.Provider),
+		EnvFile: c.folder.Env(), MoreEnvFile: c.folder.ProviderEnv(c.seat.Provider), SecretsFile: c.folder.SecretsFile(),
 		Unset: request.Provider.Unset, Set: append(invocation.Env, scratchVariable+"="+request.Scratch),
 		Limits: c.spec.LimitsOf(c.Key.Kind), StopFile: c.folder.Path(store.StopFile),
 		Manual: c.native(), Host: c.host, Ephemeral: invocation.Ephemeral,

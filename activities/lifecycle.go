@@ -50,15 +50,17 @@ type Released struct {
 	External run.Ref `json:"external,omitzero"`
 }
 
-// Release frees a stage's checkouts or, for the whole run, drops the snapshot's ref and the repro cache.
+// Release frees a stage's checkouts or, for the whole run, drops the snapshot's ref and the repro cache,
+// and hides the secrets in what agents have left.
 func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 	folder := a.Home.Run(t.Run)
 	spec, err := folder.Spec()
 	if err == nil && t.Stage != "" {
 		return Released{}, workspace.OpenFor(folder, spec.Repository).Return(a.Home, t.Run, t.Stage)
 	}
+	errSweep := sweepSecrets(folder)
 	if err != nil || spec.Pool != nil { // which has pinned nothing
-		return Released{}, err
+		return Released{}, errors.Join(err, errSweep)
 	}
 	var released Released
 	source := workspace.OpenFor(folder, spec.Repository)
@@ -66,7 +68,7 @@ func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 	if err == nil && len(external) > 0 {
 		released.External, err = store.PutByContent(folder, "external", external)
 	}
-	err = errors.Join(err, store.RemoveAll(folder.Local(reproCache)))
+	err = errors.Join(err, errSweep, store.RemoveAll(folder.Local(reproCache)))
 	return released, errors.Join(err, source.Unpin(ctx, folder, spec.Snapshot), store.Remove(folder.Path(store.IndexFile)))
 }
 

@@ -106,6 +106,7 @@ func (a *Activities) defineRepro(
 	defined.Fence.Cache = folder.Local(reproCache)
 	defined.Limits.Timeout = min(reproTimeout, spec.Limits[run.Worker].Timeout)
 	defined.StopFile = folder.Path(store.StopFile)
+	defined.SecretsFile = folder.SecretsFile()
 	defined.Host = a.hostID()
 	return job.Define(defined)
 }

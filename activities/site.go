@@ -90,6 +90,9 @@ func (s *site) shell(ctx context.Context, check run.Check, setup bool) (proc.Exi
 			EnvFile: s.folder.Env(), Set: []string{"SYNOD_SCRATCH=" + scratch}, StopFile: s.folder.Path(store.StopFile),
 			Limits: run.Limits{Timeout: cmp.Or(check.Timeout, commandTimeout)}, Slots: s.host.Home.Path("slots"), Host: s.host.hostID(),
 		}
+		if err := s.allowSecrets(&job); err != nil {
+			return proc.Exit{}, err
+		}
 		if !check.Parallel {
 			job.Turn = s.host.Home.Repository(s.spec.Repository, "checks.lock")
 		}
@@ -128,6 +131,9 @@ func (a *Activities) Setup(ctx context.Context, in Site) (run.Obstacle, error) {
 		}
 		if !s.job.Defined() {
 			if err := a.admit(ctx, s.folder); err != nil {
+				return place, err
+			}
+			if err := s.learnIncluded(ctx); err != nil {
 				return place, err
 			}
 			if ready, err := s.restore(ctx, blueprint); ready || err != nil {

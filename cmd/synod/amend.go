@@ -36,7 +36,7 @@ func newAmendCommand(a *app) *cobra.Command {
 			amend.Rules = rules.Rules
 		}
 		amend.Expectation = expected()
-		if err := client.Send(ctx, r, run.SignalAmend, amend); err != nil {
+		if err := r.Amend(ctx, amend); err != nil {
 			return err
 		}
 		return a.acknowledge(r, "Amended.")

@@ -51,6 +51,9 @@ func (a *app) preview(ctx context.Context, request intake.Request) (err error) {
 	if err := intake.HandOver(prepared.Folder, prepared.Spec, shell, request.Config.Providers); err != nil {
 		return err
 	}
+	if err := prepared.Folder.AddSecrets(ctx, prepared.Secrets.Known); err != nil {
+		return err
+	}
 	spec, dir := prepared.Spec, request.Home.Repository(request.Source.Repository, "dry-run")
 	p := preview{Type: spec.Type.Name, Command: spec.Command, Seats: spec.Seats, Branches: branchesOf(spec), Calls: plan.Forecast(spec), Notes: spec.Notes}
 	if !a.wizard {

@@ -21,6 +21,7 @@ import (
 	"github.com/synod/synod/internal/record"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/secret"
+	"github.com/synod/synod/internal/secret/gather"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -37,10 +38,12 @@ type Run struct {
 
 	// providers are the config's, once that has been read.
 	providers map[string]config.Provider
-	server    daemonctl.Server
-	shell     proc.Environment
-	temporal  sdk.Client
-	info      daemonctl.Info
+	// found are the secrets, once they have been looked for.
+	found    *gather.Secrets
+	server   daemonctl.Server
+	shell    proc.Environment
+	temporal sdk.Client
+	info     daemonctl.Info
 }
 
 // Open returns a handle on a stored run. shell is what its agents get if it is started or resumed.
@@ -72,7 +75,7 @@ func (r *Run) publishEnd(ctx context.Context, current *run.Record) {
 	}
 	progress, err := r.Progress()
 	if err == nil && progress.Outcome != "" {
-		_ = record.Restore(ctx, r.Folder, secret.In(r.shell...)) // failing that, the next command tries again
+		_ = record.Restore(ctx, r.Folder, r.secrets(ctx).Known) // failing that, the next command tries again
 	}
 }
 
@@ -108,7 +111,7 @@ func Start(ctx context.Context, request intake.Request) (*Run, error) {
 	}
 	r, err := Open(ctx, request.Home, prepared.Folder, request.Shell)
 	if err == nil {
-		r.providers = request.Config.Providers
+		r.providers, r.found = request.Config.Providers, prepared.Secrets
 		err = r.connect(ctx)
 	}
 	if err != nil {
@@ -146,7 +149,7 @@ func (r *Run) launch(ctx context.Context, progress *run.Progress, announce func(
 	if r.Spec.Pool != nil { // a run that is opened again needs a host anew
 		in.HostTimeout, err = r.Spec.Pool.Timeout, store.Remove(r.Path(store.PlacementFile))
 	} else {
-		err = errors.Join(r.handOverShell(), workspace.Open(r.Spec.Repository).Pin(ctx, r.Folder, r.Spec.Snapshot))
+		err = errors.Join(r.handOverShell(ctx), workspace.Open(r.Spec.Repository).Pin(ctx, r.Folder, r.Spec.Snapshot))
 	}
 	if err != nil {
 		return err
@@ -187,7 +190,10 @@ func (r *Run) keepAlive(ctx context.Context) (stop func()) {
 	return stop
 }
 
-func (r *Run) handOverShell() error {
+func (r *Run) handOverShell(ctx context.Context) error {
+	if err := r.AddSecrets(ctx, r.secrets(ctx).Known); err != nil {
+		return err
+	}
 	if err := store.WriteJSON(r.GitEnv(), proc.ForGit(r.shell)); err != nil {
 		return err
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/synod/synod/internal/record"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -29,7 +28,7 @@ var errClosed = errors.New("the run has ended")
 // send delivers a signal through its update twin, and so hears a refusal.
 func send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload Payload) error {
 	encoded, _ := json.Marshal(payload) // one that cannot be is refused further on
-	if name, found := secret.In(r.shell...).Find(encoded); found {
+	if name, found := r.secrets(ctx).Known.Find(encoded); found {
 		return fault.Usage("the %s holds the value of %s, which would stay in the run's history", signal, name).Next("name the variable instead")
 	}
 	if err := store.CheckRoom(r.Dir); err != nil {
@@ -85,12 +84,12 @@ func Send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload P
 func (r *Run) Resume(ctx context.Context, resume run.Resume) error {
 	if r.Spec.Pool != nil { // its host has its own environment, and only the machine that started it has the config
 		if machine, _ := r.server.Home.TaskQueue(ctx); run.ShortDigest(machine, r.Spec.Repository.GitDir) == r.Spec.Pool.Origin {
-			if err := r.renewFurnishing(); err != nil {
+			if err := r.renewFurnishing(ctx); err != nil {
 				return err
 			}
 		}
 	} else if store.Exists(r.Env()) {
-		if err := cmp.Or(store.CheckRoom(r.Dir), r.handOverShell(), r.renewFurnishing()); err != nil {
+		if err := cmp.Or(store.CheckRoom(r.Dir), r.handOverShell(ctx), r.renewFurnishing(ctx)); err != nil {
 			return err
 		}
 		// The repository may have been put back, or cloned anew. If it is still gone, the run says so.
@@ -118,7 +117,7 @@ func (r *Run) Answer(ctx context.Context, answer run.AnswerQuestion) error {
 }
 
 func (r *Run) republish(ctx context.Context, progress *run.Progress) error {
-	return record.Finish(ctx, r.Folder, progress, secret.In(r.shell...), func(amended *run.Record) error { return report.Save(r.Folder, amended) })
+	return record.Finish(ctx, r.Folder, progress, r.secrets(ctx).Known, func(amended *run.Record) error { return report.Save(r.Folder, amended) })
 }
 
 // Reverify buys another voting round. A run that has ended starts again from its folder.

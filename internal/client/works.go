@@ -37,6 +37,9 @@ func (r *Run) Approve(ctx context.Context, approve run.Approve) error {
 		if err != nil {
 			return fault.Usage("%w", err).Next("correct %s or the --option, and approve again", r.Path(store.PlanFile))
 		}
+		if err := r.concealEdits(ctx, before.Plan); err != nil {
+			return err
+		}
 	}
 	if err := Send(ctx, r, run.SignalApprove, approve); err != nil {
 		return err
@@ -55,6 +58,12 @@ func (r *Run) Waive(ctx context.Context, waive run.Waive) error {
 	known, err := r.waivable()
 	if err != nil {
 		return err
+	}
+	if _, found := known[waive.ID]; !found { // it may be a check's command as it was typed
+		waive.ID, err = r.secrets(ctx).Conceal(ctx, waive.ID)
+		if err != nil {
+			return err
+		}
 	}
 	id, found := known[waive.ID]
 	if !found {
@@ -129,7 +138,7 @@ func waivableFindings(r *run.Record) []run.Member {
 }
 
 // renewFurnishing keeps the old set-up if the new one is not trusted, and says so.
-func (r *Run) renewFurnishing() error {
+func (r *Run) renewFurnishing(ctx context.Context) error {
 	if r.Spec.Works == nil {
 		return nil
 	}
@@ -139,6 +148,10 @@ func (r *Run) renewFurnishing() error {
 	}
 	if cfg.Withheld.Workspace.Setup != "" || len(cfg.Withheld.Workspace.Include) > 0 {
 		return fault.Usage("%s has changed since you trusted it", config.ProjectPath(config.File)).Next("read it, run `synod trust`, and resume again")
+	}
+	cfg.Workspace.Setup, err = r.concealSetup(ctx, cfg.Workspace.Setup)
+	if err != nil {
+		return err
 	}
 	return store.WriteJSON(r.Path(store.FurnishingFile), cfg.Workspace.Furnishing())
 }

@@ -1,7 +1,9 @@
 package evidence
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"sort"
 	"strings"
 
@@ -26,6 +28,9 @@ const (
 
 // word takes the scripts that have no spaces a character at a time.
 var word = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\pL\pN_]+`)
+
+// stars matches a masked secret.
+var stars = regexp.MustCompile(`\*{4,}`)
 
 // page is a text prepared for comparing without white space.
 type page struct {
@@ -53,10 +58,33 @@ func newPage(content string) *page {
 func (p *page) find(r reading, near int) (match, bool) {
 	best, places := p.nearest(r.parts, near)
 	if places == 0 {
+		best, places = p.nearest(p.withOwnStars(r.parts), near)
+	}
+	if places == 0 {
 		return match{}, false
 	}
 	placed := places <= fewPlaces || p.distance(best, near) <= lineTolerance
 	return best, placed && p.tells(r, best, places)
+}
+
+// withOwnStars gives each masked secret in a quote the length that it has in the page.
+// In an agent's output it was masked with its escapes, and so may be longer.
+func (p *page) withOwnStars(parts []string) []string {
+	fitted := slices.Clone(parts)
+	for i, part := range parts {
+		if p == nil || !stars.MatchString(part) {
+			continue
+		}
+		pieces := stars.Split(part, -1)
+		for j, piece := range pieces {
+			pieces[j] = regexp.QuoteMeta(piece)
+		}
+		pattern, err := regexp.Compile(strings.Join(pieces, stars.String()))
+		if err == nil {
+			fitted[i] = cmp.Or(pattern.FindString(p.squeezed), part)
+		}
+	}
+	return fitted
 }
 
 // nearest also counts all the matches. A nil page has none.

@@ -112,3 +112,12 @@ func TestAQuoteThatWouldMatchNearlyAnythingCountsForNothing(t *testing.T) {
 		require.False(t, library.Check(c).Checked, c.Quote)
 	}
 }
+
+func TestAQuoteChecksOutWhateverLengthItsSecretWasMaskedAt(t *testing.T) {
+	library := New(commits{"new:db.py": "import db\n\ndb.connect(password='pä\"ss-1234')\n"},
+		&run.Spec{Snapshot: run.Snapshot{Commit: "new"}})
+	library.Secrets = secret.In(`DB_PASSWORD=pä"ss-1234`)
+	escaped := library.Secrets.Text(`db.connect(password='p\u00e4\"ss-1234')`)
+	require.Equal(t, "snapshot 3-3", place(library.Check(run.Citation{Path: "db.py", Quote: escaped})))
+	require.Empty(t, place(library.Check(run.Citation{Path: "db.py", Quote: "db.open(password='********')"})))
+}

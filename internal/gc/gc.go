@@ -97,7 +97,7 @@ func (c *Collector) Pool(ctx context.Context, keep int64) (err error) {
 }
 
 // Streams removes what the agents and commands printed in runs that closed before a time.
-// Records, reports, answers, receipts and patches stay.
+// Records, reports, answers, receipts and patches stay. The secrets that were kept for deleted runs go too.
 func (c *Collector) Streams(before time.Time) (err error) {
 	dirs := folders(c.Home.Path("runs"))
 	if c.Home.Shared != "" {
@@ -116,7 +116,10 @@ func (c *Collector) Streams(before time.Time) (err error) {
 			}
 		}
 	}
-	return err
+	if c.DryRun {
+		return err
+	}
+	return errors.Join(err, c.Home.ForgetUnusedTyped())
 }
 
 // jobsOf lists a run's jobs, and those of the commands that its readers ran.

@@ -17,7 +17,7 @@ import (
 var BriefLimit = config.Limit{Bytes: 200 << 10, Kind: "a brief", Remedy: "give long texts with --input"}
 
 // joinTask gives the run what its task knows, under what the request adds.
-func (d *draft) joinTask(context.Context) (err error) {
+func (d *draft) joinTask(ctx context.Context) (err error) {
 	tasks := task.In(d.Home, d.spec.Repository)
 	t := tasks.Generated(d.Type, d.spec.ID)
 	if d.Task != "" {
@@ -29,7 +29,10 @@ func (d *draft) joinTask(context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	d.spec.Task, d.spec.Brief, d.spec.Directives = t.Key, cmp.Or(strings.TrimSpace(text.Uncoloured(d.Brief)), t.Brief), text.Union(t.Directives, d.Directives)
+	if err := d.takeSecrets(ctx, history); err != nil {
+		return err
+	}
+	d.spec.Task, d.spec.Brief, d.spec.Directives = t.Key, cmp.Or(strings.TrimSpace(d.Brief), d.secrets.Known.Text(t.Brief)), text.Union(t.Directives, d.Directives)
 	d.task, d.history = t, history
 	d.spec.Answers, d.spec.Results = history.Answers(), history.Results()
 	if err := cmp.Or(d.relate(tasks, t), d.freezeInputs(t)); err != nil {

@@ -47,7 +47,7 @@ func (d *draft) takeFindings(ctx context.Context) error {
 func (d *draft) fixesBuild() bool { return d.Mend != nil && d.Mend.Commit != "" }
 
 // takeChecksOfBuild holds the fix of a build to the checks that the build's work was held to.
-func (d *draft) takeChecksOfBuild() error {
+func (d *draft) takeChecksOfBuild(ctx context.Context) error {
 	if !d.fixesBuild() {
 		return nil
 	}
@@ -72,6 +72,10 @@ func (d *draft) takeChecksOfBuild() error {
 		_, waived := run.Waived(d.Mend.Waivers, "", check.ID())
 		return waived
 	})
+	checks, err = d.concealCarried(ctx, checks)
+	if err != nil {
+		return err
+	}
 	d.spec.Works.Checks = run.WithCommands(d.spec.Works.Checks, plan.Commands(checks))
 	return nil
 }

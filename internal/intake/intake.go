@@ -14,7 +14,7 @@ import (
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/secret"
+	"github.com/synod/synod/internal/secret/gather"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/task"
 	"github.com/synod/synod/internal/text"
@@ -77,6 +77,8 @@ type Run struct {
 	Folder  store.Folder
 	Spec    *run.Spec
 	SpecRef run.Ref
+	// Secrets are in no file yet.
+	Secrets *gather.Secrets
 
 	request Request
 	related []string
@@ -88,13 +90,15 @@ type draft struct {
 	spec      *run.Spec
 	project   config.Project
 	agentEnv  proc.Environment
-	secrets   secret.Mask
+	secrets   *gather.Secrets
 	machine   Machine
 	catalogue config.Catalogue
 	related   []string
 	task      *task.Task
 	history   task.History
 	terms     task.Terms
+	// givenChecks are the request's checks before their secrets were concealed.
+	givenChecks []string
 	// onlyAuthors means that a handoff has no seat but those that wrote its work.
 	onlyAuthors bool
 	// candidates are those for the default roster, if that was needed.
@@ -111,7 +115,7 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 		return nil, err
 	}
 	d, cfg := &draft{Request: request, folder: folder, project: cmp.Or(request.Project, config.Project{Root: request.Source.Root})}, request.Config
-	d.agentEnv, d.secrets = proc.ForAgents(request.Shell, request.Source.Root), secret.In(request.Shell...)
+	d.agentEnv = proc.ForAgents(request.Shell, request.Source.Root)
 	d.machine = Machine{Config: cfg, ConfigFile: request.Home.ConfigFile, Shell: d.agentEnv, Trusted: config.Trusted(request.Home, d.project)}
 	if !request.CI {
 		d.machine.Root = request.Source.Root
@@ -122,8 +126,7 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 	}
 	var errCatalogue error
 	d.catalogue, errCatalogue = cfg.Catalogue()
-	d.Brief = d.secrets.Text(d.Brief)
-	if err := cmp.Or(err, errCatalogue, secret.Within(d.secrets, &d.Directives), secret.Within(d.secrets, &d.Criteria)); err != nil {
+	if err := cmp.Or(err, errCatalogue); err != nil {
 		return nil, errors.Join(err, store.RemoveAll(folder.Dir))
 	}
 	d.spec = &run.Spec{
@@ -143,22 +146,27 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 	if request.CI && cfg.OnLimit.Value != run.LimitFallback {
 		d.spec.Policy.OnLimit = run.LimitSkip
 	}
-	for _, step := range []func(context.Context) error{d.loadType, d.joinTask, d.welcome, d.seat, d.seatFallbacks, d.confine, d.takeSubject, d.readProject, d.ageDeadEnds, d.ship} {
+	for _, step := range []func(context.Context) error{
+		d.loadType, d.joinTask, d.welcome, d.seat, d.seatFallbacks, d.confine, d.takeSubject, d.requireSecrets,
+		d.readProject, d.ageDeadEnds, d.ship, d.hideInSpec,
+	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, store.RemoveAll(folder.Dir))
 		}
 	}
-	d.spec.Command = d.secrets.Text(request.Command(folder, d.spec))
 	ref, err := store.PutJSON(folder, store.SpecFile, d.spec)
 	if err != nil {
 		return nil, errors.Join(err, store.RemoveAll(folder.Dir))
 	}
-	return &Run{Folder: folder, Spec: d.spec, SpecRef: ref, request: request, related: d.related}, nil
+	return &Run{Folder: folder, Spec: d.spec, SpecRef: ref, Secrets: d.secrets, request: request, related: d.related}, nil
 }
 
 // Register makes the run known to its task and its branch, and the one that `last` means.
 func (r *Run) Register(ctx context.Context) error {
 	home := r.request.Home
+	if err := r.Secrets.Grant(r.Folder); err != nil {
+		return err
+	}
 	if err := task.In(home, r.Spec.Repository).Join(ctx, r.Spec, r.related); err != nil {
 		return err
 	}
@@ -189,7 +197,7 @@ func (d *draft) decode(name string, data []byte) string {
 
 // freeze stores a text under a number, since its name may be anything.
 func (d *draft) freeze(dir string, documents *[]run.Document, t Text) error {
-	ref, err := d.folder.Put(fmt.Sprintf("%s/%d.txt", dir, len(*documents)+1), []byte(d.secrets.Text(text.Uncoloured(t.Content))))
+	ref, err := d.folder.Put(fmt.Sprintf("%s/%d.txt", dir, len(*documents)+1), []byte(d.secrets.Known.Text(text.Uncoloured(t.Content))))
 	*documents = append(*documents, run.Document{Name: t.Name, File: ref})
 	return err
 }

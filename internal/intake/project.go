@@ -73,7 +73,7 @@ func (d *draft) readRules() error {
 		}
 		rules = &Text{config.ProjectPath(config.RulesFile), content}
 	}
-	file, notes, err := config.ParseRules(rules.Name, rules.Content)
+	file, notes, err := config.ParseRules(rules.Name, d.secrets.Known.Text(rules.Content))
 	d.spec.Rules = file
 	d.noteAll(notes)
 	return err

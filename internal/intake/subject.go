@@ -89,6 +89,7 @@ func (d *draft) takeChange(ctx context.Context) error {
 		return d.emptyDiff()
 	}
 	inline, overflow := workspace.Split(files)
+	inline, overflow = d.secrets.Known.Text(inline), d.secrets.Known.Text(overflow)
 	for _, file := range files {
 		d.spec.Change.Files = append(d.spec.Change.Files, file.ChangedFile)
 	}

@@ -122,6 +122,7 @@ func (d *draft) ageDeadEnds(ctx context.Context) error {
 	}
 	now := d.spec.Snapshot.Commit
 	library := evidence.New(objects, d.spec)
+	library.Secrets = d.secrets.Known
 	library.At(now, "")
 	lineage.Age(d.spec.RuledOut, library.Find, func(commit string) bool { return d.Source.SameTree(ctx, commit, now) })
 	return objects.Close()

@@ -56,6 +56,10 @@ func (d *draft) readTerms(ctx context.Context) (err error) {
 		return nil
 	}
 	d.terms, err = task.In(d.Home, d.spec.Repository).Terms(d.history)
+	if err != nil {
+		return err
+	}
+	d.terms.Checks, err = d.concealCarried(ctx, d.terms.Checks)
 	return err
 }
 
@@ -79,7 +83,7 @@ func (d *draft) carryChecks() {
 	var carried []string
 	for _, check := range d.terms.Checks {
 		if !slices.ContainsFunc(works.Checks, func(c run.Check) bool { return c.Run == check.Run }) {
-			carried = append(carried, d.secrets.Text(text.Line(check.Run)))
+			carried = append(carried, text.Line(check.Run))
 		}
 	}
 	switch {

@@ -75,7 +75,7 @@ func (d *draft) takeWorks(ctx context.Context) error {
 	if err := d.takeTerms(ctx); err != nil {
 		return err
 	}
-	if err := d.takeChecksOfBuild(); err != nil {
+	if err := d.takeChecksOfBuild(ctx); err != nil {
 		return err
 	}
 	if err := d.requireCheck(); err != nil {
@@ -179,6 +179,9 @@ func (d *draft) takeStart(ctx context.Context) error {
 	own, err := plan.Parse(d.Plan.Content)
 	if err != nil {
 		return fault.Usage("%s: %w", d.Plan.Name, err).Next("correct the plan; docs/building.md has its format")
+	}
+	if err := d.secrets.ConcealPlan(ctx, &own, nil); err != nil {
+		return err
 	}
 	start.Draft, err = store.PutByContent(d.folder, store.PlansDir, own)
 	return err

@@ -26,16 +26,18 @@ const timeout = 30 * time.Second
 
 // Notifier is a run's way of reaching its user.
 type Notifier struct {
-	folder store.Folder
-	how    string
-	shell  proc.Environment
+	folder  store.Folder
+	how     string
+	shell   proc.Environment
+	secrets secret.Mask
 }
 
 // For reads what it needs now, since a run forgets its environment as it ends.
 func For(folder store.Folder) Notifier {
 	n := Notifier{folder: folder}
 	if spec, err := folder.Spec(); err == nil && spec.Notify != config.Off {
-		n.how = spec.Notify
+		n.secrets = folder.Secrets()
+		n.how, _ = n.secrets.Reveal(spec.Notify) // without a value the command fails, which is logged
 		n.shell, _ = store.ReadOptional[proc.Environment](folder.Env())
 	}
 	return n
@@ -62,7 +64,7 @@ func (n Notifier) Send(ctx context.Context, r *run.Record) {
 	go func() {
 		defer cancel()
 		if out, err := cmd.CombinedOutput(); err != nil {
-			slog.Warn("cannot notify", "run", r.ID, "error", err, "output", text.Clip(secret.In(n.shell...).Text(string(out)), 500))
+			slog.Warn("cannot notify", "run", r.ID, "error", err, "output", text.Clip(n.secrets.Text(string(out)), 500))
 		}
 	}()
 }

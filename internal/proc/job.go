@@ -51,6 +51,11 @@ type Job struct {
 	Unset       []string   `json:"unset,omitempty"`
 	Set         []string   `json:"set,omitempty"`
 	Limits      run.Limits `json:"limits"`
+	// SecretsFile may exist, and then has the secrets to hide in the output.
+	SecretsFile string `json:"secretsFile,omitempty"`
+	// FillsIn means that the last argument may refer to the secrets of the environment, and to those that are Granted.
+	FillsIn bool     `json:"fillsIn,omitempty"`
+	Granted []string `json:"granted,omitempty"`
 	// StopFile ends the job when it appears; the jobs of a run share it.
 	StopFile string `json:"stopFile,omitempty"`
 	// Turn is a lock to wait for before starting. The wait counts against no limit.

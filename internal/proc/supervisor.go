@@ -64,13 +64,13 @@ type supervisor struct {
 	// parent means that it has started the process itself, and so inherits all that descends from that.
 	parent bool
 	// The process writes its streams itself, so that it can outlive this one. Secrets are overwritten behind it.
-	secrets  secret.Mask
-	scrubbed [2]int64
+	secrets   secret.Mask
+	scrubbers []*secret.Scrubber
 }
 
 func (s *supervisor) run() Exit {
 	env, err := s.environment()
-	defer s.scrub()
+	defer s.scrub(true)
 	if store.Exists(s.folder.path(startedFile)) {
 		return s.adopt()
 	}
@@ -101,6 +101,9 @@ func (s *supervisor) run() Exit {
 	if err != nil {
 		return Exit{Ending: Lost, Detail: err.Error()}
 	}
+	if exit := s.fillIn(env); exit != nil {
+		return *exit
+	}
 	root, exit := s.start(env.With(s.job.Set...), temp)
 	if exit != nil {
 		return *exit
@@ -109,12 +112,6 @@ func (s *supervisor) run() Exit {
 	s.parent = true
 	go reap(root.PID, ended)
 	return s.watch(root, ended)
-}
-
-func (s *supervisor) scrub() {
-	for i, stream := range []string{s.folder.Stdout(), s.folder.Stderr()} {
-		s.scrubbed[i] = s.secrets.Scrub(stream, s.scrubbed[i])
-	}
 }
 
 // held keeps a supervisor's locks from the garbage collector: they end with the process.
@@ -214,7 +211,7 @@ func (s *supervisor) environment() (base Environment, err error) {
 		base, err = store.ReadJSON[Environment](s.job.EnvFile)
 	}
 	more, errMore := store.ReadOptional[Environment](s.job.MoreEnvFile)
-	s.secrets = secret.In(slices.Concat(base, more, s.job.Set)...)
+	s.learnSecrets(slices.Concat(base, more))
 	return base.With(more...).Without(s.job.Unset...), cmp.Or(err, errMore)
 }
 
@@ -277,7 +274,7 @@ func (s *supervisor) await(ended <-chan Exit) Exit {
 			return overflowed()
 		} else if now != printed {
 			printed, silent = now, 0
-			s.scrub()
+			s.scrub(false)
 		}
 		if s.job.Service.busy() {
 			silent = 0

@@ -28,6 +28,7 @@ func (t *Texts) notes(r *run.Record) []string {
 	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), commandNotes(r), t.dependencyNotes(r), t.Spec.Notes)
 	notes = append(notes, t.encodingNotes()...)
 	for _, d := range r.Dispatches {
+		notes = append(notes, t.maskedNotes(d)...)
 		if d.Kind == run.KindExecute {
 			notes = text.Union(notes, t.uncommittedNotes(d))
 		} else if len(d.Untracked) > 0 {

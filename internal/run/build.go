@@ -87,6 +87,8 @@ type Check struct {
 	Timeout  time.Duration `json:"timeout,omitempty"`
 	// Hook marks a commit hook, which can fail a commit and proves nothing by passing.
 	Hook bool `json:"hook,omitempty"`
+	// FormerID is the id that the check had while a secret stood in its command.
+	FormerID string `json:"formerId,omitempty"`
 }
 
 // HookPrefix starts the name of a check that is a commit hook.
@@ -97,7 +99,7 @@ func (c Check) ID() string {
 	if c.Name != "" {
 		return c.Name
 	}
-	return ShortDigest(c.Run)
+	return cmp.Or(c.FormerID, ShortDigest(c.Run))
 }
 
 // Furnishing says how a checkout is made ready to build in. Unlike the Spec, `resume` renews it.

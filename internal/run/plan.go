@@ -14,6 +14,17 @@ type Plan struct {
 	Options     List[Option] `json:"options" toml:"options"`
 }
 
+// StageChecks lists the checks of all stages of all options.
+func (p Plan) StageChecks() []string {
+	var commands []string
+	for _, option := range p.Options {
+		for _, stage := range option.Stages {
+			commands = append(commands, stage.Checks...)
+		}
+	}
+	return commands
+}
+
 // Option is one graph of stages.
 type Option struct {
 	ID        string      `json:"id" toml:"id"`

@@ -1,92 +1,78 @@
-// Package secret keeps the values of secret environment variables out of what synod stores and shows.
+// Package secret keeps secrets out of what synod stores and shows.
+//
+// In a text, a secret becomes as many stars as it has bytes, so that offsets and line numbers stay as they are.
+// In a command that synod is still to run, it becomes a reference, which is filled in when the command starts.
 package secret
 
 import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"io"
-	"os"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-var (
-	telling = strings.Fields("KEY APIKEY TOKEN AUTHTOKEN SECRET SECRETS PASSWORD PASSWD PASS PASSPHRASE PGPASSWORD CREDENTIAL CREDENTIALS AUTH AUTHORIZATION PAT COOKIE")
-	// A variable that ends like this says where a secret is, or how it is used.
-	harmless = strings.Fields("FILE PATH DIR URL ID SOCK NAME TYPE METHOD")
-)
-
-// Mask hides secrets behind as many stars as they have bytes, so that offsets and JSON stay as they are.
-type Mask []value
-
-type value struct {
-	name  string
-	bytes []byte
+// Secret is a value to hide, with a name that says where it comes from.
+type Secret struct {
+	Name  string `json:"name"`
+	Value Value  `json:"value,omitempty"`
+	// Before and After are set for a value that could be an ordinary word. It is hidden only between them.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
 }
 
-// In finds the secrets among NAME=value pairs: by the variable's name, or as the password of a URL.
-func In(env ...string) (m Mask) {
-	for _, pair := range env {
-		name, content, _ := strings.Cut(pair, "=")
-		words := strings.Split(strings.ToUpper(name), "_")
-		if slices.ContainsFunc(words, func(w string) bool { return slices.Contains(telling, w) }) &&
-			!slices.Contains(harmless, words[len(words)-1]) && !strings.HasPrefix(name, "GIT_CONFIG_KEY") && !isPath(content) {
-			m.add(name, content)
-		}
-		if _, rest, isURL := strings.Cut(content, "://"); isURL {
-			if login, _, found := strings.Cut(rest, "@"); found && !strings.Contains(login, "/") {
-				_, password, _ := strings.Cut(login, ":")
-				m.add(name, password)
-			}
-		}
-	}
-	slices.SortFunc(m, func(a, b value) int { return cmp.Compare(len(b.bytes), len(a.bytes)) }) // one may be part of another
-	return m
+// Value is a secret's bytes. JSON stores it quoted, since it need not be UTF-8.
+type Value string
+
+// MarshalText implements encoding.TextMarshaler.
+func (v Value) MarshalText() ([]byte, error) { return strconv.AppendQuote(nil, string(v)), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (v *Value) UnmarshalText(quoted []byte) error {
+	plain, err := strconv.Unquote(string(quoted))
+	*v = Value(plain)
+	return err
 }
 
-func isPath(content string) bool {
-	_, err := os.Stat(content)
-	return err == nil && strings.HasPrefix(content, "/")
+// Mask is the secrets to hide.
+type Mask []Secret
+
+// With adds secrets. One that the mask has already moves to the end, where the latest value of a name is.
+func (m Mask) With(more ...Secret) Mask {
+	all := slices.Concat(m, more)
+	slices.Reverse(all)
+	seen := map[Secret]bool{}
+	all = slices.DeleteFunc(all, func(s Secret) bool {
+		repeated := seen[s]
+		seen[s] = true
+		return repeated
+	})
+	slices.Reverse(all)
+	return all
 }
 
-// add passes over what could as well be a word or a number, whose masking would garble every text.
-func (m *Mask) add(name, secret string) {
-	const shortest, longestWord = 8, 15
-	only := func(characters string) bool { return strings.Trim(secret, characters) == "" }
-	if len(secret) < shortest || only("0123456789") || len(secret) <= longestWord && only("abcdefghijklmnopqrstuvwxyz") {
-		return
-	}
-	*m = append(*m, value{name, []byte(secret)})
-	for _, html := range []bool{true, false} { // as it stands in a JSON string
-		var quoted bytes.Buffer
-		encoder := json.NewEncoder(&quoted)
-		encoder.SetEscapeHTML(html)
-		_ = encoder.Encode(secret)
-		if escaped := quoted.Bytes()[1 : quoted.Len()-2]; !bytes.Equal(escaped, (*m)[len(*m)-1].bytes) {
-			*m = append(*m, value{name, escaped})
-		}
-	}
-}
-
-// Find names a variable whose secret is in data, if there is one.
+// Find names a secret that is in data, if there is one.
 func (m Mask) Find(data []byte) (name string, found bool) {
-	for _, v := range m {
-		if bytes.Contains(data, v.bytes) {
-			return v.name, true
-		}
+	hits := m.search(data)
+	if len(hits) == 0 {
+		return "", false
 	}
-	return "", false
+	return hits[0].name, true
 }
 
-// Hide returns data without the secrets.
+// Hide returns data without the secrets. Lines of JSON stay valid.
 func (m Mask) Hide(data []byte) []byte {
-	for _, v := range m {
-		if bytes.Contains(data, v.bytes) {
-			data = bytes.ReplaceAll(data, v.bytes, bytes.Repeat([]byte{'*'}, len(v.bytes)))
-		}
+	spans := m.spans(data)
+	if len(spans) == 0 {
+		return data
 	}
-	return data
+	hidden := bytes.Clone(data)
+	for _, s := range spans {
+		copy(hidden[s.from:], s.stars())
+	}
+	return hidden
 }
 
 // Text is Hide for a string.
@@ -98,37 +84,64 @@ func Within[T any](m Mask, value *T) error {
 		return nil
 	}
 	data, err := json.Marshal(value)
-	if _, found := m.Find(data); err != nil || !found {
+	if err != nil {
 		return err
 	}
+	masked := m.Hide(data)
+	if bytes.Equal(masked, data) {
+		return nil
+	}
 	var hidden T
-	err = json.Unmarshal(m.Hide(data), &hidden)
+	if err := json.Unmarshal(masked, &hidden); err != nil {
+		return err
+	}
 	*value = hidden
-	return err
+	return nil
 }
 
-// Scrub hides the secrets that a growing file has got since an offset, in place, and returns the next offset.
-func (m Mask) Scrub(path string, offset int64) int64 {
-	if len(m) == 0 {
-		return offset
+// PatchWarning starts the first line of a patch in which a secret was hidden. git apply skips that line.
+const PatchWarning = "synod has put stars in place of secrets in this patch"
+
+// Patch is Hide for a patch that somebody may apply.
+func (m Mask) Patch(patch []byte) []byte {
+	var names []string
+	for _, h := range m.search(patch) {
+		names = append(names, h.name)
 	}
-	file, err := os.OpenFile(path, os.O_RDWR, 0)
-	if err != nil {
-		return offset
+	if len(names) == 0 {
+		return patch
 	}
-	defer file.Close()
-	const stretch = 1 << 20
-	info, err := file.Stat()
-	for overlap := int64(len(m[0].bytes)); err == nil && offset < info.Size(); {
-		from := max(offset-overlap, 0) // a secret may have been written in two parts
-		data := make([]byte, min(info.Size(), offset+stretch)-from)
-		if _, err = io.ReadFull(io.NewSectionReader(file, from, int64(len(data))), data); err != nil {
-			break
+	slices.Sort(names)
+	warning := fmt.Sprintf("%s (%s). Put the values back before you apply it.\n\n",
+		PatchWarning, strings.Join(slices.Compact(names), ", "))
+	return append([]byte(warning), m.Hide(patch)...)
+}
+
+// span is a range of bytes.
+type span struct{ from, to int }
+
+func (s span) stars() []byte { return bytes.Repeat([]byte{'*'}, s.to-s.from) }
+
+// spans lists the bytes to overwrite, in order and without overlaps.
+func (m Mask) spans(data []byte) []span {
+	var spans []span
+	for _, h := range m.search(data) {
+		spans = append(spans, h.span)
+	}
+	return keepJSON(data, merge(spans))
+}
+
+// merge sorts spans and joins those that overlap, as when one secret is part of another.
+func merge(spans []span) []span {
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.from, b.from) })
+	var merged []span
+	for _, s := range spans {
+		last := len(merged) - 1
+		if last >= 0 && s.from < merged[last].to {
+			merged[last].to = max(merged[last].to, s.to)
+		} else {
+			merged = append(merged, s)
 		}
-		if _, found := m.Find(data); found {
-			_, err = file.WriteAt(m.Hide(data), from)
-		}
-		offset = from + int64(len(data))
 	}
-	return offset
+	return merged
 }

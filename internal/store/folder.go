@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/secret"
 )
 
 // The files of a run's folder.
@@ -51,6 +50,8 @@ const (
 	ObjectsDir = "objects"
 	// JobsDir has a folder for each agent call and each reproduction.
 	JobsDir = "calls"
+	// ScratchDir has a folder for each seat and command to write in.
+	ScratchDir = "scratch"
 )
 
 // The files that synod adds to a call's folder, beside the supervisor's.
@@ -102,7 +103,7 @@ func (f Folder) Call(key run.CallKey, name ...string) string {
 }
 
 // Scratch is the folder in which a seat may write what it likes. Prompts name it, so it does not name the seat.
-func (f Folder) Scratch(seat string) string { return f.Local("scratch", run.ShortDigest(f.ID, seat)) }
+func (f Folder) Scratch(seat string) string { return f.Local(ScratchDir, run.ShortDigest(f.ID, seat)) }
 
 // Put stores data under a run-relative name.
 func (f Folder) Put(name string, data []byte) (run.Ref, error) {
@@ -229,24 +230,11 @@ func (f Folder) ProviderEnv(name string) string {
 // GitEnv is the file with the environment of synod's own calls of git.
 func (f Folder) GitEnv() string { return f.ProviderEnv(".git") }
 
-// ForgetShell removes the calling shell's environment.
+// ForgetShell removes the calling shell's environment, and the run's other secrets.
 func (f Folder) ForgetShell() error {
-	return errors.Join(Remove(f.Env()), Remove(f.Path(OwnEnvFile)), os.RemoveAll(filepath.Dir(f.ProviderEnv(""))))
-}
-
-// Secrets are those of the calling shell, for as long as the run has its environment.
-func (f Folder) Secrets() secret.Mask {
-	files, dir := []string{f.Env(), f.Path(OwnEnvFile)}, filepath.Dir(f.ProviderEnv(""))
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		files = append(files, filepath.Join(dir, entry.Name()))
-	}
-	var pairs []string
-	for _, file := range files {
-		more, _ := ReadOptional[[]string](file)
-		pairs = append(pairs, more...)
-	}
-	return secret.In(pairs...)
+	return errors.Join(
+		Remove(f.Env()), Remove(f.Path(OwnEnvFile)), Remove(f.SecretsFile()), os.RemoveAll(filepath.Dir(f.ProviderEnv(""))),
+	)
 }
 
 // SeatOf is the seat that made a call: the roster's, or its stand-in.

@@ -1,0 +1,166 @@
+package intake
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/secret"
+	"github.com/synod/synod/internal/secret/gather"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/task"
+	"github.com/synod/synod/internal/text"
+)
+
+// takeSecrets finds the run's secrets, and takes them out of the request before anything of that is stored.
+func (d *draft) takeSecrets(ctx context.Context, history task.History) error {
+	d.secrets = gather.Find(ctx, d.Home, d.Source.Root, d.Shell, d.Config)
+	earlier := slices.Clone(history)
+	if d.Mend != nil {
+		earlier = append(earlier, d.Mend)
+	}
+	for _, record := range earlier {
+		if err := d.secrets.Inherit(d.Home.Run(record.ID)); err != nil {
+			return err
+		}
+	}
+	checks, err := d.secrets.ConcealGiven(ctx, d.Checks)
+	if err != nil {
+		return err
+	}
+	d.givenChecks, d.Checks = d.Checks, checks
+	if err := d.concealConfig(ctx); err != nil {
+		return err
+	}
+	d.Brief = d.secrets.Known.Text(text.Uncoloured(d.Brief))
+	if err := secret.Within(d.secrets.Known, &d.Directives); err != nil {
+		return err
+	}
+	if err := secret.Within(d.secrets.Known, &d.Criteria); err != nil {
+		return err
+	}
+	return secret.Within(d.secrets.Known, &d.Findings)
+}
+
+// concealConfig takes the secrets out of the commands that the run copies from the config.
+func (d *draft) concealConfig(ctx context.Context) (err error) {
+	conceal := d.secrets.Conceal
+	if d.pooled() { // what the config spells out reaches the hosts in no other way
+		conceal = d.secrets.ConcealKnown
+	}
+	d.Config.Checks = maps.Clone(d.Config.Checks)
+	for name, check := range d.Config.Checks {
+		check.Run, err = conceal(ctx, check.Run)
+		if err != nil {
+			return err
+		}
+		d.Config.Checks[name] = check
+	}
+	d.Config.Workspace.Setup, err = conceal(ctx, d.Config.Workspace.Setup)
+	if err != nil {
+		return err
+	}
+	d.spec.Notify, err = conceal(ctx, d.spec.Notify)
+	return err
+}
+
+// concealCarried takes the secrets out of checks that an earlier run has stored as they were typed.
+// Each keeps its id, since waivers refer to that.
+func (d *draft) concealCarried(ctx context.Context, checks []run.Check) ([]run.Check, error) {
+	var carried task.Terms
+	for _, check := range checks {
+		concealed, err := d.secrets.ConcealKnown(ctx, check.Run)
+		if err != nil {
+			return nil, err
+		}
+		if concealed != check.Run && check.Name == "" {
+			check.FormerID = check.ID()
+		}
+		check.Run = concealed
+		carried.AddChecks([]run.Check{check})
+	}
+	return carried.Checks, nil
+}
+
+// requireSecrets refuses a run whose commands could not be filled in.
+func (d *draft) requireSecrets(context.Context) error {
+	works := d.spec.Works
+	if works == nil {
+		return nil
+	}
+	option, err := d.folder.Option(works.Start.Approval)
+	if err != nil {
+		return err
+	}
+	checks, _ := plan.Demands(d.spec, option, run.OfResult, "")
+	checks = slices.DeleteFunc(checks, func(check run.Check) bool {
+		return slices.ContainsFunc(works.Start.Waivers, func(w run.Waiver) bool { return w.ID == check.ID() })
+	})
+	given, err := store.GetJSON[run.Plan](d.folder, works.Start.Draft)
+	if err != nil {
+		return err
+	}
+	commands := slices.Concat(plan.Commands(checks), given.StageChecks(), []string{d.Config.Workspace.Setup})
+	if d.pooled() {
+		names := text.Union(nil, secret.References(strings.Join(commands, "\n")))
+		if len(names) > 0 {
+			d.note("No secret is sent to the pool. Its hosts need their own value of %s.", strings.Join(names, ", "))
+		}
+		return d.secrets.RequireShared(commands)
+	}
+	for _, command := range commands {
+		if err := d.secrets.Require(command); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hideInSpec covers the texts that come from files, earlier runs and the forge. Paths and programs must stay usable.
+func (d *draft) hideInSpec(context.Context) error {
+	spec, known := d.spec, d.secrets.Known
+	spec.Command = d.hideInCommandLine(d.Request.Command(d.folder, spec))
+	if spec.Pool != nil {
+		spec.Pool.Remote = secret.WithoutPassword(spec.Pool.Remote)
+	}
+	spec.Brief = known.Text(spec.Brief)
+	failures := []error{
+		secret.Within(known, &spec.Directives),
+		secret.Within(known, &spec.Notes),
+		secret.Within(known, &spec.Answers),
+		secret.Within(known, &spec.Results),
+		secret.Within(known, &spec.Previous),
+		secret.Within(known, &spec.Dismissals),
+		secret.Within(known, &spec.RuledOut),
+		secret.Within(known, &spec.Pull),
+	}
+	if spec.Works != nil && spec.Works.Route != nil {
+		spec.Works.Route.Template = known.Text(spec.Works.Route.Template)
+	}
+	return errors.Join(failures...)
+}
+
+// hideInCommandLine gives the checks their references, with which the line still repeats the run.
+func (d *draft) hideInCommandLine(line string) string {
+	words, err := shellquote.Split(line)
+	if err != nil {
+		return d.secrets.Known.Text(line)
+	}
+	hidden := make([]string, len(words))
+	for i, word := range words {
+		hidden[i] = d.secrets.Known.Text(word)
+		if given := slices.Index(d.givenChecks, word); given >= 0 {
+			hidden[i] = d.Checks[given]
+		}
+	}
+	if slices.Equal(hidden, words) {
+		return line
+	}
+	return shellquote.Join(hidden...)
+}
