@@ -56,7 +56,7 @@ linters:
             - github.com/synod/synod/internal/run
             - github.com/synod/synod/internal/text
         rules:
-          files: ["**/internal/{run,consensus,cluster,gate,plan}/*.go", "!$test"]
+          files: ["**/internal/{run,run/control,consensus,cluster,gate,plan}/*.go", "!$test"]
           deny:
             - {pkg: go.temporal.io, desc: &pure "a package of rules knows no Temporal and does no I/O"}
             - {pkg: os, desc: *pure}

@@ -62,8 +62,9 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 		if err != nil {
 			return run.Reply{}, err
 		}
+		parsed = form.CutFindings(parsed) // the turn for quotes may have added some
 		reply := c.reply(parsed)
-		reply.Unquoted = unquoted
+		reply.Unquoted, reply.Cut = unquoted, parsed.Excess.Cut()
 		if parsed.Plan != nil {
 			if reply.Draft, err = store.PutByContent(c.folder, store.PlansDir, parsed.Plan); err != nil {
 				return run.Reply{}, err

@@ -11,6 +11,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/synod/synod/internal/pool"
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
@@ -119,7 +120,21 @@ func (a *Activities) Register(r Registry) {
 type function[Argument, Result any] = func(context.Context, Argument) (Result, error)
 
 func register[Argument, Result any](r Registry, name string, do function[Argument, Result]) {
-	r.RegisterActivityWithOptions(do, activity.RegisterOptions{Name: name})
+	r.RegisterActivityWithOptions(bounded(name, do), activity.RegisterOptions{Name: name})
+}
+
+// bounded fails an activity whose result no history can keep. Temporal would try a local one again for ever.
+func bounded[Argument, Result any](name string, do function[Argument, Result]) function[Argument, Result] {
+	return func(ctx context.Context, argument Argument) (Result, error) {
+		result, err := do(ctx, argument)
+		if err != nil || run.Size(result) <= run.MaxPayload {
+			return result, err
+		}
+		var none Result
+		message := fmt.Sprintf("the result of the step %q is larger than the %d KB that a history keeps of one step",
+			name, run.MaxPayload>>10)
+		return none, temporal.NewNonRetryableApplicationError(message, errorFailed, nil)
+	}
 }
 
 func void[Argument any](do func(context.Context, Argument) error) function[Argument, struct{}] {

@@ -105,12 +105,14 @@ func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
 		}
 		if !blind || e.warned {
 			c.takeAnswer(e, blind)
+			c.noteCut(e, e.reply.Cut, answerLimits)
 			return true
 		}
 		held = &blindAnswer{call: e.call, reply: e.reply}
 		e.sequel, e.warned = run.AfterBlindAnswer, true
 	}
 	if c.keepBlindAnswer(e, held) {
+		c.noteCut(e, e.reply.Cut, answerLimits)
 		return true
 	}
 	if c.halted == nil {
@@ -243,16 +245,25 @@ func (c *conductor) putQuestions(ctx workflow.Context, e *errand) bool {
 	}
 	c.post(ctx, run.Notice{Asks: questions})
 	var waits []run.Wait
+	var unasked run.Cut
 	unseen := false
 	for _, asked := range questions {
 		q := c.Asked(asked.Text)
-		if q == nil || !asked.Blocking {
+		if q == nil {
+			unasked.Questions++
+			unasked.Blocking = unasked.Blocking || asked.Blocking
+			continue
+		}
+		if !asked.Blocking {
 			continue
 		}
 		unseen = unseen || !slices.ContainsFunc(e.knew, func(known run.Exchange) bool { return known.ID == q.ID })
 		if wait := (run.Wait{For: run.ForAnswer, Worker: e.seat.Name, Question: q.ID}); q.Answer == nil && !slices.ContainsFunc(waits, wait.Same) {
 			waits = append(waits, wait)
 		}
+	}
+	if c.halted == nil { // or the root may not have heard them
+		c.noteCut(e, unasked, runLimits)
 	}
 	if len(waits) > 0 {
 		c.waitFor(ctx, waits...)

@@ -13,8 +13,8 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
-// maxCarriedClaims keeps the state within one payload. A run with more stays in its first history.
-const maxCarriedClaims = 1500
+// maxPlainClaims is the most that a release which did not compress the state would carry into a new history.
+const maxPlainClaims = 1500
 
 // supervisedHistory is the number of events after which a supervised run starts a new history, so that it stays quick to replay.
 const supervisedHistory = 1500
@@ -70,14 +70,13 @@ func (c *conductor) conduct(cancellable workflow.Context, name string, phases []
 	}
 	c.watchForHalt(cancellable, ctx)
 	workflow.Go(ctx, c.publishChanges)
+	workflow.Go(ctx, c.watchHistory)
 	c.openPost(ctx)
 
 	for c.Phase != run.PhaseClosed && c.halted == nil {
 		c.step(ctx, phases)
 		if c.shouldContinueAsNew(ctx) {
-			next := c.in
-			next.Progress = c.Progress
-			return run.Status{}, workflow.NewContinueAsNewError(ctx, name, next)
+			return run.Status{}, workflow.NewContinueAsNewError(ctx, name, c.nextInput())
 		}
 	}
 	return c.close(ctx)
@@ -107,11 +106,17 @@ func (c *conductor) shouldContinueAsNew(ctx workflow.Context) bool {
 	possible := func() bool { return c.Phase != run.PhaseClosed && c.halted == nil }
 	info := workflow.GetInfo(ctx)
 	long := info.GetContinueAsNewSuggested() || c.loop == run.WorkflowSupervise && info.GetCurrentHistoryLength() > supervisedHistory
-	if !possible() || !long || len(c.Claims()) > maxCarriedClaims {
+	if !possible() || !long || len(c.Claims()) > maxPlainClaims && !keepsLimits(ctx) {
 		return false
 	}
 	c.settle(ctx)
-	return possible()
+	return possible() && c.nextInput().Fits() // a state that does not fit stays in this history
+}
+
+func (c *conductor) nextInput() run.Input {
+	next := c.in
+	next.Progress = c.Progress
+	return next
 }
 
 // settle waits until nothing is under way, and no message is unread.
@@ -243,7 +248,7 @@ func (c *conductor) closePart(ctx workflow.Context, end halt) (run.Status, error
 	c.settle(ctx)
 	c.Close(end.outcome, end.why, now(ctx))
 	err := c.writeLast(ctx, activities.NamePublish)
-	return c.status(), err
+	return c.shortStatus(), err
 }
 
 // delegate runs a loop as a child workflow, and waits for its end even if this run is halted.

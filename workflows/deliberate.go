@@ -6,7 +6,6 @@ package workflows
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"go.temporal.io/sdk/workflow"
@@ -102,7 +101,7 @@ func (d deliberation) reproduce(ctx workflow.Context) error {
 		repro := activities.Repro{Run: d.in.Run, Answer: d.AnswerWith(claim), Claim: claim.ID, Furnished: d.furnish(ctx, "", "repro."+claim.ID)}
 		receipt, err := execute[run.Ref](ctx, activities.NameReproduce, "finding "+c.ID, repro)
 		if err != nil {
-			d.Remarks = append(d.Remarks, fmt.Sprintf("The repro command of finding %s could not be run: %s.", c.ID, cause(err)))
+			d.Remark("The repro command of finding %s could not be run: %s.", c.ID, cause(err))
 		}
 		d.Cases[i].Receipt = receipt
 		d.changed()
@@ -145,7 +144,8 @@ func (d deliberation) postReview(ctx workflow.Context) error {
 		link, err = execute[string](ctx, activities.NamePost, "on the pull request", review)
 		return err
 	})
-	if d.Partial = err != nil; d.Partial {
+	d.Partial = err != nil || d.PastLimit
+	if err != nil {
 		d.Remarks = append(d.Remarks, "The review could not be posted: "+cause(err)+".")
 	} else {
 		d.Remarks = append(d.Remarks, "Posted as "+link)

@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"slices"
+	"strings"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -14,6 +15,8 @@ type postOffice struct {
 	// The root counts the changes of its desk, and knows its correspondents.
 	edition        int
 	correspondents []*correspondent
+	// sending is the size of the bulletins that are on their way.
+	sending int
 	// A child knows the last of its notices that the root has dealt with.
 	confirmed int
 	posting   bool
@@ -23,6 +26,9 @@ type correspondent struct {
 	id     string
 	number int
 	left   bool
+	// desk and confirmed are what it was last sent. desk is nil if it needs a whole one.
+	desk      *run.Desk
+	confirmed int
 }
 
 func (c *conductor) deskChanged() {
@@ -46,11 +52,12 @@ func (c *conductor) openPost(ctx workflow.Context) {
 		for {
 			var bulletin run.Bulletin
 			mail.Receive(ctx, &bulletin)
-			c.Desk, c.confirmed = bulletin.Desk, bulletin.Number
+			c.Update(bulletin)
+			c.confirmed = bulletin.Number
 		}
 	})
 	if !c.isRoot() {
-		c.post(ctx, run.Notice{}) // to be known, and to learn how the desk stands
+		c.post(ctx, run.Notice{Joins: true}) // to be known, and to learn how the desk stands
 		workflow.Go(ctx, c.reportIdleness)
 	}
 }
@@ -58,6 +65,7 @@ func (c *conductor) openPost(ctx workflow.Context) {
 // post changes the desk, and returns once this workflow's view of it shows the change.
 func (c *conductor) post(ctx workflow.Context, notice run.Notice) {
 	if c.isRoot() {
+		notice.Asks = c.admitQuestions(ctx, notice.Asks)
 		c.Post(notice)
 		c.deskChanged()
 		return
@@ -76,6 +84,10 @@ func (c *conductor) post(ctx workflow.Context, notice run.Notice) {
 }
 
 func (c *conductor) receive(ctx workflow.Context, notice run.Notice) {
+	if !strings.HasPrefix(notice.From, c.in.Run+"-") && keepsLimits(ctx) {
+		c.post(ctx, refused(ctx, run.SignalNotice, "only the run's own workflows send it"))
+		return
+	}
 	i := slices.IndexFunc(c.correspondents, func(k *correspondent) bool { return k.id == notice.From })
 	if i < 0 {
 		i, c.correspondents = len(c.correspondents), append(c.correspondents, &correspondent{id: notice.From})
@@ -83,6 +95,9 @@ func (c *conductor) receive(ctx workflow.Context, notice run.Notice) {
 		workflow.Go(ctx, func(ctx workflow.Context) { c.keepInformed(ctx, child) })
 	}
 	c.correspondents[i].number, c.correspondents[i].left = notice.Number, notice.Leaves
+	if notice.Joins {
+		c.correspondents[i].desk = nil
+	}
 	c.post(ctx, notice)
 }
 
@@ -92,9 +107,34 @@ func (c *conductor) keepInformed(ctx workflow.Context, child *correspondent) {
 		if sent = c.edition; child.left {
 			return
 		}
-		bulletin := run.Bulletin{Desk: run.Clone(c.Desk), Number: child.number}
-		if workflow.SignalExternalWorkflow(ctx, child.id, "", run.SignalBulletin, bulletin).Get(ctx, nil) != nil {
+		if err := c.inform(ctx, child); err != nil {
 			return // it has ended
 		}
 	}
+}
+
+// inform sends a child what has changed since its last bulletin.
+func (c *conductor) inform(ctx workflow.Context, child *correspondent) error {
+	desk := c.ForChild()
+	same := child.desk != nil && child.confirmed == child.number && desk.Equal(*child.desk)
+	if same && skipsRepeats(ctx) {
+		return nil
+	}
+	bulletin := run.NewBulletin(desk, child.desk, child.number)
+	child.desk, child.confirmed = &desk, child.number
+
+	// All that one workflow task sends must fit in one request to the server.
+	size := run.Size(bulletin)
+	hasRoom := func() bool { return c.sending == 0 || c.sending+size <= run.MaxPayload }
+	if !hasRoom() && keepsLimits(ctx) {
+		await(ctx, hasRoom)
+	}
+	c.sending += size
+	defer func() { c.sending -= size }()
+	return workflow.SignalExternalWorkflow(ctx, child.id, "", run.SignalBulletin, bulletin).Get(ctx, nil)
+}
+
+// skipsRepeats is false in the replay of a run whose release sent every child a bulletin for each notice of any.
+func skipsRepeats(ctx workflow.Context) bool {
+	return workflow.GetVersion(ctx, "skip-repeated-bulletins", workflow.DefaultVersion, 1) == 1
 }

@@ -124,7 +124,8 @@ func (c *conductor) status() run.Status {
 	for _, k := range c.Cases {
 		status.Counts.Add(consensus.Status(k))
 	}
-	return status
+	// A run that an earlier release began may have more questions than a payload holds.
+	return clipped(status, run.MaxPayload/2)
 }
 
 // details is Markdown for the Web UI. An agent's words stand in a code block, where they stay text.

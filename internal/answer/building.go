@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
@@ -107,7 +108,9 @@ func (r *reader) readTurn(top members, answer *run.Answer) {
 func (r *reader) advice(top members) run.Answer {
 	answer := run.Answer{Advice: pick[run.Advice](r, top, "verdict"), Summary: strings.TrimSpace(pick[string](r, top, "reason"))}
 	if answer.Advice == run.AdviseAsk {
-		answer.Questions = []run.Question{{Text: cmp.Or(answer.Summary, "How is the work to go on?"), Blocking: true}}
+		// An opinion gets no turn to repair, so a long question is clipped. The summary has all of it.
+		words := text.Clip(answer.Summary, run.MaxQuestionSize/utf8.UTFMax)
+		answer.Questions = []run.Question{{Text: cmp.Or(words, "How is the work to go on?"), Blocking: true}}
 	}
 	return answer
 }

@@ -22,7 +22,8 @@ type Form struct {
 	// repeats means that a finding may name an earlier one.
 	repeats bool
 	// repaired means that the agent has been told what was wrong with its last answer.
-	repaired bool
+	repaired    bool
+	maxFindings int
 }
 
 // AfterRepair is the form of an answer that was asked for again.
@@ -63,7 +64,10 @@ func For(spec *run.Spec, kind run.Kind) Form {
 	if !kind.Analyses() {
 		task = run.TaskType{}
 	}
-	return Form{kind: kind, task: task, shape: must(object(fields...)), repeats: spec.Type.Name == run.TypeSupervise}
+	return Form{
+		kind: kind, task: task, shape: must(object(fields...)), repeats: spec.Type.Name == run.TypeSupervise,
+		maxFindings: spec.Seats.FindingsPerAnswer(kind),
+	}
 }
 
 // Schema is the JSON Schema that an answer is validated against.

@@ -14,13 +14,6 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// These limits keep an answer's share of the workflow's history well below Temporal's payload limit.
-const (
-	maxFindings      = 1000
-	maxQuestions     = 20
-	maxQuestionBytes = 8 << 10
-)
-
 // Parse reads the answer in what an agent said. Its error is worded for that agent to act on.
 // The quotes have not been looked up yet, and the findings have no ids.
 func (f Form) Parse(said string) (run.Answer, error) {
@@ -59,7 +52,10 @@ func (f Form) Parse(said string) (run.Answer, error) {
 	if r.err != nil {
 		return run.Answer{}, r.err
 	}
-	return answer, withinLimits(answer)
+	if err := checkTexts(answer); err != nil {
+		return answer, err
+	}
+	return f.limit(answer)
 }
 
 func (f Form) known(top members) members {
@@ -94,21 +90,15 @@ func (f Form) readAnalysis(r *reader, top members, answer *run.Answer) {
 	answer.Covered, answer.Fields = pick[[]string](r, top, "covered"), r.fields(top, f.task.Sections)
 }
 
-func withinLimits(answer run.Answer) error {
-	if len(answer.Findings) > maxFindings {
-		return fmt.Errorf("the answer has %d findings; keep the %d that matter most", len(answer.Findings), maxFindings)
-	}
-	if len(answer.Questions) > maxQuestions {
-		return fmt.Errorf("the answer has %d questions; keep the %d that matter most", len(answer.Questions), maxQuestions)
-	}
+func checkTexts(answer run.Answer) error {
 	for i, finding := range answer.Findings {
 		if finding.Title == "" {
 			return fmt.Errorf("finding %d has an empty title", i+1)
 		}
 	}
 	for i, q := range answer.Questions {
-		if q.Text == "" || len(q.Text)+len(strings.Join(q.Options, `","`)) > maxQuestionBytes {
-			return fmt.Errorf("question %d must have a text, and at most %d bytes with its options", i+1, maxQuestionBytes)
+		if q.Text == "" {
+			return fmt.Errorf("question %d has an empty text", i+1)
 		}
 	}
 	return nil

@@ -78,7 +78,6 @@ func WithQuotesFrom(first, later run.Answer) run.Answer {
 			first.Findings[i].Evidence = f.Evidence
 		}
 	}
-	first.Findings = first.Findings[:min(len(first.Findings), maxFindings)]
 	first.Votes = better(first.Votes, later.Votes, func(v run.Opinion) (string, []run.Evidence) { return v.ID, v.Evidence })
 	verdict := func(a run.Assessment) (string, []run.Evidence) { return a.ID, a.Evidence }
 	first.Criteria = better(first.Criteria, later.Criteria, verdict)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"time"
 
@@ -142,10 +141,8 @@ func (r *Run) launch(ctx context.Context, progress *run.Progress, announce func(
 	if err := errors.Join(err, os.WriteFile(marker, []byte(r.server.Owner()), store.FileMode)); err != nil {
 		return err
 	}
-	in := run.Input{
-		Run: r.ID, Type: r.Spec.Type.Name, Task: r.Spec.Task, TaskQueue: r.info.TaskQueue, Indexed: r.info.Indexed,
-		Spec: run.Ref{Path: store.SpecFile, Digest: run.Digest(spec)}, Seats: r.Spec.Seats, Policy: r.Spec.Policy, Progress: progress,
-	}
+	in := r.input(progress)
+	in.Spec = run.Ref{Path: store.SpecFile, Digest: run.Digest(spec)}
 	if r.Spec.Pool != nil { // a run that is opened again needs a host anew
 		in.HostTimeout, err = r.Spec.Pool.Timeout, store.Remove(r.Path(store.PlacementFile))
 	} else {
@@ -161,6 +158,14 @@ func (r *Run) launch(ctx context.Context, progress *run.Progress, announce func(
 	return Launch(ctx, r.temporal, r.Folder)
 }
 
+// input is what the workflow starts with, but for the digest of the spec and a pool's timeout.
+func (r *Run) input(progress *run.Progress) run.Input {
+	return run.Input{
+		Run: r.ID, Type: r.Spec.Type.Name, Task: r.Spec.Task, TaskQueue: r.info.TaskQueue, Indexed: r.info.Indexed,
+		Seats: r.Spec.Seats, Policy: r.Spec.Policy, Progress: progress,
+	}
+}
+
 // Launch starts the workflow for which a run's folder is ready. The daemon does so for a command that died just before.
 func Launch(ctx context.Context, temporal sdk.Client, folder store.Folder) error {
 	in, errInput := store.ReadJSON[run.Input](folder.Path(store.LaunchFile))
@@ -169,7 +174,8 @@ func Launch(ctx context.Context, temporal sdk.Client, folder store.Folder) error
 		return err
 	}
 	if _, err := temporal.ExecuteWorkflow(ctx, startOptions(in), spec.Workflow(), in); err != nil {
-		return fmt.Errorf("start the workflow of run %s: %w", in.Run, err)
+		return fault.New("the workflow of run %s did not start: %s", in.Run, daemonctl.Cause(err)).
+			Next("see `synod server status`; `synod watch %s` tries again", in.Run)
 	}
 	return store.Remove(folder.Path(store.LaunchFile))
 }

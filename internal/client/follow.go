@@ -13,17 +13,30 @@ import (
 const (
 	pollEvery = 20 * time.Millisecond
 	// slowestPoll is for a record that has not changed for a while. Changes come in bursts.
-	slowestPoll = 150 * time.Millisecond
-	reviveEvery = time.Second
-	queryLimit  = 10 * time.Second
+	slowestPoll     = 150 * time.Millisecond
+	reviveEvery     = time.Second
+	queryLimit      = 10 * time.Second
+	stuckCheckEvery = 10 * time.Second
 )
 
 // Follow shows each state of the run to observe, and calls it between them too, until the run ends or needs a person.
 func (r *Run) Follow(ctx context.Context, observe func(*run.Record)) (*run.Record, error) {
-	return r.poll(ctx, func(current *run.Record) bool {
+	var stuck error
+	looked := time.Now()
+	current, err := r.poll(ctx, func(current *run.Record) bool {
 		observe(current)
-		return current.State.Closed() || current.NeedsPerson() && (current.WaitingFor == run.ForHost && !r.Patient || r.stillStands(ctx, current))
+		if current.State.Closed() {
+			return true
+		}
+		if current.NeedsPerson() && (current.WaitingFor == run.ForHost && !r.Patient || r.stillStands(ctx, current)) {
+			return true
+		}
+		if time.Since(looked) > stuckCheckEvery {
+			stuck, looked = r.checkStuck(ctx), time.Now()
+		}
+		return stuck != nil
 	})
+	return current, cmp.Or(err, stuck)
 }
 
 // AwaitClose returns the run's last record.

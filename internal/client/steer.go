@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -13,11 +12,11 @@ import (
 	sdk "go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/synod/synod/internal/consensus"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/record"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -25,11 +24,22 @@ import (
 // errClosed means that a message came too late for the workflow.
 var errClosed = errors.New("the run has ended")
 
-// send delivers a signal through its update twin, and so hears a refusal.
-func send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload Payload) error {
-	encoded, _ := json.Marshal(payload) // one that cannot be is refused further on
+// screen refuses a signal for what it holds, before anything is sent or changed. The run may be open or closed.
+func (r *Run) screen(ctx context.Context, signal run.Signal, payload control.Payload) error {
+	if err := control.CheckSize(payload); err != nil {
+		return r.refuse(signal, err)
+	}
+	encoded, _ := json.Marshal(payload) // its numbers have just been checked
 	if name, found := r.secrets(ctx).Known.Find(encoded); found {
 		return fault.Usage("the %s holds the value of %s, which would stay in the run's history", signal, name).Next("name the variable instead")
+	}
+	return nil
+}
+
+// send delivers a signal through its update twin, and so hears a refusal.
+func send[Payload control.Payload](ctx context.Context, r *Run, signal run.Signal, payload Payload) error {
+	if err := r.screen(ctx, signal, payload); err != nil {
+		return err
 	}
 	if err := store.CheckRoom(r.Dir); err != nil {
 		return err
@@ -57,7 +67,7 @@ func send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload P
 	case refused && refusal.Type() == run.ErrorRefused:
 		return r.refuse(signal, errors.New(refusal.Message()))
 	default:
-		return err
+		return r.explain(ctx, "send the "+string(signal), err)
 	}
 }
 
@@ -71,7 +81,7 @@ func (r *Run) refuse(signal run.Signal, reason error) error {
 }
 
 // Send delivers a signal that only an open run can take.
-func Send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload Payload) error {
+func Send[Payload control.Payload](ctx context.Context, r *Run, signal run.Signal, payload Payload) error {
 	err := send(ctx, r, signal, payload)
 	if errors.Is(err, errClosed) {
 		return r.refuse(signal, err)
@@ -80,8 +90,11 @@ func Send[Payload any](ctx context.Context, r *Run, signal run.Signal, payload P
 }
 
 // Resume gives the run this shell's environment and the set-up as it is configured now, since
-// either may have been mended, and lets it go on.
+// either may have been fixed, and lets it go on.
 func (r *Run) Resume(ctx context.Context, resume run.Resume) error {
+	if err := r.screen(ctx, run.SignalResume, resume); err != nil {
+		return err
+	}
 	if r.Spec.Pool != nil { // its host has its own environment, and only the machine that started it has the config
 		if machine, _ := r.server.Home.TaskQueue(ctx); run.ShortDigest(machine, r.Spec.Repository.GitDir) == r.Spec.Pool.Origin {
 			if err := r.renewFurnishing(ctx); err != nil {
@@ -107,10 +120,7 @@ func (r *Run) Answer(ctx context.Context, answer run.AnswerQuestion) error {
 	if err := send(ctx, r, run.SignalAnswer, answer); !errors.Is(err, errClosed) {
 		return err
 	}
-	return r.amend(ctx, run.SignalAnswer, answer.Expectation, func(progress *run.Progress) error {
-		if err := progress.CheckAnswer(answer); err != nil {
-			return r.refuse(run.SignalAnswer, err)
-		}
+	return r.amend(ctx, run.SignalAnswer, answer, func(progress *run.Progress) error {
 		progress.Answer(answer)
 		return r.republish(ctx, progress)
 	})
@@ -125,16 +135,7 @@ func (r *Run) Reverify(ctx context.Context, request run.Reverify) error {
 	if err := send(ctx, r, run.SignalReverify, request); !errors.Is(err, errClosed) {
 		return err
 	}
-	return r.amend(ctx, run.SignalReverify, request.Expectation, func(progress *run.Progress) error {
-		if r.Spec.Builds() {
-			return r.refuse(run.SignalReverify, errors.New("only an analysis has rounds of votes to add to"))
-		}
-		if !progress.Outcome.Settled() {
-			return fault.Usage("run %s is %s, so it has no votes to add to", r.ID, progress.Outcome).Next("start it again: %s", r.Spec.Command)
-		}
-		if err := consensus.CheckRequest(progress.Cases, request.Findings); err != nil {
-			return r.refuse(run.SignalReverify, err)
-		}
+	return r.amend(ctx, run.SignalReverify, request, func(progress *run.Progress) error {
 		if r.Spec.Pool == nil && !store.Exists(r.Spec.Repository.Root) {
 			return fault.Usage("the run's repository, %s, is gone", r.Spec.Repository.Root).Next("put it back there, or start a new run")
 		}
@@ -142,6 +143,10 @@ func (r *Run) Reverify(ctx context.Context, request run.Reverify) error {
 			return err
 		}
 		progress.Reopen(request)
+		if !r.input(progress).Fits() {
+			return fault.Usage("run %s has too many findings and votes to be opened again", r.ID).
+				Next("start a new run on a part of the code, with --path")
+		}
 		return r.launch(ctx, progress, func(ctx context.Context) error {
 			_, err := record.Update(ctx, r.Folder, "", progress)
 			return err
@@ -150,7 +155,7 @@ func (r *Run) Reverify(ctx context.Context, request run.Reverify) error {
 }
 
 // amend changes the stored state of a run that has ended, one command at a time.
-func (r *Run) amend(ctx context.Context, signal run.Signal, sender run.Expectation, change func(*run.Progress) error) error {
+func (r *Run) amend(ctx context.Context, signal run.Signal, payload control.Payload, change func(*run.Progress) error) error {
 	unlock, err := store.Lock(ctx, r.Path("amend.lock"))
 	if err != nil {
 		return err
@@ -163,10 +168,19 @@ func (r *Run) amend(ctx context.Context, signal run.Signal, sender run.Expectati
 	case progress.Outcome == "":
 		return r.refuse(signal, errors.New("another command has just reopened the run; send it again"))
 	}
-	if err := sender.Check(progress.Revision); err != nil {
+	if signal == run.SignalReverify && !r.Spec.Builds() && !progress.Outcome.Settled() {
+		return fault.Usage("run %s is %s, so it has no votes to add to", r.ID, progress.Outcome).
+			Next("start it again: %s", r.Spec.Command)
+	}
+	if err := r.controls(progress).Check(payload); err != nil {
 		return r.refuse(signal, err)
 	}
 	return change(progress)
+}
+
+// controls checks signals against a stored state, as the workflow does against its own.
+func (r *Run) controls(progress *run.Progress) control.Run {
+	return control.Run{Workflow: r.Spec.Workflow(), Seats: r.Spec.Seats, Progress: progress}
 }
 
 // awaitExecution waits out the moment between a run's last record and the end of its workflow.
@@ -174,35 +188,18 @@ func (r *Run) awaitExecution(ctx context.Context) error {
 	if err := r.connect(ctx); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	bounded, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	for ; ; time.Sleep(pollEvery) {
-		described, err := r.temporal.DescribeWorkflowExecution(ctx, r.ID, "")
+		described, err := r.temporal.DescribeWorkflowExecution(bounded, r.ID, "")
 		if isNotFound(err) {
 			return nil // its history is past retention
 		}
-		if err != nil || described.GetWorkflowExecutionInfo().GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
-			return err
+		if err != nil {
+			return r.explain(ctx, "reopen the run", err)
+		}
+		if described.GetWorkflowExecutionInfo().GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
+			return nil
 		}
 	}
-}
-
-// Cancel ends the run, and returns once its agents are gone.
-func (r *Run) Cancel(ctx context.Context) (*run.Record, error) {
-	if current, err := r.Record(); err != nil || current.State.Closed() {
-		return current, err
-	}
-	if err := r.connect(ctx); err != nil {
-		return nil, err
-	}
-	bounded, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	defer r.keepAlive(ctx)()
-	if err := r.temporal.CancelWorkflow(bounded, r.ID, ""); err != nil && !isNotFound(err) {
-		return nil, fmt.Errorf("cancel run %s: %w", r.ID, err)
-	}
-	if r.Spec.Pool != nil {
-		return r.awaitPool(ctx)
-	}
-	return r.AwaitClose(ctx)
 }

@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -67,16 +66,13 @@ func (r *Run) Waive(ctx context.Context, waive run.Waive) error {
 	}
 	id, found := known[waive.ID]
 	if !found {
-		return fault.Usage("run %s has no criterion or check %q", r.ID, waive.ID).Next("see their ids in `synod report %s`", r.ID)
+		return fault.Usage("run %s has no criterion or check %.200q", r.ID, waive.ID).Next("see their ids in `synod report %s`", r.ID)
 	}
 	waive.ID = id
 	if err := send(ctx, r, run.SignalWaive, waive); !errors.Is(err, errClosed) {
 		return err
 	}
-	return r.amend(ctx, run.SignalWaive, waive.Expectation, func(progress *run.Progress) error {
-		if waive.Stage != "" && plan.Find(progress.Stages, waive.Stage) == nil {
-			return r.refuse(run.SignalWaive, fmt.Errorf("the run has no stage %q", waive.Stage))
-		}
+	return r.amend(ctx, run.SignalWaive, waive, func(progress *run.Progress) error {
 		progress.Waive(waive)
 		return r.republish(ctx, progress)
 	})

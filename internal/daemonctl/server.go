@@ -147,7 +147,7 @@ func (s Server) Connect(ctx context.Context) (client.Client, Info, error) {
 			return temporal, info, nil
 		}
 		if tries == startTries || ctx.Err() != nil { // until then, the daemon may just have died
-			return nil, info, fault.New("cannot reach Temporal at %s: %w", options.HostPort, err).Next("see %s", s.Path(LogFile))
+			return nil, info, fault.New("cannot reach Temporal at %s: %s", options.HostPort, Cause(err)).Next("see %s", s.Path(LogFile))
 		}
 	}
 }
@@ -167,7 +167,7 @@ func (s Server) Dial(ctx context.Context, info *Info, adjust func(*client.Option
 	info.Address, info.Namespace = options.HostPort, options.Namespace
 	temporal, err := client.DialContext(ctx, options)
 	if err != nil {
-		return nil, fault.New("cannot reach Temporal at %s: %w", options.HostPort, err).
+		return nil, fault.New("cannot reach Temporal at %s: %s", options.HostPort, Cause(err)).
 			Next(`start the cluster, check TEMPORAL_ADDRESS, or set temporal = "embedded"`)
 	}
 	// Adding search attributes to somebody's cluster is their decision; without them only the UI's filters are lost.

@@ -107,6 +107,9 @@ type draft struct {
 
 // Prepare makes the run's folder, and leaves nothing behind if it fails.
 func Prepare(ctx context.Context, request Request) (*Run, error) {
+	if err := request.checkNames(); err != nil {
+		return nil, err
+	}
 	if err := cmp.Or(request.checkPool(), store.CheckRoom(request.Home.Dir)); err != nil {
 		return nil, err
 	}
@@ -148,7 +151,7 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 	}
 	for _, step := range []func(context.Context) error{
 		d.loadType, d.joinTask, d.welcome, d.seat, d.seatFallbacks, d.confine, d.takeSubject, d.requireSecrets,
-		d.readProject, d.ageDeadEnds, d.ship, d.hideInSpec,
+		d.readProject, d.checkLimits, d.ageDeadEnds, d.ship, d.hideInSpec,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, store.RemoveAll(folder.Dir))

@@ -22,7 +22,9 @@ func (d *draft) takeApproval() error {
 		if approval != nil && record.ID == approval.Run {
 			break
 		}
-		if record.WaitingFor == run.ForApproval {
+		// A handoff waits for the approval of a push, and a supervised run for that of its work.
+		ofPlan := record.Type == run.TypePlanning || record.Type == run.TypeShip && record.Plan != nil && record.Plan.Approval == nil
+		if ofPlan && record.WaitingFor == run.ForApproval {
 			return fault.Usage("the plan of task %s is not approved", d.spec.Task).Next("read it with `synod report %s`, then `synod approve %[1]s`", record.ID)
 		}
 	}

@@ -41,6 +41,9 @@ func Problems(p run.Plan) []string {
 		if strings.TrimSpace(option.ID) == "" || slices.Contains(ids, option.ID) {
 			problems = append(problems, fmt.Sprintf("each option needs an id of its own, and %q is none", option.ID))
 		}
+		if len(option.ID) > run.MaxName {
+			problems = append(problems, fmt.Sprintf("an option's id is longer than %d bytes", run.MaxName))
+		}
 		ids = append(ids, option.ID)
 		for _, problem := range graphProblems(option) {
 			problems = append(problems, fmt.Sprintf("option %s: %s", option.ID, problem))
@@ -102,6 +105,7 @@ func stageProblems(stage run.Stage, option run.Option) (problems []string) {
 	flag(len(stage.Criteria) == 0 || slices.ContainsFunc(stage.Criteria, blank), "has no criterion, or an empty one")
 	flag(slices.ContainsFunc(stage.Checks, blank), "has an empty check")
 	flag(max(len(stage.Criteria), len(stage.Checks)) > maxPerStage, "has more than %d criteria or checks", maxPerStage)
+	flag(len(stage.DependsOn) > maxStages, "depends on more than %d stages", maxStages)
 	flag(len(stage.Paths) == 0, "has no paths")
 	for _, id := range stage.DependsOn {
 		_, known := option.Stage(id)

@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"time"
 
 	"github.com/synod/synod/internal/gate"
 	"github.com/synod/synod/internal/run"
@@ -41,9 +42,12 @@ func publish(ctx context.Context, folder store.Folder, part string, progress *ru
 		return err
 	}
 	defer unlock()
-	if progress == nil {
+	switch {
+	case progress == nil:
 		progress, err = folder.Progress()
-	} else {
+	case part == "" && folder.Abandoned() && progress.Outcome != run.Cancelled:
+		progress, err = closeAbandoned(folder)
+	default:
 		err = store.WriteJSON(stateFile(folder, part), progress)
 	}
 	if err != nil {
@@ -62,6 +66,16 @@ func publish(ctx context.Context, folder store.Folder, part string, progress *ru
 		return err
 	}
 	return store.WriteJSON(folder.Path(store.RecordFile), record)
+}
+
+// closeAbandoned keeps a workflow that wakes up after its run was cancelled from opening the run again.
+func closeAbandoned(folder store.Folder) (*run.Progress, error) {
+	progress, err := folder.Progress()
+	if err != nil || progress.Outcome != "" {
+		return progress, err
+	}
+	progress.Close(run.Cancelled, run.CancelledByForce, time.Now().UTC())
+	return progress, store.WriteJSON(stateFile(folder, ""), progress)
 }
 
 // outdated is the last record with the state of now, for a run of whose files one cannot be read. Nobody must wait for it in vain.

@@ -192,6 +192,7 @@ type Answer struct {
 	Rules     []Assessment `json:"rules,omitempty"`
 	Covered   []string     `json:"covered,omitempty"`
 	Fields    Fields       `json:"fields,omitempty"`
+	Excess    Excess       `json:"excess,omitzero"`
 
 	Plan      *Plan        `json:"plan,omitempty"`
 	Criteria  []Assessment `json:"criteria,omitempty"`

@@ -231,11 +231,17 @@ type Usage struct {
 }
 
 // Known returns nil for a usage that says nothing, so that it is never shown as free.
+// A figure that is negative or beyond belief counts as not given.
 func (u Usage) Known() *Usage {
-	u.InputTokens, u.CachedInputTokens, u.OutputTokens, u.EstimatedUSD = max(u.InputTokens, 0), max(u.CachedInputTokens, 0), max(u.OutputTokens, 0), nil
-	if u.CostUSD != nil && *u.CostUSD < 0 {
+	u.InputTokens, u.CachedInputTokens = max(u.InputTokens, 0), max(u.CachedInputTokens, 0)
+	u.OutputTokens = max(u.OutputTokens, 0)
+	if max(u.InputTokens, u.CachedInputTokens, u.OutputTokens) > MaxNumber {
+		u.InputTokens, u.CachedInputTokens, u.OutputTokens = 0, 0, 0
+	}
+	if u.CostUSD != nil && !ValidAmount(*u.CostUSD) {
 		u.CostUSD = nil
 	}
+	u.EstimatedUSD = nil
 	if u.InputTokens == 0 && u.OutputTokens == 0 && (u.CostUSD == nil || *u.CostUSD == 0) {
 		return nil
 	}
@@ -290,6 +296,7 @@ type Reply struct {
 	Groups    [][]string `json:"groups,omitempty"`
 	Ballots   []Ballot   `json:"ballots,omitempty"`
 	Review    Review     `json:"review,omitzero"`
+	Cut       Cut        `json:"cut,omitzero"`
 	// Unquoted means that something in it that matters has no quote that was found.
 	Unquoted bool `json:"unquoted,omitempty"`
 	// Draft is a plan, and Problems counts what is wrong with its graph.

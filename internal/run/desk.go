@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/synod/synod/internal/text"
 )
 
 // Desk is what passes between a run and its user. The root workflow owns it; a child has a copy,
@@ -24,7 +26,9 @@ type Desk struct {
 	Idle []Idle `json:"idle,omitempty"`
 	// Decision is the user's word on a plan, until the planner has acted on it.
 	Decision *Decision `json:"decision,omitempty"`
-	Waivers  []Waiver  `json:"waivers,omitempty"`
+	// RejectedBytes is the size of all the reasons that the user has given for rejections.
+	RejectedBytes int      `json:"rejectedBytes,omitempty"`
+	Waivers       []Waiver `json:"waivers,omitempty"`
 	// Held are the stages whose checkouts the user has asked for.
 	Held   []string `json:"held,omitempty"`
 	Budget Budget   `json:"budget,omitzero"`
@@ -74,7 +78,9 @@ type Notice struct {
 	// From is a child's workflow id, and Number counts its notices.
 	From   string `json:"from,omitempty"`
 	Number int    `json:"number,omitempty"`
-	Leaves bool   `json:"leaves,omitempty"`
+	// Joins marks the first notice of a child's history, and Leaves the child's last.
+	Joins  bool `json:"joins,omitempty"`
+	Leaves bool `json:"leaves,omitempty"`
 
 	Asks     []Question `json:"asks,omitempty"`
 	Opens    []Wait     `json:"opens,omitempty"`
@@ -87,12 +93,6 @@ type Notice struct {
 	Charge  *Outcome `json:"charge,omitempty"`
 	StandIn *Seat    `json:"standIn,omitempty"`
 	Idle    *Idle    `json:"idle,omitempty"`
-}
-
-// Bulletin is the desk as it stands after the child's notice of that number.
-type Bulletin struct {
-	Desk   Desk `json:"desk"`
-	Number int  `json:"number"`
 }
 
 // Post applies a notice.
@@ -110,7 +110,8 @@ func (d *Desk) Post(n Notice) {
 	d.noteIdle(n.Idle)
 	for _, wait := range n.Opens {
 		// The user may have been quicker than the notice.
-		answered := wait.For == ForAnswer && d.Question(wait.Question).Answer != nil
+		q := d.Question(wait.Question)
+		answered := wait.For == ForAnswer && (q == nil || q.Answer != nil)
 		released := wait.For == ForEdits && !slices.Contains(d.Held, wait.Stage)
 		affordable := wait.For == ForBudget && d.Budget.Obstacle() == ""
 		if answered || released || affordable {
@@ -126,7 +127,6 @@ func (d *Desk) Post(n Notice) {
 			d.Excused = append(d.Excused, seat)
 		}
 	}
-	const maxRefusals = 50
 	d.Refusals = append(d.Refusals, n.Refusals...)
 	d.Refusals = d.Refusals[max(len(d.Refusals)-maxRefusals, 0):]
 	if n.Decided {
@@ -186,16 +186,20 @@ func (d *Desk) Answers() []Exchange {
 	return answers
 }
 
-// CheckText holds a text from the user to what a history can keep.
-func CheckText(what, text string) error {
-	switch {
-	case strings.TrimSpace(text) == "":
+// CheckText refuses a text from the user that is empty or too long.
+func CheckText(what, words string) error {
+	if strings.TrimSpace(words) == "" {
 		return fmt.Errorf("the %s has no text", what)
-	case len(text) > MaxSignalText:
-		return fmt.Errorf("the %s is longer than %d KB; give long texts to a run with --input", what, MaxSignalText>>10)
-	default:
-		return nil
 	}
+	return CheckLength(what, words)
+}
+
+// CheckLength holds a text from the user to what a history can keep.
+func CheckLength(what, words string) error {
+	if len(words) > MaxSignalText {
+		return fmt.Errorf("the %s is longer than %d KB; give long texts to a run with --input", what, MaxSignalText>>10)
+	}
+	return nil
 }
 
 // CheckAnswer says why an answer cannot be taken, if it cannot. The same answer twice is no fault.
@@ -234,15 +238,19 @@ func (d *Desk) CheckDecision() error {
 // Decide hands the user's word to the planner.
 func (d *Desk) Decide(decision Decision) {
 	d.Decision = &decision
+	d.RejectedBytes += Size(decision.Reason)
 	d.release(func(w Wait) bool { return w.For == ForApproval })
 }
 
 // Waive adds a waiver, in place of an earlier one of the same thing.
 func (d *Desk) Waive(w Waive) {
-	d.Waivers = append(slices.DeleteFunc(d.Waivers, func(old Waiver) bool { return old.ID == w.ID && old.Stage == w.Stage }), w.Waiver)
+	d.Waivers = append(slices.DeleteFunc(d.Waivers, w.Same), w.Waiver)
 	d.Revision++
 	d.answerByWaivers()
 }
+
+// Same reports whether two waivers are of one thing.
+func (w Waiver) Same(other Waiver) bool { return w.ID == other.ID && w.Stage == other.Stage }
 
 // answerByWaivers answers each awaited question about criteria that are all waived by now.
 func (d *Desk) answerByWaivers() {
@@ -258,7 +266,8 @@ func (d *Desk) answerByWaivers() {
 			}
 		}
 		if len(reasons) == len(q.Criteria) {
-			d.Answer(AnswerQuestion{Question: q.ID, Text: strings.Join(reasons, "\n")})
+			// The waivers have the reasons in full.
+			d.Answer(AnswerQuestion{Question: q.ID, Text: text.Clip(strings.Join(reasons, "\n"), ShortText)})
 		}
 	}
 }
@@ -275,7 +284,7 @@ func (d *Desk) Pause(p Pause) {
 	}
 }
 
-// Resume lifts every pause, and has whatever waits for something that the user could mend try again.
+// Resume lifts every pause, and has whatever waits for something that the user could fix try again.
 func (d *Desk) Resume(r Resume) {
 	d.Post(Notice{Excuses: r.Without})
 	for _, seat := range r.Without {
@@ -297,7 +306,7 @@ func (d *Desk) Resume(r Resume) {
 
 // CheckMessage keeps the messages that wait within what a workflow can carry over.
 func (d *Desk) CheckMessage(m Message) error {
-	if len(strings.Join(d.Messages, "\n"))+len(m.Text) > 4*MaxSignalText {
+	if len(strings.Join(d.Messages, "\n"))+len(m.Text) > MaxKeptBytes {
 		return errors.New("too many messages are waiting for the next turn")
 	}
 	return CheckText("message", m.Text)

@@ -76,6 +76,8 @@ type Progress struct {
 	// Notices counts what a child has sent to the root. Partial says that a child was incomplete.
 	Notices int  `json:"notices,omitempty"`
 	Partial bool `json:"partial,omitempty"`
+	// PastLimit means that the run is Partial for good, since a limit has kept part of an answer out of it.
+	PastLimit bool `json:"pastLimit,omitempty"`
 
 	// These belong to the deliberate loop.
 	Requests  []Reverify `json:"requests,omitempty"`

@@ -50,8 +50,8 @@ const ErrorRefused = "Refused"
 // RefusalClosing is the reason for which a run that is about to close refuses every message.
 const RefusalClosing = "the run is closing"
 
-// MaxSignalText bounds an answer or a note in bytes, since it stays in the workflow's history.
-const MaxSignalText = 64 << 10
+// CancelledByForce is the failure of a run whose workflow did not close it when it was cancelled.
+const CancelledByForce = "its workflow did not respond to the cancellation, so the run was closed without it"
 
 // The search attributes, all of type Keyword.
 const (

@@ -42,6 +42,8 @@ const (
 	StopFile = "stop"
 	// AppliedFile is there once the run's result has been put into a working tree.
 	AppliedFile = "applied"
+	// AbandonedFile says that the run was cancelled without its workflow, whose later states count for nothing.
+	AbandonedFile = "abandoned"
 	// IndexFile is the git index of the snapshot, kept to tell what changed in the user's checkout.
 	IndexFile = "snapshot.index"
 	// PackFile keeps the snapshot's own objects.
@@ -149,6 +151,9 @@ func GetJSON[T any](f Folder, ref run.Ref) (T, error) {
 	}
 	return value, json.Unmarshal(data, &value)
 }
+
+// Abandoned reports whether the run was cancelled without its workflow.
+func (f Folder) Abandoned() bool { return Exists(f.Path(AbandonedFile)) }
 
 // Published reports whether the run got as far as its first record.
 func (f Folder) Published() bool { return Exists(f.Path(RecordFile)) }

@@ -120,6 +120,7 @@ func (k keeper) openRuns() []string {
 // sweep lists the running workflows unless their number and the open runs are as they were.
 // That list lags, so a run that it lacks is then asked about alone.
 func (k keeper) sweep(ctx context.Context, open []string) {
+	k.endAbandoned(ctx, open)
 	counted, err := k.temporal.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: k.runningQuery()})
 	now := census{strings.Join(open, " "), counted.GetCount(), time.Now()}
 	if err == nil && now.open == k.calm.open && now.running == k.calm.running && time.Since(k.calm.at) < recountEvery {
@@ -134,6 +135,16 @@ func (k keeper) sweep(ctx context.Context, open []string) {
 		*k.calm = census{}
 		if err := k.closeIfEnded(ctx, id); err != nil {
 			slog.Warn("cannot sweep up", "run", id, "error", err)
+		}
+	}
+}
+
+// endAbandoned terminates the workflows of the runs that were cancelled while the server could not be reached.
+func (k keeper) endAbandoned(ctx context.Context, open []string) {
+	for _, id := range open {
+		if k.server.Home.Run(id).Abandoned() {
+			_ = k.temporal.TerminateWorkflow(ctx, id, "", run.CancelledByForce) // it may have ended already
+			*k.calm = census{}
 		}
 	}
 }
@@ -154,9 +165,11 @@ func (k keeper) running(ctx context.Context) map[string]bool {
 // reclaim fails the activities that the last daemon took with it, so that their retries need not wait for a heartbeat's timeout.
 // It runs before the worker starts, and this home's queue has no other. What it misses times out as usual.
 func (k keeper) reclaim(ctx context.Context, namespace string) {
-	if len(k.openRuns()) == 0 {
+	open := k.openRuns()
+	if len(open) == 0 {
 		return
 	}
+	k.endAbandoned(ctx, open)
 	for id := range k.running(ctx) {
 		described, _ := k.temporal.DescribeWorkflowExecution(ctx, id, "")
 		for _, pending := range described.GetPendingActivities() {
@@ -179,7 +192,7 @@ func (k keeper) closeIfEnded(ctx context.Context, id string) error {
 	}
 	described, err := k.temporal.DescribeWorkflowExecution(ctx, id, "")
 	if _, unknown := errors.AsType[*serviceerror.NotFound](err); unknown {
-		if folder := k.server.Home.Run(id); folder.Published() && store.Exists(folder.Path(store.LaunchFile)) {
+		if folder := k.server.Home.Run(id); folder.Published() && store.Exists(folder.Path(store.LaunchFile)) && !folder.Abandoned() {
 			return runs.Launch(ctx, k.temporal, folder)
 		}
 		return k.activities.Abandon(ctx, id, run.Failed, "Temporal has no workflow for it: it was never started, or was deleted")
@@ -187,6 +200,8 @@ func (k keeper) closeIfEnded(ctx context.Context, id string) error {
 	switch status := described.GetWorkflowExecutionInfo().GetStatus(); {
 	case err != nil, status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW, !store.Exists(marker):
 		return err
+	case k.server.Home.Run(id).Abandoned():
+		return k.activities.Abandon(ctx, id, run.Cancelled, run.CancelledByForce)
 	case status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
 		return k.activities.Abandon(ctx, id, run.Cancelled, "its workflow was terminated")
 	default:

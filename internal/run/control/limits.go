@@ -1,0 +1,148 @@
+package control
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+)
+
+const keptKB = run.MaxKeptBytes >> 10
+
+// ErrTooLarge refuses a signal for its size alone.
+var ErrTooLarge = fmt.Errorf("the signal is larger than %d KB", run.MaxSignal>>10)
+
+// CheckSize is the part of Check that needs no run. A sender asks it before anything goes to the server.
+func CheckSize(p Payload) error {
+	if err := checkFields(p); err != nil {
+		return err
+	}
+	if run.Size(p) > run.MaxSignal {
+		return ErrTooLarge
+	}
+	return nil
+}
+
+func checkFields(p Payload) error {
+	switch p := p.(type) {
+	case run.AnswerQuestion:
+		return checkWords("answer", p.Text, p.Question)
+	case run.Reverify:
+		return checkWords("note", p.Note, p.Findings...)
+	case run.Message:
+		return checkWords("message", p.Text)
+	case run.Reject:
+		return checkWords("reason", p.Reason)
+	case run.Waive:
+		return checkWords("reason", p.Reason, p.ID, p.Stage)
+	case run.Pause:
+		return checkNames(p.Stage)
+	case run.Approve:
+		return checkNames(p.Option)
+	case run.Amend:
+		return checkRuleIDs(p.Rules)
+	case run.Resume:
+		if !run.ValidAmount(p.BudgetUSD) || !run.ValidAmount(p.BudgetTokens) || !run.ValidAmount(p.MaxTurns) {
+			return fmt.Errorf("a budget or a number of turns must be above zero, and at most %d", run.MaxNumber)
+		}
+		return checkWords("message", p.Message, slices.Concat(p.Without, []string{p.Model, p.Seat})...)
+	default:
+		return nil
+	}
+}
+
+func checkWords(what, text string, names ...string) error {
+	if err := run.CheckLength(what, text); err != nil {
+		return err
+	}
+	return checkNames(names...)
+}
+
+func checkNames(names ...string) error {
+	for _, name := range names {
+		if len(name) > run.MaxName {
+			return fmt.Errorf("the name %.20q… is longer than %d bytes", name, run.MaxName)
+		}
+	}
+	return nil
+}
+
+func checkRuleIDs(rules []run.Rule) error {
+	for _, rule := range rules {
+		if err := checkNames(rule.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckLimits is the part of Check that holds a signal, and all that the run keeps of its kind, to the limits.
+func (r Run) CheckLimits(p Payload) error {
+	if err := CheckSize(p); err != nil {
+		return err
+	}
+	switch p := p.(type) {
+	case run.AnswerQuestion:
+		return r.roomForAnswer(p)
+	case run.Reject:
+		return roomForText("reasons for rejections", r.RejectedBytes, p.Reason)
+	case run.Waive:
+		return r.roomForWaiver(p.Waiver)
+	case run.Message:
+		return roomInQueue("messages", r.Messages, p.Text)
+	case run.Resume:
+		if p.Message == "" {
+			return nil
+		}
+		return roomInQueue("messages", r.Messages, p.Message)
+	case run.Reverify:
+		return roomInQueue("requests for votes", r.Requests, p)
+	case run.Amend:
+		return roomInQueue("amendments", r.Amendments, p)
+	default:
+		return nil
+	}
+}
+
+func (r Run) roomForAnswer(a run.AnswerQuestion) error {
+	kept := 0
+	for _, answered := range r.Answers() {
+		if answered.ID == a.Question { // it takes no more room to send it again
+			return nil
+		}
+		kept += run.Size(answered.Answer)
+	}
+	return roomForText("answers", kept, a.Text)
+}
+
+func roomForText(what string, kept int, text string) error {
+	size := run.Size(text)
+	if size <= run.ShortText || kept+size <= run.MaxKeptBytes {
+		return nil
+	}
+	return fmt.Errorf("with it, the run's %s would pass %d KB in all; one of up to %d bytes is still taken",
+		what, keptKB, run.ShortText)
+}
+
+// roomForWaiver keeps half of the room for those with short reasons.
+func (r Run) roomForWaiver(w run.Waiver) error {
+	others := slices.DeleteFunc(slices.Clone(r.Waivers), w.Same)
+	size := run.Size(append(others, w))
+	switch {
+	case size > run.MaxKeptBytes/2 && run.Size(w.Reason) > run.ShortText:
+		return fmt.Errorf("with it, the run's waivers would pass %d KB in all; give a reason of up to %d bytes",
+			keptKB/2, run.ShortText)
+	case size > run.MaxKeptBytes:
+		return errors.New("the run has no room for another waiver; give an earlier one again, with a shorter reason")
+	default:
+		return nil
+	}
+}
+
+func roomInQueue[T any](what string, waiting []T, next T) error {
+	if run.Size(waiting)+run.Size(next) > run.MaxKeptBytes {
+		return fmt.Errorf("with it, the %s that wait would pass %d KB in all; shorten it, or send it later", what, keptKB)
+	}
+	return nil
+}
