@@ -36,7 +36,8 @@ func hosted[Argument, Result any](a *Activities, do function[Argument, Result]) 
 	return attended(a, after(a, (*pool.Host).Enter, do))
 }
 
-// visiting is local for an activity that reads the run's commits, on whichever of a pool's workers has the workflow.
+// visiting is local for an activity that reads the run's commits. A pool gets one only from a workflow that an
+// earlier release left in the middle of it, on whichever worker has that workflow.
 func visiting[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
 	return local(a, after(a, (*pool.Host).Visit, do))
 }

@@ -43,6 +43,9 @@ const (
 	NamePost       = "post"
 	NameBind       = "bind"
 
+	NameIdentifyOnHost = "identify-on-host"
+	NameMinuteOnHost   = "minute-on-host"
+
 	NameDocket   = "docket"
 	NameCluster  = "cluster"
 	NameIdentify = "identify"
@@ -98,6 +101,8 @@ func (a *Activities) Register(r Registry) {
 	register(r, NameCommit, hosted(a, a.Commit))
 	register(r, NameMerge, hosted(a, a.Merge))
 	register(r, NameBranch, hosted(a, void(a.Branch)))
+	register(r, NameIdentifyOnHost, hosted(a, a.IdentifyOnHost))
+	register(r, NameMinuteOnHost, hosted(a, a.MinuteOnHost))
 	register(r, NamePropose, attended(a, a.Propose))
 	register(r, NameBind, attended(a, a.Bind))
 	register(r, NameProbe, attended(a, a.Probe))

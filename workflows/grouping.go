@@ -62,6 +62,9 @@ func (d deliberation) identify(ctx workflow.Context, cases []run.Case) (activiti
 	draft := d.state()
 	draft.Progress.Cases = cases
 	return persist(ctx, d.conductor, "", func() (activities.Identified, error) {
+		if d.readsCodeOnHost(ctx) {
+			return executeWithState[activities.Identified](ctx, activities.NameIdentifyOnHost, draft, nil)
+		}
 		return locally[activities.Identified](ctx, activities.NameIdentify, draft)
 	})
 }

@@ -67,3 +67,20 @@ func (l *lodging) claim(ctx workflow.Context) (*run.Placement, error) {
 	}
 	return l.host, nil
 }
+
+// readsCodeOnHost is false outside a pool, and in the replay of a run whose release let any worker fetch the code.
+func (c *conductor) readsCodeOnHost(ctx workflow.Context) bool {
+	return c.in.HostTimeout != 0 && workflow.GetVersion(ctx, "read-code-on-host", workflow.DefaultVersion, 1) == 1
+}
+
+// executeWithState runs an activity that needs the whole state, which it gets in a file.
+func executeWithState[Result any](
+	ctx workflow.Context, name string, state activities.State, audit *run.AuditEntry,
+) (Result, error) {
+	file, err := locally[run.Ref](ctx, activities.NameFreeze, state)
+	if err != nil {
+		var none Result
+		return none, err
+	}
+	return execute[Result](ctx, name, "", activities.HostOrder{Run: state.Run, Part: state.Part, State: file, Audit: audit})
+}

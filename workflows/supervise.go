@@ -250,6 +250,9 @@ func (s supervision) carryOn(unmet string) {
 func (s supervision) minute(ctx workflow.Context, minutes activities.Minutes) (serious int, done bool) {
 	minutes.State = s.state()
 	noted, done := insist(ctx, s.builder, func() (activities.Noted, error) {
+		if s.readsCodeOnHost(ctx) {
+			return executeWithState[activities.Noted](ctx, activities.NameMinuteOnHost, minutes.State, minutes.Audit)
+		}
 		return locally[activities.Noted](ctx, activities.NameMinute, minutes)
 	})
 	if done {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/run"
 )
@@ -30,7 +29,7 @@ func isStdin(file string) bool { return file == stdinName || file == "/dev/stdin
 
 // takeTrace makes standard input an --input, unless there is nothing on it.
 func (a *app) takeTrace(ctx context.Context, o *startOptions, request *intake.Request) error {
-	trace, err := a.readForRun(ctx, request, stdinName, config.Limit{})
+	trace, err := a.readForRun(ctx, request, stdinName, intake.InputLimit)
 	if err != nil || strings.TrimSpace(trace) == "" {
 		return err
 	}

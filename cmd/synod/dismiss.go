@@ -22,7 +22,11 @@ func newDismissCommand(a *app) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "why, in a `TEXT` for whoever reads the next report")
-	return cmd
+	return a.jsonFlag(cmd)
+}
+
+type dismissDocument struct {
+	Dismissal run.Dismissal `json:"dismissal"`
 }
 
 func (a *app) dismiss(ctx context.Context, id, reason string) error {
@@ -49,6 +53,9 @@ func (a *app) dismiss(ctx context.Context, id, reason string) error {
 		until = "for good, as it quotes no code"
 	}
 	a.Say("Dismissed %s, %q, %s.\nNext: commit %s", finding.ID, finding.Title, until, config.ProjectPath(config.DismissalsFile))
+	if a.json {
+		return printJSON(a, dismissDocument{dismissal})
+	}
 	return nil
 }
 

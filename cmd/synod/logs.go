@@ -35,7 +35,18 @@ func newLogsCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&o.seat, "seat", "", "only the calls of `SEAT`")
 	cmd.Flags().BoolVar(&o.raw, "raw", false, "the providers' own event streams")
 	cmd.Flags().BoolVarP(&o.follow, "follow", "f", false, "go on until the run ends or needs you")
-	return cmd
+	return a.jsonFlag(cmd)
+}
+
+// logsDocument is the run's record with one more key.
+type logsDocument struct {
+	*run.Record
+	Logs run.List[logLine] `json:"logs"`
+}
+
+type logLine struct {
+	run.CallKey
+	Text string `json:"text"`
 }
 
 func (a *app) logs(ctx context.Context, r *client.Run, o logOptions) error {
@@ -48,10 +59,14 @@ func (a *app) logs(ctx context.Context, r *client.Run, o logOptions) error {
 	if err != nil {
 		return err
 	}
-	if log.catchUp(current); o.follow {
-		_, err = r.Follow(ctx, log.catchUp)
+	log.catchUp(current)
+	if o.follow {
+		current, err = r.Follow(ctx, log.catchUp)
 	}
-	return err
+	if err != nil || !a.json {
+		return err
+	}
+	return printJSON(a, logsDocument{current, log.lines})
 }
 
 // callLog prints what is new, under a heading whenever the call changes.
@@ -62,6 +77,8 @@ type callLog struct {
 	streams  map[run.CallKey]*console.Stream
 	finished map[run.CallKey]bool
 	current  run.CallKey
+	// lines are kept instead of printed, under --json.
+	lines []logLine
 }
 
 func (l *callLog) catchUp(r *run.Record) {
@@ -97,6 +114,10 @@ func (l *callLog) drain(key run.CallKey, ended bool) {
 
 func (l *callLog) line(key run.CallKey, words string) {
 	if l.options.seat != "" && key.Worker != l.options.seat {
+		return
+	}
+	if l.json {
+		l.lines = append(l.lines, logLine{key, words})
 		return
 	}
 	if key != l.current {

@@ -5,11 +5,12 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/signal"
-	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/synod/synod/internal/console"
 	"github.com/synod/synod/internal/daemonctl"
@@ -44,11 +45,21 @@ func execute(a *app, args []string) exitCode {
 	if fault.NextStep(err) == "" && ctx.Err() == nil {
 		err = fault.Advise(err, "`synod doctor` checks the set-up, and `synod status` says how a run stands")
 	}
-	a.complain(err, slices.Contains(args, "--json"))
+	a.complain(err, a.json || !a.parsed && asksForJSON(args))
 	if fault.IsUsage(err) {
 		return exitUsage
 	}
 	return exitFailed
+}
+
+// asksForJSON is for a command line whose parsing has failed, perhaps before it came to the flag.
+func asksForJSON(args []string) bool {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	asked := flags.Bool("json", false, "")
+	_ = flags.Parse(args) // the command's own parser has the complaint
+	return *asked
 }
 
 func (a *app) complain(err error, asJSON bool) {

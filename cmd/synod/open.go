@@ -22,14 +22,20 @@ func newOpenCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "open RUN",
 		Short: "Pause a stage and work in its checkout, with the executor's CLI or a shell",
-		Long:  "Pause a stage and work in its checkout, or mend a merge conflict there. `synod resume` takes in your edits and checks them.",
+		Long:  "Pause a stage and work in its checkout, or fix a merge conflict there. `synod resume` takes in your edits and checks them.",
 		Args:  cobra.ExactArgs(1),
 		RunE:  a.onRun(func(ctx context.Context, r *client.Run, _ []string) error { return a.openStage(ctx, r, o) }),
 	}
 	cmd.Flags().StringVar(&o.stage, "stage", "", "the stage's `ID`, if several are being built")
 	cmd.Flags().BoolVar(&o.shell, "shell", false, "open a shell instead of the executor's conversation")
 	cmd.Flags().BoolVar(&o.print, "print", false, "only print the checkout's path, as it does without a terminal")
-	return cmd
+	return a.jsonFlag(cmd)
+}
+
+// openDocument is the run's record with one more key.
+type openDocument struct {
+	*run.Record
+	Checkout string `json:"checkout"`
 }
 
 func (a *app) openStage(ctx context.Context, r *client.Run, o openOptions) error {
@@ -38,6 +44,13 @@ func (a *app) openStage(ctx context.Context, r *client.Run, o openOptions) error
 		return err
 	}
 	defer a.Say("Next: synod resume %s", r.ID)
+	if a.json {
+		current, err := r.Record()
+		if err != nil {
+			return err
+		}
+		return printJSON(a, openDocument{current, place.Dir})
+	}
 	a.Print("%s", place.Dir)
 	if o.print || !o.shell && !a.Interactive() {
 		return nil

@@ -233,7 +233,7 @@ func (a *app) readFiles(ctx context.Context, o *startOptions, request *intake.Re
 		} else if slices.ContainsFunc(request.Inputs, func(other intake.Text) bool { return other.Name == input.Name }) {
 			input.Name = file
 		}
-		if input.Content, err = a.readForRun(ctx, request, file, config.Limit{}); err != nil {
+		if input.Content, err = a.readForRun(ctx, request, file, intake.InputLimit); err != nil {
 			return err
 		}
 		request.Inputs = append(request.Inputs, input)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -23,7 +24,13 @@ func newUICommand(a *app) *cobra.Command {
 		RunE:  func(cmd *cobra.Command, args []string) error { return a.ui(cmd.Context(), args, printOnly) },
 	}
 	cmd.Flags().BoolVar(&printOnly, "print", false, "only print the address")
-	return cmd
+	return a.jsonFlag(cmd)
+}
+
+// uiDocument has the address, and the record of the run if one was named.
+type uiDocument struct {
+	*run.Record
+	UI string `json:"ui"`
 }
 
 func (a *app) ui(ctx context.Context, args []string, printOnly bool) error {
@@ -32,12 +39,14 @@ func (a *app) ui(ctx context.Context, args []string, printOnly bool) error {
 		return err
 	}
 	page := path.Join("/namespaces", daemonctl.Namespace, "workflows")
+	var document uiDocument
 	if len(args) > 0 {
 		r, err := a.open(ctx, args[0])
 		if err != nil {
 			return err
 		}
 		server.Name, page = r.Spec.Server, path.Join(page, r.ID)
+		document.Record, _ = r.Record() // the Web UI is of most use for a run whose record cannot be read
 	}
 	if server.External() {
 		return fault.Usage("an external cluster has its own Web UI").Next("open that; with synod's docker-compose.yml it is http://127.0.0.1:8233")
@@ -51,6 +60,10 @@ func (a *app) ui(ctx context.Context, args []string, printOnly bool) error {
 		return err
 	}
 	address.Path = page
+	if a.json {
+		document.UI = address.String()
+		return printJSON(a, document)
+	}
 	a.Print("%s", address)
 	if printOnly || !a.Interactive() {
 		return nil

@@ -22,12 +22,15 @@ type Limit struct {
 // FileLimit is for the files that have no lower limit of their own.
 var FileLimit = Limit{Bytes: text.MaxLine, Kind: "such a file", Remedy: "check that it is the file you meant"}
 
+// MaxFile is the most that is read of any file or stream.
+const MaxFile = 256 << 20
+
 // maxExpansion is the most bytes that a file spends on one byte of text: CRLF in UTF-32.
 const maxExpansion = 8
 
 // Check refuses a text that is too long.
 func (l Limit) Check(name, content string) error {
-	if l.Bytes > 0 && len(strings.TrimSpace(content)) > l.Bytes {
+	if len(strings.TrimSpace(content)) > l.Bytes {
 		return l.refuse(name)
 	}
 	return nil
@@ -53,15 +56,12 @@ func ReadText(name string, limit Limit) (text.Decoded, error) {
 
 // ReadTextFrom is ReadText for a stream. It stops reading once the text cannot be within the limit.
 func ReadTextFrom(name string, stream io.Reader, limit Limit) (text.Decoded, error) {
-	most := limit.Bytes * maxExpansion
-	if most > 0 {
-		stream = io.LimitReader(stream, int64(most)+1)
-	}
-	data, err := io.ReadAll(stream)
+	most := min(limit.Bytes*maxExpansion, MaxFile)
+	data, err := io.ReadAll(io.LimitReader(stream, int64(most)+1))
 	if err != nil {
 		return text.Decoded{}, unreadable(name, err)
 	}
-	if most > 0 && len(data) > most {
+	if len(data) > most {
 		return text.Decoded{}, limit.refuse(name)
 	}
 	decoded, isText := text.Decode(data)

@@ -16,6 +16,7 @@ import (
 )
 
 // The types here check their own values, so that the decoder can name the line of a wrong one.
+// A number that is large enough to overflow a sum or a timer means "no limit", and is lowered to one that does not.
 
 func notOneOf(value string, allowed ...string) error {
 	return fmt.Errorf("%q is not one of %s", value, strings.Join(allowed, ", "))
@@ -33,10 +34,12 @@ func choose[T ~string](target *T, value []byte, allowed ...T) error {
 type Count struct{ Value int }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (c *Count) UnmarshalText(value []byte) (err error) {
-	if c.Value, err = strconv.Atoi(string(value)); err != nil || c.Value < 1 {
+func (c *Count) UnmarshalText(value []byte) error {
+	number, err := strconv.Atoi(string(value))
+	if err != nil || number < 1 {
 		return fmt.Errorf("%q is not a whole number from 1 up", value)
 	}
+	c.Value = min(number, run.MaxNumber)
 	return nil
 }
 
@@ -47,10 +50,12 @@ func (c Count) MarshalText() ([]byte, error) { return strconv.AppendInt(nil, int
 type Dollars struct{ Value float64 }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (d *Dollars) UnmarshalText(value []byte) (err error) {
-	if d.Value, err = strconv.ParseFloat(strings.TrimPrefix(string(value), "$"), 64); err != nil || !(d.Value > 0) || math.IsInf(d.Value, 0) {
+func (d *Dollars) UnmarshalText(value []byte) error {
+	amount, err := strconv.ParseFloat(strings.TrimPrefix(string(value), "$"), 64)
+	if err != nil || amount <= 0 || math.IsNaN(amount) || math.IsInf(amount, 0) {
 		return fmt.Errorf("%q is not an amount above zero, such as 2.50", value)
 	}
+	d.Value = min(amount, run.MaxNumber)
 	return nil
 }
 
@@ -58,10 +63,12 @@ func (d *Dollars) UnmarshalText(value []byte) (err error) {
 type Duration struct{ time.Duration }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (d *Duration) UnmarshalText(value []byte) (err error) {
-	if d.Duration, err = time.ParseDuration(string(value)); err != nil || d.Duration <= 0 {
+func (d *Duration) UnmarshalText(value []byte) error {
+	length, err := time.ParseDuration(string(value))
+	if err != nil || length <= 0 {
 		return fmt.Errorf("%q is not a length of time such as 90s, 20m or 2h", value)
 	}
+	d.Duration = min(length, run.MaxDuration)
 	return nil
 }
 

@@ -16,6 +16,9 @@ import (
 // BriefLimit keeps a brief within a prompt. An input has no such limit.
 var BriefLimit = config.Limit{Bytes: 200 << 10, Kind: "a brief", Remedy: "give long texts with --input"}
 
+// InputLimit is the size up to which a file can be quoted.
+var InputLimit = config.Limit{Bytes: config.MaxFile, Kind: "an input", Remedy: "cut it down to the part that matters"}
+
 // joinTask gives the run what its task knows, under what the request adds.
 func (d *draft) joinTask(ctx context.Context) (err error) {
 	tasks := task.In(d.Home, d.spec.Repository)

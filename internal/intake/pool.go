@@ -38,6 +38,8 @@ func (r Request) checkPool() error {
 		return fault.Usage("a pool does not push or post, since it does not have your credentials").Next("leave out --pool; what a pool has built, `synod handoff` takes from there")
 	case r.Host != "" || r.Adopt != nil:
 		return fault.Usage("a conversation on this machine cannot take part in a run on a pool").Next("leave out --pool, or --host and --adopt")
+	case r.Pool.Timeout > run.MaxDuration:
+		return fault.Usage("--pool-timeout %s is longer than a timer can be", r.Pool.Timeout).Next("give a shorter one")
 	case r.Pool.Timeout < time.Second:
 		return fault.Usage("--pool-timeout %s would move the run all the time", r.Pool.Timeout).Next("give a second at least")
 	default:
