@@ -46,7 +46,7 @@ func (a *Activities) Await(ctx context.Context, in run.Call) (run.Outcome, error
 		if err := secret.Within(c.folder.Secrets(), &transcript); err != nil { // it may come from the CLI's own record
 			return run.Outcome{}, err
 		}
-		transcript.RetryAt = run.BelievableReset(transcript.RetryAt, time.Now())
+		transcript.RetryAt = run.Storable(transcript.RetryAt, time.Now())
 		outcome := run.Outcome{
 			Code: transcript.Code, RetryAt: transcript.RetryAt, Usage: transcript.Usage,
 			Throttled: transcript.Throttled, Tools: transcript.Tools, Commands: c.offeredCommands(),

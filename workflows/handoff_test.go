@@ -25,7 +25,7 @@ func TestOnlyAPlainApprovalPushes(t *testing.T) {
 		pushedAfter = append(pushedAfter, b.Now().Sub(began).Round(time.Hour))
 		return struct{}{}
 	})
-	endsTheWait := run.Notice{From: "a child", Leaves: true, Closes: []run.Wait{{For: run.ForApproval}}}
+	endsTheWait := run.Notice{From: "r-child", Leaves: true, Closes: []run.Wait{{For: run.ForApproval}}}
 	b.RegisterDelayedCallback(func() { b.SignalWorkflow(run.SignalNotice, endsTheWait) }, time.Hour)
 	b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalResume), run.Resume{}) }, 2*time.Hour)
 	ofAPlan := run.Approve{Option: "a"}

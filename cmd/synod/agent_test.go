@@ -51,5 +51,11 @@ func (w world) calls() (keys []string, pids []int) {
 
 func (w world) livingAgents() []int {
 	_, pids := w.calls()
-	return slices.DeleteFunc(pids, func(pid int) bool { return syscall.Kill(pid, 0) != nil })
+	return slices.DeleteFunc(pids, func(pid int) bool { return !isAlive(pid) })
+}
+
+// isAlive is false for a zombie, which some machines' first process takes long to collect.
+func isAlive(pid int) bool {
+	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat") // only Linux has it
+	return syscall.Kill(pid, 0) == nil && !strings.Contains(string(stat), ") Z ")
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"unicode/utf16"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -105,7 +104,8 @@ func setAgents(ts *testscript.TestScript, _ bool, lines []string) {
 
 // gone FILE checks that the process whose pid is in the file has ended.
 func gone(ts *testscript.TestScript, _ bool, args []string) {
-	if pid := must(strconv.Atoi(strings.TrimSpace(ts.ReadFile(args[0])))); syscall.Kill(pid, 0) == nil {
+	pid := must(strconv.Atoi(strings.TrimSpace(ts.ReadFile(args[0]))))
+	if isAlive(pid) {
 		ts.Fatalf("process %d is alive", pid)
 	}
 }

@@ -27,7 +27,7 @@ func TestAnInvalidAnswerIsToldWhy(t *testing.T) {
 		{run.KindInitial, `{"findings": []}`, "summary"},
 		{run.KindInitial, `{"summary": "", "findings": [{"title": "t", "severity": "awful"}]}`, "/findings/0/severity"},
 		{run.KindInitial, `{"summary": "", "findings": [{"title": " "}]}`, "empty title"},
-		{run.KindInitial, `{"summary": "", "findings": [` + strings.Repeat(`{"title": "t"},`, maxFindings) + `{"title": "t"}]}`, "1001 findings"},
+		{run.KindInitial, `{"summary": "", "findings": [` + strings.Repeat(`{"title": "t"},`, run.MaxFindings) + `{"title": "t"}]}`, "1001 findings"},
 		{run.KindReverify, `{"votes": [{"id": "1", "verdict": "maybe"}]}`, "/votes/0/verdict"},
 		{run.KindGroup, `{"groups": ["a", "b"]}`, "/groups/0"},
 	} {

@@ -12,7 +12,7 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// Limit bounds the text of one kind of file, in bytes of UTF-8. The zero value is no limit.
+// Limit bounds the text of one kind of file, in bytes of UTF-8.
 type Limit struct {
 	Bytes int
 	// Kind names what is bounded, and Remedy says what to do about a text that is too long.

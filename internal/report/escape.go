@@ -173,7 +173,7 @@ func isInert(char byte, before, after rune) bool {
 	case '_':
 		return before == ' ' || inWord(before) && inWord(after) // it cannot close, and nothing else opens
 	case '~':
-		return before == ' '
+		return before == ' ' && after != utf8.RuneError // at the end it would keep bold from closing
 	case '\\':
 		return after != utf8.RuneError && !strings.ContainsRune(asciiPunctuation, after)
 	default:

@@ -7,6 +7,12 @@ import (
 	"pgregory.net/rapid"
 )
 
+// delivered shares no memory with the root, as after a signal.
+func delivered(b Bulletin) Bulletin {
+	b.Desk = Clone(b.Desk)
+	return b
+}
+
 func TestAChildHasTheRootsDeskAfterAnyBulletins(t *testing.T) {
 	word := rapid.SampledFrom([]string{"a", "b", "c"})
 	rapid.Check(t, func(t *rapid.T) {
@@ -29,7 +35,7 @@ func TestAChildHasTheRootsDeskAfterAnyBulletins(t *testing.T) {
 			},
 			"inform": func(t *rapid.T) {
 				desk := root.ForChild()
-				child.Update(Clone(NewBulletin(desk, sent, 0)))
+				child.Update(delivered(NewBulletin(desk, sent, 0)))
 				sent = &desk
 				require.True(t, child.Equal(desk), "%+v is not %+v", child, desk)
 			},

@@ -49,8 +49,6 @@ const (
 
 	maxRefusals = 50
 	maxRemarks  = 100
-	// maxReset is the furthest end of a usage limit that is believed.
-	maxReset = 366 * 24 * time.Hour
 )
 
 // Size is the number of bytes that a value takes in a history.
@@ -64,12 +62,18 @@ func Size[T any](value T) int {
 // ValidAmount reports whether a number is from zero to MaxNumber. NaN is not.
 func ValidAmount[T int | int64 | float64](n T) bool { return n >= 0 && n <= MaxNumber }
 
-// BelievableReset is the time at which a provider says that a limit ends, or zero if that cannot be so.
-func BelievableReset(reset, now time.Time) time.Time {
-	if reset.Sub(now).Abs() > maxReset {
-		return time.Time{}
+// Storable brings a time that a provider names within what JSON and a timer can hold.
+func Storable(named, now time.Time) time.Time {
+	switch {
+	case named.IsZero():
+		return named
+	case named.Sub(now) > MaxDuration:
+		return now.Add(MaxDuration).UTC()
+	case now.Sub(named) > MaxDuration:
+		return now.Add(-MaxDuration).UTC()
+	default:
+		return named.UTC()
 	}
-	return reset.UTC()
 }
 
 // FindingsPerAnswer is the most findings that a call of this kind can raise.

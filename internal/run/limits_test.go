@@ -35,9 +35,14 @@ func TestFiguresBeyondBeliefAreUnknown(t *testing.T) {
 		require.Nil(t, Usage{CostUSD: &cost}.Known(), cost)
 	}
 	require.Nil(t, Usage{InputTokens: math.MaxInt64, OutputTokens: 1}.Known())
+}
+
+func TestAnyTimeOfAProvidersCanBeStored(t *testing.T) {
 	now := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	require.Equal(t, now.Add(time.Hour), BelievableReset(now.Add(time.Hour), now))
-	require.Zero(t, BelievableReset(now.AddDate(8000, 0, 0), now))
+	require.Zero(t, Storable(time.Time{}, now))
+	require.Equal(t, now.Add(time.Hour), Storable(now.Add(time.Hour), now))
+	require.Equal(t, now.Add(MaxDuration), Storable(now.AddDate(9000, 0, 0), now))
+	require.Equal(t, now.Add(-MaxDuration), Storable(now.AddDate(-9000, 0, 0), now))
 }
 
 func TestALargeStateIsPackedAndComesBackWhole(t *testing.T) {
