@@ -14,7 +14,7 @@ import (
 
 func TestWaitingForStandardInputIsSaidAndCanBeInterrupted(t *testing.T) {
 	silent, neverWritten := io.Pipe()
-	defer neverWritten.Close()
+	defer func() { require.NoError(t, neverWritten.Close()) }()
 	said, stderr := io.Pipe()
 	a := &app{Console: &console.Console{In: silent, Err: stderr}}
 	ctx, interrupt := context.WithCancel(t.Context())

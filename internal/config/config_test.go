@@ -82,7 +82,7 @@ func TestAHugeNumberMeansNoLimit(t *testing.T) {
 	home, project := sources(t, "budget_tokens = 9000000000000000000\nbudget_usd = 1e300\ndeadline = '2500000h'", "")
 	c, err := Load(home, project, nil)
 	require.NoError(t, err)
-	require.EqualValues(t, run.MaxNumber, c.BudgetTokens.Value)
+	require.Equal(t, run.MaxNumber, c.BudgetTokens.Value)
 	require.InDelta(t, run.MaxNumber, c.BudgetUSD.Value, 0)
 	require.Equal(t, run.MaxDuration, c.Deadline.Duration)
 }

@@ -125,7 +125,7 @@ func (d *draft) requireSecrets(context.Context) error {
 // hideInSpec covers the texts that come from files, earlier runs and the forge. Paths and programs must stay usable.
 func (d *draft) hideInSpec(context.Context) error {
 	spec, known := d.spec, d.secrets.Known
-	spec.Command = d.hideInCommandLine(d.Request.Command(d.folder, spec))
+	spec.Command = d.hideInCommandLine(d.Command(d.folder, spec))
 	if spec.Pool != nil {
 		spec.Pool.Remote = secret.WithoutPassword(spec.Pool.Remote)
 	}

@@ -46,7 +46,7 @@ func TestAnyTimeOfAProvidersCanBeStored(t *testing.T) {
 }
 
 func TestALargeStateIsPackedAndComesBackWhole(t *testing.T) {
-	in := Input{Run: "r", Progress: &Progress{Remarks: []string{"small"}}}
+	in := Input{Run: "r", Seats: Seats{}, Progress: &Progress{Remarks: []string{"small"}}}
 	for _, packed := range []bool{false, true} {
 		data, err := json.Marshal(in)
 		require.NoError(t, err)

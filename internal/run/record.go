@@ -90,7 +90,11 @@ func (r *Record) NeedsPerson() bool {
 
 // Next is the command that takes the run further, or shows its result.
 func (r *Record) Next() string {
-	switch open := r.Awaited(); {
+	if r.State.Closed() {
+		return r.nextAfterEnd()
+	}
+	open := r.Awaited()
+	switch {
 	case r.State == Paused, r.WaitingFor == ForLogin, r.WaitingFor == ForSetup:
 		return "synod resume " + r.ID
 	case r.WaitingFor == ForHost:
@@ -103,8 +107,13 @@ func (r *Record) Next() string {
 		return "synod open " + r.ID
 	case r.WaitingFor == ForAnswer && len(open) > 0:
 		return fmt.Sprintf("synod answer %s %s TEXT", r.ID, open[0].ID)
-	case !r.State.Closed():
+	default:
 		return "synod watch " + r.ID
+	}
+}
+
+func (r *Record) nextAfterEnd() string {
+	switch {
 	case !r.State.Settled():
 		return r.Command
 	case r.stoppedByBlindness():

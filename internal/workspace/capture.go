@@ -125,7 +125,7 @@ func (w Workshop) Installed() func(path string) ([]byte, bool) {
 		}
 		resolved, _ := filepath.EvalSymlinks(filepath.Join(root, path))
 		path = strings.TrimPrefix(resolved, root+"/")
-		known, _ := m.lookup(path)
+		known := m.lookup(path)
 		if now, err := stampAt(unix.AT_FDCWD, resolved); err != nil || !m.extra(path) || !known.Mode.IsRegular() || known.Size > maxUntracked || now != known {
 			return nil, false
 		}

@@ -44,13 +44,13 @@ func (m manifest) folder(path string) folder {
 	return folder{}
 }
 
-// lookup finds a path's stamp.
-func (m manifest) lookup(path string) (stamp, bool) {
+// lookup finds a path's stamp, which is the zero value for a path that is not there.
+func (m manifest) lookup(path string) stamp {
 	f := m.folder(filepath.Dir(path))
 	if i, found := slices.BinarySearch(f.Names, filepath.Base(path)); found {
-		return f.Stamps[i], true
+		return f.Stamps[i]
 	}
-	return stamp{}, false
+	return stamp{}
 }
 
 // extra reports whether a path is there by set-up. The path of a folder in Extras ends in a slash.

@@ -52,7 +52,7 @@ func (s *selection) describeGone(ctx context.Context) (goneFiles, error) {
 	former := goneFiles{objects: map[string]bool{}, sizes: map[int64]bool{}, ignoredNames: map[string]bool{}}
 	var reachable []string
 	for _, path := range s.gone {
-		before, _ := s.baseline.lookup(path)
+		before := s.baseline.lookup(path)
 		former.objects[s.tracked[path].object] = true
 		former.sizes[before.Size] = true
 		former.large = former.large || before.Size > maxUntracked
