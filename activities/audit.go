@@ -55,6 +55,9 @@ func (c *call) audit(ctx context.Context, checkout workspace.Checkout) (audit wo
 	if err == nil && audit.Tree != "" {
 		err = c.source.Keep(ctx, c.folder, "work."+c.Key.Place(), audit.Tree, c.Commit+"^{tree}")
 	}
+	if err == nil && audit.Tree != "" && len(audit.Violations) == 0 {
+		audit.Leaks, err = c.findLeaks(ctx, audit)
+	}
 	patch := store.ChangesFile
 	if len(audit.Violations) > 0 {
 		patch = store.PatchFile

@@ -48,6 +48,7 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 				parsed.Findings[i].ID = run.ShortDigest(c.Run, c.Key.String(), strconv.Itoa(i))
 			}
 		}
+		answer.FitIDs(&parsed, c.askedIDs(docket))
 		keepKnown(&parsed, docket)
 		if c.Key.Kind.Access() == run.AccessRead {
 			err = c.checkQuotes(ctx, &parsed, docket.Answers)
@@ -127,6 +128,25 @@ func (c *call) said() (string, error) {
 	checkout, errLease := c.checkout()
 	scrub := strings.NewReplacer(checkout.Work()+"/", "", checkout.Work(), ".", c.scratch()+"/", "")
 	return scrub.Replace(transcript.Text), cmp.Or(errResult, errLease)
+}
+
+// askedIDs lists the findings, criteria and rules on which the call was to give a verdict.
+func (c *call) askedIDs(docket run.Docket) []string {
+	var ids []string
+	for _, item := range docket.Findings {
+		ids = append(ids, item.ID)
+	}
+	if docket.Order != nil {
+		for _, criterion := range docket.Criteria {
+			ids = append(ids, criterion.ID)
+		}
+	}
+	if c.spec.Rules != nil {
+		for _, rule := range c.spec.Rules.Rules {
+			ids = append(ids, rule.ID)
+		}
+	}
+	return ids
 }
 
 // keepKnown drops ids that the call was not asked about, and all but the last of each.

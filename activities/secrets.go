@@ -15,6 +15,7 @@ import (
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/secret/gather"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
 )
 
 const (
@@ -40,6 +41,28 @@ func withoutSecrets(secrets secret.Mask, prompt string) string {
 		hidden += referenceNotice
 	}
 	return hidden
+}
+
+// findLeaks looks for secrets in the lines that a writer has added.
+func (c *call) findLeaks(ctx context.Context, audit workspace.Audit) ([]workspace.Leak, error) {
+	secrets := c.folder.Secrets()
+	if _, found := secrets.Find(audit.Patch); !found {
+		return nil, nil
+	}
+	files, err := c.source.FileDiffs(ctx, c.Commit, audit.Tree)
+	var leaks []workspace.Leak
+	for _, file := range files {
+		var added []byte
+		for line := range strings.Lines(file.Patch) {
+			if strings.HasPrefix(line, "+") {
+				added = append(added, line[1:]...)
+			}
+		}
+		if name, found := secrets.Find(added); found {
+			leaks = append(leaks, workspace.Leak{Path: file.Path, Secret: name})
+		}
+	}
+	return leaks, err
 }
 
 // allowSecrets lets the job of a check or a set-up fill in the secrets that its command refers to.

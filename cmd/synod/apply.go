@@ -126,6 +126,9 @@ func (a *app) printApplied(current *run.Record, outcome applyOutcome) error {
 	if !outcome.Refused {
 		a.Say("Changed %s in %s. Nothing is staged or committed.", text.Count(len(outcome.Changed), "file"), outcome.Root)
 	}
+	if len(outcome.Ignored) > 0 {
+		a.Say("Git ignores these new files, so add them with `git add --force`: %s", text.Capped(outcome.Ignored, maxConflictsNamed))
+	}
 	if !outcome.Refused && current.Gate != run.GatePassed {
 		a.Say("Mind that the run has not passed its gate: %s", report.Headline(current))
 	}

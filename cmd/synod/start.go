@@ -209,6 +209,9 @@ func (a *app) request(cmd *cobra.Command, source workspace.Source, request intak
 }
 
 func (a *app) readFiles(ctx context.Context, o *startOptions, request *intake.Request) (err error) {
+	if request.Brief == stdinName && o.briefFile == "" {
+		o.briefFile, request.Brief = stdinName, ""
+	}
 	if o.briefFile != "" && request.Brief != "" {
 		return fault.Usage("there are two briefs, the argument and --brief").Next("give the file with --input, or the sentence with --directive")
 	}

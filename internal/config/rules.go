@@ -18,7 +18,8 @@ const RulesFile = "rules.md"
 var RulesLimit = Limit{Bytes: 200 << 10, Kind: "rules", Remedy: "keep the rules that matter most"}
 
 var (
-	ruleID         = regexp.MustCompile(`(?s)^\[([\w.-]{2,})\]:?(?:[\s\p{Zs}]+(.*)|$)`)
+	// ruleID may be in bold. [x] is a ticked box, and no id.
+	ruleID         = regexp.MustCompile(`(?s)^(?:\*\*)?\[([\pL\pN_.-]{2,}|[a-wyzA-WYZ\d])\]:?(?:\*\*)?:?(?:[\s\p{Zs}]+(.*)|$)`)
 	heading        = regexp.MustCompile(`^#{1,6}(?:[\s\p{Zs}]|$)`)
 	underline      = regexp.MustCompile(`^(?:=+|-{2,})$`)
 	divider        = regexp.MustCompile(`^(?:[-*_=] *){3,}$`)

@@ -24,6 +24,7 @@ func TestRulesAsPeopleTypeThem(t *testing.T) {
 		"•[aa] First,\u2028wrapped.\n\uf0b7\t[Bb] Second.\n",
 		"– [aa] First,\n  wrapped.\n-[Bb] Second.\n",
 		"[aa] First,\nwrapped.\n[Bb] Second.\n",
+		"- **[aa]** First,\n  wrapped.\n- **[Bb]:** Second.\n",
 		"- [aa]\n  First,\n  wrapped.\n  - [Bb] Second.\n",
 		"<!--\n- Retired.\n-->\n- [aa] First,\n  wrapped.\n## Next\n- [Bb] Second.\n",
 	} {
@@ -84,4 +85,14 @@ func TestNoLineOfARuleFileVanishes(t *testing.T) {
 			require.True(t, !hasWord || isRead != isNamed, "line %d of %q", i+1, content)
 		}
 	}
+}
+
+func TestAnIDMayBeShortOrInAnyScript(t *testing.T) {
+	file, _, err := ParseRules("r", "- [a] One\n- [1] Two\n- [größe] Three\n- [x] Ticked\n")
+	require.NoError(t, err)
+	want := []run.Rule{
+		{ID: "a", Text: "One"}, {ID: "1", Text: "Two"}, {ID: "größe", Text: "Three"},
+		{ID: run.ShortDigest("[x] Ticked"), Text: "[x] Ticked"},
+	}
+	require.Equal(t, want, file.Rules)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/run"
@@ -41,6 +42,25 @@ func (d *draft) takeFindings(ctx context.Context) error {
 	}
 	start.Stages = []run.Node{{ID: stage.ID, State: run.StagePending, Run: d.spec.ID}}
 	return err
+}
+
+// takeRulesOfFindings holds a fix to the --rules of the run whose findings it takes.
+func (d *draft) takeRulesOfFindings() error {
+	if d.Mend == nil || d.Rules != nil {
+		return nil
+	}
+	judged, err := d.Home.Run(d.Mend.ID).Spec()
+	if err != nil {
+		return err
+	}
+	rules := judged.Rules
+	if judged.Works != nil {
+		rules = judged.Works.Rules
+	}
+	if rules != nil && rules.Path != config.ProjectPath(config.RulesFile) {
+		d.terms.AddRules(rules)
+	}
+	return nil
 }
 
 // fixesBuild reports whether the run is a fix of what another has built or verified.

@@ -38,7 +38,11 @@ func (d *draft) takeSecrets(ctx context.Context, history task.History) error {
 	if err := d.concealConfig(ctx); err != nil {
 		return err
 	}
-	d.Brief = d.secrets.Known.Text(text.Uncoloured(d.Brief))
+	d.Brief = text.Uncoloured(d.Brief)
+	if name, found := d.secrets.Known.Find([]byte(d.Brief)); found {
+		d.note("The brief holds the secret %s, so the agents get stars in its place.", name)
+	}
+	d.Brief = d.secrets.Known.Text(d.Brief)
 	if err := secret.Within(d.secrets.Known, &d.Directives); err != nil {
 		return err
 	}

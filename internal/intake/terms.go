@@ -101,6 +101,9 @@ func (d *draft) carryChecks() {
 
 // carryRules reads the project's file only if the plan did not put another in its place.
 func (d *draft) carryRules() error {
+	if err := d.takeRulesOfFindings(); err != nil {
+		return err
+	}
 	ownFile := d.terms.Rules != nil && d.terms.Rules.Path != config.ProjectPath(config.RulesFile)
 	if d.plans() && (d.Rules != nil || !ownFile) {
 		d.terms.Rules, ownFile = nil, false

@@ -11,20 +11,21 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-// maskedNotes name the patches of a call that do not apply as they are, and warn of a secret in the work.
+// maskedNotes warn of a secret in a call's work, and name the patches that do not apply as they are.
 func (t *Texts) maskedNotes(d run.Dispatch) []string {
 	var notes []string
-	for _, name := range []string{store.ChangesFile, store.PatchFile, store.LeftOutFile} {
+	if isMasked(t.Folder.Call(d.CallKey, store.ChangesFile)) { // which is cheaper to read than the audit
+		for _, leak := range t.audit(d.CallKey).Leaks {
+			notes = append(notes, fmt.Sprintf("The executor wrote the secret %s into %s, where it was committed. "+
+				"Do not push the work unless you mean to publish that.", leak.Secret, leak.Path))
+		}
+	}
+	for _, name := range []string{store.PatchFile, store.LeftOutFile} {
 		patch := t.Folder.Call(d.CallKey, name)
-		if !isMasked(patch) {
-			continue
+		if isMasked(patch) {
+			notes = append(notes, fmt.Sprintf("%s has stars in place of secrets, which its first line names. "+
+				"Put the values back before you apply it.", patch))
 		}
-		note := fmt.Sprintf("%s has stars in place of secrets, which its first line names. "+
-			"Put the values back before you apply it.", patch)
-		if name == store.ChangesFile {
-			note += " Files are committed with the real values, so look at the work before you push it."
-		}
-		notes = append(notes, note)
 	}
 	return notes
 }

@@ -27,10 +27,10 @@ func (t *Texts) notes(r *run.Record) []string {
 	}
 	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), commandNotes(r), t.dependencyNotes(r), t.Spec.Notes)
 	notes = append(notes, t.encodingNotes()...)
-	for _, d := range r.Dispatches {
-		notes = append(notes, t.maskedNotes(d)...)
+	for i, d := range r.Dispatches {
+		notes = text.Union(notes, t.maskedNotes(d))
 		if d.Kind == run.KindExecute {
-			notes = text.Union(notes, t.uncommittedNotes(d))
+			notes = text.Union(notes, t.uncommittedNotes(d, r.Dispatches[i+1:]))
 		} else if len(d.Untracked) > 0 {
 			notes = append(notes, fmt.Sprintf("%s left new files in its checkout, which were removed: %s.", d.Worker, paths(d.Untracked)))
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -13,6 +14,7 @@ import (
 // remedies tell the executor what it can do about files that cannot be committed.
 var remedies = map[workspace.Cause]string{
 	workspace.CauseIgnored:    "If the work needs them, stage them with `git add --force`, or give them a path that git does not ignore.",
+	workspace.CauseIncluded:   "They are the user's own and may hold secrets. If the work needs them changed, say so in your answer.",
 	workspace.CauseNested:     "If the work needs its files, write them with no .git among them.",
 	workspace.CauseSpecial:    "Only regular files and symbolic links can be committed.",
 	workspace.CauseTooLarge:   "If the work needs them, make them smaller or have the build generate them.",
@@ -43,8 +45,8 @@ func (t *Texts) uncommittedFeedback(b *run.Build) []string {
 	return feedback
 }
 
-// uncommittedNotes name what of an executor's call is in no commit.
-func (t *Texts) uncommittedNotes(d run.Dispatch) []string {
+// uncommittedNotes name what of an executor's call is in no commit, not even in that of a later call.
+func (t *Texts) uncommittedNotes(d run.Dispatch, later []run.Dispatch) []string {
 	var notes []string
 	subject := cmp.Or(d.Stage, "the objective")
 	if len(d.LeftOut) > 0 && d.Status != run.CallViolation {
@@ -54,11 +56,26 @@ func (t *Texts) uncommittedNotes(d run.Dispatch) []string {
 	if len(d.Untracked) == 0 {
 		return notes
 	}
-	for _, group := range byCause(t.audit(d.CallKey)) {
+	audit := t.audit(d.CallKey)
+	for _, next := range later {
+		if next.Kind == run.KindExecute && next.Stage == d.Stage && next.Status != run.CallViolation {
+			audit.Untracked = withoutCommitted(audit.Untracked, t.audit(next.CallKey).Changed)
+		}
+	}
+	for _, group := range byCause(audit) {
 		notes = append(notes, fmt.Sprintf("Not committed from the work on %s (%s): %s.",
 			subject, group.cause, paths(group.paths)))
 	}
 	return notes
+}
+
+// withoutCommitted drops the files that were committed, and the folders that hold one.
+func withoutCommitted(paths, committed []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return slices.ContainsFunc(committed, func(file string) bool {
+			return file == path || strings.HasSuffix(path, "/") && strings.HasPrefix(file, path)
+		})
+	})
 }
 
 type causeGroup struct {

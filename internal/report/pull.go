@@ -29,8 +29,11 @@ func Proposal(r *run.Record, template string) string {
 			continue
 		}
 		titles = append(titles, cmp.Or(s.Title, s.ID))
-		d.add("### "+inline(titles[len(titles)-1]),
-			bullets(s.Criteria, func(c run.Criterion) string { return inline(waived(capital(string(c.Status))+": "+c.Text, c.Waiver)) }), proofs(s.Receipts))
+		d.add("### "+inline(titles[len(titles)-1]), bullets(s.Criteria, criterionVerdict))
+		if r.Verification != nil && r.Verification.Commit == s.Commit && len(r.Handoff.Stages) == 1 {
+			s.Receipts, s.Suspects = nil, nil // the final verification lists the same
+		}
+		d.add(proofs(s.Receipts))
 		d.excursions(s.OutOfPlan)
 		d.suspects(s.Suspects)
 		d.list("The verifiers' findings:", bullets(s.Findings, titled))
@@ -47,6 +50,10 @@ func Proposal(r *run.Record, template string) string {
 	}
 	body := strings.TrimSuffix(clip(d.String(), forge.MaxBody), "\n") + "\n"
 	return strings.TrimSpace(text.Clip(text.Line(title), 120)+"\n\n"+body+"\n"+template) + "\n"
+}
+
+func criterionVerdict(c run.Criterion) string {
+	return inline(waived(capital(string(c.Status))+": "+c.Text, c.Waiver))
 }
 
 func titled(m run.Member) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,6 +33,8 @@ type Applied struct {
 	Refused   bool               `json:"refused"`
 	Changed   run.List[string]   `json:"changed"`
 	Conflicts run.List[Conflict] `json:"conflicts"`
+	// Ignored are the new files that git ignores, which a commit of the user's would lack.
+	Ignored []string `json:"ignored,omitempty"`
 }
 
 // Conflict is a path at which the working tree and the result disagree.
@@ -100,6 +103,8 @@ func (s Source) Apply(ctx context.Context, home store.Home, o ApplyOptions) (App
 		o.Say("%s is the former version of a file, and could not be deleted.", path)
 	}
 	applied.Changed = slices.Sorted(slices.Values(plan.changed))
+	ignored, _ := s.git.Ignored(ctx, plan.added) // the change is made, and this is only advice
+	applied.Ignored = slices.Sorted(maps.Keys(ignored))
 	return applied, nil
 }
 

@@ -24,7 +24,7 @@ type applyPlan struct {
 	now string
 
 	deletions, writes []replace.Step
-	changed           []string
+	changed, added    []string
 	conflicts         []Conflict
 
 	// deleted has the paths that the result deletes, and emptied the folders above them.
@@ -215,6 +215,7 @@ func (p *applyPlan) add(ctx context.Context, path string) error {
 		}
 	}
 	p.changed = append(p.changed, path)
+	p.added = append(p.added, path)
 	return nil
 }
 

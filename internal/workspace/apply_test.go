@@ -222,3 +222,8 @@ func TestAFilterThatFailsChangesNothing(t *testing.T) {
 	require.ErrorContains(t, err, "nothing was changed")
 	require.Equal(t, before, diskState(t, b.source.Root))
 }
+
+func TestApplyNamesTheNewFilesThatGitIgnores(t *testing.T) {
+	b := newApplyBench(t, "echo '*.log' > .gitignore; seq 5 > old.log; git add -f old.log", "mv old.log d/new.log; echo x > n")
+	require.Equal(t, []string{"d/new.log"}, b.apply(false).Ignored)
+}

@@ -25,6 +25,14 @@ type Audit struct {
 	Changed []string `json:"changed,omitempty"`
 	Tree    string   `json:"tree,omitempty"`
 	Patch   []byte   `json:"-"`
+	// Leaks are the secrets that those changes add.
+	Leaks []Leak `json:"leaks,omitempty"`
+}
+
+// Leak is a file into which a writer has put a secret, with that secret's name.
+type Leak struct {
+	Path   string `json:"path"`
+	Secret string `json:"secret"`
 }
 
 // Audit compares the checkout with what Prepare left there. It changes nothing in the working tree.

@@ -79,7 +79,7 @@ func (s *selection) selectTracked(included []string) {
 		switch {
 		case s.noteSubmodule(path):
 		case !tracked && s.baseline.extra(path) && plan.Matches(included, path):
-			s.causes[path] = CauseIgnored
+			s.causes[path] = CauseIncluded
 		case !tracked:
 		case inSorted(s.found.gone, path):
 			s.drop = append(s.drop, path)
@@ -121,7 +121,10 @@ func (s *selection) selectNew(ctx context.Context, staged, included []string) er
 		obstacle := s.causes[path]
 		isIgnored := ignored[path] && !inSorted(staged, path)
 		switch {
-		case plan.Matches(included, path), isIgnored && obstacle != "":
+		case plan.Matches(included, path):
+			s.causes[path] = CauseIncluded
+			continue
+		case isIgnored && obstacle != "":
 			s.causes[path] = CauseIgnored
 			continue
 		case obstacle != "":
@@ -140,7 +143,10 @@ func (s *selection) selectNew(ctx context.Context, staged, included []string) er
 	if err := s.admitFiltered(ctx, doubtful); err != nil {
 		return err
 	}
-	return s.admitMoved(ctx, doubtful)
+	if err := s.admitMoved(ctx, doubtful); err != nil {
+		return err
+	}
+	return s.refuseIncludedCopies(ctx, paths, included)
 }
 
 // listNew enters every new file in causes, and every new folder from which git can take nothing.

@@ -8,6 +8,7 @@ type Cause string
 // The causes.
 const (
 	CauseIgnored    Cause = "ignored"
+	CauseIncluded   Cause = "a file of workspace.include, or a copy of one"
 	CauseNested     Cause = "a nested repository"
 	CauseSpecial    Cause = "no plain file"
 	CauseUnreadable Cause = "not readable"
@@ -35,7 +36,7 @@ func (s *selection) uncommitted() map[string]Cause {
 	causes := map[string]Cause{}
 	for path, cause := range s.causes {
 		// Tools write into the folders that set-up made all the time.
-		routine := cause == CauseIgnored && s.baseline.extra(filepath.Dir(filepath.Clean(path)))
+		routine := (cause == CauseIgnored || cause == CauseIncluded) && s.baseline.extra(filepath.Dir(filepath.Clean(path)))
 		if cause == "" || routine {
 			continue
 		}

@@ -23,7 +23,7 @@ import (
 var (
 	// assignment matches a line of a .env, .npmrc, INI or properties file, also one that is commented out.
 	// A quoted value may have several lines.
-	assignment = regexp.MustCompile(`(?m)^[ \t#;]*(?:(?:export|set|declare -x)[ \t]+)?(?://\S*:)?([\w.-]+)[ \t]*[=:][ \t]*` +
+	assignment = regexp.MustCompile(`(?m)^[\pZ\t#;]*(?:(?:export|set|declare -x)[\pZ\t]+)?(?://\S*:)?([\w.-]+)[\pZ\t]*[=:][\pZ\t]*` +
 		`("(?:[^"\\]|\\(?s:.))*"|'[^']*'|` + "`[^`]*`" + `)?(.*)$`)
 	// quotedSetting matches name = "value" and the like in source code.
 	quotedSetting = regexp.MustCompile(`([\w.-]+)["']?[ \t]*(?:=>|:=|[=:,])[ \t]*(?:"([^"\n]*)"|'([^'\n]*)')`)

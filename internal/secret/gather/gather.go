@@ -13,6 +13,7 @@ import (
 
 	"github.com/synod/synod/internal/git"
 	"github.com/synod/synod/internal/secret"
+	"github.com/synod/synod/internal/text"
 )
 
 // maxFile is the size above which an included file is taken for data, and not read.
@@ -54,10 +55,36 @@ func Included(ctx context.Context, root string, globs []string) secret.Mask {
 	for _, name := range matching(files, globs) {
 		if !skipped[name] {
 			skipped[name] = true
-			m = append(m, File(name, read(files, name))...)
+			m = append(m, inFile(name, read(files, name))...)
 		}
 	}
-	return m
+	return withoutCommitted(ctx, root, m)
+}
+
+// inFile finds each secret as the file has it, and as a program that decodes the file would print it.
+func inFile(name, content string) secret.Mask {
+	decoded, _ := text.Decode([]byte(content)) // a binary file has no text
+	if decoded.Text == content {
+		return File(name, content)
+	}
+	return File(name, decoded.Text).With(File(name, content)...)
+}
+
+// withoutCommitted drops the values that the project's code has, such as a function's name or an example's password.
+func withoutCommitted(ctx context.Context, root string, m secret.Mask) secret.Mask {
+	var values []byte
+	for _, s := range m {
+		if s.Before == "" && !strings.Contains(string(s.Value), "\n") {
+			values = append(values, s.Value+"\n"...)
+		}
+	}
+	if len(values) == 0 {
+		return m
+	}
+	// It fails if there is no match.
+	found, _ := git.In(root).Feed(ctx, values, "grep", "--no-color", "--no-line-number", "--no-column", "-IohF", "-f-", "HEAD")
+	committed := strings.Split(string(found), "\n")
+	return slices.DeleteFunc(m, func(s secret.Secret) bool { return slices.Contains(committed, string(s.Value)) })
 }
 
 // matching leaves out the library folders that lie in an included folder, or are included whole.

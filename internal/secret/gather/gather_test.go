@@ -24,6 +24,7 @@ func TestSecretsAreFoundInFiles(t *testing.T) {
 		{".env", "PAY_SECRET=made up #123\n", "made up #123"},
 		{".env", "PAY_SECRET=made$Up-123\n", "made$Up-123"},
 		{".env", "PAY_SECRET=`made-up-123`\n", madeUp},
+		{".env", "\u00a0PAY_SECRET\u00a0=\u00a0made-up-123\n", madeUp},
 		{".env", "PAY_SECRET: made-up-123\n", madeUp},
 		{".env", "# PAY_SECRET=made-up-123\n", madeUp},
 		{".env", `PAY_SECRET="made\"up\n123"`, "made\"up\n123"},
@@ -145,4 +146,10 @@ func TestOnlyATypedSecretIsKeptAndOnlyAsLongAsItsRun(t *testing.T) {
 	require.NoError(t, os.RemoveAll(folder.Dir))
 	require.NoError(t, home.ForgetUnusedTyped())
 	require.Empty(t, home.Typed(secret.References(concealed)))
+}
+
+func TestASecretIsFoundInUTF16(t *testing.T) {
+	saved := "\xff\xfe" + strings.Join(strings.Split("PAY_SECRET="+madeUp+"\r\n", ""), "\x00") + "\x00"
+	_, found := inFile(".env", saved).Find([]byte(madeUp))
+	require.True(t, found)
 }
