@@ -2,6 +2,7 @@ package secret
 
 import (
 	"bytes"
+	"html"
 	"sort"
 	"strconv"
 	"strings"
@@ -46,6 +47,9 @@ func viewsOf(data []byte) (views []*view, innermost *view) {
 			}
 			views = append(views, plain)
 		}
+		if markup := v.decode('&', v.characterReference); markup != nil {
+			views = append(views, markup)
+		}
 		v = v.decode('\\', v.backslashEscape)
 	}
 	return views, innermost
@@ -87,6 +91,18 @@ func (v *view) percentEscape(at int) (string, int) {
 		return "", 0
 	}
 	return string([]byte{byte(code)}), len("%00")
+}
+
+// characterReference reads an escape of HTML or XML, as in a test report or an error page.
+func (v *view) characterReference(at int) (string, int) {
+	const longest = len("&#x10FFFF;")
+	end := bytes.IndexByte(v.text[at:min(at+longest, len(v.text))], ';')
+	written := string(v.text[at : at+end+1])
+	meaning := html.UnescapeString(written)
+	if utf8.RuneCountInString(meaning) != 1 {
+		return "", 0
+	}
+	return meaning, len(written)
 }
 
 // backslashEscape reads the escapes of JSON, and those that shells, git, Markdown and most languages add.

@@ -3,6 +3,7 @@ package secret
 import (
 	"encoding/json"
 	"fmt"
+	"html"
 	"net/url"
 	"os/exec"
 	"strings"
@@ -70,6 +71,7 @@ func TestASecretIsHiddenInAnySpelling(t *testing.T) {
 	mask := In("DB_PASSWORD=" + value)
 	for _, spelling := range []string{
 		value, `p\u00E4 \"s\u0027s\/\u003c1\u003e \ud83d\ude00\\z`, url.QueryEscape(value), url.PathEscape(value),
+		html.EscapeString(value),
 		url.PathEscape(url.PathEscape(value)), `p\303\244 \"s's/<1> 😀\\z`, `p\xc3\xa4 "s\'s/<1> 😀\\z`,
 		strings.ReplaceAll(value, "'", `'\''`), `pä\ \"s\'s/\<1\>\ 😀\\z`,
 	} {

@@ -35,6 +35,8 @@ type Applied struct {
 	Conflicts run.List[Conflict] `json:"conflicts"`
 	// Ignored are the new files that git ignores, which a commit of the user's would lack.
 	Ignored []string `json:"ignored,omitempty"`
+	// Untracked are the deleted files that git ignores. The result may have meant only to stop tracking them.
+	Untracked []string `json:"untracked,omitempty"`
 }
 
 // Conflict is a path at which the working tree and the result disagree.
@@ -105,6 +107,8 @@ func (s Source) Apply(ctx context.Context, home store.Home, o ApplyOptions) (App
 	applied.Changed = slices.Sorted(slices.Values(plan.changed))
 	ignored, _ := s.git.Ignored(ctx, plan.added) // the change is made, and this is only advice
 	applied.Ignored = slices.Sorted(maps.Keys(ignored))
+	ignored, _ = s.git.Ignored(ctx, slices.Collect(maps.Keys(plan.deleted)))
+	applied.Untracked = slices.Sorted(maps.Keys(ignored))
 	return applied, nil
 }
 

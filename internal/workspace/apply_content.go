@@ -2,10 +2,14 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/synod/synod/internal/replace"
+	"github.com/synod/synod/internal/store"
 )
 
 // maxConflictCount is the highest exit code by which `git merge-file` counts conflicts. Above it, it has failed.
@@ -31,8 +35,12 @@ func (p *applyPlan) keepHiddenEdits(ctx context.Context, c pathChange, info fs.F
 		p.conflict(c.path, ConflictInTheWay)
 		return nil
 	}
-	if stored, err := p.isStored(ctx, c); stored || err != nil {
+	stored, err := p.isStored(ctx, c)
+	if err != nil {
 		return err
+	}
+	if stored {
+		return p.keepLineEnds(c)
 	}
 	if !isRegularMode(c.newMode) {
 		p.conflict(c.path, ConflictUnmergeable)
@@ -51,6 +59,24 @@ func (p *applyPlan) keepHiddenEdits(ctx context.Context, c pathChange, info fs.F
 		p.conflict(c.path, ConflictText)
 	}
 	return os.WriteFile(p.after(c.path), merged, 0) // the file is there, and keeps its mode
+}
+
+// keepLineEnds gives a file's new version CRLF if the user's has that, where git would write LF.
+func (p *applyPlan) keepLineEnds(c pathChange) error {
+	if p.newAttributes || !isRegularMode(c.newMode) {
+		return nil
+	}
+	mine, errMine := os.ReadFile(p.onDisk(c.path))
+	before, errBefore := os.ReadFile(p.before(c.path))
+	after, errAfter := os.ReadFile(p.after(c.path))
+	if err := errors.Join(errMine, errBefore, errAfter); err != nil {
+		return err
+	}
+	toCRLF := strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n")
+	if toCRLF.Replace(string(before)) != string(mine) {
+		return nil
+	}
+	return os.WriteFile(p.after(c.path), []byte(toCRLF.Replace(string(after))), 0)
 }
 
 // isStored reports whether the snapshot has all of a file, apart from line ends and encoding, which git converts.
@@ -82,4 +108,23 @@ func (p *applyPlan) keepPermissions(c pathChange, info fs.FileInfo) error {
 		permissions &^= execute
 	}
 	return os.Chmod(p.after(c.path), permissions)
+}
+
+// keepPermissionsOfMoved is keepPermissions for the files that the result moves.
+func (p *applyPlan) keepPermissionsOfMoved(ctx context.Context, merged string) error {
+	items, err := p.source.git.List(ctx, "diff-tree", "-r", "-z", "--raw", "--find-renames", "--diff-filter=R", p.now, merged)
+	if err != nil {
+		return err
+	}
+	for item := range slices.Chunk(items, 3) { // the modes and objects, the old path, the new path
+		modes := strings.Fields(strings.TrimPrefix(item[0], ":"))
+		info, err := os.Lstat(p.onDisk(item[1]))
+		if err != nil || !info.Mode().IsRegular() || !store.Exists(p.after(item[2])) { // then it is a conflict
+			continue
+		}
+		if err := p.keepPermissions(pathChange{path: item[2], oldMode: modes[0], newMode: modes[1]}, info); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -22,6 +22,8 @@ type applyPlan struct {
 	scratch string
 	// now is the snapshot.
 	now string
+	// newAttributes means that a .gitattributes changes.
+	newAttributes bool
 
 	deletions, writes []replace.Step
 	changed, added    []string
@@ -63,6 +65,9 @@ func (p *applyPlan) build(ctx context.Context, merged string) error {
 		return err
 	}
 	p.noteDeletions(changes)
+	if err := p.keepPermissionsOfMoved(ctx, merged); err != nil {
+		return err
+	}
 	// Additions come first, since they decide which folders go as a whole.
 	for _, c := range changes {
 		if !c.isAddition() {
@@ -117,7 +122,6 @@ func isEmptyFolder(path string) bool {
 // checkOutVersions has git write the files as it would in the working tree, with filters and line ends.
 func (p *applyPlan) checkOutVersions(ctx context.Context, merged string, changes []pathChange) error {
 	var before, after []string
-	newAttributes := false
 	for _, c := range changes {
 		if !c.isAddition() {
 			before = append(before, c.path)
@@ -125,14 +129,14 @@ func (p *applyPlan) checkOutVersions(ctx context.Context, merged string, changes
 		if !c.isDeletion() {
 			after = append(after, c.path)
 		}
-		newAttributes = newAttributes || filepath.Base(c.path) == ".gitattributes"
+		p.newAttributes = p.newAttributes || filepath.Base(c.path) == ".gitattributes"
 	}
 	if err := p.checkOut(ctx, p.now, before, p.before(""), p.source.Root); err != nil {
 		return err
 	}
 	// Git prefers a working tree's .gitattributes to the index's, so new ones only count in an empty tree.
 	workTree := p.source.Root
-	if newAttributes {
+	if p.newAttributes {
 		workTree = p.after("")
 	}
 	return p.checkOut(ctx, merged, after, p.after(""), workTree)

@@ -227,3 +227,14 @@ func TestApplyNamesTheNewFilesThatGitIgnores(t *testing.T) {
 	b := newApplyBench(t, "echo '*.log' > .gitignore; seq 5 > old.log; git add -f old.log", "mv old.log d/new.log; echo x > n")
 	require.Equal(t, []string{"d/new.log"}, b.apply(false).Ignored)
 }
+
+func TestApplyKeepsTheFormOfAFile(t *testing.T) {
+	b := newApplyBench(t, `echo '* text=auto' > .gitattributes; echo x > conf`,
+		editLast+"; mv d/b moved; rm conf; echo conf > .gitignore")
+	b.sh(`chmod 600 d/b; seq 9 | sed 's/$/\r/' > a`)
+	applied := b.apply(false)
+	state := diskState(t, b.source.Root)
+	require.Equal(t, fs.FileMode(0o600), state["moved"].mode)
+	require.Equal(t, "1\r\n2\r\n3\r\n4\r\n5\r\n6\r\n7\r\n8\r\ntheirs\r\n", state["a"].content)
+	require.Equal(t, []string{"conf"}, applied.Untracked)
+}

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/synod/synod/internal/git"
 )
 
 // Capture turns what is in the workshop into the git tree that `git add --all` would give, whatever the agent has
@@ -66,7 +68,25 @@ func (s *selection) writeTree(ctx context.Context) (string, error) {
 			s.causes[path] = CauseBadName
 		}
 	}
+	if err := s.setModes(ctx, index, stored); err != nil {
+		return "", err
+	}
 	return index.Line(ctx, "write-tree")
+}
+
+func (s *selection) setModes(ctx context.Context, index git.Repo, stored []string) error {
+	for mode, option := range map[string]string{executableMode: "--chmod=+x", regularMode: "--chmod=-x"} {
+		var paths []string
+		for path, wanted := range s.modes {
+			if wanted == mode && inSorted(stored, path) && s.causes[path] == "" && !s.isLink(path) {
+				paths = append(paths, path)
+			}
+		}
+		if err := index.UpdateIndex(ctx, paths, option); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // refuseMisencoded takes out the files that lack the encoding which .gitattributes gives them. One would fail them all.

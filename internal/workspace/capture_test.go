@@ -30,7 +30,7 @@ func TestCaptureSaysWhatItCannotCommit(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"new/deep/kept"}, audit.Changed)
 	require.Equal(t, map[string]Cause{
-		"cache/": CauseIgnored, "d/ignored": CauseIgnored, "new/deep/ignored": CauseIgnored, "empty/": CauseEmpty,
+		"cache/": CauseIgnored, "d/ignored": CauseIncluded, "new/deep/ignored": CauseIgnored, "empty/": CauseEmpty,
 		"module/": CauseSubmodule, "new/nested/": CauseNested, "pipe": CauseSpecial, "new/huge": CauseTooLarge,
 	}, audit.Causes)
 	require.Len(t, audit.Untracked, len(audit.Causes))
@@ -58,14 +58,15 @@ func TestAMovedFileStaysInTheCommit(t *testing.T) {
 	const large = "head -c 10485761 /dev/zero > big; git add big"
 	const jar = "echo j > d/j.jar; git add d; echo '*.jar' > .gitignore"
 	for name, test := range map[string]struct{ before, work, want string }{
-		"large":               {large, "mkdir n; mv big n/big", "n/big"},
-		"large and edited":    {large, "mv big other; echo x >> other", "other"},
-		"ignored":             {jar, "mv d core", "core/j.jar"},
-		"ignored and edited":  {jar, "mv d core; echo x >> core/j.jar", "core/j.jar"},
-		"to an ignored place": {"", "mkdir ignored; mv a ignored/kept; echo x > ignored/not", "ignored/kept"},
-		"a folder to a file":  {"", "mv d/b t; rmdir d; mv t d", "d"},
-		"only in case":        {"git config core.ignoreCase true", "mv a A", "A"},
-		"its folder's case":   {"git config core.ignoreCase true; touch d/c", "mkdir D; mv d/b D", "D/b"},
+		"large":                  {large, "mkdir n; mv big n/big", "n/big"},
+		"large and edited":       {large, "mv big other; echo x >> other", "other"},
+		"ignored":                {jar, "mv d core", "core/j.jar"},
+		"ignored and edited":     {jar, "mv d core; echo x >> core/j.jar", "core/j.jar"},
+		"to an ignored place":    {"", "mkdir ignored; mv a ignored/kept; echo x > ignored/not", "ignored/kept"},
+		"empty, with its folder": {"touch d/empty; git add d", "mv d ignored", "ignored/empty"},
+		"a folder to a file":     {"", "mv d/b t; rmdir d; mv t d", "d"},
+		"only in case":           {"git config core.ignoreCase true", "mv a A", "A"},
+		"its folder's case":      {"git config core.ignoreCase true; touch d/c", "mkdir D; mv d/b D", "D/b"},
 	} {
 		workshop, commit := workshopOf(t, test.before)
 		sh(t, workshop.Work(), test.work)
@@ -74,6 +75,28 @@ func TestAMovedFileStaysInTheCommit(t *testing.T) {
 		added := sh(t, workshop.source.Root, "git diff-tree -r --name-only --diff-filter=A "+commit+" "+audit.Tree)
 		require.Contains(t, strings.Fields(added), test.want, name)
 		require.NotContains(t, added, "ignored/not", name)
+	}
+}
+
+func TestWhatIsOnlyInTheIndexIsCommitted(t *testing.T) {
+	const withCRLF = `printf 'x\r\n' > dos; git add dos`
+	const attributes = `echo '* text=auto' > .gitattributes; `
+	for name, test := range map[string]struct{ before, work, show, want string }{
+		"renormalized":     {withCRLF, attributes + "git add --renormalize .", "git show $tree:dos", "x\n"},
+		"not renormalized": {withCRLF, attributes + "echo y >> dos; git add -A", "git show $tree:dos", "x\r\ny\n"},
+		"a mode, where git ignores those of files": {
+			"git config core.fileMode false", "git update-index --chmod=+x a",
+			"git ls-tree --format='%(objectmode)' $tree a", executableMode + "\n",
+		},
+		"a mode that the file has lost again": {
+			"", "chmod +x a; git add a; chmod -x a", "git ls-tree --format='%(objectmode)' $tree a", regularMode + "\n",
+		},
+	} {
+		workshop, _ := workshopOf(t, test.before)
+		sh(t, workshop.Work(), test.work)
+		audit, err := workshop.Capture(t.Context(), nil)
+		require.NoError(t, err, name)
+		require.Equal(t, test.want, sh(t, workshop.source.Root, "tree="+audit.Tree+"; "+test.show), name)
 	}
 }
 

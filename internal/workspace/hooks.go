@@ -96,10 +96,7 @@ func (w Workshop) HookEdits(ctx context.Context, included []string) (tree string
 	if err != nil {
 		return "", nil, err
 	}
-	staged, _ := w.staged(ctx)
-	known := map[string]bool{}
-	for _, path := range slices.Concat(tracked, staged) {
-		known[path] = true
-	}
-	return audit.Tree, slices.DeleteFunc(audit.Changed, func(path string) bool { return !known[path] }), nil
+	staged := w.staged(ctx)
+	unknown := func(path string) bool { return !inSorted(tracked, path) && !staged.has(path) }
+	return audit.Tree, slices.DeleteFunc(audit.Changed, unknown), nil
 }

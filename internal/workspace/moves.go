@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/synod/synod/internal/store"
@@ -31,29 +32,53 @@ func (s *selection) admitMoved(ctx context.Context, refused []string) error {
 		}
 	}
 	objects, err := s.hash(ctx, sameSize)
+	folders := map[folderMove]bool{}
 	for path, object := range objects {
-		if former.objects[object] {
+		for _, from := range former.objects[object] {
 			s.causes[path] = ""
+			folders[folderMoveOf(from, path)] = true
+		}
+	}
+	// An empty or an edited file cannot be known by its content, but it can by the folder that it was moved with.
+	for move := range folders {
+		for _, from := range s.gone {
+			rest, inside := strings.CutPrefix(from, move.from)
+			if inside && s.causes[move.to+rest] == CauseIgnored && slices.Contains(refused, move.to+rest) {
+				s.causes[move.to+rest] = ""
+			}
 		}
 	}
 	return err
 }
 
+// folderMove has two folders' paths, which end in a slash unless they are the root.
+type folderMove struct{ from, to string }
+
+// folderMoveOf is what is left of two paths without the end that they share.
+func folderMoveOf(from, to string) folderMove {
+	for from != "" && to != "" && filepath.Base(from) == filepath.Base(to) {
+		from, _ = filepath.Split(strings.TrimSuffix(from, "/"))
+		to, _ = filepath.Split(strings.TrimSuffix(to, "/"))
+	}
+	return folderMove{from, to}
+}
+
 // goneFiles is what a moved file is known by: its content or, since it may have been edited too, that one is gone
 // which was as large, or had its name and was tracked in spite of an ignore rule.
 type goneFiles struct {
-	objects      map[string]bool
+	objects      map[string][]string
 	sizes        map[int64]bool
 	large        bool
 	ignoredNames map[string]bool
 }
 
 func (s *selection) describeGone(ctx context.Context) (goneFiles, error) {
-	former := goneFiles{objects: map[string]bool{}, sizes: map[int64]bool{}, ignoredNames: map[string]bool{}}
+	former := goneFiles{objects: map[string][]string{}, sizes: map[int64]bool{}, ignoredNames: map[string]bool{}}
 	var reachable []string
 	for _, path := range s.gone {
 		before := s.baseline.lookup(path)
-		former.objects[s.tracked[path].object] = true
+		object := s.tracked[path].object
+		former.objects[object] = append(former.objects[object], path)
 		former.sizes[before.Size] = true
 		former.large = former.large || before.Size > maxUntracked
 		if !s.behindLink(path) {

@@ -29,10 +29,14 @@ type selection struct {
 	drop, gone []string
 	// causes has every changed or new path, with the reason why it cannot be committed, or none if it can.
 	causes map[string]Cause
+	// modes are those that the agent has set in its index alone.
+	modes map[string]string
 }
 
 func (w Workshop) selectChanges(ctx context.Context, baseline manifest, included []string) (*selection, error) {
-	s := &selection{Workshop: w, baseline: baseline, tracked: map[string]entry{}, causes: map[string]Cause{}}
+	s := &selection{
+		Workshop: w, baseline: baseline, tracked: map[string]entry{}, causes: map[string]Cause{}, modes: map[string]string{},
+	}
 	entries, err := listTree(ctx, w.source.git, baseline.Commit)
 	if err != nil {
 		return nil, err
@@ -52,25 +56,12 @@ func (w Workshop) selectChanges(ctx context.Context, baseline manifest, included
 	if err != nil {
 		return nil, err
 	}
-	staged, hasIndex := w.staged(ctx)
+	staged := w.staged(ctx)
 	s.selectTracked(included)
-	if hasIndex {
-		if err := s.dropUntracked(ctx, staged); err != nil {
-			return nil, err
-		}
+	if err := s.selectStaged(ctx, staged); err != nil {
+		return nil, err
 	}
 	return s, s.selectNew(ctx, staged, included)
-}
-
-// staged lists the paths in the agent's index, sorted, and reports whether that can be read.
-func (w Workshop) staged(ctx context.Context) ([]string, bool) {
-	index := filepath.Join(w.AgentGitDir(), "index")
-	info, err := os.Lstat(index)
-	if err != nil || !info.Mode().IsRegular() { // a pipe would block for ever
-		return nil, false
-	}
-	paths, err := w.auditGit().With("GIT_INDEX_FILE="+index).List(ctx, "ls-files", "-z")
-	return paths, err == nil
 }
 
 func (s *selection) selectTracked(included []string) {
@@ -93,24 +84,8 @@ func (s *selection) selectTracked(included []string) {
 	}
 }
 
-// dropUntracked honours `git rm --cached` of files that an ignore rule keeps from being added again.
-func (s *selection) dropUntracked(ctx context.Context, staged []string) error {
-	var removed []string
-	for path := range s.tracked {
-		if !inSorted(staged, path) && !inSorted(s.found.gone, path) {
-			removed = append(removed, path)
-		}
-	}
-	ignored, err := s.repo.Ignored(ctx, removed)
-	for path := range ignored {
-		s.drop = append(s.drop, path)
-		delete(s.causes, path)
-	}
-	return err
-}
-
 // selectNew takes the new files that git would add or the agent has staged, and every file that was only moved.
-func (s *selection) selectNew(ctx context.Context, staged, included []string) error {
+func (s *selection) selectNew(ctx context.Context, staged agentIndex, included []string) error {
 	paths := s.listNew()
 	ignored, err := s.repo.Ignored(ctx, paths)
 	if err != nil {
@@ -119,7 +94,7 @@ func (s *selection) selectNew(ctx context.Context, staged, included []string) er
 	var doubtful []string
 	for _, path := range paths {
 		obstacle := s.causes[path]
-		isIgnored := ignored[path] && !inSorted(staged, path)
+		isIgnored := ignored[path] && !staged.has(path)
 		switch {
 		case plan.Matches(included, path):
 			s.causes[path] = CauseIncluded

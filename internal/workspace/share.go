@@ -1,6 +1,12 @@
 package workspace
 
-import "context"
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/synod/synod/internal/store"
+)
 
 // Share is how much of a change a tree has.
 type Share int
@@ -23,6 +29,20 @@ func (s Source) ShareOf(ctx context.Context, tree, base, result string) (Share, 
 		return ShareNone, err
 	}
 	return SharePart, nil
+}
+
+// ShareOfWorkingTree is ShareOf for the files as they are now.
+func (s Source) ShareOfWorkingTree(ctx context.Context, home store.Home, base, result string) (Share, error) {
+	dir, err := os.MkdirTemp("", "synod-index-")
+	if err != nil {
+		return ShareNone, err
+	}
+	defer os.RemoveAll(dir)
+	today, err := s.Snapshot(ctx, filepath.Join(dir, store.IndexFile), home.Dir)
+	if err != nil {
+		return ShareNone, err
+	}
+	return s.ShareOf(ctx, today.Commit, base, result)
 }
 
 // changesNothing reports whether a tree stays the same when the change between two others is merged into it.

@@ -16,6 +16,7 @@ import (
 const (
 	absentMode     = "000000"
 	symlinkMode    = "120000"
+	regularMode    = "100644"
 	executableMode = "100755"
 	// maxShown is the size of the largest file whose lines a diff holds.
 	maxShown = 16 << 20
