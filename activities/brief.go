@@ -52,7 +52,7 @@ func (c *call) brief(ctx context.Context, form answer.Form, request provider.Req
 	if adopted := c.adopted(); adopted != nil && !resumed {
 		data.Moved = &prompt.Move{From: adopted.Dir, To: request.Checkout}
 	}
-	if c.Key.Kind.Analyses() || c.Key.Kind == run.KindReverify {
+	if c.Key.Kind.Analyses() || c.Key.Kind == run.KindReverify || c.spec.Type.Name == run.TypeFix {
 		data.Dismissals = c.spec.Dismissals
 	}
 	if c.Key.Kind.Analyses() {

@@ -25,21 +25,17 @@ const maxSpans = 6
 // Collect validates the agent's answer, looks up its quotes, and returns what the workflow decides by.
 func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error) {
 	return withCall(ctx, a, in, func(c *call) (run.Reply, error) {
-		said, err := c.said()
+		docket, err := store.GetJSON[run.Docket](c.folder, c.Docket)
 		if err != nil {
 			return run.Reply{}, err
 		}
 		form := answer.For(c.spec, c.Key.Kind)
-		if c.Sequel == run.AfterInvalidAnswer {
-			form = form.AfterRepair()
-		}
-		parsed, invalid := form.Parse(said)
-		if invalid != nil {
-			return run.Reply{Invalid: true}, c.explain(invalid.Error())
-		}
-		docket, err := store.GetJSON[run.Docket](c.folder, c.Docket)
+		parsed, refused, err := c.parse(form, docket)
 		if err != nil {
 			return run.Reply{}, err
+		}
+		if refused != nil {
+			return run.Reply{Invalid: true, Objected: refused.objected}, c.explain(refused.cause.Error())
 		}
 		for i, finding := range parsed.Findings {
 			// An auditor may name the earlier finding that it repeats, once.
@@ -48,7 +44,6 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 				parsed.Findings[i].ID = run.ShortDigest(c.Run, c.Key.String(), strconv.Itoa(i))
 			}
 		}
-		answer.FitIDs(&parsed, c.askedIDs(docket))
 		keepKnown(&parsed, docket)
 		if c.Key.Kind.Access() == run.AccessRead {
 			err = c.checkQuotes(ctx, &parsed, docket.Answers)
@@ -120,64 +115,6 @@ func (c *call) checkQuotes(ctx context.Context, parsed *run.Answer, answers []ru
 		}
 		library.CheckAll(parsed)
 	})
-}
-
-// said is the answer's text without the seat's own folders, which would give its author away.
-func (c *call) said() (string, error) {
-	transcript, errResult := store.ReadJSON[provider.Transcript](c.file(store.ResultFile))
-	checkout, errLease := c.checkout()
-	scrub := strings.NewReplacer(checkout.Work()+"/", "", checkout.Work(), ".", c.scratch()+"/", "")
-	return scrub.Replace(transcript.Text), cmp.Or(errResult, errLease)
-}
-
-// askedIDs lists the findings, criteria and rules on which the call was to give a verdict.
-func (c *call) askedIDs(docket run.Docket) []string {
-	var ids []string
-	for _, item := range docket.Findings {
-		ids = append(ids, item.ID)
-	}
-	if docket.Order != nil {
-		for _, criterion := range docket.Criteria {
-			ids = append(ids, criterion.ID)
-		}
-	}
-	if c.spec.Rules != nil {
-		for _, rule := range c.spec.Rules.Rules {
-			ids = append(ids, rule.ID)
-		}
-	}
-	return ids
-}
-
-// keepKnown drops ids that the call was not asked about, and all but the last of each.
-func keepKnown(parsed *run.Answer, docket run.Docket) {
-	asked := map[string]bool{}
-	for _, item := range docket.Findings {
-		asked[item.ID] = true
-	}
-	if docket.Order != nil {
-		for _, criterion := range docket.Criteria {
-			asked[criterion.ID] = true
-		}
-	}
-	take := func(id string) bool {
-		defer delete(asked, id)
-		return asked[id]
-	}
-	for i, group := range parsed.Groups {
-		parsed.Groups[i] = slices.DeleteFunc(group, func(id string) bool { return !take(id) })
-	}
-	parsed.Groups = slices.DeleteFunc(parsed.Groups, func(group []string) bool { return len(group) < 2 })
-	parsed.Votes = keepLast(parsed.Votes, func(vote run.Opinion) bool { return take(vote.ID) })
-	parsed.Criteria = keepLast(parsed.Criteria, func(a run.Assessment) bool { return take(a.ID) })
-}
-
-// keepLast offers the items to take from the last to the first.
-func keepLast[T any](items []T, take func(T) bool) []T {
-	slices.Reverse(items)
-	items = slices.DeleteFunc(items, func(item T) bool { return !take(item) })
-	slices.Reverse(items)
-	return items
 }
 
 // review counts a criterion as satisfied only if the quotes given for it, if any, are not all invented.

@@ -152,6 +152,6 @@ func (a *Activities) Post(ctx context.Context, in Settled) (string, error) {
 		}
 	}
 	review := report.PullReview(settled, spec.Policy.FailOn, patches)
-	review.Memory = *lineage.Memory(settled)
+	review.Memory = *lineage.Memory(settled, spec.Policy.FailOn)
 	return github.Publish(ctx, spec.Pull.Number, review)
 }

@@ -50,10 +50,16 @@ func (c *conductor) keepBlindAnswer(e *errand, held *blindAnswer) bool {
 	return true
 }
 
-// blindVerifiers is the reason why an undecidable commit is not verified.
-const blindVerifiers = "no verifier had a tool that worked"
-
-// undecidable reports whether nothing stands against the commit, but only blind verifiers have judged it.
-func (b builder) undecidable() bool {
-	return !b.standing().Blocked() && b.Build.ReviewedBlind()
+// whyUndecidable is empty unless nothing stands against the commit, and its verifiers' word still cannot pass it.
+func (b builder) whyUndecidable() string {
+	switch {
+	case b.standing().Blocked():
+		return ""
+	case b.Build.ReviewedBlind():
+		return "no verifier had a tool that worked"
+	case len(b.UnreadObjectors()) > 0:
+		return "a verifier objected in an answer that could not be read"
+	default:
+		return ""
+	}
 }

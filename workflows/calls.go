@@ -116,7 +116,7 @@ func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
 		return true
 	}
 	if c.halted == nil {
-		c.Gaps = append(c.Gaps, run.Gap{Call: e.call, Code: e.code, Missed: e.matter.Cases})
+		c.Gaps = append(c.Gaps, run.Gap{Call: e.call, Code: e.code, Missed: e.matter.Cases, Objected: e.reply.Objected})
 		c.changed()
 	}
 	return false

@@ -54,8 +54,8 @@ func (s stage) decide(ctx workflow.Context) error {
 	switch {
 	case len(s.Build.Reviews) == 0 && s.needsVerifiers():
 		s.fail("no verifier gave a usable answer")
-	case s.undecidable(): // another attempt of the executor's would not help
-		s.Build.Reason = blindVerifiers
+	case s.whyUndecidable() != "": // another attempt of the executor's would not help
+		s.Build.Reason = s.whyUndecidable()
 	case standing.Verified():
 		s.Build.Reason = ""
 	case standing.Proved && needsUser(standing):

@@ -126,6 +126,9 @@ func (s supervision) audit(ctx workflow.Context) error {
 			if s.halted != nil || s.hear(ctx, seat) != run.AuditFailed {
 				return
 			}
+			if len(s.UnreadObjectors()) > 0 { // another audit might only miss what this one found
+				return
+			}
 		}
 	})
 	s.keepRejection(context)
@@ -168,7 +171,7 @@ func (s supervision) conclude(ctx workflow.Context) error {
 	switch {
 	case !s.Supervision.Claimed:
 		s.carryOn(cmp.Or(s.Build.Reason, "the executor has not said that it is done"))
-	case audited && len(standing.Failing) == 0 && len(s.Build.Reviews) == 0:
+	case audited && s.needsVerifiers() && len(s.Build.Reviews) == 0:
 		s.next = run.PhaseClosed
 	case s.Build.ReviewedBlind(): // it can close no finding, so further turns would lead nowhere
 		s.leaveUndecided("the auditor had no tool that worked")

@@ -26,8 +26,8 @@ func (b builder) pronounce(ctx workflow.Context) error {
 	}
 	b.judge()
 	b.Build.Verdict, b.Build.Reason = b.standing().Verdict(b.Gate)
-	if b.undecidable() {
-		b.Build.Reason = blindVerifiers
+	if reason := b.whyUndecidable(); reason != "" {
+		b.Build.Reason = reason
 	}
 	return nil
 }

@@ -80,6 +80,14 @@ func (a *app) apply(ctx context.Context, r *client.Run, o applyOptions) error {
 	if err != nil {
 		return err
 	}
+	lacking, err := r.Lacking(ctx, home, target)
+	if err != nil {
+		return err
+	}
+	for _, earlier := range lacking {
+		a.Say("Your working tree lacks the result of run %s, which this one builds on, so that comes with it.", earlier.ID)
+		base = earlier.Base
+	}
 	options := workspace.ApplyOptions{Base: base, Result: commit, Markers: o.conflicts, Say: a.Say}
 	applied, err := target.Apply(ctx, home, options)
 	if err != nil && ctx.Err() != nil && !errors.Is(err, replace.ErrUnfinished) {
@@ -90,6 +98,9 @@ func (a *app) apply(ctx context.Context, r *client.Run, o applyOptions) error {
 	}
 	if !applied.Refused && commit == current.Commit {
 		_ = store.Write(r.Path(store.AppliedFile), nil) // it is only a hint to `fix`
+		for _, earlier := range lacking {
+			_ = store.Write(home.Run(earlier.ID).Path(store.AppliedFile), nil)
+		}
 	}
 	return a.printApplied(current, applyOutcome{target.Root, applied})
 }
@@ -128,6 +139,10 @@ func (a *app) printApplied(current *run.Record, outcome applyOutcome) error {
 	}
 	if len(outcome.Ignored) > 0 {
 		a.Say("Git ignores these new files, so add them with `git add --force`: %s", text.Capped(outcome.Ignored, maxConflictsNamed))
+	}
+	if len(outcome.Untracked) > 0 {
+		a.Say("These files are deleted, and git ignores their paths. To keep one untracked, run `git restore` and then "+
+			"`git rm --cached` on it: %s", text.Capped(outcome.Untracked, maxConflictsNamed))
 	}
 	if !outcome.Refused && current.Gate != run.GatePassed {
 		a.Say("Mind that the run has not passed its gate: %s", report.Headline(current))

@@ -27,6 +27,7 @@ func newFixCommand(a *app) *cobra.Command {
 			return err
 		}
 		o.request.Task, o.args = cmp.Or(o.request.Task, r.Spec.Task), append([]string{r.ID}, ids...)
+		o.request.FindingsNamed = len(ids) > 0
 		source, err := a.sourceOf(ctx, r)
 		if err != nil {
 			return err

@@ -26,7 +26,7 @@ func newRunCommand(a *app) *cobra.Command {
 	o.checkFlag()
 	o.groupFlag()
 	cmd.Flags().StringVar(&o.request.Stage, "stage", "", "the stage's `ID`, or auto for the next ready one (default all)")
-	cmd.Flags().StringArrayVar(&o.request.Criteria, "criterion", nil, "a `TEXT` that a final verification must find true (repeatable)")
+	o.criterionFlag()
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.start(cmd.Context(), o, args[0], args[1:]) }
 	return cmd
 }

@@ -114,6 +114,11 @@ func (o *startOptions) changeFlags() {
 	o.cmd.Flags().BoolVar(&o.request.Generated, "include-generated", false, "look at lockfiles and generated files too")
 }
 
+func (o *startOptions) criterionFlag() {
+	o.cmd.Flags().StringArrayVar(&o.request.Criteria, "criterion", nil,
+		"a `TEXT` that a final verification must find true (repeatable)")
+}
+
 func (o *startOptions) checkFlag() {
 	o.cmd.Flags().StringArrayVar(&o.request.Checks, "check", nil, "a `COMMAND` to run on every commit, beside the configured ones (repeatable)")
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +29,23 @@ func newWaiveCommand(a *app) *cobra.Command {
 		if err := r.Waive(ctx, waive); err != nil {
 			return err
 		}
-		return a.acknowledge(r, "Waived.")
+		current, err := r.Record()
+		if err != nil {
+			return err
+		}
+		return a.acknowledge(r, waivedMessage(current))
 	})
 	return a.jsonFlag(cmd)
+}
+
+func waivedMessage(r *run.Record) string {
+	const ended = "Waived. The run has ended and keeps its gate, but the waiver counts in the task's later runs."
+	switch {
+	case !r.State.Closed():
+		return "Waived."
+	case r.Type == run.TypeFix && r.Gate != run.GatePassed:
+		return fmt.Sprintf("%s\nFix again, or take the work as it is with `synod apply %s --stage %s`.", ended, r.ID, run.TypeFix)
+	default:
+		return ended
+	}
 }

@@ -156,7 +156,7 @@ func (a *app) conclude(r *run.Record) error {
 		for _, reason := range r.GateReasons() {
 			a.Say("%s", reason)
 		}
-		if !r.State.Closed() || r.Plan != nil || r.Supervision != nil {
+		if !r.State.Closed() || r.Plan != nil || r.Supervision != nil || len(r.GateReasons()) > 0 {
 			a.Say("Next: %s", r.Next())
 		}
 	}

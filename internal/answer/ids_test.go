@@ -19,3 +19,18 @@ func TestAnIDWithOneMeaningIsRead(t *testing.T) {
 		require.Equal(t, want, answer.Votes[0].ID)
 	}
 }
+
+func TestAVerdictUnderAWrongIDIsRefusedOnlyIfOneIsMissing(t *testing.T) {
+	answer := run.Answer{Votes: []run.Opinion{{ID: "a"}, {ID: "x"}}}
+	require.ErrorContains(t, CheckIDs(answer, []string{"a", "b"}), "not asked about (x), and none for b")
+	require.NoError(t, CheckIDs(answer, []string{"a"}))
+	require.NoError(t, CheckIDs(answer, []string{"a", "b", "x"}))
+}
+
+func TestTheWorstPartOfACriterionDecides(t *testing.T) {
+	verdicts := []run.Assessment{
+		{ID: "a", Status: run.RuleFailed}, {ID: "b", Status: run.RuleSatisfied},
+		{ID: "a", Status: run.RuleSatisfied}, {ID: "b", Status: run.RuleUnverified},
+	}
+	require.Equal(t, []run.Assessment{verdicts[0], verdicts[3]}, Harshest(verdicts))
+}

@@ -9,7 +9,13 @@ import (
 	"slices"
 )
 
-const findingsKey = "findings"
+const (
+	findingsKey = "findings"
+	remedy      = "only the list `findings` of the last object counts, so put every finding there"
+)
+
+// errBesideAnswer ends the complaint about findings that stand outside the answer's own keys.
+var errBesideAnswer = errors.New(remedy)
 
 var (
 	// findingInJSON is a key that only a finding has, or a list of findings that is not empty.
@@ -30,12 +36,11 @@ func (f Form) misplacedFindings(top members, earlier []json.RawMessage) error {
 	if !f.shape.has(findingsKey) {
 		return nil
 	}
-	const remedy = "; only the list `findings` of the last object counts, so put every finding there"
 	var listed []json.RawMessage
 	_ = json.Unmarshal(top[findingsKey], &listed) // it may be missing
 	empty, given := len(listed) == 0, listed != nil
 	if key, found := f.keyWithFindings(top); found && (empty || !f.repaired) {
-		return fmt.Errorf("the answer has findings under the key %q"+remedy, key)
+		return fmt.Errorf("the answer has findings under the key %q; %s", key, remedy)
 	}
 	var summary string
 	_ = json.Unmarshal(top["summary"], &summary) // the schema sees to its type
@@ -45,9 +50,9 @@ func (f Form) misplacedFindings(top members, earlier []json.RawMessage) error {
 	case !empty, given && f.repaired:
 		return nil
 	case inSummary:
-		return errors.New("the answer has findings inside the text of `summary`" + remedy)
+		return fmt.Errorf("the answer has findings inside the text of `summary`; %w", errBesideAnswer)
 	case inEarlier:
-		return errors.New("the answer has findings in an earlier JSON object, and none in its last" + remedy)
+		return fmt.Errorf("the answer has findings in an earlier JSON object, and none in its last; %w", errBesideAnswer)
 	default:
 		return nil
 	}

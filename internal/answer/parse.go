@@ -74,7 +74,7 @@ func (f Form) readAnalysis(r *reader, top members, answer *run.Answer) {
 		}
 		return run.Statement{
 			ID: id, Title: text.Line(pick[string](r, m, "title")), Detail: pick[string](r, m, "detail"),
-			Severity: cmp.Or(pick[run.Severity](r, m, "severity"), run.Medium), Evidence: r.evidence(m, "evidence"),
+			Severity: cmp.Or(pick[run.Severity](r, m, "severity"), impliedSeverity(m), run.Medium), Evidence: r.evidence(m, "evidence"),
 			Repro: strings.TrimSpace(pick[string](r, m, "repro")), Fields: r.fields(m, f.task.FindingFields),
 		}
 	})

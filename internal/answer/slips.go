@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/synod/synod/internal/run"
 )
 
 // A slip is a departure from the schema that has only one meaning, such as "High" for "high".
@@ -20,6 +22,9 @@ var (
 		"lines": "line", "snippet": "quote", "description": "detail", "details": "detail",
 	}
 	otherChoices = map[string]string{"confirmed": "confirm", "refuted": "refute", "n/a": "not_applicable"}
+	severityKeys = []string{"priority", "level", "sev", "severitylevel", "impact", "risk"}
+	// severityTag is a word that is set off at the start of a title, as in "[HIGH] ..." or "High: ...".
+	severityTag = regexp.MustCompile(`^[\s*]*(?:[\[(]\w+[\])]|\w+\**:)`)
 	// lineNumber is a line, a range of lines or a line with its column.
 	lineNumber = regexp.MustCompile(`(?i)^(?:l|lines? ?)?(\d{1,9})(?:\s*(?:[-–:,]|\.\.)\s*l?\d+)*$`)
 )
@@ -181,4 +186,21 @@ func distinctMembers(raw json.RawMessage) (members, error) {
 		m[key] = value
 	}
 	return m, nil
+}
+
+// impliedSeverity is one that a finding gives under another key, or as a tag before its title.
+func impliedSeverity(finding members) run.Severity {
+	for _, key := range slices.Sorted(maps.Keys(finding)) {
+		var written string
+		_ = json.Unmarshal(finding[key], &written) // only a text can name one
+		if key == "title" {
+			written = strings.Trim(severityTag.FindString(written), "[]():* ")
+		} else if !slices.Contains(severityKeys, plainKey(key)) {
+			continue
+		}
+		if severity := run.Severity(plainKey(written)); slices.Contains(run.Severities, severity) {
+			return severity
+		}
+	}
+	return ""
 }

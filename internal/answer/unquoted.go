@@ -80,9 +80,17 @@ func WithQuotesFrom(first, later run.Answer) run.Answer {
 	}
 	first.Votes = better(first.Votes, later.Votes, func(v run.Opinion) (string, []run.Evidence) { return v.ID, v.Evidence })
 	verdict := func(a run.Assessment) (string, []run.Evidence) { return a.ID, a.Evidence }
-	first.Criteria = better(first.Criteria, later.Criteria, verdict)
-	first.Rules = better(first.Rules, later.Rules, verdict)
+	first.Criteria = better(first.Criteria, withoutRetractions(later.Criteria, first.Criteria), verdict)
+	first.Rules = better(first.Rules, withoutRetractions(later.Rules, first.Rules), verdict)
 	return first
+}
+
+// withoutRetractions drops the later verdicts that would take back a failure.
+func withoutRetractions(later, first []run.Assessment) []run.Assessment {
+	return slices.DeleteFunc(slices.Clone(later), func(verdict run.Assessment) bool {
+		failedIt := func(earlier run.Assessment) bool { return earlier.ID == verdict.ID && earlier.Status == run.RuleFailed }
+		return verdict.Status != run.RuleFailed && slices.ContainsFunc(first, failedIt)
+	})
 }
 
 // repeated is the index of the finding that f repeats, or -1. Of two that are as alike, it is the one without a quote.

@@ -54,3 +54,13 @@ func TestALaterAnswerAddsQuotesAndTakesNothingAway(t *testing.T) {
 		Votes:    []run.Opinion{later.Votes[0], first.Votes[1]},
 	}, WithQuotesFrom(first, later))
 }
+
+func TestTheTurnForQuotesTakesBackNoFailure(t *testing.T) {
+	first := run.Answer{Criteria: []run.Assessment{
+		{ID: "a", Status: run.RuleFailed, Evidence: notFound}, {ID: "b", Status: run.RuleSatisfied, Evidence: notFound},
+	}}
+	later := run.Answer{Criteria: []run.Assessment{
+		{ID: "a", Status: run.RuleSatisfied, Evidence: found}, {ID: "b", Status: run.RuleFailed, Evidence: found},
+	}}
+	require.Equal(t, []run.Assessment{first.Criteria[0], later.Criteria[1]}, WithQuotesFrom(first, later).Criteria)
+}

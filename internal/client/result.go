@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
 
@@ -34,6 +36,31 @@ func (r *Run) Work(stage string) (base, commit string, err error) {
 	default:
 		return "", "", fault.Usage("run %s has made no commit", r.ID).Next("see `synod status %s`", r.ID)
 	}
+}
+
+// Lacking lists the runs whose results this one builds on and of which a working tree has nothing, the latest first.
+func (r *Run) Lacking(ctx context.Context, home store.Home, target workspace.Source) ([]*run.Record, error) {
+	var lacking []*run.Record
+	for spec := r.Spec; spec.Works != nil && spec.Works.BuildsOn != ""; {
+		folder := home.Run(spec.Works.BuildsOn)
+		if !store.Exists(folder.Path(store.SpecFile)) { // it has been deleted
+			break
+		}
+		earlier, err := folder.Record()
+		if err != nil {
+			return nil, err
+		}
+		share, err := target.ShareOfWorkingTree(ctx, home, earlier.Base, earlier.Commit)
+		if err != nil || share != workspace.ShareNone {
+			return lacking, err
+		}
+		lacking = append(lacking, earlier)
+		spec, err = folder.Spec()
+		if err != nil {
+			return nil, err
+		}
+	}
+	return lacking, nil
 }
 
 // Source is the repository in which to read the run's commits: here if that is a copy or a clone of the run's, and

@@ -35,9 +35,7 @@ func (p Project) Dismissals() ([]run.Dismissal, error) {
 // Dismiss appends a dismissal, so that people's comments stay. It reports false for one that is there already.
 func (p Project) Dismiss(d run.Dismissal) (bool, error) {
 	existing, err := p.Dismissals()
-	if err != nil || slices.ContainsFunc(existing, func(e run.Dismissal) bool {
-		return e.ID == d.ID && e.Title == d.Title && e.Reason == d.Reason && slices.Equal(e.Evidence, d.Evidence)
-	}) {
+	if err != nil || slices.ContainsFunc(existing, d.Same) {
 		return false, err
 	}
 	content, err := p.Read(DismissalsFile)

@@ -157,3 +157,20 @@ func TestSettlementIgnoresOrder(t *testing.T) {
 		require.Equal(t, first, second)
 	})
 }
+
+func TestWhatWasConfirmedTakesTwoSeatsToRefuteAndKeepsItsSeverity(t *testing.T) {
+	voted := func(verdicts ...run.Verdict) run.Case {
+		c := run.Case{
+			Identity: run.Identity{WasConfirmed: true, ConfirmedAs: run.Critical},
+			Members:  []run.Claim{{Severity: run.Critical, Carried: true}},
+		}
+		for i, verdict := range verdicts {
+			c.Ballots = append(c.Ballots, ballot(fmt.Sprint("w", i), verdict, run.Medium))
+		}
+		return c
+	}
+	require.Equal(t, run.Unverified, Status(voted(run.Refute, run.Unsure)))
+	require.Equal(t, run.Contested, Status(voted(run.Refute, run.Refute, run.Confirm)))
+	require.Equal(t, run.Refuted, Status(voted(run.Refute, run.Refute)))
+	require.Equal(t, run.Critical, Severity(voted(run.Confirm, run.Confirm)))
+}

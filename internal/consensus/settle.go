@@ -58,6 +58,11 @@ func Status(c run.Case) run.FindingStatus {
 		return run.Dismissed
 	case support >= 2 && refutation == 0:
 		return run.Confirmed
+	// What two seats have confirmed takes two to refute, and none that still confirms it.
+	case c.WasConfirmed && refutation >= 1 && support >= 1:
+		return run.Contested
+	case c.WasConfirmed && refutation == 1:
+		return run.Unverified
 	case refutation >= 1 && support == 0, refutation >= 2 && support <= 1:
 		return run.Refuted
 	case refutation >= 1:
@@ -69,7 +74,16 @@ func Status(c run.Case) run.FindingStatus {
 
 // Severity is the highest that two supporters reach, or else the raiser's:
 // no seat can trip a gate on its own estimate once another has weighed in.
+// It is never below the one at which an earlier review confirmed the finding.
 func Severity(c run.Case) run.Severity {
+	agreed := agreedSeverity(c)
+	if c.ConfirmedAs != "" && c.ConfirmedAs.Rank() > agreed.Rank() {
+		return c.ConfirmedAs
+	}
+	return agreed
+}
+
+func agreedSeverity(c run.Case) run.Severity {
 	supporters := Side(c, run.Confirm)
 	if len(supporters) < 2 {
 		return c.Members[0].Severity

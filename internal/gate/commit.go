@@ -41,20 +41,14 @@ func ofSupervision(p *run.Progress, seats run.Seats) []run.Obligation {
 		finished.lacks("The executor has not said that it is done.")
 	}
 	if len(seats.In(run.Auditor)) > 0 {
-		return []run.Obligation{
-			checksPassed(p, standing),
-			verifierAnswered(p, standing),
-			criteriaMet(p, standing),
-			noneSerious(p, standing),
-			finished.Obligation,
-		}
+		return append(ofCommit(p), finished.Obligation)
 	}
 	if p.AnsweredBlind(p.Supervision.Last) {
 		finished.lacks("The executor had no tool that worked, and no auditor has checked its claim.")
 	} else {
 		finished.remarks("The run has no auditor, so nobody has held the work to its criteria.")
 	}
-	return []run.Obligation{checksPassed(p, standing), finished.Obligation}
+	return []run.Obligation{checksPassed(p, standing), notRejected(p), finished.Obligation}
 }
 
 func workFinished(p *run.Progress) draft {
@@ -112,6 +106,9 @@ func verifierAnswered(p *run.Progress, standing plan.Standing) run.Obligation {
 		o.lacks("No verifier has judged it.")
 	default:
 		o.lacks("No verifier gave a usable answer.")
+	}
+	for _, seat := range p.UnreadObjectors() {
+		o.lacks("%s objected to the work in an answer that could not be read.", seat)
 	}
 	return o.Obligation
 }

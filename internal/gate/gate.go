@@ -83,11 +83,13 @@ func worse(a, b run.Gate) run.Gate {
 	return ""
 }
 
+// maxNamed bounds the ids in one reason.
+const maxNamed = 10
+
 // named puts a noun before a list of ids.
 func named(one, many string, ids []string) string {
-	const most = 10
 	if len(ids) == 1 {
 		return one + " " + ids[0]
 	}
-	return many + " " + text.Capped(ids, most)
+	return many + " " + text.Capped(ids, maxNamed)
 }

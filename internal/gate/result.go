@@ -5,21 +5,22 @@ import (
 	"slices"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
 )
 
 func ofImplementation(p *run.Progress, runID string) []run.Obligation {
-	return []run.Obligation{stagesVerified(p.Stages, runID), notRejected(p)}
+	return []run.Obligation{stagesVerified(p, runID), notRejected(p)}
 }
 
 func ofShip(p *run.Progress, runID string) []run.Obligation {
-	return append([]run.Obligation{stagesVerified(p.Stages, runID)}, ofFinal(p)...)
+	return append([]run.Obligation{stagesVerified(p, runID)}, ofFinal(p)...)
 }
 
 // stagesVerified judges the stages that one run has taken. A blocked stage shares the fate of those that it needs.
-func stagesVerified(stages []run.Node, runID string) run.Obligation {
+func stagesVerified(p *run.Progress, runID string) run.Obligation {
 	o := obligation(run.StagesVerified, "Every stage that the run took is verified.")
 	var blocked, others []string
-	for _, node := range stages {
+	for _, node := range p.Stages {
 		reason := cmp.Or(node.Reason, "it did not get to its end")
 		switch {
 		case node.State == run.StageVerified:
@@ -42,6 +43,13 @@ func stagesVerified(stages []run.Node, runID string) run.Obligation {
 	}
 	if len(others) > 0 {
 		o.remarks("The plan still needs the %s.", named("stage", "stages", others))
+	}
+	var waived []string
+	for _, waiver := range p.Waivers {
+		waived = text.Union(waived, []string{waiver.ID})
+	}
+	if len(waived) > 0 {
+		o.remarks("The stages were not held to what you waived: %s.", text.Capped(waived, maxNamed))
 	}
 	return o.Obligation
 }

@@ -4,18 +4,23 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
 )
 
 // takeFindings makes a plan of one stage, whose criteria are that the findings no longer hold.
 func (d *draft) takeFindings(ctx context.Context) error {
 	if d.Mend == nil {
 		return fault.Usage("a fix is about the findings of a run").Next("use `synod fix RUN`")
+	}
+	if err := d.leaveOutAccepted(); err != nil {
+		return err
 	}
 	if err := d.Source.Recover(ctx, d.Home.Run(d.Mend.ID)); err != nil {
 		return err
@@ -29,12 +34,14 @@ func (d *draft) takeFindings(ctx context.Context) error {
 	}
 	for _, finding := range d.Findings {
 		stage.Goal += "- " + finding.Title + "\n"
-		stage.Criteria = append(stage.Criteria, fmt.Sprintf("Finding %s no longer holds: %s", finding.ID, finding.Describe()))
+		stage.Criteria = append(stage.Criteria, criterionFor(finding))
 	}
 	mending := run.Plan{Summary: stage.Title + ".", Options: []run.Option{{ID: run.TypeFix, Stages: []run.Stage{stage}}}}
 	if problems := plan.Problems(mending); len(problems) > 0 {
 		return fault.Usage("%s", problems[0]).Next("name fewer findings")
 	}
+	// These come after the check, since a plan of many stages has more criteria than one stage may.
+	mending.Options[0].Stages[0].Criteria = text.Union(stage.Criteria, d.criteriaOfBuild())
 	file, err := store.PutByContent(d.folder, store.PlansDir, mending)
 	start := &d.spec.Works.Start
 	start.Approval = &run.Approval{
@@ -42,6 +49,46 @@ func (d *draft) takeFindings(ctx context.Context) error {
 	}
 	start.Stages = []run.Node{{ID: stage.ID, State: run.StagePending, Run: d.spec.ID}}
 	return err
+}
+
+func criterionFor(finding run.Statement) string {
+	return fmt.Sprintf("Finding %s no longer holds: %s", finding.ID, finding.Describe())
+}
+
+// leaveOutAccepted drops the findings that the user has dismissed since their run, or waived in an earlier fix.
+// The agents are given the dismissals, except those of findings that the user now asks to have fixed.
+func (d *draft) leaveOutAccepted() error {
+	judged, err := d.Home.Run(d.Mend.ID).Spec()
+	if err != nil {
+		return err
+	}
+	dismissals, err := d.project.Dismissals()
+	if err != nil {
+		return err
+	}
+	var wanted []run.Statement
+	for _, finding := range d.Findings {
+		names := func(dismissal run.Dismissal) bool {
+			return dismissal.ID == finding.ID && dismissal.Title == finding.Title
+		}
+		// One that the run knew, and that did not cover the finding then, has lapsed.
+		holds := func(dismissal run.Dismissal) bool {
+			return names(dismissal) && !slices.ContainsFunc(judged.Dismissals, dismissal.Same)
+		}
+		accepted := slices.ContainsFunc(dismissals, holds) || d.history.HasWaived(criterionFor(finding))
+		if accepted && !d.FindingsNamed {
+			d.note("Finding %s is left out, since you have dismissed or waived it.", finding.ID)
+			continue
+		}
+		wanted = append(wanted, finding)
+		dismissals = slices.DeleteFunc(dismissals, names)
+	}
+	if len(wanted) == 0 {
+		return fault.Usage("you have dismissed or waived every finding of run %s", d.Mend.ID).
+			Next("name a finding by its id to fix it all the same")
+	}
+	d.Findings, d.spec.Dismissals = wanted, dismissals
+	return nil
 }
 
 // takeRulesOfFindings holds a fix to the --rules of the run whose findings it takes.
@@ -65,6 +112,30 @@ func (d *draft) takeRulesOfFindings() error {
 
 // fixesBuild reports whether the run is a fix of what another has built or verified.
 func (d *draft) fixesBuild() bool { return d.Mend != nil && d.Mend.Commit != "" }
+
+// criteriaOfBuild are what the work that is being fixed had to meet. A fix must not get rid of a finding at their cost.
+func (d *draft) criteriaOfBuild() []string {
+	if !d.fixesBuild() {
+		return nil
+	}
+	criteria := slices.Clone(d.Mend.Criteria)
+	for _, stage := range d.Mend.Stages {
+		if stage.State == run.StageVerified {
+			criteria = append(criteria, stage.Criteria...)
+		}
+	}
+	var texts []string
+	for _, criterion := range criteria {
+		switch {
+		case criterion.Waiver != "", strings.HasPrefix(criterion.ID, run.RulePrefix): // the rules come by themselves
+		case criterion.ID == run.BriefCriterion:
+			texts = append(texts, "The work still does all that this brief asks:\n"+d.Mend.Brief)
+		default:
+			texts = append(texts, criterion.Text)
+		}
+	}
+	return texts
+}
 
 // takeChecksOfBuild holds the fix of a build to the checks that the build's work was held to.
 func (d *draft) takeChecksOfBuild(ctx context.Context) error {

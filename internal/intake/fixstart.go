@@ -36,8 +36,9 @@ func (d *draft) chooseFixStart(ctx context.Context) error {
 		d.note("Your working tree has moved on since run %s. The fix starts from the tree as it is now, "+
 			"so the findings' line numbers may be out of date.", d.Mend.ID)
 	case d.startsFromResult():
-		d.note("The fix starts from the result of run %[1]s, and its branch holds both. In a working tree that lacks "+
-			"that result, `synod apply %[1]s` comes first.", d.Mend.ID)
+		d.spec.Works.BuildsOn = d.Mend.ID
+		d.note("The fix starts from the result of run %s, and its branch holds both. In a working tree that lacks "+
+			"that result, `synod apply` brings both.", d.Mend.ID)
 	default:
 		d.note("Your working tree lacks the code that run %s looked at, so the fix starts from that code.", d.Mend.ID)
 	}

@@ -29,7 +29,7 @@ func (d *draft) loadType(context.Context) error {
 }
 
 // readProject freezes the rules, the dismissals and what the last review knew.
-func (d *draft) readProject(context.Context) (err error) {
+func (d *draft) readProject(ctx context.Context) (err error) {
 	if d.Config.Withheld.String() != "" {
 		d.note("%s names programs or servers. They were ignored, since you have not run `synod trust` on it as it is now.", config.ProjectPath(config.File))
 	}
@@ -56,9 +56,25 @@ func (d *draft) readProject(context.Context) (err error) {
 		d.note("The change touches %s/, which steers this review.", config.ProjectDir)
 	}
 	if d.spec.Previous = d.Previous; d.Previous == nil {
-		d.spec.Previous, err = lineage.BranchOf(d.Home, d.spec).Previous()
+		d.spec.Previous, err = lineage.BranchOf(d.Home, d.spec).Previous(d.sameCode(ctx))
 	}
 	return err
+}
+
+// sameCode tells the reviews of this run's files, and those of a commit that is part of its change.
+func (d *draft) sameCode(ctx context.Context) func(*run.Record) bool {
+	if d.spec.Policy.FailOn == "" {
+		return nil
+	}
+	commit := d.spec.Snapshot.Commit
+	return func(r *run.Record) bool {
+		if r.Type != d.spec.Type.Name {
+			return false
+		}
+		reviewed := r.Snapshot.Commit
+		inChange := d.Source.Descends(ctx, commit, reviewed) && !d.Source.Descends(ctx, d.spec.Base(), reviewed)
+		return inChange || d.Source.SameTree(ctx, commit, reviewed)
+	}
 }
 
 func (d *draft) readRules() error {

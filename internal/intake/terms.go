@@ -3,6 +3,7 @@ package intake
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/synod/synod/internal/config"
@@ -40,6 +41,9 @@ func (d *draft) takeTerms(ctx context.Context) error {
 		return err
 	}
 	if d.plans() {
+		for _, criterion := range d.Criteria {
+			d.terms.AddCriterion(criterion, "")
+		}
 		d.spec.Works.Criteria = d.terms.CriteriaFor(nil)
 	}
 	d.carryWaivers()
@@ -83,7 +87,7 @@ func (d *draft) carryChecks() {
 	var carried []string
 	for _, check := range d.terms.Checks {
 		if !slices.ContainsFunc(works.Checks, func(c run.Check) bool { return c.Run == check.Run }) {
-			carried = append(carried, text.Line(check.Run))
+			carried = append(carried, strconv.Quote(text.Line(check.Run)))
 		}
 	}
 	switch {

@@ -12,7 +12,7 @@ import (
 
 // takeRejections gives the run the task's verdicts against earlier commits, and the waivers of their findings.
 func (d *draft) takeRejections(ctx context.Context) {
-	if d.Type == run.TypeSupervise || d.Type == run.TypePlanning {
+	if d.Type == run.TypePlanning {
 		return
 	}
 	works := d.spec.Works
@@ -94,7 +94,7 @@ func (d *draft) excludeAuthors(stages []string) {
 }
 
 func (d *draft) noteOwnWork(verifiers run.Seats) {
-	d.note("Every worker wrote some of the work, so it is verified by an author, %s. Add another with --workers.",
+	d.note("Every worker of this run wrote some of the work, so it is verified by an author, %s. Add another with --workers.",
 		strings.Join(verifiers.Names(), " and "))
 }
 

@@ -29,6 +29,8 @@ type Works struct {
 	// Mend is the run whose findings a fix is about, and Findings are those.
 	Mend     *run.Record
 	Findings []run.Statement
+	// FindingsNamed means that the user chose them, so that none is left out.
+	FindingsNamed bool
 	// Adopt is the conversation that a supervised run forks, and Grant the user's word on what the fork may do.
 	Adopt    *provider.Conversation
 	Grant    run.Grant
@@ -48,7 +50,7 @@ func (d *draft) refuseStrayFlags() error {
 		{"--plan", d.Plan != nil, plans},
 		{"--unattended", d.Unattended, builds},
 		{"--stage", d.Stage != "", is(run.TypeImplementation, run.TypeVerification)},
-		{"--criterion", len(d.Criteria) > 0, is(run.TypeVerification, run.TypeSupervise)},
+		{"--criterion", len(d.Criteria) > 0, plans || is(run.TypeVerification, run.TypeSupervise)},
 		{"--check", len(d.Checks) > 0, builds},
 		{"--base", d.Base != "", d.spec.Type.Subject == run.SubjectChange || is(run.TypeVerification) || d.spec.Policy.Handoff},
 		{"--stages", len(d.Group) > 0, is(run.TypeHandoff)},

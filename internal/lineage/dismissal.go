@@ -74,6 +74,8 @@ func (old dismissedFinding) covers(s run.Statement) bool {
 	repeats := old.Words() == s.Words() || alike >= sameWords
 	spans := run.Spans(s.Evidence)
 	switch {
+	case differInOneTerm(old.Statement, s):
+		return false
 	case len(old.Evidence) == 0:
 		return repeats
 	case consensus.Overlap(spans, old.spans):
@@ -84,6 +86,16 @@ func (old dismissedFinding) covers(s run.Statement) bool {
 		namesIt := !slices.ContainsFunc(place, func(term string) bool { return !slices.Contains(newPlace, term) })
 		return repeats && namesIt && (len(place) > 0 || consensus.Overlap(spans, widened(old.spans)))
 	}
+}
+
+// differInOneTerm reports whether two titles are the same but for one term, which the other finding does not use at all.
+// That term may be the whole difference between two faults, as in "accepts an empty list" and "accepts a nil list".
+func differInOneTerm(a, b run.Statement) bool {
+	shared, onlyA := cluster.Divide(a.Title, b.Title)
+	_, onlyB := cluster.Divide(b.Title, a.Title)
+	_, strangeToB := cluster.Divide(a.Title, b.Words())
+	_, strangeToA := cluster.Divide(b.Title, a.Words())
+	return len(shared) > 1 && len(onlyA) == 1 && len(onlyB) == 1 && len(strangeToA) == 1 && len(strangeToB) == 1
 }
 
 func widened(spans []run.Span) []run.Span {

@@ -47,6 +47,7 @@ func TestADismissalCoversThatFaultAndNoOther(t *testing.T) {
 		"quoting the line above":   {inShop(title, run.High, 1), true},
 		"quoting a caller":         {inShop(title, run.High, 15), true},
 		"another fault there":      {inShop("mean of prices lacks a docstring", run.High, 2), false},
+		"another input there":      {inShop(strings.Replace(title, "empty", "nested", 1), run.High, 2), false},
 		"a worse fault there":      {inShop("An empty list wipes the database", run.Critical, 2), false},
 		"the same fault elsewhere": {inShop(strings.Replace(title, "mean", "median", 1), run.High, 14), false},
 	} {
@@ -69,6 +70,7 @@ func TestOnlyAQuoteOfTheFixFixesAFinding(t *testing.T) {
 		"a quote of the fault":    {shop, shop[1], run.TrendOpen},
 		"a quote of old code":     {guarded, shop[0], run.TrendOpen},
 		"an invented quote":       {shop, guard, run.TrendOpen},
+		"new code far from it":    {append(slices.Clone(shop), guard), guard, run.TrendOpen},
 		"a changed line alone":    {rewritten, "", run.TrendChanged},
 		"a quote of a new guard":  {guarded, guard, run.TrendFixed},
 		"a quote of the new line": {rewritten, rewritten[1], run.TrendFixed},

@@ -69,7 +69,11 @@ func (t Tracer) inScope(e run.Earlier) bool {
 }
 
 func (Tracer) identityOf(e run.Earlier) run.Identity {
-	return run.Identity{ID: e.ID, WasConfirmed: e.Open() && (e.WasConfirmed || e.Status == run.Confirmed)}
+	identity := run.Identity{ID: e.ID}
+	if e.Open() && (e.WasConfirmed || e.Status == run.Confirmed) {
+		identity.WasConfirmed, identity.ConfirmedAs = true, e.Severity
+	}
+	return identity
 }
 
 // updated gives the quotes that still stand their lines of now.
@@ -88,10 +92,16 @@ func (t Tracer) fate(e run.Earlier, resolved []run.Opinion) (run.Trend, string) 
 	if d, dismissed := t.dismissalOf(e); dismissed {
 		return "", "dismissed: " + d.Reason
 	}
+	claims := 0
 	for _, opinion := range resolved {
 		i := slices.IndexFunc(opinion.Evidence, func(quote run.Evidence) bool { return t.showsFix(quote, e) })
-		if opinion.ID == e.ID && i >= 0 {
-			fix := opinion.Evidence[i]
+		if opinion.ID != e.ID || i < 0 {
+			continue
+		}
+		claims++
+		// Any new line can be quoted, so one seat's word is not enough for a fix far from code that is unchanged.
+		fix := opinion.Evidence[i]
+		if claims > 1 || !whole || near(fix.Citation, run.Anchors(t.updated(e.Evidence))) {
 			return run.TrendFixed, fmt.Sprintf("%s (%s:%d)", text.Line(opinion.Reason), fix.Path, fix.Line)
 		}
 	}
@@ -102,6 +112,8 @@ func (t Tracer) fate(e run.Earlier, resolved []run.Opinion) (run.Trend, string) 
 		return run.TrendOpen, "no agent could read the code"
 	case !whole:
 		return run.TrendChanged, "its quoted code has changed, but nobody quoted a fix"
+	case claims > 0:
+		return run.TrendOpen, "only one seat says that other code has fixed it"
 	case len(spans) == 0:
 		return run.TrendOpen, "nobody raised it again, or showed that it is fixed"
 	default:

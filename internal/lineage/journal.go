@@ -103,9 +103,17 @@ func (s Scribe) EnterAudit(entry run.AuditEntry, raised []run.Statement) {
 	}
 	for i, f := range s.Findings {
 		if f.Stands() && !upheld[f.ID] && f.Tree != s.Tree && !entry.Blind {
-			s.Findings[i].Status, s.Findings[i].Reason, s.Findings[i].Turn = run.FateFixed, "the code has changed, and the audit no longer finds it", s.Turn
+			s.Findings[i].Status, s.Findings[i].Reason, s.Findings[i].Turn = run.FateFixed, s.whyFixed(f), s.Turn
 		}
 	}
+}
+
+func (s Scribe) whyFixed(f run.Tracked) string {
+	spans, whole := Tracer{Locate: s.Locate}.relocate(run.Anchors(f.Evidence))
+	if whole && len(spans) > 0 {
+		return "other code has changed, and the audit no longer finds it; the code that it quotes is unchanged"
+	}
+	return "the code has changed, and the audit no longer finds it"
 }
 
 // recognise finds the finding that a statement repeats: by its id, else by its title, else by its quotes and words.

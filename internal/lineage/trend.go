@@ -1,14 +1,11 @@
 package lineage
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"slices"
 
 	"github.com/synod/synod/internal/cluster"
 	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/store"
 )
 
 // Trend says how a settled finding relates to the past, and why if it is dismissed or reopened.
@@ -39,58 +36,19 @@ func Trend(spec *run.Spec, id run.Identity, status run.FindingStatus) (run.Trend
 	}
 }
 
-// Branch is the list of a branch's reviews.
-type Branch struct {
-	home store.Home
-	path string
-}
-
-// BranchOf returns the reviews that a run follows on from.
-func BranchOf(home store.Home, spec *run.Spec) Branch {
-	name := []string{spec.Type.Name, cmp.Or(spec.Snapshot.At, spec.Repository.Branch)}
-	if spec.Pull != nil {
-		name[1] = fmt.Sprint("pull request ", spec.Pull.Number)
-	} else if name[1] == "" {
-		name = append(name, spec.Repository.Root, spec.Base()) // a detached HEAD has only these to be known by
-	}
-	return Branch{home, home.Repository(spec.Repository, "branches", run.ShortDigest(name...)+".json")}
-}
-
-// Add puts a run at the end of the list.
-func (b Branch) Add(ctx context.Context, id string) error {
-	unlock, err := store.Lock(ctx, b.path+".lock")
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	ids, err := store.ReadOptional[[]string](b.path)
-	if err != nil {
-		return err
-	}
-	return store.WriteJSON(b.path, append(ids, id))
-}
-
-// Previous is what the last settled review knew, or nil if there is none.
-func (b Branch) Previous() (*run.Previous, error) {
-	ids, err := store.ReadOptional[[]string](b.path)
-	for _, id := range slices.Backward(ids) {
-		record, unread := b.home.Run(id).Record()
-		if unread != nil || !record.State.Settled() {
-			continue
-		}
-		return Memory(record), nil
-	}
-	return nil, err
-}
-
-// Memory is what a settled review hands on to the next.
-func Memory(record *run.Record) *run.Previous {
+// Memory is what a settled review hands on to the next. threshold is that of its gate, if it had one.
+func Memory(record *run.Record, threshold run.Severity) *run.Previous {
 	previous := &run.Previous{Run: record.ID, Commit: record.Snapshot.Commit}
 	for _, f := range record.Findings {
-		previous.Findings = append(previous.Findings, run.Earlier{
+		earlier := run.Earlier{
 			Statement: remembered(f.Statement), Status: f.Status, Run: record.ID, Trend: f.Trend, Since: record.ID,
 			WasConfirmed: f.WasConfirmed,
-		})
+		}
+		// One that kept the gate from passing gets its vote next time, and is not just forgotten.
+		if f.Status == run.Ungrounded && threshold != "" && f.Severity.Rank() >= threshold.Rank() {
+			earlier.Status, earlier.Trend = run.Unverified, run.TrendNew
+		}
+		previous.Findings = append(previous.Findings, earlier)
 	}
 	previous.Findings = slices.Concat(previous.Findings, unheard(record), record.Earlier)
 	return previous

@@ -26,6 +26,22 @@ func (t *Texts) outdated(c run.Case) bool {
 	return earlier.Trend == run.TrendChanged
 }
 
+// renewedQuotes are those with which a voter has confirmed such a case. They replace the ones that are gone,
+// so that the report, a dismissal and the next review all point at the code of now.
+func (t *Texts) renewedQuotes(c run.Case) []run.Evidence {
+	if !t.outdated(c) {
+		return nil
+	}
+	for _, position := range consensus.Side(c, run.Confirm) {
+		quotes := slices.Clone(t.opinions[opinionKey{position.Vote, c.ID}].Evidence)
+		quotes = slices.DeleteFunc(quotes, func(e run.Evidence) bool { return !e.InCode() })
+		if len(quotes) > 0 {
+			return quotes
+		}
+	}
+	return nil
+}
+
 // provedFixed reports whether the voters have refuted such a case, each with a quote of the code of now.
 func (t *Texts) provedFixed(c run.Case) bool {
 	return t.outdated(c) && consensus.Status(c) == run.Refuted

@@ -30,6 +30,9 @@ func (t *Texts) finding(c run.Case) run.Finding {
 	f := run.Finding{Statement: t.Statement(c.Members[0]), Status: consensus.Status(c), RaisedBy: consensus.Raisers(c), Receipt: t.receipts[c.ID]}
 	f.ID, f.Severity, f.Group = c.ID, consensus.Severity(c), f.Fields.Text(t.Spec.Type.GroupBy)
 	f.WasConfirmed = c.WasConfirmed
+	if quotes := t.renewedQuotes(c); len(quotes) > 0 {
+		f.Evidence = quotes
+	}
 	seats := t.Spec.Seats.Names()
 	slices.SortFunc(f.RaisedBy, func(a, b string) int { return cmp.Compare(slices.Index(seats, a), slices.Index(seats, b)) })
 	raised := slices.DeleteFunc(slices.Clone(c.Members), func(claim run.Claim) bool { return claim.Carried })

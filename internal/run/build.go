@@ -38,6 +38,8 @@ type Works struct {
 	Built []StageRecord `json:"built,omitempty"`
 	// Rejections are the verdicts of the task's earlier runs against their commits.
 	Rejections []Rejection `json:"rejections,omitempty"`
+	// BuildsOn is the run from whose result a fix starts, if the working tree lacked that result.
+	BuildsOn string `json:"buildsOn,omitempty"`
 	// Slug is the readable part of the branches' names.
 	Slug string `json:"slug"`
 	// Start is the state in which the run begins: what the task's earlier runs have approved and built.

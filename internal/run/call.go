@@ -297,6 +297,8 @@ type Reply struct {
 	Ballots   []Ballot   `json:"ballots,omitempty"`
 	Review    Review     `json:"review,omitzero"`
 	Cut       Cut        `json:"cut,omitzero"`
+	// Objected means that an invalid answer plainly has a serious finding or a failed criterion.
+	Objected bool `json:"objected,omitempty"`
 	// Unquoted means that something in it that matters has no quote that was found.
 	Unquoted bool `json:"unquoted,omitempty"`
 	// Draft is a plan, and Problems counts what is wrong with its graph.

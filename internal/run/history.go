@@ -1,5 +1,7 @@
 package run
 
+import "slices"
+
 // Trend relates a finding to the review of the same branch before this one.
 type Trend string
 
@@ -46,6 +48,11 @@ type Dismissal struct {
 	Reason   string   `json:"reason" toml:"reason"`
 	Severity Severity `json:"severity,omitempty" toml:"severity,omitempty"`
 	Evidence []Anchor `json:"evidence" toml:"evidence,omitempty"`
+}
+
+// Same reports whether two entries dismiss one finding in the same code, for the same reason.
+func (d Dismissal) Same(other Dismissal) bool {
+	return d.ID == other.ID && d.Title == other.Title && d.Reason == other.Reason && slices.Equal(d.Evidence, other.Evidence)
 }
 
 // Finding is what was dismissed, as a seat may see it.

@@ -145,6 +145,19 @@ type Gap struct {
 	Missed []string  `json:"missed,omitempty"` // the findings that a voter was to vote on
 	// Blind means that the call did answer, although none of its agent's tools worked. There is no Code then.
 	Blind bool `json:"blind,omitempty"`
+	// Objected means that the answer could not be read, but plainly holds something against the work.
+	Objected bool `json:"objected,omitempty"`
+}
+
+// UnreadObjectors lists the verifiers whose objection to the commit could not be read.
+func (p *Progress) UnreadObjectors() []string {
+	var seats []string
+	for _, gap := range p.Gaps {
+		if gap.Objected && gap.Call.Kind == KindVerify {
+			seats = append(seats, gap.Call.Worker)
+		}
+	}
+	return seats
 }
 
 // Analysis is a seat's accepted answer to the task.
@@ -200,6 +213,8 @@ type Identity struct {
 	Lapsed    int    `json:"lapsed,omitempty"`    // the number of one that did until its code changed
 	// WasConfirmed means that an earlier review confirmed it, and it has been open ever since.
 	WasConfirmed bool `json:"wasConfirmed,omitempty"`
+	// ConfirmedAs is the severity that it had then.
+	ConfirmedAs Severity `json:"confirmedAs,omitempty"`
 }
 
 // Ballot is one vote on one case.

@@ -124,8 +124,12 @@ func (r *Record) nextAfterEnd() string {
 		return "synod diff " + r.ID
 	case r.Plan != nil && r.Type != TypeFix:
 		return r.nextBuildStep()
-	case r.State == Incomplete && r.Counts().Unverified > 0:
+	case r.Type == TypeFix && len(r.Stages) > 0 && r.Stages[0].Commit != "":
+		return fmt.Sprintf("synod diff %s --stage %s", r.ID, r.Stages[0].ID)
+	case (r.State == Incomplete || r.Gate == GateUndecided) && r.Counts().Unverified > 0:
 		return "synod reverify " + r.ID
+	case r.Gate == GateFailed && r.Counts().Confirmed > 0:
+		return "synod fix " + r.ID
 	default:
 		return "synod report " + r.ID
 	}

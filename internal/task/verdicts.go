@@ -28,7 +28,7 @@ func (h History) Rejections(brief string) []run.Rejection {
 // rejectionsIn lists a run's own. Its record names those of its earlier attempts, and shows the last verdicts whole.
 func rejectionsIn(r *run.Record) []run.Rejection {
 	if r.Supervision != nil {
-		return nil
+		return rejectionsByAuditor(r)
 	}
 	own := slices.DeleteFunc(slices.Clone(r.Rejections), func(j run.Rejection) bool { return j.Run != r.ID })
 	for _, stage := range r.Stages {
@@ -50,6 +50,30 @@ func rejectionsIn(r *run.Record) []run.Rejection {
 		own = append(own, rejection)
 	}
 	return own
+}
+
+// rejectionsByAuditor is the verdict of a supervised run's last audit, if that has failed the run's result.
+func rejectionsByAuditor(r *run.Record) []run.Rejection {
+	audits := r.Supervision.Audits
+	if r.Gate != run.GateFailed || r.Commit == "" || len(audits) == 0 {
+		return nil
+	}
+	last := audits[len(audits)-1]
+	if last.Outcome != run.AuditHeard || last.Contract != r.Supervision.ContractSHA256 {
+		return nil
+	}
+	var findings []run.Member
+	for _, tracked := range r.Supervision.Findings {
+		if tracked.Stands() {
+			findings = append(findings, run.Member{Statement: tracked.Statement, Worker: last.Call.Worker})
+		}
+	}
+	rejection := run.Rejection{Run: r.ID, Commit: last.Commit, Reason: r.Supervision.Reason}
+	rejection.Oppose(r.Criteria, findings, func(string) bool { return !last.Blind })
+	if len(rejection.Criteria)+len(rejection.Findings) == 0 {
+		return nil
+	}
+	return []run.Rejection{rejection}
 }
 
 // verifiedIn tells which seats gave a verdict, with tools that worked, on a stage or else on the result.
@@ -75,6 +99,19 @@ func (h History) waiverOf(rule run.Rule) string {
 		}
 	}
 	return ""
+}
+
+// HasWaived reports whether the user has waived a stage's criterion with this text.
+func (h History) HasWaived(criterion string) bool {
+	waived := func(c run.Criterion) bool { return c.Text == criterion && c.Waiver != "" }
+	for _, record := range h {
+		for _, stage := range record.Stages {
+			if slices.ContainsFunc(stage.Criteria, waived) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Authors lists the agents that have written some of the stages or, if none is named, any.

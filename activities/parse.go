@@ -1,0 +1,131 @@
+package activities
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/answer"
+	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// refusedAnswer says why an answer cannot be used.
+type refusedAnswer struct {
+	cause error
+	// objected means that it, or the answer that it was to repair, plainly holds something against the work.
+	objected bool
+}
+
+// parse reads what the agent said. Its error is synod's own trouble, not the agent's.
+func (c *call) parse(form answer.Form, docket run.Docket) (run.Answer, *refusedAnswer, error) {
+	said, err := c.said()
+	if err != nil {
+		return run.Answer{}, nil, err
+	}
+	var before provider.Transcript
+	if c.Sequel == run.AfterInvalidAnswer {
+		form = form.AfterRepair()
+		before, err = store.ReadOptional[provider.Transcript](c.before(store.ResultFile))
+	}
+	if err != nil {
+		return run.Answer{}, nil, err
+	}
+	parsed, cause := form.Parse(said)
+	if cause == nil {
+		answer.FitIDs(&parsed, c.askedIDs(docket))
+		cause = c.strayIDs(parsed, docket)
+	}
+	if cause == nil {
+		cause = form.CheckRepair(before.Text, parsed)
+	}
+	if cause != nil {
+		return run.Answer{}, &refusedAnswer{cause, form.Objects(said) || form.Objects(before.Text)}, nil
+	}
+	return parsed, nil, nil
+}
+
+// said is the answer's text without the seat's own folders, which would give its author away.
+func (c *call) said() (string, error) {
+	transcript, errResult := store.ReadJSON[provider.Transcript](c.file(store.ResultFile))
+	checkout, errLease := c.checkout()
+	scrub := strings.NewReplacer(checkout.Work()+"/", "", checkout.Work(), ".", c.scratch()+"/", "")
+	return scrub.Replace(transcript.Text), cmp.Or(errResult, errLease)
+}
+
+// askedIDs lists the findings, criteria and rules on which the call was to give a verdict.
+func (c *call) askedIDs(docket run.Docket) []string {
+	var ids []string
+	for _, item := range docket.Findings {
+		ids = append(ids, item.ID)
+	}
+	if docket.Order != nil {
+		for _, criterion := range docket.Criteria {
+			ids = append(ids, criterion.ID)
+		}
+	}
+	if c.spec.Rules != nil {
+		for _, rule := range c.spec.Rules.Rules {
+			ids = append(ids, rule.ID)
+		}
+	}
+	return ids
+}
+
+// strayIDs is the reason for a repair turn if verdicts came under wrong ids. After such a turn, the others still count.
+func (c *call) strayIDs(parsed run.Answer, docket run.Docket) error {
+	if c.Sequel == run.AfterInvalidAnswer || c.Sequel == run.AfterMissingQuotes {
+		return nil
+	}
+	var asked []string
+	switch {
+	case c.Key.Kind == run.KindReverify:
+		for _, item := range docket.Findings {
+			asked = append(asked, item.ID)
+		}
+	case c.Key.Kind == run.KindVerify && docket.Order != nil:
+		for _, criterion := range docket.Criteria {
+			asked = append(asked, criterion.ID)
+		}
+	}
+	return answer.CheckIDs(parsed, asked)
+}
+
+// keepKnown drops ids that the call was not asked about, and all but one verdict of each.
+func keepKnown(parsed *run.Answer, docket run.Docket) {
+	asked := map[string]bool{}
+	for _, item := range docket.Findings {
+		asked[item.ID] = true
+	}
+	if docket.Order != nil {
+		for _, criterion := range docket.Criteria {
+			asked[criterion.ID] = true
+		}
+	}
+	take := func(id string) bool {
+		defer delete(asked, id)
+		return asked[id]
+	}
+	for i, group := range parsed.Groups {
+		parsed.Groups[i] = slices.DeleteFunc(group, func(id string) bool { return !take(id) })
+	}
+	parsed.Groups = slices.DeleteFunc(parsed.Groups, func(group []string) bool { return len(group) < 2 })
+	parsed.Votes = keepLast(parsed.Votes, func(vote run.Opinion) bool { return take(vote.ID) })
+	parsed.Criteria = keepLast(answer.Harshest(parsed.Criteria), func(a run.Assessment) bool { return take(a.ID) })
+	parsed.Rules = answer.Harshest(parsed.Rules)
+	resolved := map[string]bool{}
+	parsed.Resolved = keepLast(parsed.Resolved, func(opinion run.Opinion) bool {
+		again := resolved[opinion.ID]
+		resolved[opinion.ID] = true
+		return !again
+	})
+}
+
+// keepLast offers the items to take from the last to the first.
+func keepLast[T any](items []T, take func(T) bool) []T {
+	slices.Reverse(items)
+	items = slices.DeleteFunc(items, func(item T) bool { return !take(item) })
+	slices.Reverse(items)
+	return items
+}
