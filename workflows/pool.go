@@ -82,5 +82,6 @@ func executeWithState[Result any](
 		var none Result
 		return none, err
 	}
-	return execute[Result](ctx, name, "", activities.HostOrder{Run: state.Run, Part: state.Part, State: file, Audit: audit})
+	order := activities.HostOrder{Run: state.Run, Part: state.Part, State: file, Audit: audit}
+	return execute[Result](ctx, name, "reads the code on the run's host", order)
 }

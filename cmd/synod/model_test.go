@@ -142,8 +142,12 @@ func (a asked) reply() (t turn) {
 	case properties.Get("outOfPlan").Exists():
 		t.step = a.first(stepWrite, "by-"+a.vendor+".txt")
 	case properties.Get("criteria").Exists():
-		answer["criteria"] = json.RawMessage(`[{"id":"s.1","status":"satisfied"},{"id":"brief","status":"satisfied"},
-			{"id":"c1","status":"satisfied"},{"id":"objective","status":"satisfied"}]`)
+		var verdicts []string
+		for _, id := range []string{"s.1", "brief", "c1", "objective"} {
+			verdicts = append(verdicts, fmt.Sprintf(`{"id":%q,"status":"satisfied","evidence":%s}`,
+				id, must(json.Marshal(testkit.InCalc("package calc")))))
+		}
+		answer["criteria"] = json.RawMessage("[" + strings.Join(verdicts, ",") + "]")
 	case !properties.Get("votes").Exists() && !properties.Get("findings").Exists():
 	case !strings.Contains(fmt.Sprint(a.results), "Mean is the average"):
 		t.step = a.first(stepRead, "calc.go")

@@ -195,6 +195,6 @@ func aDrainRepeatsNothing(t *testing.T, team []string) (unclaimed string) {
 	require.Contains(t, laptop.run("synod", "fix", id, "--dry-run", "--check", "true"), "executor")
 
 	out, _ := newMachine(t, append(slices.Clone(team), "TEMPORAL_API_KEY=wrong")).command("synod", "review", "--pool", "drain").CombinedOutput()
-	require.Contains(t, string(out), "unauthorized")
+	require.Contains(t, string(out), "does not accept these credentials")
 	return unclaimed
 }
