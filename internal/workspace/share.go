@@ -37,7 +37,7 @@ func (s Source) ShareOfWorkingTree(ctx context.Context, home store.Home, base, r
 	if err != nil {
 		return ShareNone, err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }() // it holds only an index
 	today, err := s.Snapshot(ctx, filepath.Join(dir, store.IndexFile), home.Dir)
 	if err != nil {
 		return ShareNone, err
