@@ -38,6 +38,12 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, scripts("testdata/script"))
 }
 
+// TestLongSlowScripts runs the scripts that need no tool, and start too many runs for `go test ./...` to stay quick.
+func TestLongSlowScripts(t *testing.T) {
+	testkit.Long(t)
+	testscript.Run(t, scripts("testdata/slow"))
+}
+
 // TestLongWithTools runs the scripts that need the temporal CLI, docker-compose, bubblewrap or gh.
 func TestLongWithTools(t *testing.T) {
 	testkit.Long(t)
