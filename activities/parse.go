@@ -56,15 +56,7 @@ func (c *call) said() (string, error) {
 
 // askedIDs lists the findings, criteria and rules on which the call was to give a verdict.
 func (c *call) askedIDs(docket run.Docket) []string {
-	var ids []string
-	for _, item := range docket.Findings {
-		ids = append(ids, item.ID)
-	}
-	if docket.Order != nil {
-		for _, criterion := range docket.Criteria {
-			ids = append(ids, criterion.ID)
-		}
-	}
+	ids := slices.Concat(findingIDs(docket), criterionIDs(docket))
 	if c.spec.Rules != nil {
 		for _, rule := range c.spec.Rules.Rules {
 			ids = append(ids, rule.ID)
@@ -73,35 +65,44 @@ func (c *call) askedIDs(docket run.Docket) []string {
 	return ids
 }
 
-// strayIDs is the reason for a repair turn if verdicts came under wrong ids. After such a turn, the others still count.
-func (c *call) strayIDs(parsed run.Answer, docket run.Docket) error {
-	if c.Sequel == run.AfterInvalidAnswer || c.Sequel == run.AfterMissingQuotes {
+func findingIDs(docket run.Docket) []string {
+	var ids []string
+	for _, item := range docket.Findings {
+		ids = append(ids, item.ID)
+	}
+	return ids
+}
+
+func criterionIDs(docket run.Docket) []string {
+	if docket.Order == nil {
 		return nil
 	}
-	var asked []string
-	switch {
-	case c.Key.Kind == run.KindReverify:
-		for _, item := range docket.Findings {
-			asked = append(asked, item.ID)
-		}
-	case c.Key.Kind == run.KindVerify && docket.Order != nil:
-		for _, criterion := range docket.Criteria {
-			asked = append(asked, criterion.ID)
-		}
+	var ids []string
+	for _, criterion := range docket.Criteria {
+		ids = append(ids, criterion.ID)
 	}
-	return answer.CheckIDs(parsed, asked)
+	return ids
+}
+
+// strayIDs is the reason for a repair turn if verdicts came under wrong ids. After such a turn, the others still count.
+func (c *call) strayIDs(parsed run.Answer, docket run.Docket) error {
+	switch {
+	case c.Sequel == run.AfterInvalidAnswer, c.Sequel == run.AfterMissingQuotes:
+		return nil
+	case c.Key.Kind == run.KindReverify:
+		return answer.CheckIDs(parsed, findingIDs(docket))
+	case c.Key.Kind == run.KindVerify:
+		return answer.CheckIDs(parsed, criterionIDs(docket))
+	default:
+		return nil
+	}
 }
 
 // keepKnown drops ids that the call was not asked about, and all but one verdict of each.
 func keepKnown(parsed *run.Answer, docket run.Docket) {
 	asked := map[string]bool{}
-	for _, item := range docket.Findings {
-		asked[item.ID] = true
-	}
-	if docket.Order != nil {
-		for _, criterion := range docket.Criteria {
-			asked[criterion.ID] = true
-		}
+	for _, id := range slices.Concat(findingIDs(docket), criterionIDs(docket)) {
+		asked[id] = true
 	}
 	take := func(id string) bool {
 		defer delete(asked, id)
