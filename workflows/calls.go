@@ -91,7 +91,9 @@ func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
 	e.patience = patience{}
 	var used retries
 	var held *blindAnswer
+	objected := false // in any of the calls, since the one that was to repair it may fail
 	for c.attempt(ctx, e) {
+		objected = objected || e.reply.Objected
 		if e.code != "" {
 			again := c.waitOutCongestion(ctx, e) || c.recover(ctx, e, &used)
 			if !again {
@@ -116,7 +118,7 @@ func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
 		return true
 	}
 	if c.halted == nil {
-		c.Gaps = append(c.Gaps, run.Gap{Call: e.call, Code: e.code, Missed: e.matter.Cases, Objected: e.reply.Objected})
+		c.Gaps = append(c.Gaps, run.Gap{Call: e.call, Code: e.code, Missed: e.matter.Cases, Objected: objected})
 		c.changed()
 	}
 	return false

@@ -12,7 +12,9 @@ import (
 
 var (
 	seriousInJSON = regexp.MustCompile(`(?i)"severity\\?"\s*:\s*\\?"(?:critical|high|blocker|major|severe|fatal|error)`)
-	failedInJSON  = regexp.MustCompile(`(?i)"status\\?"\s*:\s*\\?"fail`)
+	// plainlySerious leaves out the words of seriousInJSON that an agent may fairly repair to "medium".
+	plainlySerious = regexp.MustCompile(`(?i)"severity\\?"\s*:\s*\\?"(?:critical|high|blocker|fatal)`)
+	failedInJSON   = regexp.MustCompile(`(?i)"status\\?"\s*:\s*\\?"fail`)
 )
 
 // Objects reports whether an answer that could not be used has a serious finding or a failed criterion.
@@ -38,6 +40,8 @@ func (f Form) CheckRepair(before string, repaired run.Answer) error {
 	switch {
 	case finding && len(repaired.Findings) == 0:
 		return errors.New("the answer that could not be read had a serious finding, and the repaired one has no finding")
+	case finding && plainlySerious.MatchString(before) && !slices.ContainsFunc(repaired.Findings, run.Statement.Serious):
+		return errors.New("the answer that could not be read had a serious finding, and the repaired one has only lesser ones")
 	case failure && !failed:
 		return errors.New("the answer that could not be read failed a criterion, and the repaired one fails none")
 	default:

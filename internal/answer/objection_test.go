@@ -14,7 +14,7 @@ func formOf(kind run.Kind) Form {
 
 func TestARepairMayNotDropAnObjection(t *testing.T) {
 	const serious = `[{"title": "It crashes", "severity": "critical"}]`
-	objecting := run.Answer{Findings: []run.Statement{{}}, Criteria: []run.Assessment{{Status: run.RuleFailed}}}
+	objecting := run.Answer{Findings: []run.Statement{{Severity: run.High}}, Criteria: []run.Assessment{{Status: run.RuleFailed}}}
 	for name, test := range map[string]struct {
 		before  string
 		objects bool
@@ -36,13 +36,26 @@ func TestARepairMayNotDropAnObjection(t *testing.T) {
 
 func TestASeverityIsReadWhereverItHasOneMeaning(t *testing.T) {
 	for finding, want := range map[string]run.Severity{
-		`"title": "t", "priority": "Critical"`:         run.Critical,
-		`"title": "[HIGH] t", "severity": null`:        run.High,
-		`"title": "High: t", "severity": "low"`:        run.Low,
-		`"title": "High load drops it", "priority": 1`: run.Medium,
+		`"title": "t", "priority": "Critical"`:              run.Critical,
+		`"title": "[HIGH] t", "severity": null`:             run.High,
+		`"title": "High: t", "severity": "low"`:             run.Low,
+		`"title": "t", "risk": "low"`:                       run.Medium,
+		`"title": "t", "impact": "low", "priority": "high"`: run.High,
+		`"title": "High load drops it", "priority": 1`:      run.Medium,
 	} {
 		answer, err := formOf(run.KindInitial).Parse(`{"summary": "s", "findings": [{` + finding + `}]}`)
 		require.NoError(t, err, finding)
 		require.Equal(t, want, answer.Findings[0].Severity, finding)
 	}
+}
+
+func TestATaskTypesOwnFieldIsNoSeverity(t *testing.T) {
+	finding := members{"risk": []byte(`"high"`)}
+	require.Equal(t, run.Medium, impliedSeverity(finding, []run.FieldSpec{{Name: "risk"}}))
+}
+
+func TestALesserFindingDoesNotStandInForADroppedOne(t *testing.T) {
+	form, lesser := formOf(run.KindInitial), run.Answer{Findings: []run.Statement{{Severity: run.Medium}}}
+	require.Error(t, form.CheckRepair(`{"findings": [{"title": "t", "severity": "critical"`, lesser))
+	require.NoError(t, form.CheckRepair(`{"findings": [{"title": "t", "severity": "major"`, lesser))
 }

@@ -74,8 +74,9 @@ func (f Form) readAnalysis(r *reader, top members, answer *run.Answer) {
 		}
 		return run.Statement{
 			ID: id, Title: text.Line(pick[string](r, m, "title")), Detail: pick[string](r, m, "detail"),
-			Severity: cmp.Or(pick[run.Severity](r, m, "severity"), impliedSeverity(m), run.Medium), Evidence: r.evidence(m, "evidence"),
-			Repro: strings.TrimSpace(pick[string](r, m, "repro")), Fields: r.fields(m, f.task.FindingFields),
+			Severity: cmp.Or(pick[run.Severity](r, m, "severity"), impliedSeverity(m, f.task.FindingFields)),
+			Evidence: r.evidence(m, "evidence"),
+			Repro:    strings.TrimSpace(pick[string](r, m, "repro")), Fields: r.fields(m, f.task.FindingFields),
 		}
 	})
 	answer.Questions = each(r, top, "questions", func(m members) run.Question {

@@ -188,19 +188,23 @@ func distinctMembers(raw json.RawMessage) (members, error) {
 	return m, nil
 }
 
-// impliedSeverity is one that a finding gives under another key, or as a tag before its title.
-func impliedSeverity(finding members) run.Severity {
-	for _, key := range slices.Sorted(maps.Keys(finding)) {
+// impliedSeverity is that of a finding that gives none: the highest under another key or in a tag before its title.
+// Such a word may mean something else, so it never lowers the default. A key of the task type's own is not read.
+func impliedSeverity(finding members, own []run.FieldSpec) run.Severity {
+	highest := run.Medium
+	for key, value := range finding {
 		var written string
-		_ = json.Unmarshal(finding[key], &written) // only a text can name one
+		_ = json.Unmarshal(value, &written) // only a text can name one
+		isOwn := slices.ContainsFunc(own, func(field run.FieldSpec) bool { return field.Name == key })
 		if key == "title" {
 			written = strings.Trim(severityTag.FindString(written), "[]():* ")
-		} else if !slices.Contains(severityKeys, plainKey(key)) {
+		} else if isOwn || !slices.Contains(severityKeys, plainKey(key)) {
 			continue
 		}
-		if severity := run.Severity(plainKey(written)); slices.Contains(run.Severities, severity) {
-			return severity
+		severity := run.Severity(plainKey(written))
+		if slices.Contains(run.Severities, severity) && severity.Rank() > highest.Rank() {
+			highest = severity
 		}
 	}
-	return ""
+	return highest
 }

@@ -106,14 +106,19 @@ func (b Branch) lastOfOthers() []review {
 	return reviews
 }
 
-// merged adds to what one review knew the findings that only an earlier one knew.
+// merged adds to what one review knew the findings that only an earlier one knew, and those that it left open.
+// An id comes from a quote, so the same id in the later review may be another fault, and settles nothing.
 func merged(latest, earlier *run.Previous) *run.Previous {
 	if earlier == nil {
 		return latest
 	}
 	for _, finding := range earlier.Findings {
-		if !slices.ContainsFunc(latest.Findings, func(e run.Earlier) bool { return e.ID == finding.ID }) {
+		i := slices.IndexFunc(latest.Findings, func(e run.Earlier) bool { return e.ID == finding.ID })
+		switch {
+		case i < 0:
 			latest.Findings = append(latest.Findings, finding)
+		case finding.Open() && (!latest.Findings[i].Open() || finding.Severity.Rank() > latest.Findings[i].Severity.Rank()):
+			latest.Findings[i] = finding
 		}
 	}
 	return latest
