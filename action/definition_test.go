@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testkit"
 	"github.com/synod/synod/internal/testkit/actions"

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/synod/synod/internal/pool"
+	"github.com/synod/synod/internal/pool/hosting"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
@@ -22,7 +22,7 @@ type Activities struct {
 	// Executable is a synod binary that stays in place, from which supervisors are started.
 	Executable string
 	// Pool is set on a pool's worker.
-	Pool *pool.Host
+	Pool *hosting.Host
 
 	working atomic.Int64
 }
@@ -79,7 +79,7 @@ func (a *Activities) Checkpoint(_ context.Context, m Milestone) error {
 func withObjects[T any](ctx context.Context, folder store.Folder, spec *run.Spec, do func() (T, error)) (T, error) {
 	result, err := do()
 	switch {
-	case err == nil || ctx.Err() != nil || errors.Is(err, errLost) || errors.Is(err, pool.ErrMoved):
+	case err == nil || ctx.Err() != nil || errors.Is(err, errLost) || errors.Is(err, hosting.ErrMoved):
 		return result, err
 	case !store.Exists(spec.Repository.Root):
 		return result, fmt.Errorf("the repository at %s is gone", spec.Repository.Root)

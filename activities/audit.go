@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/agent/tools"
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
-	"github.com/synod/synod/internal/tools"
 	"github.com/synod/synod/internal/workspace"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/synod/synod/internal/answer"
-	"github.com/synod/synod/internal/prompt"
-	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/agent/answer"
+	"github.com/synod/synod/internal/agent/prompt"
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"

@@ -3,12 +3,12 @@ package activities
 import (
 	"context"
 
-	"github.com/synod/synod/internal/cluster"
-	"github.com/synod/synod/internal/consensus"
-	"github.com/synod/synod/internal/evidence"
-	"github.com/synod/synod/internal/lineage"
-	"github.com/synod/synod/internal/plan"
-	"github.com/synod/synod/internal/record"
+	"github.com/synod/synod/internal/analysis/consensus"
+	"github.com/synod/synod/internal/analysis/evidence"
+	"github.com/synod/synod/internal/analysis/grouping"
+	"github.com/synod/synod/internal/analysis/lineage"
+	"github.com/synod/synod/internal/build/plan"
+	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )
@@ -27,8 +27,8 @@ type DocketOrder struct {
 	Matter
 }
 
-func (a *Activities) texts(s State) (*record.Texts, error) {
-	return record.Load(a.Home.Run(s.Run), s.Part, s.Progress)
+func (a *Activities) texts(s State) (*recorder.Texts, error) {
+	return recorder.Load(a.Home.Run(s.Run), s.Part, s.Progress)
 }
 
 // Docket writes down what a call is about.
@@ -50,11 +50,11 @@ func (a *Activities) Cluster(_ context.Context, s State) ([][]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var findings []cluster.Finding
+	var findings []grouping.Finding
 	for _, claim := range consensus.Groupable(s.Progress.Claims()) {
-		findings = append(findings, cluster.Finding{ID: claim.ID, Author: claim.Worker, Text: texts.Statement(claim).Words(), Spans: claim.Spans})
+		findings = append(findings, grouping.Finding{ID: claim.ID, Author: claim.Worker, Text: texts.Statement(claim).Words(), Spans: claim.Spans})
 	}
-	return cluster.Group(findings, cluster.Threshold), nil
+	return grouping.Group(findings, grouping.Threshold), nil
 }
 
 // Identified is the result of Identify.
@@ -108,7 +108,7 @@ func (a *Activities) Identify(ctx context.Context, s State) (Identified, error) 
 	return result, err
 }
 
-func tracerOf(texts *record.Texts, library *evidence.Library) lineage.Tracer {
+func tracerOf(texts *recorder.Texts, library *evidence.Library) lineage.Tracer {
 	spec := texts.Spec
 	tracer := lineage.Tracer{Spec: spec, Locate: library.Find, Blind: len(texts.Analyses()) == 0}
 	if len(spec.Scope) > 0 {

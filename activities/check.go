@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"

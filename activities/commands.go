@@ -3,11 +3,11 @@ package activities
 import (
 	"path/filepath"
 
+	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/agent/tools"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
-	"github.com/synod/synod/internal/tools"
 	"github.com/synod/synod/internal/workspace"
 )
 

@@ -8,9 +8,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/synod/synod/internal/answer"
+	"github.com/synod/synod/internal/agent/answer"
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/synod/synod/internal/forge"
-	"github.com/synod/synod/internal/lineage"
+	"github.com/synod/synod/internal/analysis/lineage"
+	"github.com/synod/synod/internal/handoff/forge"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/record"
+	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -139,7 +139,7 @@ func (a *Activities) Post(ctx context.Context, in Settled) (string, error) {
 	if err := cmp.Or(errSpec, errShell, errState); err != nil {
 		return "", err
 	}
-	settled, errRecord := record.Preview(folder, progress)
+	settled, errRecord := recorder.Preview(folder, progress)
 	files, errDiff := workspace.OpenFor(folder, spec.Repository).FileDiffs(ctx, spec.Base(), spec.Snapshot.Commit)
 	github, errForge := forge.Open(ctx, spec.Pull.Repo, shell)
 	if err := cmp.Or(errRecord, errDiff, errForge); err != nil {

@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/synod/synod/internal/evidence"
-	"github.com/synod/synod/internal/lineage"
+	"github.com/synod/synod/internal/analysis/evidence"
+	"github.com/synod/synod/internal/analysis/lineage"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"

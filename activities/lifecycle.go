@@ -9,7 +9,7 @@ import (
 
 	"github.com/synod/synod/internal/notify"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/record"
+	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -19,7 +19,7 @@ import (
 // Publish writes run.json, from which every command reads the run.
 func (a *Activities) Publish(ctx context.Context, s State) error {
 	folder := a.Home.Run(s.Run)
-	published, err := record.Update(ctx, folder, s.Part, s.Progress)
+	published, err := recorder.Update(ctx, folder, s.Part, s.Progress)
 	if err == nil && published.NeedsPerson() && published.WaitingFor != run.ForHost {
 		notify.For(folder).Send(ctx, published)
 	}
@@ -77,7 +77,7 @@ func (a *Activities) Report(ctx context.Context, s State) error {
 	folder := a.Home.Run(s.Run)
 	notifier := notify.For(folder)
 	var published *run.Record
-	err := record.Finish(ctx, folder, s.Progress, folder.Secrets(), func(final *run.Record) error {
+	err := recorder.Finish(ctx, folder, s.Progress, folder.Secrets(), func(final *run.Record) error {
 		published = final
 		if err := report.Save(folder, final); store.Full(err) {
 			return err

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/synod/synod/internal/answer"
-	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/agent/answer"
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )

@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )

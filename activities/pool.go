@@ -7,7 +7,7 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
-	"github.com/synod/synod/internal/pool"
+	"github.com/synod/synod/internal/pool/hosting"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -33,16 +33,16 @@ func runOf(ctx context.Context) string {
 
 // hosted is attended for an activity that needs the run's code or agents, which on a pool only its host has.
 func hosted[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
-	return attended(a, after(a, (*pool.Host).Enter, do))
+	return attended(a, after(a, (*hosting.Host).Enter, do))
 }
 
 // visiting is local for an activity that reads the run's commits. A pool gets one only from a workflow that an
 // earlier release left in the middle of it, on whichever worker has that workflow.
 func visiting[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
-	return local(a, after(a, (*pool.Host).Visit, do))
+	return local(a, after(a, (*hosting.Host).Visit, do))
 }
 
-func after[Argument, Result any](a *Activities, prepare func(*pool.Host, context.Context, string) error, do function[Argument, Result]) function[Argument, Result] {
+func after[Argument, Result any](a *Activities, prepare func(*hosting.Host, context.Context, string) error, do function[Argument, Result]) function[Argument, Result] {
 	return func(ctx context.Context, argument Argument) (result Result, err error) {
 		if a.Pool != nil {
 			if err := prepare(a.Pool, ctx, runOf(ctx)); err != nil {

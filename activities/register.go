@@ -10,7 +10,7 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/synod/synod/internal/pool"
+	"github.com/synod/synod/internal/pool/hosting"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
@@ -185,10 +185,10 @@ func local[Argument, Result any](a *Activities, do function[Argument, Result]) f
 // final is an error as the history keeps it: of a type that the workflow can act on, short, and with no secret.
 func (a *Activities) final(ctx context.Context, err error) error {
 	message, kind := text.Clip(a.Home.Run(runOf(ctx)).Secrets().Text(err.Error()), maxMessage), errorFailed
-	switch _, declined := errors.AsType[pool.Declined](err); {
+	switch _, declined := errors.AsType[hosting.Declined](err); {
 	case declined:
 		return temporal.NewApplicationErrorWithOptions(message, errorDeclined, temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
-	case errors.Is(err, pool.ErrMoved):
+	case errors.Is(err, hosting.ErrMoved):
 		kind = ErrorMoved
 	case errors.Is(err, errLost):
 		kind = ErrorLost

@@ -4,8 +4,8 @@ import (
 	"context"
 	"os"
 
-	"github.com/synod/synod/internal/answer"
-	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/agent/answer"
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )

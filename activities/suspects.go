@@ -3,8 +3,8 @@ package activities
 import (
 	"context"
 
-	"github.com/synod/synod/internal/plan"
-	"github.com/synod/synod/internal/record"
+	"github.com/synod/synod/internal/build/plan"
+	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
@@ -23,7 +23,7 @@ func storeSuspects(folder store.Folder, files []workspace.FileDiff, checks []run
 }
 
 // suspectsOfTurn is for a supervised run, whose work stays on its branch even if it is never checked.
-func suspectsOfTurn(ctx context.Context, texts *record.Texts) (run.Ref, error) {
+func suspectsOfTurn(ctx context.Context, texts *recorder.Texts) (run.Ref, error) {
 	build := texts.Progress.Build
 	contract, err := store.GetJSON[run.Contract](texts.Folder, texts.Progress.Supervision.Contract)
 	if err != nil {

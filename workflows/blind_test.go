@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/gate"
 	"github.com/synod/synod/internal/run"
 )

@@ -9,7 +9,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
-	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )

@@ -7,9 +7,9 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"github.com/synod/synod/internal/analysis/eval"
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/config"
-	"github.com/synod/synod/internal/eval"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"

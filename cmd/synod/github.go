@@ -8,7 +8,7 @@ import (
 
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/forge"
+	"github.com/synod/synod/internal/handoff/forge"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/workspace"

@@ -8,12 +8,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/synod/synod/internal/acp"
+	"github.com/synod/synod/internal/agent/acp"
+	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/agent/tools"
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/demo"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/store"
-	"github.com/synod/synod/internal/tools"
 	"github.com/synod/synod/worker/daemon"
 )
 

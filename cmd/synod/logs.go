@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/agent/tools"
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/console"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
-	"github.com/synod/synod/internal/tools"
 )
 
 const maxStderrShown = 16 << 10

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/agent/provider"
 )
 
 // trouble reads the world's file of that name, or first trouble.VENDOR. It holds a trouble's name,

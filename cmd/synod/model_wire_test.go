@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/agent/provider"
 )
 
 // slowPieces is how many pieces an answer comes in. A slow one pauses for slowPause after each.

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/intake"
-	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testkit"
 	"github.com/synod/synod/internal/workspace"

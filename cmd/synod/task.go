@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/synod/synod/internal/agent/prompt"
 	"github.com/synod/synod/internal/config"
-	"github.com/synod/synod/internal/prompt"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"

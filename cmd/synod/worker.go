@@ -13,14 +13,14 @@ import (
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
-	"github.com/synod/synod/internal/pool"
+	"github.com/synod/synod/internal/pool/hosting"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/worker/daemon"
 )
 
 func newWorkerCommand(a *app) *cobra.Command {
-	member, name := daemon.Member{Host: &pool.Host{}}, ""
+	member, name := daemon.Member{Host: &hosting.Host{}}, ""
 	cmd := &cobra.Command{
 		Use:   "worker --pool NAME",
 		Short: "Carry out a team's runs on this machine, with its providers and credentials",

@@ -17,7 +17,7 @@ import (
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/record"
+	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/secret/gather"
@@ -53,7 +53,7 @@ func Open(ctx context.Context, home store.Home, folder store.Folder, shell proc.
 	}
 	current, err := folder.Recent()
 	if store.Damaged(err) {
-		if errRestore := record.Restore(ctx, folder, secret.In(shell...)); errRestore != nil {
+		if errRestore := recorder.Restore(ctx, folder, secret.In(shell...)); errRestore != nil {
 			return nil, fault.New("%w, and cannot be made anew: %w", err, errRestore).Next("put the run's folder back from a backup, or delete it")
 		}
 	}
@@ -74,7 +74,7 @@ func (r *Run) publishEnd(ctx context.Context, current *run.Record) {
 	}
 	progress, err := r.Progress()
 	if err == nil && progress.Outcome != "" {
-		_ = record.Restore(ctx, r.Folder, r.secrets(ctx).Known) // failing that, the next command tries again
+		_ = recorder.Restore(ctx, r.Folder, r.secrets(ctx).Known) // failing that, the next command tries again
 	}
 }
 
@@ -118,7 +118,7 @@ func Start(ctx context.Context, request intake.Request) (*Run, error) {
 	}
 	progress := r.Spec.Start()
 	return r, r.launch(ctx, progress, func(ctx context.Context) error {
-		if _, err := record.Update(ctx, r.Folder, "", progress); err != nil {
+		if _, err := recorder.Update(ctx, r.Folder, "", progress); err != nil {
 			return err
 		}
 		return prepared.Register(ctx)

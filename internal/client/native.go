@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"

@@ -13,7 +13,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/record"
+	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
@@ -127,7 +127,7 @@ func (r *Run) Answer(ctx context.Context, answer run.AnswerQuestion) error {
 }
 
 func (r *Run) republish(ctx context.Context, progress *run.Progress) error {
-	return record.Finish(ctx, r.Folder, progress, r.secrets(ctx).Known, func(amended *run.Record) error { return report.Save(r.Folder, amended) })
+	return recorder.Finish(ctx, r.Folder, progress, r.secrets(ctx).Known, func(amended *run.Record) error { return report.Save(r.Folder, amended) })
 }
 
 // Reverify buys another voting round. A run that has ended starts again from its folder.
@@ -148,7 +148,7 @@ func (r *Run) Reverify(ctx context.Context, request run.Reverify) error {
 				Next("start a new run on a part of the code, with --path")
 		}
 		return r.launch(ctx, progress, func(ctx context.Context) error {
-			_, err := record.Update(ctx, r.Folder, "", progress)
+			_, err := recorder.Update(ctx, r.Folder, "", progress)
 			return err
 		})
 	})

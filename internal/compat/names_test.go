@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/synod/synod/internal/prompt"
+	"github.com/synod/synod/internal/agent/prompt"
 	"github.com/synod/synod/worker"
 	"github.com/synod/synod/workflows"
 )

@@ -16,9 +16,9 @@ import (
 	"go.temporal.io/sdk/activity"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/task"
 	"github.com/synod/synod/internal/workspace"

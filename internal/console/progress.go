@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/synod/synod/internal/provider"
-	"github.com/synod/synod/internal/record"
+	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -224,7 +224,7 @@ func waiting(wait run.Wait) string {
 	case run.ForAnswer:
 		return "waits for your answer to " + wait.Question
 	case run.ForLimit:
-		return record.LimitWait(wait)
+		return recorder.LimitWait(wait)
 	default:
 		return "waits for: " + string(wait.For)
 	}

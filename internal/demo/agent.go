@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )

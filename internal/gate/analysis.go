@@ -1,7 +1,7 @@
 package gate
 
 import (
-	"github.com/synod/synod/internal/consensus"
+	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )

@@ -3,7 +3,7 @@ package gate
 import (
 	"slices"
 
-	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )

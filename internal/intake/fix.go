@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/forge"
-	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/handoff/forge"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/task"
 	"github.com/synod/synod/internal/workspace"

@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/analysis/lineage"
 	"github.com/synod/synod/internal/config"
-	"github.com/synod/synod/internal/lineage"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/secret/gather"
 	"github.com/synod/synod/internal/store"

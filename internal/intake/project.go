@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/agent/prompt"
+	"github.com/synod/synod/internal/analysis/lineage"
 	"github.com/synod/synod/internal/config"
-	"github.com/synod/synod/internal/lineage"
-	"github.com/synod/synod/internal/prompt"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"

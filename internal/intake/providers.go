@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/agent/prompt"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/prompt"
 	"github.com/synod/synod/internal/run"
 )
 

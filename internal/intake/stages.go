@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/analysis/evidence"
+	"github.com/synod/synod/internal/analysis/lineage"
 	"github.com/synod/synod/internal/config"
-	"github.com/synod/synod/internal/evidence"
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/lineage"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )

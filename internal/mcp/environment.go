@@ -8,9 +8,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/provider"
 )
 
 // InstalledVariable is set by an entry that has its agent pass the user's variables on.

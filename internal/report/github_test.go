@@ -14,7 +14,7 @@ import (
 	nethtml "golang.org/x/net/html"
 	"pgregory.net/rapid"
 
-	"github.com/synod/synod/internal/forge"
+	"github.com/synod/synod/internal/handoff/forge"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/testkit"
 	"github.com/synod/synod/internal/text"

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/synod/synod/internal/forge"
+	"github.com/synod/synod/internal/handoff/forge"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/synod/synod/internal/answer"
+	"github.com/synod/synod/internal/agent/answer"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"

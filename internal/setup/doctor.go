@@ -11,12 +11,12 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )

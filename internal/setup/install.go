@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/mcp"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )

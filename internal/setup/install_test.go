@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/provider"
 	"github.com/synod/synod/internal/store"
 )
 

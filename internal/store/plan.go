@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/synod/synod/internal/lineage"
+	"github.com/synod/synod/internal/analysis/lineage"
 	"github.com/synod/synod/internal/run"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/synod/synod/internal/lineage"
+	"github.com/synod/synod/internal/analysis/lineage"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
 )
 

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/build/plan"
 )
 
 // refuseIncludedCopies keeps an included file, such as .env, out of the commit under any name.

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/git"
-	"github.com/synod/synod/internal/plan"
 )
 
 // selection decides which of a workshop's changes go into a commit. A folder's path ends in a slash.

@@ -19,7 +19,7 @@ import (
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/pool"
+	"github.com/synod/synod/internal/pool/hosting"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/worker"
 )
@@ -27,7 +27,7 @@ import (
 // Member is a worker of a pool, which runs in the foreground.
 type Member struct {
 	Server daemonctl.Server
-	Host   *pool.Host
+	Host   *hosting.Host
 	// Metrics is the address on which Prometheus finds the SDK's metrics, if any.
 	Metrics string
 }

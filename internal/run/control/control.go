@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/synod/synod/internal/consensus"
-	"github.com/synod/synod/internal/plan"
+	"github.com/synod/synod/internal/analysis/consensus"
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
 )
 

@@ -36,7 +36,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/synod/synod/internal/provider"
+	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testkit"

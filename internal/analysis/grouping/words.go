@@ -1,0 +1,113 @@
+package grouping
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kljensen/snowball/english"
+)
+
+var (
+	word = regexp.MustCompile(`[\pL\pN_]+`)
+	// wordPart splits camelCase and snake_case, and takes scripts without spaces a character at a time.
+	wordPart = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\pN+|\p{Lo}`)
+)
+
+// terms returns the stems of a text. An identifier counts whole and in its parts.
+func terms(text string) []string {
+	set := map[string]bool{}
+	for _, w := range word.FindAllString(text, -1) {
+		for _, part := range append(wordPart.FindAllString(w, -1), w) {
+			if part = strings.ToLower(part); len(part) > 1 && !english.IsStopWord(part) {
+				set[english.Stem(part, false)] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(set))
+}
+
+// vector has unit length, and its terms are sorted.
+type vector []weightedTerm
+
+type weightedTerm struct {
+	term   string
+	weight float64
+}
+
+// vectors weighs each term by how few of these texts have it.
+func vectors(texts []string) []vector {
+	bags, frequency := make([][]string, len(texts)), map[string]int{}
+	for i, text := range texts {
+		bags[i] = terms(text)
+		for _, term := range bags[i] {
+			frequency[term]++
+		}
+	}
+	result := make([]vector, len(texts))
+	for i, bag := range bags {
+		var squares float64
+		for _, term := range bag {
+			weight := 1 + math.Log(float64(1+len(texts))/float64(1+frequency[term]))
+			result[i] = append(result[i], weightedTerm{term, weight})
+			squares += weight * weight
+		}
+		for j := range result[i] {
+			result[i][j].weight /= math.Sqrt(squares)
+		}
+	}
+	return result
+}
+
+func (a vector) cosine(b vector) float64 {
+	var sum float64
+	for len(a) > 0 && len(b) > 0 {
+		order := cmp.Compare(a[0].term, b[0].term)
+		if order == 0 {
+			sum += a[0].weight * b[0].weight
+		}
+		if order <= 0 {
+			a = a[1:]
+		}
+		if order >= 0 {
+			b = b[1:]
+		}
+	}
+	return sum
+}
+
+// Similarity is the overlap of two texts' words, from 0 to 1.
+func Similarity(a, b string) float64 {
+	pair := vectors([]string{a, b})
+	return pair[0].cosine(pair[1])
+}
+
+// Divide returns the terms of a text that another text has too, and the rest.
+func Divide(text, other string) (shared, own []string) {
+	others := terms(other)
+	for _, term := range terms(text) {
+		if slices.Contains(others, term) {
+			shared = append(shared, term)
+		} else {
+			own = append(own, term)
+		}
+	}
+	return shared, own
+}
+
+// Overlap is the share of terms that two lists have in common, from 0 to 1.
+func Overlap(a, b []string) float64 {
+	common := 0
+	for _, term := range a {
+		if slices.Contains(b, term) {
+			common++
+		}
+	}
+	if common == 0 {
+		return 0
+	}
+	return float64(common) / math.Sqrt(float64(len(a)*len(b)))
+}

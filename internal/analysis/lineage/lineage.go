@@ -1,0 +1,166 @@
+// Package lineage recognises a finding from one review to the next, though lines move and words change.
+package lineage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/analysis/consensus"
+	"github.com/synod/synod/internal/analysis/grouping"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+// How alike the words of two findings must be for them to be the same.
+const (
+	onSameLines = 0.2
+	inSameFile  = 0.6
+	inOneGroup  = 0.5
+)
+
+// Locator looks a quote up in the code as it is now.
+type Locator func(run.Citation) run.Evidence
+
+// Case is the findings that were grouped as one issue; the first represents them.
+type Case []run.Statement
+
+// Tracer relates a run's findings to its past.
+type Tracer struct {
+	Spec   *run.Spec
+	Locate Locator
+	// Before looks in the code that the last review saw. It is nil if that is gone.
+	Before Locator
+	// InScope reports whether the run looks at a path. Nil means that it looks at all.
+	InScope func(path string) bool
+	// Blind means that no analyser could read the code, so it means nothing that nobody raised a finding again.
+	Blind bool
+}
+
+// Identify names each case, and says which dismissal applies to it.
+func (t Tracer) Identify(cases []Case) []run.Identity {
+	identities := make([]run.Identity, len(cases))
+	taken := map[string]bool{}
+	for _, m := range t.matches(cases) {
+		if identities[m.index].ID == "" && !taken[m.ID] {
+			identities[m.index], taken[m.ID] = m.Identity, true
+		}
+	}
+	// A new finding on the same quote must not pass for one that the gate depends on.
+	for _, e := range t.earlier() {
+		taken[e.ID] = taken[e.ID] || t.gates(e)
+	}
+	// Of two new findings on one quote, the same one must get the plain id in every run.
+	order := make([]int, len(cases))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(cases[a][0].Words(), cases[b][0].Words()) })
+	for _, i := range order {
+		for id := t.anchor(cases[i][0]); identities[i].ID == ""; id = run.ShortDigest(id, cases[i][0].Title) {
+			if !taken[id] {
+				identities[i].ID, taken[id] = id, true
+			}
+		}
+	}
+	for n, dismissal := range t.Spec.Dismissals {
+		t.apply(n+1, dismissal, cases, identities)
+	}
+	return identities
+}
+
+// anchor derives an id from what is quoted, and so needs no memory to stay the same.
+func (t Tracer) anchor(s run.Statement) string {
+	if quotes := run.Checked(s.Evidence); len(quotes) > 0 {
+		return run.ShortDigest(t.Spec.Type.Name, quotes[0].Path, text.Squeeze(quotes[0].Quote))
+	}
+	return run.ShortDigest(t.Spec.Type.Name, strings.ToLower(s.Title))
+}
+
+type match struct {
+	run.Identity
+	index int
+	score float64
+}
+
+// matches pairs cases with earlier findings, the likeliest pair first.
+func (t Tracer) matches(cases []Case) []match {
+	var matches []match
+	standIns := make([]Case, len(cases))
+	for i, c := range cases {
+		standIns[i] = t.standIn(c)
+	}
+	for _, earlier := range t.earlier() {
+		now, _ := t.relocate(run.Anchors(earlier.Evidence))
+		candidates := cases
+		if t.gates(earlier) {
+			candidates = standIns
+		}
+		for i, c := range candidates {
+			if score := likeness(c, earlier.Statement, now); score > 0 {
+				matches = append(matches, match{t.identityOf(earlier), i, score})
+			}
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.score, a.score) })
+	return matches
+}
+
+// standIn is the part of a case that can take the place of a finding that the gate depends on.
+// That is its representative, if that will be voted on and counts for the gate too.
+func (t Tracer) standIn(c Case) Case {
+	_, dismissed := t.covering(c[0])
+	if dismissed || run.Invented(c[0].Evidence) || c[0].Severity.Rank() < t.Spec.Policy.FailOn.Rank() {
+		return nil
+	}
+	return c[:1]
+}
+
+func (t Tracer) earlier() []run.Earlier {
+	if t.Spec.Previous == nil {
+		return nil
+	}
+	return t.Spec.Previous.Findings
+}
+
+// relocate finds quotes in the code as it is now, and reports whether all are still there.
+// A line that was kept and is now deleted, or the reverse, has changed.
+func (t Tracer) relocate(quotes []run.Anchor) (spans []run.Span, whole bool) {
+	for _, quote := range quotes {
+		if e := t.Locate(quote.Citation); e.InCode() && (e.Source == run.InBase) == quote.Deleted {
+			spans = append(spans, e.Span())
+		}
+	}
+	return spans, len(spans) == len(quotes)
+}
+
+// Repeats reports whether a merged finding says what the one that represents it says, so that votes on that settle both.
+func Repeats(member, representative run.Statement) bool {
+	return shareFile(member, representative) && grouping.Similarity(member.Words(), representative.Words()) >= sameWords
+}
+
+// likeness is 0 unless the case is the finding old, whose quotes are now at spans; above 1 if it quotes those lines.
+func likeness(c Case, old run.Statement, spans []run.Span) float64 {
+	var best float64
+	for _, member := range c {
+		switch {
+		case consensus.Overlap(run.Spans(member.Evidence), spans):
+			if words := grouping.Similarity(member.Words(), old.Words()); words >= onSameLines {
+				best = max(best, 1+words)
+			}
+		case shareFile(member, old):
+			if words := grouping.Similarity(member.Words(), old.Words()); words >= inSameFile {
+				best = max(best, words)
+			}
+		}
+	}
+	return best
+}
+
+// shareFile also holds for two findings that quote no code.
+func shareFile(a, b run.Statement) bool {
+	first, second := run.Anchors(a.Evidence), run.Anchors(b.Evidence)
+	return len(first)+len(second) == 0 || slices.ContainsFunc(first, func(x run.Anchor) bool {
+		return slices.ContainsFunc(second, func(y run.Anchor) bool { return x.Path == y.Path })
+	})
+}

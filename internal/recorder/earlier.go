@@ -1,0 +1,82 @@
+package recorder
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/synod/synod/internal/analysis/consensus"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
+)
+
+// An open finding of the last review that is voted on again is one of this run's findings, unless it proves fixed.
+
+// carried returns the earlier finding that a claim stands for, if it does.
+func (t *Texts) carried(claim run.Claim) (run.Earlier, bool) {
+	i := slices.IndexFunc(t.earlier, func(e run.Earlier) bool { return e.ID == claim.ID })
+	if !claim.Carried || i < 0 {
+		return run.Earlier{}, false
+	}
+	return t.earlier[i], true
+}
+
+// outdated reports whether a case is an earlier finding whose quoted code has changed.
+func (t *Texts) outdated(c run.Case) bool {
+	earlier, _ := t.carried(c.Members[0])
+	return earlier.Trend == run.TrendChanged
+}
+
+// renewedQuotes are those with which a voter has confirmed such a case. They replace the ones that are gone,
+// so that the report, a dismissal and the next review all point at the code of now.
+func (t *Texts) renewedQuotes(c run.Case) []run.Evidence {
+	if !t.outdated(c) {
+		return nil
+	}
+	for _, position := range consensus.Side(c, run.Confirm) {
+		quotes := slices.Clone(t.opinions[opinionKey{position.Vote, c.ID}].Evidence)
+		quotes = slices.DeleteFunc(quotes, func(e run.Evidence) bool { return !e.InCode() })
+		if len(quotes) > 0 {
+			return quotes
+		}
+	}
+	return nil
+}
+
+// provedFixed reports whether the voters have refuted such a case, each with a quote of the code of now.
+func (t *Texts) provedFixed(c run.Case) bool {
+	return t.outdated(c) && consensus.Status(c) == run.Refuted
+}
+
+// earlierFindings lists those of the last review that are not among this run's findings.
+func (t *Texts) earlierFindings() []run.Earlier {
+	var list []run.Earlier
+	for _, e := range t.earlier {
+		i := slices.IndexFunc(t.Progress.Cases, func(c run.Case) bool { return c.ID == e.ID })
+		switch {
+		case i < 0 && t.merged(e):
+		case i < 0:
+			list = append(list, e)
+		case t.provedFixed(t.Progress.Cases[i]):
+			e.Trend, e.Reason = run.TrendFixed, t.fixReason(t.Progress.Cases[i])
+			e.Evidence = run.WithoutExcerpts(e.Evidence)
+			list = append(list, e)
+		}
+	}
+	return list
+}
+
+// merged reports whether an earlier finding is a member of a case that has another id.
+func (t *Texts) merged(e run.Earlier) bool {
+	return slices.ContainsFunc(t.Progress.Cases, func(c run.Case) bool {
+		return slices.ContainsFunc(c.Members, func(claim run.Claim) bool { return claim.Carried && claim.ID == e.ID })
+	})
+}
+
+func (t *Texts) fixReason(c run.Case) string {
+	vote := t.opinions[opinionKey{consensus.Side(c, run.Refute)[0].Vote, c.ID}]
+	reason := text.Line(vote.Reason)
+	if quotes := run.Checked(vote.Evidence); len(quotes) > 0 {
+		reason += fmt.Sprintf(" (%s:%d)", quotes[0].Path, quotes[0].Line)
+	}
+	return reason
+}

@@ -1,0 +1,122 @@
+package recorder
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/synod/synod/internal/analysis/consensus"
+	"github.com/synod/synod/internal/analysis/lineage"
+	"github.com/synod/synod/internal/run"
+)
+
+// findings lists the cases in the order of a report. A run that never got to grouping still shows its claims.
+func (t *Texts) findings() []run.Finding {
+	cases, named := t.Progress.Cases, len(t.Progress.Cases) > 0
+	if !named {
+		cases = consensus.Group(t.Progress.Claims(), nil)
+	}
+	cases = slices.DeleteFunc(slices.Clone(cases), t.provedFixed)
+	findings := make([]run.Finding, len(cases))
+	for i, c := range cases {
+		if findings[i] = t.finding(c); named {
+			findings[i].Trend, findings[i].Reason = lineage.Trend(t.Spec, c.Identity, findings[i].Status)
+		}
+	}
+	slices.SortFunc(findings, t.compare)
+	return findings
+}
+
+func (t *Texts) finding(c run.Case) run.Finding {
+	f := run.Finding{Statement: t.Statement(c.Members[0]), Status: consensus.Status(c), RaisedBy: consensus.Raisers(c), Receipt: t.receipts[c.ID]}
+	f.ID, f.Severity, f.Group = c.ID, consensus.Severity(c), f.Fields.Text(t.Spec.Type.GroupBy)
+	f.WasConfirmed = c.WasConfirmed
+	if quotes := t.renewedQuotes(c); len(quotes) > 0 {
+		f.Evidence = quotes
+	}
+	seats := t.Spec.Seats.Names()
+	slices.SortFunc(f.RaisedBy, func(a, b string) int { return cmp.Compare(slices.Index(seats, a), slices.Index(seats, b)) })
+	raised := slices.DeleteFunc(slices.Clone(c.Members), func(claim run.Claim) bool { return claim.Carried })
+	if len(raised) > 1 {
+		for _, claim := range raised {
+			f.Members = append(f.Members, run.Member{Statement: t.Statement(claim), Worker: claim.Worker})
+		}
+	}
+	for _, ballot := range c.Ballots {
+		opinion := t.opinions[opinionKey{ballot.Call, c.ID}]
+		f.Votes = append(f.Votes, run.Vote{
+			Worker: ballot.Call.Worker, Round: ballot.Call.Round, Verdict: ballot.Verdict, Counted: ballot.Counts(),
+			Severity: ballot.Severity, Reason: opinion.Reason, Evidence: opinion.Evidence,
+		})
+	}
+	return f
+}
+
+// compare puts a reproduction before any vote.
+func (t *Texts) compare(a, b run.Finding) int {
+	if a.Reproduced() != b.Reproduced() {
+		if a.Reproduced() {
+			return -1
+		}
+		return 1
+	}
+	order := cmp.Compare(slices.Index(run.FindingStatuses, a.Status), slices.Index(run.FindingStatuses, b.Status))
+	for _, name := range slices.Concat([]string{t.Spec.Type.GroupBy}, t.Spec.Type.RankBy) {
+		order = cmp.Or(order, cmp.Compare(t.rank(a, name), t.rank(b, name)))
+	}
+	return cmp.Or(order, cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(a.Title, b.Title), cmp.Compare(a.ID, b.ID))
+}
+
+// rank is the place of a finding's value among a field's choices; one without a value comes last.
+func (t *Texts) rank(f run.Finding, name string) int {
+	for _, field := range t.Spec.Type.FindingFields {
+		if field.Name == name {
+			return slices.Index(append(slices.Clone(field.Choices), ""), f.Fields.Text(name))
+		}
+	}
+	return 0
+}
+
+func (t *Texts) rulings() []run.Ruling {
+	if t.Spec.Rules == nil {
+		return nil
+	}
+	rulings := make([]run.Ruling, len(t.Spec.Rules.Rules))
+	for i, rule := range t.Spec.Rules.Rules {
+		var said []run.Assessment
+		for _, analysis := range t.Progress.Analyses {
+			for _, assessment := range t.answers[analysis.Call].Rules {
+				if assessment.ID != rule.ID {
+					continue
+				}
+				if t.Progress.AnsweredBlind(analysis.Call) {
+					assessment = withoutApproval(assessment)
+				}
+				assessment.Worker = analysis.Call.Worker
+				said = append(said, assessment)
+			}
+		}
+		rulings[i] = run.Ruling{Rule: rule, Status: consensus.RuleStatus(said), Assessments: said}
+	}
+	return rulings
+}
+
+// sections lists each analyser's own account, a heading at a time.
+func (t *Texts) sections() []run.Section {
+	var sections []run.Section
+	for _, spec := range t.Spec.Type.Sections {
+		for _, analysis := range t.Progress.Analyses {
+			for _, field := range t.answers[analysis.Call].Fields {
+				if field.Name == spec.Name {
+					sections = append(sections, run.Section{Field: field, Worker: analysis.Call.Worker})
+				}
+			}
+		}
+	}
+	for _, analysis := range t.Progress.Analyses {
+		if summary := t.answers[analysis.Call].Summary; summary != "" {
+			field := run.Field{Name: run.SectionSummary, Title: "In the analysers' words", Text: summary}
+			sections = append(sections, run.Section{Field: field, Worker: analysis.Call.Worker})
+		}
+	}
+	return sections
+}

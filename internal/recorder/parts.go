@@ -1,0 +1,66 @@
+package recorder
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+func stateFile(folder store.Folder, part string) string {
+	if part == "" {
+		return folder.Path(store.ProgressFile)
+	}
+	return folder.Path(store.PartsDir, part+".json")
+}
+
+// gather joins the states of a run's workflows: that of part as given, the others as last published.
+func gather(folder store.Folder, part string, own *run.Progress) (whole *run.Progress, builds []*run.Build, err error) {
+	states := map[string]*run.Progress{part: own}
+	entries, _ := os.ReadDir(folder.Path(store.PartsDir)) // most runs have one workflow
+	names := []string{""}
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		if states[name] == nil {
+			if states[name], err = store.ReadJSON[*run.Progress](stateFile(folder, name)); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	whole = states[""]
+	if builds = append(builds, &whole.Build); len(states) == 1 {
+		return whole, builds, nil
+	}
+	whole = run.Clone(whole)
+	for _, name := range slices.Sorted(maps.Keys(states))[1:] {
+		absorb(whole, name, states[name])
+		builds = append(builds, &states[name].Build)
+	}
+	slices.SortStableFunc(whole.Attempts, func(a, b run.Attempt) int { return a.StartedAt.Compare(b.StartedAt) })
+	if whole.Outcome != "" { // a child that was terminated has not closed itself
+		whole.Close(whole.Outcome, whole.Failure, whole.EndedAt)
+	}
+	return whole, builds, nil
+}
+
+func absorb(whole *run.Progress, name string, child *run.Progress) {
+	whole.Attempts, whole.Gaps = append(whole.Attempts, child.Attempts...), append(whole.Gaps, child.Gaps...)
+	whole.Checkpoints, whole.Remarks = append(whole.Checkpoints, child.Checkpoints...), append(whole.Remarks, child.Remarks...)
+	switch name {
+	case run.PartPlan:
+		whole.Analyses, whole.Cases, whole.Planning = child.Analyses, child.Cases, child.Planning
+		whole.Approval = cmp.Or(whole.Approval, child.Approval)
+	case run.PartHandoff:
+		whole.Parcel = child.Parcel
+	case run.PartImplement:
+		whole.Stages, whole.Result = child.Stages, child.Result
+	}
+}

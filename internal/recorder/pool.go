@@ -1,0 +1,30 @@
+package recorder
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// addPlacement says where a run on a pool is, and what confines it there.
+func (t *Texts) addPlacement(r *run.Record) {
+	placement, err := t.Folder.Placement()
+	t.err = cmp.Or(t.err, err)
+	r.Pool, r.Host, r.Sandbox = t.Spec.Pool.Name, placement.Host, placement.Sandbox
+	for i, seat := range r.Seats {
+		if seat.Sandbox != run.OwnSandbox {
+			r.Seats[i].Sandbox = placement.Sandbox
+		}
+	}
+	switch {
+	case len(placement.Before) > 0:
+		r.Notes = append(r.Notes, fmt.Sprintf("The run moved from %s to %s.", strings.Join(placement.Before, " to "), placement.Host))
+	case placement.Host == "" && !r.State.Closed():
+		needs := strings.Join(slices.Sorted(maps.Keys(t.Spec.Providers)), ", ")
+		r.Notes = append(r.Notes, fmt.Sprintf("No host has claimed it yet. It needs a `synod worker --pool %s` with free capacity, and with %s.", r.Pool, cmp.Or(needs, "git")))
+	}
+}

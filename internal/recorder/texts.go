@@ -1,0 +1,105 @@
+// Package recorder joins the workflow's decisions with the texts in the run's folder.
+package recorder
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// Texts is a run's state together with everything that its agents said.
+type Texts struct {
+	Folder store.Folder
+	Spec   *run.Spec
+	// Progress is the state of one of the run's workflows, or of all as one.
+	Progress *run.Progress
+
+	// builds holds every workflow's build, in no order.
+	builds     []*run.Build
+	answers    map[run.CallKey]run.Answer
+	statements map[string]run.Statement
+	opinions   map[opinionKey]run.Opinion
+	receipts   map[string]*run.Receipt
+	// earlier holds the last review's findings that no seat of this run has raised.
+	earlier []run.Earlier
+	// approved is the plan's option, once it has been read.
+	approved *run.Option
+	// err is the first failure to read a file, after which what was built must not be used.
+	err error
+}
+
+type opinionKey struct {
+	call run.CallKey
+	id   string
+}
+
+// Load reads the texts of a run as one of its workflows sees it.
+func Load(folder store.Folder, part string, progress *run.Progress) (*Texts, error) {
+	t, _, err := load(folder, part, progress)
+	return t, err
+}
+
+// load also returns the state of all the run's workflows as one.
+func load(folder store.Folder, part string, progress *run.Progress) (*Texts, *run.Progress, error) {
+	spec, errSpec := folder.Spec()
+	whole, builds, errParts := gather(folder, part, progress)
+	if err := cmp.Or(errSpec, errParts); err != nil {
+		return nil, nil, err
+	}
+	t := &Texts{
+		Folder: folder, Spec: spec, Progress: progress, builds: builds,
+		answers: map[run.CallKey]run.Answer{}, statements: map[string]run.Statement{},
+		opinions: map[opinionKey]run.Opinion{}, receipts: map[string]*run.Receipt{},
+	}
+	for _, attempt := range whole.Attempts {
+		answer := read[run.Answer](t, attempt.Answer)
+		t.answers[attempt.Key] = answer
+		for _, statement := range answer.Findings {
+			t.statements[statement.ID] = statement
+		}
+		for _, opinion := range answer.Votes {
+			t.opinions[opinionKey{attempt.Key, opinion.ID}] = opinion
+		}
+	}
+	for _, c := range whole.Cases {
+		t.receipts[c.ID] = read[*run.Receipt](t, c.Receipt)
+	}
+	t.earlier = read[[]run.Earlier](t, whole.Earlier)
+	return t, whole, t.err
+}
+
+func read[T any](t *Texts, ref run.Ref) T {
+	value, err := store.GetJSON[T](t.Folder, ref)
+	t.err = cmp.Or(t.err, err)
+	return value
+}
+
+// Err reports whether a file could not be read since Load.
+func (t *Texts) Err() error { return t.err }
+
+// Statement is a claim in its author's words.
+func (t *Texts) Statement(claim run.Claim) run.Statement {
+	if earlier, carried := t.carried(claim); carried {
+		return earlier.Statement
+	}
+	return t.statements[claim.ID]
+}
+
+// Answer is empty for a call that gave none.
+func (t *Texts) Answer(call run.CallKey) run.Answer { return t.answers[call] }
+
+// Analyses lists the accepted answers of the analysers that were not blind.
+func (t *Texts) Analyses() []run.Answer {
+	var answers []run.Answer
+	for _, analysis := range t.Progress.Analyses {
+		if !t.Progress.AnsweredBlind(analysis.Call) {
+			answers = append(answers, t.answers[analysis.Call])
+		}
+	}
+	return answers
+}
+
+// Answers lists what the user has answered, in earlier runs of the task and in this one.
+func (t *Texts) Answers() []run.Exchange { return slices.Concat(t.Spec.Answers, t.Progress.Answers()) }
