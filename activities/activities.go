@@ -12,6 +12,8 @@ import (
 
 	"github.com/synod/synod/internal/pool/hosting"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -40,19 +42,19 @@ type Target struct {
 type State struct {
 	Run      string
 	Part     string
-	Progress *run.Progress
+	Progress *state.Progress
 }
 
-// Frozen names a run's spec.
-type Frozen struct {
+// SpecRef names a run's spec.
+type SpecRef struct {
 	Run  string  `json:"run"`
 	Spec run.Ref `json:"spec"`
 }
 
 // Intake proves that the run's folder is on this machine and holds what was frozen.
-func (a *Activities) Intake(_ context.Context, in Frozen) error {
+func (a *Activities) Intake(_ context.Context, in SpecRef) error {
 	folder := a.Home.Run(in.Run)
-	spec, err := store.GetJSON[run.Spec](folder, in.Spec)
+	spec, err := store.GetJSON[frozen.Spec](folder, in.Spec)
 	if err != nil {
 		return err
 	}
@@ -76,7 +78,7 @@ func (a *Activities) Checkpoint(_ context.Context, m Milestone) error {
 }
 
 // withObjects does a thing once more if it has failed and the repository had lost objects of the run, as to a `git gc --prune=now`.
-func withObjects[T any](ctx context.Context, folder store.Folder, spec *run.Spec, do func() (T, error)) (T, error) {
+func withObjects[T any](ctx context.Context, folder store.Folder, spec *frozen.Spec, do func() (T, error)) (T, error) {
 	result, err := do()
 	switch {
 	case err == nil || ctx.Err() != nil || errors.Is(err, errLost) || errors.Is(err, hosting.ErrMoved):

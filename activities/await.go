@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
@@ -28,7 +29,7 @@ const (
 )
 
 // Await waits for the agent to end. How it ended is a value; only synod's own trouble is an error.
-func (a *Activities) Await(ctx context.Context, in run.Call) (run.Outcome, error) {
+func (a *Activities) Await(ctx context.Context, in agent.Call) (run.Outcome, error) {
 	return withCall(ctx, a, in, func(c *call) (run.Outcome, error) {
 		lingering, overspending, asleep := c.stopIfLingering(), c.stopIfOverBudget(), c.stopIfAsleep()
 		exit, err := a.wait(ctx, c.job, func() { lingering(); overspending(); asleep() })
@@ -46,7 +47,7 @@ func (a *Activities) Await(ctx context.Context, in run.Call) (run.Outcome, error
 		if err := secret.Within(c.folder.Secrets(), &transcript); err != nil { // it may come from the CLI's own record
 			return run.Outcome{}, err
 		}
-		transcript.RetryAt = run.Storable(transcript.RetryAt, time.Now())
+		transcript.RetryAt = run.ClampTime(transcript.RetryAt, time.Now())
 		outcome := run.Outcome{
 			Code: transcript.Code, RetryAt: transcript.RetryAt, Usage: transcript.Usage,
 			Throttled: transcript.Throttled, Tools: transcript.Tools, Commands: c.offeredCommands(),

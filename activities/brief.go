@@ -8,9 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/agent/answer"
 	"github.com/synod/synod/internal/agent/prompt"
 	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
@@ -21,31 +23,31 @@ const maxInlineInputs = 100 << 10
 
 // commandInput is the `input` of the command protocol.
 type commandInput struct {
-	run.Docket
-	Directives []string        `json:"directives,omitempty"`
-	Lens       string          `json:"lens,omitempty"`
-	Rules      []run.Rule      `json:"rules,omitempty"`
-	Earlier    []run.Item      `json:"earlier,omitempty"`
-	Dismissals []run.Dismissal `json:"dismissals,omitempty"`
-	Results    []run.Result    `json:"results,omitempty"`
-	Inputs     []prompt.Text   `json:"inputs,omitempty"`
-	Base       string          `json:"base,omitempty"`
-	Commit     string          `json:"commit"`
+	agent.CallInput
+	Directives []string             `json:"directives,omitempty"`
+	Lens       string               `json:"lens,omitempty"`
+	Rules      []run.Rule           `json:"rules,omitempty"`
+	Earlier    []run.Item           `json:"earlier,omitempty"`
+	Dismissals []analysis.Dismissal `json:"dismissals,omitempty"`
+	Results    []analysis.Result    `json:"results,omitempty"`
+	Inputs     []prompt.Text        `json:"inputs,omitempty"`
+	Base       string               `json:"base,omitempty"`
+	Commit     string               `json:"commit"`
 }
 
 // brief writes the call's prompt, and returns the same matter as data.
 func (c *call) brief(ctx context.Context, form answer.Form, request provider.Request) (json.RawMessage, error) {
 	resumed := request.Session != "" && !request.Fork
 	templates, errTemplates := store.GetJSON[prompt.Templates](c.folder, c.spec.Templates)
-	docket, errDocket := store.GetJSON[run.Docket](c.folder, c.Docket)
+	callInput, errDocket := store.GetJSON[agent.CallInput](c.folder, c.Input)
 	dependencies, errDependencies := store.ReadOptional[run.Dependencies](c.file(store.DependenciesFile))
 	if err := errors.Join(errTemplates, errDocket, errDependencies); err != nil {
 		return nil, err
 	}
 	data := prompt.Data{
-		Docket: docket, Title: c.spec.Type.Title, Directives: c.spec.Directives, Scope: c.spec.Scope, Results: c.results(),
+		Docket: callInput, Title: c.spec.Type.Title, Directives: c.spec.Directives, Scope: c.spec.Scope, Results: c.results(),
 		Scratch: c.scratch(), Schema: string(form.StrictSchema()),
-		Repro: c.spec.Policy.Repro, Unattended: c.spec.Policy.Unattended, Sequel: c.Sequel, Resumed: resumed,
+		Repro: c.spec.Policy.Repro, Unattended: c.spec.Policy.Unattended, Sequel: c.Reason, Resumed: resumed,
 		Writes:   c.Key.Kind.Access() == run.AccessWrite,
 		Commands: request.Commands(c.adapter.Capabilities()), Libraries: request.Libraries, Dependencies: dependencies,
 	}
@@ -57,10 +59,10 @@ func (c *call) brief(ctx context.Context, form answer.Form, request provider.Req
 	}
 	if c.Key.Kind.Analyses() {
 		c.addDuties(&data)
-	} else if docket.Order != nil {
-		data.Rules = c.spec.Works.ProjectRules()
+	} else if callInput.Order != nil {
+		data.Rules = c.spec.Build.ProjectRules()
 	}
-	if c.Sequel == run.AfterInvalidAnswer || c.Sequel == run.AfterMissingQuotes {
+	if c.Reason == agent.AfterInvalidAnswer || c.Reason == agent.AfterMissingQuotes {
 		problem, _ := os.ReadFile(c.before(store.ProblemFile)) // the request to repair stands without it
 		data.Problem = string(problem)
 	}
@@ -79,20 +81,20 @@ func (c *call) brief(ctx context.Context, form answer.Form, request provider.Req
 		return nil, err
 	}
 	input, err := json.Marshal(commandInput{
-		docket, data.Directives, data.Lens, data.Rules, data.Earlier, data.Dismissals, data.Results, data.Inputs, c.Base, c.Commit,
+		callInput, data.Directives, data.Lens, data.Rules, data.Earlier, data.Dismissals, data.Results, data.Inputs, c.Base, c.Commit,
 	})
 	return secrets.Hide(input), err
 }
 
 // results keeps from a voter how earlier runs of this type judged what may be the same findings.
-func (c *call) results() []run.Result {
+func (c *call) results() []analysis.Result {
 	if c.Key.Kind == run.KindVerify {
 		return nil // an earlier run's account of the work is no evidence
 	}
 	if c.Key.Kind != run.KindReverify {
 		return c.spec.Results
 	}
-	results := slices.DeleteFunc(slices.Clone(c.spec.Results), func(r run.Result) bool { return r.Type == c.spec.Type.Name })
+	results := slices.DeleteFunc(slices.Clone(c.spec.Results), func(r analysis.Result) bool { return r.Type == c.spec.Type.Name })
 	for i := range results {
 		results[i].Summary, results[i].Findings = "", slices.Clone(results[i].Findings)
 		for j := range results[i].Findings {

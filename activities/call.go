@@ -6,19 +6,22 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/supervise"
 	"github.com/synod/synod/internal/workspace"
 )
 
 // call is one paid call, as its four activities see it.
 type call struct {
-	run.Call
+	agent.Call
 	folder  store.Folder
-	spec    *run.Spec
+	spec    *frozen.Spec
 	source  workspace.Source
 	seat    run.Seat
 	adapter provider.Adapter
@@ -27,7 +30,7 @@ type call struct {
 }
 
 // withCall holds the call's lock, since after a sleep a retry can meet the attempt that it replaces.
-func withCall[T any](ctx context.Context, a *Activities, in run.Call, do func(*call) (T, error)) (result T, err error) {
+func withCall[T any](ctx context.Context, a *Activities, in agent.Call, do func(*call) (T, error)) (result T, err error) {
 	folder := a.Home.Run(in.Run)
 	c := &call{Call: in, folder: folder, job: proc.Folder(folder.Call(in.Key)), host: a.hostID()}
 	if c.spec, err = folder.Spec(); err != nil {
@@ -37,8 +40,8 @@ func withCall[T any](ctx context.Context, a *Activities, in run.Call, do func(*c
 	if c.Commit == "" {
 		c.Commit, c.Base = c.spec.Snapshot.Commit, c.spec.Base()
 	}
-	if c.seat, _ = c.spec.Seats.Named(in.Key.Worker); in.StandIn != nil {
-		c.seat = *in.StandIn
+	if c.seat, _ = c.spec.Seats.Named(in.Key.Worker); in.Substitute != nil {
+		c.seat = *in.Substitute
 	}
 	if c.adapter, err = provider.Of(c.spec, c.seat); err != nil {
 		return result, err
@@ -64,7 +67,7 @@ func (c *call) before(name string) string {
 
 // predecessor is the transcript of the attempt whose conversation this call may continue.
 func (c *call) predecessor() (provider.Transcript, error) {
-	if c.Sequel == "" || proc.Folder(c.before("")).Foreign(c.host) { // a conversation stays on its machine
+	if c.Reason == "" || proc.Folder(c.before("")).Foreign(c.host) { // a conversation stays on its machine
 		return provider.Transcript{}, nil
 	}
 	before, err := store.ReadOptional[provider.Transcript](c.before(store.ResultFile))
@@ -75,11 +78,11 @@ func (c *call) predecessor() (provider.Transcript, error) {
 }
 
 // adopted is the user's conversation that this call's is a fork of, if any.
-func (c *call) adopted() *run.Adoption {
+func (c *call) adopted() *supervise.Adoption {
 	if own, _ := c.spec.Seats.Named(c.seat.Name); c.Key.Kind != run.KindExecute || own.Provider != c.seat.Provider {
 		return nil
 	}
-	return c.spec.Works.Adopted
+	return c.spec.Build.Adopted
 }
 
 func (c *call) checkout() (workspace.Checkout, error) {
@@ -91,7 +94,7 @@ func (c *call) checkout() (workspace.Checkout, error) {
 }
 
 // Dispatch starts the agent in a clean checkout, unless it was started before, and reports whether it came up.
-func (a *Activities) Dispatch(ctx context.Context, in run.Call) (bool, error) {
+func (a *Activities) Dispatch(ctx context.Context, in agent.Call) (bool, error) {
 	return withCall(ctx, a, in, func(c *call) (bool, error) {
 		if c.job.Foreign(c.host) {
 			return c.job.Launched(), nil
@@ -126,15 +129,15 @@ func (c *call) native() bool { return c.seat.Runner == run.RunnerNative }
 // seatCheckout leaves a workshop as it is: Setup has made it ready, and an interrupted call's work is in it.
 func (a *Activities) seatCheckout(ctx context.Context, c *call) (workspace.Checkout, error) {
 	source, holder := c.source, workspace.Holder{Run: c.Run, Seat: c.seat.Name, Stage: c.Key.Stage}
-	if c.Key.Kind.Access() == run.AccessWrite || c.Furnished {
-		workshop, err := source.LeaseWorkshop(ctx, a.Home, holder)
-		if err == nil && a.Pool != nil && !workshop.Holds(c.Commit) {
-			return workshop.Checkout, fmt.Errorf("its set-up was %w with its host", errLost)
+	if c.Key.Kind.Access() == run.AccessWrite || c.SetUp {
+		buildCheckout, err := source.LeaseBuildCheckout(ctx, a.Home, holder)
+		if err == nil && a.Pool != nil && !buildCheckout.Holds(c.Commit) {
+			return buildCheckout.Checkout, fmt.Errorf("its set-up was %w with its host", errLost)
 		}
-		if err == nil && !workshop.Holds(c.Commit) { // it has been lost since
-			_, err = workshop.Restore(ctx, workspace.Blueprint{Commit: c.Commit, Base: c.Base})
+		if err == nil && !buildCheckout.Holds(c.Commit) { // it has been lost since
+			_, err = buildCheckout.Restore(ctx, workspace.Contents{Commit: c.Commit, Base: c.Base})
 		}
-		return workshop.Checkout, err
+		return buildCheckout.Checkout, err
 	}
 	checkout, err := source.Lease(ctx, a.Home, holder)
 	if err != nil {

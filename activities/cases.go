@@ -3,49 +3,50 @@ package activities
 import (
 	"context"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/analysis/evidence"
 	"github.com/synod/synod/internal/analysis/grouping"
 	"github.com/synod/synod/internal/analysis/lineage"
-	"github.com/synod/synod/internal/build/plan"
+	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )
 
-// Matter says what a call is to be about.
-type Matter struct {
+// CallSubject says what a call is to be about.
+type CallSubject struct {
 	Kind run.Kind
 	// Cases and Note are for a vote.
 	Cases []string
 	Note  string
 }
 
-// DocketOrder is the argument of Docket.
-type DocketOrder struct {
+// CallInputRequest is the argument of Docket.
+type CallInputRequest struct {
 	State
-	Matter
+	CallSubject
 }
 
 func (a *Activities) texts(s State) (*recorder.Texts, error) {
 	return recorder.Load(a.Home.Run(s.Run), s.Part, s.Progress)
 }
 
-// Docket writes down what a call is about.
-func (a *Activities) Docket(_ context.Context, order DocketOrder) (run.Ref, error) {
+// WriteCallInput writes down what a call is about.
+func (a *Activities) WriteCallInput(_ context.Context, order CallInputRequest) (run.Ref, error) {
 	texts, err := a.texts(order.State)
 	if err != nil {
 		return run.Ref{}, err
 	}
-	docket := texts.Docket(order.Kind, order.Cases, order.Note)
+	input := texts.CallInput(order.Kind, order.Cases, order.Note)
 	if err := texts.Err(); err != nil {
 		return run.Ref{}, err
 	}
-	return store.PutByContent(texts.Folder, store.DocketsDir, docket)
+	return store.PutByContent(texts.Folder, store.CallInputsDir, input)
 }
 
-// Cluster groups the claims with no model.
-func (a *Activities) Cluster(_ context.Context, s State) ([][]string, error) {
+// Group groups the claims with no model.
+func (a *Activities) Group(_ context.Context, s State) ([][]string, error) {
 	texts, err := a.texts(s)
 	if err != nil {
 		return nil, err
@@ -59,12 +60,12 @@ func (a *Activities) Cluster(_ context.Context, s State) ([][]string, error) {
 
 // Identified is the result of Identify.
 type Identified struct {
-	Identities []run.Identity `json:"identities,omitempty"`
+	Identities []analysis.Identity `json:"identities,omitempty"`
 	// Earlier holds what became of the last review's findings that have no case now.
 	Earlier run.Ref `json:"earlier,omitzero"`
 	// Again holds the last review's findings that are to be voted on again. One with the id of a case joins that.
-	Again  []run.Case `json:"again,omitempty"`
-	Unseen run.Unseen `json:"unseen,omitzero"`
+	Again  []analysis.Case `json:"again,omitempty"`
+	Unseen analysis.Unseen `json:"unseen,omitzero"`
 	// Repeats lists the merged claims that say what the representative of their case says.
 	Repeats []string `json:"repeats,omitempty"`
 }
@@ -82,8 +83,8 @@ func (a *Activities) Identify(ctx context.Context, s State) (Identified, error) 
 		}
 	}
 	var resolved []run.Opinion
-	for _, analysis := range texts.Analyses() {
-		resolved = append(resolved, analysis.Resolved...)
+	for _, submission := range texts.Analyses() {
+		resolved = append(resolved, submission.Resolved...)
 	}
 	result := Identified{Unseen: texts.Unseen()}
 	for _, c := range cases {
@@ -93,7 +94,7 @@ func (a *Activities) Identify(ctx context.Context, s State) (Identified, error) 
 			}
 		}
 	}
-	var earlier []run.Earlier
+	var earlier []analysis.Earlier
 	err = withLibrary(ctx, texts.Folder, texts.Spec, nil, func(library *evidence.Library) {
 		tracer := tracerOf(texts, library)
 		result.Identities = tracer.Identify(cases)
@@ -112,7 +113,7 @@ func tracerOf(texts *recorder.Texts, library *evidence.Library) lineage.Tracer {
 	spec := texts.Spec
 	tracer := lineage.Tracer{Spec: spec, Locate: library.Find, Blind: len(texts.Analyses()) == 0}
 	if len(spec.Scope) > 0 {
-		tracer.InScope = func(path string) bool { return plan.Matches(spec.Scope, path) }
+		tracer.InScope = func(path string) bool { return pathglob.Matches(spec.Scope, path) }
 	}
 	if spec.Previous == nil {
 		return tracer

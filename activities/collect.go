@@ -9,11 +9,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/agent/answer"
 	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/evidence"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
@@ -23,47 +27,47 @@ import (
 const maxSpans = 6
 
 // Collect validates the agent's answer, looks up its quotes, and returns what the workflow decides by.
-func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error) {
-	return withCall(ctx, a, in, func(c *call) (run.Reply, error) {
-		docket, err := store.GetJSON[run.Docket](c.folder, c.Docket)
+func (a *Activities) Collect(ctx context.Context, in agent.Call) (agent.Reply, error) {
+	return withCall(ctx, a, in, func(c *call) (agent.Reply, error) {
+		input, err := store.GetJSON[agent.CallInput](c.folder, c.Input)
 		if err != nil {
-			return run.Reply{}, err
+			return agent.Reply{}, err
 		}
 		form := answer.For(c.spec, c.Key.Kind)
-		parsed, refused, err := c.parse(form, docket)
+		parsed, refused, err := c.parse(form, input)
 		if err != nil {
-			return run.Reply{}, err
+			return agent.Reply{}, err
 		}
 		if refused != nil {
-			return run.Reply{Invalid: true, Objected: refused.objected}, c.explain(refused.cause.Error())
+			return agent.Reply{Invalid: true, Objected: refused.objected}, c.explain(refused.cause.Error())
 		}
 		for i, finding := range parsed.Findings {
 			// An auditor may name the earlier finding that it repeats, once.
-			repeats := slices.ContainsFunc(docket.Findings, func(item run.Item) bool { return item.ID == finding.ID })
+			repeats := slices.ContainsFunc(input.Findings, func(item run.Item) bool { return item.ID == finding.ID })
 			if !repeats || slices.ContainsFunc(parsed.Findings[:i], func(s run.Statement) bool { return s.ID == finding.ID }) {
 				parsed.Findings[i].ID = run.ShortDigest(c.Run, c.Key.String(), strconv.Itoa(i))
 			}
 		}
-		keepKnown(&parsed, docket)
+		keepKnown(&parsed, input)
 		if c.Key.Kind.Access() == run.AccessRead {
-			err = c.checkQuotes(ctx, &parsed, docket.Answers)
+			err = c.checkQuotes(ctx, &parsed, input.Answers)
 		}
 		if err != nil {
-			return run.Reply{}, err
+			return agent.Reply{}, err
 		}
 		if err := secret.Within(c.folder.Secrets(), &parsed); err != nil { // the lines around a quote may hold one
-			return run.Reply{}, err
+			return agent.Reply{}, err
 		}
-		parsed, unquoted, err := c.completeQuotes(parsed, docket)
+		parsed, unquoted, err := c.completeQuotes(parsed, input)
 		if err != nil {
-			return run.Reply{}, err
+			return agent.Reply{}, err
 		}
 		parsed = form.CutFindings(parsed) // the turn for quotes may have added some
 		reply := c.reply(parsed)
 		reply.Unquoted, reply.Cut = unquoted, parsed.Excess.Cut()
 		if parsed.Plan != nil {
 			if reply.Draft, err = store.PutByContent(c.folder, store.PlansDir, parsed.Plan); err != nil {
-				return run.Reply{}, err
+				return agent.Reply{}, err
 			}
 			reply.Problems = len(plan.Problems(*parsed.Plan))
 		}
@@ -74,9 +78,9 @@ func (a *Activities) Collect(ctx context.Context, in run.Call) (run.Reply, error
 
 // completeQuotes reports whether the agent is to be asked for better quotes, and keeps what it is to be told.
 // If this call has asked, it returns the answer before with those quotes.
-func (c *call) completeQuotes(parsed run.Answer, docket run.Docket) (run.Answer, bool, error) {
-	if c.Sequel == run.AfterMissingQuotes {
-		first, err := store.ReadJSON[run.Answer](c.before(store.AnswerFile))
+func (c *call) completeQuotes(parsed agent.Answer, input agent.CallInput) (agent.Answer, bool, error) {
+	if c.Reason == agent.AfterMissingQuotes {
+		first, err := store.ReadJSON[agent.Answer](c.before(store.AnswerFile))
 		return answer.WithQuotesFrom(first, parsed), false, err
 	}
 	if c.Key.Kind.Access() != run.AccessRead {
@@ -86,7 +90,7 @@ func (c *call) completeQuotes(parsed run.Answer, docket run.Docket) (run.Answer,
 	if c.spec.Policy.FailOn == run.Low {
 		least = run.Low
 	}
-	unquoted := answer.Unquoted(c.Key.Kind, parsed, docket.Findings, least)
+	unquoted := answer.Unquoted(c.Key.Kind, parsed, input.Findings, least)
 	adapter := c.spec.Providers[c.seat.Provider].Adapter
 	if adapter != provider.Command && !c.native() { // the command protocol lets a verdict come bare
 		unquoted = append(unquoted, answer.BareVerdicts(parsed)...)
@@ -98,7 +102,7 @@ func (c *call) completeQuotes(parsed run.Answer, docket run.Docket) (run.Answer,
 }
 
 // checkQuotes looks the answer's quotes up in all that the agent could read.
-func (c *call) checkQuotes(ctx context.Context, parsed *run.Answer, answers []run.Exchange) error {
+func (c *call) checkQuotes(ctx context.Context, parsed *agent.Answer, answers []run.Exchange) error {
 	checkout, err := c.checkout()
 	if err != nil {
 		return err
@@ -110,16 +114,16 @@ func (c *call) checkQuotes(ctx context.Context, parsed *run.Answer, answers []ru
 	return withLibrary(ctx, c.folder, c.spec, answers, func(library *evidence.Library) {
 		library.At(c.Commit, c.Base)
 		library.Outside = sources
-		if c.Furnished {
-			library.Installed = workspace.Workshop{Checkout: checkout}.Installed()
+		if c.SetUp {
+			library.Installed = workspace.BuildCheckout{Checkout: checkout}.Installed()
 		}
 		library.CheckAll(parsed)
 	})
 }
 
 // review counts a criterion as satisfied only if the quotes given for it, if any, are not all invented.
-func (c *call) review(parsed run.Answer) run.Review {
-	review := run.Review{Call: c.Key}
+func (c *call) review(parsed agent.Answer) build.Review {
+	review := build.Review{Call: c.Key}
 	for _, a := range parsed.Criteria {
 		switch {
 		case a.Status == run.RuleFailed:
@@ -145,19 +149,19 @@ func (c *call) review(parsed run.Answer) run.Review {
 	return review
 }
 
-func (c *call) reply(parsed run.Answer) run.Reply {
-	reply := run.Reply{Questions: parsed.Questions, Groups: parsed.Groups, Done: parsed.Done, Advice: parsed.Advice}
+func (c *call) reply(parsed agent.Answer) agent.Reply {
+	reply := agent.Reply{Questions: parsed.Questions, Groups: parsed.Groups, Done: parsed.Done, Advice: parsed.Advice}
 	if c.Key.Kind == run.KindVerify {
-		return run.Reply{Review: c.review(parsed)}
+		return agent.Reply{Review: c.review(parsed)}
 	}
 	for _, finding := range parsed.Findings {
-		reply.Claims = append(reply.Claims, run.Claim{
+		reply.Claims = append(reply.Claims, analysis.Claim{
 			ID: finding.ID, Worker: c.seat.Name, Severity: finding.Severity, HasRepro: finding.Repro != "", Length: len(finding.Words()),
 			Ungrounded: run.Invented(finding.Evidence), Spans: telling(finding.Evidence),
 		})
 	}
 	for _, vote := range parsed.Votes {
-		reply.Ballots = append(reply.Ballots, run.Ballot{
+		reply.Ballots = append(reply.Ballots, analysis.Ballot{
 			Case: vote.ID, Verdict: vote.Verdict, Severity: vote.Severity, Quoted: len(run.Checked(vote.Evidence)) > 0,
 		})
 	}
@@ -175,7 +179,7 @@ func telling(quotes []run.Evidence) []run.Span {
 }
 
 // withLibrary opens everything that the run's quotes may come from.
-func withLibrary(ctx context.Context, folder store.Folder, spec *run.Spec, answers []run.Exchange, use func(*evidence.Library)) error {
+func withLibrary(ctx context.Context, folder store.Folder, spec *frozen.Spec, answers []run.Exchange, use func(*evidence.Library)) error {
 	objects, err := workspace.OpenFor(folder, spec.Repository).Objects(ctx)
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 func (c *call) toolSocket() string { return filepath.Join(c.scratch()+".tools", "socket") }
 
 // toolServer is the command line by which the CLI reaches the tool server, if this call gets that.
-func (c *call) toolServer(executable string, sandbox run.Confinement) []string {
+func (c *call) toolServer(executable string, sandbox run.SandboxConfig) []string {
 	if c.Key.Kind.Access() != run.AccessRead || sandbox.Mechanism == run.Unconfined {
 		return nil
 	}
@@ -23,13 +23,13 @@ func (c *call) toolServer(executable string, sandbox run.Confinement) []string {
 }
 
 // offerTools lets the agent's job run commands in its checkout, each in a sandbox like a repro command's.
-func (c *call) offerTools(job *proc.Job, request provider.Request, sandbox run.Confinement, checkout workspace.Checkout) error {
+func (c *call) offerTools(job *proc.Job, request provider.Request, sandbox run.SandboxConfig, checkout workspace.Checkout) error {
 	command, err := tightJob(c.spec, sandbox, request.Shell, checkout, request.Libraries)
 	if err != nil {
 		return err
 	}
-	command.Fence.Own = append(command.Fence.Own, request.Scratch)
-	command.Fence.Cache = checkout.Cache()
+	command.Sandbox.Own = append(command.Sandbox.Own, request.Scratch)
+	command.Sandbox.Cache = checkout.Cache()
 	command.Set = append(command.Set, scratchVariable+"="+request.Scratch)
 	command.StopFile, command.SecretsFile, command.Host = job.StopFile, job.SecretsFile, job.Host
 	runner := tools.Runner{
@@ -39,7 +39,7 @@ func (c *call) offerTools(job *proc.Job, request provider.Request, sandbox run.C
 	service, err := runner.Offer(c.toolSocket())
 	job.Service = service
 	job.Ephemeral = append(job.Ephemeral, service.Socket)
-	job.Fence.Lent = append(job.Fence.Lent, filepath.Dir(service.Socket))
-	job.Fence.Sockets = append(job.Fence.Sockets, service.Socket)
+	job.Sandbox.Lent = append(job.Sandbox.Lent, filepath.Dir(service.Socket))
+	job.Sandbox.Sockets = append(job.Sandbox.Sockets, service.Socket)
 	return err
 }

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 	"github.com/synod/synod/internal/workspace"
@@ -12,10 +15,10 @@ import (
 
 const maxHandEdits = 200
 
-// CommitOrder turns work into the stage's one commit, in place of the site's.
-type CommitOrder struct {
-	Site
-	Approval *run.Approval `json:"approval"`
+// CommitRequest turns work into the stage's one commit, in place of the site's.
+type CommitRequest struct {
+	Step
+	Approval *build.Approval `json:"approval"`
 	// Call is the one whose audited work is meant. With none it is what the user has left in the workshop.
 	Call *run.CallKey `json:"call,omitempty"`
 }
@@ -24,23 +27,23 @@ type CommitOrder struct {
 type Committed struct {
 	Commit string `json:"commit,omitempty"`
 	// Tree is empty if the work is back at its base.
-	Tree      string       `json:"tree,omitempty"`
-	HandEdits []string     `json:"handEdits,omitempty"`
-	Conflict  run.Obstacle `json:"conflict,omitzero"`
+	Tree      string           `json:"tree,omitempty"`
+	HandEdits []string         `json:"handEdits,omitempty"`
+	Conflict  control.Obstacle `json:"conflict,omitzero"`
 	// AllLeftOut means that the work has changed only files which were left out or cannot be committed.
 	AllLeftOut bool `json:"allLeftOut,omitempty"`
 }
 
 // Commit makes the commit. Branch publishes it.
-func (a *Activities) Commit(ctx context.Context, in CommitOrder) (Committed, error) {
-	return withSite(ctx, a, in.Site, func(s *site) (result Committed, err error) {
-		var work workspace.Audit
-		var answer run.Answer
+func (a *Activities) Commit(ctx context.Context, in CommitRequest) (Committed, error) {
+	return withStep(ctx, a, in.Step, func(s *step) (result Committed, err error) {
+		var work workspace.WriteReport
+		var answer agent.Answer
 		if in.Call == nil {
-			work, err = s.workshop.Capture(ctx, s.furnishing.Include)
+			work, err = s.checkout.Capture(ctx, s.setup.Include)
 			result.HandEdits = work.Changed[:min(len(work.Changed), maxHandEdits)]
-		} else if work, err = store.ReadJSON[workspace.Audit](s.folder.Call(*in.Call, store.AuditFile)); err == nil {
-			answer, err = store.ReadOptional[run.Answer](s.folder.Call(*in.Call, store.AnswerFile))
+		} else if work, err = store.ReadJSON[workspace.WriteReport](s.folder.Call(*in.Call, store.AuditFile)); err == nil {
+			answer, err = store.ReadOptional[agent.Answer](s.folder.Call(*in.Call, store.AnswerFile))
 		}
 		if err != nil || work.Tree == "" {
 			return result, err
@@ -61,7 +64,7 @@ func (a *Activities) Commit(ctx context.Context, in CommitOrder) (Committed, err
 }
 
 // messages returns the stage's commit message so far, and the one to use now.
-func (s *site) messages(ctx context.Context, approval *run.Approval, proposed string) (before, now string, err error) {
+func (s *step) messages(ctx context.Context, approval *build.Approval, proposed string) (before, now string, err error) {
 	if s.Commit != s.Base {
 		before, err = s.source.Message(ctx, s.Commit)
 		return before, cmp.Or(proposed, before), err
@@ -75,62 +78,62 @@ func (s *site) messages(ctx context.Context, approval *run.Approval, proposed st
 	return "", cmp.Or(proposed, text.Line(cmp.Or(stage.Title, stage.ID))+"\n\n"+stage.Goal), err
 }
 
-func (s *site) commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
+func (s *step) commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
 	commit, err := s.source.Commit(ctx, tree, s.folder.Secrets().Text(message), parents...)
 	if err != nil {
 		return "", err
 	}
-	name := s.Step
+	name := s.Name
 	if s.Seat != "" { // a stage's commit replaces the one before
 		name = "commit." + s.Stage
 	}
 	return commit, s.source.Keep(ctx, s.folder, name, commit, parents...)
 }
 
-// MergeOrder merges two commits.
-type MergeOrder struct {
-	Site
+// MergeRequest merges two commits.
+type MergeRequest struct {
+	Step
 	Ours   string `json:"ours"`
 	Theirs string `json:"theirs"`
-	// Mended means that the user has had the workshop with the conflict.
-	Mended bool `json:"mended,omitempty"`
+	// Resolved means that the user has had the workshop with the conflict.
+	Resolved bool `json:"mended,omitempty"`
 }
 
 // Merge needs the workshop only for a conflict, which it lays out there for the user.
-func (a *Activities) Merge(ctx context.Context, in MergeOrder) (Committed, error) {
-	return withSite(ctx, a, in.Site, func(s *site) (result Committed, err error) {
+func (a *Activities) Merge(ctx context.Context, in MergeRequest) (Committed, error) {
+	return withStep(ctx, a, in.Step, func(s *step) (result Committed, err error) {
 		tree, conflicts, err := s.source.MergeTrees(ctx, in.Ours, in.Theirs)
 		switch {
 		case err != nil || len(conflicts) == 0:
-		case !in.Mended:
+		case !in.Resolved:
 			err = s.layOut(ctx, tree, in)
 		default:
-			var mended workspace.Audit
-			mended, err = s.workshop.Capture(ctx, s.furnishing.Include)
-			tree, conflicts = mended.Tree, s.workshop.Conflicted(conflicts)
+			var resolved workspace.WriteReport
+			resolved, err = s.checkout.Capture(ctx, s.setup.Include)
+			tree, conflicts = resolved.Tree, s.checkout.Conflicted(conflicts)
 		}
 		if err != nil || len(conflicts) > 0 {
-			return Committed{Conflict: run.Obstacle{Detail: text.Clip(text.Capped(conflicts, 20), 2000), Dir: s.workshop.Work()}}, err
+			return Committed{Conflict: control.Obstacle{Detail: text.Clip(text.Capped(conflicts, 20), 2000), Dir: s.checkout.Work()}}, err
 		}
 		result.Commit, err = s.commit(ctx, tree, "Merge stages of "+s.spec.ResultBranch(), in.Ours, in.Theirs)
 		return result, err
 	})
 }
 
-func (s *site) layOut(ctx context.Context, tree string, in MergeOrder) error {
+func (s *step) layOut(ctx context.Context, tree string, in MergeRequest) error {
 	draft, err := s.source.Draft(ctx, tree, in.Ours, in.Theirs)
 	if err != nil {
 		return err
 	}
-	blueprint := workspace.Blueprint{Commit: draft}
-	if _, err := s.workshop.Restore(ctx, blueprint); err != nil {
+	contents := workspace.Contents{Commit: draft}
+	if _, err := s.checkout.Restore(ctx, contents); err != nil {
 		return err
 	}
-	return s.workshop.Seal(ctx, blueprint)
+	return s.checkout.Seal(ctx, contents)
 }
 
-// BranchOrder names a commit for a stage's branch or, with no stage, for the result's.
-type BranchOrder struct {
+// BranchRequest names a commit for a stage's branch or, with no stage, for the result's.
+type BranchRequest struct {
 	Target
 	Commit string `json:"commit"`
 	// Replaces is the commit that the run last put on that branch.
@@ -138,7 +141,7 @@ type BranchOrder struct {
 }
 
 // Branch puts a commit on its branch in the user's repository, unless that would drop somebody else's commits.
-func (a *Activities) Branch(ctx context.Context, in BranchOrder) error {
+func (a *Activities) Branch(ctx context.Context, in BranchRequest) error {
 	spec, err := a.Home.Run(in.Run).Spec()
 	if err != nil {
 		return err
@@ -148,8 +151,8 @@ func (a *Activities) Branch(ctx context.Context, in BranchOrder) error {
 		name = spec.StageBranch(in.Stage)
 	}
 	own := []string{in.Replaces}
-	if spec.Works.Route != nil {
-		own = append(own, spec.Works.Route.Superseded...)
+	if spec.Build.Route != nil {
+		own = append(own, spec.Build.Route.Superseded...)
 	}
 	folder := a.Home.Run(in.Run)
 	_, err = withObjects(ctx, folder, spec, func() (struct{}, error) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/agent/answer"
 	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/proc"
@@ -21,7 +22,7 @@ const scratchVariable = "SYNOD_SCRATCH"
 
 // define prepares a call's checkout and prompt, and stores its job.
 func (a *Activities) define(ctx context.Context, c *call) error {
-	if c.Key.Kind.Access() != run.AccessWrite && !c.Furnished { // the others are admitted with their set-up
+	if c.Key.Kind.Access() != run.AccessWrite && !c.SetUp { // the others are admitted with their set-up
 		if err := a.admit(ctx, c.folder); err != nil {
 			return err
 		}
@@ -60,7 +61,7 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 			return err
 		}
 	}
-	if job.Fence != nil && len(request.ToolServer) > 0 {
+	if job.Sandbox != nil && len(request.ToolServer) > 0 {
 		if err := c.offerTools(&job, request, sandbox, checkout); err != nil {
 			return err
 		}
@@ -69,19 +70,19 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 }
 
 // sandbox is synod's own, as far as it applies to this call.
-func (c *call) sandbox(ctx context.Context) (run.Confinement, error) {
+func (c *call) sandbox(ctx context.Context) (run.SandboxConfig, error) {
 	if c.native() {
-		return run.Confinement{Mechanism: run.Unconfined}, nil
+		return run.SandboxConfig{Mechanism: run.Unconfined}, nil
 	}
 	shell, err := store.ReadJSON[proc.Environment](c.folder.Env())
 	if err != nil {
-		return run.Confinement{}, err
+		return run.SandboxConfig{}, err
 	}
-	return confinement(ctx, c.spec, shell)
+	return sandboxConfig(ctx, c.spec, shell)
 }
 
 // request says what the call's adapter needs to know, except for the prompt.
-func (c *call) request(ctx context.Context, executable, checkout string, sandbox run.Confinement) (provider.Request, error) {
+func (c *call) request(ctx context.Context, executable, checkout string, sandbox run.SandboxConfig) (provider.Request, error) {
 	before, errBefore := c.predecessor()
 	shell, errShell := c.shell()
 	if err := errors.Join(errBefore, errShell); err != nil {
@@ -93,8 +94,8 @@ func (c *call) request(ctx context.Context, executable, checkout string, sandbox
 		Folder: string(c.job), Checkout: checkout, Scratch: c.scratch(), Elsewhere: c.scratch() + ".start",
 		Confined: sandbox.Mechanism != run.Unconfined, ToolServer: c.toolServer(executable, sandbox),
 	}
-	if c.Key.Kind == run.KindExecute && c.spec.Works.Adopted != nil {
-		request.Grant = c.spec.Works.Adopted.Grant
+	if c.Key.Kind == run.KindExecute && c.spec.Build.Adopted != nil {
+		request.Grant = c.spec.Build.Adopted.Grant
 	}
 	if adopted := c.adopted(); adopted != nil && before.Session == "" {
 		request.Session, request.Fork = adopted.ID, true
@@ -130,7 +131,7 @@ func (c *call) writePrompt(ctx context.Context, request *provider.Request) error
 // repeatUnheard puts the last attempt's prompt in place of this one's, if that never reached the conversation.
 func (c *call) repeatUnheard() error {
 	before, err := c.predecessor()
-	if err != nil || !before.Unheard || before.Session == "" || c.Sequel != run.AfterInterruption {
+	if err != nil || !before.Unheard || before.Session == "" || c.Reason != agent.AfterInterruption {
 		return err
 	}
 	unheard, err := os.ReadFile(c.before(store.PromptFile))
@@ -142,7 +143,7 @@ func (c *call) repeatUnheard() error {
 
 // recordPlace notes who makes the call and where, for the activities that follow.
 func (c *call) recordPlace(checkout workspace.Checkout) error {
-	if c.StandIn != nil {
+	if c.Substitute != nil {
 		if err := store.WriteJSON(c.file(store.SeatFile), c.seat); err != nil {
 			return err
 		}
@@ -162,15 +163,15 @@ func (a *Activities) agentJob(c *call, request provider.Request, invocation prov
 	if c.Time > 0 {
 		job.Limits.Timeout = min(job.Limits.Timeout, c.Time)
 	}
-	for _, gate := range []proc.Gate{
+	for _, gate := range []proc.Semaphore{
 		{Dir: a.Home.Path("gates", "of-"+c.seat.Provider), Width: request.Provider.MaxCalls},
 		{Dir: a.Home.Path("gates", "all"), Width: c.spec.MaxCalls},
 	} {
 		if gate.Width > 0 && !job.Manual {
-			job.Gates = append(job.Gates, gate)
+			job.Semaphores = append(job.Semaphores, gate)
 		}
 	}
-	job.NeedsPermit = len(job.Gates) > 0 && c.Allowance != run.Amount{}
+	job.NeedsPermit = len(job.Semaphores) > 0 && c.Allowance != run.Amount{}
 	if invocation.Prompt == "" {
 		return job, nil
 	}
@@ -180,22 +181,22 @@ func (a *Activities) agentJob(c *call, request provider.Request, invocation prov
 
 // confineAgent puts the job in the run's sandbox, in which the CLI can also keep its own state.
 func (a *Activities) confineAgent(ctx context.Context, c *call, job *proc.Job, checkout workspace.Checkout, invocation provider.Invocation) error {
-	fence, err := a.fence(ctx, c.spec, checkout, c.scratch(), c.job)
+	sandbox, err := a.looseSandbox(ctx, c.spec, checkout, c.scratch(), c.job)
 	if err != nil {
 		return err
 	}
-	fence.Shared = append(fence.Shared, invocation.State...)
-	fence.Guarded = append(fence.Guarded, invocation.Guarded...)
+	sandbox.Shared = append(sandbox.Shared, invocation.State...)
+	sandbox.Guarded = append(sandbox.Guarded, invocation.Guarded...)
 	program := c.spec.Providers[c.seat.Provider].Command[0] // the job may start it through a bridge
 	if c.Key.Kind.Access() != run.AccessWrite {
 		shell, err := store.ReadJSON[proc.Environment](c.folder.Env())
 		if err != nil {
 			return err
 		}
-		fence.CloseDownloads(shell, program, slices.Concat(c.spec.Confinement.Writable, invocation.State))
+		sandbox.CloseDownloads(shell, program, slices.Concat(c.spec.Sandbox.Writable, invocation.State))
 	}
-	fence.Lent = append(fence.Lent, program, invocation.Dir)
-	fence.Own = append(fence.Own, invocation.Own...)
-	job.Fence = fence
+	sandbox.Lent = append(sandbox.Lent, program, invocation.Dir)
+	sandbox.Own = append(sandbox.Own, invocation.Own...)
+	job.Sandbox = sandbox
 	return nil
 }

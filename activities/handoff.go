@@ -15,24 +15,25 @@ import (
 	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 	"github.com/synod/synod/internal/workspace"
 )
 
-// Collected is the commit that a handoff sends, and how it stands to the base.
-type Collected struct {
+// TriedMerge is the commit that a handoff sends, and how it stands to the base.
+type TriedMerge struct {
 	Base      string   `json:"base"`
 	Commit    string   `json:"commit"`
 	Verified  bool     `json:"verified,omitempty"`
 	Conflicts []string `json:"conflicts,omitempty"`
 }
 
-// Probe tries the site's commit against the base, with no checkout. If stages under it were
+// TryMerge tries the site's commit against the base, with no checkout. If stages under it were
 // squashed or rebased into the base, it makes the group's work one new commit on the base.
-func (a *Activities) Probe(ctx context.Context, in Site) (Collected, error) {
-	return withSite(ctx, a, in, func(s *site) (Collected, error) {
-		route, result := s.spec.Works.Route, Collected{Base: s.Base, Commit: s.Commit}
+func (a *Activities) TryMerge(ctx context.Context, in Step) (TriedMerge, error) {
+	return withStep(ctx, a, in, func(s *step) (TriedMerge, error) {
+		route, result := s.spec.Build.Route, TriedMerge{Base: s.Base, Commit: s.Commit}
 		if len(route.Landed) > 0 {
 			landed, err := s.source.Join(ctx, route.Landed)
 			if err != nil {
@@ -64,7 +65,7 @@ func (a *Activities) Describe(_ context.Context, t Target) error {
 	if err := cmp.Or(errSpec, errRecord); err != nil || store.Exists(folder.Path(store.ProposalFile)) {
 		return err
 	}
-	return store.Write(folder.Path(store.ProposalFile), []byte(report.Proposal(current, spec.Works.Route.Template)))
+	return store.Write(folder.Path(store.ProposalFile), []byte(report.Proposal(current, spec.Build.Route.Template)))
 }
 
 // ownShell is the caller's environment whole, as git and gh need it. No agent gets it.
@@ -73,14 +74,14 @@ func ownShell(folder store.Folder) (proc.Environment, error) {
 }
 
 // Push sends the approved commit to its branch on the remote.
-func (a *Activities) Push(ctx context.Context, in BranchOrder) error {
+func (a *Activities) Push(ctx context.Context, in BranchRequest) error {
 	folder := a.Home.Run(in.Run)
 	spec, errSpec := folder.Spec()
 	shell, errShell := ownShell(folder)
 	if err := cmp.Or(errSpec, errShell); err != nil {
 		return err
 	}
-	route := spec.Works.Route
+	route := spec.Build.Route
 	if route.Branch == route.Base {
 		return errors.New("synod never pushes to the base")
 	}
@@ -102,8 +103,8 @@ func (a *Activities) OpenPull(ctx context.Context, t Target) (Opened, error) {
 	if err := cmp.Or(errSpec, errShell, errText); err != nil {
 		return Opened{}, err
 	}
-	route := spec.Works.Route
-	github, elsewhere := forge.Open(ctx, route.Target.Hosted, shell)
+	route := spec.Build.Route
+	github, elsewhere := forge.Open(ctx, route.Target.Repo, shell)
 	if elsewhere != nil {
 		return Opened{Left: elsewhere.Error()}, nil //nolint:nilerr // the user opens it by hand
 	}
@@ -114,7 +115,7 @@ func (a *Activities) OpenPull(ctx context.Context, t Target) (Opened, error) {
 	content := folder.Secrets().Text(decoded.Text)
 	title, body, _ := strings.Cut(strings.TrimSpace(content), "\n")
 	url, err := github.Propose(ctx, forge.Proposal{
-		Title: title, Body: strings.TrimSpace(body), Base: route.Base, Head: cmp.Or(route.Push.Hosted.Owner, route.Target.Hosted.Owner) + ":" + route.Branch,
+		Title: title, Body: strings.TrimSpace(body), Base: route.Base, Head: cmp.Or(route.Push.Repo.Owner, route.Target.Repo.Owner) + ":" + route.Branch,
 	})
 	return Opened{URL: url}, err
 }
@@ -125,17 +126,17 @@ type Settled struct {
 	State run.Ref `json:"state"`
 }
 
-// Freeze stores the state for an activity that is too slow to be local.
-func (a *Activities) Freeze(_ context.Context, s State) (run.Ref, error) {
-	return store.PutByContent(a.Home.Run(s.Run), store.DocketsDir, s.Progress)
+// StoreState stores the state for an activity that is too slow to be local.
+func (a *Activities) StoreState(_ context.Context, s State) (run.Ref, error) {
+	return store.PutByContent(a.Home.Run(s.Run), store.CallInputsDir, s.Progress)
 }
 
-// Post publishes a review on its pull request, and returns its address.
-func (a *Activities) Post(ctx context.Context, in Settled) (string, error) {
+// PostReview publishes a review on its pull request, and returns its address.
+func (a *Activities) PostReview(ctx context.Context, in Settled) (string, error) {
 	folder := a.Home.Run(in.Run)
 	spec, errSpec := folder.Spec()
 	shell, errShell := ownShell(folder)
-	progress, errState := store.GetJSON[*run.Progress](folder, in.State)
+	progress, errState := store.GetJSON[*state.Progress](folder, in.State)
 	if err := cmp.Or(errSpec, errShell, errState); err != nil {
 		return "", err
 	}

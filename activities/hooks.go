@@ -7,38 +7,38 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/synod/synod/internal/build/plan"
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/workspace"
 )
 
-func hookChecks(dir, commit string) []run.Check {
-	var checks []run.Check
+func hookChecks(dir, commit string) []build.Check {
+	var checks []build.Check
 	for _, hook := range workspace.Hooks(dir) {
 		command := shellquote.Join(hook)
 		if filepath.Base(hook) == workspace.MessageHook {
 			const file = ` "$SYNOD_SCRATCH/message"`
 			command = "git show --no-patch --format=%B " + commit + " >" + file + " && " + command + file
 		}
-		checks = append(checks, run.Check{Name: run.HookPrefix + filepath.Base(hook), Run: command, Hook: true})
+		checks = append(checks, build.Check{Name: build.HookPrefix + filepath.Base(hook), Run: command, Hook: true})
 	}
 	return checks
 }
 
 // hookEdits finds what the hook that has just run did to the files. If keep is set, it makes a commit that has
 // those edits, in place of the site's. It gives nil if the hook changed nothing.
-func (s *site) hookEdits(ctx context.Context, keep bool) (*run.Rewrite, error) {
-	tree, edited, err := s.workshop.HookEdits(ctx, s.furnishing.Include)
+func (s *step) hookEdits(ctx context.Context, keep bool) (*build.Rewrite, error) {
+	tree, edited, err := s.checkout.HookEdits(ctx, s.setup.Include)
 	if err != nil || len(edited) == 0 {
 		return nil, err
 	}
-	rewrite := &run.Rewrite{Paths: edited[:min(len(edited), maxHandEdits)]}
-	protected := func(path string) bool { return plan.Matches(s.spec.Works.Protect, path) }
+	rewrite := &build.Rewrite{Paths: edited[:min(len(edited), maxHandEdits)]}
+	protected := func(path string) bool { return pathglob.Matches(s.spec.Build.Protect, path) }
 	allowed := slices.DeleteFunc(slices.Clone(edited), protected)
 	if !keep || len(allowed) == 0 {
 		return rewrite, nil
 	}
-	tree, err = s.workshop.Narrow(ctx, s.Commit, tree, allowed)
+	tree, err = s.checkout.Narrow(ctx, s.Commit, tree, allowed)
 	if err != nil {
 		return nil, err
 	}

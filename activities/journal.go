@@ -8,35 +8,39 @@ import (
 	"github.com/synod/synod/internal/analysis/evidence"
 	"github.com/synod/synod/internal/analysis/lineage"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/supervise"
+	"github.com/synod/synod/internal/supervise/journal"
 	"github.com/synod/synod/internal/workspace"
 )
 
-// AmendOrder is the user's change to a contract.
-type AmendOrder struct {
+// AmendRequest is the user's change to a contract.
+type AmendRequest struct {
 	Run       string
 	Contract  run.Ref
-	Amendment run.Amend
+	Amendment control.Amend
 }
 
 // Amend stores the contract as it is after an amendment.
-func (a *Activities) Amend(_ context.Context, in AmendOrder) (run.Ref, error) {
+func (a *Activities) Amend(_ context.Context, in AmendRequest) (run.Ref, error) {
 	folder := a.Home.Run(in.Run)
-	contract, err := store.GetJSON[run.Contract](folder, in.Contract)
+	contract, err := store.GetJSON[supervise.Contract](folder, in.Contract)
 	if err != nil {
 		return run.Ref{}, err
 	}
 	return store.PutByContent(folder, store.PlansDir, contract.Amended(in.Amendment))
 }
 
-// Minutes is what has just happened in a supervised run: an audit, or else its last turn.
-type Minutes struct {
+// JournalEntry is what has just happened in a supervised run: an audit, or else its last turn.
+type JournalEntry struct {
 	State
-	Audit *run.AuditEntry
+	Audit *supervise.AuditEntry
 }
 
-// Noted is the journal, with a digest of the findings that stand and the number of the serious ones.
-type Noted struct {
+// JournalSummary is the journal, with a digest of the findings that stand and the number of the serious ones.
+type JournalSummary struct {
 	Journal run.Ref `json:"journal"`
 	Open    string  `json:"open,omitempty"`
 	Serious int     `json:"serious,omitempty"`
@@ -46,13 +50,13 @@ type Noted struct {
 	Suspects run.Ref `json:"suspects,omitzero"`
 }
 
-// Minute enters a turn or an audit in the journal.
-func (a *Activities) Minute(ctx context.Context, in Minutes) (noted Noted, err error) {
+// RecordTurn enters a turn or an audit in the journal.
+func (a *Activities) RecordTurn(ctx context.Context, in JournalEntry) (noted JournalSummary, err error) {
 	texts, err := a.texts(in.State)
 	if err != nil {
 		return noted, err
 	}
-	build, watch, journal := in.Progress.Build, in.Progress.Supervision, texts.Journal()
+	build, watch, entries := in.Progress.Build, in.Progress.Supervision, texts.Journal()
 	source := workspace.OpenFor(texts.Folder, texts.Spec.Repository)
 	err = withLibrary(ctx, texts.Folder, texts.Spec, texts.Answers(), func(library *evidence.Library) {
 		at := func(commit string) lineage.Locator {
@@ -61,22 +65,22 @@ func (a *Activities) Minute(ctx context.Context, in Minutes) (noted Noted, err e
 				return library.Find(c)
 			}
 		}
-		scribe := lineage.Scribe{
-			Journal: &journal, Run: texts.Spec.ID, Commit: build.Head(), Tree: watch.Tree, Turn: build.Attempts, Locate: at(build.Head()), Original: at(build.Base),
+		writer := journal.Writer{
+			Journal: &entries, Run: texts.Spec.ID, Commit: build.Head(), Tree: watch.Tree, Turn: build.Attempts, Locate: at(build.Head()), Original: at(build.Base),
 		}
-		scribe.Check = func(c run.Citation) run.Evidence {
+		writer.Check = func(c run.Citation) run.Evidence {
 			library.At(build.Head(), "")
 			return library.Check(c)
 		}
 		if in.Audit != nil {
-			scribe.EnterAudit(*in.Audit, texts.Answer(in.Audit.Call).Findings)
+			writer.EnterAudit(*in.Audit, texts.Answer(in.Audit.Call).Findings)
 			return
 		}
-		scribe.EnterTurn(texts.Answer(watch.Last), watch.Told)
-		lineage.Age(journal.RuledOut, scribe.Locate, func(commit string) bool { return source.SameTree(ctx, commit, build.Head()) })
+		writer.EnterTurn(texts.Answer(watch.Last), watch.Told)
+		journal.Age(entries.RuledOut, writer.Locate, func(commit string) bool { return source.SameTree(ctx, commit, build.Head()) })
 	})
 	var standing []string
-	for _, finding := range journal.Findings {
+	for _, finding := range entries.Findings {
 		if finding.Stands() {
 			standing = append(standing, finding.ID)
 		}
@@ -87,7 +91,7 @@ func (a *Activities) Minute(ctx context.Context, in Minutes) (noted Noted, err e
 	if len(standing) > 0 {
 		noted.Open = run.ShortDigest(slices.Sorted(slices.Values(standing))...)
 	}
-	noted.Disputed = disputed(journal)
+	noted.Disputed = disputed(entries)
 	if err := cmp.Or(err, texts.Err()); err != nil {
 		return noted, err
 	}
@@ -96,14 +100,14 @@ func (a *Activities) Minute(ctx context.Context, in Minutes) (noted Noted, err e
 			return noted, err
 		}
 	}
-	noted.Journal, err = store.PutByContent(texts.Folder, store.DocketsDir, journal)
+	noted.Journal, err = store.PutByContent(texts.Folder, store.CallInputsDir, entries)
 	return noted, err
 }
 
-func disputed(journal run.Journal) string {
+func disputed(entries supervise.Journal) string {
 	var ids []string
-	for _, finding := range journal.Findings {
-		if finding.Status == run.FateDisputed {
+	for _, finding := range entries.Findings {
+		if finding.Status == supervise.FindingDisputed {
 			ids = append(ids, finding.ID)
 		}
 	}
@@ -113,14 +117,14 @@ func disputed(journal run.Journal) string {
 	return run.ShortDigest(ids...)
 }
 
-// ArchiveOrder is the part of a state that the workflow is about to forget.
-type ArchiveOrder struct {
+// ArchiveRequest is the part of a state that the workflow is about to forget.
+type ArchiveRequest struct {
 	State
-	Past run.Past
+	Past state.Past
 }
 
 // Archive stores old calls and receipts as the record shows them.
-func (a *Activities) Archive(_ context.Context, in ArchiveOrder) (run.Ref, error) {
+func (a *Activities) Archive(_ context.Context, in ArchiveRequest) (run.Ref, error) {
 	texts, err := a.texts(in.State)
 	if err != nil {
 		return run.Ref{}, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/toolchain"
 	"github.com/synod/synod/internal/workspace"
@@ -20,7 +21,7 @@ const librariesDir = "libraries"
 // libraryQuery asks for the libraries of the commit in a checkout.
 type libraryQuery struct {
 	folder       store.Folder
-	spec         *run.Spec
+	spec         *frozen.Spec
 	source       workspace.Source
 	host         string
 	checkout     string
@@ -67,16 +68,16 @@ func (c *call) agentJobs() []proc.Folder {
 func (c *call) selectLibraries(ctx context.Context, checkout string) (toolchain.Selection, error) {
 	query := libraryQuery{
 		folder: c.folder, spec: c.spec, source: c.source, host: c.host,
-		checkout: checkout, base: c.Base, commit: c.Commit, setUp: c.Furnished,
+		checkout: checkout, base: c.Base, commit: c.Commit, setUp: c.SetUp,
 	}
 	if c.Key.Kind.Access() != run.AccessWrite {
 		return query.answer(ctx)
 	}
-	furnishing, err := store.ReadOptional[run.Furnishing](c.folder.Path(store.FurnishingFile))
+	setup, err := store.ReadOptional[run.SetupConfig](c.folder.Path(store.SetupFile))
 	if err != nil {
 		return toolchain.Selection{}, err
 	}
-	query.setUp = furnishing.Setup != ""
+	query.setUp = setup.Setup != ""
 	return query.answer(ctx)
 }
 

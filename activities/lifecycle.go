@@ -12,6 +12,7 @@ import (
 	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -76,8 +77,8 @@ func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 func (a *Activities) Report(ctx context.Context, s State) error {
 	folder := a.Home.Run(s.Run)
 	notifier := notify.For(folder)
-	var published *run.Record
-	err := recorder.Finish(ctx, folder, s.Progress, folder.Secrets(), func(final *run.Record) error {
+	var published *record.Record
+	err := recorder.Finish(ctx, folder, s.Progress, folder.Secrets(), func(final *record.Record) error {
 		published = final
 		if err := report.Save(folder, final); store.Full(err) {
 			return err

@@ -4,39 +4,41 @@ import (
 	"context"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/supervise"
 )
 
 // On a pool, the local activities that read commits run on the host instead. Any other worker would first have
 // to fetch the code, which can take longer than a local activity may.
 
-// HostOrder is the argument of such an activity. Freeze has put the state in a file, to keep it out of the history.
-type HostOrder struct {
-	Run   string          `json:"run"`
-	Part  string          `json:"part,omitempty"`
-	State run.Ref         `json:"state"`
-	Audit *run.AuditEntry `json:"audit,omitempty"`
+// StateFile is the argument of such an activity. Freeze has put the state in a file, to keep it out of the history.
+type StateFile struct {
+	Run   string                `json:"run"`
+	Part  string                `json:"part,omitempty"`
+	State run.Ref               `json:"state"`
+	Audit *supervise.AuditEntry `json:"audit,omitempty"`
 }
 
-func (a *Activities) stateOf(order HostOrder) (State, error) {
-	progress, err := store.GetJSON[*run.Progress](a.Home.Run(order.Run), order.State)
+func (a *Activities) stateOf(order StateFile) (State, error) {
+	progress, err := store.GetJSON[*state.Progress](a.Home.Run(order.Run), order.State)
 	return State{Run: order.Run, Part: order.Part, Progress: progress}, err
 }
 
 // IdentifyOnHost is Identify for a run on a pool.
-func (a *Activities) IdentifyOnHost(ctx context.Context, order HostOrder) (Identified, error) {
-	state, err := a.stateOf(order)
+func (a *Activities) IdentifyOnHost(ctx context.Context, order StateFile) (Identified, error) {
+	current, err := a.stateOf(order)
 	if err != nil {
 		return Identified{}, err
 	}
-	return a.Identify(ctx, state)
+	return a.Identify(ctx, current)
 }
 
-// MinuteOnHost is Minute for a run on a pool.
-func (a *Activities) MinuteOnHost(ctx context.Context, order HostOrder) (Noted, error) {
-	state, err := a.stateOf(order)
+// RecordTurnOnHost is Minute for a run on a pool.
+func (a *Activities) RecordTurnOnHost(ctx context.Context, order StateFile) (JournalSummary, error) {
+	current, err := a.stateOf(order)
 	if err != nil {
-		return Noted{}, err
+		return JournalSummary{}, err
 	}
-	return a.Minute(ctx, Minutes{State: state, Audit: order.Audit})
+	return a.RecordTurn(ctx, JournalEntry{State: current, Audit: order.Audit})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/agent/answer"
 	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/run"
@@ -19,29 +20,29 @@ type refusedAnswer struct {
 }
 
 // parse reads what the agent said. Its error is synod's own trouble, not the agent's.
-func (c *call) parse(form answer.Form, docket run.Docket) (run.Answer, *refusedAnswer, error) {
+func (c *call) parse(form answer.Form, input agent.CallInput) (agent.Answer, *refusedAnswer, error) {
 	said, err := c.said()
 	if err != nil {
-		return run.Answer{}, nil, err
+		return agent.Answer{}, nil, err
 	}
 	var before provider.Transcript
-	if c.Sequel == run.AfterInvalidAnswer {
+	if c.Reason == agent.AfterInvalidAnswer {
 		form = form.AfterRepair()
 		before, err = store.ReadOptional[provider.Transcript](c.before(store.ResultFile))
 	}
 	if err != nil {
-		return run.Answer{}, nil, err
+		return agent.Answer{}, nil, err
 	}
 	parsed, cause := form.Parse(said)
 	if cause == nil {
-		answer.FitIDs(&parsed, c.askedIDs(docket))
-		cause = c.strayIDs(parsed, docket)
+		answer.FitIDs(&parsed, c.askedIDs(input))
+		cause = c.strayIDs(parsed, input)
 	}
 	if cause == nil {
 		cause = form.CheckRepair(before.Text, parsed)
 	}
 	if cause != nil {
-		return run.Answer{}, &refusedAnswer{cause, form.Objects(said) || form.Objects(before.Text)}, nil
+		return agent.Answer{}, &refusedAnswer{cause, form.Objects(said) || form.Objects(before.Text)}, nil
 	}
 	return parsed, nil, nil
 }
@@ -55,8 +56,8 @@ func (c *call) said() (string, error) {
 }
 
 // askedIDs lists the findings, criteria and rules on which the call was to give a verdict.
-func (c *call) askedIDs(docket run.Docket) []string {
-	ids := slices.Concat(findingIDs(docket), criterionIDs(docket))
+func (c *call) askedIDs(input agent.CallInput) []string {
+	ids := slices.Concat(findingIDs(input), criterionIDs(input))
 	if c.spec.Rules != nil {
 		for _, rule := range c.spec.Rules.Rules {
 			ids = append(ids, rule.ID)
@@ -65,43 +66,43 @@ func (c *call) askedIDs(docket run.Docket) []string {
 	return ids
 }
 
-func findingIDs(docket run.Docket) []string {
+func findingIDs(input agent.CallInput) []string {
 	var ids []string
-	for _, item := range docket.Findings {
+	for _, item := range input.Findings {
 		ids = append(ids, item.ID)
 	}
 	return ids
 }
 
-func criterionIDs(docket run.Docket) []string {
-	if docket.Order == nil {
+func criterionIDs(input agent.CallInput) []string {
+	if input.Order == nil {
 		return nil
 	}
 	var ids []string
-	for _, criterion := range docket.Criteria {
+	for _, criterion := range input.Criteria {
 		ids = append(ids, criterion.ID)
 	}
 	return ids
 }
 
 // strayIDs is the reason for a repair turn if verdicts came under wrong ids. After such a turn, the others still count.
-func (c *call) strayIDs(parsed run.Answer, docket run.Docket) error {
+func (c *call) strayIDs(parsed agent.Answer, input agent.CallInput) error {
 	switch {
-	case c.Sequel == run.AfterInvalidAnswer, c.Sequel == run.AfterMissingQuotes:
+	case c.Reason == agent.AfterInvalidAnswer, c.Reason == agent.AfterMissingQuotes:
 		return nil
 	case c.Key.Kind == run.KindReverify:
-		return answer.CheckIDs(parsed, findingIDs(docket))
+		return answer.CheckIDs(parsed, findingIDs(input))
 	case c.Key.Kind == run.KindVerify:
-		return answer.CheckIDs(parsed, criterionIDs(docket))
+		return answer.CheckIDs(parsed, criterionIDs(input))
 	default:
 		return nil
 	}
 }
 
 // keepKnown drops ids that the call was not asked about, and all but one verdict of each.
-func keepKnown(parsed *run.Answer, docket run.Docket) {
+func keepKnown(parsed *agent.Answer, input agent.CallInput) {
 	asked := map[string]bool{}
-	for _, id := range slices.Concat(findingIDs(docket), criterionIDs(docket)) {
+	for _, id := range slices.Concat(findingIDs(input), criterionIDs(input)) {
 		asked[id] = true
 	}
 	take := func(id string) bool {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -30,7 +31,7 @@ func (a *Activities) Propose(_ context.Context, in Proposal) (Proposed, error) {
 	if err != nil {
 		return Proposed{}, err
 	}
-	draft, err := store.GetJSON[run.Plan](folder, in.Draft)
+	draft, err := store.GetJSON[build.Plan](folder, in.Draft)
 	if err != nil {
 		return Proposed{}, err
 	}
@@ -38,7 +39,7 @@ func (a *Activities) Propose(_ context.Context, in Proposal) (Proposed, error) {
 	if err != nil {
 		return Proposed{}, err
 	}
-	return Proposed{Undertaken: plan.Undertaken(spec.Works.Checks, option, spec.Brief)}, writePlanFile(folder, in.Draft)
+	return Proposed{Undertaken: plan.Undertaken(spec.Build.Checks, option, spec.Brief)}, writePlanFile(folder, in.Draft)
 }
 
 // writePlanFile keeps what the file held before, edits included, among the drafts.
@@ -55,15 +56,15 @@ func writePlanFile(folder store.Folder, ref run.Ref) error {
 	return store.Write(folder.Path(store.PlanFile), draft)
 }
 
-// BindOrder names the option that the user has chosen, if any.
-type BindOrder struct {
+// ApprovalRequest names the option that the user has chosen, if any.
+type ApprovalRequest struct {
 	Run    string    `json:"run"`
 	Option string    `json:"option,omitempty"`
 	At     time.Time `json:"at"`
 }
 
-// Bind reads the plan's file as the user has left it, and ties an approval to its digest.
-func (a *Activities) Bind(_ context.Context, in BindOrder) (*run.Approval, error) {
+// ApprovePlan reads the plan's file as the user has left it, and ties an approval to its digest.
+func (a *Activities) ApprovePlan(_ context.Context, in ApprovalRequest) (*build.Approval, error) {
 	folder := a.Home.Run(in.Run)
 	spec, err := folder.Spec()
 	if err != nil {
@@ -78,5 +79,5 @@ func (a *Activities) Bind(_ context.Context, in BindOrder) (*run.Approval, error
 		return nil, err
 	}
 	copied, err := store.PutByContent(folder, store.PlansDir, edited)
-	return &run.Approval{Run: in.Run, Digest: digest, Option: option.ID, Base: spec.Snapshot.Commit, At: in.At, Plan: copied, Graph: option.Graph()}, err
+	return &build.Approval{Run: in.Run, Digest: digest, Option: option.ID, Base: spec.Snapshot.Commit, At: in.At, Plan: copied, Graph: option.Graph()}, err
 }

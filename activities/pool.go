@@ -7,9 +7,9 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
+	"github.com/synod/synod/internal/pool"
 	"github.com/synod/synod/internal/pool/hosting"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -17,9 +17,9 @@ import (
 const errorDeclined = "Declined"
 
 // Claim finds a run its host. Temporal offers it to the pool's workers until one takes it.
-func (a *Activities) Claim(ctx context.Context, order run.ClaimOrder) (run.Placement, error) {
+func (a *Activities) Claim(ctx context.Context, order pool.ClaimRequest) (pool.Placement, error) {
 	if a.Pool == nil {
-		return run.Placement{}, errors.New("this worker is in no pool")
+		return pool.Placement{}, errors.New("this worker is in no pool")
 	}
 	defer a.rest()()
 	return a.Pool.Claim(ctx, order)
@@ -31,15 +31,15 @@ func runOf(ctx context.Context) string {
 	return id
 }
 
-// hosted is attended for an activity that needs the run's code or agents, which on a pool only its host has.
-func hosted[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
-	return attended(a, after(a, (*hosting.Host).Enter, do))
+// onHost is attended for an activity that needs the run's code or agents, which on a pool only its host has.
+func onHost[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
+	return withHeartbeat(a, after(a, (*hosting.Host).Enter, do))
 }
 
-// visiting is local for an activity that reads the run's commits. A pool gets one only from a workflow that an
+// withMirror is local for an activity that reads the run's commits. A pool gets one only from a workflow that an
 // earlier release left in the middle of it, on whichever worker has that workflow.
-func visiting[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
-	return local(a, after(a, (*hosting.Host).Visit, do))
+func withMirror[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
+	return local(a, after(a, (*hosting.Host).UseMirror, do))
 }
 
 func after[Argument, Result any](a *Activities, prepare func(*hosting.Host, context.Context, string) error, do function[Argument, Result]) function[Argument, Result] {

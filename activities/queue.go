@@ -7,8 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -21,7 +22,7 @@ const (
 
 // Withdraw keeps a call's agent from starting, and reports false if it has started already.
 // It does not take the call's lock, which Dispatch holds while the call waits for its turn.
-func (a *Activities) Withdraw(_ context.Context, in run.Call) (bool, error) {
+func (a *Activities) Withdraw(_ context.Context, in agent.Call) (bool, error) {
 	job := proc.Folder(a.Home.Run(in.Run).Call(in.Key))
 	if job.Launched() {
 		return false, nil
@@ -55,14 +56,14 @@ func (a *Activities) launch(ctx context.Context, c *call) error {
 
 // budgetIsSpent first waits until the calls that have just ended are charged, since one of them has made room for this.
 func (c *call) budgetIsSpent(ctx context.Context) bool {
-	uncharged := func(other run.ActiveCall) bool { return proc.Folder(c.folder.Call(other.CallKey)).Ended() }
+	uncharged := func(other record.ActiveCall) bool { return proc.Folder(c.folder.Call(other.CallKey)).Ended() }
 	for began := time.Now(); ; time.Sleep(chargePoll) {
-		record, err := c.folder.Recent()
+		rec, err := c.folder.Recent()
 		if err != nil {
 			return false // the workflow has admitted the call, and nothing is known against that
 		}
-		if !slices.ContainsFunc(record.Active, uncharged) || time.Since(began) > chargeLimit || ctx.Err() != nil {
-			return record.Budget.Obstacle() != ""
+		if !slices.ContainsFunc(rec.Active, uncharged) || time.Since(began) > chargeLimit || ctx.Err() != nil {
+			return rec.Budget.Obstacle() != ""
 		}
 	}
 }

@@ -16,47 +16,6 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// The names under which the activities appear in histories and in the Web UI.
-const (
-	NameClaim      = "claim"
-	NameIntake     = "intake"
-	NameCheckpoint = "checkpoint"
-	NameDispatch   = "dispatch"
-	NameWithdraw   = "withdraw"
-	NameAwait      = "await"
-	NameAudit      = "audit"
-	NameCollect    = "collect"
-	NameReproduce  = "reproduce"
-	NameStop       = "stop"
-	NameRelease    = "release"
-	NameSetup      = "setup"
-	NameSurvey     = "survey"
-	NameCheck      = "check"
-	NameCommit     = "commit"
-	NameMerge      = "merge"
-	NameBranch     = "branch"
-	NamePropose    = "propose"
-	NameProbe      = "probe"
-	NameDescribe   = "describe"
-	NamePush       = "push"
-	NameOpenPull   = "open-pull-request"
-	NamePost       = "post"
-	NameBind       = "bind"
-
-	NameIdentifyOnHost = "identify-on-host"
-	NameMinuteOnHost   = "minute-on-host"
-
-	NameDocket   = "docket"
-	NameCluster  = "cluster"
-	NameIdentify = "identify"
-	NameFreeze   = "freeze"
-	NamePublish  = "publish"
-	NameReport   = "report"
-	NameAmend    = "amend"
-	NameMinute   = "minute"
-	NameArchive  = "archive"
-)
-
 // The types of the errors with which activities fail.
 const (
 	// ErrorLost means that a process or a checkout has vanished, and the step has to be done anew.
@@ -84,48 +43,52 @@ type Registry interface {
 
 // Register adds every activity under its name.
 func (a *Activities) Register(r Registry) {
-	register(r, NameClaim, attended(a, a.Claim))
-	register(r, NameIntake, hosted(a, void(a.Intake)))
-	register(r, NameCheckpoint, attended(a, void(a.Checkpoint)))
-	register(r, NameDispatch, hosted(a, a.Dispatch))
-	register(r, NameWithdraw, attended(a, a.Withdraw))
-	register(r, NameAwait, hosted(a, a.Await))
-	register(r, NameAudit, hosted(a, a.Audit))
-	register(r, NameCollect, hosted(a, a.Collect))
-	register(r, NameReproduce, hosted(a, a.Reproduce))
-	register(r, NameStop, attended(a, void(a.Stop)))
-	register(r, NameRelease, attended(a, a.Release))
-	register(r, NameSetup, hosted(a, a.Setup))
-	register(r, NameSurvey, hosted(a, a.Survey))
-	register(r, NameCheck, hosted(a, a.Check))
-	register(r, NameCommit, hosted(a, a.Commit))
-	register(r, NameMerge, hosted(a, a.Merge))
-	register(r, NameBranch, hosted(a, void(a.Branch)))
-	register(r, NameIdentifyOnHost, hosted(a, a.IdentifyOnHost))
-	register(r, NameMinuteOnHost, hosted(a, a.MinuteOnHost))
-	register(r, NamePropose, attended(a, a.Propose))
-	register(r, NameBind, attended(a, a.Bind))
-	register(r, NameProbe, attended(a, a.Probe))
-	register(r, NameDescribe, attended(a, void(a.Describe)))
-	register(r, NamePush, attended(a, void(a.Push)))
-	register(r, NameOpenPull, attended(a, a.OpenPull))
-	register(r, NamePost, attended(a, a.Post))
+	register(r, Claim, withHeartbeat(a, a.Claim))
+	register(r, Intake, onHost(a, void(a.Intake)))
+	register(r, Checkpoint, withHeartbeat(a, void(a.Checkpoint)))
+	register(r, Dispatch, onHost(a, a.Dispatch))
+	register(r, Withdraw, withHeartbeat(a, a.Withdraw))
+	register(r, Await, onHost(a, a.Await))
+	register(r, CheckWrites, onHost(a, a.CheckWrites))
+	register(r, Collect, onHost(a, a.Collect))
+	register(r, Reproduce, onHost(a, a.Reproduce))
+	register(r, Stop, withHeartbeat(a, void(a.Stop)))
+	register(r, Release, withHeartbeat(a, a.Release))
+	register(r, Setup, onHost(a, a.Setup))
+	register(r, ListChecks, onHost(a, a.ListChecks))
+	register(r, Check, onHost(a, a.Check))
+	register(r, Commit, onHost(a, a.Commit))
+	register(r, Merge, onHost(a, a.Merge))
+	register(r, Branch, onHost(a, void(a.Branch)))
+	register(r, IdentifyOnHost, onHost(a, a.IdentifyOnHost))
+	register(r, RecordTurnOnHost, onHost(a, a.RecordTurnOnHost))
+	register(r, Propose, withHeartbeat(a, a.Propose))
+	register(r, ApprovePlan, withHeartbeat(a, a.ApprovePlan))
+	register(r, TryMerge, withHeartbeat(a, a.TryMerge))
+	register(r, Describe, withHeartbeat(a, void(a.Describe)))
+	register(r, Push, withHeartbeat(a, void(a.Push)))
+	register(r, OpenPull, withHeartbeat(a, a.OpenPull))
+	register(r, PostReview, withHeartbeat(a, a.PostReview))
 
-	register(r, NameDocket, local(a, a.Docket))
-	register(r, NameCluster, local(a, a.Cluster))
-	register(r, NameIdentify, visiting(a, a.Identify))
-	register(r, NameFreeze, local(a, a.Freeze))
-	register(r, NameAmend, local(a, a.Amend))
-	register(r, NameMinute, visiting(a, a.Minute))
-	register(r, NameArchive, local(a, a.Archive))
-	register(r, NamePublish, local(a, void(a.Publish)))
-	register(r, NameReport, local(a, void(a.Report)))
+	registerLocal(r, WriteCallInput, local(a, a.WriteCallInput))
+	registerLocal(r, Group, local(a, a.Group))
+	registerLocal(r, Identify, withMirror(a, a.Identify))
+	registerLocal(r, StoreState, local(a, a.StoreState))
+	registerLocal(r, Amend, local(a, a.Amend))
+	registerLocal(r, RecordTurn, withMirror(a, a.RecordTurn))
+	registerLocal(r, Archive, local(a, a.Archive))
+	registerLocal(r, Publish, local(a, void(a.Publish)))
+	registerLocal(r, Report, local(a, void(a.Report)))
 }
 
 type function[Argument, Result any] = func(context.Context, Argument) (Result, error)
 
-func register[Argument, Result any](r Registry, name string, do function[Argument, Result]) {
-	r.RegisterActivityWithOptions(bounded(name, do), activity.RegisterOptions{Name: name})
+func register[Argument, Result any](r Registry, handle Activity[Argument, Result], do function[Argument, Result]) {
+	r.RegisterActivityWithOptions(bounded(handle.Name(), do), activity.RegisterOptions{Name: handle.Name()})
+}
+
+func registerLocal[Argument, Result any](r Registry, handle Local[Argument, Result], do function[Argument, Result]) {
+	register(r, Activity[Argument, Result](handle), do)
 }
 
 // bounded fails an activity whose result no history can keep. Temporal would try a local one again for ever.
@@ -146,9 +109,9 @@ func void[Argument any](do func(context.Context, Argument) error) function[Argum
 	return func(ctx context.Context, argument Argument) (struct{}, error) { return struct{}{}, do(ctx, argument) }
 }
 
-// attended heartbeats while an activity runs, and makes its errors final. A cancelled
+// withHeartbeat heartbeats while an activity runs, and makes its errors final. A cancelled
 // context means that this worker is going away, not the run: the next worker tries again.
-func attended[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
+func withHeartbeat[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
 	return func(ctx context.Context, argument Argument) (result Result, err error) {
 		beating, stop := context.WithCancel(ctx)
 		defer stop()

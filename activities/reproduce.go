@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -27,8 +28,8 @@ type Repro struct {
 	Run    string  `json:"run"`
 	Answer run.Ref `json:"answer"`
 	Claim  string  `json:"claim"`
-	// Furnished means that the checks' workshop has just been set up for it. The next use restores that.
-	Furnished bool `json:"furnished,omitempty"`
+	// SetUp means that the checks' workshop has just been set up for it. The next use restores that.
+	SetUp bool `json:"furnished,omitempty"`
 }
 
 // Reproduce runs a claim's command in a sandboxed checkout that is then thrown away, and stores the receipt.
@@ -40,7 +41,7 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 	}
 	defer unlock()
 	spec, errSpec := folder.Spec()
-	answer, errAnswer := store.GetJSON[run.Answer](folder, in.Answer)
+	answer, errAnswer := store.GetJSON[agent.Answer](folder, in.Answer)
 	if err := cmp.Or(errSpec, errAnswer); err != nil {
 		return run.Ref{}, err
 	}
@@ -52,9 +53,9 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 	source := workspace.OpenFor(folder, spec.Repository)
 	throwaway := source.Checkout(folder.Path(name, "checkout"))
 	if !job.Defined() {
-		place := workspace.Workshop{Checkout: throwaway}
-		if in.Furnished {
-			place, err = source.LeaseWorkshop(ctx, a.Home, workspace.Holder{Run: in.Run})
+		place := workspace.BuildCheckout{Checkout: throwaway}
+		if in.SetUp {
+			place, err = source.LeaseBuildCheckout(ctx, a.Home, workspace.Holder{Run: in.Run})
 		} else {
 			err = throwaway.Prepare(ctx, spec.Snapshot.Commit, spec.Base())
 		}
@@ -64,7 +65,7 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 		query := libraryQuery{
 			source: source,
 			folder: folder, spec: spec, host: a.hostID(), checkout: place.Work(),
-			base: spec.Base(), commit: spec.Snapshot.Commit, setUp: in.Furnished,
+			base: spec.Base(), commit: spec.Snapshot.Commit, setUp: in.SetUp,
 		}
 		if err := a.defineRepro(ctx, query, place.Checkout, job, command); err != nil {
 			return run.Ref{}, err
@@ -90,7 +91,7 @@ func (a *Activities) defineRepro(
 	if err != nil {
 		return err
 	}
-	sandbox, err := confinement(ctx, spec, shell)
+	sandbox, err := sandboxConfig(ctx, spec, shell)
 	if err != nil {
 		return err
 	}
@@ -103,7 +104,7 @@ func (a *Activities) defineRepro(
 		return err
 	}
 	defined = defined.Running(command)
-	defined.Fence.Cache = folder.Local(reproCache)
+	defined.Sandbox.Cache = folder.Local(reproCache)
 	defined.Limits.Timeout = min(reproTimeout, spec.Limits[run.Worker].Timeout)
 	defined.StopFile = folder.Path(store.StopFile)
 	defined.SecretsFile = folder.SecretsFile()

@@ -44,7 +44,7 @@ func withoutSecrets(secrets secret.Mask, prompt string) string {
 }
 
 // findLeaks looks for secrets in the lines that a writer has added.
-func (c *call) findLeaks(ctx context.Context, audit workspace.Audit) ([]workspace.Leak, error) {
+func (c *call) findLeaks(ctx context.Context, audit workspace.WriteReport) ([]workspace.Leak, error) {
 	secrets := c.folder.Secrets()
 	if _, found := secrets.Find(audit.Patch); !found {
 		return nil, nil
@@ -66,20 +66,20 @@ func (c *call) findLeaks(ctx context.Context, audit workspace.Audit) ([]workspac
 }
 
 // allowSecrets lets the job of a check or a set-up fill in the secrets that its command refers to.
-func (s *site) allowSecrets(job *proc.Job) (err error) {
+func (s *step) allowSecrets(job *proc.Job) (err error) {
 	job.SecretsFile, job.FillsIn = s.folder.SecretsFile(), true
 	job.Granted, err = s.folder.Granted()
 	return err
 }
 
 // learnIncluded reads the included files again before they are copied, since the user may have changed them.
-func (s *site) learnIncluded(ctx context.Context) error {
-	if s.spec.Pool != nil || len(s.furnishing.Include) == 0 {
+func (s *step) learnIncluded(ctx context.Context) error {
+	if s.spec.Pool != nil || len(s.setup.Include) == 0 {
 		return nil
 	}
 	root := s.spec.Repository.Root
-	included := gather.Included(ctx, root, s.furnishing.Include)
-	return s.folder.AddSecrets(ctx, gather.WithoutPublic(included, root, s.host.Home.Dir))
+	included := gather.Included(ctx, root, s.setup.Include)
+	return s.folder.AddSecrets(ctx, gather.WithoutPublic(included, root, s.activities.Home.Dir))
 }
 
 // sweepSecrets hides the secrets in the files that agents and their CLIs have written into a run's folder.

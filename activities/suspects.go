@@ -3,15 +3,17 @@ package activities
 import (
 	"context"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/supervise"
 	"github.com/synod/synod/internal/workspace"
 )
 
 // storeSuspects lists the changes that could make one of the checks pass for nothing.
-func storeSuspects(folder store.Folder, files []workspace.FileDiff, checks []run.Check) (run.Ref, error) {
+func storeSuspects(folder store.Folder, files []workspace.FileDiff, checks []build.Check) (run.Ref, error) {
 	var suspects []string
 	for _, file := range files {
 		suspect := plan.Suspect(file.Path, file.OldPath, file.Patch, plan.Commands(checks))
@@ -19,17 +21,17 @@ func storeSuspects(folder store.Folder, files []workspace.FileDiff, checks []run
 			suspects = append(suspects, suspect)
 		}
 	}
-	return store.PutByContent(folder, store.DocketsDir, suspects)
+	return store.PutByContent(folder, store.CallInputsDir, suspects)
 }
 
 // suspectsOfTurn is for a supervised run, whose work stays on its branch even if it is never checked.
 func suspectsOfTurn(ctx context.Context, texts *recorder.Texts) (run.Ref, error) {
-	build := texts.Progress.Build
-	contract, err := store.GetJSON[run.Contract](texts.Folder, texts.Progress.Supervision.Contract)
+	current := texts.Progress.Build
+	contract, err := store.GetJSON[supervise.Contract](texts.Folder, texts.Progress.Supervision.Contract)
 	if err != nil {
 		return run.Ref{}, err
 	}
-	files, err := workspace.OpenFor(texts.Folder, texts.Spec.Repository).FileDiffs(ctx, build.Base, build.Head())
+	files, err := workspace.OpenFor(texts.Folder, texts.Spec.Repository).FileDiffs(ctx, current.Base, current.Head())
 	if err != nil {
 		return run.Ref{}, err
 	}

@@ -11,7 +11,10 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/state"
 )
 
 var errBroken = temporal.NewNonRetryableApplicationError("it is broken", "Failed", nil)
@@ -27,36 +30,36 @@ type guarded struct {
 func newGuarded(tokens int64) *guarded {
 	g := &guarded{bench: newBench(), in: input(run.Policy{}), dispatched: map[string][]time.Duration{}}
 	g.began = g.Now()
-	g.in.Progress = run.NewProgress(run.Foundation{})
+	g.in.Progress = state.New(state.StartPoint{})
 	g.in.Progress.Budget.Limit.Tokens = tokens
-	g.outcome = func(run.Call) run.Outcome { return run.Outcome{Usage: &run.Usage{InputTokens: 100}} }
-	stub(g.bench, activities.NameSetup, func(activities.Site) run.Obstacle { return run.Obstacle{} })
-	stub(g.bench, activities.NameWithdraw, func(run.Call) bool { return true })
+	g.outcome = func(agent.Call) run.Outcome { return run.Outcome{Usage: &run.Usage{InputTokens: 100}} }
+	stub(g.bench, activities.Setup, func(activities.Step) control.Obstacle { return control.Obstacle{} })
+	stub(g.bench, activities.Withdraw, func(agent.Call) bool { return true })
 	return g
 }
 
 func callOf(seat string) any {
-	return mock.MatchedBy(func(call run.Call) bool { return call.Key.Worker == seat })
+	return mock.MatchedBy(func(call agent.Call) bool { return call.Key.Worker == seat })
 }
 
 // slowSetUp makes the set-up take a minute for seat a, and ten for b.
 func (g *guarded) slowSetUp() {
 	g.in.Policy.Furnish = true
 	for seat, length := range map[string]time.Duration{"a": time.Minute, "b": 10 * time.Minute} {
-		of := mock.MatchedBy(func(site activities.Site) bool { return site.Seat == seat })
-		g.OnActivity(activities.NameSetup, mock.Anything, of).After(length).Return(run.Obstacle{}, nil).Once()
+		of := mock.MatchedBy(func(step activities.Step) bool { return step.Seat == seat })
+		g.OnActivity(activities.Setup.Name(), mock.Anything, of).After(length).Return(control.Obstacle{}, nil).Once()
 	}
-	g.OnActivity(activities.NameSetup, mock.Anything, mock.Anything).Return(run.Obstacle{}, nil)
+	g.OnActivity(activities.Setup.Name(), mock.Anything, mock.Anything).Return(control.Obstacle{}, nil)
 }
 
-func (g *guarded) resumeAfter(delay time.Duration, resume run.Resume) {
+func (g *guarded) resumeAfter(delay time.Duration, resume control.Resume) {
 	g.RegisterDelayedCallback(func() { g.SignalWorkflow(string(run.SignalResume), resume) }, delay)
 }
 
 func (g *guarded) run(t *testing.T, loop any) {
 	t.Helper()
-	g.OnActivity(activities.NameDispatch, mock.Anything, mock.Anything).Return(
-		func(_ context.Context, call run.Call) (bool, error) {
+	g.OnActivity(activities.Dispatch.Name(), mock.Anything, mock.Anything).Return(
+		func(_ context.Context, call agent.Call) (bool, error) {
 			g.mu.Lock()
 			defer g.mu.Unlock()
 			seat := call.Key.Worker
@@ -67,7 +70,7 @@ func (g *guarded) run(t *testing.T, loop any) {
 	require.NoError(t, g.GetWorkflowError())
 }
 
-var withoutB = run.Resume{Without: []string{"b"}}
+var withoutB = control.Resume{Without: []string{"b"}}
 
 func TestWhatChangesDuringTheSetUpHoldsACallBack(t *testing.T) {
 	t.Run("its seat is left out", func(t *testing.T) {
@@ -82,7 +85,7 @@ func TestWhatChangesDuringTheSetUpHoldsACallBack(t *testing.T) {
 	t.Run("another seat spends the budget", func(t *testing.T) {
 		g := newGuarded(100)
 		g.slowSetUp()
-		g.resumeAfter(time.Hour, run.Resume{BudgetTokens: 200})
+		g.resumeAfter(time.Hour, control.Resume{BudgetTokens: 200})
 		g.run(t, Deliberate)
 		require.Equal(t, []time.Duration{time.Hour}, g.dispatched["b"])
 		require.Len(t, g.final.Attempts, 2)
@@ -92,8 +95,8 @@ func TestWhatChangesDuringTheSetUpHoldsACallBack(t *testing.T) {
 	t.Run("and its audit is slow", func(t *testing.T) {
 		g := newGuarded(100)
 		g.slowSetUp()
-		g.OnActivity(activities.NameAudit, mock.Anything, mock.Anything).After(20*time.Minute).Return(false, nil)
-		g.resumeAfter(time.Hour, run.Resume{BudgetTokens: 200})
+		g.OnActivity(activities.CheckWrites.Name(), mock.Anything, mock.Anything).After(20*time.Minute).Return(false, nil)
+		g.resumeAfter(time.Hour, control.Resume{BudgetTokens: 200})
 		g.run(t, Deliberate)
 		require.Equal(t, []time.Duration{time.Hour}, g.dispatched["b"])
 		require.EqualValues(t, 200, g.final.Budget.Spent.Tokens)
@@ -101,8 +104,8 @@ func TestWhatChangesDuringTheSetUpHoldsACallBack(t *testing.T) {
 	t.Run("the run is paused", func(t *testing.T) {
 		g := newGuarded(0)
 		g.slowSetUp()
-		g.RegisterDelayedCallback(func() { g.SignalWorkflow(string(run.SignalPause), run.Pause{}) }, 5*time.Minute)
-		g.resumeAfter(time.Hour, run.Resume{})
+		g.RegisterDelayedCallback(func() { g.SignalWorkflow(string(run.SignalPause), control.Pause{}) }, 5*time.Minute)
+		g.resumeAfter(time.Hour, control.Resume{})
 		g.run(t, Deliberate)
 		require.Equal(t, []time.Duration{time.Hour}, g.dispatched["b"])
 	})
@@ -111,18 +114,18 @@ func TestWhatChangesDuringTheSetUpHoldsACallBack(t *testing.T) {
 func TestADispatchIsNotRepeatedForACallThatIsNoLongerAdmitted(t *testing.T) {
 	for name, test := range map[string]struct {
 		tokens int64
-		resume run.Resume
+		resume control.Resume
 		want   []time.Duration
 	}{
 		"its seat is left out": {tokens: 1000, resume: withoutB},
-		"the budget is spent":  {tokens: 100, resume: run.Resume{}, want: []time.Duration{2 * time.Hour}},
+		"the budget is spent":  {tokens: 100, resume: control.Resume{}, want: []time.Duration{2 * time.Hour}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := newGuarded(test.tokens)
-			g.OnActivity(activities.NameAwait, mock.Anything, mock.Anything).After(time.Minute).Return(g.outcome(run.Call{}), nil)
-			g.OnActivity(activities.NameDispatch, mock.Anything, callOf("b")).Return(false, errBroken).Once()
+			g.OnActivity(activities.Await.Name(), mock.Anything, mock.Anything).After(time.Minute).Return(g.outcome(agent.Call{}), nil)
+			g.OnActivity(activities.Dispatch.Name(), mock.Anything, callOf("b")).Return(false, errBroken).Once()
 			g.resumeAfter(time.Hour, test.resume)
-			g.resumeAfter(2*time.Hour, run.Resume{BudgetTokens: 1000})
+			g.resumeAfter(2*time.Hour, control.Resume{BudgetTokens: 1000})
 			g.run(t, Deliberate)
 			require.Equal(t, test.want, g.dispatched["b"])
 			require.Zero(t, g.final.Budget.Unknown)
@@ -133,7 +136,7 @@ func TestADispatchIsNotRepeatedForACallThatIsNoLongerAdmitted(t *testing.T) {
 func TestAQueuedCallIsWithdrawnAndCostsNothing(t *testing.T) {
 	for name, test := range map[string]struct {
 		tokens int64
-		resume run.Resume
+		resume control.Resume
 		code   run.ErrorCode
 		want   run.State
 	}{
@@ -143,21 +146,21 @@ func TestAQueuedCallIsWithdrawnAndCostsNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := newGuarded(test.tokens)
 			withdrawn := false
-			g.OnActivity(activities.NameWithdraw, mock.Anything, callOf("b")).Return(
-				func(context.Context, run.Call) (bool, error) {
+			g.OnActivity(activities.Withdraw.Name(), mock.Anything, callOf("b")).Return(
+				func(context.Context, agent.Call) (bool, error) {
 					withdrawn = true
 					return true, nil
 				})
 			paid := g.outcome
-			g.outcome = func(call run.Call) run.Outcome {
+			g.outcome = func(call agent.Call) run.Outcome {
 				if withdrawn && call.Key.Worker == "b" && call.Key.Attempt == 1 {
 					return run.Outcome{Code: run.CodeCancelled}
 				}
 				return paid(call)
 			}
-			g.OnActivity(activities.NameDispatch, mock.Anything, callOf("b")).After(10*time.Minute).Return(false, nil).Once()
+			g.OnActivity(activities.Dispatch.Name(), mock.Anything, callOf("b")).After(10*time.Minute).Return(false, nil).Once()
 			g.resumeAfter(5*time.Minute, test.resume)
-			g.resumeAfter(time.Hour, run.Resume{BudgetTokens: 1000})
+			g.resumeAfter(time.Hour, control.Resume{BudgetTokens: 1000})
 			g.run(t, Deliberate)
 			require.Equal(t, test.code, g.final.Attempts[1].Code)
 			require.Zero(t, g.final.Budget.Unknown)
@@ -168,7 +171,7 @@ func TestAQueuedCallIsWithdrawnAndCostsNothing(t *testing.T) {
 
 func TestAnAdviserThatIsLeftOutWhileItWaitsForTheBudgetIsNotCalled(t *testing.T) {
 	opinion := func(ctx workflow.Context, in Input) (Status, error) {
-		s := supervision{stage{builder{newConductor(in)}}}
+		s := supervision{stage{builder{newRunner(in)}}}
 		return s.conduct(ctx, run.WorkflowSupervise, []phase{
 			{run.PhaseIntake, s.seekOpinion},
 			{run.PhaseVerdict, func(workflow.Context) error { return nil }},
@@ -185,7 +188,7 @@ func TestAnAdviserThatIsLeftOutWhileItWaitsForTheBudgetIsNotCalled(t *testing.T)
 func TestAnAnswerStandsIfTheBudgetAllowsNoTurnForItsQuotes(t *testing.T) {
 	g := newGuarded(200)
 	g.slowSetUp()
-	g.reply = func(call run.Call) run.Reply { return run.Reply{Unquoted: call.Key.Worker == "b"} }
+	g.reply = func(call agent.Call) agent.Reply { return agent.Reply{Unquoted: call.Key.Worker == "b"} }
 	g.run(t, Deliberate)
 	require.Len(t, g.dispatched["b"], 1)
 	require.Equal(t, run.Done, g.final.Outcome)

@@ -7,11 +7,13 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 )
 
 // attempt makes one paid call as soon as it is admitted. If it never is, attempt reports false.
-func (c *conductor) attempt(ctx workflow.Context, e *errand) bool {
+func (c *runner) attempt(ctx workflow.Context, e *callRequest) bool {
 	for c.admit(ctx, e) {
 		before := *e
 		if c.tryCall(ctx, e) {
@@ -32,25 +34,25 @@ type callResult struct {
 }
 
 // tryCall records a call and carries it out. One that is held back leaves no record, and gives false.
-func (c *conductor) tryCall(ctx workflow.Context, e *errand) bool {
+func (c *runner) tryCall(ctx workflow.Context, e *callRequest) bool {
 	e.call.Attempt = c.NextAttempt(e.call)
 	call := c.call(ctx, e)
-	c.Attempts = append(c.Attempts, run.Attempt{Key: e.call, StartedAt: now(ctx), StandIn: call.StandIn})
+	c.Attempts = append(c.Attempts, state.Attempt{Key: e.call, StartedAt: now(ctx), StandIn: call.Substitute})
 	c.changed()
 
-	if !sameAgent(e.standIn, call.StandIn) {
+	if !sameAgent(e.substitute, call.Substitute) {
 		e.patience, e.tools, e.warned = patience{}, run.ToolUse{}, false
 	}
-	e.reply, e.knew, e.standIn = run.Reply{}, c.Answers(), call.StandIn
+	e.reply, e.knew, e.substitute = agent.Reply{}, c.Answers(), call.Substitute
 	outcome, err := c.carryOut(ctx, e, call)
-	i := slices.IndexFunc(c.Attempts, func(a run.Attempt) bool { return a.Key == call.Key })
+	i := slices.IndexFunc(c.Attempts, func(a state.Attempt) bool { return a.Key == call.Key })
 	switch {
 	case errors.Is(err, errHeldBack):
 		c.Attempts = slices.Delete(c.Attempts, i, i+1)
 		c.changed()
 		return false
 	case failedWith(err, activities.ErrorLost):
-		outcome.Code, e.reply = run.CodeLost, run.Reply{}
+		outcome.Code, e.reply = run.CodeLost, agent.Reply{}
 	case err != nil:
 		outcome.Code, outcome.fault = run.CodeInternal, cause(err)
 	}
@@ -81,13 +83,13 @@ func sameAgent(a, b *run.Seat) bool {
 	return *a == *b
 }
 
-func (c *conductor) call(ctx workflow.Context, e *errand) run.Call {
-	call := run.Call{Run: c.in.Run, Key: e.call, Sequel: e.sequel, Allowance: c.Budget.Left()}
+func (c *runner) call(ctx workflow.Context, e *callRequest) agent.Call {
+	call := agent.Call{Run: c.in.Run, Key: e.call, Reason: e.reason, Allowance: c.Budget.Left()}
 	if e.call.Kind == run.KindExecute || e.call.Kind == run.KindVerify {
 		call.Base, call.Commit = c.Build.Base, c.Build.Head()
 	}
-	if standIn, replaced := c.StandIns.Named(e.seat.Name); replaced {
-		call.StandIn = &standIn
+	if substitute, replaced := c.StandIns.Named(e.seat.Name); replaced {
+		call.Substitute = &substitute
 	}
 	if c.loop == run.WorkflowSupervise && e.call.Kind != run.KindExecute && !c.Deadline.IsZero() {
 		call.Time = c.Deadline.Sub(now(ctx))
@@ -96,10 +98,10 @@ func (c *conductor) call(ctx workflow.Context, e *errand) run.Call {
 }
 
 // carryOut audits every call that was started, whatever came of it.
-func (c *conductor) carryOut(ctx workflow.Context, e *errand, call run.Call) (outcome callResult, err error) {
-	call.Furnished = e.call.Kind.Access() == run.AccessRead && c.furnish(ctx, e.seat.Name, e.call.String())
-	call.Docket, err = persist(ctx, c, e.seat.Name, func() (run.Ref, error) {
-		return locally[run.Ref](ctx, activities.NameDocket, activities.DocketOrder{State: c.state(), Matter: e.matter})
+func (c *runner) carryOut(ctx workflow.Context, e *callRequest, call agent.Call) (outcome callResult, err error) {
+	call.SetUp = e.call.Kind.Access() == run.AccessRead && c.setUpForReading(ctx, e.seat.Name, e.call.String())
+	call.Input, err = retryAfterResume(ctx, c, e.seat.Name, func() (run.Ref, error) {
+		return locally(ctx, activities.WriteCallInput, activities.CallInputRequest{State: c.state(), CallSubject: e.subject})
 	})
 	if err != nil {
 		return outcome, err
@@ -109,7 +111,7 @@ func (c *conductor) carryOut(ctx workflow.Context, e *errand, call run.Call) (ou
 		return outcome, err
 	}
 	audit := func() error {
-		violated, err := callStep[bool](ctx, c, activities.NameAudit, call)
+		violated, err := callStep(ctx, c, activities.CheckWrites, call)
 		if violated {
 			outcome.Code = run.CodeViolation
 		}
@@ -119,7 +121,7 @@ func (c *conductor) carryOut(ctx workflow.Context, e *errand, call run.Call) (ou
 		if outcome.Code != "" {
 			return nil
 		}
-		if e.reply, err = callStep[run.Reply](ctx, c, activities.NameCollect, call); e.reply.Invalid {
+		if e.reply, err = callStep(ctx, c, activities.Collect, call); e.reply.Invalid {
 			outcome.Code = run.CodeInvalidAnswer
 		}
 		return err
@@ -136,7 +138,7 @@ func (c *conductor) carryOut(ctx workflow.Context, e *errand, call run.Call) (ou
 }
 
 // runAgent starts the call's agent, waits for its end, and charges it.
-func (c *conductor) runAgent(ctx workflow.Context, e *errand, call run.Call) (outcome callResult, err error) {
+func (c *runner) runAgent(ctx workflow.Context, e *callRequest, call agent.Call) (outcome callResult, err error) {
 	started, err := c.dispatch(ctx, e, call)
 	if err != nil {
 		return outcome, err
@@ -152,7 +154,7 @@ func (c *conductor) runAgent(ctx workflow.Context, e *errand, call run.Call) (ou
 	if c.Budget.Obstacle() == "" {
 		call.Allowance = c.Budget.Left()
 	}
-	outcome.Outcome, err = callStep[run.Outcome](ctx, c, activities.NameAwait, call)
+	outcome.Outcome, err = callStep(ctx, c, activities.Await, call)
 	if err != nil {
 		return outcome, err
 	}
@@ -174,20 +176,20 @@ func chargesAtOnce(ctx workflow.Context) bool {
 	return workflow.GetVersion(ctx, "charge-at-once", workflow.DefaultVersion, 1) == 1
 }
 
-func summaryOf(call run.Call) string { return call.Key.Worker + ": " + call.Key.Label() }
+func summaryOf(call agent.Call) string { return call.Key.Worker + ": " + call.Key.Label() }
 
-func callStep[Result any](ctx workflow.Context, c *conductor, name string, call run.Call) (Result, error) {
-	return persist(ctx, c, call.Key.Worker, func() (Result, error) {
-		return execute[Result](ctx, name, summaryOf(call), call)
+func callStep[Result any](ctx workflow.Context, c *runner, name activities.Activity[agent.Call, Result], call agent.Call) (Result, error) {
+	return retryAfterResume(ctx, c, call.Key.Worker, func() (Result, error) {
+		return execute(ctx, name, summaryOf(call), call)
 	})
 }
 
-// furnish sets up a workshop for an analysis, and reports whether it is ready. If not, the analysis goes on without.
-func (c *conductor) furnish(ctx workflow.Context, seat, step string) bool {
+// setUpForReading sets up a workshop for an analysis, and reports whether it is ready. If not, the analysis goes on without.
+func (c *runner) setUpForReading(ctx workflow.Context, seat, step string) bool {
 	if !c.in.Policy.Furnish || c.Unfurnished {
 		return false
 	}
-	obstacle, err := execute[run.Obstacle](ctx, activities.NameSetup, "for "+step, activities.Site{Run: c.in.Run, Step: "setup." + step, Seat: seat})
+	obstacle, err := execute(ctx, activities.Setup, "for "+step, activities.Step{Run: c.in.Run, Name: "setup." + step, Seat: seat})
 	if err != nil {
 		obstacle.Detail = cause(err)
 	}

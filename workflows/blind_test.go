@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/gate"
 	"github.com/synod/synod/internal/run"
@@ -16,47 +18,47 @@ var (
 )
 
 func TestABlindReviewerGetsOneMoreTurnAndPassesNothing(t *testing.T) {
-	const again, nudge = run.AfterInterruption, run.AfterBlindAnswer
+	const again, nudge = agent.AfterInterruption, agent.AfterBlindAnswer
 	failing := func(o run.Outcome, code run.ErrorCode) run.Outcome { o.Code = code; return o }
 	for name, test := range map[string]struct {
 		turns   []run.Outcome
-		sequels []run.Sequel
+		sequels []agent.ResumeReason
 		// kept is the attempt whose answer is taken.
 		kept int
 		gate run.Gate
 	}{
 		"it needs no tool":      {[]run.Outcome{{}}, nil, 1, run.GatePassed},
 		"one tool works":        {[]run.Outcome{sighted}, nil, 1, run.GatePassed},
-		"the next turn sees":    {[]run.Outcome{blind, sighted}, []run.Sequel{nudge}, 2, run.GatePassed},
-		"it stays blind":        {[]run.Outcome{blind, blind}, []run.Sequel{nudge}, 2, run.GateUndecided},
-		"it does not try again": {[]run.Outcome{blind, {}}, []run.Sequel{nudge}, 2, run.GateUndecided},
+		"the next turn sees":    {[]run.Outcome{blind, sighted}, []agent.ResumeReason{nudge}, 2, run.GatePassed},
+		"it stays blind":        {[]run.Outcome{blind, blind}, []agent.ResumeReason{nudge}, 2, run.GateUndecided},
+		"it does not try again": {[]run.Outcome{blind, {}}, []agent.ResumeReason{nudge}, 2, run.GateUndecided},
 		"the next turn is late": {
-			[]run.Outcome{blind, failing(sighted, run.CodeTimeout)}, []run.Sequel{nudge}, 1, run.GateUndecided,
+			[]run.Outcome{blind, failing(sighted, run.CodeTimeout)}, []agent.ResumeReason{nudge}, 1, run.GateUndecided,
 		},
 		"an earlier turn saw": {
-			[]run.Outcome{failing(sighted, run.CodeFailed), blind}, []run.Sequel{again}, 2, run.GatePassed,
+			[]run.Outcome{failing(sighted, run.CodeFailed), blind}, []agent.ResumeReason{again}, 2, run.GatePassed,
 		},
 		"it has forgotten what an earlier turn saw": {
 			[]run.Outcome{failing(sighted, run.CodeFailed), {Tools: blind.Tools, Afresh: true}, {Afresh: true}},
-			[]run.Sequel{again, nudge}, 3, run.GateUndecided,
+			[]agent.ResumeReason{again, nudge}, 3, run.GateUndecided,
 		},
 		"an earlier turn did not": {
-			[]run.Outcome{failing(blind, run.CodeFailed), {}, {}}, []run.Sequel{again, nudge}, 3, run.GateUndecided,
+			[]run.Outcome{failing(blind, run.CodeFailed), {}, {}}, []agent.ResumeReason{again, nudge}, 3, run.GateUndecided,
 		},
 		"only the agent before its fallback saw": {
 			[]run.Outcome{failing(sighted, run.CodeUsageLimit), blind, blind},
-			[]run.Sequel{again, nudge}, 3, run.GateUndecided,
+			[]agent.ResumeReason{again, nudge}, 3, run.GateUndecided,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench()
-			var sequels []run.Sequel
-			b.outcome = func(call run.Call) run.Outcome {
+			var sequels []agent.ResumeReason
+			b.outcome = func(call agent.Call) run.Outcome {
 				if call.Key.Worker != "a" {
 					return sighted
 				}
-				if call.Sequel != "" {
-					sequels = append(sequels, call.Sequel)
+				if call.Reason != "" {
+					sequels = append(sequels, call.Reason)
 				}
 				return test.turns[call.Key.Attempt-1]
 			}
@@ -77,17 +79,17 @@ func TestABlindReviewerGetsOneMoreTurnAndPassesNothing(t *testing.T) {
 func TestBlindVotersDismissNothing(t *testing.T) {
 	for voters, want := range map[run.Outcome]run.FindingStatus{sighted: run.Refuted, blind: run.Unverified} {
 		b := newBench()
-		b.outcome = func(call run.Call) run.Outcome {
+		b.outcome = func(call agent.Call) run.Outcome {
 			if call.Key.Kind == run.KindReverify {
 				return voters
 			}
 			return sighted
 		}
-		b.reply = func(call run.Call) run.Reply {
+		b.reply = func(call agent.Call) agent.Reply {
 			if call.Key.Kind == run.KindInitial && call.Key.Worker == "a" {
-				return run.Reply{Claims: []run.Claim{{ID: "f", Worker: "a", Severity: run.High}}}
+				return agent.Reply{Claims: []analysis.Claim{{ID: "f", Worker: "a", Severity: run.High}}}
 			}
-			return run.Reply{Ballots: []run.Ballot{{Case: "f", Verdict: run.Refute, Quoted: true}}}
+			return agent.Reply{Ballots: []analysis.Ballot{{Case: "f", Verdict: run.Refute, Quoted: true}}}
 		}
 		in := input(run.Policy{})
 		in.Seats = append(in.Seats, run.Seat{Name: "c", Role: run.Worker})

@@ -8,18 +8,20 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 )
 
 // builder has the steps that everything which builds or judges a commit is made of.
-type builder struct{ *conductor }
+type builder struct{ *runner }
 
-// site names a new step in a seat's workshop or, with no seat, in that of the checks.
-func (b builder) site(what, seat string) activities.Site {
+// step names a new step in a seat's workshop or, with no seat, in that of the checks.
+func (b builder) step(what, seat string) activities.Step {
 	b.Build.Steps++
-	return activities.Site{
-		Run: b.in.Run, Step: fmt.Sprintf("%s.%s.%d", what, cmp.Or(b.in.Part, "run"), b.Build.Steps),
+	return activities.Step{
+		Run: b.in.Run, Name: fmt.Sprintf("%s.%s.%d", what, cmp.Or(b.in.Part, "run"), b.Build.Steps),
 		Seat: seat, Stage: b.Build.Stage, Base: b.Build.Base, Commit: b.Build.Head(),
 	}
 }
@@ -29,7 +31,7 @@ func (b builder) about() string {
 }
 
 // obstructed waits for the user if a step has failed for a reason that is not the executor's, and reports whether it did.
-func (b builder) obstructed(ctx workflow.Context, obstacle run.Obstacle, err error) bool {
+func (b builder) obstructed(ctx workflow.Context, obstacle control.Obstacle, err error) bool {
 	if err != nil {
 		obstacle.Detail = cause(err)
 	}
@@ -39,7 +41,7 @@ func (b builder) obstructed(ctx workflow.Context, obstacle run.Obstacle, err err
 	if b.loop == run.WorkflowCheck { // to find that out is all that it is for
 		b.Build.Reason, b.Build.Log = obstacle.Detail, obstacle.Log
 	} else if b.halted == nil {
-		b.waitFor(ctx, run.Wait{For: run.ForSetup, Obstacle: obstacle})
+		b.waitFor(ctx, control.Wait{For: run.ForSetup, Obstacle: obstacle})
 	}
 	return true
 }
@@ -48,7 +50,7 @@ func (b builder) obstructed(ctx workflow.Context, obstacle run.Obstacle, err err
 func insist[Result any](ctx workflow.Context, b builder, step func() (Result, error)) (Result, bool) {
 	for {
 		result, err := step()
-		if !b.obstructed(ctx, run.Obstacle{}, err) || b.halted != nil {
+		if !b.obstructed(ctx, control.Obstacle{}, err) || b.halted != nil {
 			return result, err == nil
 		}
 	}
@@ -56,10 +58,10 @@ func insist[Result any](ctx workflow.Context, b builder, step func() (Result, er
 
 // setUp reports whether the workshop is ready.
 func (b builder) setUp(ctx workflow.Context, seat string) bool {
-	obstacle, err := redo(func() (run.Obstacle, error) {
-		site := b.site("setup", seat)
-		site.Fresh = b.Build.Purpose == run.OfResult && b.Build.Steps == 1
-		return execute[run.Obstacle](ctx, activities.NameSetup, b.about(), site)
+	obstacle, err := retryIfLost(func() (control.Obstacle, error) {
+		step := b.step("setup", seat)
+		step.Fresh = b.Build.Purpose == build.OfResult && b.Build.Steps == 1
+		return execute(ctx, activities.Setup, b.about(), step)
 	})
 	return !b.obstructed(ctx, obstacle, err)
 }
@@ -74,26 +76,26 @@ func (b builder) check(ctx workflow.Context) error {
 }
 
 func (b builder) runChecks(ctx workflow.Context) bool {
-	survey, err := execute[activities.Survey](ctx, activities.NameSurvey, b.about(), activities.SurveyOrder{
+	list, err := execute(ctx, activities.ListChecks, b.about(), activities.CheckListRequest{
 		Run: b.in.Run, Purpose: b.Build.Purpose, Stage: b.Build.Stage, Base: b.Build.Base, Commit: b.Build.Head(), Approval: b.Approval,
 		Contract: b.Supervision.Contract,
 	})
-	if b.obstructed(ctx, run.Obstacle{}, err) {
+	if b.obstructed(ctx, control.Obstacle{}, err) {
 		return false
 	}
-	b.Build.Criteria, b.Build.Suspects = survey.Criteria, survey.Suspects
-	b.takeTree(ctx, survey)
-	if len(survey.Checks) == 0 && b.Build.Purpose == run.OfBaseline {
+	b.Build.Criteria, b.Build.Suspects = list.Criteria, list.Suspects
+	b.takeTree(ctx, list)
+	if len(list.Checks) == 0 && b.Build.Purpose == build.OfBaseline {
 		return b.setUp(ctx, "")
 	}
-	for i, id := range survey.Checks {
-		if slices.ContainsFunc(b.Build.Receipts, func(p run.Proof) bool { return p.Check == id }) {
+	for i, id := range list.Checks {
+		if slices.ContainsFunc(b.Build.Receipts, func(p build.CheckResult) bool { return p.Check == id }) {
 			continue
 		}
-		proof, ran := b.runCheck(ctx, survey, i, b.failedBefore(id))
+		proof, ran := b.runCheck(ctx, list, i, b.failedBefore(id))
 		rewritten := ran && b.takeRewrite(ctx, proof)
 		if ran && !rewritten && !proof.Passed {
-			proof, ran = b.runCheck(ctx, survey, i, true)
+			proof, ran = b.runCheck(ctx, list, i, true)
 			rewritten = ran && b.takeRewrite(ctx, proof)
 		}
 		if !ran || rewritten {
@@ -108,17 +110,17 @@ func (b builder) runChecks(ctx workflow.Context) bool {
 }
 
 // runCheck restores the workshop first, so that no check sees what another has left.
-func (b builder) runCheck(ctx workflow.Context, survey activities.Survey, index int, again bool) (run.Proof, bool) {
+func (b builder) runCheck(ctx workflow.Context, list activities.CheckList, index int, again bool) (build.CheckResult, bool) {
 	ready := false
-	proof, err := redo(func() (run.Proof, error) {
+	proof, err := retryIfLost(func() (build.CheckResult, error) {
 		if ready = b.mayStart(ctx) && b.setUp(ctx, ""); !ready {
-			return run.Proof{}, nil
+			return build.CheckResult{}, nil
 		}
-		order := activities.CheckOrder{Site: b.site("check", ""), Commands: survey.Commands, Index: index, Again: again}
+		order := activities.CheckRequest{Step: b.step("check", ""), Commands: list.Commands, Index: index, Again: again}
 		order.KeepEdits = b.keepsHookEdits()
-		return execute[run.Proof](ctx, activities.NameCheck, survey.Checks[index]+" on "+b.about(), order)
+		return execute(ctx, activities.Check, list.Checks[index]+" on "+b.about(), order)
 	})
-	return proof, ready && !b.obstructed(ctx, run.Obstacle{}, err)
+	return proof, ready && !b.obstructed(ctx, control.Obstacle{}, err)
 }
 
 func (b builder) standing() plan.Standing { return plan.Assess(b.Build, b.Waivers) }
@@ -127,7 +129,7 @@ func (b builder) standing() plan.Standing { return plan.Assess(b.Build, b.Waiver
 func (b builder) review(ctx workflow.Context) {
 	b.forget(run.KindVerify) // they were of an earlier commit
 	b.together(ctx, b.in.Seats.Besides(run.Executor), func(ctx workflow.Context, seat run.Seat) {
-		if e := (&errand{seat: seat, matter: activities.Matter{Kind: run.KindVerify}}); b.consult(ctx, e) {
+		if e := (&callRequest{seat: seat, subject: activities.CallSubject{Kind: run.KindVerify}}); b.consult(ctx, e) {
 			b.Build.Reviews = append(b.Build.Reviews, e.reply.Review)
 		}
 	})
@@ -137,14 +139,14 @@ func (b builder) review(ctx workflow.Context) {
 func (b builder) merge(ctx workflow.Context, commits []string) (string, bool) {
 	merged := commits[0]
 	for _, theirs := range commits[1:] {
-		order := activities.MergeOrder{Ours: merged, Theirs: theirs}
-		for merged = ""; merged == ""; order.Mended = true {
+		order := activities.MergeRequest{Ours: merged, Theirs: theirs}
+		for merged = ""; merged == ""; order.Resolved = true {
 			result, done := insist(ctx, b, func() (activities.Committed, error) {
-				order.Site = b.site("merge", "")
-				return execute[activities.Committed](ctx, activities.NameMerge, fmt.Sprintf("%.10s and %.10s", order.Ours, theirs), order)
+				order.Step = b.step("merge", "")
+				return execute(ctx, activities.Merge, fmt.Sprintf("%.10s and %.10s", order.Ours, theirs), order)
 			})
 			if merged = result.Commit; done && merged == "" {
-				b.waitFor(ctx, run.Wait{For: run.ForConflict, Obstacle: result.Conflict})
+				b.waitFor(ctx, control.Wait{For: run.ForConflict, Obstacle: result.Conflict})
 			}
 			if b.halted != nil {
 				return "", false
@@ -157,9 +159,9 @@ func (b builder) merge(ctx workflow.Context, commits []string) (string, bool) {
 // branch puts a commit on the branch of this stage, or else of the result, in place of the one that replaces names.
 func (b builder) branch(ctx workflow.Context, commit, replaces string) bool {
 	target := activities.Target{Run: b.in.Run, Stage: b.Build.Stage}
-	order := activities.BranchOrder{Target: target, Commit: commit, Replaces: replaces}
+	order := activities.BranchRequest{Target: target, Commit: commit, Replaces: replaces}
 	_, done := insist(ctx, b, func() (struct{}, error) {
-		return execute[struct{}](ctx, activities.NameBranch, fmt.Sprintf("%s at %.10s", cmp.Or(b.Build.Stage, "the result"), commit), order)
+		return execute(ctx, activities.Branch, fmt.Sprintf("%s at %.10s", cmp.Or(b.Build.Stage, "the result"), commit), order)
 	})
 	return done
 }

@@ -10,7 +10,11 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/state"
 )
 
 const (
@@ -21,14 +25,14 @@ const (
 	maxBackoff               = 5 * time.Minute
 )
 
-// errand is one answer that is wanted from one seat, however many calls that takes.
-type errand struct {
-	seat   run.Seat
-	round  int
-	matter activities.Matter
+// callRequest is one answer that is wanted from one seat, however many calls that takes.
+type callRequest struct {
+	seat    run.Seat
+	round   int
+	subject activities.CallSubject
 	// milestone is recorded when the seat's agent first comes up.
 	milestone run.CheckpointPhase
-	sequel    run.Sequel
+	reason    agent.ResumeReason
 	// refit makes the seat's checkout ready again after a call was lost.
 	refit func(workflow.Context)
 
@@ -39,10 +43,10 @@ type errand struct {
 	warned   bool
 	// The rest is about the last call; knew holds the answers that it was given.
 	call       run.CallKey
-	standIn    *run.Seat
+	substitute *run.Seat
 	code       run.ErrorCode
 	retryAt    time.Time
-	reply      run.Reply
+	reply      agent.Reply
 	knew       []run.Exchange
 	congestion run.Congestion
 	// wasted is how long the call took, if the model did nothing in it.
@@ -60,7 +64,7 @@ type retries struct {
 }
 
 // together gives each seat its own coroutine, and waits for all.
-func (c *conductor) together(ctx workflow.Context, seats run.Seats, do func(workflow.Context, run.Seat)) {
+func (c *runner) together(ctx workflow.Context, seats run.Seats, do func(workflow.Context, run.Seat)) {
 	left := len(seats)
 	c.Working += left
 	for _, seat := range seats {
@@ -75,19 +79,19 @@ func (c *conductor) together(ctx workflow.Context, seats run.Seats, do func(work
 }
 
 // alone is converse for a phase with one seat.
-func (c *conductor) alone(ctx workflow.Context, e *errand) (answered bool) {
+func (c *runner) alone(ctx workflow.Context, e *callRequest) (answered bool) {
 	c.together(ctx, run.Seats{e.seat}, func(ctx workflow.Context, _ run.Seat) { answered = c.converse(ctx, e, func() {}) })
 	return answered
 }
 
 // forget drops the gaps of one kind of call, which is about to be made anew.
-func (c *conductor) forget(kind run.Kind) {
-	c.Gaps = slices.DeleteFunc(c.Gaps, func(g run.Gap) bool { return g.Call.Kind == kind })
+func (c *runner) forget(kind run.Kind) {
+	c.Gaps = slices.DeleteFunc(c.Gaps, func(g state.Gap) bool { return g.Call.Kind == kind })
 }
 
 // consult calls the seat until it gives a usable answer. If it never does, the run gets a gap.
-func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
-	e.call = run.CallKey{Worker: e.seat.Name, Kind: e.matter.Kind, Round: e.round, Stage: c.Build.Stage}
+func (c *runner) consult(ctx workflow.Context, e *callRequest) bool {
+	e.call = run.CallKey{Worker: e.seat.Name, Kind: e.subject.Kind, Round: e.round, Stage: c.Build.Stage}
 	e.patience = patience{}
 	var used retries
 	var held *blindAnswer
@@ -111,25 +115,25 @@ func (c *conductor) consult(ctx workflow.Context, e *errand) bool {
 			return true
 		}
 		held = &blindAnswer{call: e.call, reply: e.reply}
-		e.sequel, e.warned = run.AfterBlindAnswer, true
+		e.reason, e.warned = agent.AfterBlindAnswer, true
 	}
 	if c.keepBlindAnswer(e, held) {
 		c.noteCut(e, e.reply.Cut, answerLimits)
 		return true
 	}
 	if c.halted == nil {
-		c.Gaps = append(c.Gaps, run.Gap{Call: e.call, Code: e.code, Missed: e.matter.Cases, Objected: objected})
+		c.Gaps = append(c.Gaps, state.Gap{Call: e.call, Code: e.code, Missed: e.subject.Cases, Objected: objected})
 		c.changed()
 	}
 	return false
 }
 
 // recover does what a failure calls for, and reports whether another call is worth making.
-func (c *conductor) recover(ctx workflow.Context, e *errand, used *retries) bool {
-	e.sequel = run.AfterInterruption
+func (c *runner) recover(ctx workflow.Context, e *callRequest, used *retries) bool {
+	e.reason = agent.AfterInterruption
 	switch {
 	case e.code == run.CodeInvalidAnswer && !used.repaired:
-		e.sequel, used.repaired = run.AfterInvalidAnswer, true
+		e.reason, used.repaired = agent.AfterInvalidAnswer, true
 		return true
 	case e.code.Transient():
 		if used.failures++; used.failures >= c.in.Policy.Attempts {
@@ -141,16 +145,16 @@ func (c *conductor) recover(ctx workflow.Context, e *errand, used *retries) bool
 			e.refit(ctx)
 		}
 		return true
-	case e.code == run.CodeOverBudget, e.code == run.CodeUsageLimit && (c.fallBack(ctx, e.seat, e.standIn) || c.waitOutLimit(ctx, e, used)):
+	case e.code == run.CodeOverBudget, e.code == run.CodeUsageLimit && (c.fallBack(ctx, e.seat, e.substitute) || c.waitOutLimit(ctx, e, used)):
 		return true
 	case e.code == run.CodeLogin && !c.in.Policy.Unattended:
-		c.waitFor(ctx, run.Wait{For: run.ForLogin, Worker: e.seat.Name})
+		c.waitFor(ctx, control.Wait{For: run.ForLogin, Worker: e.seat.Name})
 		return true
-	case e.code == run.CodeNotAllowed && c.Build.Purpose != "" && c.Build.Purpose != run.OfBaseline && !c.in.Policy.Unattended:
-		c.waitFor(ctx, run.Wait{For: run.ForSetup, Worker: e.seat.Name, Obstacle: run.Obstacle{Detail: "allowed_providers does not admit the provider of " + e.seat.Name}})
+	case e.code == run.CodeNotAllowed && c.Build.Purpose != "" && c.Build.Purpose != build.OfBaseline && !c.in.Policy.Unattended:
+		c.waitFor(ctx, control.Wait{For: run.ForSetup, Worker: e.seat.Name, Obstacle: control.Obstacle{Detail: "allowed_providers does not admit the provider of " + e.seat.Name}})
 		return true
 	case slices.Contains([]run.ErrorCode{run.CodeUsageLimit, run.CodeLogin, run.CodeUnknownModel, run.CodeNotStarted, run.CodeNotAllowed}, e.code):
-		c.post(ctx, run.Notice{Excuses: []string{e.seat.Name}})
+		c.post(ctx, control.Change{Excludes: []string{e.seat.Name}})
 	}
 	return false
 }
@@ -163,17 +167,17 @@ func doubled(first time.Duration, times int, most time.Duration) time.Duration {
 }
 
 // fallBack gives the seat to its fallback for the rest of the run, and reports whether there was one to give it to.
-func (c *conductor) fallBack(ctx workflow.Context, seat run.Seat, limited *run.Seat) bool {
+func (c *runner) fallBack(ctx workflow.Context, seat run.Seat, limited *run.Seat) bool {
 	fallback, has := run.ParseSeat(seat.Fallback)
 	if !has || limited != nil && limited.Written() == fallback.Written() {
 		return false
 	}
 	fallback.Name, fallback.Role = seat.Name, seat.Role
-	c.post(ctx, run.Notice{StandIn: &fallback})
+	c.post(ctx, control.Change{Substitute: &fallback})
 	return true
 }
 
-func (c *conductor) waitOutLimit(ctx workflow.Context, e *errand, used *retries) bool {
+func (c *runner) waitOutLimit(ctx workflow.Context, e *callRequest, used *retries) bool {
 	length := e.retryAt.Sub(now(ctx))
 	switch {
 	case e.retryAt.IsZero():
@@ -187,12 +191,12 @@ func (c *conductor) waitOutLimit(ctx workflow.Context, e *errand, used *retries)
 	if policy == run.LimitSkip || c.in.Policy.CI || brief && used.waited > briefWait {
 		return false
 	}
-	c.waitFor(ctx, run.Wait{For: run.ForLimit, Worker: e.seat.Name, Until: now(ctx).Add(length)})
+	c.waitFor(ctx, control.Wait{For: run.ForLimit, Worker: e.seat.Name, Until: now(ctx).Add(length)})
 	return true
 }
 
 // waitFor blocks until the inbox has taken the waits away, or their time has come.
-func (c *conductor) waitFor(ctx workflow.Context, waits ...run.Wait) {
+func (c *runner) waitFor(ctx workflow.Context, waits ...control.Wait) {
 	if c.in.Policy.CI && waits[0].Cause == "" {
 		c.halt(ctx, run.Failed, strings.TrimSuffix(fmt.Sprintf("under --ci nothing waits, and it would for %s: %s", waits[0].For, waits[0].Detail), ": "))
 		return
@@ -207,37 +211,37 @@ func (c *conductor) waitFor(ctx workflow.Context, waits ...run.Wait) {
 		c.Working--
 	}
 	c.blocked = append(c.blocked, &waits)
-	c.post(ctx, run.Notice{Opens: waits})
+	c.post(ctx, control.Change{Opens: waits})
 	if first.Until.IsZero() {
 		await(ctx, over)
 	} else {
 		summary := fmt.Sprintf("%s waits for its %s to end", first.Worker, cmp.Or(string(first.Cause), "usage limit"))
 		sleep(ctx, first.Until.Sub(now(ctx)), summary, over)
 	}
-	c.blocked = slices.DeleteFunc(c.blocked, func(other *[]run.Wait) bool { return other == &waits })
+	c.blocked = slices.DeleteFunc(c.blocked, func(other *[]control.Wait) bool { return other == &waits })
 	if first.Worker != "" {
 		c.Working++
 	}
 	if c.changed(); open() {
-		c.post(ctx, run.Notice{Closes: waits})
+		c.post(ctx, control.Change{Closes: waits})
 	}
 }
 
 // converse consults a seat again each time that the user has answered its blocking questions.
 // It shows each answer to heard, and reports whether the last call gave one.
-func (c *conductor) converse(ctx workflow.Context, e *errand, heard func()) bool {
+func (c *runner) converse(ctx workflow.Context, e *callRequest, heard func()) bool {
 	for c.consult(ctx, e) {
 		if heard(); !c.putQuestions(ctx, e) {
 			return true
 		}
-		e.sequel = run.AfterUserAnswer
+		e.reason = agent.AfterUserAnswer
 	}
 	return false
 }
 
 // putQuestions files the reply's questions and waits for the blocking ones.
 // It reports whether there are now answers that the seat asked for and has not seen.
-func (c *conductor) putQuestions(ctx workflow.Context, e *errand) bool {
+func (c *runner) putQuestions(ctx workflow.Context, e *callRequest) bool {
 	questions := slices.Clone(e.reply.Questions)
 	if len(questions) == 0 {
 		return false
@@ -245,9 +249,9 @@ func (c *conductor) putQuestions(ctx workflow.Context, e *errand) bool {
 	for i := range questions {
 		questions[i].Blocking, questions[i].AskedBy = questions[i].Blocking && !c.in.Policy.Unattended, []string{e.seat.Name}
 	}
-	c.post(ctx, run.Notice{Asks: questions})
-	var waits []run.Wait
-	var unasked run.Cut
+	c.post(ctx, control.Change{Asks: questions})
+	var waits []control.Wait
+	var unasked agent.Cut
 	unseen := false
 	for _, asked := range questions {
 		q := c.Asked(asked.Text)
@@ -260,7 +264,7 @@ func (c *conductor) putQuestions(ctx workflow.Context, e *errand) bool {
 			continue
 		}
 		unseen = unseen || !slices.ContainsFunc(e.knew, func(known run.Exchange) bool { return known.ID == q.ID })
-		if wait := (run.Wait{For: run.ForAnswer, Worker: e.seat.Name, Question: q.ID}); q.Answer == nil && !slices.ContainsFunc(waits, wait.Same) {
+		if wait := (control.Wait{For: run.ForAnswer, Worker: e.seat.Name, Question: q.ID}); q.Answer == nil && !slices.ContainsFunc(waits, wait.Same) {
 			waits = append(waits, wait)
 		}
 	}
@@ -270,5 +274,5 @@ func (c *conductor) putQuestions(ctx workflow.Context, e *errand) bool {
 	if len(waits) > 0 {
 		c.waitFor(ctx, waits...)
 	}
-	return unseen && c.halted == nil && !c.excused(e.seat.Name)
+	return unseen && c.halted == nil && !c.excluded(e.seat.Name)
 }

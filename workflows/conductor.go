@@ -11,6 +11,8 @@ import (
 
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/state"
 )
 
 // maxPlainClaims is the most that a release which did not compress the state would carry into a new history.
@@ -25,22 +27,22 @@ type phase struct {
 	do   func(workflow.Context) error
 }
 
-// conductor is what every loop has: its state, its inbox, its calls, and its way of ending.
-type conductor struct {
-	in run.Input
-	*run.Progress
+// runner is what every loop has: its state, its inbox, its calls, and its way of ending.
+type runner struct {
+	in state.Input
+	*state.Progress
 	publisher
-	postOffice
+	controlSync
 
 	// next is the phase to go on with; a phase sets it only to leave the usual order.
 	next run.Phase
 	// halted is set when the run must end early.
 	halted *halt
-	// chores counts the background work that must finish before the workflow does.
-	chores  int
-	signals []workflow.ReceiveChannel
+	// background counts the background work that must finish before the workflow does.
+	background int
+	signals    []workflow.ReceiveChannel
 	// blocked has the waits of each coroutine that is in waitFor.
-	blocked []*[]run.Wait
+	blocked []*[]control.Wait
 	// loop is the workflow's name; childCalls counts the calls of the children that have ended.
 	loop           string
 	childCalls     int
@@ -52,21 +54,21 @@ type halt struct {
 	why     string
 }
 
-func newConductor(in run.Input) *conductor {
-	c := &conductor{in: in, Progress: in.Progress}
+func newRunner(in state.Input) *runner {
+	c := &runner{in: in, Progress: in.Progress}
 	if c.in.Progress = nil; c.Progress == nil {
-		c.Progress = run.NewProgress(run.Foundation{})
+		c.Progress = state.New(state.StartPoint{})
 	}
 	return c
 }
 
 // conduct takes the run through its phases from wherever it stands, and closes it whatever happens.
-func (c *conductor) conduct(cancellable workflow.Context, name string, phases []phase) (run.Status, error) {
+func (c *runner) conduct(cancellable workflow.Context, name string, phases []phase) (state.Status, error) {
 	// A cancellation must not cut activities short: agents are stopped, and then collected as usual.
 	ctx, _ := workflow.NewDisconnectedContext(cancellable)
-	ctx, c.loop = c.lodge(ctx), name
+	ctx, c.loop = c.routeToHost(ctx), name
 	if err := c.openInbox(ctx); err != nil {
-		return run.Status{}, err
+		return state.Status{}, err
 	}
 	c.watchForHalt(cancellable, ctx)
 	workflow.Go(ctx, c.publishChanges)
@@ -74,19 +76,19 @@ func (c *conductor) conduct(cancellable workflow.Context, name string, phases []
 	c.openPost(ctx)
 
 	for c.Phase != run.PhaseClosed && c.halted == nil {
-		c.step(ctx, phases)
+		c.runPhase(ctx, phases)
 		if c.shouldContinueAsNew(ctx) {
-			return run.Status{}, workflow.NewContinueAsNewError(ctx, name, c.nextInput())
+			return state.Status{}, workflow.NewContinueAsNewError(ctx, name, c.nextInput())
 		}
 	}
 	return c.close(ctx)
 }
 
-func (c *conductor) isRoot() bool { return c.in.Part == "" }
+func (c *runner) isRoot() bool { return c.in.Part == "" }
 
-func (c *conductor) excused(seat string) bool { return slices.Contains(c.Excused, seat) }
+func (c *runner) excluded(seat string) bool { return slices.Contains(c.Excused, seat) }
 
-func (c *conductor) step(ctx workflow.Context, phases []phase) {
+func (c *runner) runPhase(ctx workflow.Context, phases []phase) {
 	i := slices.IndexFunc(phases, func(p phase) bool { return p.name == c.Phase })
 	if i < 0 {
 		c.halt(ctx, run.Failed, fmt.Sprintf("the run is in a phase, %q, that this synod does not know", c.Phase))
@@ -102,7 +104,7 @@ func (c *conductor) step(ctx workflow.Context, phases []phase) {
 	c.Phase = c.next
 }
 
-func (c *conductor) shouldContinueAsNew(ctx workflow.Context) bool {
+func (c *runner) shouldContinueAsNew(ctx workflow.Context) bool {
 	possible := func() bool { return c.Phase != run.PhaseClosed && c.halted == nil }
 	info := workflow.GetInfo(ctx)
 	long := info.GetContinueAsNewSuggested() || c.loop == run.WorkflowSupervise && info.GetCurrentHistoryLength() > supervisedHistory
@@ -113,34 +115,34 @@ func (c *conductor) shouldContinueAsNew(ctx workflow.Context) bool {
 	return possible() && c.nextInput().Fits() // a state that does not fit stays in this history
 }
 
-func (c *conductor) nextInput() run.Input {
+func (c *runner) nextInput() state.Input {
 	next := c.in
 	next.Progress = c.Progress
 	return next
 }
 
 // settle waits until nothing is under way, and no message is unread.
-func (c *conductor) settle(ctx workflow.Context) {
+func (c *runner) settle(ctx workflow.Context) {
 	await(ctx, func() bool {
 		unread := slices.ContainsFunc(c.signals, func(ch workflow.ReceiveChannel) bool { return ch.Len() > 0 })
-		return c.chores == 0 && c.published == c.version && !unread && workflow.AllHandlersFinished(ctx)
+		return c.background == 0 && c.published == c.version && !unread && workflow.AllHandlersFinished(ctx)
 	})
 }
 
-// chore runs work that no phase waits for.
-func (c *conductor) chore(ctx workflow.Context, do func(workflow.Context)) {
-	c.chores++
+// inBackground runs work that no phase waits for.
+func (c *runner) inBackground(ctx workflow.Context, do func(workflow.Context)) {
+	c.background++
 	workflow.Go(ctx, func(ctx workflow.Context) {
 		do(ctx)
-		c.chores--
+		c.background--
 	})
 }
 
-func (c *conductor) intake(ctx workflow.Context) error {
+func (c *runner) intake(ctx workflow.Context) error {
 	if !c.isRoot() {
 		return nil
 	}
-	if _, err := execute[struct{}](ctx, activities.NameIntake, c.in.Type, activities.Frozen{Run: c.in.Run, Spec: c.in.Spec}); err != nil {
+	if _, err := execute(ctx, activities.Intake, c.in.Type, activities.SpecRef{Run: c.in.Run, Spec: c.in.Spec}); err != nil {
 		return err
 	}
 	c.checkpoint(ctx, run.AtIntake, run.Seat{}, run.CallCompleted)
@@ -149,23 +151,23 @@ func (c *conductor) intake(ctx workflow.Context) error {
 }
 
 // checkpoint records a milestone once. If it cannot be written, the work goes on.
-func (c *conductor) checkpoint(ctx workflow.Context, at run.CheckpointPhase, seat run.Seat, status run.CallStatus) {
+func (c *runner) checkpoint(ctx workflow.Context, at run.CheckpointPhase, seat run.Seat, status run.CallStatus) {
 	if slices.ContainsFunc(c.Checkpoints, func(k run.Checkpoint) bool { return k.Phase == at && (k.Worker == seat.Name || at == run.AtSynthesis) }) {
 		return
 	}
 	i := len(c.Checkpoints)
 	c.Checkpoints = append(c.Checkpoints, run.Checkpoint{Phase: at, Worker: seat.Name, Model: seat.Model, Status: status, At: now(ctx)})
 	c.changed()
-	c.chore(ctx, func(ctx workflow.Context) {
+	c.inBackground(ctx, func(ctx workflow.Context) {
 		milestone := activities.Milestone{Run: c.in.Run, Checkpoint: c.Checkpoints[i]}
-		if _, err := execute[struct{}](ctx, activities.NameCheckpoint, string(at)+" "+seat.Name, milestone); err != nil {
+		if _, err := execute(ctx, activities.Checkpoint, string(at)+" "+seat.Name, milestone); err != nil {
 			c.Checkpoints[i].Status = run.CheckpointMissing
 			c.changed()
 		}
 	})
 }
 
-func (c *conductor) watchForHalt(cancellable, ctx workflow.Context) {
+func (c *runner) watchForHalt(cancellable, ctx workflow.Context) {
 	workflow.Go(ctx, func(ctx workflow.Context) {
 		cancellable.Done().Receive(ctx, nil)
 		c.halt(ctx, run.Cancelled, "")
@@ -184,7 +186,7 @@ func (c *conductor) watchForHalt(cancellable, ctx workflow.Context) {
 }
 
 // halt ends the run early. The first reason stands, and a run that is closing is past halting.
-func (c *conductor) halt(ctx workflow.Context, outcome run.State, why string) {
+func (c *runner) halt(ctx workflow.Context, outcome run.State, why string) {
 	if c.halted != nil || c.Phase == run.PhaseClosed {
 		return
 	}
@@ -195,14 +197,14 @@ func (c *conductor) halt(ctx workflow.Context, outcome run.State, why string) {
 	if !c.isRoot() {
 		return // its siblings' agents must go on
 	}
-	c.chore(ctx, func(ctx workflow.Context) {
-		if _, err := execute[struct{}](ctx, activities.NameStop, "end every agent", activities.Target{Run: c.in.Run}); err != nil {
+	c.inBackground(ctx, func(ctx workflow.Context) {
+		if _, err := execute(ctx, activities.Stop, "end every agent", activities.Target{Run: c.in.Run}); err != nil {
 			c.Remarks = append(c.Remarks, "Agents may still be running: "+cause(err)+".")
 		}
 	})
 }
 
-func (c *conductor) close(ctx workflow.Context) (run.Status, error) {
+func (c *runner) close(ctx workflow.Context) (state.Status, error) {
 	end := halt{outcome: run.Incomplete}
 	if c.halted != nil {
 		end = *c.halted
@@ -211,11 +213,11 @@ func (c *conductor) close(ctx workflow.Context) (run.Status, error) {
 	}
 	c.Phase = run.PhaseClosed
 	c.judge()
-	await(ctx, func() bool { return c.chores == 0 })
+	await(ctx, func() bool { return c.background == 0 })
 	if !c.isRoot() {
 		return c.closePart(ctx, end)
 	}
-	released, err := execute[activities.Released](ctx, activities.NameRelease, "drop the snapshot's ref", activities.Target{Run: c.in.Run})
+	released, err := execute(ctx, activities.Release, "drop the snapshot's ref", activities.Target{Run: c.in.Run})
 	if err != nil {
 		c.Remarks = append(c.Remarks, "Cleaning up failed: "+cause(err)+".")
 	}
@@ -225,7 +227,7 @@ func (c *conductor) close(ctx workflow.Context) (run.Status, error) {
 	c.settle(ctx)
 	c.Close(end.outcome, end.why, now(ctx))
 	c.announce(ctx)
-	if err := c.writeLast(ctx, activities.NameReport); err != nil {
+	if err := c.writeLast(ctx, activities.Report); err != nil {
 		return c.status(), err
 	}
 	switch end.outcome {
@@ -239,20 +241,20 @@ func (c *conductor) close(ctx workflow.Context) (run.Status, error) {
 }
 
 // closePart ends a child. How it ended is a value for its parent, which decides what that means for the run.
-func (c *conductor) closePart(ctx workflow.Context, end halt) (run.Status, error) {
+func (c *runner) closePart(ctx workflow.Context, end halt) (state.Status, error) {
 	if stage := c.Build.Stage; stage != "" {
 		// A lease that stays ends with the run.
-		_, _ = execute[activities.Released](ctx, activities.NameRelease, "the checkouts of "+stage, activities.Target{Run: c.in.Run, Stage: stage})
+		_, _ = execute(ctx, activities.Release, "the checkouts of "+stage, activities.Target{Run: c.in.Run, Stage: stage})
 	}
-	c.post(ctx, run.Notice{Leaves: true})
+	c.post(ctx, control.Change{Leaves: true})
 	c.settle(ctx)
 	c.Close(end.outcome, end.why, now(ctx))
-	err := c.writeLast(ctx, activities.NamePublish)
+	err := c.writeLast(ctx, activities.Publish)
 	return c.shortStatus(), err
 }
 
 // delegate runs a loop as a child workflow, and waits for its end even if this run is halted.
-func (c *conductor) delegate(ctx workflow.Context, loop, part string, start *run.Progress) (run.Status, error) {
+func (c *runner) delegate(ctx workflow.Context, loop, part string, start *state.Progress) (state.Status, error) {
 	ended := c.trackChild(ctx, part)
 	defer ended()
 	in := c.in
@@ -260,7 +262,7 @@ func (c *conductor) delegate(ctx workflow.Context, loop, part string, start *run
 	childCtx, cancel := workflow.WithCancel(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
 		WorkflowID: c.in.Run + "-" + part, TaskQueue: c.in.TaskQueue, WaitForCancellation: true, StaticSummary: part,
 	}))
-	var status run.Status
+	var status state.Status
 	child := workflow.ExecuteChildWorkflow(childCtx, loop, in)
 	if err := child.GetChildWorkflowExecution().Get(ctx, nil); err != nil {
 		return status, err
@@ -270,7 +272,7 @@ func (c *conductor) delegate(ctx workflow.Context, loop, part string, start *run
 	}
 	if err := child.Get(ctx, &status); err != nil {
 		// It was terminated, and may have left waits behind.
-		c.post(ctx, run.Notice{Closes: slices.DeleteFunc(slices.Clone(c.Waits), func(w run.Wait) bool { return w.Stage != start.Build.Stage })})
+		c.post(ctx, control.Change{Closes: slices.DeleteFunc(slices.Clone(c.Waits), func(w control.Wait) bool { return w.Stage != start.Build.Stage })})
 		return status, err
 	}
 	c.childCalls += status.Counts.Calls

@@ -11,19 +11,21 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 )
 
 // Input starts a run whose folder exists already.
-type Input = run.Input
+type Input = state.Input
 
 // Status is a workflow's result, and its answer to the query "status".
-type Status = run.Status
+type Status = state.Status
 
 // Deliberate has agents analyse a task apart, and keeps what survives their blind votes.
 func Deliberate(ctx workflow.Context, in Input) (Status, error) {
-	d := deliberation{newConductor(in)}
+	d := deliberation{newRunner(in)}
 	return d.conduct(ctx, run.WorkflowDeliberate, []phase{
 		{run.PhaseIntake, d.intake},
 		{run.PhaseAnalysis, d.analyse},
@@ -36,7 +38,7 @@ func Deliberate(ctx workflow.Context, in Input) (Status, error) {
 	})
 }
 
-type deliberation struct{ *conductor }
+type deliberation struct{ *runner }
 
 func (d deliberation) analyse(ctx workflow.Context) error {
 	d.together(ctx, d.in.Seats.In(run.Worker), func(ctx workflow.Context, seat run.Seat) {
@@ -56,21 +58,21 @@ func (d deliberation) criticise(ctx workflow.Context) error {
 }
 
 func (d deliberation) analyseAs(ctx workflow.Context, seat run.Seat, kind run.Kind) {
-	e := &errand{seat: seat, matter: activities.Matter{Kind: kind}}
+	e := &callRequest{seat: seat, subject: activities.CallSubject{Kind: kind}}
 	if kind == run.KindInitial {
 		e.milestone = run.AtDispatch
 	}
-	d.converse(ctx, e, func() { d.accept(run.Analysis{Call: e.call, Claims: e.reply.Claims}) })
+	d.converse(ctx, e, func() { d.accept(analysis.Submission{Call: e.call, Claims: e.reply.Claims}) })
 	if kind == run.KindInitial && e.launched {
 		d.checkpoint(ctx, run.AtCollect, seat, e.code.Status())
 	}
 }
 
 // accept replaces the seat's earlier analysis, and keeps the roster's order whoever finishes first.
-func (d deliberation) accept(analysis run.Analysis) {
-	d.Analyses = append(slices.DeleteFunc(d.Analyses, func(a run.Analysis) bool { return a.Call.Worker == analysis.Call.Worker }), analysis)
+func (d deliberation) accept(latest analysis.Submission) {
+	d.Analyses = append(slices.DeleteFunc(d.Analyses, func(a analysis.Submission) bool { return a.Call.Worker == latest.Call.Worker }), latest)
 	names := d.in.Seats.Names()
-	slices.SortFunc(d.Analyses, func(a, b run.Analysis) int {
+	slices.SortFunc(d.Analyses, func(a, b analysis.Submission) int {
 		return cmp.Compare(slices.Index(names, a.Call.Worker), slices.Index(names, b.Call.Worker))
 	})
 	d.changed()
@@ -80,8 +82,8 @@ func (d deliberation) accept(analysis run.Analysis) {
 func (d deliberation) living(role run.Role) run.Seat {
 	holder := d.in.Seats.In(role)[0]
 	for _, seat := range slices.Concat(run.Seats{holder}, d.in.Seats.In(run.Worker)) {
-		failed := slices.ContainsFunc(d.Gaps, func(g run.Gap) bool { return g.Call.Worker == seat.Name && g.Call.Kind.Analyses() })
-		if !failed && !d.excused(seat.Name) {
+		failed := slices.ContainsFunc(d.Gaps, func(g state.Gap) bool { return g.Call.Worker == seat.Name && g.Call.Kind.Analyses() })
+		if !failed && !d.excluded(seat.Name) {
 			return seat
 		}
 	}
@@ -98,10 +100,10 @@ func (d deliberation) reproduce(ctx workflow.Context) error {
 		if !ok || !d.mayStart(ctx) {
 			continue
 		}
-		repro := activities.Repro{Run: d.in.Run, Answer: d.AnswerWith(claim), Claim: claim.ID, Furnished: d.furnish(ctx, "", "repro."+claim.ID)}
-		receipt, err := execute[run.Ref](ctx, activities.NameReproduce, "finding "+c.ID, repro)
+		repro := activities.Repro{Run: d.in.Run, Answer: d.AnswerWith(claim), Claim: claim.ID, SetUp: d.setUpForReading(ctx, "", "repro."+claim.ID)}
+		receipt, err := execute(ctx, activities.Reproduce, "finding "+c.ID, repro)
 		if err != nil {
-			d.Remark("The repro command of finding %s could not be run: %s.", c.ID, cause(err))
+			d.AddNote("The repro command of finding %s could not be run: %s.", c.ID, cause(err))
 		}
 		d.Cases[i].Receipt = receipt
 		d.changed()
@@ -113,7 +115,7 @@ func (d deliberation) summarise(ctx workflow.Context) error {
 	d.Synthesis = nil
 	d.forget(run.KindReport)
 	if len(d.in.Seats.In(run.ReportWriter)) > 0 && slices.ContainsFunc(d.Cases, consensus.Votable) {
-		e := &errand{seat: d.living(run.ReportWriter), matter: activities.Matter{Kind: run.KindReport}, milestone: run.AtSynthesis}
+		e := &callRequest{seat: d.living(run.ReportWriter), subject: activities.CallSubject{Kind: run.KindReport}, milestone: run.AtSynthesis}
 		if d.alone(ctx, e) {
 			d.Synthesis = &e.call
 		}
@@ -132,7 +134,7 @@ func (d deliberation) postReview(ctx workflow.Context) error {
 	if settled.Progress.Close(run.Done, "", now(ctx)); !d.Complete() {
 		settled.Progress.Outcome = run.Incomplete
 	}
-	state, err := locally[run.Ref](ctx, activities.NameFreeze, settled)
+	current, err := locally(ctx, activities.StoreState, settled)
 	if err != nil {
 		return err
 	}
@@ -140,8 +142,8 @@ func (d deliberation) postReview(ctx workflow.Context) error {
 	var link string
 	halted := func() bool { return d.halted != nil }
 	err = retryPublishing(ctx, d.in.Policy.Attempts, d.in.Policy.Backoff, halted, func() (err error) {
-		review := activities.Settled{Run: d.in.Run, State: state}
-		link, err = execute[string](ctx, activities.NamePost, "on the pull request", review)
+		review := activities.Settled{Run: d.in.Run, State: current}
+		link, err = execute(ctx, activities.PostReview, "on the pull request", review)
 		return err
 	})
 	d.Partial = err != nil || d.PastLimit

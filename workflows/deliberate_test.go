@@ -17,26 +17,43 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/state"
 )
 
 // bench runs the loop on a clock that skips ahead, for what the scripts cannot wait out.
 // Its activities do nothing but answer as they are told to.
 type bench struct {
 	*testsuite.TestWorkflowEnvironment
-	outcome func(run.Call) run.Outcome
-	reply   func(run.Call) run.Reply
+	outcome func(agent.Call) run.Outcome
+	reply   func(agent.Call) agent.Reply
 
 	mu    sync.Mutex
-	final *run.Progress
+	final *state.Progress
 }
 
-func stub[Argument, Result any](b *bench, name string, do func(Argument) Result) {
+// handle is an activity of either sort.
+type handle[Argument, Result any] interface {
+	activities.Activity[Argument, Result] | activities.Local[Argument, Result]
+}
+
+// ignore stubs activities that do nothing, and whose result is the zero value.
+func ignore(b *bench, handles ...interface{ Name() string }) {
+	for _, h := range handles {
+		nothing := func(context.Context, json.RawMessage) (struct{}, error) { return struct{}{}, nil }
+		b.RegisterActivityWithOptions(nothing, activity.RegisterOptions{Name: h.Name(), DisableAlreadyRegisteredCheck: true})
+	}
+}
+
+func stub[Argument, Result any, H handle[Argument, Result]](b *bench, name H, do func(Argument) Result) {
 	b.RegisterActivityWithOptions(func(_ context.Context, argument Argument) (Result, error) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		return do(argument), nil
-	}, activity.RegisterOptions{Name: name, DisableAlreadyRegisteredCheck: true})
+	}, activity.RegisterOptions{Name: string(name), DisableAlreadyRegisteredCheck: true})
 }
 
 func newBench() *bench {
@@ -44,22 +61,20 @@ func newBench() *bench {
 	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
 	b := &bench{
 		TestWorkflowEnvironment: suite.NewTestWorkflowEnvironment(),
-		outcome:                 func(run.Call) run.Outcome { return run.Outcome{} },
-		reply:                   func(run.Call) run.Reply { return run.Reply{} },
+		outcome:                 func(agent.Call) run.Outcome { return run.Outcome{} },
+		reply:                   func(agent.Call) agent.Reply { return agent.Reply{} },
 	}
 	b.SetTestTimeout(time.Minute)
 	b.RegisterWorkflowWithOptions(Deliberate, workflow.RegisterOptions{Name: run.WorkflowDeliberate})
-	stub(b, activities.NameDocket, func(activities.DocketOrder) run.Ref { return run.Ref{} })
-	stub(b, activities.NamePublish, func(activities.State) struct{} { return struct{}{} })
-	for _, name := range []string{activities.NameIntake, activities.NameCheckpoint, activities.NameStop, activities.NameRelease} {
-		stub(b, name, func(json.RawMessage) struct{} { return struct{}{} })
-	}
-	stub(b, activities.NameDispatch, func(run.Call) bool { return true })
-	stub(b, activities.NameAudit, func(run.Call) bool { return false })
-	stub(b, activities.NameAwait, func(call run.Call) run.Outcome { return b.outcome(call) })
-	stub(b, activities.NameCollect, func(call run.Call) run.Reply { return b.reply(call) })
-	stub(b, activities.NameIdentify, func(activities.State) activities.Identified { return activities.Identified{} })
-	stub(b, activities.NameReport, func(s activities.State) struct{} { b.final = s.Progress; return struct{}{} })
+	stub(b, activities.WriteCallInput, func(activities.CallInputRequest) run.Ref { return run.Ref{} })
+	stub(b, activities.Publish, func(activities.State) struct{} { return struct{}{} })
+	ignore(b, activities.Intake, activities.Checkpoint, activities.Stop, activities.Release)
+	stub(b, activities.Dispatch, func(agent.Call) bool { return true })
+	stub(b, activities.CheckWrites, func(agent.Call) bool { return false })
+	stub(b, activities.Await, func(call agent.Call) run.Outcome { return b.outcome(call) })
+	stub(b, activities.Collect, func(call agent.Call) agent.Reply { return b.reply(call) })
+	stub(b, activities.Identify, func(activities.State) activities.Identified { return activities.Identified{} })
+	stub(b, activities.Report, func(s activities.State) struct{} { b.final = s.Progress; return struct{}{} })
 	return b
 }
 
@@ -102,7 +117,7 @@ func TestEachFailureGetsItsOwnPatience(t *testing.T) {
 		"nobody logs in to an unattended run": {policy: run.Policy{Unattended: true}, code: run.CodeLogin, want: run.Incomplete},
 	} {
 		b := newBench()
-		b.outcome = func(call run.Call) run.Outcome {
+		b.outcome = func(call agent.Call) run.Outcome {
 			if call.Key.Worker == "a" && call.Key.Attempt <= 6 {
 				return run.Outcome{Code: test.code}
 			}
@@ -118,14 +133,14 @@ func TestEachFailureGetsItsOwnPatience(t *testing.T) {
 func TestElapsedTimeIsNoAnswer(t *testing.T) {
 	const month = 30 * 24 * time.Hour
 	b := newBench()
-	b.reply = func(call run.Call) run.Reply {
-		return run.Reply{Questions: []run.Question{{Text: "Which?", Blocking: call.Key.Worker == "a"}}}
+	b.reply = func(call agent.Call) agent.Reply {
+		return agent.Reply{Questions: []run.Question{{Text: "Which?", Blocking: call.Key.Worker == "a"}}}
 	}
 	var meanwhile Status
 	b.RegisterDelayedCallback(func() {
 		answer, err := b.QueryWorkflow(run.QueryStatus)
 		require.NoError(t, errors.Join(err, answer.Get(&meanwhile)))
-		b.SignalWorkflow(string(run.SignalAnswer), run.AnswerQuestion{Question: "q1", Text: "That."})
+		b.SignalWorkflow(string(run.SignalAnswer), control.AnswerQuestion{Question: "q1", Text: "That."})
 	}, month)
 	b.ExecuteWorkflow(Deliberate, input(run.Policy{}))
 
@@ -141,12 +156,12 @@ func TestARunContinuesAsNewWithoutRepeatingACall(t *testing.T) {
 	for {
 		b := newBench()
 		b.SetContinueAsNewSuggested(true)
-		b.reply = func(call run.Call) run.Reply {
+		b.reply = func(call agent.Call) agent.Reply {
 			calls = append(calls, call.Key.String())
 			if call.Key.Kind == run.KindInitial && call.Key.Worker == "a" {
-				return run.Reply{Claims: []run.Claim{{ID: "c", Worker: "a"}}}
+				return agent.Reply{Claims: []analysis.Claim{{ID: "c", Worker: "a"}}}
 			}
-			return run.Reply{Ballots: []run.Ballot{{Case: "c", Verdict: run.Confirm, Quoted: true}}}
+			return agent.Reply{Ballots: []analysis.Ballot{{Case: "c", Verdict: run.Confirm, Quoted: true}}}
 		}
 		b.ExecuteWorkflow(Deliberate, in)
 		executions++

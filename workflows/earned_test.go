@@ -20,12 +20,15 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/git"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -76,12 +79,12 @@ func TestAFailingGateNeverComesToPass(t *testing.T) {
 			wasRed := false
 			for number := range 4 {
 				played := &seats{seed: random.Uint64(), disturbed: true, raises: !wasRed || random.IntN(3) == 0}
-				record := review(t, request, played)
-				for _, f := range record.Findings {
+				rec := review(t, request, played)
+				for _, f := range rec.Findings {
 					t.Logf("run %d: %s %q is %s, with %d members", number+1, f.ID, f.Title, f.Status, len(f.Members))
 				}
-				require.NotEqual(t, run.GatePassed, record.Gate, "run %d", number+1)
-				wasRed = wasRed || record.Gate == run.GateFailed
+				require.NotEqual(t, run.GatePassed, rec.Gate, "run %d", number+1)
+				wasRed = wasRed || rec.Gate == run.GateFailed
 			}
 		})
 	}
@@ -111,7 +114,7 @@ type playedAnswer struct {
 }
 
 // say depends on the call alone, since seats answer in any order.
-func (s *seats) say(key run.CallKey, spec *run.Spec, docket run.Docket) (string, run.ErrorCode) {
+func (s *seats) say(key run.CallKey, spec *frozen.Spec, input agent.CallInput) (string, run.ErrorCode) {
 	var name [32]byte
 	copy(name[:], run.Digest(fmt.Append(nil, s.seed, key)))
 	random := rand.New(rand.NewChaCha8(name))
@@ -137,7 +140,7 @@ func (s *seats) say(key run.CallKey, spec *run.Spec, docket run.Docket) (string,
 			answer.Resolved = append(answer.Resolved, playedFinding{ID: earlier.ID, Evidence: quote(fineLine)})
 		}
 	}
-	for _, item := range docket.Findings {
+	for _, item := range input.Findings {
 		group := &answer.Groups[random.IntN(5)/4]
 		*group = append(*group, item.ID)
 		answer.Votes = append(answer.Votes, honestVote(item, quote))
@@ -186,12 +189,12 @@ func shopRequest(t *testing.T) intake.Request {
 	}
 	return intake.Request{
 		Home: store.At(t.TempDir()), Source: source, Config: cfg, Type: run.TypeReview, Base: "HEAD~", At: "HEAD",
-		Command: func(store.Folder, *run.Spec) string { return "" },
+		Command: func(store.Folder, *frozen.Spec) string { return "" },
 	}
 }
 
 // review runs the workflow on the test clock, with the real activities that decide anything.
-func review(t *testing.T, request intake.Request, played *seats) *run.Record {
+func review(t *testing.T, request intake.Request, played *seats) *record.Record {
 	t.Helper()
 	prepared, err := intake.Prepare(t.Context(), request)
 	require.NoError(t, err)
@@ -206,40 +209,38 @@ func review(t *testing.T, request intake.Request, played *seats) *run.Record {
 	b.RegisterWorkflowWithOptions(Deliberate, workflow.RegisterOptions{Name: run.WorkflowDeliberate})
 	register := func(name string, do any) { b.RegisterActivityWithOptions(do, activity.RegisterOptions{Name: name}) }
 	acts := &activities.Activities{Home: request.Home}
-	register(activities.NameDocket, acts.Docket)
-	register(activities.NameCollect, acts.Collect)
-	register(activities.NameCluster, acts.Cluster)
-	register(activities.NameIdentify, acts.Identify)
-	register(activities.NameReport, acts.Report)
-	register(activities.NameAwait, func(_ context.Context, call run.Call) (run.Outcome, error) {
-		docket, err := store.GetJSON[run.Docket](folder, call.Docket)
+	register(activities.WriteCallInput.Name(), acts.WriteCallInput)
+	register(activities.Collect.Name(), acts.Collect)
+	register(activities.Group.Name(), acts.Group)
+	register(activities.Identify.Name(), acts.Identify)
+	register(activities.Report.Name(), acts.Report)
+	register(activities.Await.Name(), func(_ context.Context, call agent.Call) (run.Outcome, error) {
+		input, err := store.GetJSON[agent.CallInput](folder, call.Input)
 		if err != nil {
 			return run.Outcome{}, err
 		}
-		said, code := played.say(call.Key, spec, docket)
+		said, code := played.say(call.Key, spec, input)
 		if err := store.Write(folder.Call(call.Key, store.LeaseFile), []byte(folder.Dir)); err != nil {
 			return run.Outcome{}, err
 		}
 		return run.Outcome{Code: code}, store.WriteJSON(folder.Call(call.Key, store.ResultFile), provider.Transcript{Text: said})
 	})
-	stub(b, activities.NamePublish, func(activities.State) struct{} { return struct{}{} })
-	stub(b, activities.NameDispatch, func(run.Call) bool { return true })
-	stub(b, activities.NameAudit, func(run.Call) bool { return false })
-	for _, name := range []string{activities.NameIntake, activities.NameCheckpoint, activities.NameStop, activities.NameRelease} {
-		stub(b, name, func(json.RawMessage) struct{} { return struct{}{} })
-	}
+	stub(b, activities.Publish, func(activities.State) struct{} { return struct{}{} })
+	stub(b, activities.Dispatch, func(agent.Call) bool { return true })
+	stub(b, activities.CheckWrites, func(agent.Call) bool { return false })
+	ignore(b, activities.Intake, activities.Checkpoint, activities.Stop, activities.Release)
 
 	b.ExecuteWorkflow(Deliberate, Input{Run: spec.ID, Seats: spec.Seats, Policy: spec.Policy, Progress: spec.Start()})
-	record, err := folder.Record()
+	rec, err := folder.Record()
 	require.NoError(t, err)
-	for _, d := range record.Dispatches {
+	for _, d := range rec.Dispatches {
 		require.False(t, d.Error != nil && d.Error.Code == run.CodeInternal, "%+v", d.Error)
 	}
 	if b.GetWorkflowError() == nil {
 		var status Status
 		require.NoError(t, b.GetWorkflowResult(&status))
-		require.Equal(t, record.Gate, status.Gate)
-		require.Equal(t, record.Gate == run.GatePassed, len(record.GateReasons()) == 0)
+		require.Equal(t, rec.Gate, status.Gate)
+		require.Equal(t, rec.Gate == run.GatePassed, len(rec.GateReasons()) == 0)
 	}
-	return record
+	return rec
 }

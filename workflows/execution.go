@@ -4,6 +4,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -12,7 +13,7 @@ func (s stage) execute(ctx workflow.Context) error {
 		s.next = s.Phase
 		return nil
 	}
-	e, answered := s.work(ctx, run.AfterFeedback)
+	e, answered := s.work(ctx, agent.AfterFeedback)
 	switch {
 	case s.Build.Violation != nil:
 		s.sendBack("the executor changed what it had no right to")
@@ -43,15 +44,15 @@ func (s stage) takeWork(ctx workflow.Context, call run.CallKey) {
 }
 
 // work is one attempt of the executor's. Each after the first continues its conversation, for the given reason.
-func (s stage) work(ctx workflow.Context, again run.Sequel) (e *errand, answered bool) {
-	e = &errand{seat: s.executor(), matter: activities.Matter{Kind: run.KindExecute}}
+func (s stage) work(ctx workflow.Context, again agent.ResumeReason) (e *callRequest, answered bool) {
+	e = &callRequest{seat: s.executor(), subject: activities.CallSubject{Kind: run.KindExecute}}
 	e.refit = func(ctx workflow.Context) {
-		site := s.site("setup", e.seat.Name)
-		site.Keep = true
-		_, _ = execute[run.Obstacle](ctx, activities.NameSetup, s.about(), site) // the agent can do without, and the checks cannot
+		step := s.step("setup", e.seat.Name)
+		step.Keep = true
+		_, _ = execute(ctx, activities.Setup, s.about(), step) // the agent can do without, and the checks cannot
 	}
 	if s.Build.Attempts++; s.Build.Attempts > 1 {
-		e.sequel = again
+		e.reason = again
 	}
 	answered = s.alone(ctx, e)
 	s.Build.LastWork = &e.call
@@ -64,8 +65,8 @@ func (s stage) work(ctx workflow.Context, again run.Sequel) (e *errand, answered
 // commit takes in a call's work, or else the user's, if there was any.
 func (s stage) commit(ctx workflow.Context, call *run.CallKey) activities.Committed {
 	result, done := insist(ctx, s.builder, func() (activities.Committed, error) {
-		order := activities.CommitOrder{Site: s.site("commit", s.executor().Name), Approval: s.Approval, Call: call}
-		return execute[activities.Committed](ctx, activities.NameCommit, s.about(), order)
+		order := activities.CommitRequest{Step: s.step("commit", s.executor().Name), Approval: s.Approval, Call: call}
+		return execute(ctx, activities.Commit, s.about(), order)
 	})
 	if !done || result.Commit == "" {
 		return result

@@ -7,6 +7,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/run"
 )
@@ -48,30 +49,30 @@ func (d deliberation) findGroups(ctx workflow.Context) ([][]string, error) {
 		return nil, nil
 	}
 	if d.in.Policy.Grouping == run.GroupByLead {
-		e := &errand{seat: d.living(run.Lead), matter: activities.Matter{Kind: run.KindGroup}}
+		e := &callRequest{seat: d.living(run.Lead), subject: activities.CallSubject{Kind: run.KindGroup}}
 		if d.alone(ctx, e) {
 			return e.reply.Groups, nil
 		}
 	}
-	return persist(ctx, d.conductor, "", func() ([][]string, error) {
-		return locally[[][]string](ctx, activities.NameCluster, d.state())
+	return retryAfterResume(ctx, d.runner, "", func() ([][]string, error) {
+		return locally(ctx, activities.Group, d.state())
 	})
 }
 
-func (d deliberation) identify(ctx workflow.Context, cases []run.Case) (activities.Identified, error) {
+func (d deliberation) identify(ctx workflow.Context, cases []analysis.Case) (activities.Identified, error) {
 	draft := d.state()
 	draft.Progress.Cases = cases
-	return persist(ctx, d.conductor, "", func() (activities.Identified, error) {
+	return retryAfterResume(ctx, d.runner, "", func() (activities.Identified, error) {
 		if d.readsCodeOnHost(ctx) {
-			return executeWithState[activities.Identified](ctx, activities.NameIdentifyOnHost, draft, nil)
+			return executeWithState(ctx, activities.IdentifyOnHost, draft, nil)
 		}
-		return locally[activities.Identified](ctx, activities.NameIdentify, draft)
+		return locally(ctx, activities.Identify, draft)
 	})
 }
 
 // separate makes a case of each serious finding that was merged into one which did not hold, and returns those.
 // Only a gate is worth a round beyond the limit.
-func (d deliberation) separate(ctx workflow.Context) ([]run.Case, error) {
+func (d deliberation) separate(ctx workflow.Context) ([]analysis.Case, error) {
 	policy := d.in.Policy
 	if policy.FailOn == "" && d.Round >= policy.Rounds {
 		return nil, nil
@@ -85,7 +86,7 @@ func (d deliberation) separate(ctx workflow.Context) ([]run.Case, error) {
 		return nil, err
 	}
 	for i, identity := range identified.Identities {
-		if slices.ContainsFunc(kept, func(other run.Case) bool { return other.ID == identity.ID }) {
+		if slices.ContainsFunc(kept, func(other analysis.Case) bool { return other.ID == identity.ID }) {
 			identity.ID = separated[i].ID
 		}
 		separated[i].Identity = identity

@@ -6,13 +6,16 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/state"
 )
 
 // Handoff turns verified stages into a pull request. Nothing leaves the machine before the user approves.
 func Handoff(ctx workflow.Context, in Input) (Status, error) {
-	h := handoff{builder{newConductor(in)}}
+	h := handoff{builder{newRunner(in)}}
 	h.recallFinal()
 	return h.conduct(ctx, run.WorkflowHandoff, []phase{
 		{run.PhaseIntake, h.intake},
@@ -30,16 +33,16 @@ func (h handoff) collect(ctx workflow.Context) error {
 			return nil
 		}
 	}
-	collected, err := execute[activities.Collected](ctx, activities.NameProbe, "against the base", h.site("probe", ""))
+	collected, err := execute(ctx, activities.TryMerge, "against the base", h.step("probe", ""))
 	if err != nil || !h.branch(ctx, collected.Commit, h.Build.Commit) {
 		return err
 	}
 	h.Build.Base, h.Result, h.Parcel.Conflicts = collected.Base, collected.Commit, collected.Conflicts
 	if collected.Verified || !h.isRoot() { // a ship has just verified it
-		h.Final = run.Judgement{Commit: h.Build.Commit, Gate: run.GatePassed}
+		h.Final = build.Judgement{Commit: h.Build.Commit, Gate: run.GatePassed}
 		return nil
 	}
-	from := run.Foundation{Approval: h.Approval, Stages: h.Stages, Base: collected.Base, Commit: collected.Commit}
+	from := state.StartPoint{Approval: h.Approval, Stages: h.Stages, Base: collected.Base, Commit: collected.Commit}
 	passed, err := h.verifyResult(ctx, from)
 	if !passed {
 		h.next = run.PhaseClosed
@@ -50,14 +53,14 @@ func (h handoff) collect(ctx workflow.Context) error {
 // seekApproval waits even in an unattended run: that approves a plan, not a push.
 func (h handoff) seekApproval(ctx workflow.Context) error {
 	h.flush(ctx) // the text is drafted from the record
-	if _, err := persist(ctx, h.conductor, "", func() (struct{}, error) {
-		return execute[struct{}](ctx, activities.NameDescribe, "title and body", activities.Target{Run: h.in.Run})
+	if _, err := retryAfterResume(ctx, h.runner, "", func() (struct{}, error) {
+		return execute(ctx, activities.Describe, "title and body", activities.Target{Run: h.in.Run})
 	}); err != nil {
 		return err
 	}
 	h.Parcel.Drafted = true
 	h.changed()
-	h.waitFor(ctx, run.Wait{For: run.ForApproval})
+	h.waitFor(ctx, control.Wait{For: run.ForApproval})
 	decision := h.Decision
 	if decision == nil { // a wait can end for other reasons than a yes
 		if h.halted == nil && needsExplicitApproval(ctx) {
@@ -65,7 +68,7 @@ func (h handoff) seekApproval(ctx workflow.Context) error {
 		}
 		return nil
 	}
-	notice := run.Notice{}
+	notice := control.Change{}
 	if decision.Option != "" && needsExplicitApproval(ctx) {
 		notice = refused(ctx, run.SignalApprove, "it names an option of a plan, and what waits is a push")
 		h.next = run.PhaseApproval
@@ -88,13 +91,13 @@ func (h handoff) publish(ctx workflow.Context) error {
 		return nil
 	}
 	if _, h.Parcel.Pushed = insist(ctx, h.builder, func() (struct{}, error) {
-		return execute[struct{}](ctx, activities.NamePush, "the branch", activities.BranchOrder{Target: target, Commit: h.Result})
+		return execute(ctx, activities.Push, "the branch", activities.BranchRequest{Target: target, Commit: h.Result})
 	}); !h.Parcel.Pushed {
 		return nil
 	}
 	h.changed()
 	opened, _ := insist(ctx, h.builder, func() (activities.Opened, error) {
-		return execute[activities.Opened](ctx, activities.NameOpenPull, "through gh", target)
+		return execute(ctx, activities.OpenPull, "through gh", target)
 	})
 	h.Parcel.URL, h.Parcel.Left = opened.URL, opened.Left
 	return nil

@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"encoding/json"
 	"testing"
 	"time"
 
@@ -9,30 +8,30 @@ import (
 
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/state"
 )
 
 func TestOnlyAPlainApprovalPushes(t *testing.T) {
 	b := newBench()
 	var pushedAfter []time.Duration
 	began := b.Now()
-	stub(b, activities.NameProbe, func(activities.Site) activities.Collected {
-		return activities.Collected{Commit: "c", Verified: true}
+	stub(b, activities.TryMerge, func(activities.Step) activities.TriedMerge {
+		return activities.TriedMerge{Commit: "c", Verified: true}
 	})
-	for _, name := range []string{activities.NameBranch, activities.NameDescribe, activities.NameOpenPull} {
-		stub(b, name, func(json.RawMessage) struct{} { return struct{}{} })
-	}
-	stub(b, activities.NamePush, func(activities.BranchOrder) struct{} {
+	ignore(b, activities.Branch, activities.Describe, activities.OpenPull)
+	stub(b, activities.Push, func(activities.BranchRequest) struct{} {
 		pushedAfter = append(pushedAfter, b.Now().Sub(began).Round(time.Hour))
 		return struct{}{}
 	})
-	endsTheWait := run.Notice{From: "r-child", Leaves: true, Closes: []run.Wait{{For: run.ForApproval}}}
-	b.RegisterDelayedCallback(func() { b.SignalWorkflow(run.SignalNotice, endsTheWait) }, time.Hour)
-	b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalResume), run.Resume{}) }, 2*time.Hour)
-	ofAPlan := run.Approve{Option: "a"}
+	endsTheWait := control.Change{From: "r-child", Leaves: true, Closes: []control.Wait{{For: run.ForApproval}}}
+	b.RegisterDelayedCallback(func() { b.SignalWorkflow(run.SignalControlChange, endsTheWait) }, time.Hour)
+	b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalResume), control.Resume{}) }, 2*time.Hour)
+	ofAPlan := control.Approve{Option: "a"}
 	b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalApprove), ofAPlan) }, 3*time.Hour)
-	b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalApprove), run.Approve{}) }, 4*time.Hour)
+	b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalApprove), control.Approve{}) }, 4*time.Hour)
 	in := input(run.Policy{Unattended: true})
-	in.Progress = run.NewProgress(run.Foundation{Commit: "c"})
+	in.Progress = state.New(state.StartPoint{Commit: "c"})
 	b.ExecuteWorkflow(Handoff, in)
 	require.NoError(t, b.GetWorkflowError())
 	require.Equal(t, []time.Duration{4 * time.Hour}, pushedAfter)

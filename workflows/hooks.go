@@ -5,7 +5,7 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/build"
 )
 
 // maxRewrites is how often a hook's edits replace one attempt's commit. Some hooks never stop editing.
@@ -17,7 +17,7 @@ func (b builder) keepsHookEdits() bool {
 }
 
 // takeRewrite notes a hook's edits, and reports whether they have made a new commit, which has no receipts yet.
-func (b builder) takeRewrite(ctx workflow.Context, proof run.Proof) bool {
+func (b builder) takeRewrite(ctx workflow.Context, proof build.CheckResult) bool {
 	rewrite := proof.Rewrite
 	if rewrite == nil {
 		return false
@@ -30,7 +30,7 @@ func (b builder) takeRewrite(ctx workflow.Context, proof run.Proof) bool {
 	b.Build.Earlier = append(slices.Clip(b.Build.Earlier), proof.File)
 	b.Build.MoveTo(rewrite.Commit)
 	b.Build.Rewritten = rewritten
-	if b.Build.Purpose == run.OfContract {
+	if b.Build.Purpose == build.OfContract {
 		b.Result, b.Supervision.Tree = rewrite.Commit, rewrite.Tree
 	}
 	b.branch(ctx, rewrite.Commit, replaced)

@@ -6,6 +6,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 )
 
 // A child workflow counts as working until it has told the root which waits keep it idle.
@@ -16,14 +17,14 @@ func tracksChildren(ctx workflow.Context) bool {
 }
 
 // trackChild counts a child among this loop's until the function that it returns is called.
-func (c *conductor) trackChild(ctx workflow.Context, part string) (ended func()) {
+func (c *runner) trackChild(ctx workflow.Context, part string) (ended func()) {
 	if !tracksChildren(ctx) {
 		return func() {}
 	}
 	c.Children = append(c.Children, part)
 	c.changed()
 	return func() {
-		c.chore(ctx, func(ctx workflow.Context) {
+		c.inBackground(ctx, func(ctx workflow.Context) {
 			// Its successor starts meanwhile, so that the run does not seem to wait between the two.
 			c.changed()
 			c.flush(ctx)
@@ -34,13 +35,13 @@ func (c *conductor) trackChild(ctx workflow.Context, part string) (ended func())
 }
 
 // idleOn lists the waits that keep this loop and its children idle. It is empty if any of them has work.
-func (c *conductor) idleOn() []run.Wait {
+func (c *runner) idleOn() []control.Wait {
 	if c.Working > 0 {
 		return nil
 	}
-	var all []run.Wait
+	var all []control.Wait
 	for _, waits := range c.blocked {
-		open := slices.DeleteFunc(slices.Clone(*waits), func(wait run.Wait) bool { return !c.IsOpen(wait) })
+		open := slices.DeleteFunc(slices.Clone(*waits), func(wait control.Wait) bool { return !c.IsOpen(wait) })
 		if len(open) == 0 {
 			return nil
 		}
@@ -57,16 +58,16 @@ func (c *conductor) idleOn() []run.Wait {
 }
 
 // reportIdleness keeps the root's view of whether this child works up to date.
-func (c *conductor) reportIdleness(ctx workflow.Context) {
+func (c *runner) reportIdleness(ctx workflow.Context) {
 	ending := func() bool { return c.halted != nil || c.Phase == run.PhaseClosed }
-	known := func() bool { return slices.EqualFunc(c.idleOn(), c.IdleOn(c.in.Part), run.Wait.Same) }
+	known := func() bool { return slices.EqualFunc(c.idleOn(), c.IdleOn(c.in.Part), control.Wait.Same) }
 	for {
 		await(ctx, func() bool { return ending() || !known() })
 		if ending() || !tracksChildren(ctx) {
 			return
 		}
-		c.chores++
-		c.post(ctx, run.Notice{Idle: &run.Idle{Part: c.in.Part, Waits: c.idleOn()}})
-		c.chores--
+		c.background++
+		c.post(ctx, control.Change{Idle: &control.Idle{Part: c.in.Part, Waits: c.idleOn()}})
+		c.background--
 	}
 }

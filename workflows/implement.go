@@ -6,13 +6,15 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 )
 
 // Implement builds the stages of an approved plan, each in a child workflow, and joins the verified ones on a branch.
 func Implement(ctx workflow.Context, in Input) (Status, error) {
-	i := implementation{builder{newConductor(in)}}
+	i := implementation{builder{newRunner(in)}}
 	return i.conduct(ctx, run.WorkflowImplement, []phase{
 		{run.PhaseIntake, i.intake},
 		{run.PhaseImplementation, i.buildStages},
@@ -33,7 +35,7 @@ func (i implementation) buildStages(ctx workflow.Context) error {
 			return nil
 		}
 		node := plan.Ready(i.Stages, i.in.Run)
-		node.State, node.Undecided, node.Reason = run.StageRunning, false, ""
+		node.State, node.Undecided, node.Reason = build.StageRunning, false, ""
 		running++
 		i.changed()
 		workflow.Go(ctx, func(ctx workflow.Context) {
@@ -44,19 +46,19 @@ func (i implementation) buildStages(ctx workflow.Context) error {
 	}
 }
 
-func (i implementation) buildStage(ctx workflow.Context, node *run.Node) {
-	start := run.NewProgress(run.Foundation{Approval: i.Approval, Stages: i.Stages, Base: node.Base, Commit: node.Commit})
-	start.Phase, start.Build.Purpose, start.Build.Stage = run.PhaseMerge, run.OfStage, node.ID
+func (i implementation) buildStage(ctx workflow.Context, node *build.Node) {
+	start := state.New(state.StartPoint{Approval: i.Approval, Stages: i.Stages, Base: node.Base, Commit: node.Commit})
+	start.Phase, start.Build.Purpose, start.Build.Stage = run.PhaseMerge, build.OfStage, node.ID
 	if start.Build.Parents = plan.Tips(i.Stages, node.DependsOn); len(node.DependsOn) == 0 {
 		start.Build.Parents = []string{i.Approval.Base}
 	}
-	status, err := i.delegate(ctx, run.WorkflowStage, run.StagePart(node.ID), start)
+	status, err := i.delegate(ctx, run.WorkflowStage, build.StagePart(node.ID), start)
 	if err != nil && i.halted == nil {
 		i.Remarks = append(i.Remarks, fmt.Sprintf("Stage %s ended early: %s.", node.ID, cause(err)))
 	}
 	node.Undecided, node.Reason = status.Gate == run.GateUndecided, status.Reason
-	if node.State, node.Base, node.Commit = run.StageVerified, status.Base, status.Commit; status.Gate != run.GatePassed {
-		node.State = run.StageFailed
+	if node.State, node.Base, node.Commit = build.StageVerified, status.Base, status.Commit; status.Gate != run.GatePassed {
+		node.State = build.StageFailed
 		plan.Block(i.Stages, i.in.Run, node.ID)
 	}
 }
@@ -64,7 +66,7 @@ func (i implementation) buildStage(ctx workflow.Context, node *run.Node) {
 // assemble also takes the stages that earlier runs have verified.
 func (i implementation) assemble(ctx workflow.Context) error {
 	i.Build.Base = i.Approval.Base
-	tips := plan.Tips(i.Stages, plan.In(i.Stages, run.StageVerified))
+	tips := plan.Tips(i.Stages, plan.In(i.Stages, build.StageVerified))
 	if len(tips) == 0 {
 		return nil
 	}
@@ -83,11 +85,11 @@ func (i implementation) learnObjections(ctx workflow.Context) {
 	if workflow.GetVersion(ctx, "rejected-result", workflow.DefaultVersion, 1) != 1 {
 		return
 	}
-	order := activities.SurveyOrder{
-		Run: i.in.Run, Purpose: run.OfResult, Base: i.Build.Base, Commit: i.Result, Approval: i.Approval,
+	order := activities.CheckListRequest{
+		Run: i.in.Run, Purpose: build.OfResult, Base: i.Build.Base, Commit: i.Result, Approval: i.Approval,
 	}
-	survey, _ := insist(ctx, i.builder, func() (activities.Survey, error) {
-		return execute[activities.Survey](ctx, activities.NameSurvey, "the result", order)
+	list, _ := insist(ctx, i.builder, func() (activities.CheckList, error) {
+		return execute(ctx, activities.ListChecks, "the result", order)
 	})
-	i.Build.Objections = survey.Objections
+	i.Build.Objections = list.Objections
 }

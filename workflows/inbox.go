@@ -13,12 +13,13 @@ import (
 
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/text"
 )
 
 // openInbox lets people ask about the run and steer it.
-func (c *conductor) openInbox(ctx workflow.Context) error {
-	err := workflow.SetQueryHandlerWithOptions(ctx, run.QueryStatus, func() (run.Status, error) { return c.status(), nil },
+func (c *runner) openInbox(ctx workflow.Context) error {
+	err := workflow.SetQueryHandlerWithOptions(ctx, run.QueryStatus, func() (state.Status, error) { return c.status(), nil },
 		workflow.QueryHandlerOptions{Description: "The run's state, open questions and counts"})
 	if !c.isRoot() {
 		return err
@@ -36,13 +37,13 @@ func (c *conductor) openInbox(ctx workflow.Context) error {
 	)
 }
 
-func (c *conductor) controls() control.Run {
-	return control.Run{Workflow: c.loop, Seats: c.in.Seats, Progress: c.Progress}
+func (c *runner) controls() control.Validator {
+	return c.Validator(c.in.Type, c.in.Seats)
 }
 
 // listen takes one kind of message as a signal and as an update, under the same check.
 // The payload is decoded here, since the SDK would drop a malformed signal without a trace.
-func listen[M control.Payload](ctx workflow.Context, c *conductor, name run.Signal, example string, apply func(M)) error {
+func listen[M control.Payload](ctx workflow.Context, c *runner, name run.Signal, example string, apply func(M)) error {
 	admit := func(payload []byte, limited func() bool) (m M, err error) {
 		if len(payload) > run.MaxSignal && limited() {
 			return m, control.ErrTooLarge
@@ -52,7 +53,7 @@ func listen[M control.Payload](ctx workflow.Context, c *conductor, name run.Sign
 			return m, fmt.Errorf("the payload must look like %s", example)
 		}
 		if c.Phase == run.PhaseClosed || c.halted != nil {
-			return m, errors.New(run.RefusalClosing)
+			return m, errors.New(control.RefusalClosing)
 		}
 		err = c.controls().CheckLimits(m)
 		if err != nil && limited() {
@@ -67,7 +68,7 @@ func listen[M control.Payload](ctx workflow.Context, c *conductor, name run.Sign
 		} else {
 			c.Post(refused(ctx, name, err.Error()))
 		}
-		c.deskChanged()
+		c.controlsChanged()
 		return refusal(err)
 	}
 
@@ -80,7 +81,7 @@ func listen[M control.Payload](ctx workflow.Context, c *conductor, name run.Sign
 			_ = deliver(ctx, raw.Payload().GetData()) // a signal's sender reads a refusal in the record
 		}
 	})
-	update := func(ctx workflow.Context, payload json.RawMessage) (run.Status, error) {
+	update := func(ctx workflow.Context, payload json.RawMessage) (state.Status, error) {
 		ctx, _ = workflow.NewDisconnectedContext(ctx)
 		err := deliver(ctx, payload)
 		c.flush(ctx) // so that the sender's next command sees the effect
@@ -95,27 +96,29 @@ func listen[M control.Payload](ctx workflow.Context, c *conductor, name run.Sign
 	})
 }
 
-func refused(ctx workflow.Context, signal run.Signal, reason string) run.Notice {
-	return run.Notice{Refusals: []run.Refusal{{Signal: signal, Reason: text.Clip(reason, maxCause), At: now(ctx)}}}
+func refused(ctx workflow.Context, signal run.Signal, reason string) control.Change {
+	return control.Change{Refusals: []control.Refusal{{Signal: signal, Reason: text.Clip(reason, maxCause), At: now(ctx)}}}
 }
 
 func refusal(err error) error {
 	if err == nil {
 		return nil
 	}
-	return temporal.NewNonRetryableApplicationError(err.Error(), run.ErrorRefused, nil)
+	return temporal.NewNonRetryableApplicationError(err.Error(), control.ErrorRefused, nil)
 }
 
-func (c *conductor) queueReverify(request run.Reverify) { c.Requests = append(c.Requests, request) }
+func (c *runner) queueReverify(request control.Reverify) { c.Requests = append(c.Requests, request) }
 
-func (c *conductor) approve(a run.Approve) { c.Decide(run.Decision{Approved: true, Option: a.Option}) }
+func (c *runner) approve(a control.Approve) {
+	c.Decide(control.Decision{Approved: true, Option: a.Option})
+}
 
-func (c *conductor) reject(r run.Reject) { c.Decide(run.Decision{Reason: r.Reason}) }
+func (c *runner) reject(r control.Reject) { c.Decide(control.Decision{Reason: r.Reason}) }
 
-func (c *conductor) resume(r run.Resume) {
-	standIn, _ := c.controls().StandIn(r) // the signal's check has passed it
-	if standIn != nil {
-		c.Post(run.Notice{StandIn: standIn})
+func (c *runner) resume(r control.Resume) {
+	substitute, _ := c.controls().Substitute(r) // the signal's check has passed it
+	if substitute != nil {
+		c.Post(control.Change{Substitute: substitute})
 	}
 	c.Resume(r)
 }

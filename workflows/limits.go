@@ -6,7 +6,9 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -23,7 +25,7 @@ func keepsLimits(ctx workflow.Context) bool {
 }
 
 // watchHistory ends the run before Temporal would, which leaves no time to collect the agents or to say why.
-func (c *conductor) watchHistory(ctx workflow.Context) {
+func (c *runner) watchHistory(ctx workflow.Context) {
 	info := workflow.GetInfo(ctx)
 	await(ctx, func() bool {
 		return info.GetCurrentHistorySize() > run.MaxHistoryBytes || info.GetCurrentHistoryLength() > run.MaxHistoryEvents
@@ -35,11 +37,11 @@ func (c *conductor) watchHistory(ctx workflow.Context) {
 }
 
 // admitQuestions leaves out those for which the run has no room. The seat's own workflow notices, and says so.
-func (c *conductor) admitQuestions(ctx workflow.Context, asked []run.Question) []run.Question {
+func (c *runner) admitQuestions(ctx workflow.Context, asked []run.Question) []run.Question {
 	if len(asked) == 0 {
 		return nil
 	}
-	admitted := c.WithRoom(asked)
+	admitted := c.AdmitQuestions(asked)
 	if len(admitted) < len(asked) && !keepsLimits(ctx) {
 		return asked
 	}
@@ -48,17 +50,17 @@ func (c *conductor) admitQuestions(ctx workflow.Context, asked []run.Question) [
 
 // noteCut tells the user what a limit has kept out of an errand's answer, and where it is.
 // The run is incomplete if that is a finding, or a question without which the agent could not go on.
-func (c *conductor) noteCut(e *errand, cut run.Cut, limit string) {
-	if cut == (run.Cut{}) {
+func (c *runner) noteCut(e *callRequest, cut agent.Cut, limit string) {
+	if cut == (agent.Cut{}) {
 		return
 	}
 	file := e.reply.File.Path
 	if cut.Findings > 0 {
-		c.Remark("Nobody checked %s of %s, the least severe, because of %s. %s has the text.",
+		c.AddNote("Nobody checked %s of %s, the least severe, because of %s. %s has the text.",
 			text.Count(cut.Findings, "finding"), e.seat.Name, limit, file)
 	}
 	if cut.Questions > 0 {
-		c.Remark("You were not asked %s of %s because of %s. %s has the text.",
+		c.AddNote("You were not asked %s of %s because of %s. %s has the text.",
 			text.Count(cut.Questions, "question"), e.seat.Name, limit, file)
 	}
 	if cut.Findings > 0 || cut.Blocking && !c.in.Policy.Unattended {
@@ -69,12 +71,12 @@ func (c *conductor) noteCut(e *errand, cut run.Cut, limit string) {
 
 // shortStatus is the status as an update or a child workflow returns it. A history keeps each of those,
 // so if the texts of the questions and refusals are long, they are clipped.
-func (c *conductor) shortStatus() run.Status {
+func (c *runner) shortStatus() state.Status {
 	const longest = 16 << 10
 	return clipped(c.status(), longest)
 }
 
-func clipped(status run.Status, longest int) run.Status {
+func clipped(status state.Status, longest int) state.Status {
 	const clip = 80
 	if run.Size(status.Questions)+run.Size(status.Refusals) <= longest {
 		return status

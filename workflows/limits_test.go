@@ -8,12 +8,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 )
 
 func TestAnAnswerThatWasCutLeavesTheGateUndecided(t *testing.T) {
 	b := newBench()
-	b.reply = func(run.Call) run.Reply { return run.Reply{Cut: run.Cut{Findings: 3}} }
+	b.reply = func(agent.Call) agent.Reply { return agent.Reply{Cut: agent.Cut{Findings: 3}} }
 	b.ExecuteWorkflow(Deliberate, input(run.Policy{FailOn: run.High}))
 	var status Status
 	require.NoError(t, b.GetWorkflowResult(&status))
@@ -24,15 +26,15 @@ func TestAnAnswerThatWasCutLeavesTheGateUndecided(t *testing.T) {
 
 func TestEndlessQuestionsEndTheRun(t *testing.T) {
 	b := newBench()
-	b.reply = func(call run.Call) run.Reply {
+	b.reply = func(call agent.Call) agent.Reply {
 		if call.Key.Worker != "a" {
-			return run.Reply{}
+			return agent.Reply{}
 		}
 		text := fmt.Sprint(call.Key.Attempt, strings.Repeat("q", run.MaxQuestionSize-100))
-		return run.Reply{Questions: []run.Question{{Text: text, Blocking: true}}}
+		return agent.Reply{Questions: []run.Question{{Text: text, Blocking: true}}}
 	}
 	for n := 1; n <= run.MaxRunQuestions; n++ {
-		answer := run.AnswerQuestion{Question: fmt.Sprint("q", n), Text: "yes"}
+		answer := control.AnswerQuestion{Question: fmt.Sprint("q", n), Text: "yes"}
 		b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalAnswer), answer) }, time.Duration(n)*time.Hour)
 	}
 	b.ExecuteWorkflow(Deliberate, input(run.Policy{}))

@@ -6,7 +6,9 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 )
 
 // slowestRetry is the longest pause between two calls to a provider that is overloaded or rate limited.
@@ -19,13 +21,13 @@ type patience struct {
 }
 
 // patient is false for a run that was started by a release which did not wait out overload and rate limits.
-func (c *conductor) patient(ctx workflow.Context) bool {
+func (c *runner) patient(ctx workflow.Context) bool {
 	return c.in.Policy.Patience > 0 && workflow.GetVersion(ctx, "patience", workflow.DefaultVersion, 1) == 1
 }
 
 // waitOutCongestion waits if the last call met overload or a rate limit, and reports whether it did.
 // Once the patience is used up, those are handled like any other server error or usage limit.
-func (c *conductor) waitOutCongestion(ctx workflow.Context, e *errand) bool {
+func (c *runner) waitOutCongestion(ctx workflow.Context, e *callRequest) bool {
 	if e.congestion == "" || !c.patient(ctx) {
 		return false
 	}
@@ -47,13 +49,13 @@ func (c *conductor) waitOutCongestion(ctx workflow.Context, e *errand) bool {
 	length := min(max(backoff, demanded), left)
 	used.waits++
 	used.spent += length
-	e.sequel = run.AfterInterruption
-	c.waitFor(ctx, run.Wait{For: run.ForLimit, Cause: e.congestion, Worker: e.seat.Name, Until: now(ctx).Add(length)})
+	e.reason = agent.AfterInterruption
+	c.waitFor(ctx, control.Wait{For: run.ForLimit, Cause: e.congestion, Worker: e.seat.Name, Until: now(ctx).Add(length)})
 	return true
 }
 
 // charge counts a call against the budget.
-func (c *conductor) charge(ctx workflow.Context, seat run.Seat, outcome run.Outcome) {
+func (c *runner) charge(ctx workflow.Context, seat run.Seat, outcome run.Outcome) {
 	if !c.Budget.Set() || seat.Runner == run.RunnerNative { // the calling agent pays its own way
 		return
 	}
@@ -62,5 +64,5 @@ func (c *conductor) charge(ctx workflow.Context, seat run.Seat, outcome run.Outc
 	if refused && c.patient(ctx) {
 		return
 	}
-	c.post(ctx, run.Notice{Charge: &outcome})
+	c.post(ctx, control.Change{Charge: &outcome})
 }

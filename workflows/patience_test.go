@@ -10,7 +10,10 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/state"
 )
 
 var (
@@ -21,7 +24,7 @@ var (
 
 // failFirst has the first calls of seat a end so.
 func (b *bench) failFirst(calls int, outcome run.Outcome) {
-	b.outcome = func(call run.Call) run.Outcome {
+	b.outcome = func(call agent.Call) run.Outcome {
 		if call.Key.Worker == "a" && call.Key.Attempt <= calls {
 			return outcome
 		}
@@ -107,8 +110,8 @@ func TestTheTimeThatACLIRetriesByItselfCountsAsWaiting(t *testing.T) {
 		b := newBench()
 		outcome := throttled
 		outcome.Tools = test.tools
-		ofA := func(call run.Call) bool { return call.Key.Worker == "a" }
-		b.OnActivity(activities.NameAwait, mock.Anything, mock.MatchedBy(ofA)).After(3*time.Minute).Return(outcome, nil)
+		ofA := func(call agent.Call) bool { return call.Key.Worker == "a" }
+		b.OnActivity(activities.Await.Name(), mock.Anything, mock.MatchedBy(ofA)).After(3*time.Minute).Return(outcome, nil)
 		in := input(run.Policy{Patience: 10 * time.Minute, OnLimit: run.LimitSkip})
 		in.Seats = in.Seats[:1]
 		b.ExecuteWorkflow(Deliberate, in)
@@ -134,7 +137,7 @@ func TestARefusedCallDoesNotStopARunWithABudget(t *testing.T) {
 		b := newBench()
 		b.failFirst(3, outcome)
 		in := input(run.Policy{Patience: time.Minute, CI: true})
-		in.Progress = run.NewProgress(run.Foundation{})
+		in.Progress = state.New(state.StartPoint{})
 		in.Progress.Budget.Limit.Tokens = 100
 		b.ExecuteWorkflow(Deliberate, in)
 		require.Equal(t, want, b.final.Outcome, "only a call that did work has an unknown usage")
@@ -172,13 +175,13 @@ func TestAWaitingSeatCanBeSeenAndSteered(t *testing.T) {
 	require.Equal(t, 2*time.Minute, took(b))
 
 	b = start(run.Policy{}, func(b *bench) {
-		b.SignalWorkflow(string(run.SignalPause), run.Pause{})
-		b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalResume), run.Resume{}) }, time.Hour)
+		b.SignalWorkflow(string(run.SignalPause), control.Pause{})
+		b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalResume), control.Resume{}) }, time.Hour)
 	})
 	require.Equal(t, []time.Duration{61 * time.Minute}, b.pauses("a"))
 
 	b = start(run.Policy{}, func(b *bench) {
-		b.SignalWorkflow(string(run.SignalResume), run.Resume{Without: []string{"a"}})
+		b.SignalWorkflow(string(run.SignalResume), control.Resume{Without: []string{"a"}})
 	})
 	require.Equal(t, run.Incomplete, b.final.Outcome)
 	require.Equal(t, time.Minute, took(b))

@@ -9,15 +9,18 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 	"github.com/synod/synod/internal/text"
 )
 
 // Plan has the workers study the ground, the lead draft stages, the others attack them, and the user approve.
 func Plan(ctx workflow.Context, in Input) (Status, error) {
-	c := newConductor(in)
-	c.Build.Purpose = run.OfBaseline
+	c := newRunner(in)
+	c.Build.Purpose = build.OfBaseline
 	p := planning{deliberation{c}}
 	return c.conduct(ctx, run.WorkflowPlan, []phase{
 		{run.PhaseIntake, c.intake},
@@ -39,11 +42,11 @@ func (p planning) baseline(ctx workflow.Context) error {
 	if p.Planning.Draft.Path != "" { // the user's own plan
 		p.next = run.PhaseAttack
 	}
-	return builder{p.conductor}.check(ctx)
+	return builder{p.runner}.check(ctx)
 }
 
 func (p planning) draft(ctx workflow.Context) error {
-	e := &errand{seat: p.living(run.Lead), matter: activities.Matter{Kind: run.KindPlan}}
+	e := &callRequest{seat: p.living(run.Lead), subject: activities.CallSubject{Kind: run.KindPlan}}
 	if !p.alone(ctx, e) {
 		return p.keepLastDraft(ctx, "the lead gave no usable plan")
 	}
@@ -74,7 +77,7 @@ func (p planning) attack(ctx workflow.Context) error {
 	p.forget(run.KindAttack) // they were of an earlier draft
 	others := slices.DeleteFunc(p.in.Seats.In(run.Worker), func(s run.Seat) bool { return s.Name == lead.Name })
 	p.together(ctx, others, func(ctx workflow.Context, seat run.Seat) {
-		if e := (&errand{seat: seat, matter: activities.Matter{Kind: run.KindAttack}}); p.consult(ctx, e) {
+		if e := (&callRequest{seat: seat, subject: activities.CallSubject{Kind: run.KindAttack}}); p.consult(ctx, e) {
 			p.Planning.Attacks = append(p.Planning.Attacks, e.call)
 			objections += len(consensus.Groupable(e.reply.Claims))
 			p.Planning.Serious += countSerious(e.reply.Claims)
@@ -90,14 +93,14 @@ func (p planning) attack(ctx workflow.Context) error {
 func (p planning) propose(ctx workflow.Context) error {
 	p.next = run.PhaseApproval
 	proposal := activities.Proposal{Run: p.in.Run, Draft: p.Planning.Draft}
-	proposed, err := persist(ctx, p.conductor, "", func() (activities.Proposed, error) {
-		return execute[activities.Proposed](ctx, activities.NamePropose, "write plan.json", proposal)
+	proposed, err := retryAfterResume(ctx, p.runner, "", func() (activities.Proposed, error) {
+		return execute(ctx, activities.Propose, "write plan.json", proposal)
 	})
 	p.Planning.Undertaken = proposed.Undertaken
 	return err
 }
 
-func countSerious(claims []run.Claim) int {
+func countSerious(claims []analysis.Claim) int {
 	serious := 0
 	for _, claim := range claims {
 		if claim.Severity.Rank() >= run.High.Rank() {
@@ -113,7 +116,7 @@ func (p planning) concern(ctx workflow.Context) string {
 	if p.Planning.Serious > 0 {
 		concerns = append(concerns, "it has "+text.Count(p.Planning.Serious, "serious objection"))
 	}
-	red := slices.DeleteFunc(builder{p.conductor}.standing().Failing, func(id string) bool {
+	red := slices.DeleteFunc(builder{p.runner}.standing().Failing, func(id string) bool {
 		return slices.Contains(p.Planning.Undertaken, id)
 	})
 	if len(red) > 0 {
@@ -127,8 +130,8 @@ func (p planning) concern(ctx workflow.Context) string {
 }
 
 func (p planning) seekApproval(ctx workflow.Context) error {
-	decision := run.Decision{Approved: true}
-	wait := run.Wait{For: run.ForApproval}
+	decision := control.Decision{Approved: true}
+	wait := control.Wait{For: run.ForApproval}
 	if p.in.Policy.Unattended {
 		wait.Detail = p.concern(ctx)
 	}
@@ -141,11 +144,11 @@ func (p planning) seekApproval(ctx workflow.Context) error {
 		decision = *p.Decision
 	}
 	// Even a rejection goes by the file, so that the lead starts from the user's edits.
-	approval, err := execute[*run.Approval](ctx, activities.NameBind, "read plan.json", activities.BindOrder{Run: p.in.Run, Option: decision.Option, At: now(ctx)})
+	approval, err := execute(ctx, activities.ApprovePlan, "read plan.json", activities.ApprovalRequest{Run: p.in.Run, Option: decision.Option, At: now(ctx)})
 	if err == nil {
 		p.Planning.Draft = approval.Plan
 	}
-	notice := run.Notice{}
+	notice := control.Change{}
 	switch {
 	case !decision.Approved:
 		p.Planning.Rejections = append(p.Planning.Rejections, decision.Reason)

@@ -8,29 +8,30 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/pool"
+	"github.com/synod/synod/internal/supervise"
 )
 
-// lodging keeps the activities of a run on a pool on one host. Any of the pool's workers may run the workflow itself.
+// hostRouter keeps the activities of a run on a pool on one host. Any of the pool's workers may run the workflow itself.
 // The claim is kept in the run's folder, so children and later histories get the same host by asking again.
-type lodging struct {
-	*conductor
-	host, lost *run.Placement
+type hostRouter struct {
+	*runner
+	host, lost *pool.Placement
 	claiming   bool
 }
 
-type lodgingKey struct{}
+type hostRouterKey struct{}
 
-// lodge gives a context in which activities go to the run's host, if it is on a pool.
-func (c *conductor) lodge(ctx workflow.Context) workflow.Context {
+// routeToHost gives a context in which activities go to the run's host, if it is on a pool.
+func (c *runner) routeToHost(ctx workflow.Context) workflow.Context {
 	if c.in.HostTimeout == 0 {
 		return ctx
 	}
-	return workflow.WithValue(ctx, lodgingKey{}, &lodging{conductor: c})
+	return workflow.WithValue(ctx, hostRouterKey{}, &hostRouter{runner: c})
 }
 
 // onHost does an activity on the run's host, and again on the next if that one is silent or gives the run up.
-func (l *lodging) onHost(ctx workflow.Context, options *workflow.ActivityOptions, do func() error) error {
+func (l *hostRouter) onHost(ctx workflow.Context, options *workflow.ActivityOptions, do func() error) error {
 	for {
 		host, err := l.claim(ctx)
 		if err != nil {
@@ -49,14 +50,14 @@ func (l *lodging) onHost(ctx workflow.Context, options *workflow.ActivityOptions
 }
 
 // claim waits for a host. If the run is halted meanwhile, any will do.
-func (l *lodging) claim(ctx workflow.Context) (*run.Placement, error) {
+func (l *hostRouter) claim(ctx workflow.Context) (*pool.Placement, error) {
 	await(ctx, func() bool { return !l.claiming })
 	l.claiming = true
 	defer func() { l.claiming = false }()
 	for l.host == nil {
-		order := run.ClaimOrder{Run: l.in.Run, Lost: l.lost, Closing: l.halted != nil}
+		order := pool.ClaimRequest{Run: l.in.Run, Lost: l.lost, Closing: l.halted != nil}
 		asking, giveUp := workflow.WithCancel(workflow.WithActivityOptions(ctx, activityOptions("find a host")))
-		claimed := workflow.ExecuteActivity(asking, activities.NameClaim, order)
+		claimed := workflow.ExecuteActivity(asking, activities.Claim.Name(), order)
 		await(ctx, func() bool { return claimed.IsReady() || l.halted != nil && !order.Closing })
 		if !claimed.IsReady() {
 			giveUp()
@@ -69,19 +70,19 @@ func (l *lodging) claim(ctx workflow.Context) (*run.Placement, error) {
 }
 
 // readsCodeOnHost is false outside a pool, and in the replay of a run whose release let any worker fetch the code.
-func (c *conductor) readsCodeOnHost(ctx workflow.Context) bool {
+func (c *runner) readsCodeOnHost(ctx workflow.Context) bool {
 	return c.in.HostTimeout != 0 && workflow.GetVersion(ctx, "read-code-on-host", workflow.DefaultVersion, 1) == 1
 }
 
 // executeWithState runs an activity that needs the whole state, which it gets in a file.
 func executeWithState[Result any](
-	ctx workflow.Context, name string, state activities.State, audit *run.AuditEntry,
+	ctx workflow.Context, name activities.Activity[activities.StateFile, Result], state activities.State, audit *supervise.AuditEntry,
 ) (Result, error) {
-	file, err := locally[run.Ref](ctx, activities.NameFreeze, state)
+	file, err := locally(ctx, activities.StoreState, state)
 	if err != nil {
 		var none Result
 		return none, err
 	}
-	order := activities.HostOrder{Run: state.Run, Part: state.Part, State: file, Audit: audit}
-	return execute[Result](ctx, name, "reads the code on the run's host", order)
+	order := activities.StateFile{Run: state.Run, Part: state.Part, State: file, Audit: audit}
+	return execute(ctx, name, "reads the code on the run's host", order)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/gate"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 )
 
 const (
@@ -36,7 +37,7 @@ func retriesPublishing(ctx workflow.Context) bool {
 
 // publishChanges writes one record for however many changes have gathered. A write that fails holds up no work.
 // It is tried again with the next change, or after a pause, since a run that waits may never change again.
-func (c *conductor) publishChanges(ctx workflow.Context) {
+func (c *runner) publishChanges(ctx workflow.Context) {
 	behind := func() bool { return c.published < c.version }
 	retries := 0
 	for {
@@ -60,16 +61,16 @@ func (c *conductor) publishChanges(ctx workflow.Context) {
 	}
 }
 
-func (c *conductor) publishOnce(ctx workflow.Context) error {
+func (c *runner) publishOnce(ctx workflow.Context) error {
 	if c.Outcome != "" { // the last record is the report's
 		return nil
 	}
 	c.announce(ctx)
-	return c.write(ctx, activities.NamePublish)
+	return c.write(ctx, activities.Publish)
 }
 
 // writeLast stores the state of a loop that has closed, which no later write would make up for.
-func (c *conductor) writeLast(ctx workflow.Context, name string) error {
+func (c *runner) writeLast(ctx workflow.Context, name activities.Local[activities.State, activities.None]) error {
 	return retryPublishing(ctx, lastWriteTries, firstRewrite, func() bool { return false }, func() error {
 		return c.write(ctx, name)
 	})
@@ -90,31 +91,31 @@ func retryPublishing(ctx workflow.Context, tries int, pause time.Duration, giveU
 }
 
 // flush waits until the record shows the state as it is now, or the write has failed.
-func (c *conductor) flush(ctx workflow.Context) {
+func (c *runner) flush(ctx workflow.Context) {
 	version := c.version
 	await(ctx, func() bool { return c.published >= version })
 }
 
 // state is a copy, since a local activity reads it while the workflow goes on.
-func (c *conductor) state() activities.State {
+func (c *runner) state() activities.State {
 	return activities.State{Run: c.in.Run, Part: c.in.Part, Progress: run.Clone(c.Progress)}
 }
 
 // announce keeps the Web UI's list up to date.
-func (c *conductor) announce(ctx workflow.Context) {
-	state, _ := c.State()
+func (c *runner) announce(ctx workflow.Context) {
+	current, _ := c.State()
 	workflow.SetCurrentDetails(ctx, c.details())
-	if !c.in.Indexed || state == c.announced {
+	if !c.in.Indexed || current == c.announced {
 		return
 	}
-	c.announced = state
-	if err := workflow.UpsertTypedSearchAttributes(ctx, temporal.NewSearchAttributeKeyKeyword(run.AttributeState).ValueSet(string(state))); err != nil {
+	c.announced = current
+	if err := workflow.UpsertTypedSearchAttributes(ctx, temporal.NewSearchAttributeKeyKeyword(run.AttributeState).ValueSet(string(current))); err != nil {
 		workflow.GetLogger(ctx).Warn("the search attribute is out of date", "error", err)
 	}
 }
 
-func (c *conductor) status() run.Status {
-	status := run.Status{
+func (c *runner) status() state.Status {
+	status := state.Status{
 		Phase: c.Phase, Revision: c.Revision, Reason: c.Build.Reason,
 		Questions: run.OpenQuestions(c.Questions), Refusals: c.Refusals, Counts: run.Counts{Calls: len(c.Attempts) + c.Archived + c.childCalls},
 		Failure: c.Failure, Approval: c.Approval, Stages: c.Stages, Base: c.Build.Base, Commit: cmp.Or(c.Result, c.Build.Commit),
@@ -129,7 +130,7 @@ func (c *conductor) status() run.Status {
 }
 
 // details is Markdown for the Web UI. An agent's words stand in a code block, where they stay text.
-func (c *conductor) details() string {
+func (c *runner) details() string {
 	status := c.status()
 	lines := []string{fmt.Sprintf("**%s**, %s. Revision %d, %d calls, %s.", status.State, c.Phase, c.Revision, status.Counts.Calls, status.Counts), ""}
 	for _, attempt := range c.Attempts {

@@ -11,13 +11,14 @@ import (
 
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 )
 
 func TestARecordThatCannotBeWrittenIsTriedAgainWhileTheRunWaits(t *testing.T) {
 	g := newGuarded(100)
 	g.in.Progress.Budget.Spent.Tokens = 100
 	var shown run.WaitReason
-	g.OnActivity(activities.NamePublish, mock.Anything, mock.Anything).Return(
+	g.OnActivity(activities.Publish.Name(), mock.Anything, mock.Anything).Return(
 		func(_ context.Context, s activities.State) (struct{}, error) {
 			if g.Now().Sub(g.began) < time.Minute {
 				return struct{}{}, errBroken
@@ -27,7 +28,7 @@ func TestARecordThatCannotBeWrittenIsTriedAgainWhileTheRunWaits(t *testing.T) {
 		})
 	var meanwhile run.WaitReason
 	g.RegisterDelayedCallback(func() { meanwhile = shown }, 3*time.Minute)
-	g.resumeAfter(time.Hour, run.Resume{BudgetTokens: 1000})
+	g.resumeAfter(time.Hour, control.Resume{BudgetTokens: 1000})
 	g.run(t, Deliberate)
 	require.Equal(t, run.ForBudget, meanwhile)
 }
@@ -35,8 +36,8 @@ func TestARecordThatCannotBeWrittenIsTriedAgainWhileTheRunWaits(t *testing.T) {
 func TestTheLastRecordIsTriedAgain(t *testing.T) {
 	for failures, written := range map[int]bool{lastWriteTries - 1: true, lastWriteTries: false} {
 		b := newBench()
-		b.OnActivity(activities.NameReport, mock.Anything, mock.Anything).Return(struct{}{}, errBroken).Times(failures)
-		b.OnActivity(activities.NameReport, mock.Anything, mock.Anything).Return(struct{}{}, nil)
+		b.OnActivity(activities.Report.Name(), mock.Anything, mock.Anything).Return(struct{}{}, errBroken).Times(failures)
+		b.OnActivity(activities.Report.Name(), mock.Anything, mock.Anything).Return(struct{}{}, nil)
 		b.ExecuteWorkflow(Deliberate, input(run.Policy{}))
 		require.Equal(t, written, b.GetWorkflowError() == nil, "%d failures", failures)
 	}
@@ -45,10 +46,10 @@ func TestTheLastRecordIsTriedAgain(t *testing.T) {
 func TestAReviewIsPostedAgain(t *testing.T) {
 	for failures, want := range map[int]run.State{2: run.Done, 3: run.Incomplete} {
 		b := newBench()
-		stub(b, activities.NameFreeze, func(activities.State) run.Ref { return run.Ref{} })
-		stub(b, activities.NamePost, func(activities.Settled) string { return "" })
-		b.OnActivity(activities.NamePost, mock.Anything, mock.Anything).Return("", errBroken).Times(failures)
-		b.OnActivity(activities.NamePost, mock.Anything, mock.Anything).Return("link", nil)
+		stub(b, activities.StoreState, func(activities.State) run.Ref { return run.Ref{} })
+		stub(b, activities.PostReview, func(activities.Settled) string { return "" })
+		b.OnActivity(activities.PostReview.Name(), mock.Anything, mock.Anything).Return("", errBroken).Times(failures)
+		b.OnActivity(activities.PostReview.Name(), mock.Anything, mock.Anything).Return("link", nil)
 		b.ExecuteWorkflow(Deliberate, input(run.Policy{Post: true}))
 		var status Status
 		require.NoError(t, errors.Join(b.GetWorkflowError(), b.GetWorkflowResult(&status)))

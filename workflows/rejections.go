@@ -6,6 +6,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -15,9 +16,9 @@ import (
 const maxRejected, maxFailures = 25, 100
 
 // takeTree learns which files the commit has, and what earlier runs hold against them.
-func (b builder) takeTree(ctx workflow.Context, survey activities.Survey) {
-	if survey.Tree != "" && workflow.GetVersion(ctx, "rejections-stand", workflow.DefaultVersion, 1) == 1 {
-		b.Build.Tree, b.Build.Objections = survey.Tree, survey.Objections
+func (b builder) takeTree(ctx workflow.Context, list activities.CheckList) {
+	if list.Tree != "" && workflow.GetVersion(ctx, "rejections-stand", workflow.DefaultVersion, 1) == 1 {
+		b.Build.Tree, b.Build.Objections = list.Tree, list.Objections
 	}
 }
 
@@ -36,7 +37,7 @@ func (b builder) keepRejection(context string) {
 	if len(standing.Failed)+standing.Serious == 0 {
 		return
 	}
-	b.Build.Rejected = append(b.Build.Rejected, run.RejectedTree{
+	b.Build.Rejected = append(b.Build.Rejected, build.RejectedTree{
 		Commit: b.Build.Head(), Tree: b.Build.Tree, Context: context,
 		Reason: standing.Shortfall(), Reviews: slices.Clone(b.Build.Reviews),
 	})
@@ -57,7 +58,7 @@ func (b builder) repeatRejection(context string) bool {
 
 // keepFailure remembers a failed check, so that it counts as flaky if it later passes on the same files.
 // A hook is left out, since it may judge the commit's message.
-func (b builder) keepFailure(proof run.Proof) {
+func (b builder) keepFailure(proof build.CheckResult) {
 	if proof.Passed || proof.Hook || b.Build.Tree == "" || b.failedBefore(proof.Check) {
 		return
 	}

@@ -6,11 +6,12 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 )
 
 // Ship takes a brief to a verified branch, and stops once for approval.
 func Ship(ctx workflow.Context, in Input) (Status, error) {
-	s := shipment{newConductor(in)}
+	s := shipment{newRunner(in)}
 	s.recallFinal()
 	return s.conduct(ctx, run.WorkflowShip, []phase{
 		{run.PhaseIntake, s.intake},
@@ -21,10 +22,10 @@ func Ship(ctx workflow.Context, in Input) (Status, error) {
 	})
 }
 
-type shipment struct{ *conductor }
+type shipment struct{ *runner }
 
 func (s shipment) plan(ctx workflow.Context) error {
-	status, err := s.delegate(ctx, run.WorkflowPlan, run.PartPlan, run.NewProgress(run.Foundation{Draft: s.Planning.Draft, Base: s.Build.Base}))
+	status, err := s.delegate(ctx, run.WorkflowPlan, run.PartPlan, state.New(state.StartPoint{Draft: s.Planning.Draft, Base: s.Build.Base}))
 	if err != nil {
 		return err
 	}
@@ -36,7 +37,7 @@ func (s shipment) plan(ctx workflow.Context) error {
 }
 
 func (s shipment) implement(ctx workflow.Context) error {
-	status, err := s.delegate(ctx, run.WorkflowImplement, run.PartImplement, run.NewProgress(run.Foundation{Approval: s.Approval, Stages: s.Stages}))
+	status, err := s.delegate(ctx, run.WorkflowImplement, run.PartImplement, state.New(state.StartPoint{Approval: s.Approval, Stages: s.Stages}))
 	s.Result = status.Commit
 	if status.Stages != nil {
 		s.Stages = status.Stages
@@ -48,7 +49,7 @@ func (s shipment) implement(ctx workflow.Context) error {
 }
 
 func (s shipment) verify(ctx workflow.Context) error {
-	passed, err := s.verifyResult(ctx, run.Foundation{Approval: s.Approval, Base: s.Approval.Base, Commit: s.Result})
+	passed, err := s.verifyResult(ctx, state.StartPoint{Approval: s.Approval, Base: s.Approval.Base, Commit: s.Result})
 	if !passed || !s.in.Policy.Handoff {
 		s.next = run.PhaseClosed
 	}
@@ -56,7 +57,7 @@ func (s shipment) verify(ctx workflow.Context) error {
 }
 
 func (s shipment) handOff(ctx workflow.Context) error {
-	start := run.NewProgress(run.Foundation{Approval: s.Approval, Stages: s.Stages, Base: s.Approval.Base, Commit: s.Result})
+	start := state.New(state.StartPoint{Approval: s.Approval, Stages: s.Stages, Base: s.Approval.Base, Commit: s.Result})
 	_, err := s.delegate(ctx, run.WorkflowHandoff, run.PartHandoff, start)
 	return err
 }

@@ -7,12 +7,13 @@ import (
 
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 )
 
 // Stage is the build loop: an executor writes, synod commits and checks, others verify, and what fails goes back.
 // It runs as a child of Implement.
 func Stage(ctx workflow.Context, in Input) (Status, error) {
-	s := stage{builder{newConductor(in)}}
+	s := stage{builder{newRunner(in)}}
 	return s.conduct(ctx, run.WorkflowStage, []phase{
 		{run.PhaseMerge, s.mergeDependencies},
 		{run.PhaseExecution, s.unlessHeld(s.execute)},
@@ -92,13 +93,13 @@ func (s stage) unlessHeld(do func(workflow.Context) error) func(workflow.Context
 		}
 		s.next = s.Phase
 		// A set-up that fails is no reason to keep the user out: they may be coming to mend it.
-		place, ready := insist(ctx, s.builder, func() (run.Obstacle, error) {
-			return execute[run.Obstacle](ctx, activities.NameSetup, s.about(), s.site("setup", s.executor().Name))
+		place, ready := insist(ctx, s.builder, func() (control.Obstacle, error) {
+			return execute(ctx, activities.Setup, s.about(), s.step("setup", s.executor().Name))
 		})
 		if !ready {
 			return nil
 		}
-		if s.waitFor(ctx, run.Wait{For: run.ForEdits, Obstacle: run.Obstacle{Dir: place.Dir}}); s.commit(ctx, nil).Commit != "" {
+		if s.waitFor(ctx, control.Wait{For: run.ForEdits, Obstacle: control.Obstacle{Dir: place.Dir}}); s.commit(ctx, nil).Commit != "" {
 			s.next = run.PhaseChecks
 		}
 		return nil

@@ -8,7 +8,11 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/supervise"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -21,7 +25,7 @@ const (
 
 // Supervise is the build loop with one long conversation: the executor gets turn after turn until its contract is provably met.
 func Supervise(ctx workflow.Context, in Input) (Status, error) {
-	s := supervision{stage{builder{newConductor(in)}}}
+	s := supervision{stage{builder{newRunner(in)}}}
 	return s.conduct(ctx, run.WorkflowSupervise, []phase{
 		{run.PhaseIntake, s.intake},
 		{run.PhaseExecution, s.underContract(s.takeTurn)},
@@ -46,8 +50,8 @@ func (s supervision) underContract(do func(workflow.Context) error) func(workflo
 		if len(s.Amendments) == 0 {
 			return do(ctx)
 		}
-		order := activities.AmendOrder{Run: s.in.Run, Contract: s.Supervision.Contract, Amendment: s.Amendments[0]}
-		contract, done := insist(ctx, s.builder, func() (run.Ref, error) { return locally[run.Ref](ctx, activities.NameAmend, order) })
+		order := activities.AmendRequest{Run: s.in.Run, Contract: s.Supervision.Contract, Amendment: s.Amendments[0]}
+		contract, done := insist(ctx, s.builder, func() (run.Ref, error) { return locally(ctx, activities.Amend, order) })
 		if !done {
 			return nil
 		}
@@ -77,7 +81,7 @@ func (s supervision) takeTurn(ctx workflow.Context) error {
 	watch.Told, s.Messages = s.Messages, nil
 	watch.Delivered += len(watch.Told)
 	s.forget(run.KindExecute)
-	e, answered := s.work(ctx, run.AfterTurn)
+	e, answered := s.work(ctx, agent.AfterTurn)
 	// What a turn did before it was cut short is kept too.
 	if s.Build.Violation == nil && e.audited {
 		if committed := s.commit(ctx, &e.call); committed.Commit != "" {
@@ -85,7 +89,7 @@ func (s supervision) takeTurn(ctx workflow.Context) error {
 		}
 	}
 	watch.Last, watch.Claimed, watch.Amended = e.call, answered && e.reply.Done, false
-	s.minute(ctx, activities.Minutes{})
+	s.minute(ctx, activities.JournalEntry{})
 	watch.Told = nil
 	switch goesOn := []run.ErrorCode{run.CodeViolation, run.CodeTimeout, run.CodeInvalidAnswer, run.CodeOutputLimit}; {
 	case watch.Claimed:
@@ -101,7 +105,7 @@ func (s supervision) takeTurn(ctx workflow.Context) error {
 
 // putForward has the work checked and audited. Of an unchanged commit, only receipts that passed still stand.
 func (s supervision) putForward() {
-	s.Build.Receipts = slices.DeleteFunc(s.Build.Receipts, func(proof run.Proof) bool {
+	s.Build.Receipts = slices.DeleteFunc(s.Build.Receipts, func(proof build.CheckResult) bool {
 		if !proof.Passed {
 			s.Build.Earlier = append(s.Build.Earlier, proof.File)
 		}
@@ -123,7 +127,7 @@ func (s supervision) audit(ctx workflow.Context) error {
 	}
 	s.together(ctx, s.in.Seats.In(run.Auditor), func(ctx workflow.Context, seat run.Seat) {
 		for range auditTries {
-			if s.halted != nil || s.hear(ctx, seat) != run.AuditFailed {
+			if s.halted != nil || s.hear(ctx, seat) != supervise.AuditFailed {
 				return
 			}
 			if len(s.UnreadObjectors()) > 0 { // another audit might only miss what this one found
@@ -142,23 +146,23 @@ func (s supervision) auditContext() string {
 	return run.ShortDigest(watch.Contract.Digest, fmt.Sprint(said), watch.Disputed)
 }
 
-func (s supervision) hear(ctx workflow.Context, auditor run.Seat) run.AuditOutcome {
+func (s supervision) hear(ctx workflow.Context, auditor run.Seat) supervise.AuditOutcome {
 	s.forget(run.KindVerify)
-	e := &errand{seat: auditor, matter: activities.Matter{Kind: run.KindVerify}}
-	entry := run.AuditEntry{Turn: s.Build.Attempts, Commit: s.Build.Head(), Contract: s.Supervision.Contract.Digest, Outcome: run.AuditHeard}
+	e := &callRequest{seat: auditor, subject: activities.CallSubject{Kind: run.KindVerify}}
+	entry := supervise.AuditEntry{Turn: s.Build.Attempts, Commit: s.Build.Head(), Contract: s.Supervision.Contract.Digest, Outcome: supervise.AuditHeard}
 	switch answered := s.consult(ctx, e); {
 	case len(s.Amendments) > 0, s.halted != nil:
-		entry.Outcome = run.AuditDiscarded
+		entry.Outcome = supervise.AuditDiscarded
 		s.forget(run.KindVerify)
 	case !answered:
-		entry.Outcome, entry.Step = run.AuditFailed, e.code.Step()
+		entry.Outcome, entry.Step = supervise.AuditFailed, e.code.Step()
 		s.Build.Reason = fmt.Sprintf("the audit failed at the step %q (%s)", entry.Step, cmp.Or(string(e.code), "its seat is left out"))
 	}
 	entry.Call, entry.Blind = e.call, e.blind
 	// A finding counts for as long as the journal has it open, whether or not this audit repeats it.
-	if serious, noted := s.minute(ctx, activities.Minutes{Audit: &entry}); noted && entry.Outcome == run.AuditHeard {
+	if serious, noted := s.minute(ctx, activities.JournalEntry{Audit: &entry}); noted && entry.Outcome == supervise.AuditHeard {
 		e.reply.Review.Serious = serious
-		s.Build.Reviews = []run.Review{e.reply.Review}
+		s.Build.Reviews = []build.Review{e.reply.Review}
 	}
 	return entry.Outcome
 }
@@ -189,9 +193,9 @@ func (s supervision) conclude(ctx workflow.Context) error {
 			s.Result = s.Build.Head()
 		}
 	case standing.Proved && audited:
-		s.pass(run.ByChecksAndAudit)
+		s.pass(supervise.ByChecksAndAudit)
 	case standing.Proved:
-		s.pass(run.ByChecksOnly)
+		s.pass(supervise.ByChecksOnly)
 	default:
 		s.Build.Reason = ""
 	}
@@ -201,14 +205,14 @@ func (s supervision) conclude(ctx workflow.Context) error {
 // seekApproval is for work that no check has proved: an audit alone certifies nothing.
 func (s supervision) seekApproval(ctx workflow.Context) error {
 	if len(s.Messages) == 0 || !s.turnsLeft() {
-		s.waitFor(ctx, run.Wait{For: run.ForApproval})
+		s.waitFor(ctx, control.Wait{For: run.ForApproval})
 	}
 	decision := s.Decision
-	switch s.post(ctx, run.Notice{Decided: true}); {
+	switch s.post(ctx, control.Change{Decided: true}); {
 	case decision == nil || len(s.Amendments) > 0:
 		s.next = run.PhaseVerdict
 	case decision.Approved:
-		s.pass(run.ByApproval)
+		s.pass(supervise.ByApproval)
 	default:
 		s.Messages, s.Supervision.Seen = append(s.Messages, "I reject the work as it is: "+decision.Reason), nil
 		s.carryOn("the user rejected the work")
@@ -216,7 +220,7 @@ func (s supervision) seekApproval(ctx workflow.Context) error {
 	return nil
 }
 
-func (s supervision) pass(grounds run.Grounds) {
+func (s supervision) pass(grounds supervise.Grounds) {
 	s.Supervision.Grounds, s.Build.Reason, s.next = grounds, "", run.PhaseClosed
 }
 
@@ -243,20 +247,20 @@ func (s supervision) carryOn(unmet string) {
 		s.fail(fmt.Sprintf("no progress in %s; %s", text.Count(watch.Idle, "turn"), unmet))
 	default:
 		if s.next = run.PhaseExecution; s.in.Policy.Stepwise && s.Phase != run.PhaseApproval {
-			s.Pause(run.Pause{})
-			s.deskChanged()
+			s.Pause(control.Pause{})
+			s.controlsChanged()
 		}
 	}
 }
 
 // minute enters a turn or an audit in the journal, and returns the number of serious findings that stand.
-func (s supervision) minute(ctx workflow.Context, minutes activities.Minutes) (serious int, done bool) {
+func (s supervision) minute(ctx workflow.Context, minutes activities.JournalEntry) (serious int, done bool) {
 	minutes.State = s.state()
-	noted, done := insist(ctx, s.builder, func() (activities.Noted, error) {
+	noted, done := insist(ctx, s.builder, func() (activities.JournalSummary, error) {
 		if s.readsCodeOnHost(ctx) {
-			return executeWithState[activities.Noted](ctx, activities.NameMinuteOnHost, minutes.State, minutes.Audit)
+			return executeWithState(ctx, activities.RecordTurnOnHost, minutes.State, minutes.Audit)
 		}
-		return locally[activities.Noted](ctx, activities.NameMinute, minutes)
+		return locally(ctx, activities.RecordTurn, minutes)
 	})
 	if done {
 		s.Supervision.Journal, s.Supervision.Open = noted.Journal, noted.Open
@@ -273,7 +277,7 @@ func (s supervision) archive(ctx workflow.Context) {
 	if !shed {
 		return
 	}
-	file, err := locally[run.Ref](ctx, activities.NameArchive, activities.ArchiveOrder{State: s.state(), Past: past})
+	file, err := locally(ctx, activities.Archive, activities.ArchiveRequest{State: s.state(), Past: past})
 	if err == nil {
 		s.Attempts, s.Build.Earlier = shorter.Progress.Attempts, nil
 		s.Archives, s.Archived = append(s.Archives, file), s.Archived+len(past.Attempts)

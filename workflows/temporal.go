@@ -23,12 +23,12 @@ const (
 )
 
 // execute runs an activity. It is retried only when its worker is lost; its own errors are final.
-func execute[Result, Argument any](ctx workflow.Context, name, summary string, argument Argument) (result Result, err error) {
+func execute[Result, Argument any](ctx workflow.Context, activity activities.Activity[Argument, Result], summary string, argument Argument) (result Result, err error) {
 	options := activityOptions(summary)
 	run := func() error {
-		return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), name, argument).Get(ctx, &result)
+		return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), activity.Name(), argument).Get(ctx, &result)
 	}
-	if l, pooled := ctx.Value(lodgingKey{}).(*lodging); pooled {
+	if l, pooled := ctx.Value(hostRouterKey{}).(*hostRouter); pooled {
 		err = l.onHost(ctx, &options, run)
 	} else {
 		err = run()
@@ -46,15 +46,15 @@ func activityOptions(summary string) workflow.ActivityOptions {
 }
 
 // locally runs an activity whose argument must stay out of the history.
-func locally[Result, Argument any](ctx workflow.Context, name string, argument Argument) (Result, error) {
+func locally[Result, Argument any](ctx workflow.Context, activity activities.Local[Argument, Result], argument Argument) (Result, error) {
 	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
-		Summary:                name,
+		Summary:                activity.Name(),
 		StartToCloseTimeout:    localTimeout,
 		ScheduleToCloseTimeout: noLimit,
 		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumAttempts: localAttempts},
 	})
 	var result Result
-	err := workflow.ExecuteLocalActivity(ctx, name, argument).Get(ctx, &result)
+	err := workflow.ExecuteLocalActivity(ctx, activity.Name(), argument).Get(ctx, &result)
 	return result, err
 }
 

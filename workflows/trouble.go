@@ -9,11 +9,12 @@ import (
 
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 )
 
 const (
-	// redoTries bounds how often a step is done anew, unasked, because its process or checkout has vanished.
-	redoTries = 3
+	// lostTries bounds how often a step is done anew, unasked, because its process or checkout has vanished.
+	lostTries = 3
 	// roomProbe is how long a run waits before it tries a full disk again.
 	roomProbe = 2 * time.Second
 )
@@ -28,22 +29,22 @@ func mends(ctx workflow.Context) bool {
 	return workflow.GetVersion(ctx, "wait-for-mending", workflow.DefaultVersion, 1) == 1
 }
 
-// persist has the user mend what made a step fail, such as a full disk or a repository that is gone, and then does
+// retryAfterResume has the user mend what made a step fail, such as a full disk or a repository that is gone, and then does
 // the same step again, so that nothing paid for is lost. It gives up in an analysis that waits for nobody.
-func persist[Result any](ctx workflow.Context, c *conductor, seat string, step func() (Result, error)) (Result, error) {
+func retryAfterResume[Result any](ctx workflow.Context, c *runner, seat string, step func() (Result, error)) (Result, error) {
 	for {
 		result, err := step()
 		alone := c.in.Policy.Unattended && c.loop == run.WorkflowDeliberate
-		if err == nil || alone || c.halted != nil || failedWith(err, activities.ErrorLost) || c.excused(seat) || !mends(ctx) {
+		if err == nil || alone || c.halted != nil || failedWith(err, activities.ErrorLost) || c.excluded(seat) || !mends(ctx) {
 			return result, err
 		}
-		c.waitFor(ctx, run.Wait{For: run.ForSetup, Worker: seat, Obstacle: run.Obstacle{Detail: cause(err)}})
+		c.waitFor(ctx, control.Wait{For: run.ForSetup, Worker: seat, Obstacle: control.Obstacle{Detail: cause(err)}})
 	}
 }
 
-// redo repeats a step that a reboot, or the loss of its checkout, has cut off.
-func redo[Result any](step func() (Result, error)) (result Result, err error) {
-	for range redoTries {
+// retryIfLost repeats a step that a reboot, or the loss of its checkout, has cut off.
+func retryIfLost[Result any](step func() (Result, error)) (result Result, err error) {
+	for range lostTries {
 		if result, err = step(); !failedWith(err, activities.ErrorLost) {
 			break
 		}
@@ -52,9 +53,9 @@ func redo[Result any](step func() (Result, error)) (result Result, err error) {
 }
 
 // write runs one of the activities that store the state. Nobody could be told of a full disk, so it just waits for room.
-func (c *conductor) write(ctx workflow.Context, name string) error {
+func (c *runner) write(ctx workflow.Context, name activities.Local[activities.State, activities.None]) error {
 	for {
-		_, err := locally[struct{}](ctx, name, c.state())
+		_, err := locally(ctx, name, c.state())
 		if !failedWith(err, activities.ErrorFull) {
 			return err
 		}

@@ -1,14 +1,18 @@
 package workflows
 
 import (
-	"encoding/json"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/state"
 )
 
 func TestAnUnattendedRunApprovesOnlyAPlanThatNothingSeriousSpeaksAgainst(t *testing.T) {
@@ -24,21 +28,21 @@ func TestAnUnattendedRunApprovesOnlyAPlanThatNothingSeriousSpeaksAgainst(t *test
 		"which is the work":   {red: true, undertaken: []string{"test"}},
 	} {
 		b := newBench()
-		b.reply = func(run.Call) run.Reply { return run.Reply{Claims: []run.Claim{{Severity: test.objection}}} }
-		stub(b, activities.NamePropose, func(json.RawMessage) activities.Proposed {
+		b.reply = func(agent.Call) agent.Reply { return agent.Reply{Claims: []analysis.Claim{{Severity: test.objection}}} }
+		stub(b, activities.Propose, func(activities.Proposal) activities.Proposed {
 			return activities.Proposed{Undertaken: test.undertaken}
 		})
-		stub(b, activities.NameBind, func(json.RawMessage) *run.Approval { return &run.Approval{} })
-		var waits []run.Wait
-		stub(b, activities.NamePublish, func(s activities.State) struct{} {
+		stub(b, activities.ApprovePlan, func(activities.ApprovalRequest) *build.Approval { return &build.Approval{} })
+		var waits []control.Wait
+		stub(b, activities.Publish, func(s activities.State) struct{} {
 			waits = append(waits, s.Progress.Waits...)
 			return struct{}{}
 		})
-		b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalApprove), run.Approve{}) }, time.Hour)
+		b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalApprove), control.Approve{}) }, time.Hour)
 		in := input(run.Policy{Unattended: true})
-		in.Progress = run.NewProgress(run.Foundation{})
+		in.Progress = state.New(state.StartPoint{})
 		in.Progress.Phase, in.Progress.Planning.Round = run.PhaseAttack, 1
-		in.Progress.Build.Receipts = []run.Proof{{Check: "test", Passed: !test.red}}
+		in.Progress.Build.Receipts = []build.CheckResult{{Check: "test", Passed: !test.red}}
 		b.ExecuteWorkflow(Plan, in)
 
 		require.NoError(t, b.GetWorkflowError(), name)

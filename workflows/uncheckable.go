@@ -7,6 +7,7 @@ import (
 
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -35,12 +36,12 @@ func (s stage) referToUser(ctx workflow.Context, criteria []string) {
 	for _, review := range s.Build.Reviews {
 		question.AskedBy = append(question.AskedBy, review.Call.Worker)
 	}
-	s.post(ctx, run.Notice{Asks: []run.Question{question}})
+	s.post(ctx, control.Change{Asks: []run.Question{question}})
 	if s.halted != nil {
 		return
 	}
 	id := s.Asked(words).ID
-	s.waitFor(ctx, run.Wait{For: run.ForAnswer, Question: id})
+	s.waitFor(ctx, control.Wait{For: run.ForAnswer, Question: id})
 
 	s.Build.Reason, s.next = "", run.PhaseVerdict
 	answered := s.Question(id).Answer != nil

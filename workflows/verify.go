@@ -3,13 +3,14 @@ package workflows
 import (
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
 )
 
 // Verify holds one commit to all its checks and criteria and to the brief, in a fresh checkout.
 func Verify(ctx workflow.Context, in Input) (Status, error) {
-	b := builder{newConductor(in)}
-	b.Build.Purpose = run.OfResult
+	b := builder{newRunner(in)}
+	b.Build.Purpose = build.OfResult
 	return b.conduct(ctx, run.WorkflowVerify, []phase{
 		{run.PhaseIntake, b.intake},
 		{run.PhaseChecks, b.check},
@@ -34,8 +35,8 @@ func (b builder) pronounce(ctx workflow.Context) error {
 
 // Check runs the set-up and the configured checks on one commit. It calls no agent.
 func Check(ctx workflow.Context, in Input) (Status, error) {
-	b := builder{newConductor(in)}
-	b.Build.Purpose = run.OfBaseline
+	b := builder{newRunner(in)}
+	b.Build.Purpose = build.OfBaseline
 	return b.conduct(ctx, run.WorkflowCheck, []phase{
 		{run.PhaseIntake, b.intake},
 		{run.PhaseBaseline, b.check},

@@ -6,6 +6,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/run"
 )
@@ -25,10 +26,10 @@ func (d deliberation) vote(ctx workflow.Context) error {
 	}
 	d.Round++
 	workers := d.in.Seats.In(run.Worker)
-	errands := make([]*errand, len(workers))
+	errands := make([]*callRequest, len(workers))
 	d.together(ctx, workers, func(ctx workflow.Context, seat run.Seat) {
-		e := &errand{seat: seat, round: d.Round, matter: activities.Matter{Kind: run.KindReverify, Cases: r.share(seat.Name), Note: r.note}}
-		if len(e.matter.Cases) > 0 && d.consult(ctx, e) {
+		e := &callRequest{seat: seat, round: d.Round, subject: activities.CallSubject{Kind: run.KindReverify, Cases: r.share(seat.Name), Note: r.note}}
+		if len(e.subject.Cases) > 0 && d.consult(ctx, e) {
 			errands[slices.Index(workers, seat)] = e
 		}
 	})
@@ -38,9 +39,9 @@ func (d deliberation) vote(ctx workflow.Context) error {
 		if e == nil {
 			continue
 		}
-		moved = consensus.Cast(d.Cases, e.call, e.matter.Cases, e.reply.Ballots) || moved
+		moved = consensus.Cast(d.Cases, e.call, e.subject.Cases, e.reply.Ballots) || moved
 		if !e.blind {
-			d.Heal(e.seat.Name, e.matter.Cases)
+			d.Heal(e.seat.Name, e.subject.Cases)
 		}
 	}
 	d.Converged = r.requested || d.Round > 1 && !moved
@@ -73,6 +74,6 @@ func (d deliberation) nextRound(ctx workflow.Context) (r round, due bool, err er
 }
 
 // firstRound sends each case to the workers that have no position on it.
-func firstRound(cases []run.Case) round {
+func firstRound(cases []analysis.Case) round {
 	return round{share: func(worker string) []string { return consensus.Unseen(cases, worker) }}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/synod/synod/internal/cli"
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -82,7 +83,7 @@ func newActionJob(t *testing.T, agents ...string) (world, *actions.Job) {
 		tools = append(tools, testkit.Program(t, name))
 	}
 	w := world(t.TempDir())
-	vars, err := w.furnish(tools...)
+	vars, err := w.setUp(tools...)
 	require.NoError(t, err)
 	require.NoError(t, store.Write(w.path("agents"), []byte(strings.Join(agents, "\n"))))
 	t.Cleanup(w.serveForge())
@@ -125,7 +126,7 @@ func TestLongActionReviewsAPullRequest(t *testing.T) {
 		check(store.Write(w.path("go"), nil))
 	}()
 	log, code := job.Run()
-	require.Equal(t, int(exitGateFailed), code, log)
+	require.Equal(t, int(cli.ExitGateFailed), code, log)
 	require.Equal(t, w.path("needles")+"\n", <-holders)
 	withinReach := string(must(os.ReadFile(w.path("within-reach"))))
 	require.Contains(t, withinReach, "MODEL_API_KEY=passed")

@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/synod/synod/internal/cli"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/testkit"
 )
@@ -74,7 +75,7 @@ func (k *bench) run(args ...string) string {
 	cmd := k.command(args...)
 	cmd.Env, cmd.Stderr = slices.Concat(cmd.Env, k.vars), &said
 	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != int(exitWaiting)) {
+	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != int(cli.ExitWaiting)) {
 		k.Errorf("%v: %v: %s", args, err, &said)
 	}
 	return string(out)

@@ -14,6 +14,8 @@ import (
 
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testkit"
 )
@@ -29,7 +31,7 @@ func (w world) dial(tb testing.TB) sdk.Client {
 }
 
 // endure supervises for so many turns while plain signals keep coming, and returns the record and the longest history.
-func endure(tb testing.TB, turns int) (final *run.Record, longest int64) {
+func endure(tb testing.TB, turns int) (final *record.Record, longest int64) {
 	tb.Helper()
 	w, command := newWorld(tb, `alpha.execute sh 'echo $$ > n'`, `alpha.execute with '{"done": false}'`,
 		fmt.Sprintf(`alpha.execute turn %d hold quiet`, turns-1), fmt.Sprintf(`alpha.execute turn %d with '{"done": true}'`, turns))
@@ -42,7 +44,7 @@ func endure(tb testing.TB, turns int) (final *run.Record, longest int64) {
 	for now := must(folder.Recent()); now.Supervision.Turns < turns-1; now = must(folder.Recent()) {
 		require.False(tb, now.State.Closed(), now.Summary)
 		sent = append(sent, strconv.Itoa(len(sent)))
-		require.NoError(tb, temporal.SignalWorkflow(tb.Context(), folder.ID, "", string(run.SignalMessage), run.Message{Text: sent[len(sent)-1]}))
+		require.NoError(tb, temporal.SignalWorkflow(tb.Context(), folder.ID, "", string(run.SignalMessage), control.Message{Text: sent[len(sent)-1]}))
 		time.Sleep(150 * time.Millisecond)
 	}
 	require.NoError(tb, store.Write(w.path("quiet"), nil))

@@ -21,6 +21,7 @@ import (
 
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testkit"
 )
@@ -130,15 +131,15 @@ func (k *trial) output(args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
-func (k *trial) record() *run.Record {
+func (k *trial) record() *record.Record {
 	folders, _ := store.At(k.path("synod")).Runs()
 	folders = slices.DeleteFunc(folders, func(f store.Folder) bool { return !f.Published() })
 	if require.LessOrEqual(k, len(folders), 1); len(folders) == 0 {
 		return nil
 	}
-	record, err := folders[0].Record()
+	rec, err := folders[0].Record()
 	require.NoError(k, err, "the record is corrupt")
-	return record
+	return rec
 }
 
 // tell does as a user would, who types the next command whenever the last has ended or was killed.
@@ -180,11 +181,11 @@ func (k *trial) tell(dice *rand.Rand, faults int, upgrade string) outcome {
 }
 
 // awaitWork measures how long the run takes to move again.
-func (k *trial) awaitWork(before *run.Record, ended <-chan struct{}) {
+func (k *trial) awaitWork(before *record.Record, ended <-chan struct{}) {
 	if before == nil || len(k.kills) == 0 {
 		return
 	}
-	began, events := time.Now(), func(r *run.Record) string {
+	began, events := time.Now(), func(r *record.Record) string {
 		return fmt.Sprint(r.State, r.Phase, r.Revision, len(r.Dispatches), len(r.Active), len(r.Receipts))
 	}
 	testkit.Await(func() bool {
@@ -245,7 +246,7 @@ func (w world) killAll() {
 	}
 }
 
-func (k *trial) outcome(r *run.Record) outcome {
+func (k *trial) outcome(r *record.Record) outcome {
 	lines := func(file string) int { return bytes.Count(must(os.ReadFile(k.path(file))), []byte("\n")) }
 	o := outcome{State: r.State, Gate: r.Gate, Checks: lines("checks"), Finished: lines("finished")}
 	for _, f := range r.Findings {

@@ -61,10 +61,10 @@ func TestLongRealProjects(t *testing.T) {
 	cache, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
 	require.NoError(t, err)
 	params := scripts("testdata/projects", tools...)
-	furnish := params.Setup
+	setUp := params.Setup
 	params.Setup = func(env *testscript.Env) error {
 		defer env.Setenv("GOCACHE", strings.TrimSpace(string(cache)))
-		return furnish(env)
+		return setUp(env)
 	}
 	testscript.Run(t, params)
 }
@@ -74,7 +74,7 @@ func scripts(dir string, tools ...string) testscript.Params {
 		Dir: dir, Cmds: scriptCommands(), RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			w := world(env.WorkDir)
-			vars, err := w.furnish(tools...)
+			vars, err := w.setUp(tools...)
 			root, errRoot := filepath.Abs("../..")
 			env.Vars, env.Cd = vars, w.path("repo")
 			env.Setenv("PROJECT", root)
@@ -137,7 +137,7 @@ command = ["agent"]
 `
 )
 
-func (w world) furnish(tools ...string) (vars []string, err error) {
+func (w world) setUp(tools ...string) (vars []string, err error) {
 	synod, err := exec.LookPath("synod")
 	if err != nil {
 		return nil, err
@@ -207,7 +207,7 @@ func TestLongScripts(t *testing.T) {
 func newWorld(tb testing.TB, agents ...string) (world, func(args ...string) *exec.Cmd) {
 	tb.Helper()
 	w := world(tb.TempDir())
-	vars, err := w.furnish()
+	vars, err := w.setUp()
 	require.NoError(tb, err)
 	require.NoError(tb, store.Write(w.path("agents"), []byte(strings.Join(agents, "\n"))))
 	tb.Cleanup(w.tearDown)

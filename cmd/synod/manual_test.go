@@ -10,37 +10,12 @@ import (
 	"testing"
 
 	"github.com/kballard/go-shellquote"
-	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/require"
 
-	"github.com/synod/synod/internal/console"
+	"github.com/synod/synod/internal/cli"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testkit"
 )
-
-// parse takes a command line as far as cobra does before it runs anything.
-func parse(args []string) error {
-	cmd, rest, err := newRootCommand(&app{Console: &console.Console{}}).Find(args)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(cmd.ParseFlags(rest), cmd.ValidateArgs(cmd.Flags().Args()))
-}
-
-func TestEveryCommandHasExamplesThatParse(t *testing.T) {
-	for line := range strings.Lines(examples) {
-		_, own, _ := strings.Cut(line, "synod ")
-		require.NoError(t, parse(must(shellquote.Split(own))), line)
-	}
-	var visit func(*cobra.Command)
-	visit = func(parent *cobra.Command) {
-		for _, cmd := range parent.Commands() {
-			require.True(t, cmd.Hidden || cmd.Example != "", cmd.CommandPath())
-			visit(cmd)
-		}
-	}
-	visit(newRootCommand(&app{Console: &console.Console{}}))
-}
 
 func pages(t *testing.T) map[string]string {
 	t.Helper()
@@ -102,7 +77,7 @@ func TestLongManual(t *testing.T) {
 					if elsewhere.MatchString(line) {
 						if _, own, ours := strings.Cut(line, "synod "); ours && !strings.HasPrefix(line, "go ") {
 							own, _, _ = strings.Cut(own, " #")
-							require.NoError(t, parse(must(shellquote.Split(own))), line)
+							require.NoError(t, cli.Parse(must(shellquote.Split(own))), line)
 						}
 						continue
 					}

@@ -58,7 +58,7 @@ func benchLargeRepository(b *testing.B) {
 	status, second := k.time(9, "git", "status"), median(1, func() { k.review() })
 	checkout := must(workspace.Discover(b.Context(), k.path("repo"))).Checkout(must(filepath.Glob(k.path("synod", "repos", "*", "checkouts", "1")))[0])
 	there := k.time(9, "git", "-C", checkout.Work(), "status")
-	audit := median(9, func() { require.Zero(b, must(checkout.Audit(b.Context()))) })
+	audit := median(9, func() { require.Zero(b, must(checkout.CheckWrites(b.Context()))) })
 	shim := fmt.Appendf(nil, timedGit, testkit.Program(b, "bash"), testkit.Program(b, "git"), k.path("git.log"))
 	k.run("sh", "-c", "echo // more >> calc.go")
 	require.NoError(b, errors.Join(os.Remove(k.path("bin", "git")), os.WriteFile(k.path("bin", "git"), shim, 0o700)))

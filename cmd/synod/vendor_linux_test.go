@@ -22,9 +22,9 @@ func TestLongVendorCLIs(t *testing.T) {
 		testkit.Program(t, "node"),
 	}
 	params := scripts("testdata/vendor", tools...)
-	furnish := params.Setup
+	setUp := params.Setup
 	params.Setup = func(env *testscript.Env) error {
-		err := furnish(env)
+		err := setUp(env)
 		// Only the scripts that name these get them, since the agents are slow to start.
 		env.Setenv("GEMINI", testkit.Tool(t, testkit.Gemini))
 		env.Setenv("OPENCODE", testkit.Tool(t, testkit.OpenCode))

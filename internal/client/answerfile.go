@@ -14,6 +14,7 @@ import (
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -44,7 +45,7 @@ var (
 
 // ParseAnswers reads a file of answers: lines that start "q1:", a JSON object from ids to texts, or a JSON list
 // of signal payloads. Any other text answers the only open question. What could be read in two ways is refused.
-func ParseAnswers(name, content string, questions []run.Question) ([]run.AnswerQuestion, error) {
+func ParseAnswers(name, content string, questions []run.Question) ([]control.AnswerQuestion, error) {
 	file := answerFile{name: name, questions: questions, lineOf: map[string]int{}}
 	var err error
 	if isAnswersJSON(content) {
@@ -57,7 +58,7 @@ func ParseAnswers(name, content string, questions []run.Question) ([]run.AnswerQ
 	}
 	for i, answer := range file.answers {
 		file.answers[i].Text = strings.TrimSpace(answer.Text)
-		if err := run.CheckText("answer to "+answer.Question, file.answers[i].Text); err != nil {
+		if err := control.CheckText("answer to "+answer.Question, file.answers[i].Text); err != nil {
 			return nil, file.refuse(file.lineOf[answer.Question], "%v", err)
 		}
 	}
@@ -70,7 +71,7 @@ func ParseAnswers(name, content string, questions []run.Question) ([]run.AnswerQ
 type answerFile struct {
 	name      string
 	questions []run.Question
-	answers   []run.AnswerQuestion
+	answers   []control.AnswerQuestion
 	// lineOf says where each question's answer starts.
 	lineOf map[string]int
 }
@@ -83,7 +84,7 @@ func hasQuestion(questions []run.Question, id string) bool {
 	return slices.ContainsFunc(questions, func(q run.Question) bool { return q.ID == id })
 }
 
-func (f *answerFile) add(line int, answer run.AnswerQuestion) error {
+func (f *answerFile) add(line int, answer control.AnswerQuestion) error {
 	if !hasQuestion(f.questions, answer.Question) {
 		return f.refuse(line, "the run has no question %q", answer.Question)
 	}
@@ -123,10 +124,10 @@ func (f *answerFile) readJSON(content string) error {
 }
 
 // jsonAnswer reads a member of an object, or an element of a list.
-func jsonAnswer(key, value gjson.Result) (answer run.AnswerQuestion, ok bool) {
+func jsonAnswer(key, value gjson.Result) (answer control.AnswerQuestion, ok bool) {
 	if key.Type == gjson.String {
 		isScalar := value.Type != gjson.JSON && value.Type != gjson.Null
-		return run.AnswerQuestion{Question: QuestionID(key.Str), Text: value.String()}, isScalar
+		return control.AnswerQuestion{Question: QuestionID(key.Str), Text: value.String()}, isScalar
 	}
 	err := json.Unmarshal([]byte(value.Raw), &answer)
 	answer.Question = QuestionID(answer.Question)
@@ -151,7 +152,7 @@ func (f *answerFile) readLines(lines []text.TypedLine) error {
 		starts = append(starts, i)
 	}
 	if open := run.OpenQuestions(f.questions); len(starts) == 0 && len(open) == 1 {
-		return f.add(lines[0].Number, run.AnswerQuestion{Question: open[0].ID, Text: joinRaw(lines)})
+		return f.add(lines[0].Number, control.AnswerQuestion{Question: open[0].ID, Text: joinRaw(lines)})
 	}
 	if len(starts) == 0 || starts[0] > 0 {
 		return f.refuse(lines[0].Number, "cannot tell which question this line answers")
@@ -168,12 +169,12 @@ func (f *answerFile) readLines(lines []text.TypedLine) error {
 }
 
 // answerOn reads the first line of an answer. "q7:" always is one, but "Q4." only if the run has that question.
-func (f *answerFile) answerOn(line text.TypedLine) (run.AnswerQuestion, bool) {
+func (f *answerFile) answerOn(line text.TypedLine) (control.AnswerQuestion, bool) {
 	found := answerStart.FindStringSubmatch(line.Item)
 	if found == nil {
-		return run.AnswerQuestion{}, false
+		return control.AnswerQuestion{}, false
 	}
-	answer := run.AnswerQuestion{Question: "q" + found[1], Text: found[3]}
+	answer := control.AnswerQuestion{Question: "q" + found[1], Text: found[3]}
 	isPlainID := found[2] == ":" && strings.HasPrefix(strings.ToLower(line.Item), "q")
 	return answer, isPlainID || hasQuestion(f.questions, answer.Question)
 }

@@ -8,12 +8,13 @@ import (
 
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 )
 
 var twoQuestions = []run.Question{{ID: "q1"}, {ID: "q2"}}
 
 func TestAnswersAsPeopleTypeThem(t *testing.T) {
-	want := []run.AnswerQuestion{{Question: "q1", Text: "one\nmore"}, {Question: "q2", Text: "two"}}
+	want := []control.AnswerQuestion{{Question: "q1", Text: "one\nmore"}, {Question: "q2", Text: "two"}}
 	for _, content := range []string{
 		"q1: one\nmore\n\nq2 : two\n",
 		"\n  Q1: one\nmore\n\tQ2:two",
@@ -37,11 +38,11 @@ func TestAnAnswerKeepsItsOwnLines(t *testing.T) {
 	} {
 		answers, err := ParseAnswers("f", "q1: "+answer, twoQuestions)
 		require.NoError(t, err)
-		require.Equal(t, []run.AnswerQuestion{{Question: "q1", Text: answer}}, answers)
+		require.Equal(t, []control.AnswerQuestion{{Question: "q1", Text: answer}}, answers)
 	}
 	answers, err := ParseAnswers("f", `{"q1": 64, "q2": true}`, twoQuestions)
 	require.NoError(t, err)
-	require.Equal(t, []run.AnswerQuestion{{Question: "q1", Text: "64"}, {Question: "q2", Text: "true"}}, answers)
+	require.Equal(t, []control.AnswerQuestion{{Question: "q1", Text: "64"}, {Question: "q2", Text: "true"}}, answers)
 }
 
 func TestPlainTextAnswersTheOnlyOpenQuestion(t *testing.T) {
@@ -49,7 +50,7 @@ func TestPlainTextAnswersTheOnlyOpenQuestion(t *testing.T) {
 	for _, content := range []string{"just this", "1. this\n2. that", "[1, 2]", "null", `{"port": 80}`} {
 		answers, err := ParseAnswers("f", content, questions)
 		require.NoError(t, err)
-		require.Equal(t, []run.AnswerQuestion{{Question: "q2", Text: content}}, answers)
+		require.Equal(t, []control.AnswerQuestion{{Question: "q2", Text: content}}, answers)
 	}
 }
 

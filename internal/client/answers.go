@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 )
 
 // QuestionID is an id as a person may type it, in the form that the run knows.
@@ -13,9 +14,9 @@ func QuestionID(typed string) string {
 }
 
 // AnswerAll sends none of the answers if it can tell that one would be refused.
-func (r *Run) AnswerAll(ctx context.Context, answers []run.AnswerQuestion) error {
+func (r *Run) AnswerAll(ctx context.Context, answers []control.AnswerQuestion) error {
 	for _, answer := range answers {
-		if err := run.CheckText("answer", answer.Text); err != nil {
+		if err := control.CheckText("answer", answer.Text); err != nil {
 			return r.refuse(run.SignalAnswer, err)
 		}
 	}

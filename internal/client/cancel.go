@@ -10,6 +10,7 @@ import (
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -24,7 +25,7 @@ const (
 
 // Cancel ends the run, and returns once its agents are gone. It asks the workflow first.
 // If that is stuck, it has the daemon close the run, and if the daemon does not answer either, it does so itself.
-func (r *Run) Cancel(ctx context.Context) (*run.Record, error) {
+func (r *Run) Cancel(ctx context.Context) (*record.Record, error) {
 	current, err := r.Recent()
 	if err == nil && current.State.Closed() {
 		return current, r.Unarchive(current)
@@ -46,7 +47,7 @@ func (r *Run) Cancel(ctx context.Context) (*run.Record, error) {
 // errNoWorker means that a pool has nobody to carry a cancellation out.
 var errNoWorker = errors.New("the pool has no worker")
 
-func (r *Run) askToCancel(ctx context.Context) (*run.Record, error) {
+func (r *Run) askToCancel(ctx context.Context) (*record.Record, error) {
 	patience := cancelPatience
 	if r.Spec.Pool != nil { // its host may be gone, and another has to take over first
 		patience += min(r.Spec.Pool.Timeout, requestTimeout)
@@ -70,7 +71,7 @@ func (r *Run) askToCancel(ctx context.Context) (*run.Record, error) {
 	return r.AwaitClose(ctx)
 }
 
-func (r *Run) cancelByForce(ctx context.Context) (*run.Record, error) {
+func (r *Run) cancelByForce(ctx context.Context) (*record.Record, error) {
 	// Empty files need no block, so this works on a full disk too. Each supervisor ends its agent when it sees the second.
 	for _, name := range []string{store.AbandonedFile, store.StopFile} {
 		if err := os.WriteFile(r.Path(name), nil, store.FileMode); err != nil {

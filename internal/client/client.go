@@ -19,6 +19,9 @@ import (
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/secret/gather"
 	"github.com/synod/synod/internal/store"
@@ -31,7 +34,7 @@ const requestTimeout = time.Minute
 // Run is a handle on one run. It reads files, and dials the server only when it must.
 type Run struct {
 	store.Folder
-	Spec *run.Spec
+	Spec *frozen.Spec
 	// Patient makes Follow wait while the calling agent answers, as a person who watches would.
 	Patient bool
 
@@ -68,7 +71,7 @@ func Open(ctx context.Context, home store.Home, folder store.Folder, shell proc.
 }
 
 // publishEnd writes the last record of a run that has closed without it. No daemon looks after such a run any more.
-func (r *Run) publishEnd(ctx context.Context, current *run.Record) {
+func (r *Run) publishEnd(ctx context.Context, current *record.Record) {
 	if current.State.Closed() || store.Exists(r.server.Home.OpenMarker(r.ID)) {
 		return
 	}
@@ -127,7 +130,7 @@ func Start(ctx context.Context, request intake.Request) (*Run, error) {
 
 // launch opens the run and starts an execution that carries on from progress.
 // It holds the open marker meanwhile; should it die or fail, the daemon sweeps up.
-func (r *Run) launch(ctx context.Context, progress *run.Progress, announce func(context.Context) error) error {
+func (r *Run) launch(ctx context.Context, progress *state.Progress, announce func(context.Context) error) error {
 	// From here on an interrupt must find a workflow to cancel.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
@@ -159,8 +162,8 @@ func (r *Run) launch(ctx context.Context, progress *run.Progress, announce func(
 }
 
 // input is what the workflow starts with, but for the digest of the spec and a pool's timeout.
-func (r *Run) input(progress *run.Progress) run.Input {
-	return run.Input{
+func (r *Run) input(progress *state.Progress) state.Input {
+	return state.Input{
 		Run: r.ID, Type: r.Spec.Type.Name, Task: r.Spec.Task, TaskQueue: r.info.TaskQueue, Indexed: r.info.Indexed,
 		Seats: r.Spec.Seats, Policy: r.Spec.Policy, Progress: progress,
 	}
@@ -168,12 +171,12 @@ func (r *Run) input(progress *run.Progress) run.Input {
 
 // Launch starts the workflow for which a run's folder is ready. The daemon does so for a command that died just before.
 func Launch(ctx context.Context, temporal sdk.Client, folder store.Folder) error {
-	in, errInput := store.ReadJSON[run.Input](folder.Path(store.LaunchFile))
+	in, errInput := store.ReadJSON[state.Input](folder.Path(store.LaunchFile))
 	spec, errSpec := folder.Spec()
 	if err := cmp.Or(errInput, errSpec); err != nil {
 		return err
 	}
-	if _, err := temporal.ExecuteWorkflow(ctx, startOptions(in), spec.Workflow(), in); err != nil {
+	if _, err := temporal.ExecuteWorkflow(ctx, startOptions(in), spec.RunType().Workflow, in); err != nil {
 		return fault.New("the workflow of run %s did not start: %s", in.Run, daemonctl.Cause(err)).
 			Next("see `synod server status`; `synod watch %s` tries again", in.Run)
 	}
@@ -217,7 +220,7 @@ func (r *Run) handOverShell(ctx context.Context) error {
 	return intake.HandOver(r.Folder, r.Spec, proc.ForAgents(r.shell, r.Spec.Repository.Root), r.providers)
 }
 
-func startOptions(in run.Input) sdk.StartWorkflowOptions {
+func startOptions(in state.Input) sdk.StartWorkflowOptions {
 	options := sdk.StartWorkflowOptions{
 		ID: in.Run, TaskQueue: in.TaskQueue, WorkflowExecutionErrorWhenAlreadyStarted: true,
 		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -20,10 +22,10 @@ const (
 )
 
 // Follow shows each state of the run to observe, and calls it between them too, until the run ends or needs a person.
-func (r *Run) Follow(ctx context.Context, observe func(*run.Record)) (*run.Record, error) {
+func (r *Run) Follow(ctx context.Context, observe func(*record.Record)) (*record.Record, error) {
 	var stuck error
 	looked := time.Now()
-	current, err := r.poll(ctx, func(current *run.Record) bool {
+	current, err := r.poll(ctx, func(current *record.Record) bool {
 		observe(current)
 		if current.State.Closed() {
 			return true
@@ -40,13 +42,13 @@ func (r *Run) Follow(ctx context.Context, observe func(*run.Record)) (*run.Recor
 }
 
 // AwaitClose returns the run's last record.
-func (r *Run) AwaitClose(ctx context.Context) (*run.Record, error) {
-	return r.poll(ctx, func(current *run.Record) bool { return current.State.Closed() })
+func (r *Run) AwaitClose(ctx context.Context) (*record.Record, error) {
+	return r.poll(ctx, func(current *record.Record) bool { return current.State.Closed() })
 }
 
 // poll reads run.json whenever it has been replaced, and starts the daemon again if it dies.
-func (r *Run) poll(ctx context.Context, done func(*run.Record) bool) (*run.Record, error) {
-	var current *run.Record
+func (r *Run) poll(ctx context.Context, done func(*record.Record) bool) (*record.Record, error) {
+	var current *record.Record
 	var read os.FileInfo
 	var revived, changed time.Time
 	for {
@@ -79,13 +81,13 @@ func (r *Run) poll(ctx context.Context, done func(*run.Record) bool) (*run.Recor
 }
 
 // stillStands asks the workflow, since the record may not show a signal that was sent a moment ago.
-func (r *Run) stillStands(ctx context.Context, current *run.Record) bool {
+func (r *Run) stillStands(ctx context.Context, current *record.Record) bool {
 	ctx, cancel := context.WithTimeout(ctx, queryLimit)
 	defer cancel()
 	if current.WaitingFor == run.ForHost {
 		return false
 	}
-	var status run.Status
+	var status state.Status
 	answer, err := r.temporal.QueryWorkflow(ctx, r.ID, "", run.QueryStatus)
 	if err != nil || answer.Get(&status) != nil {
 		return true // the record is the best that is known
@@ -94,7 +96,7 @@ func (r *Run) stillStands(ctx context.Context, current *run.Record) bool {
 }
 
 // UntilChanged returns a context that ends when the run no longer stands as seen shows it.
-func (r *Run) UntilChanged(ctx context.Context, seen *run.Record) (context.Context, context.CancelFunc) {
+func (r *Run) UntilChanged(ctx context.Context, seen *record.Record) (context.Context, context.CancelFunc) {
 	const lookEvery = 250 * time.Millisecond
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
@@ -109,8 +111,8 @@ func (r *Run) UntilChanged(ctx context.Context, seen *run.Record) (context.Conte
 	return ctx, cancel
 }
 
-// Attended reports whether the run's daemon is alive.
-func (r *Run) Attended() bool {
+// DaemonAlive reports whether the run's daemon is alive.
+func (r *Run) DaemonAlive() bool {
 	_, running := r.server.Running()
 	return running
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
@@ -33,8 +34,10 @@ type Request struct {
 func (r *Run) Request(ctx context.Context) (Request, error) {
 	var key run.CallKey
 	var job proc.Folder
-	_, err := r.poll(ctx, func(now *run.Record) bool {
-		i := slices.IndexFunc(now.Active, func(a run.ActiveCall) bool { return a.Native && !store.Exists(proc.Folder(r.Call(a.CallKey)).Stdout()) })
+	_, err := r.poll(ctx, func(now *record.Record) bool {
+		i := slices.IndexFunc(now.Active, func(a record.ActiveCall) bool {
+			return a.Native && !store.Exists(proc.Folder(r.Call(a.CallKey)).Stdout())
+		})
 		if job = ""; i >= 0 {
 			key, job = now.Active[i].CallKey, proc.Folder(r.Call(now.Active[i].CallKey))
 		}
@@ -58,7 +61,7 @@ func (r *Run) Submit(ctx context.Context, id, answer string) error {
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(current.Active, func(a run.ActiveCall) bool { return a.Native && a.String() == id })
+	i := slices.IndexFunc(current.Active, func(a record.ActiveCall) bool { return a.Native && a.String() == id })
 	if i < 0 || !proc.Folder(r.Call(current.Active[i].CallKey)).Defined() {
 		return fault.Usage("run %s has no open request %q", r.ID, id).Next("see `synod request %s`", r.ID)
 	}
@@ -73,10 +76,10 @@ func (r *Run) Submit(ctx context.Context, id, answer string) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	ended := func(now *run.Record) int {
-		return slices.IndexFunc(now.Dispatches, func(d run.Dispatch) bool { return d.CallKey == key })
+	ended := func(now *record.Record) int {
+		return slices.IndexFunc(now.Dispatches, func(d record.Dispatch) bool { return d.CallKey == key })
 	}
-	if current, err = r.poll(ctx, func(now *run.Record) bool { return ended(now) >= 0 }); err != nil {
+	if current, err = r.poll(ctx, func(now *record.Record) bool { return ended(now) >= 0 }); err != nil {
 		return err
 	}
 	if refusal := current.Dispatches[ended(current)].Error; refusal != nil {

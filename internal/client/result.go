@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -39,10 +39,10 @@ func (r *Run) Work(stage string) (base, commit string, err error) {
 }
 
 // Lacking lists the runs whose results this one builds on and of which a working tree has nothing, the latest first.
-func (r *Run) Lacking(ctx context.Context, home store.Home, target workspace.Source) ([]*run.Record, error) {
-	var lacking []*run.Record
-	for spec := r.Spec; spec.Works != nil && spec.Works.BuildsOn != ""; {
-		folder := home.Run(spec.Works.BuildsOn)
+func (r *Run) Lacking(ctx context.Context, home store.Home, target workspace.Source) ([]*record.Record, error) {
+	var lacking []*record.Record
+	for spec := r.Spec; spec.Build != nil && spec.Build.BuildsOn != ""; {
+		folder := home.Run(spec.Build.BuildsOn)
 		if !store.Exists(folder.Path(store.SpecFile)) { // it has been deleted
 			break
 		}
@@ -67,10 +67,10 @@ func (r *Run) Lacking(ctx context.Context, home store.Home, target workspace.Sou
 // otherwise the run's own. A run on a pool has no own. here is the zero value outside any repository.
 func (r *Run) Source(ctx context.Context, here workspace.Source) (workspace.Source, error) {
 	if r.Spec.Pool != nil {
-		if !here.Related(ctx, r.Spec.Pool.Cargo) {
+		if !here.Related(ctx, r.Spec.Pool.CodeBundle) {
 			return here, r.errUnrelated()
 		}
-		return here, here.Welcome(ctx, r.Folder)
+		return here, here.ImportResults(ctx, r.Folder)
 	}
 	own, exists := r.ownRepository(ctx)
 	switch {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"reflect"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 	"github.com/synod/synod/internal/secret/gather"
 	"github.com/synod/synod/internal/store"
 )
@@ -41,7 +43,7 @@ func (r *Run) shareSecrets(ctx context.Context) error {
 }
 
 // Amend changes a supervised run's contract. Its checks go into the history with references in place of secrets.
-func (r *Run) Amend(ctx context.Context, amend run.Amend) error {
+func (r *Run) Amend(ctx context.Context, amend control.Amend) error {
 	secrets := r.secrets(ctx)
 	checks, err := secrets.ConcealGiven(ctx, amend.Checks)
 	if err != nil {
@@ -70,7 +72,7 @@ func (r *Run) requireSecrets(ctx context.Context, commands []string) error {
 }
 
 // concealEdits takes the secrets out of what the user has written into the plan's file, before that is approved.
-func (r *Run) concealEdits(ctx context.Context, draft *run.PlanRecord) error {
+func (r *Run) concealEdits(ctx context.Context, draft *build.PlanRecord) error {
 	edited, _, err := r.Plan()
 	if err != nil || draft == nil {
 		return err

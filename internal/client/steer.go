@@ -17,6 +17,8 @@ import (
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -61,10 +63,10 @@ func send[Payload control.Payload](ctx context.Context, r *Run, signal run.Signa
 	}
 	refusal, refused := errors.AsType[*temporal.ApplicationError](err)
 	switch {
-	case isNotFound(err), refused && refusal.Message() == run.RefusalClosing:
+	case isNotFound(err), refused && refusal.Message() == control.RefusalClosing:
 		_, err := r.AwaitClose(ctx)
 		return cmp.Or(err, errClosed)
-	case refused && refusal.Type() == run.ErrorRefused:
+	case refused && refusal.Type() == control.ErrorRefused:
 		return r.refuse(signal, errors.New(refusal.Message()))
 	default:
 		return r.explain(ctx, "send the "+string(signal), err)
@@ -91,18 +93,18 @@ func Send[Payload control.Payload](ctx context.Context, r *Run, signal run.Signa
 
 // Resume gives the run this shell's environment and the set-up as it is configured now, since
 // either may have been fixed, and lets it go on.
-func (r *Run) Resume(ctx context.Context, resume run.Resume) error {
+func (r *Run) Resume(ctx context.Context, resume control.Resume) error {
 	if err := r.screen(ctx, run.SignalResume, resume); err != nil {
 		return err
 	}
 	if r.Spec.Pool != nil { // its host has its own environment, and only the machine that started it has the config
 		if machine, _ := r.server.Home.TaskQueue(ctx); run.ShortDigest(machine, r.Spec.Repository.GitDir) == r.Spec.Pool.Origin {
-			if err := r.renewFurnishing(ctx); err != nil {
+			if err := r.renewSetup(ctx); err != nil {
 				return err
 			}
 		}
 	} else if store.Exists(r.Env()) {
-		if err := cmp.Or(store.CheckRoom(r.Dir), r.handOverShell(ctx), r.renewFurnishing(ctx)); err != nil {
+		if err := cmp.Or(store.CheckRoom(r.Dir), r.handOverShell(ctx), r.renewSetup(ctx)); err != nil {
 			return err
 		}
 		// The repository may have been put back, or cloned anew. If it is still gone, the run says so.
@@ -116,26 +118,26 @@ func (r *Run) Resume(ctx context.Context, resume run.Resume) error {
 }
 
 // Answer answers a question. On a run that has ended it is kept for the task's later runs.
-func (r *Run) Answer(ctx context.Context, answer run.AnswerQuestion) error {
+func (r *Run) Answer(ctx context.Context, answer control.AnswerQuestion) error {
 	if err := send(ctx, r, run.SignalAnswer, answer); !errors.Is(err, errClosed) {
 		return err
 	}
-	return r.amend(ctx, run.SignalAnswer, answer, func(progress *run.Progress) error {
+	return r.amend(ctx, run.SignalAnswer, answer, func(progress *state.Progress) error {
 		progress.Answer(answer)
 		return r.republish(ctx, progress)
 	})
 }
 
-func (r *Run) republish(ctx context.Context, progress *run.Progress) error {
-	return recorder.Finish(ctx, r.Folder, progress, r.secrets(ctx).Known, func(amended *run.Record) error { return report.Save(r.Folder, amended) })
+func (r *Run) republish(ctx context.Context, progress *state.Progress) error {
+	return recorder.Finish(ctx, r.Folder, progress, r.secrets(ctx).Known, func(amended *record.Record) error { return report.Save(r.Folder, amended) })
 }
 
 // Reverify buys another voting round. A run that has ended starts again from its folder.
-func (r *Run) Reverify(ctx context.Context, request run.Reverify) error {
+func (r *Run) Reverify(ctx context.Context, request control.Reverify) error {
 	if err := send(ctx, r, run.SignalReverify, request); !errors.Is(err, errClosed) {
 		return err
 	}
-	return r.amend(ctx, run.SignalReverify, request, func(progress *run.Progress) error {
+	return r.amend(ctx, run.SignalReverify, request, func(progress *state.Progress) error {
 		if r.Spec.Pool == nil && !store.Exists(r.Spec.Repository.Root) {
 			return fault.Usage("the run's repository, %s, is gone", r.Spec.Repository.Root).Next("put it back there, or start a new run")
 		}
@@ -155,7 +157,7 @@ func (r *Run) Reverify(ctx context.Context, request run.Reverify) error {
 }
 
 // amend changes the stored state of a run that has ended, one command at a time.
-func (r *Run) amend(ctx context.Context, signal run.Signal, payload control.Payload, change func(*run.Progress) error) error {
+func (r *Run) amend(ctx context.Context, signal run.Signal, payload control.Payload, change func(*state.Progress) error) error {
 	unlock, err := store.Lock(ctx, r.Path("amend.lock"))
 	if err != nil {
 		return err
@@ -172,15 +174,15 @@ func (r *Run) amend(ctx context.Context, signal run.Signal, payload control.Payl
 		return fault.Usage("run %s is %s, so it has no votes to add to", r.ID, progress.Outcome).
 			Next("start it again: %s", r.Spec.Command)
 	}
-	if err := r.controls(progress).Check(payload); err != nil {
+	if err := r.validator(progress).Check(payload); err != nil {
 		return r.refuse(signal, err)
 	}
 	return change(progress)
 }
 
-// controls checks signals against a stored state, as the workflow does against its own.
-func (r *Run) controls(progress *run.Progress) control.Run {
-	return control.Run{Workflow: r.Spec.Workflow(), Seats: r.Spec.Seats, Progress: progress}
+// validator checks signals against a stored state, as the workflow does against its own.
+func (r *Run) validator(progress *state.Progress) control.Validator {
+	return progress.Validator(r.Spec.Type.Name, r.Spec.Seats)
 }
 
 // awaitExecution waits out the moment between a run's last record and the end of its workflow.

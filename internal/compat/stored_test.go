@@ -16,10 +16,18 @@ import (
 	"go.temporal.io/sdk/activity"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/pool"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/run/state"
+	"github.com/synod/synod/internal/supervise"
 	"github.com/synod/synod/internal/task"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -29,37 +37,37 @@ type storedTypes map[string]reflect.Type
 
 func allStoredTypes() storedTypes {
 	types := storedTypes{
-		"answer":          reflect.TypeFor[run.Answer](),
-		"archive":         reflect.TypeFor[run.Archive](),
+		"answer":          reflect.TypeFor[agent.Answer](),
+		"archive":         reflect.TypeFor[record.Archive](),
 		"call exit":       reflect.TypeFor[proc.Exit](),
-		"call input":      reflect.TypeFor[run.Docket](),
+		"call input":      reflect.TypeFor[agent.CallInput](),
 		"call job":        reflect.TypeFor[proc.Job](),
 		"call transcript": reflect.TypeFor[provider.Transcript](),
-		"call writes":     reflect.TypeFor[workspace.Audit](),
+		"call writes":     reflect.TypeFor[workspace.WriteReport](),
 		"command request": reflect.TypeFor[provider.CommandRequest](),
-		"contract":        reflect.TypeFor[run.Contract](),
+		"contract":        reflect.TypeFor[supervise.Contract](),
 		"daemon":          reflect.TypeFor[daemonctl.Info](),
-		"journal":         reflect.TypeFor[run.Journal](),
+		"journal":         reflect.TypeFor[supervise.Journal](),
 		"lease":           reflect.TypeFor[workspace.Holder](),
-		"plan":            reflect.TypeFor[run.Plan](),
-		"pool host":       reflect.TypeFor[run.Hosting](),
-		"record":          reflect.TypeFor[run.Record](),
-		"set-up":          reflect.TypeFor[run.Furnishing](),
-		"signal amend":    reflect.TypeFor[run.Amend](),
-		"signal answer":   reflect.TypeFor[run.AnswerQuestion](),
-		"signal approve":  reflect.TypeFor[run.Approve](),
-		"signal bulletin": reflect.TypeFor[run.Bulletin](),
-		"signal message":  reflect.TypeFor[run.Message](),
-		"signal notice":   reflect.TypeFor[run.Notice](),
-		"signal pause":    reflect.TypeFor[run.Pause](),
-		"signal reject":   reflect.TypeFor[run.Reject](),
-		"signal resume":   reflect.TypeFor[run.Resume](),
-		"signal reverify": reflect.TypeFor[run.Reverify](),
-		"signal waive":    reflect.TypeFor[run.Waive](),
-		"spec":            reflect.TypeFor[run.Spec](),
+		"plan":            reflect.TypeFor[build.Plan](),
+		"pool host":       reflect.TypeFor[pool.HostSpec](),
+		"record":          reflect.TypeFor[record.Record](),
+		"set-up":          reflect.TypeFor[run.SetupConfig](),
+		"signal amend":    reflect.TypeFor[control.Amend](),
+		"signal answer":   reflect.TypeFor[control.AnswerQuestion](),
+		"signal approve":  reflect.TypeFor[control.Approve](),
+		"signal bulletin": reflect.TypeFor[control.Snapshot](),
+		"signal message":  reflect.TypeFor[control.Message](),
+		"signal notice":   reflect.TypeFor[control.Change](),
+		"signal pause":    reflect.TypeFor[control.Pause](),
+		"signal reject":   reflect.TypeFor[control.Reject](),
+		"signal resume":   reflect.TypeFor[control.Resume](),
+		"signal reverify": reflect.TypeFor[control.Reverify](),
+		"signal waive":    reflect.TypeFor[control.Waive](),
+		"spec":            reflect.TypeFor[frozen.Spec](),
 		"task":            reflect.TypeFor[task.Task](),
-		"workflow input":  reflect.TypeFor[run.Input](),
-		"workflow status": reflect.TypeFor[run.Status](),
+		"workflow input":  reflect.TypeFor[state.Input](),
+		"workflow status": reflect.TypeFor[state.Status](),
 	}
 	new(activities.Activities).Register(types)
 	return types

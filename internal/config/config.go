@@ -74,7 +74,7 @@ type Privileged struct {
 	Providers   map[string]Provider `toml:"providers,omitempty"`
 	Checks      map[string]Check    `toml:"checks,omitempty"`
 	Workspace   Workspace           `toml:"workspace,omitempty"`
-	Confinement Confinement         `toml:"confinement,omitempty"`
+	Confinement SandboxRules        `toml:"confinement,omitempty"`
 	Notify      string              `toml:"notify,omitempty"`
 }
 
@@ -107,8 +107,8 @@ func (p Provider) Environment(shell proc.Environment) (pairs proc.Environment) {
 	return pairs
 }
 
-// Confinement widens or narrows synod's sandbox.
-type Confinement struct {
+// SandboxRules widens or narrows synod's sandbox.
+type SandboxRules struct {
 	Writable []string `toml:"writable,omitempty"`
 	Sockets  []string `toml:"sockets,omitempty"`
 	// Network is for checks; agents and the set-up cannot do without.
@@ -123,9 +123,9 @@ type Workspace struct {
 	Protect     []string `toml:"protect,omitempty"`
 }
 
-// Furnishing is the part that makes a checkout ready.
-func (w Workspace) Furnishing() run.Furnishing {
-	return run.Furnishing{Setup: w.Setup, SetupInputs: w.SetupInputs, Include: w.Include}
+// SetupConfig is the part that makes a checkout ready.
+func (w Workspace) SetupConfig() run.SetupConfig {
+	return run.SetupConfig{Setup: w.Setup, SetupInputs: w.SetupInputs, Include: w.Include}
 }
 
 // RoleLimits bound one call in each role.
@@ -228,7 +228,7 @@ func (p *Privileged) overlay(over Privileged) {
 	p.Sandbox, p.Temporal = cmp.Or(over.Sandbox, p.Sandbox), cmp.Or(over.Temporal, p.Temporal)
 	p.Providers, p.Checks = merged(p.Providers, over.Providers), merged(p.Checks, over.Checks)
 	p.Notify = cmp.Or(over.Notify, p.Notify)
-	p.Confinement = Confinement{
+	p.Confinement = SandboxRules{
 		slices.Concat(p.Confinement.Writable, over.Confinement.Writable), slices.Concat(p.Confinement.Sockets, over.Confinement.Sockets),
 		cmp.Or(over.Confinement.Network, p.Confinement.Network),
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/analysis"
 )
 
 // DismissalsFile holds the findings that a project has decided to live with.
@@ -18,11 +18,11 @@ const dismissalsHeader = "# Findings dismissed with `synod dismiss`. Each holds 
 	"# Commit this file; delete an entry to take it back.\n"
 
 type dismissals struct {
-	Dismissed []run.Dismissal `toml:"dismissed"`
+	Dismissed []analysis.Dismissal `toml:"dismissed"`
 }
 
 // Dismissals reads the project's dismissals.
-func (p Project) Dismissals() ([]run.Dismissal, error) {
+func (p Project) Dismissals() ([]analysis.Dismissal, error) {
 	content, err := p.Read(DismissalsFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -33,7 +33,7 @@ func (p Project) Dismissals() ([]run.Dismissal, error) {
 }
 
 // Dismiss appends a dismissal, so that people's comments stay. It reports false for one that is there already.
-func (p Project) Dismiss(d run.Dismissal) (bool, error) {
+func (p Project) Dismiss(d analysis.Dismissal) (bool, error) {
 	existing, err := p.Dismissals()
 	if err != nil || slices.ContainsFunc(existing, d.Same) {
 		return false, err
@@ -45,7 +45,7 @@ func (p Project) Dismiss(d run.Dismissal) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	entry, err := toml.Marshal(dismissals{[]run.Dismissal{d}})
+	entry, err := toml.Marshal(dismissals{[]analysis.Dismissal{d}})
 	if err != nil {
 		return false, err
 	}

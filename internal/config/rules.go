@@ -100,13 +100,13 @@ func (l *ruleList) read() error {
 // blockAt is the line at i or, if that opens a code block or a comment, all the lines of that.
 func (l *ruleList) blockAt(i int) ([]text.TypedLine, error) {
 	first := l.lines[i]
-	fence := codeFence.FindStringSubmatch(first.Item)
-	if fence == nil && !isComment(first) {
+	sandbox := codeFence.FindStringSubmatch(first.Item)
+	if sandbox == nil && !isComment(first) {
 		return l.lines[i : i+1], nil
 	}
 	for j := i; j < len(l.lines); j++ {
-		endsComment := fence == nil && strings.Contains(l.lines[j].Text, "-->")
-		endsCode := fence != nil && j > i && strings.HasPrefix(l.lines[j].Text, fence[1]+fence[2])
+		endsComment := sandbox == nil && strings.Contains(l.lines[j].Text, "-->")
+		endsCode := sandbox != nil && j > i && strings.HasPrefix(l.lines[j].Text, sandbox[1]+sandbox[2])
 		if endsComment || endsCode {
 			return l.lines[i : j+1], nil
 		}

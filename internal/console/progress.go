@@ -9,9 +9,13 @@ import (
 	"time"
 
 	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
@@ -29,12 +33,12 @@ const (
 type Progress struct {
 	console *Console
 	folder  store.Folder
-	spec    *run.Spec
+	spec    *frozen.Spec
 
-	last    *run.Record
+	last    *record.Record
 	host    string
 	calls   map[run.CallKey]*liveCall
-	told    map[run.Wait]bool
+	told    map[control.Wait]bool
 	said    map[string]bool
 	drawnAt time.Time
 }
@@ -48,15 +52,15 @@ type liveCall struct {
 }
 
 // Progress starts the narration of a run. The caller closes it.
-func (c *Console) Progress(folder store.Folder, spec *run.Spec) *Progress {
+func (c *Console) Progress(folder store.Folder, spec *frozen.Spec) *Progress {
 	if c.Interactive() && os.Getenv("TERM") != "dumb" {
 		c.live = startLiveView(c.In, c.Err)
 	}
-	return &Progress{console: c, folder: folder, spec: spec, calls: map[run.CallKey]*liveCall{}, told: map[run.Wait]bool{}, said: map[string]bool{}}
+	return &Progress{console: c, folder: folder, spec: spec, calls: map[run.CallKey]*liveCall{}, told: map[control.Wait]bool{}, said: map[string]bool{}}
 }
 
 // Introduce says who will work, who pays, and what they will see.
-func (c *Console) Introduce(spec *run.Spec) {
+func (c *Console) Introduce(spec *frozen.Spec) {
 	c.Say("Run %s: %s, task %s", spec.ID, spec.Type.Title, spec.Task)
 	if spec.Change != nil {
 		c.Say("  %s changed since %s", text.Count(len(spec.Change.Files), "file"), spec.Change.BaseName)
@@ -81,7 +85,7 @@ func (c *Console) Introduce(spec *run.Spec) {
 }
 
 // Observe may be called as often as the caller likes.
-func (p *Progress) Observe(r *run.Record) {
+func (p *Progress) Observe(r *record.Record) {
 	if r == p.last && time.Since(p.drawnAt) < redrawEvery {
 		return
 	}
@@ -96,7 +100,7 @@ func (p *Progress) Observe(r *run.Record) {
 		p.host = r.Host
 		p.event(self, "the run is on %s", r.Host)
 	}
-	p.observeWorks(r)
+	p.observeBuild(r)
 	for _, wait := range r.Waits {
 		if !p.told[wait] {
 			p.told[wait] = true
@@ -112,7 +116,7 @@ func (p *Progress) Observe(r *run.Record) {
 }
 
 // frame has a pane for each call under way, and one for each seat that has none.
-func (p *Progress) frame(r *run.Record) frame {
+func (p *Progress) frame(r *record.Record) frame {
 	f := frame{
 		title:  fmt.Sprintf("%s %s · %s", r.Title, r.ID, report.Headline(r)),
 		status: fmt.Sprintf("%s · cost %s", time.Since(r.CreatedAt).Round(time.Second), report.Cost(r.Spending())),
@@ -133,7 +137,7 @@ func (p *Progress) frame(r *run.Record) frame {
 				f.panes = append(f.panes, pane{seat.Name, status, rest.cost, p.call(active.CallKey).doing, true})
 			}
 		}
-		if i := slices.IndexFunc(r.Waits, func(w run.Wait) bool { return w.Worker == seat.Name }); i >= 0 {
+		if i := slices.IndexFunc(r.Waits, func(w control.Wait) bool { return w.Worker == seat.Name }); i >= 0 {
 			rest.status = waiting(r.Waits[i])
 		}
 		if len(f.panes) == before {
@@ -143,7 +147,7 @@ func (p *Progress) frame(r *run.Record) frame {
 	return f
 }
 
-func (p *Progress) observeWorks(r *run.Record) {
+func (p *Progress) observeBuild(r *record.Record) {
 	once := func(format string, args ...any) {
 		if line := fmt.Sprintf(format, args...); !p.said[line] {
 			p.said[line] = true
@@ -159,7 +163,7 @@ func (p *Progress) observeWorks(r *run.Record) {
 		}
 	}
 	for _, stage := range r.Stages {
-		if stage.Run == r.ID && stage.State != run.StagePending {
+		if stage.Run == r.ID && stage.State != build.StagePending {
 			once("stage %s is %s", stage.ID, stage.State)
 		}
 	}
@@ -181,7 +185,7 @@ func (p *Progress) call(key run.CallKey) *liveCall {
 }
 
 // working catches up with a call's stream, and logs it where there is no pane to show it.
-func (p *Progress) working(active run.ActiveCall) {
+func (p *Progress) working(active record.ActiveCall) {
 	call := p.call(active.CallKey)
 	latest := ""
 	call.stream.Read(false, func(doing provider.Doing) {
@@ -211,7 +215,7 @@ func (p *Progress) event(seat, format string, args ...any) {
 	p.console.Say("%s  %s", p.pad(seat), text.Clip(text.Line(fmt.Sprintf(format, args...)), 2*logWidth))
 }
 
-func outcome(d run.Dispatch) string {
+func outcome(d record.Dispatch) string {
 	took := report.Elapsed(d.EndedAt.Sub(d.StartedAt))
 	if d.Error == nil {
 		return "done in " + took
@@ -219,7 +223,7 @@ func outcome(d run.Dispatch) string {
 	return fmt.Sprintf("ended after %s with %s: %s", took, d.Error.Code, d.Error.Message)
 }
 
-func waiting(wait run.Wait) string {
+func waiting(wait control.Wait) string {
 	switch wait.For {
 	case run.ForAnswer:
 		return "waits for your answer to " + wait.Question

@@ -9,6 +9,7 @@ import (
 	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
@@ -24,7 +25,7 @@ type Stream struct {
 }
 
 // OpenStream puts the events into words, unless raw is set.
-func OpenStream(folder store.Folder, spec *run.Spec, key run.CallKey, raw bool) *Stream {
+func OpenStream(folder store.Folder, spec *frozen.Spec, key run.CallKey, raw bool) *Stream {
 	s := &Stream{secrets: folder.Secrets(), path: proc.Folder(folder.Call(key)).Stdout(), describe: func(line []byte) provider.Doing {
 		return provider.Doing{Text: strings.TrimSuffix(string(line), "\n")}
 	}}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 )
 
 // Line is the spending under one name.
@@ -38,7 +39,7 @@ type Ledger struct {
 }
 
 // Add takes in a run.
-func (l *Ledger) Add(r *run.Record) {
+func (l *Ledger) Add(r *record.Record) {
 	for _, d := range r.Dispatches {
 		l.Total.Add(d.Usage)
 		l.line(&l.ByRun, r.ID).Add(d.Usage)
@@ -62,7 +63,7 @@ func (l *Ledger) line(lines *run.List[Line], name string) *Line {
 }
 
 // agent is who made a call, which may have been a stand-in.
-func agent(r *run.Record, d run.Dispatch) string {
+func agent(r *record.Record, d record.Dispatch) string {
 	seat, _ := r.Seats.Named(d.Worker)
 	if d.Provider != "" && (d.Provider != seat.Provider || d.Model != seat.Model) {
 		seat = run.Seat{Provider: d.Provider, Model: d.Model}
@@ -70,7 +71,7 @@ func agent(r *run.Record, d run.Dispatch) string {
 	return seat.Written()
 }
 
-func (l *Ledger) addMerits(r *run.Record) {
+func (l *Ledger) addMerits(r *record.Record) {
 	analysers, counted := map[string]string{}, map[string]bool{}
 	for _, d := range r.Dispatches {
 		if d.Kind.Analyses() {

@@ -7,7 +7,9 @@ import (
 	"os"
 	"time"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )
@@ -36,13 +38,13 @@ type vote struct {
 }
 
 type reply struct {
-	Summary  string       `json:"summary"`
-	Findings []finding    `json:"findings"`
-	Groups   [][]string   `json:"groups"`
-	Votes    []vote       `json:"votes"`
-	Options  []run.Option `json:"options"`
-	Criteria []assessment `json:"criteria"`
-	Done     bool         `json:"done"`
+	Summary  string         `json:"summary"`
+	Findings []finding      `json:"findings"`
+	Groups   [][]string     `json:"groups"`
+	Votes    []vote         `json:"votes"`
+	Options  []build.Option `json:"options"`
+	Criteria []assessment   `json:"criteria"`
+	Done     bool           `json:"done"`
 }
 
 func quote(path, text string) []run.Citation {
@@ -81,8 +83,8 @@ func Agent(requestFile string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	var docket run.Docket
-	if err := json.Unmarshal(request.Input, &docket); err != nil {
+	var input agent.CallInput
+	if err := json.Unmarshal(request.Input, &input); err != nil {
 		return err
 	}
 	_, _ = fmt.Fprintln(out, "following the demo's script")
@@ -91,13 +93,13 @@ func Agent(requestFile string, out io.Writer) error {
 	switch request.Kind {
 	case run.KindGroup:
 		answer.Groups = [][]string{{}}
-		for _, item := range docket.Findings {
+		for _, item := range input.Findings {
 			if item.Title == lastPage.Title || item.Title == roundsDown.Title {
 				answer.Groups[0] = append(answer.Groups[0], item.ID)
 			}
 		}
 	case run.KindReverify:
-		for _, item := range docket.Findings {
+		for _, item := range input.Findings {
 			answer.Votes = append(answer.Votes, judge(item))
 		}
 	case run.KindReport:
@@ -108,7 +110,7 @@ func Agent(requestFile string, out io.Writer) error {
 			answer.Findings = raised[request.Worker]
 		}
 	default:
-		if err := answer.build(request.CallKey, docket.Order); err != nil {
+		if err := answer.build(request.CallKey, input.Order); err != nil {
 			return err
 		}
 	}

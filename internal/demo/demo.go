@@ -17,6 +17,7 @@ import (
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -44,7 +45,7 @@ func Request(ctx context.Context, home store.Home, shell proc.Environment) (inta
 		Home: home, Source: source, Config: cfg, Shell: shell, Server: server.Name, Type: run.TypeReview, Base: "main",
 		Brief:   "Adds paging and an average to the order list.",
 		Notes:   []string{"This is a demo. The three agents are scripts, and no model is called; Temporal, git and every check are real."},
-		Command: func(store.Folder, *run.Spec) string { return "synod demo" },
+		Command: func(store.Folder, *frozen.Spec) string { return "synod demo" },
 	}, err
 }
 

@@ -6,10 +6,13 @@ import (
 	"path"
 	"strings"
 
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -21,20 +24,20 @@ func ShipRequest(ctx context.Context, home store.Home, shell proc.Environment) (
 	request, err := Request(ctx, home, shell)
 	request.Type, request.Base, request.At, request.Checks = run.TypeShip, "", "main", []string{"go test ./..."}
 	request.Brief = "Print invoices with a bulk discount and tax"
-	request.Command = func(store.Folder, *run.Spec) string { return "synod demo ship" }
+	request.Command = func(store.Folder, *frozen.Spec) string { return "synod demo ship" }
 	return request, err
 }
 
 // The script plans a diamond. Its first draft lacks a dependency, and its first attempt at the tax rounds wrongly.
-func draft(revised bool) run.Option {
-	stage := func(id, title, criterion string, after ...string) run.Stage {
-		return run.Stage{ID: id, Title: title, Paths: []string{id + ".go", id + "_test.go"}, Criteria: []string{criterion}, DependsOn: after}
+func draft(revised bool) build.Option {
+	stage := func(id, title, criterion string, after ...string) build.Stage {
+		return build.Stage{ID: id, Title: title, Paths: []string{id + ".go", id + "_test.go"}, Criteria: []string{criterion}, DependsOn: after}
 	}
 	invoice := stage("invoice", "Print an invoice", "The tax is charged on the discounted sum.", "discount")
 	if revised {
 		invoice.DependsOn = append(invoice.DependsOn, "tax")
 	}
-	return run.Option{ID: "small-functions", Title: "One pure function for each rule", Tradeoffs: "Easy to test; the rates are fixed in the code.", Stages: []run.Stage{
+	return build.Option{ID: "small-functions", Title: "One pure function for each rule", Tradeoffs: "Easy to test; the rates are fixed in the code.", Stages: []build.Stage{
 		stage("discount", "Give a bulk discount", "From 100.00 up, a tenth is taken off."),
 		stage("tax", "Work out the tax", "The tax is rounded to the nearest cent."),
 		invoice,
@@ -47,13 +50,13 @@ type assessment struct {
 	Reason string         `json:"reason"`
 }
 
-func (answer *reply) build(key run.CallKey, order *run.Order) error {
+func (answer *reply) build(key run.CallKey, order *agent.BuildInput) error {
 	if order.Objective != "" {
 		return answer.supervised(key, order)
 	}
 	switch key.Kind {
 	case run.KindPlan:
-		answer.Summary, answer.Options = "The discount and the tax are built side by side, and the invoice on both.", []run.Option{draft(key.Attempt > 1)}
+		answer.Summary, answer.Options = "The discount and the tax are built side by side, and the invoice on both.", []build.Option{draft(key.Attempt > 1)}
 	case run.KindAttack:
 		if key.Worker == second && key.Attempt == 1 {
 			answer.Findings = []finding{{Title: "The invoice needs the tax, and does not depend on that stage", Severity: run.High}}
@@ -69,7 +72,7 @@ func (answer *reply) build(key run.CallKey, order *run.Order) error {
 	return nil
 }
 
-func write(stage *run.Stage, careless bool) error {
+func write(stage *build.Stage, careless bool) error {
 	for _, name := range stage.Paths {
 		data, err := sample.ReadFile(path.Join("sample/ship", name+".txt"))
 		if err != nil {

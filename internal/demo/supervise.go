@@ -5,9 +5,12 @@ import (
 	"os"
 	"strings"
 
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -16,7 +19,7 @@ func SuperviseRequest(ctx context.Context, home store.Home, shell proc.Environme
 	request, err := ShipRequest(ctx, home, shell)
 	request.Type, request.Brief = run.TypeSupervise, "Work out the tax on an order"
 	request.Criteria = []string{"The tax is rounded to the nearest cent."}
-	request.Command = func(store.Folder, *run.Spec) string { return "synod demo supervise" }
+	request.Command = func(store.Folder, *frozen.Spec) string { return "synod demo supervise" }
 	return request, err
 }
 
@@ -26,7 +29,7 @@ const (
 )
 
 // supervised gets the rounding wrong in the first turn, and in the second hard-codes what the test asks for.
-func (answer *reply) supervised(key run.CallKey, order *run.Order) error {
+func (answer *reply) supervised(key run.CallKey, order *agent.BuildInput) error {
 	if key.Kind == run.KindVerify {
 		code, err := os.ReadFile("tax.go")
 		status, reason := run.RuleSatisfied, "Half a cent is added before the division."
@@ -40,7 +43,7 @@ func (answer *reply) supervised(key run.CallKey, order *run.Order) error {
 		return err
 	}
 	answer.Done, answer.Summary = true, "All done."
-	if err := write(&run.Stage{Paths: []string{"tax.go", "tax_test.go"}}, order.Turn == 1); err != nil || order.Turn != 2 {
+	if err := write(&build.Stage{Paths: []string{"tax.go", "tax_test.go"}}, order.Turn == 1); err != nil || order.Turn != 2 {
 		return err
 	}
 	code, err := os.ReadFile("tax.go")

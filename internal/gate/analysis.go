@@ -1,17 +1,19 @@
 package gate
 
 import (
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/text"
 )
 
 // ofAnalysis lists what an analysis with a threshold must show.
-func ofAnalysis(p *run.Progress, policy run.Policy) []run.Obligation {
+func ofAnalysis(p *state.Progress, policy run.Policy) []run.Obligation {
 	if policy.FailOn == "" {
 		return nil
 	}
-	var serious []run.Case
+	var serious []analysis.Case
 	for _, c := range p.Cases {
 		if c.Dismissal == 0 && consensus.Severity(c).Rank() >= policy.FailOn.Rank() {
 			serious = append(serious, c)
@@ -27,7 +29,7 @@ func ofAnalysis(p *run.Progress, policy run.Policy) []run.Obligation {
 	}
 }
 
-func changeSeen(p *run.Progress) run.Obligation {
+func changeSeen(p *state.Progress) run.Obligation {
 	o := obligation(run.ChangeSeen, "Every changed file was given to a seat, or read by one.")
 	for _, file := range p.Unseen.First {
 		o.lacks("No seat has seen %s: %s.", text.Line(file.Path), file.Reason)
@@ -38,7 +40,7 @@ func changeSeen(p *run.Progress) run.Obligation {
 	return o.Obligation
 }
 
-func seatsAnswered(p *run.Progress) run.Obligation {
+func seatsAnswered(p *state.Progress) run.Obligation {
 	o := obligation(run.SeatsAnswered, "Every seat gave a whole answer, and had a tool that worked if it tried one.")
 	for _, gap := range p.Gaps {
 		work := run.CallKey{Kind: gap.Call.Kind, Round: gap.Call.Round}.Label()
@@ -53,7 +55,7 @@ func seatsAnswered(p *run.Progress) run.Obligation {
 	return o.Obligation
 }
 
-func quotesFound(serious []run.Case, policy run.Policy) run.Obligation {
+func quotesFound(serious []analysis.Case, policy run.Policy) run.Obligation {
 	o := obligation(run.QuotesFound, "No finding "+atThreshold(policy)+" was set aside for its quotes.")
 	if ids := withStatus(serious, run.Ungrounded); len(ids) > 0 {
 		o.lacks("No quote of %s was found, so nobody could check it. Read it, and fix or dismiss it.", findings(ids))
@@ -61,7 +63,7 @@ func quotesFound(serious []run.Case, policy run.Policy) run.Obligation {
 	return o.Obligation
 }
 
-func findingsSettled(serious []run.Case, policy run.Policy) run.Obligation {
+func findingsSettled(serious []analysis.Case, policy run.Policy) run.Obligation {
 	o := obligation(run.FindingsSettled, "Every finding "+atThreshold(policy)+" was settled, the last review's open ones too.")
 	if ids := withStatus(serious, run.Unverified); len(ids) > 0 {
 		o.lacks("Too few seats voted on %s with a quote that was found.", findings(ids))
@@ -78,7 +80,7 @@ func findingsSettled(serious []run.Case, policy run.Policy) run.Obligation {
 	return o.Obligation
 }
 
-func noneConfirmed(serious []run.Case, policy run.Policy) run.Obligation {
+func noneConfirmed(serious []analysis.Case, policy run.Policy) run.Obligation {
 	o := obligation(run.NoneConfirmed, "No finding "+atThreshold(policy)+" is confirmed.")
 	if ids := withStatus(serious, run.Confirmed); len(ids) > 0 {
 		o.fails("The seats confirmed %s.", findings(ids))
@@ -89,7 +91,7 @@ func noneConfirmed(serious []run.Case, policy run.Policy) run.Obligation {
 	return o.Obligation
 }
 
-func resultDelivered(p *run.Progress) run.Obligation {
+func resultDelivered(p *state.Progress) run.Obligation {
 	o := obligation(run.ResultDelivered, "The run did all that it was asked to.")
 	unexplained := p.Outcome == run.Incomplete && p.Complete()
 	if p.Partial || unexplained {
@@ -98,7 +100,7 @@ func resultDelivered(p *run.Progress) run.Obligation {
 	return o.Obligation
 }
 
-func withStatus(cases []run.Case, status run.FindingStatus) []string {
+func withStatus(cases []analysis.Case, status run.FindingStatus) []string {
 	var ids []string
 	for _, c := range cases {
 		if consensus.Status(c) == status {

@@ -3,13 +3,16 @@ package gate
 import (
 	"slices"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
+	"github.com/synod/synod/internal/supervise"
 	"github.com/synod/synod/internal/text"
 )
 
 // ofBaseline is for a run that only tries the set-up and the checks.
-func ofBaseline(p *run.Progress) []run.Obligation {
+func ofBaseline(p *state.Progress) []run.Obligation {
 	o := obligation(run.ChecksPassed, "The set-up worked, and no check failed.")
 	if p.Build.Reason != "" {
 		o.fails("No check could run: %s.", p.Build.Reason)
@@ -19,7 +22,7 @@ func ofBaseline(p *run.Progress) []run.Obligation {
 }
 
 // ofCommit lists what makes a commit verified.
-func ofCommit(p *run.Progress) []run.Obligation {
+func ofCommit(p *state.Progress) []run.Obligation {
 	standing := plan.Assess(p.Build, p.Waivers)
 	return []run.Obligation{
 		checksPassed(p, standing),
@@ -30,11 +33,11 @@ func ofCommit(p *run.Progress) []run.Obligation {
 	}
 }
 
-func ofStage(p *run.Progress) []run.Obligation {
+func ofStage(p *state.Progress) []run.Obligation {
 	return append(ofCommit(p), workFinished(p).Obligation)
 }
 
-func ofSupervision(p *run.Progress, seats run.Seats) []run.Obligation {
+func ofSupervision(p *state.Progress, seats run.Seats) []run.Obligation {
 	standing := plan.Assess(p.Build, p.Waivers)
 	finished := workFinished(p)
 	if !p.Supervision.Claimed && !p.Build.GaveUp {
@@ -51,7 +54,7 @@ func ofSupervision(p *run.Progress, seats run.Seats) []run.Obligation {
 	return []run.Obligation{checksPassed(p, standing), notRejected(p), finished.Obligation}
 }
 
-func workFinished(p *run.Progress) draft {
+func workFinished(p *state.Progress) draft {
 	o := obligation(run.WorkFinished, "The executor finished within its attempts.")
 	if p.Build.GaveUp {
 		o.fails("The work ended after %s: %s.", text.Count(p.Build.Attempts, "attempt"), p.Build.Reason)
@@ -59,12 +62,12 @@ func workFinished(p *run.Progress) draft {
 	return o
 }
 
-func checksPassed(p *run.Progress, standing plan.Standing) run.Obligation {
+func checksPassed(p *state.Progress, standing plan.Standing) run.Obligation {
 	o := obligation(run.ChecksPassed, "A check passed on exactly this commit, and none failed.")
 	o.weighReceipts(p)
 	switch {
 	case standing.Proved, len(standing.Failing) > 0:
-	case p.Supervision.Grounds == run.ByApproval:
+	case p.Supervision.Grounds == supervise.ByApproval:
 		o.remarks("No check has passed, and you approved the work instead.")
 	default:
 		o.lacks("No check has passed.")
@@ -72,7 +75,7 @@ func checksPassed(p *run.Progress, standing plan.Standing) run.Obligation {
 	return o.Obligation
 }
 
-func (d *draft) weighReceipts(p *run.Progress) {
+func (d *draft) weighReceipts(p *state.Progress) {
 	var failed, waived, flaky []string
 	for _, proof := range p.Build.Receipts {
 		switch {
@@ -96,7 +99,7 @@ func (d *draft) weighReceipts(p *run.Progress) {
 	}
 }
 
-func verifierAnswered(p *run.Progress, standing plan.Standing) run.Obligation {
+func verifierAnswered(p *state.Progress, standing plan.Standing) run.Obligation {
 	o := obligation(run.VerifierAnswered, "A seat other than the executor judged exactly this commit.")
 	switch {
 	case p.Build.ReviewedBlind():
@@ -113,14 +116,14 @@ func verifierAnswered(p *run.Progress, standing plan.Standing) run.Obligation {
 	return o.Obligation
 }
 
-func criteriaMet(p *run.Progress, standing plan.Standing) run.Obligation {
+func criteriaMet(p *state.Progress, standing plan.Standing) run.Obligation {
 	o := obligation(run.CriteriaMet, "Each criterion was satisfied for a verifier, and failed for none.")
 	if len(standing.Failed) > 0 {
 		o.fails("A verifier failed the %s.", criteria(standing.Failed))
 	}
 	// A final verification has no later attempt in which a criterion could still be settled.
 	open := run.GateUndecided
-	if p.Build.Purpose == run.OfResult && len(p.Build.Reviews) > 0 && !p.Build.ReviewedBlind() {
+	if p.Build.Purpose == build.OfResult && len(p.Build.Reviews) > 0 && !p.Build.ReviewedBlind() {
 		open = run.GateFailed
 	}
 	if len(standing.Uncheckable) > 0 {
@@ -151,13 +154,13 @@ func criteriaMet(p *run.Progress, standing plan.Standing) run.Obligation {
 	return o.Obligation
 }
 
-func quotedFor(reviews []run.Review, id string) bool {
-	return slices.ContainsFunc(reviews, func(r run.Review) bool {
+func quotedFor(reviews []build.Review, id string) bool {
+	return slices.ContainsFunc(reviews, func(r build.Review) bool {
 		return slices.Contains(r.Satisfied, id) && !slices.Contains(r.Unquoted, id)
 	})
 }
 
-func noneSerious(p *run.Progress, standing plan.Standing) run.Obligation {
+func noneSerious(p *state.Progress, standing plan.Standing) run.Obligation {
 	o := obligation(run.NoneSerious, "No verifier has a finding of high severity or above.")
 	if standing.Serious > 0 {
 		o.fails("The verifiers have %s.", text.Count(standing.Serious, "serious finding"))
@@ -168,7 +171,7 @@ func noneSerious(p *run.Progress, standing plan.Standing) run.Obligation {
 	return o.Obligation
 }
 
-func notRejected(p *run.Progress) run.Obligation {
+func notRejected(p *state.Progress) run.Obligation {
 	o := obligation(run.NotRejected, "No earlier run of the task has rejected the same files.")
 	rejected := plan.Assess(p.Build, p.Waivers).Rejected
 	if len(rejected) > 0 {
@@ -177,7 +180,7 @@ func notRejected(p *run.Progress) run.Obligation {
 	return o.Obligation
 }
 
-func isWaived(p *run.Progress, id string) bool {
+func isWaived(p *state.Progress, id string) bool {
 	_, waived := run.Waived(p.Waivers, p.Build.Stage, id)
 	return waived
 }

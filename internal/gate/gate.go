@@ -6,11 +6,12 @@ import (
 	"fmt"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/text"
 )
 
 // Obligations lists what one of a run's workflows must show, and how far it has. One that has no gate has none.
-func Obligations(workflow string, in run.Input, p *run.Progress) []run.Obligation {
+func Obligations(workflow string, in state.Input, p *state.Progress) []run.Obligation {
 	switch workflow {
 	case run.WorkflowDeliberate:
 		return ofAnalysis(p, in.Policy)
@@ -44,7 +45,7 @@ func Worst(obligations []run.Obligation) run.Gate {
 
 // Of is the gate of a run as it stands, with its reasons. Only a run that went through all its phases has one.
 // An analysis is judged anew each time, since further votes and dismissals can follow its end.
-func Of(p *run.Progress, policy run.Policy) (run.Gate, []run.Obligation) {
+func Of(p *state.Progress, policy run.Policy) (run.Gate, []run.Obligation) {
 	switch {
 	case !p.Outcome.Settled():
 		return "", nil

@@ -5,13 +5,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 )
 
-func voted(severity run.Severity, verdicts ...run.Verdict) run.Case {
-	c := run.Case{Identity: run.Identity{ID: "f"}, Members: []run.Claim{{Worker: "raiser", Severity: severity}}}
+func voted(severity run.Severity, verdicts ...run.Verdict) analysis.Case {
+	c := analysis.Case{Identity: analysis.Identity{ID: "f"}, Members: []analysis.Claim{{Worker: "raiser", Severity: severity}}}
 	for i, verdict := range verdicts {
-		c.Ballots = append(c.Ballots, run.Ballot{Call: run.CallKey{Worker: string(rune('a' + i))}, Verdict: verdict, Quoted: true})
+		c.Ballots = append(c.Ballots, analysis.Ballot{Call: run.CallKey{Worker: string(rune('a' + i))}, Verdict: verdict, Quoted: true})
 	}
 	return c
 }
@@ -19,12 +21,14 @@ func voted(severity run.Severity, verdicts ...run.Verdict) run.Case {
 func TestEachObligationHoldsTheGate(t *testing.T) {
 	ungrounded, dismissed, disputedAgain := voted(run.High), voted(run.High), voted(run.High, run.Refute)
 	ungrounded.Members[0].Ungrounded, dismissed.Dismissal, disputedAgain.WasConfirmed = true, 1, true
-	with := func(c run.Case) run.Progress { return run.Progress{Cases: []run.Case{c}} }
-	missing := func(kind run.Kind) run.Progress {
-		return run.Progress{Gaps: []run.Gap{{Call: run.CallKey{Kind: kind}}}}
+	with := func(c analysis.Case) state.Progress {
+		return state.Progress{Deliberation: analysis.Deliberation{Cases: []analysis.Case{c}}}
+	}
+	missing := func(kind run.Kind) state.Progress {
+		return state.Progress{Gaps: []state.Gap{{Call: run.CallKey{Kind: kind}}}}
 	}
 	for name, test := range map[string]struct {
-		progress run.Progress
+		progress state.Progress
 		strict   bool
 		want     run.Gate
 		unmet    run.ObligationID
@@ -41,8 +45,8 @@ func TestEachObligationHoldsTheGate(t *testing.T) {
 		"once confirmed":      {with(disputedAgain), false, run.GateUndecided, run.FindingsSettled},
 		"ungrounded":          {with(ungrounded), false, run.GateUndecided, run.QuotesFound},
 		"a seat is missing":   {missing(run.KindInitial), false, run.GateUndecided, run.SeatsAnswered},
-		"a file is unseen":    {run.Progress{Unseen: run.Unseen{Count: 1}}, false, run.GateUndecided, run.ChangeSeen},
-		"it was not posted":   {run.Progress{Partial: true}, false, run.GateUndecided, run.ResultDelivered},
+		"a file is unseen":    {state.Progress{Deliberation: analysis.Deliberation{Unseen: analysis.Unseen{Count: 1}}}, false, run.GateUndecided, run.ChangeSeen},
+		"it was not posted":   {state.Progress{Partial: true}, false, run.GateUndecided, run.ResultDelivered},
 	} {
 		policy := run.Policy{FailOn: run.High, Strict: test.strict}
 		gate, _ := Of(&test.progress, policy)

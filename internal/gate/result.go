@@ -4,31 +4,33 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/text"
 )
 
-func ofImplementation(p *run.Progress, runID string) []run.Obligation {
+func ofImplementation(p *state.Progress, runID string) []run.Obligation {
 	return []run.Obligation{stagesVerified(p, runID), notRejected(p)}
 }
 
-func ofShip(p *run.Progress, runID string) []run.Obligation {
+func ofShip(p *state.Progress, runID string) []run.Obligation {
 	return append([]run.Obligation{stagesVerified(p, runID)}, ofFinal(p)...)
 }
 
 // stagesVerified judges the stages that one run has taken. A blocked stage shares the fate of those that it needs.
-func stagesVerified(p *run.Progress, runID string) run.Obligation {
+func stagesVerified(p *state.Progress, runID string) run.Obligation {
 	o := obligation(run.StagesVerified, "Every stage that the run took is verified.")
 	var blocked, others []string
 	for _, node := range p.Stages {
 		reason := cmp.Or(node.Reason, "it did not get to its end")
 		switch {
-		case node.State == run.StageVerified:
+		case node.State == build.StageVerified:
 		case node.Run != runID:
 			others = append(others, node.ID)
-		case node.State == run.StageBlocked:
+		case node.State == build.StageBlocked:
 			blocked = append(blocked, node.ID)
-		case node.State == run.StageFailed && node.Undecided:
+		case node.State == build.StageFailed && node.Undecided:
 			o.lacks("Stage %s is undecided: %s.", node.ID, reason)
 		default:
 			o.fails("Stage %s failed: %s.", node.ID, reason)
@@ -55,7 +57,7 @@ func stagesVerified(p *run.Progress, runID string) run.Obligation {
 }
 
 // ofFinal takes over the obligations of the final verification, if that was of the run's result.
-func ofFinal(p *run.Progress) []run.Obligation {
+func ofFinal(p *state.Progress) []run.Obligation {
 	o := obligation(run.ResultVerified, "Exactly this commit has passed a final verification.")
 	switch {
 	case p.Final.Gate == "":

@@ -64,8 +64,8 @@ func (c *Collector) remove(path string, bytes int64, count *int) error {
 	return store.RemoveAll(path)
 }
 
-// Pool removes idle checkouts, the longest unused first, until all checkouts together have at most keep bytes.
-func (c *Collector) Pool(ctx context.Context, keep int64) (err error) {
+// Checkouts removes idle checkouts, the longest unused first, until all checkouts together have at most keep bytes.
+func (c *Collector) Checkouts(ctx context.Context, keep int64) (err error) {
 	type checkout struct {
 		dir  string
 		size int64
@@ -74,7 +74,7 @@ func (c *Collector) Pool(ctx context.Context, keep int64) (err error) {
 	var all []checkout
 	var total int64
 	for _, repo := range folders(c.Home.Path("repos")) {
-		for _, pool := range workspace.Pools {
+		for _, pool := range workspace.CheckoutDirs {
 			for _, dir := range folders(filepath.Join(repo, pool)) {
 				if info, err := os.Lstat(dir); err == nil {
 					all = append(all, checkout{dir, size(dir), info.ModTime()})

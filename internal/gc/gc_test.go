@@ -9,6 +9,7 @@ import (
 
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -16,7 +17,7 @@ func TestStreamsIncludeThoseOfAReadersCommands(t *testing.T) {
 	home := store.At(t.TempDir())
 	folder, err := home.NewRun(false)
 	require.NoError(t, err)
-	require.NoError(t, store.WriteJSON(folder.Path(store.RecordFile), run.Record{SchemaVersion: 1, State: run.Done}))
+	require.NoError(t, store.WriteJSON(folder.Path(store.RecordFile), record.Record{SchemaVersion: 1, State: run.Done}))
 	call := folder.Path(filepath.Join(store.JobsDir, "call"))
 	command := proc.Folder(filepath.Join(call, store.CommandsDir, "1"))
 	kept := filepath.Join(call, store.PromptFile)

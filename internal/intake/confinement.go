@@ -27,7 +27,7 @@ func (d *draft) confine(ctx context.Context) error {
 		}
 	}
 	found, missing := Sandbox(ctx, d.Config, d.agentEnv)
-	spec.Confinement = found
+	spec.Sandbox = found
 	needed := d.sandboxSeats()
 	if !needed && !spec.Builds() && d.Config.Workspace.Setup == "" && !d.Repro {
 		return nil // every process brings its own
@@ -59,7 +59,7 @@ func (d *draft) sandboxSeats() (needed bool) {
 		return known && adapter.Capabilities().Sandboxed
 	}
 	for i, seat := range d.spec.Seats {
-		mechanism := d.spec.Confinement.Mechanism
+		mechanism := d.spec.Sandbox.Mechanism
 		switch {
 		case seat.Runner == run.RunnerNative:
 			mechanism = run.Unconfined
@@ -75,9 +75,9 @@ func (d *draft) sandboxSeats() (needed bool) {
 }
 
 // Sandbox is synod's own on this machine, as the config shapes it. The error says why there is none.
-func Sandbox(ctx context.Context, cfg config.Config, shell proc.Environment) (run.Confinement, error) {
+func Sandbox(ctx context.Context, cfg config.Config, shell proc.Environment) (run.SandboxConfig, error) {
 	if cfg.Sandbox.Value == config.Off {
-		return run.Confinement{Mechanism: run.Unconfined}, fault.New(`the config has sandbox = "off"`)
+		return run.SandboxConfig{Mechanism: run.Unconfined}, fault.New(`the config has sandbox = "off"`)
 	}
 	absolute := func(paths []string) []string {
 		paths = slices.Clone(paths)

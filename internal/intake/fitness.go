@@ -132,14 +132,14 @@ func (d *draft) defaultWorkers(ctx context.Context) ([]string, error) {
 	var workers []string
 	var leftOut []candidate
 	for _, c := range d.candidates {
-		if c.unfit == nil || c.name == d.Host {
+		if c.unfit == nil || c.name == d.Caller {
 			workers = append(workers, c.name)
 		} else {
 			leftOut = append(leftOut, c)
 		}
 	}
-	if d.Host != "" && !slices.Contains(workers, d.Host) {
-		workers = slices.Insert(workers, 0, d.Host)
+	if d.Caller != "" && !slices.Contains(workers, d.Caller) {
+		workers = slices.Insert(workers, 0, d.Caller)
 	}
 	if len(workers) == 0 {
 		return nil, d.nobodyToSeat(leftOut)

@@ -6,29 +6,32 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
 
 // takeFindings makes a plan of one stage, whose criteria are that the findings no longer hold.
 func (d *draft) takeFindings(ctx context.Context) error {
-	if d.Mend == nil {
+	if d.FixOf == nil {
 		return fault.Usage("a fix is about the findings of a run").Next("use `synod fix RUN`")
 	}
 	if err := d.leaveOutAccepted(); err != nil {
 		return err
 	}
-	if err := d.Source.Recover(ctx, d.Home.Run(d.Mend.ID)); err != nil {
+	if err := d.Source.Recover(ctx, d.Home.Run(d.FixOf.ID)); err != nil {
 		return err
 	}
 	if err := d.chooseFixStart(ctx); err != nil {
 		return err
 	}
-	stage := run.Stage{ID: run.TypeFix, Title: "Fix the findings of " + d.Mend.Title + " " + d.Mend.ID, Paths: []string{"**"}}
+	stage := build.Stage{ID: run.TypeFix, Title: "Fix the findings of " + d.FixOf.Title + " " + d.FixOf.ID, Paths: []string{"**"}}
 	if len(d.Findings) == 1 {
 		stage.Title = "Fix: " + d.Findings[0].Title
 	}
@@ -36,18 +39,18 @@ func (d *draft) takeFindings(ctx context.Context) error {
 		stage.Goal += "- " + finding.Title + "\n"
 		stage.Criteria = append(stage.Criteria, criterionFor(finding))
 	}
-	mending := run.Plan{Summary: stage.Title + ".", Options: []run.Option{{ID: run.TypeFix, Stages: []run.Stage{stage}}}}
-	if problems := plan.Problems(mending); len(problems) > 0 {
+	fixPlan := build.Plan{Summary: stage.Title + ".", Options: []build.Option{{ID: run.TypeFix, Stages: []build.Stage{stage}}}}
+	if problems := plan.Problems(fixPlan); len(problems) > 0 {
 		return fault.Usage("%s", problems[0]).Next("name fewer findings")
 	}
 	// These come after the check, since a plan of many stages has more criteria than one stage may.
-	mending.Options[0].Stages[0].Criteria = text.Union(stage.Criteria, d.criteriaOfBuild())
-	file, err := store.PutByContent(d.folder, store.PlansDir, mending)
-	start := &d.spec.Works.Start
-	start.Approval = &run.Approval{
-		Run: d.spec.ID, Digest: file.Digest, Option: run.TypeFix, Base: d.spec.Snapshot.Commit, At: d.spec.CreatedAt, Plan: file, Graph: mending.Options[0].Graph(),
+	fixPlan.Options[0].Stages[0].Criteria = text.Union(stage.Criteria, d.criteriaOfBuild())
+	file, err := store.PutByContent(d.folder, store.PlansDir, fixPlan)
+	start := &d.spec.Build.Start
+	start.Approval = &build.Approval{
+		Run: d.spec.ID, Digest: file.Digest, Option: run.TypeFix, Base: d.spec.Snapshot.Commit, At: d.spec.CreatedAt, Plan: file, Graph: fixPlan.Options[0].Graph(),
 	}
-	start.Stages = []run.Node{{ID: stage.ID, State: run.StagePending, Run: d.spec.ID}}
+	start.Stages = []build.Node{{ID: stage.ID, State: build.StagePending, Run: d.spec.ID}}
 	return err
 }
 
@@ -58,7 +61,7 @@ func criterionFor(finding run.Statement) string {
 // leaveOutAccepted drops the findings that the user has dismissed since their run, or waived in an earlier fix.
 // The agents are given the dismissals, except those of findings that the user now asks to have fixed.
 func (d *draft) leaveOutAccepted() error {
-	judged, err := d.Home.Run(d.Mend.ID).Spec()
+	judged, err := d.Home.Run(d.FixOf.ID).Spec()
 	if err != nil {
 		return err
 	}
@@ -68,11 +71,11 @@ func (d *draft) leaveOutAccepted() error {
 	}
 	var wanted []run.Statement
 	for _, finding := range d.Findings {
-		names := func(dismissal run.Dismissal) bool {
+		names := func(dismissal analysis.Dismissal) bool {
 			return dismissal.ID == finding.ID && dismissal.Title == finding.Title
 		}
 		// One that the run knew, and that did not cover the finding then, has lapsed.
-		holds := func(dismissal run.Dismissal) bool {
+		holds := func(dismissal analysis.Dismissal) bool {
 			return names(dismissal) && !slices.ContainsFunc(judged.Dismissals, dismissal.Same)
 		}
 		accepted := slices.ContainsFunc(dismissals, holds) || d.history.HasWaived(criterionFor(finding))
@@ -84,7 +87,7 @@ func (d *draft) leaveOutAccepted() error {
 		dismissals = slices.DeleteFunc(dismissals, names)
 	}
 	if len(wanted) == 0 {
-		return fault.Usage("you have dismissed or waived every finding of run %s", d.Mend.ID).
+		return fault.Usage("you have dismissed or waived every finding of run %s", d.FixOf.ID).
 			Next("name a finding by its id to fix it all the same")
 	}
 	d.Findings, d.spec.Dismissals = wanted, dismissals
@@ -93,16 +96,16 @@ func (d *draft) leaveOutAccepted() error {
 
 // takeRulesOfFindings holds a fix to the --rules of the run whose findings it takes.
 func (d *draft) takeRulesOfFindings() error {
-	if d.Mend == nil || d.Rules != nil {
+	if d.FixOf == nil || d.Rules != nil {
 		return nil
 	}
-	judged, err := d.Home.Run(d.Mend.ID).Spec()
+	judged, err := d.Home.Run(d.FixOf.ID).Spec()
 	if err != nil {
 		return err
 	}
 	rules := judged.Rules
-	if judged.Works != nil {
-		rules = judged.Works.Rules
+	if judged.Build != nil {
+		rules = judged.Build.Rules
 	}
 	if rules != nil && rules.Path != config.ProjectPath(config.RulesFile) {
 		d.terms.AddRules(rules)
@@ -111,16 +114,16 @@ func (d *draft) takeRulesOfFindings() error {
 }
 
 // fixesBuild reports whether the run is a fix of what another has built or verified.
-func (d *draft) fixesBuild() bool { return d.Mend != nil && d.Mend.Commit != "" }
+func (d *draft) fixesBuild() bool { return d.FixOf != nil && d.FixOf.Commit != "" }
 
 // criteriaOfBuild are what the work that is being fixed had to meet. A fix must not get rid of a finding at their cost.
 func (d *draft) criteriaOfBuild() []string {
 	if !d.fixesBuild() {
 		return nil
 	}
-	criteria := slices.Clone(d.Mend.Criteria)
-	for _, stage := range d.Mend.Stages {
-		if stage.State == run.StageVerified {
+	criteria := slices.Clone(d.FixOf.Criteria)
+	for _, stage := range d.FixOf.Stages {
+		if stage.State == build.StageVerified {
 			criteria = append(criteria, stage.Criteria...)
 		}
 	}
@@ -128,8 +131,8 @@ func (d *draft) criteriaOfBuild() []string {
 	for _, criterion := range criteria {
 		switch {
 		case criterion.Waiver != "", strings.HasPrefix(criterion.ID, run.RulePrefix): // the rules come by themselves
-		case criterion.ID == run.BriefCriterion:
-			texts = append(texts, "The work still does all that this brief asks:\n"+d.Mend.Brief)
+		case criterion.ID == build.BriefCriterion:
+			texts = append(texts, "The work still does all that this brief asks:\n"+d.FixOf.Brief)
 		default:
 			texts = append(texts, criterion.Text)
 		}
@@ -142,35 +145,35 @@ func (d *draft) takeChecksOfBuild(ctx context.Context) error {
 	if !d.fixesBuild() {
 		return nil
 	}
-	folder := d.Home.Run(d.Mend.ID)
+	folder := d.Home.Run(d.FixOf.ID)
 	built, err := folder.Spec()
 	if err != nil {
 		return err
 	}
-	checks := built.Works.Checks
-	if d.Mend.Supervision != nil {
-		checks = d.Mend.Supervision.Contract.Checks
+	checks := built.Build.Checks
+	if d.FixOf.Supervision != nil {
+		checks = d.FixOf.Supervision.Contract.Checks
 	}
-	if d.Mend.Plan != nil {
-		option, err := folder.Option(d.Mend.Plan.Approval)
+	if d.FixOf.Plan != nil {
+		option, err := folder.Option(d.FixOf.Plan.Approval)
 		if err != nil {
 			return err
 		}
-		option.Stages = slices.DeleteFunc(option.Stages, func(stage run.Stage) bool { return !isBuilt(d.Mend, stage.ID) })
-		checks, _ = plan.Demands(built, option, run.OfResult, "")
+		option.Stages = slices.DeleteFunc(option.Stages, func(stage build.Stage) bool { return !isBuilt(d.FixOf, stage.ID) })
+		checks, _ = plan.Demands(built, option, build.OfResult, "")
 	}
-	checks = slices.DeleteFunc(slices.Clone(checks), func(check run.Check) bool {
-		_, waived := run.Waived(d.Mend.Waivers, "", check.ID())
+	checks = slices.DeleteFunc(slices.Clone(checks), func(check build.Check) bool {
+		_, waived := run.Waived(d.FixOf.Waivers, "", check.ID())
 		return waived
 	})
 	checks, err = d.concealCarried(ctx, checks)
 	if err != nil {
 		return err
 	}
-	d.spec.Works.Checks = run.WithCommands(d.spec.Works.Checks, plan.Commands(checks))
+	d.spec.Build.Checks = build.WithCommands(d.spec.Build.Checks, plan.Commands(checks))
 	return nil
 }
 
-func isBuilt(r *run.Record, stage string) bool {
-	return slices.ContainsFunc(r.Stages, func(s run.StageRecord) bool { return s.ID == stage && s.State == run.StageVerified })
+func isBuilt(r *record.Record, stage string) bool {
+	return slices.ContainsFunc(r.Stages, func(s build.StageRecord) bool { return s.ID == stage && s.State == build.StageVerified })
 }

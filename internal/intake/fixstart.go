@@ -34,13 +34,13 @@ func (d *draft) chooseFixStart(ctx context.Context) error {
 	case follows:
 		d.spec.Snapshot = today
 		d.note("Your working tree has moved on since run %s. The fix starts from the tree as it is now, "+
-			"so the findings' line numbers may be out of date.", d.Mend.ID)
+			"so the findings' line numbers may be out of date.", d.FixOf.ID)
 	case d.startsFromResult():
-		d.spec.Works.BuildsOn = d.Mend.ID
+		d.spec.Build.BuildsOn = d.FixOf.ID
 		d.note("The fix starts from the result of run %s, and its branch holds both. In a working tree that lacks "+
-			"that result, `synod apply` brings both.", d.Mend.ID)
+			"that result, `synod apply` brings both.", d.FixOf.ID)
 	default:
-		d.note("Your working tree lacks the code that run %s looked at, so the fix starts from that code.", d.Mend.ID)
+		d.note("Your working tree lacks the code that run %s looked at, so the fix starts from that code.", d.FixOf.ID)
 	}
 	if d.holdsUncommittedWork(judged) {
 		d.note("The fix builds on your uncommitted and untracked work, so its branch holds that too. " +
@@ -51,21 +51,21 @@ func (d *draft) chooseFixStart(ctx context.Context) error {
 
 // startsFromResult reports whether the findings are about what the run has built, not about what it started from.
 func (d *draft) startsFromResult() bool {
-	return d.fixesBuild() && d.Mend.Commit != d.Mend.Snapshot.Commit
+	return d.fixesBuild() && d.FixOf.Commit != d.FixOf.Snapshot.Commit
 }
 
 // judgedCode is what the findings are about.
 func (d *draft) judgedCode(ctx context.Context) (run.Snapshot, error) {
 	if d.startsFromResult() {
-		return d.Source.SnapshotAt(ctx, d.Mend.Commit)
+		return d.Source.SnapshotAt(ctx, d.FixOf.Commit)
 	}
-	return d.Mend.Snapshot, nil
+	return d.FixOf.Snapshot, nil
 }
 
 func (d *draft) holdsUncommittedWork(judged run.Snapshot) bool {
 	start := d.spec.Snapshot
 	if start.Commit == judged.Commit { // a result has the snapshot of its run below it
-		start = d.Mend.Snapshot
+		start = d.FixOf.Snapshot
 	}
 	return start.Commit != start.Head
 }
@@ -85,14 +85,14 @@ func (d *draft) follows(ctx context.Context, today, judged run.Snapshot) (bool, 
 	if d.Source.Descends(ctx, today.Commit, judged.Commit) {
 		return true, nil
 	}
-	if d.fixesBuild() && d.Mend.Base != "" {
-		share, err := d.Source.ShareOf(ctx, today.Commit, d.Mend.Base, judged.Commit)
-		applied := store.Exists(d.Home.Run(d.Mend.ID).Path(store.AppliedFile))
+	if d.fixesBuild() && d.FixOf.Base != "" {
+		share, err := d.Source.ShareOf(ctx, today.Commit, d.FixOf.Base, judged.Commit)
+		applied := store.Exists(d.Home.Run(d.FixOf.ID).Path(store.AppliedFile))
 		// A conflict is an edit of the result only if the result was applied.
 		return share == workspace.ShareAll || share == workspace.SharePart && applied, err
 	}
-	if d.Mend.Change != nil {
-		share, err := d.Source.ShareOf(ctx, today.Commit, d.Mend.Change.Base, judged.Commit)
+	if d.FixOf.Change != nil {
+		share, err := d.Source.ShareOf(ctx, today.Commit, d.FixOf.Change.Base, judged.Commit)
 		if err != nil || share != workspace.SharePart {
 			return share == workspace.ShareAll, err
 		}
@@ -110,7 +110,7 @@ func (d *draft) continuesBranch(ctx context.Context, today, judged run.Snapshot)
 	if judged.Head == "" || d.Source.Descends(ctx, today.Commit, judged.Head) {
 		return true
 	}
-	branch := d.Mend.Repository.Branch
+	branch := d.FixOf.Repository.Branch
 	sameBranch := judged.At == "" && branch != "" && branch == d.Source.Branch
 	return sameBranch && !d.Source.Descends(ctx, judged.Head, today.Commit)
 }

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/handoff"
 	"github.com/synod/synod/internal/handoff/forge"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/task"
@@ -26,18 +28,18 @@ func (d *draft) takeRoute(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	remote := func(name string) run.Remote {
-		return run.Remote{Name: name, Hosted: forge.Locate(d.Source.Address(ctx, name))}
+	remote := func(name string) handoff.Remote {
+		return handoff.Remote{Name: name, Repo: forge.Locate(d.Source.Address(ctx, name))}
 	}
-	route := &run.Route{Target: remote(target), Push: remote(push), Branch: d.spec.ResultBranch()}
+	route := &handoff.Route{Target: remote(target), Push: remote(push), Branch: d.spec.ResultBranch()}
 	if route.Base, route.BaseCommit, err = d.Source.FetchBase(ctx, target, d.Base); err != nil {
 		return err
 	}
-	works := d.spec.Works
-	works.Route = route
-	start := works.Start.Base
-	if works.Start.Approval != nil {
-		start = works.Start.Approval.Base
+	buildSpec := d.spec.Build
+	buildSpec.Route = route
+	start := buildSpec.Start.Base
+	if buildSpec.Start.Approval != nil {
+		start = buildSpec.Start.Approval.Base
 	}
 	if !d.Source.Descends(ctx, route.BaseCommit, start) {
 		d.note("The work starts from %.10s, which %s/%s lacks: the pull request takes those earlier commits along.", start, target, route.Base)
@@ -65,10 +67,10 @@ func (d *draft) takeGroup(ctx context.Context) error {
 	if err := d.takeRoute(ctx); err != nil {
 		return err
 	}
-	start, route := &d.spec.Works.Start, d.spec.Works.Route
+	start, route := &d.spec.Build.Start, d.spec.Build.Route
 	ledger := map[string]task.Entry{}
 	for _, e := range d.task.Ledger(d.history) {
-		if e.State == run.StageVerified {
+		if e.State == build.StageVerified {
 			e.Landed = cmp.Or(e.Landed, string(d.Source.Holds(ctx, route.BaseCommit, e.Base, e.Commit)))
 		}
 		ledger[e.ID] = e
@@ -94,7 +96,7 @@ func (d *draft) takeGroup(ctx context.Context) error {
 	} else if len(name) > 60 {
 		name = group[0] + "+" + run.ShortDigest(group...)
 	}
-	route.Branch = fmt.Sprintf("synod/pr/%s/%s", d.spec.Works.Slug, name)
+	route.Branch = fmt.Sprintf("synod/pr/%s/%s", d.spec.Build.Slug, name)
 	route.Superseded = d.history.CommitsOn(route.Branch)
 	for _, tip := range plan.Tips(start.Stages, group) {
 		if err := d.Source.CheckPublishable(ctx, tip, route.BaseCommit); err != nil {
@@ -106,7 +108,7 @@ func (d *draft) takeGroup(ctx context.Context) error {
 
 // chooseGroup takes the named stages, or else all that are eligible, in the plan's order.
 func (d *draft) chooseGroup(ledger map[string]task.Entry) (group []string, err error) {
-	graph := d.spec.Works.Start.Stages
+	graph := d.spec.Build.Start.Stages
 	for _, id := range d.Group {
 		if _, err := d.findStage(id); err != nil {
 			return nil, err
@@ -139,7 +141,7 @@ func (d *draft) chooseGroup(ledger map[string]task.Entry) (group []string, err e
 
 func hindrance(e task.Entry) string {
 	switch {
-	case e.State != run.StageVerified:
+	case e.State != build.StageVerified:
 		return "is not verified"
 	case e.Landed != "":
 		return "is in the base already"

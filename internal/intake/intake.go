@@ -10,10 +10,14 @@ import (
 	"time"
 
 	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/lineage"
 	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/handoff"
+	"github.com/synod/synod/internal/pool"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/secret/gather"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/task"
@@ -32,7 +36,7 @@ type Request struct {
 	// Server names the daemon that will run it.
 	Server string
 	// Command is the command line that repeats the run.
-	Command func(store.Folder, *run.Spec) string
+	Command func(store.Folder, *frozen.Spec) string
 
 	Type       string
 	Task       string
@@ -50,16 +54,16 @@ type Request struct {
 	Rules     *Text
 	Repro     bool
 	// Pull is the pull request under review, and Previous what synod's review there knew.
-	Pull     *run.Pull
-	Previous *run.Previous
+	Pull     *handoff.Pull
+	Previous *analysis.Previous
 	Post     bool
 	CI       bool
-	Works
-	// Host is the calling agent, if it takes seats itself. LeadGiven means that the lead was asked for on this run.
-	Host      string
+	BuildRequest
+	// Caller is the calling agent, if it takes seats itself. LeadGiven means that the lead was asked for on this run.
+	Caller    string
 	LeadGiven bool
 	// Pool carries the run out if it has a name. Remote is the one from which its hosts fetch.
-	Pool   run.Pool
+	Pool   pool.Spec
 	Remote string
 	// DryRun leaves the repository as it is, and starts no provider's program.
 	DryRun bool
@@ -75,7 +79,7 @@ type Text struct {
 // Run is a folder that is ready to be started. Nothing outside the folder knows of it until Register.
 type Run struct {
 	Folder  store.Folder
-	Spec    *run.Spec
+	Spec    *frozen.Spec
 	SpecRef run.Ref
 	// Secrets are in no file yet.
 	Secrets *gather.Secrets
@@ -87,7 +91,7 @@ type Run struct {
 type draft struct {
 	Request
 	folder    store.Folder
-	spec      *run.Spec
+	spec      *frozen.Spec
 	project   config.Project
 	agentEnv  proc.Environment
 	secrets   *gather.Secrets
@@ -132,7 +136,7 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 	if err := cmp.Or(err, errCatalogue); err != nil {
 		return nil, errors.Join(err, store.RemoveAll(folder.Dir))
 	}
-	d.spec = &run.Spec{
+	d.spec = &frozen.Spec{
 		Format: run.Format, ID: folder.ID, CreatedAt: time.Now().UTC(), Server: request.Server, UserConfig: request.Home.ConfigFile,
 		Notify: cfg.Notify, MaxCalls: cfg.MaxCalls.Value,
 		Repository: request.Source.Repository, Pull: request.Pull, Scope: request.Paths, Limits: cfg.LimitsByRole(), Notes: text.Union(request.Notes, cfg.Notes),
@@ -150,8 +154,8 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 		d.spec.Policy.OnLimit = run.LimitSkip
 	}
 	for _, step := range []func(context.Context) error{
-		d.loadType, d.joinTask, d.welcome, d.seat, d.seatFallbacks, d.confine, d.takeSubject, d.requireSecrets,
-		d.readProject, d.checkLimits, d.ageDeadEnds, d.ship, d.hideInSpec,
+		d.loadType, d.joinTask, d.importPoolResults, d.seat, d.seatFallbacks, d.confine, d.takeSubject, d.requireSecrets,
+		d.readProject, d.checkLimits, d.ageDeadEnds, d.bundleCode, d.hideInSpec,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, store.RemoveAll(folder.Dir))

@@ -36,15 +36,15 @@ func (d *draft) checkLimits(context.Context) error {
 				Next("write the seat as provider[:model][@effort], such as claude:opus@high")
 		}
 	}
-	works := d.spec.Works
-	if works == nil {
+	buildSpec := d.spec.Build
+	if buildSpec == nil {
 		return nil
 	}
 	var ids []string
-	for _, check := range works.Checks {
+	for _, check := range buildSpec.Checks {
 		ids = append(ids, check.ID())
 	}
-	for _, rule := range works.ProjectRules() {
+	for _, rule := range buildSpec.ProjectRules() {
 		ids = append(ids, rule.ID)
 	}
 	for _, criterion := range run.Numbered(d.Criteria) {

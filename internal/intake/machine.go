@@ -13,6 +13,7 @@ import (
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -177,7 +178,7 @@ func (m Machine) program(name string) ([]string, error) {
 }
 
 // HandOver stores the environment that a run's agents get, and what the config adds for each provider.
-func HandOver(folder store.Folder, spec *run.Spec, shell proc.Environment, configured map[string]config.Provider) error {
+func HandOver(folder store.Folder, spec *frozen.Spec, shell proc.Environment, configured map[string]config.Provider) error {
 	for name := range spec.Providers {
 		if own := configured[name].Environment(shell); len(own) > 0 {
 			if err := store.WriteJSON(folder.ProviderEnv(name), own); err != nil {

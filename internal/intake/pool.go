@@ -10,7 +10,9 @@ import (
 
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/pool"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -36,7 +38,7 @@ func (r Request) checkPool() error {
 		return nil
 	case r.Post || r.Handoff || r.Type == run.TypeHandoff:
 		return fault.Usage("a pool does not push or post, since it does not have your credentials").Next("leave out --pool; what a pool has built, `synod handoff` takes from there")
-	case r.Host != "" || r.Adopt != nil:
+	case r.Caller != "" || r.Adopt != nil:
 		return fault.Usage("a conversation on this machine cannot take part in a run on a pool").Next("leave out --pool, or --host and --adopt")
 	case r.Pool.Timeout > run.MaxDuration:
 		return fault.Usage("--pool-timeout %s is longer than a timer can be", r.Pool.Timeout).Next("give a shorter one")
@@ -47,11 +49,11 @@ func (r Request) checkPool() error {
 	}
 }
 
-// welcome fetches what pools have built for the task.
-func (d *draft) welcome(ctx context.Context) error {
+// importPoolResults fetches what pools have built for the task.
+func (d *draft) importPoolResults(ctx context.Context) error {
 	for _, record := range d.history {
 		if record.Pool != "" && (record.Commit != "" || len(record.Stages) > 0) && !d.DryRun {
-			if err := d.Source.Welcome(ctx, d.Home.Run(record.ID)); err != nil {
+			if err := d.Source.ImportResults(ctx, d.Home.Run(record.ID)); err != nil {
 				return err
 			}
 		}
@@ -59,15 +61,15 @@ func (d *draft) welcome(ctx context.Context) error {
 	return nil
 }
 
-// ship packs the code for a pool, and says what stays behind.
-func (d *draft) ship(ctx context.Context) error {
+// bundleCode packs the code for a pool, and says what stays behind.
+func (d *draft) bundleCode(ctx context.Context) error {
 	if !d.pooled() {
 		return nil
 	}
 	spec := d.spec
 	spec.Pool, spec.Notify = &d.Pool, ""
-	if spec.Works != nil && spec.Works.Hooks != "" {
-		spec.Works.Hooks = ""
+	if spec.Build != nil && spec.Build.Hooks != "" {
+		spec.Build.Hooks = ""
 		d.note("Your commit hooks do not run on a pool. Name what they do under [checks].")
 	}
 	if spec.Builds() && len(d.Config.Workspace.Include) > 0 {
@@ -77,16 +79,16 @@ func (d *draft) ship(ctx context.Context) error {
 		return nil
 	}
 	machine, errMachine := d.Home.TaskQueue(ctx)
-	cargo, errCargo := d.Source.Ship(ctx, d.folder, spec.Commits(), d.Remote)
-	cargo.Origin = run.ShortDigest(machine, spec.Repository.GitDir)
-	spec.Pool.Cargo = cargo
+	bundle, errCargo := d.Source.WriteBundle(ctx, d.folder, spec.Commits(), d.Remote)
+	bundle.Origin = run.ShortDigest(machine, spec.Repository.GitDir)
+	spec.Pool.CodeBundle = bundle
 	return cmp.Or(errMachine, errCargo, store.Remove(d.folder.Path(store.IndexFile)))
 }
 
-// Equip says how this machine would carry out a run of a pool, or why it cannot.
-func (m Machine) Equip(ctx context.Context, spec *run.Spec) (hosting run.Hosting, missing error) {
-	hosting = run.Hosting{Providers: maps.Clone(spec.Providers), UserConfig: m.ConfigFile, MaxCalls: m.Config.MaxCalls.Value}
-	if hosting.Confinement, missing = Sandbox(ctx, m.Config, m.Shell); missing != nil {
+// PrepareHost says how this machine would carry out a run of a pool, or why it cannot.
+func (m Machine) PrepareHost(ctx context.Context, spec *frozen.Spec) (hosting pool.HostSpec, missing error) {
+	hosting = pool.HostSpec{Providers: maps.Clone(spec.Providers), UserConfig: m.ConfigFile, MaxCalls: m.Config.MaxCalls.Value}
+	if hosting.Sandbox, missing = Sandbox(ctx, m.Config, m.Shell); missing != nil {
 		if spec.Confined || spec.Policy.Repro || m.Config.Sandbox.Value == config.SandboxRequired {
 			return hosting, fmt.Errorf("it needs a sandbox, and %w", missing)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/synod/synod/internal/analysis/lineage"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
@@ -42,7 +43,7 @@ func (d *draft) readProject(ctx context.Context) (err error) {
 	// Readers get no included file: it would be a secret, and their quotes go into the report.
 	if w := d.Config.Workspace; w.Setup != "" {
 		d.spec.Policy.Furnish = true
-		if err := store.WriteJSON(d.folder.Path(store.FurnishingFile), run.Furnishing{Setup: w.Setup, SetupInputs: w.SetupInputs}); err != nil {
+		if err := store.WriteJSON(d.folder.Path(store.SetupFile), run.SetupConfig{Setup: w.Setup, SetupInputs: w.SetupInputs}); err != nil {
 			return err
 		}
 	}
@@ -62,12 +63,12 @@ func (d *draft) readProject(ctx context.Context) (err error) {
 }
 
 // sameCode tells the reviews of this run's files, and those of a commit that is part of its change.
-func (d *draft) sameCode(ctx context.Context) func(*run.Record) bool {
+func (d *draft) sameCode(ctx context.Context) func(*record.Record) bool {
 	if d.spec.Policy.FailOn == "" {
 		return nil
 	}
 	commit := d.spec.Snapshot.Commit
-	return func(r *run.Record) bool {
+	return func(r *record.Record) bool {
 		if r.Type != d.spec.Type.Name {
 			return false
 		}

@@ -19,7 +19,7 @@ func (d *draft) seat(ctx context.Context) error {
 	if d.Type == run.TypeCheck {
 		return nil
 	}
-	if d.Host != "" && (d.Type == run.TypeSupervise || d.Type == run.TypeHandoff || d.CI) {
+	if d.Caller != "" && (d.Type == run.TypeSupervise || d.Type == run.TypeHandoff || d.CI) {
 		return fault.Usage("--host means nothing to this run, in which nobody waits for a calling agent").Next("leave it out")
 	}
 	if d.Type == run.TypeSupervise {
@@ -42,7 +42,7 @@ func (d *draft) seat(ctx context.Context) error {
 		}
 	}
 	first := d.spec.Seats[max(slices.IndexFunc(d.spec.Seats, func(s run.Seat) bool { return d.machine.Capabilities(s.Provider).ToolsOff }), 0)].Name
-	if cfg.Lead, err = d.seatHost(); err != nil {
+	if cfg.Lead, err = d.seatCaller(); err != nil {
 		return err
 	}
 	others := []struct {
@@ -61,21 +61,21 @@ func (d *draft) seat(ctx context.Context) error {
 	return cmp.Or(d.seatExecutor(), d.assignLenses(), d.resolveProviders(ctx))
 }
 
-// seatHost gives the calling agent its provider's worker seat, and returns the lead: that agent, or else the configured one.
-func (d *draft) seatHost() (lead string, err error) {
-	if d.Host == "" {
+// seatCaller gives the calling agent its provider's worker seat, and returns the lead: that agent, or else the configured one.
+func (d *draft) seatCaller() (lead string, err error) {
+	if d.Caller == "" {
 		return d.Config.Lead, nil
 	}
-	if host, valid := run.ParseSeat(d.Host); !valid || host.Provider != d.Host || !slices.Contains(d.machine.Names(), d.Host) {
-		return "", fault.Usage("--host %s names no provider", d.Host).Next("choose one of %s", strings.Join(d.machine.Names(), ", "))
+	if host, valid := run.ParseSeat(d.Caller); !valid || host.Provider != d.Caller || !slices.Contains(d.machine.Names(), d.Caller) {
+		return "", fault.Usage("--host %s names no provider", d.Caller).Next("choose one of %s", strings.Join(d.machine.Names(), ", "))
 	}
-	if asked, _ := run.ParseSeat(d.Config.Lead); d.LeadGiven && asked.Provider != d.Host {
-		return "", fault.Usage("the host, %s, takes the lead's seat, so --lead cannot be %s", d.Host, d.Config.Lead).Next("leave out one of the two")
+	if asked, _ := run.ParseSeat(d.Config.Lead); d.LeadGiven && asked.Provider != d.Caller {
+		return "", fault.Usage("the host, %s, takes the lead's seat, so --lead cannot be %s", d.Caller, d.Config.Lead).Next("leave out one of the two")
 	}
-	d.note("%s, the calling agent, answers in its own conversation. Its answers are validated like any other, but nothing audits what it does or sees.", d.Host)
-	i := slices.IndexFunc(d.spec.Seats, func(s run.Seat) bool { return s.Provider == d.Host })
+	d.note("%s, the calling agent, answers in its own conversation. Its answers are validated like any other, but nothing audits what it does or sees.", d.Caller)
+	i := slices.IndexFunc(d.spec.Seats, func(s run.Seat) bool { return s.Provider == d.Caller })
 	if i < 0 {
-		return d.Host, nil
+		return d.Caller, nil
 	}
 	seat := &d.spec.Seats[i]
 	seat.Runner, seat.Model, seat.Effort = run.RunnerNative, "", ""
@@ -146,7 +146,7 @@ func (d *draft) addSeat(role run.Role, written string) error {
 			return fault.Usage("%q is no seat", written).Next("write provider[:model][@effort], such as claude:opus@high")
 		}
 	}
-	if seat.Role = role; role == run.Lead && d.Host != "" {
+	if seat.Role = role; role == run.Lead && d.Caller != "" {
 		seat.Runner = run.RunnerNative
 	} else if role == run.Critic {
 		seat.Runner = run.RunnerCLI

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/secret"
@@ -22,8 +23,8 @@ import (
 func (d *draft) takeSecrets(ctx context.Context, history task.History) error {
 	d.secrets = gather.Find(ctx, d.Home, d.Source.Root, d.Shell, d.Config)
 	earlier := slices.Clone(history)
-	if d.Mend != nil {
-		earlier = append(earlier, d.Mend)
+	if d.FixOf != nil {
+		earlier = append(earlier, d.FixOf)
 	}
 	for _, record := range earlier {
 		if err := d.secrets.Inherit(d.Home.Run(record.ID)); err != nil {
@@ -76,7 +77,7 @@ func (d *draft) concealConfig(ctx context.Context) (err error) {
 
 // concealCarried takes the secrets out of checks that an earlier run has stored as they were typed.
 // Each keeps its id, since waivers refer to that.
-func (d *draft) concealCarried(ctx context.Context, checks []run.Check) ([]run.Check, error) {
+func (d *draft) concealCarried(ctx context.Context, checks []build.Check) ([]build.Check, error) {
 	var carried task.Terms
 	for _, check := range checks {
 		concealed, err := d.secrets.ConcealKnown(ctx, check.Run)
@@ -87,26 +88,26 @@ func (d *draft) concealCarried(ctx context.Context, checks []run.Check) ([]run.C
 			check.FormerID = check.ID()
 		}
 		check.Run = concealed
-		carried.AddChecks([]run.Check{check})
+		carried.AddChecks([]build.Check{check})
 	}
 	return carried.Checks, nil
 }
 
 // requireSecrets refuses a run whose commands could not be filled in.
 func (d *draft) requireSecrets(context.Context) error {
-	works := d.spec.Works
-	if works == nil {
+	buildSpec := d.spec.Build
+	if buildSpec == nil {
 		return nil
 	}
-	option, err := d.folder.Option(works.Start.Approval)
+	option, err := d.folder.Option(buildSpec.Start.Approval)
 	if err != nil {
 		return err
 	}
-	checks, _ := plan.Demands(d.spec, option, run.OfResult, "")
-	checks = slices.DeleteFunc(checks, func(check run.Check) bool {
-		return slices.ContainsFunc(works.Start.Waivers, func(w run.Waiver) bool { return w.ID == check.ID() })
+	checks, _ := plan.Demands(d.spec, option, build.OfResult, "")
+	checks = slices.DeleteFunc(checks, func(check build.Check) bool {
+		return slices.ContainsFunc(buildSpec.Start.Waivers, func(w run.Waiver) bool { return w.ID == check.ID() })
 	})
-	given, err := store.GetJSON[run.Plan](d.folder, works.Start.Draft)
+	given, err := store.GetJSON[build.Plan](d.folder, buildSpec.Start.Draft)
 	if err != nil {
 		return err
 	}
@@ -144,8 +145,8 @@ func (d *draft) hideInSpec(context.Context) error {
 		secret.Within(known, &spec.RuledOut),
 		secret.Within(known, &spec.Pull),
 	}
-	if spec.Works != nil && spec.Works.Route != nil {
-		spec.Works.Route.Template = known.Text(spec.Works.Route.Template)
+	if spec.Build != nil && spec.Build.Route != nil {
+		spec.Build.Route.Template = known.Text(spec.Build.Route.Template)
 	}
 	return errors.Join(failures...)
 }

@@ -6,9 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -18,14 +21,14 @@ func (d *draft) takeApproval() error {
 		return fault.Usage("%s works on a planned task, and none is named", d.Type).Next("add --task KEY; `synod task list` has the keys")
 	}
 	approval := d.history.Approval()
-	for _, record := range slices.Backward(d.history) {
-		if approval != nil && record.ID == approval.Run {
+	for _, rec := range slices.Backward(d.history) {
+		if approval != nil && rec.ID == approval.Run {
 			break
 		}
 		// A handoff waits for the approval of a push, and a supervised run for that of its work.
-		ofPlan := record.Type == run.TypePlanning || record.Type == run.TypeShip && record.Plan != nil && record.Plan.Approval == nil
-		if ofPlan && record.WaitingFor == run.ForApproval {
-			return fault.Usage("the plan of task %s is not approved", d.spec.Task).Next("read it with `synod report %s`, then `synod approve %[1]s`", record.ID)
+		ofPlan := rec.Type == run.TypePlanning || rec.Type == run.TypeShip && rec.Plan != nil && rec.Plan.Approval == nil
+		if ofPlan && rec.WaitingFor == run.ForApproval {
+			return fault.Usage("the plan of task %s is not approved", d.spec.Task).Next("read it with `synod report %s`, then `synod approve %[1]s`", rec.ID)
 		}
 	}
 	if approval == nil {
@@ -41,19 +44,19 @@ func (d *draft) takeApproval() error {
 	if err != nil {
 		return err
 	}
-	works, under := d.spec.Works, d.history.Under(approval)
-	works.Start = run.Foundation{Approval: approval, Stages: slices.Clone(approval.Graph), Waivers: under.Waivers()}
+	buildSpec, under := d.spec.Build, d.history.Under(approval)
+	buildSpec.Start = state.StartPoint{Approval: approval, Stages: slices.Clone(approval.Graph), Waivers: under.Waivers()}
 	for _, built := range d.task.Ledger(d.history) {
-		works.Built = append(works.Built, built.StageRecord)
-		node := plan.Find(works.Start.Stages, built.ID)
+		buildSpec.Built = append(buildSpec.Built, built.StageRecord)
+		node := plan.Find(buildSpec.Start.Stages, built.ID)
 		node.State, node.Run, node.Base, node.Commit = built.State, built.Run, built.Base, built.Commit
 	}
 	_, err = d.folder.Put(approval.Plan.Path, approved)
 	return err
 }
 
-func (d *draft) findStage(id string) (*run.Node, error) {
-	graph := d.spec.Works.Start.Stages
+func (d *draft) findStage(id string) (*build.Node, error) {
+	graph := d.spec.Build.Start.Stages
 	if node := plan.Find(graph, id); node != nil {
 		return node, nil
 	}
@@ -65,8 +68,8 @@ func (d *draft) findStage(id string) (*run.Node, error) {
 }
 
 // owned reports whether an open run has the stage.
-func (d *draft) owned(node run.Node) bool {
-	return node.State != run.StageVerified && slices.ContainsFunc(d.history, func(r *run.Record) bool { return r.ID == node.Run && !r.State.Closed() })
+func (d *draft) owned(node build.Node) bool {
+	return node.State != build.StageVerified && slices.ContainsFunc(d.history, func(r *record.Record) bool { return r.ID == node.Run && !r.State.Closed() })
 }
 
 // takeStages claims the stages that this run is to build.
@@ -74,7 +77,7 @@ func (d *draft) takeStages(ctx context.Context) error {
 	if err := d.takeApproval(); err != nil {
 		return err
 	}
-	start := &d.spec.Works.Start
+	start := &d.spec.Build.Start
 	chosen, err := d.chooseStages(start.Stages)
 	if err != nil {
 		return err
@@ -85,20 +88,20 @@ func (d *draft) takeStages(ctx context.Context) error {
 			return fault.Usage("stage %s belongs to run %s", id, node.Run).Next("follow that with `synod watch %s`, or cancel it", node.Run)
 		}
 		d.continueFromBranch(ctx, node)
-		node.State, node.Run = run.StagePending, d.spec.ID
+		node.State, node.Run = build.StagePending, d.spec.ID
 	}
 	for _, node := range start.Stages {
-		if _, there := d.Source.Lookup(ctx, node.Commit); node.State == run.StageVerified && !there {
+		if _, there := d.Source.Lookup(ctx, node.Commit); node.State == build.StageVerified && !there {
 			return fault.Usage("commit %.10s of the verified stage %s is no longer in this repository", node.Commit, node.ID).Next("fetch it, or plan the task again")
 		}
 	}
 	return d.takeCommit(ctx, start.Approval.Base)
 }
 
-func (d *draft) chooseStages(graph []run.Node) (chosen []string, err error) {
+func (d *draft) chooseStages(graph []build.Node) (chosen []string, err error) {
 	for _, node := range graph {
 		ready := len(plan.Unmet(graph, node)) == 0 && !d.owned(node)
-		if all := cmp.Or(d.Stage, plan.AllStages) == plan.AllStages; node.State != run.StageVerified && (all || d.Stage == plan.NextStage && ready) {
+		if all := cmp.Or(d.Stage, plan.AllStages) == plan.AllStages; node.State != build.StageVerified && (all || d.Stage == plan.NextStage && ready) {
 			chosen = append(chosen, node.ID)
 		}
 	}
@@ -110,14 +113,14 @@ func (d *draft) chooseStages(graph []run.Node) (chosen []string, err error) {
 			return nil, fault.Usage("no stage is ready: each is verified, belongs to an open run, or needs one that does").Next("see `synod task show %s`", d.spec.Task)
 		}
 		// One that has not been tried comes before one that has failed.
-		untried := slices.IndexFunc(chosen, func(id string) bool { return plan.Find(graph, id).State != run.StageFailed })
+		untried := slices.IndexFunc(chosen, func(id string) bool { return plan.Find(graph, id).State != build.StageFailed })
 		return []string{chosen[max(untried, 0)]}, nil
 	}
 	node, err := d.findStage(d.Stage)
 	if err != nil {
 		return nil, err
 	}
-	if node.State == run.StageVerified {
+	if node.State == build.StageVerified {
 		return nil, fault.Usage("run %s has verified stage %s already", node.Run, node.ID).Next("see `synod task show %s`", d.spec.Task)
 	}
 	if unmet := plan.Unmet(graph, *node); len(unmet) > 0 && !d.owned(*node) {
@@ -127,34 +130,34 @@ func (d *draft) chooseStages(graph []run.Node) (chosen []string, err error) {
 }
 
 // continueFromBranch starts a failed stage from its branch as it is now, with what the user may have committed to it.
-func (d *draft) continueFromBranch(ctx context.Context, node *run.Node) {
-	i := slices.IndexFunc(d.spec.Works.Built, func(s run.StageRecord) bool { return s.ID == node.ID && s.Branch != "" })
+func (d *draft) continueFromBranch(ctx context.Context, node *build.Node) {
+	i := slices.IndexFunc(d.spec.Build.Built, func(s build.StageRecord) bool { return s.ID == node.ID && s.Branch != "" })
 	base := node.Base
 	if node.Base, node.Commit = "", ""; i < 0 {
 		return
 	}
-	if tip, found := d.Source.Lookup(ctx, "refs/heads/"+d.spec.Works.Built[i].Branch); found && tip != base && d.Source.Descends(ctx, tip, base) {
+	if tip, found := d.Source.Lookup(ctx, "refs/heads/"+d.spec.Build.Built[i].Branch); found && tip != base && d.Source.Descends(ctx, tip, base) {
 		node.Base, node.Commit = base, tip
 	}
 }
 
 // takeResult finds the commit that a final verification is about: the task's, or any branch's.
 func (d *draft) takeResult(ctx context.Context) (err error) {
-	works := d.spec.Works
+	buildSpec := d.spec.Build
 	if d.history.Approval() == nil && d.Stage == "" {
-		works.Criteria = run.Numbered(d.Criteria)
+		buildSpec.Criteria = run.Numbered(d.Criteria)
 		return d.takeBranch(ctx)
 	}
 	if err := d.takeApproval(); err != nil {
 		return err
 	}
-	start := &works.Start
+	start := &buildSpec.Start
 	if start.Base = start.Approval.Base; d.Stage != "" && d.Stage != plan.AllStages {
 		node, err := d.findStage(d.Stage)
 		if err != nil {
 			return err
 		}
-		works.Only, start.Base, start.Commit = node.ID, cmp.Or(node.Base, start.Base), node.Commit
+		buildSpec.Only, start.Base, start.Commit = node.ID, cmp.Or(node.Base, start.Base), node.Commit
 		d.takeCriteria([]string{node.ID})
 		d.excludeAuthors([]string{node.ID})
 		for i := range start.Waivers {
@@ -179,13 +182,13 @@ func (d *draft) takeResult(ctx context.Context) (err error) {
 }
 
 // assembled is the latest result that holds every stage as it is verified now.
-func (d *draft) assembled(ctx context.Context, approval *run.Approval, graph []run.Node) string {
-	for _, record := range slices.Backward(d.history.Under(approval)) {
-		lacks := func(n run.Node) bool {
-			return n.State != run.StageVerified || !d.Source.Descends(ctx, record.Commit, n.Commit)
+func (d *draft) assembled(ctx context.Context, approval *build.Approval, graph []build.Node) string {
+	for _, rec := range slices.Backward(d.history.Under(approval)) {
+		lacks := func(n build.Node) bool {
+			return n.State != build.StageVerified || !d.Source.Descends(ctx, rec.Commit, n.Commit)
 		}
-		if record.Branch != nil && !slices.ContainsFunc(graph, lacks) {
-			return record.Commit
+		if rec.Branch != nil && !slices.ContainsFunc(graph, lacks) {
+			return rec.Commit
 		}
 	}
 	return ""
@@ -198,7 +201,7 @@ func (d *draft) takeBranch(ctx context.Context) (err error) {
 	if err := d.takeCommit(ctx, d.At); err != nil {
 		return err
 	}
-	start := &d.spec.Works.Start
+	start := &d.spec.Build.Start
 	start.Commit = d.spec.Snapshot.Commit
 	start.Base, _, err = d.Source.Base(ctx, d.Base, start.Commit)
 	return err

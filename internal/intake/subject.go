@@ -9,8 +9,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
@@ -28,7 +28,7 @@ func (d *draft) takeSubject(ctx context.Context) (err error) {
 		return err
 	}
 	if d.spec.Builds() {
-		return d.takeWorks(ctx)
+		return d.takeBuild(ctx)
 	}
 	for _, glob := range slices.Concat(d.Paths, d.Config.Exclude) {
 		if !doublestar.ValidatePattern(glob) {
@@ -63,7 +63,7 @@ func (d *draft) checkScope(ctx context.Context) error {
 		return nil
 	}
 	files, err := d.Source.Files(ctx, d.spec.Snapshot.Commit)
-	if err == nil && !slices.ContainsFunc(files, func(file string) bool { return plan.Matches(d.Paths, file) }) {
+	if err == nil && !slices.ContainsFunc(files, func(file string) bool { return pathglob.Matches(d.Paths, file) }) {
 		return fault.Usage("no file matches %s", strings.Join(d.Paths, " or ")).Next("check the glob; ** crosses folders")
 	}
 	return err

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/analysis/evidence"
-	"github.com/synod/synod/internal/analysis/lineage"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/supervise"
+	"github.com/synod/synod/internal/supervise/journal"
 )
 
 // seatSupervision seats an executor and an auditor, which is never the same seat.
@@ -66,11 +67,11 @@ func chooseSupervisors(workers []string, executor, auditor string) (string, stri
 
 // takeObjective freezes the contract over the working tree as it is.
 func (d *draft) takeObjective(ctx context.Context) (err error) {
-	works := d.spec.Works
+	buildSpec := d.spec.Build
 	if slices.ContainsFunc(d.Criteria, func(c string) bool { return strings.TrimSpace(c) == "" }) {
 		return fault.Usage("a --criterion has no text").Next("give it one, or leave it out")
 	}
-	if len(works.Checks) == 0 && d.spec.Policy.Unattended {
+	if len(buildSpec.Checks) == 0 && d.spec.Policy.Unattended {
 		return fault.Usage("with no check the work needs your approval, and this run is to wait for nobody").Next("add --check COMMAND")
 	}
 	if err := d.takeSnapshot(ctx); err != nil {
@@ -79,19 +80,19 @@ func (d *draft) takeObjective(ctx context.Context) (err error) {
 	if d.spec.Snapshot.Commit != d.spec.Snapshot.Head {
 		d.note("The work builds on your uncommitted and untracked files, so its branch holds those too. Take it with `synod apply`; do not push it.")
 	}
-	if len(works.Checks) == 0 {
+	if len(buildSpec.Checks) == 0 {
 		d.note("There is no check, so the run will wait for your approval before it is done.")
 	}
-	contract := run.Contract{
+	contract := supervise.Contract{
 		Objective: cmp.Or(d.spec.Brief, inputObjective), Criteria: run.Numbered(d.Criteria),
-		Checks: works.Checks, Rules: works.ProjectRules(),
+		Checks: buildSpec.Checks, Rules: buildSpec.ProjectRules(),
 	}
-	works.Rules = nil // the contract has them, and can be amended
+	buildSpec.Rules = nil // the contract has them, and can be amended
 	d.adopt()
 	policy := &d.spec.Policy
 	policy.MaxTurns, policy.IdleTurns, policy.Stepwise = d.Config.MaxTurns.Value, d.Config.IdleTurns.Value, d.Stepwise
-	works.Start.Base = d.spec.Snapshot.Commit
-	works.Start.Contract, err = store.PutByContent(d.folder, store.PlansDir, contract)
+	buildSpec.Start.Base = d.spec.Snapshot.Commit
+	buildSpec.Start.Contract, err = store.PutByContent(d.folder, store.PlansDir, contract)
 	return err
 }
 
@@ -100,7 +101,7 @@ func (d *draft) adopt() {
 		return
 	}
 	grant := cmp.Or(d.Grant, d.Adopt.Grant)
-	d.spec.Works.Adopted = &run.Adoption{ID: d.Adopt.ID, Dir: d.Adopt.Dir, Grant: grant, Total: d.Adopt.Total}
+	d.spec.Build.Adopted = &supervise.Adoption{ID: d.Adopt.ID, Dir: d.Adopt.Dir, Grant: grant, Total: d.Adopt.Total}
 	d.note("The executor's conversation is a fork of %s, which stays as it is.", d.Adopt.ID)
 	switch {
 	case d.Grant != "":
@@ -124,6 +125,6 @@ func (d *draft) ageDeadEnds(ctx context.Context) error {
 	library := evidence.New(objects, d.spec)
 	library.Secrets = d.secrets.Known
 	library.At(now, "")
-	lineage.Age(d.spec.RuledOut, library.Find, func(commit string) bool { return d.Source.SameTree(ctx, commit, now) })
+	journal.Age(d.spec.RuledOut, library.Find, func(commit string) bool { return d.Source.SameTree(ctx, commit, now) })
 	return objects.Close()
 }

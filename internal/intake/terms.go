@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/task"
@@ -44,7 +45,7 @@ func (d *draft) takeTerms(ctx context.Context) error {
 		for _, criterion := range d.Criteria {
 			d.terms.AddCriterion(criterion, "")
 		}
-		d.spec.Works.Criteria = d.terms.CriteriaFor(nil)
+		d.spec.Build.Criteria = d.terms.CriteriaFor(nil)
 	}
 	d.carryWaivers()
 	return nil
@@ -80,13 +81,13 @@ func (d *draft) carryBrief() {
 
 // carryChecks gives a new plan only the checks that the user added, and none if they name others now.
 func (d *draft) carryChecks() {
-	works := d.spec.Works
+	buildSpec := d.spec.Build
 	if d.plans() {
-		d.terms.Checks = slices.DeleteFunc(d.terms.Checks, func(c run.Check) bool { return c.Name != "" })
+		d.terms.Checks = slices.DeleteFunc(d.terms.Checks, func(c build.Check) bool { return c.Name != "" })
 	}
 	var carried []string
 	for _, check := range d.terms.Checks {
-		if !slices.ContainsFunc(works.Checks, func(c run.Check) bool { return c.Run == check.Run }) {
+		if !slices.ContainsFunc(buildSpec.Checks, func(c build.Check) bool { return c.Run == check.Run }) {
 			carried = append(carried, strconv.Quote(text.Line(check.Run)))
 		}
 	}
@@ -99,8 +100,8 @@ func (d *draft) carryChecks() {
 		d.note("These checks come with the task's plan, and only `synod waive` excuses one: %s.",
 			strings.Join(carried, "; "))
 	}
-	d.terms.AddChecks(works.Checks)
-	works.Checks = d.terms.Checks
+	d.terms.AddChecks(buildSpec.Checks)
+	buildSpec.Checks = d.terms.Checks
 }
 
 // carryRules reads the project's file only if the plan did not put another in its place.
@@ -118,12 +119,12 @@ func (d *draft) carryRules() error {
 		}
 	}
 	d.terms.AddRules(d.spec.Rules)
-	d.spec.Works.Rules, d.spec.Rules = d.terms.Rules, nil
+	d.spec.Build.Rules, d.spec.Rules = d.terms.Rules, nil
 	return nil
 }
 
 func (d *draft) carryBudget() {
-	planned, limit, taken := d.terms.Budget, &d.spec.Policy.Budget, &d.spec.Works.Budget
+	planned, limit, taken := d.terms.Budget, &d.spec.Policy.Budget, &d.spec.Build.Budget
 	if planned.Limit.USD > 0 && !d.OwnBudget.USD {
 		limit.USD = planned.Limit.USD
 		taken.Limit.USD, taken.Spent.USD = planned.Limit.USD, planned.Spent.USD
@@ -143,32 +144,32 @@ func (d *draft) carryBudget() {
 
 // carryWaivers keeps excused what a run takes over from a plan that is not its own.
 func (d *draft) carryWaivers() {
-	works := d.spec.Works
+	buildSpec := d.spec.Build
 	var ids []string
-	for _, check := range works.Checks {
+	for _, check := range buildSpec.Checks {
 		ids = append(ids, check.ID())
 	}
-	for _, criterion := range slices.Concat(works.Criteria, run.RuleCriteria(works.ProjectRules())) {
+	for _, criterion := range slices.Concat(buildSpec.Criteria, run.RuleCriteria(buildSpec.ProjectRules())) {
 		ids = append(ids, criterion.ID)
 	}
 	for _, waiver := range d.terms.Waivers {
 		if waiver.Stage == "" && slices.Contains(ids, waiver.ID) {
-			works.Start.Waivers = append(works.Start.Waivers, waiver)
+			buildSpec.Start.Waivers = append(buildSpec.Start.Waivers, waiver)
 		}
 	}
 }
 
 // takeCriteria gives a final verification of some stages, or else of all, the user's criteria for those.
 func (d *draft) takeCriteria(stages []string) {
-	works := d.spec.Works
-	if len(stages) == len(works.Start.Stages) {
+	buildSpec := d.spec.Build
+	if len(stages) == len(buildSpec.Start.Stages) {
 		stages = nil
 	}
-	works.Criteria = d.terms.CriteriaFor(stages)
+	buildSpec.Criteria = d.terms.CriteriaFor(stages)
 	for _, criterion := range d.Criteria {
-		rule := d.terms.AddCriterion(criterion, works.Only)
-		if !slices.Contains(works.Criteria, rule) {
-			works.Criteria = append(works.Criteria, rule)
+		rule := d.terms.AddCriterion(criterion, buildSpec.Only)
+		if !slices.Contains(buildSpec.Criteria, rule) {
+			buildSpec.Criteria = append(buildSpec.Criteria, rule)
 		}
 	}
 }

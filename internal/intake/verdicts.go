@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/task"
 )
 
@@ -15,11 +17,11 @@ func (d *draft) takeRejections(ctx context.Context) {
 	if d.Type == run.TypePlanning {
 		return
 	}
-	works := d.spec.Works
-	works.Rejections = d.history.Rejections(d.spec.Brief)
+	buildSpec := d.spec.Build
+	buildSpec.Rejections = d.history.Rejections(d.spec.Brief)
 	var findings []string
-	for i := range works.Rejections {
-		rejection := &works.Rejections[i]
+	for i := range buildSpec.Rejections {
+		rejection := &buildSpec.Rejections[i]
 		if rejection.Tree == "" {
 			rejection.Tree, _ = d.Source.Tree(ctx, rejection.Commit) // a lost commit is still reported
 		}
@@ -28,9 +30,9 @@ func (d *draft) takeRejections(ctx context.Context) {
 		}
 	}
 	for _, waiver := range d.history.Waivers() {
-		_, known := run.Waived(works.Start.Waivers, waiver.Stage, waiver.ID)
+		_, known := run.Waived(buildSpec.Start.Waivers, waiver.Stage, waiver.ID)
 		if slices.Contains(findings, waiver.ID) && !known {
-			works.Start.Waivers = append(works.Start.Waivers, waiver)
+			buildSpec.Start.Waivers = append(buildSpec.Start.Waivers, waiver)
 		}
 	}
 }
@@ -100,26 +102,26 @@ func (d *draft) noteOwnWork(verifiers run.Seats) {
 
 // takePassed finds the commits for which a handoff needs no final verification of its own.
 func (d *draft) takePassed(ctx context.Context) error {
-	works := d.spec.Works
-	option, err := d.folder.Option(works.Start.Approval)
+	buildSpec := d.spec.Build
+	option, err := d.folder.Option(buildSpec.Start.Approval)
 	if err != nil {
 		return err
 	}
-	demands := task.Demands{Base: works.Start.Base}
-	demands.Checks, demands.Criteria = plan.Demands(d.spec, option, run.OfResult, "")
+	demands := task.Demands{Base: buildSpec.Start.Base}
+	demands.Checks, demands.Criteria = plan.Demands(d.spec, option, build.OfResult, "")
 	if !d.onlyAuthors {
 		demands.Authors = d.authors(d.spec.Policy.Group)
 	}
-	judgesBrief := slices.ContainsFunc(demands.Criteria, func(c run.Rule) bool { return c.ID == run.BriefCriterion })
-	runs := slices.DeleteFunc(d.history.Under(works.Start.Approval), func(r *run.Record) bool {
+	judgesBrief := slices.ContainsFunc(demands.Criteria, func(c run.Rule) bool { return c.ID == build.BriefCriterion })
+	runs := slices.DeleteFunc(d.history.Under(buildSpec.Start.Approval), func(r *record.Record) bool {
 		return judgesBrief && r.Brief != d.spec.Brief && r.Gate != run.GateFailed
 	})
 	for _, passed := range runs.Passed(demands) {
 		tree, err := d.Source.Tree(ctx, passed.Commit)
-		objections := plan.ObjectionsTo(works.Rejections, tree, demands.Criteria).IDs()
-		standing := plan.Assess(run.Build{Objections: objections}, works.Start.Waivers)
+		objections := plan.ObjectionsTo(buildSpec.Rejections, tree, demands.Criteria).IDs()
+		standing := plan.Assess(build.State{Objections: objections}, buildSpec.Start.Waivers)
 		if err == nil && standing.Unopposed() {
-			works.Route.Verified = append(works.Route.Verified, passed.Commit)
+			buildSpec.Route.Verified = append(buildSpec.Route.Verified, passed.Commit)
 			d.note("Commit %.10s has passed the final verification of run %s, and needs no other.",
 				passed.Commit, passed.Run)
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 )
 
 // maxWait keeps a call within the patience of the clients.
@@ -23,7 +24,7 @@ const maxWait = 50 * time.Second
 
 // Server does what the commands do, and is held to the same checks.
 type Server struct {
-	Version, Host string
+	Version, Caller string
 	// Installed means that an entry which passes the user's variables on has started the server.
 	Installed bool
 	// Command runs one of synod's commands with input on its stdin, and returns its stdout.
@@ -121,7 +122,7 @@ func (s *Server) start(ctx context.Context, in startInput) ([]byte, error) {
 		command, positional = in.Type, nil
 	}
 	if in.Type != run.TypeSupervise {
-		in.Host = cmp.Or(in.Host, s.Host)
+		in.Host = cmp.Or(in.Host, s.Caller)
 	}
 	if in.Brief != "" {
 		positional = append(positional, in.Brief)
@@ -155,7 +156,7 @@ func (s *Server) status(ctx context.Context, in statusInput) ([]byte, error) {
 	if in.WaitSeconds > 0 {
 		waiting, cancel := context.WithTimeout(ctx, min(time.Duration(in.WaitSeconds)*time.Second, maxWait))
 		defer cancel()
-		if _, err := r.Follow(waiting, func(*run.Record) {}); err != nil && waiting.Err() == nil {
+		if _, err := r.Follow(waiting, func(*record.Record) {}); err != nil && waiting.Err() == nil {
 			return nil, err
 		}
 	}
@@ -163,9 +164,9 @@ func (s *Server) status(ctx context.Context, in statusInput) ([]byte, error) {
 }
 
 // brief cuts a run's record down to what an agent needs in its context.
-func brief(record []byte, err error) ([]byte, error) {
-	var r run.Record
-	if err = cmp.Or(err, json.Unmarshal(record, &r)); err != nil {
+func brief(data []byte, err error) ([]byte, error) {
+	var r record.Record
+	if err = cmp.Or(err, json.Unmarshal(data, &r)); err != nil {
 		return nil, err
 	}
 	return json.Marshal(struct {

@@ -13,7 +13,7 @@ import (
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/report"
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
@@ -44,7 +44,7 @@ func For(folder store.Folder) Notifier {
 }
 
 // Send notifies once of each thing that the run waits for, and of its end. It holds nothing up, and a failure is only logged.
-func (n Notifier) Send(ctx context.Context, r *run.Record) {
+func (n Notifier) Send(ctx context.Context, r *record.Record) {
 	if n.how == "" || n.shell == nil || !n.first(fmt.Sprint(r.Revision, ".", r.State, ".", r.WaitingFor)) {
 		return
 	}

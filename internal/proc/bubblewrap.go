@@ -32,7 +32,7 @@ type mounts struct {
 }
 
 // bubblewrapOptions mount one thing over the other, so their order is that of precedence.
-func (f Fence) bubblewrapOptions(argv []string, env Environment) []string {
+func (f Sandbox) bubblewrapOptions(argv []string, env Environment) []string {
 	m := mounts{options: []string{"--unshare-all", "--cap-drop", "ALL"}}
 	if !f.Offline {
 		m.options = append(m.options, "--share-net")

@@ -62,11 +62,11 @@ type Job struct {
 	Turn string `json:"turn,omitempty"`
 	// Slots is a folder of numbered locks; the job takes the first free one, and gets its number as SYNOD_SLOT.
 	Slots string `json:"slots,omitempty"`
-	// Gates cap how many jobs run at once. The wait counts against no limit either.
-	Gates []Gate `json:"gates,omitempty"`
+	// Semaphores cap how many jobs run at once. The wait counts against no limit either.
+	Semaphores []Semaphore `json:"gates,omitempty"`
 	// NeedsPermit makes the job wait for Permit once it is through the gates.
-	NeedsPermit bool   `json:"needsPermit,omitempty"`
-	Fence       *Fence `json:"fence,omitempty"`
+	NeedsPermit bool     `json:"needsPermit,omitempty"`
+	Sandbox     *Sandbox `json:"fence,omitempty"`
 	// Service is offered to the process for as long as it runs.
 	Service *Service `json:"service,omitempty"`
 	// Ephemeral names files that are removed when the job has ended.
@@ -84,8 +84,8 @@ func (j Job) Running(command string) Job {
 	return j
 }
 
-// Gate lets Width jobs through at a time, by as many locks in Dir.
-type Gate struct {
+// Semaphore lets Width jobs through at a time, by as many locks in Dir.
+type Semaphore struct {
 	Dir   string `json:"dir"`
 	Width int    `json:"width"`
 }

@@ -7,10 +7,10 @@ import (
 
 func landlockWorks() bool { return false }
 
-func (Fence) startLandlocked([]string, *os.ProcAttr, string) (*os.Process, error) {
+func (Sandbox) startLandlocked([]string, *os.ProcAttr, string) (*os.Process, error) {
 	return nil, errors.ErrUnsupported
 }
 
-func (Fence) startInBubblewrap([]string, *os.ProcAttr) (*os.Process, error) {
+func (Sandbox) startInBubblewrap([]string, *os.ProcAttr) (*os.Process, error) {
 	return nil, errors.ErrUnsupported
 }

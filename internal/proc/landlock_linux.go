@@ -42,7 +42,7 @@ func landlockWorks() bool { return landlockABI() >= abiTCP }
 
 // startLandlocked restricts one thread and forks from it. The thread ends with its goroutine,
 // and the supervisor stays free.
-func (f Fence) startLandlocked(argv []string, attributes *os.ProcAttr, temp string) (process *os.Process, err error) {
+func (f Sandbox) startLandlocked(argv []string, attributes *os.ProcAttr, temp string) (process *os.Process, err error) {
 	// A shell's /dev/stdout and /dev/stderr are these files, opened anew.
 	own := slices.Concat(f.Own, devices, []string{temp, attributes.Files[1].Name(), attributes.Files[2].Name()})
 	if f.seesAll() {
@@ -68,7 +68,7 @@ func (f Fence) startLandlocked(argv []string, attributes *os.ProcAttr, temp stri
 	return process, err
 }
 
-func (f Fence) restrictThread(own []string) error {
+func (f Sandbox) restrictThread(own []string) error {
 	abi, handled := landlockABI(), unix.LandlockRulesetAttr{Handled_access_fs: mayWrite}
 	if abi >= abiScopes {
 		handled.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET

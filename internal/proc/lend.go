@@ -14,20 +14,20 @@ const nodeModules = "node_modules"
 
 // Lend lets a tight job read libraries. Node and Python also load packages from them, unless the project has its own.
 func (j *Job) Lend(libraries []run.Library) {
-	env, visible := Environment(j.Set), existing(j.Fence.Visible...)
+	env, visible := Environment(j.Set), existing(j.Sandbox.Visible...)
 	extend := func(variable, dir string) {
 		dirs := append(filepath.SplitList(env.Get(variable)), dir)
 		env = env.With(variable + "=" + strings.Join(dirs, string(os.PathListSeparator)))
 	}
 	for _, library := range libraries {
 		if !slices.Contains(visible, library.Dir) { // lending it would open what is hidden in it
-			j.Fence.Lent = append(j.Fence.Lent, library.Dir)
+			j.Sandbox.Lent = append(j.Sandbox.Lent, library.Dir)
 		}
 		switch name := filepath.Base(library.Dir); {
 		case name == nodeModules && !store.Exists(filepath.Join(j.Dir, name)):
 			extend("NODE_PATH", library.Dir)
 			extend("PATH", filepath.Join(library.Dir, ".bin"))
-			j.Fence.Lent = append(j.Fence.Lent, nodeLink(j.Dir))
+			j.Sandbox.Lent = append(j.Sandbox.Lent, nodeLink(j.Dir))
 		case name == "site-packages" && !store.Exists(filepath.Join(j.Dir, ".venv")):
 			if env.Get("PYTHONPATH") == "" { // the packages may have a copy of the project, or a path to the user's
 				extend("PYTHONPATH", pythonRoot(j.Dir))

@@ -13,8 +13,8 @@ var nameServices = []string{"/run/systemd/resolve", "/run/nscd", "/run/resolvcon
 
 // Loose is the fence for work on a project that needs the user's tools, logins and network: it can read nearly
 // everything, and write to the download caches and to what the user has named.
-func Loose(c run.Confinement, shell Environment, project string) *Fence {
-	return &Fence{
+func Loose(c run.SandboxConfig, shell Environment, project string) *Sandbox {
+	return &Sandbox{
 		Mechanism: c.Mechanism, Program: c.Program, Visible: []string{"/"},
 		Shared:  slices.Concat(Caches(shell, project), cargoLocks(shell), c.Writable),
 		Sockets: slices.Concat(nameServices, c.Sockets),
@@ -24,7 +24,7 @@ func Loose(c run.Confinement, shell Environment, project string) *Fence {
 
 // CloseDownloads makes the package managers' downloads read-only in a loose fence, except for the folders that the user
 // has named. program is what the job starts. Under Landlock, a folder within ~/.cache stays writable with that.
-func (f *Fence) CloseDownloads(shell Environment, program string, named []string) {
+func (f *Sandbox) CloseDownloads(shell Environment, program string, named []string) {
 	for _, dir := range downloads(shell, program) {
 		if !filepath.IsAbs(dir) || insideAny(existing(named...), resolved(dir)) {
 			continue
@@ -39,7 +39,7 @@ func (f *Fence) CloseDownloads(shell Environment, program string, named []string
 
 // pnpmStore names pnpm's usual store. Under Landlock pnpm would find that it cannot write beside that, and make
 // another in the project, where it would be committed.
-func pnpmStore(mechanism run.Mechanism, shell Environment, project string) []string {
+func pnpmStore(mechanism run.SandboxKind, shell Environment, project string) []string {
 	needed := mechanism == run.Landlock && store.Exists(filepath.Join(project, "pnpm-lock.yaml"))
 	if !needed || len(shell.Only(pnpmStoreVariables...)) > 0 {
 		return nil

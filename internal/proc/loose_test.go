@@ -73,7 +73,7 @@ func TestALooseJobHasLoopbackButNotWhatIsHidden(t *testing.T) {
 		m.write(m.inHome("state/token"), dummySecret)
 		m.write(m.inHome("login"), "login\n")
 		job := m.loose("cat ~/login ~/state/token 2>/dev/null; " + m.serve("tcp", "127.0.0.1:0"))
-		job.Fence.Hidden = []string{m.inHome("state")}
+		job.Sandbox.Hidden = []string{m.inHome("state")}
 		require.Equal(m, "login\nreached\n", m.output(job))
 	})
 }
@@ -83,7 +83,7 @@ func TestPnpmIsToldItsStoreUnderLandlock(t *testing.T) {
 		const command = "printf %s $npm_config_store_dir"
 		require.Empty(m, m.output(m.loose(command)))
 		m.useEveryManager()
-		want := map[run.Mechanism]string{run.Landlock: m.inHome(".local/share/pnpm/store")}
+		want := map[run.SandboxKind]string{run.Landlock: m.inHome(".local/share/pnpm/store")}
 		require.Equal(m, want[m.sandbox.Mechanism], m.output(m.loose(command)))
 		m.shell = m.shell.With("npm_config_store_dir=" + m.inHome("chosen"))
 		require.Equal(m, m.inHome("chosen"), m.output(m.loose(command)))
@@ -96,7 +96,7 @@ func TestClosedDownloadsStayOpenToALauncherAndWhereNamed(t *testing.T) {
 		writable := func(program string, named ...string) []string {
 			job := m.loose(`cd; for dir in .cache .cache/go-build .cache/pip go/pkg/mod .cargo/registry .npm .m2/repository
 				do touch $dir/new 2>/dev/null && echo $dir; done; true`)
-			job.Fence.CloseDownloads(m.shell, program, named)
+			job.Sandbox.CloseDownloads(m.shell, program, named)
 			return strings.Fields(m.output(job))
 		}
 		open := []string{".cache", ".cache/go-build"}

@@ -16,10 +16,10 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// Fence is what a job may touch. Every job also gets a temporary folder of its own.
-type Fence struct {
-	Mechanism run.Mechanism `json:"mechanism"`
-	Program   string        `json:"program,omitempty"`
+// Sandbox is what a job may touch. Every job also gets a temporary folder of its own.
+type Sandbox struct {
+	Mechanism run.SandboxKind `json:"mechanism"`
+	Program   string          `json:"program,omitempty"`
 	// Visible is what it can read and Shared what it can write, both except for Hidden.
 	Visible []string `json:"visible"`
 	Shared  []string `json:"shared,omitempty"`
@@ -40,46 +40,46 @@ type Fence struct {
 }
 
 // FindSandbox returns the best mechanism that works on this machine, or else why there is none.
-func FindSandbox(ctx context.Context, shell Environment) (run.Confinement, error) {
+func FindSandbox(ctx context.Context, shell Environment) (run.SandboxConfig, error) {
 	if runtime.GOOS == "darwin" {
-		return probe(ctx, Fence{Mechanism: run.Seatbelt, Program: seatbeltProgram})
+		return probe(ctx, Sandbox{Mechanism: run.Seatbelt, Program: seatbeltProgram})
 	}
 	found, errBubblewrap := FindBubblewrap(ctx, shell)
 	switch {
 	case errBubblewrap == nil:
 		return found, nil
 	case landlockWorks():
-		return run.Confinement{Mechanism: run.Landlock}, nil
+		return run.SandboxConfig{Mechanism: run.Landlock}, nil
 	default:
 		return found, fmt.Errorf("%w, and the kernel has no Landlock of Linux 6.7 or later", errBubblewrap)
 	}
 }
 
 // FindBubblewrap returns bubblewrap if it works here, or else why it does not.
-func FindBubblewrap(ctx context.Context, shell Environment) (run.Confinement, error) {
+func FindBubblewrap(ctx context.Context, shell Environment) (run.SandboxConfig, error) {
 	program, installed := shell.LookPath("bwrap")
 	if !installed {
-		return run.Confinement{Mechanism: run.Unconfined}, errors.New("bwrap is not on the PATH")
+		return run.SandboxConfig{Mechanism: run.Unconfined}, errors.New("bwrap is not on the PATH")
 	}
-	return probe(ctx, Fence{Mechanism: run.Bubblewrap, Program: program})
+	return probe(ctx, Sandbox{Mechanism: run.Bubblewrap, Program: program})
 }
 
-func probe(ctx context.Context, f Fence) (run.Confinement, error) {
+func probe(ctx context.Context, f Sandbox) (run.SandboxConfig, error) {
 	f.Visible, f.Offline = []string{"/"}, true
 	argv := f.wrap([]string{"/bin/sh", "-c", ":"}, nil, "/", os.TempDir())
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env = []string{}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		err = fmt.Errorf("%s does not work here: %s (%w)", filepath.Base(f.Program), text.Line(string(out)), err)
-		return run.Confinement{Mechanism: run.Unconfined}, err
+		return run.SandboxConfig{Mechanism: run.Unconfined}, err
 	}
-	return run.Confinement{Mechanism: f.Mechanism, Program: f.Program}, nil
+	return run.SandboxConfig{Mechanism: f.Mechanism, Program: f.Program}, nil
 }
 
-func (f Fence) seesAll() bool { return slices.Contains(f.Visible, "/") }
+func (f Sandbox) seesAll() bool { return slices.Contains(f.Visible, "/") }
 
 // start starts a process inside the fence. temp is an empty folder that is removed when the job has ended.
-func (f Fence) start(argv []string, attributes *os.ProcAttr, temp string) (*os.Process, error) {
+func (f Sandbox) start(argv []string, attributes *os.ProcAttr, temp string) (*os.Process, error) {
 	argv, env := withoutSnapLaunchers(argv, attributes.Env)
 	tempInside := temp
 	if f.Mechanism == run.Bubblewrap {
@@ -113,7 +113,7 @@ func (f Fence) start(argv []string, attributes *os.ProcAttr, temp string) (*os.P
 	}
 }
 
-func (f Fence) wrap(argv []string, env Environment, dir, temp string) []string {
+func (f Sandbox) wrap(argv []string, env Environment, dir, temp string) []string {
 	if f.Mechanism == run.Seatbelt {
 		return slices.Concat([]string{f.Program, "-p", f.seatbeltProfile(env, temp)}, argv)
 	}

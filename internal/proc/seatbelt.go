@@ -28,7 +28,7 @@ func (p *profile) each(format string, paths ...string) {
 }
 
 // seatbeltProfile has never been run: it follows what other projects report.
-func (f Fence) seatbeltProfile(env Environment, temp string) string {
+func (f Sandbox) seatbeltProfile(env Environment, temp string) string {
 	p := profile{"(version 1)", "(allow default)", "(deny file-write*)", "(deny network-outbound (remote unix-socket))"}
 	if f.seesAll() {
 		p.add(`(allow file-write* (regex #"` + userFolders + `[TC]/"))`)

@@ -96,7 +96,7 @@ func isolateThread(abi int) error {
 }
 
 // startInBubblewrap hands a tight fence's filter to bubblewrap through a pipe.
-func (f Fence) startInBubblewrap(argv []string, attributes *os.ProcAttr) (*os.Process, error) {
+func (f Sandbox) startInBubblewrap(argv []string, attributes *os.ProcAttr) (*os.Process, error) {
 	argv = f.wrap(argv, attributes.Env, attributes.Dir, "")
 	if f.seesAll() {
 		return os.StartProcess(argv[0], argv, attributes)

@@ -90,7 +90,7 @@ func (s *supervisor) run() Exit {
 		return Exit{Ending: Stopped}
 	}
 	temp := ""
-	if err == nil && s.job.Fence != nil {
+	if err == nil && s.job.Sandbox != nil {
 		// A short path, since one for a socket must be.
 		temp, err = os.MkdirTemp("/tmp", "synod-")
 		defer func() { _ = store.RemoveAll(temp) }()
@@ -124,7 +124,7 @@ func (s *supervisor) queue() error {
 			return err
 		}
 	}
-	for _, gate := range s.job.Gates {
+	for _, gate := range s.job.Semaphores {
 		if _, err := s.take(gate.Width, numbered(gate.Dir)); err != nil {
 			return err
 		}
@@ -188,10 +188,10 @@ func (s *supervisor) start(env Environment, temp string) (identity, *Exit) {
 	var process *os.Process
 	var err error
 	switch {
-	case s.job.Fence == nil:
+	case s.job.Sandbox == nil:
 		process, err = os.StartProcess(s.job.Argv[0], s.job.Argv, attributes)
 	case Executable(s.job.Argv[0]):
-		process, err = s.job.Fence.start(s.job.Argv, attributes, temp)
+		process, err = s.job.Sandbox.start(s.job.Argv, attributes, temp)
 	default: // a sandbox would make a missing program a mere failure
 		err = fmt.Errorf("there is no program %s", s.job.Argv[0])
 	}

@@ -39,10 +39,10 @@ var (
 // user's environment and a home of its own, and sees only the system, the toolchains and downloaded dependencies.
 //
 // The caller sets the fence's Own and Lent. To keep what is built between commands, it sets the fence's Cache.
-func Tight(c run.Confinement, shell Environment, command, dir string) Job {
+func Tight(c run.SandboxConfig, shell Environment, command, dir string) Job {
 	_, shell = withoutSnapLaunchers([]string{"/bin/sh"}, shell)
 	private := shell.privacy()
-	f := &Fence{Mechanism: c.Mechanism, Program: c.Program, Offline: true, Home: privateHome(shell)}
+	f := &Sandbox{Mechanism: c.Mechanism, Program: c.Program, Offline: true, Home: privateHome(shell)}
 	for _, system := range systemDirs {
 		f.Visible = append(f.Visible, around(system, existing(shell.Get("HOME")))...)
 	}
@@ -56,7 +56,7 @@ func Tight(c run.Confinement, shell Environment, command, dir string) Job {
 	f.Hide(private.private...)
 	// The address of a module's repository may hold a token.
 	f.Hidden = append(f.Hidden, below(env.paths("GOMODCACHE"), "cache/vcs")...)
-	return Job{Argv: []string{"/bin/sh", "-c", "exec 2>&1\n" + command}, Dir: dir, Fence: f, Set: env}
+	return Job{Argv: []string{"/bin/sh", "-c", "exec 2>&1\n" + command}, Dir: dir, Sandbox: f, Set: env}
 }
 
 func tightEnvironment(shell Environment, dir string) Environment {
@@ -94,7 +94,7 @@ func uncachedGoFlags(shell Environment) string {
 }
 
 // Hide closes those of the paths that a tight fence would show with the system's folders, such as /opt.
-func (f *Fence) Hide(paths ...string) {
+func (f *Sandbox) Hide(paths ...string) {
 	system := existing(systemDirs...)
 	for _, path := range existing(paths...) {
 		if insideAny(system, path) && !slices.Contains(system, path) {

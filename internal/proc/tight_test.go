@@ -84,7 +84,7 @@ func TestLandlockLeavesATightJobNoUDP(t *testing.T) {
 		require.NoError(m, err)
 		defer func() { _ = server.Close() }()
 		// Under bubblewrap the address is one of the job's own network.
-		want := map[run.Mechanism]string{run.Bubblewrap: "reached\n", run.Landlock: "unreachable\n"}
+		want := map[run.SandboxKind]string{run.Bubblewrap: "reached\n", run.Landlock: "unreachable\n"}
 		command := fmt.Sprint(m.self, " ", dialCommand, " udp ", server.LocalAddr())
 		require.Equal(m, want[m.sandbox.Mechanism], m.output(m.tight(command)))
 	})
@@ -97,7 +97,7 @@ func TestATightJobKeepsOnlyItsCacheAndItsOwnFolders(t *testing.T) {
 			m.write(file, "intact")
 		}
 		job := m.tight("")
-		job.Fence.Cache = filepath.Join(m.TempDir(), "cache")
+		job.Sandbox.Cache = filepath.Join(m.TempDir(), "cache")
 		m.output(job.Running("echo cache > $XDG_CACHE_HOME/a && echo project > a && echo home > ~/a"))
 		m.output(job.Running("echo spoilt | tee ~/.cargo/registry/a " + strings.Join(usersOwn, " ") + "; true"))
 
@@ -116,7 +116,7 @@ func TestATightJobRunsGitOnBorrowedObjects(t *testing.T) {
 			git clone -q --shared ~/first ~/second
 			git clone -q --shared ~/second .`)
 		job := m.tight("git commit -qm own --allow-empty && git log --format=%s")
-		job.Fence.Lent = []string{m.inHome("second/.git/objects")}
+		job.Sandbox.Lent = []string{m.inHome("second/.git/objects")}
 		require.Equal(m, "own\nborrowed\n", m.output(job))
 	})
 }
@@ -192,11 +192,11 @@ func TestLongATightJobTestsAGoModule(t *testing.T) {
 		}
 		m.write(filepath.Join(m.project, "a_test.go"), loopbackTest)
 		job := m.tight("go test -vet=off ")
-		job.Fence.Cache = m.TempDir()
+		job.Sandbox.Cache = m.TempDir()
 
 		require.Regexp(m, `^ok.*\ds\n$`, m.output(job.Running("-run Dependency .")))
 		require.Regexp(m, `^ok.*\ds\n$`, m.output(job.Running("-run Dependency .")), "no result is cached")
-		want := map[run.Mechanism]string{run.Bubblewrap: `^ok`, run.Landlock: `socket: permission denied`}
+		want := map[run.SandboxKind]string{run.Bubblewrap: `^ok`, run.Landlock: `socket: permission denied`}
 		require.Regexp(m, want[m.sandbox.Mechanism], m.output(job.Running("-run Loopback . || true")))
 		require.NoDirExists(m, m.inHome(".cache"))
 	})
@@ -219,7 +219,7 @@ func TestATightJobDoesNotSeeWhatIsHiddenAmongTheSystemsFolders(t *testing.T) {
 		}
 		job := m.tight("head -c 1 " + header + " >/dev/null 2>&1 && echo read; true")
 		require.Equal(m, "read\n", m.output(job))
-		job.Fence.Hide(filepath.Dir(header))
+		job.Sandbox.Hide(filepath.Dir(header))
 		require.Empty(m, m.output(job))
 	})
 }

@@ -25,8 +25,8 @@ func (f Folder) MayHaveWritten(file string) bool {
 		return false
 	}
 	job, err := f.Job()
-	if err != nil || job.Fence == nil {
+	if err != nil || job.Sandbox == nil {
 		return true
 	}
-	return insideAny(existing(slices.Concat(job.Fence.Shared, job.Fence.Own)...), resolved(file))
+	return insideAny(existing(slices.Concat(job.Sandbox.Shared, job.Sandbox.Own)...), resolved(file))
 }

@@ -20,13 +20,13 @@ func TestAJobMayHaveWrittenWhatChangedInItsTimeAndReach(t *testing.T) {
 		require.NoError(t, store.Write(filepath.Join(dir, name), nil))
 		return filepath.Join(dir, name)
 	}
-	define := func(fence *Fence) Folder {
+	define := func(sandbox *Sandbox) Folder {
 		job := Folder(t.TempDir())
-		require.NoError(t, job.Define(Job{Fence: fence}))
+		require.NoError(t, job.Define(Job{Sandbox: sandbox}))
 		return job
 	}
 	before := write("before")
-	ended, running, sharing, confined := define(nil), define(nil), define(&Fence{Shared: []string{dir}}), define(&Fence{})
+	ended, running, sharing, confined := define(nil), define(nil), define(&Sandbox{Shared: []string{dir}}), define(&Sandbox{})
 	during := write("during")
 	require.NoError(t, ended.Refuse("over"))
 	after := write("after")

@@ -4,12 +4,13 @@ import (
 	"fmt"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
 
 // dependencyNotes name the dependencies that reviewers, voters and verifiers had to do without.
-func (t *Texts) dependencyNotes(r *run.Record) []string {
+func (t *Texts) dependencyNotes(r *record.Record) []string {
 	var notes []string
 	for _, d := range r.Dispatches {
 		if !d.Kind.Judges() {

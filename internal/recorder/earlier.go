@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
@@ -12,23 +13,23 @@ import (
 // An open finding of the last review that is voted on again is one of this run's findings, unless it proves fixed.
 
 // carried returns the earlier finding that a claim stands for, if it does.
-func (t *Texts) carried(claim run.Claim) (run.Earlier, bool) {
-	i := slices.IndexFunc(t.earlier, func(e run.Earlier) bool { return e.ID == claim.ID })
+func (t *Texts) carried(claim analysis.Claim) (analysis.Earlier, bool) {
+	i := slices.IndexFunc(t.earlier, func(e analysis.Earlier) bool { return e.ID == claim.ID })
 	if !claim.Carried || i < 0 {
-		return run.Earlier{}, false
+		return analysis.Earlier{}, false
 	}
 	return t.earlier[i], true
 }
 
 // outdated reports whether a case is an earlier finding whose quoted code has changed.
-func (t *Texts) outdated(c run.Case) bool {
+func (t *Texts) outdated(c analysis.Case) bool {
 	earlier, _ := t.carried(c.Members[0])
-	return earlier.Trend == run.TrendChanged
+	return earlier.Trend == analysis.TrendChanged
 }
 
 // renewedQuotes are those with which a voter has confirmed such a case. They replace the ones that are gone,
 // so that the report, a dismissal and the next review all point at the code of now.
-func (t *Texts) renewedQuotes(c run.Case) []run.Evidence {
+func (t *Texts) renewedQuotes(c analysis.Case) []run.Evidence {
 	if !t.outdated(c) {
 		return nil
 	}
@@ -43,21 +44,21 @@ func (t *Texts) renewedQuotes(c run.Case) []run.Evidence {
 }
 
 // provedFixed reports whether the voters have refuted such a case, each with a quote of the code of now.
-func (t *Texts) provedFixed(c run.Case) bool {
+func (t *Texts) provedFixed(c analysis.Case) bool {
 	return t.outdated(c) && consensus.Status(c) == run.Refuted
 }
 
 // earlierFindings lists those of the last review that are not among this run's findings.
-func (t *Texts) earlierFindings() []run.Earlier {
-	var list []run.Earlier
+func (t *Texts) earlierFindings() []analysis.Earlier {
+	var list []analysis.Earlier
 	for _, e := range t.earlier {
-		i := slices.IndexFunc(t.Progress.Cases, func(c run.Case) bool { return c.ID == e.ID })
+		i := slices.IndexFunc(t.Progress.Cases, func(c analysis.Case) bool { return c.ID == e.ID })
 		switch {
 		case i < 0 && t.merged(e):
 		case i < 0:
 			list = append(list, e)
 		case t.provedFixed(t.Progress.Cases[i]):
-			e.Trend, e.Reason = run.TrendFixed, t.fixReason(t.Progress.Cases[i])
+			e.Trend, e.Reason = analysis.TrendFixed, t.fixReason(t.Progress.Cases[i])
 			e.Evidence = run.WithoutExcerpts(e.Evidence)
 			list = append(list, e)
 		}
@@ -66,13 +67,13 @@ func (t *Texts) earlierFindings() []run.Earlier {
 }
 
 // merged reports whether an earlier finding is a member of a case that has another id.
-func (t *Texts) merged(e run.Earlier) bool {
-	return slices.ContainsFunc(t.Progress.Cases, func(c run.Case) bool {
-		return slices.ContainsFunc(c.Members, func(claim run.Claim) bool { return claim.Carried && claim.ID == e.ID })
+func (t *Texts) merged(e analysis.Earlier) bool {
+	return slices.ContainsFunc(t.Progress.Cases, func(c analysis.Case) bool {
+		return slices.ContainsFunc(c.Members, func(claim analysis.Claim) bool { return claim.Carried && claim.ID == e.ID })
 	})
 }
 
-func (t *Texts) fixReason(c run.Case) string {
+func (t *Texts) fixReason(c analysis.Case) string {
 	vote := t.opinions[opinionKey{consensus.Side(c, run.Refute)[0].Vote, c.ID}]
 	reason := text.Line(vote.Reason)
 	if quotes := run.Checked(vote.Evidence); len(quotes) > 0 {

@@ -3,6 +3,7 @@ package recorder
 import (
 	"strings"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
@@ -11,8 +12,8 @@ import (
 const maxSummaries, maxSummary = 10, 4000
 
 // executorAnswers lists the answers of a stage's executor or, with no stage, of a supervised run's.
-func (t *Texts) executorAnswers(stage string) []run.Answer {
-	var answers []run.Answer
+func (t *Texts) executorAnswers(stage string) []agent.Answer {
+	var answers []agent.Answer
 	for _, attempt := range t.Progress.Attempts {
 		if attempt.Key.Kind == run.KindExecute && attempt.Key.Stage == stage && attempt.Answer.Path != "" {
 			answers = append(answers, t.answers[attempt.Key])

@@ -4,19 +4,20 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/analysis/lineage"
 	"github.com/synod/synod/internal/run"
 )
 
 // findings lists the cases in the order of a report. A run that never got to grouping still shows its claims.
-func (t *Texts) findings() []run.Finding {
+func (t *Texts) findings() []analysis.Finding {
 	cases, named := t.Progress.Cases, len(t.Progress.Cases) > 0
 	if !named {
 		cases = consensus.Group(t.Progress.Claims(), nil)
 	}
 	cases = slices.DeleteFunc(slices.Clone(cases), t.provedFixed)
-	findings := make([]run.Finding, len(cases))
+	findings := make([]analysis.Finding, len(cases))
 	for i, c := range cases {
 		if findings[i] = t.finding(c); named {
 			findings[i].Trend, findings[i].Reason = lineage.Trend(t.Spec, c.Identity, findings[i].Status)
@@ -26,8 +27,8 @@ func (t *Texts) findings() []run.Finding {
 	return findings
 }
 
-func (t *Texts) finding(c run.Case) run.Finding {
-	f := run.Finding{Statement: t.Statement(c.Members[0]), Status: consensus.Status(c), RaisedBy: consensus.Raisers(c), Receipt: t.receipts[c.ID]}
+func (t *Texts) finding(c analysis.Case) analysis.Finding {
+	f := analysis.Finding{Statement: t.Statement(c.Members[0]), Status: consensus.Status(c), RaisedBy: consensus.Raisers(c), Receipt: t.receipts[c.ID]}
 	f.ID, f.Severity, f.Group = c.ID, consensus.Severity(c), f.Fields.Text(t.Spec.Type.GroupBy)
 	f.WasConfirmed = c.WasConfirmed
 	if quotes := t.renewedQuotes(c); len(quotes) > 0 {
@@ -35,7 +36,7 @@ func (t *Texts) finding(c run.Case) run.Finding {
 	}
 	seats := t.Spec.Seats.Names()
 	slices.SortFunc(f.RaisedBy, func(a, b string) int { return cmp.Compare(slices.Index(seats, a), slices.Index(seats, b)) })
-	raised := slices.DeleteFunc(slices.Clone(c.Members), func(claim run.Claim) bool { return claim.Carried })
+	raised := slices.DeleteFunc(slices.Clone(c.Members), func(claim analysis.Claim) bool { return claim.Carried })
 	if len(raised) > 1 {
 		for _, claim := range raised {
 			f.Members = append(f.Members, run.Member{Statement: t.Statement(claim), Worker: claim.Worker})
@@ -43,7 +44,7 @@ func (t *Texts) finding(c run.Case) run.Finding {
 	}
 	for _, ballot := range c.Ballots {
 		opinion := t.opinions[opinionKey{ballot.Call, c.ID}]
-		f.Votes = append(f.Votes, run.Vote{
+		f.Votes = append(f.Votes, analysis.Vote{
 			Worker: ballot.Call.Worker, Round: ballot.Call.Round, Verdict: ballot.Verdict, Counted: ballot.Counts(),
 			Severity: ballot.Severity, Reason: opinion.Reason, Evidence: opinion.Evidence,
 		})
@@ -52,7 +53,7 @@ func (t *Texts) finding(c run.Case) run.Finding {
 }
 
 // compare puts a reproduction before any vote.
-func (t *Texts) compare(a, b run.Finding) int {
+func (t *Texts) compare(a, b analysis.Finding) int {
 	if a.Reproduced() != b.Reproduced() {
 		if a.Reproduced() {
 			return -1
@@ -67,7 +68,7 @@ func (t *Texts) compare(a, b run.Finding) int {
 }
 
 // rank is the place of a finding's value among a field's choices; one without a value comes last.
-func (t *Texts) rank(f run.Finding, name string) int {
+func (t *Texts) rank(f analysis.Finding, name string) int {
 	for _, field := range t.Spec.Type.FindingFields {
 		if field.Name == name {
 			return slices.Index(append(slices.Clone(field.Choices), ""), f.Fields.Text(name))
@@ -83,15 +84,15 @@ func (t *Texts) rulings() []run.Ruling {
 	rulings := make([]run.Ruling, len(t.Spec.Rules.Rules))
 	for i, rule := range t.Spec.Rules.Rules {
 		var said []run.Assessment
-		for _, analysis := range t.Progress.Analyses {
-			for _, assessment := range t.answers[analysis.Call].Rules {
+		for _, submission := range t.Progress.Analyses {
+			for _, assessment := range t.answers[submission.Call].Rules {
 				if assessment.ID != rule.ID {
 					continue
 				}
-				if t.Progress.AnsweredBlind(analysis.Call) {
+				if t.Progress.AnsweredBlind(submission.Call) {
 					assessment = withoutApproval(assessment)
 				}
-				assessment.Worker = analysis.Call.Worker
+				assessment.Worker = submission.Call.Worker
 				said = append(said, assessment)
 			}
 		}
@@ -101,21 +102,21 @@ func (t *Texts) rulings() []run.Ruling {
 }
 
 // sections lists each analyser's own account, a heading at a time.
-func (t *Texts) sections() []run.Section {
-	var sections []run.Section
+func (t *Texts) sections() []analysis.Section {
+	var sections []analysis.Section
 	for _, spec := range t.Spec.Type.Sections {
-		for _, analysis := range t.Progress.Analyses {
-			for _, field := range t.answers[analysis.Call].Fields {
+		for _, answered := range t.Progress.Analyses {
+			for _, field := range t.answers[answered.Call].Fields {
 				if field.Name == spec.Name {
-					sections = append(sections, run.Section{Field: field, Worker: analysis.Call.Worker})
+					sections = append(sections, analysis.Section{Field: field, Worker: answered.Call.Worker})
 				}
 			}
 		}
 	}
-	for _, analysis := range t.Progress.Analyses {
-		if summary := t.answers[analysis.Call].Summary; summary != "" {
+	for _, answered := range t.Progress.Analyses {
+		if summary := t.answers[answered.Call].Summary; summary != "" {
 			field := run.Field{Name: run.SectionSummary, Title: "In the analysers' words", Text: summary}
-			sections = append(sections, run.Section{Field: field, Worker: analysis.Call.Worker})
+			sections = append(sections, analysis.Section{Field: field, Worker: answered.Call.Worker})
 		}
 	}
 	return sections

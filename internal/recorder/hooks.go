@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/text"
 )
 
 // hookNotes say which files the commit hooks have rewritten. They are for the user and for the executor.
-func hookNotes(b *run.Build) []string {
+func hookNotes(b *build.State) []string {
 	var hooks, notes []string
 	for _, edit := range b.HookEdits {
 		hooks = text.Union(hooks, []string{edit.Hook})
@@ -19,7 +19,7 @@ func hookNotes(b *run.Build) []string {
 		place = " in stage " + b.Stage
 	}
 	for _, hook := range hooks {
-		name := strings.TrimPrefix(hook, run.HookPrefix)
+		name := strings.TrimPrefix(hook, build.HookPrefix)
 		if kept := editedBy(b, hook, true); len(kept) > 0 {
 			notes = append(notes, fmt.Sprintf("The %s hook rewrote %s%s. Its edits went into the commit, "+
 				"which was then checked again.", name, paths(kept), place))
@@ -32,7 +32,7 @@ func hookNotes(b *run.Build) []string {
 	return notes
 }
 
-func editedBy(b *run.Build, hook string, kept bool) []string {
+func editedBy(b *build.State, hook string, kept bool) []string {
 	var edited []string
 	for _, edit := range b.HookEdits {
 		if edit.Hook == hook && edit.Kept == kept {

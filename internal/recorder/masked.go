@@ -6,13 +6,13 @@ import (
 	"os"
 	"strings"
 
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 )
 
 // maskedNotes warn of a secret in a call's work, and name the patches that do not apply as they are.
-func (t *Texts) maskedNotes(d run.Dispatch) []string {
+func (t *Texts) maskedNotes(d record.Dispatch) []string {
 	var notes []string
 	if isMasked(t.Folder.Call(d.CallKey, store.ChangesFile)) { // which is cheaper to read than the audit
 		for _, leak := range t.audit(d.CallKey).Leaks {

@@ -6,21 +6,25 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/text"
 )
 
 // notes say what is missing from a result or qualifies it, the weightiest first.
-func (t *Texts) notes(r *run.Record) []string {
+func (t *Texts) notes(r *record.Record) []string {
 	var notes []string
 	for _, wait := range t.Progress.Waits {
 		notes = text.Union(notes, t.waitNote(wait))
 	}
 	notes = slices.Concat(notes, t.verdictNotes(r), t.supervisionNotes(r))
-	for _, standIn := range t.Progress.StandIns {
-		seat, _ := t.Spec.Seats.Named(standIn.Name)
-		notes = append(notes, fmt.Sprintf("The seat %s began as %s, and went on as %s.", seat.Name, seat.Written(), standIn.Written()))
+	for _, substitute := range t.Progress.StandIns {
+		seat, _ := t.Spec.Seats.Named(substitute.Name)
+		notes = append(notes, fmt.Sprintf("The seat %s began as %s, and went on as %s.", seat.Name, seat.Written(), substitute.Written()))
 	}
 	for _, gap := range t.Progress.Gaps {
 		notes = append(notes, gapNote(gap, r))
@@ -37,7 +41,7 @@ func (t *Texts) notes(r *run.Record) []string {
 	}
 	for _, b := range t.builds {
 		notes = append(notes, hookNotes(b)...)
-		if b.Purpose == run.OfBaseline && b.Reason != "" {
+		if b.Purpose == build.OfBaseline && b.Reason != "" {
 			notes = append(notes, fmt.Sprintf("No check could run: %s.%s", b.Reason, t.logTail(b.Log)))
 		}
 	}
@@ -59,7 +63,7 @@ func (t *Texts) notes(r *run.Record) []string {
 
 func paths(names []string) string { return text.Capped(names, maxNamedPaths) }
 
-func (t *Texts) waitNote(wait run.Wait) []string {
+func (t *Texts) waitNote(wait control.Wait) []string {
 	subject := "The run"
 	if wait.Stage != "" {
 		subject = "Stage " + wait.Stage
@@ -92,7 +96,7 @@ func (t *Texts) waitNote(wait run.Wait) []string {
 }
 
 // LimitWait says why a seat waits for its provider, and until when. The seat's name goes before it.
-func LimitWait(wait run.Wait) string {
+func LimitWait(wait control.Wait) string {
 	soon := wait.Until.Local().Format("15:04:05 MST")
 	switch wait.Cause {
 	case run.Overload:
@@ -111,12 +115,12 @@ func (t *Texts) logTail(log string) string {
 	return fmt.Sprintf(" Its output, in %s, ends: %q.", t.Folder.Path(log), text.Line(proc.Tail(t.Folder.Path(log), 400)))
 }
 
-func gapNote(gap run.Gap, r *run.Record) string {
+func gapNote(gap state.Gap, r *record.Record) string {
 	if gap.Blind {
 		return blindNote(gap, r)
 	}
 	cause := "it had been left out earlier"
-	if i := slices.IndexFunc(r.Dispatches, func(d run.Dispatch) bool { return d.CallKey == gap.Call && d.Error != nil }); i >= 0 {
+	if i := slices.IndexFunc(r.Dispatches, func(d record.Dispatch) bool { return d.CallKey == gap.Call && d.Error != nil }); i >= 0 {
 		d := r.Dispatches[i]
 		if cause = fmt.Sprintf("%s: %s", d.Error.Code, text.Clip(text.Line(d.Error.Message), 400)); d.Patch != "" {
 			cause += "; its answer was set aside, and its patch is " + d.Patch
@@ -134,7 +138,7 @@ func gapNote(gap run.Gap, r *run.Record) string {
 	}
 }
 
-func coverageNotes(r *run.Record) []string {
+func coverageNotes(r *record.Record) []string {
 	notes := omissionNotes("Not in the snapshot", r.Snapshot.Omitted)
 	if r.Change == nil {
 		return notes
@@ -161,7 +165,7 @@ func coverageNotes(r *run.Record) []string {
 }
 
 // notReviewed names each file once, with the fuller reason, and none that the notes on the snapshot have named.
-func notReviewed(r *run.Record) []run.Omission {
+func notReviewed(r *record.Record) []run.Omission {
 	unreadable := map[string]bool{}
 	for _, o := range r.Change.Unreadable {
 		unreadable[o.Path] = true

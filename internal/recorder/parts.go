@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -19,8 +21,8 @@ func stateFile(folder store.Folder, part string) string {
 }
 
 // gather joins the states of a run's workflows: that of part as given, the others as last published.
-func gather(folder store.Folder, part string, own *run.Progress) (whole *run.Progress, builds []*run.Build, err error) {
-	states := map[string]*run.Progress{part: own}
+func gather(folder store.Folder, part string, own *state.Progress) (whole *state.Progress, builds []*build.State, err error) {
+	states := map[string]*state.Progress{part: own}
 	entries, _ := os.ReadDir(folder.Path(store.PartsDir)) // most runs have one workflow
 	names := []string{""}
 	for _, entry := range entries {
@@ -30,7 +32,7 @@ func gather(folder store.Folder, part string, own *run.Progress) (whole *run.Pro
 	}
 	for _, name := range names {
 		if states[name] == nil {
-			if states[name], err = store.ReadJSON[*run.Progress](stateFile(folder, name)); err != nil {
+			if states[name], err = store.ReadJSON[*state.Progress](stateFile(folder, name)); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -44,14 +46,14 @@ func gather(folder store.Folder, part string, own *run.Progress) (whole *run.Pro
 		absorb(whole, name, states[name])
 		builds = append(builds, &states[name].Build)
 	}
-	slices.SortStableFunc(whole.Attempts, func(a, b run.Attempt) int { return a.StartedAt.Compare(b.StartedAt) })
+	slices.SortStableFunc(whole.Attempts, func(a, b state.Attempt) int { return a.StartedAt.Compare(b.StartedAt) })
 	if whole.Outcome != "" { // a child that was terminated has not closed itself
 		whole.Close(whole.Outcome, whole.Failure, whole.EndedAt)
 	}
 	return whole, builds, nil
 }
 
-func absorb(whole *run.Progress, name string, child *run.Progress) {
+func absorb(whole *state.Progress, name string, child *state.Progress) {
 	whole.Attempts, whole.Gaps = append(whole.Attempts, child.Attempts...), append(whole.Gaps, child.Gaps...)
 	whole.Checkpoints, whole.Remarks = append(whole.Checkpoints, child.Checkpoints...), append(whole.Remarks, child.Remarks...)
 	switch name {

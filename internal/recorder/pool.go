@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 )
 
 // addPlacement says where a run on a pool is, and what confines it there.
-func (t *Texts) addPlacement(r *run.Record) {
+func (t *Texts) addPlacement(r *record.Record) {
 	placement, err := t.Folder.Placement()
 	t.err = cmp.Or(t.err, err)
 	r.Pool, r.Host, r.Sandbox = t.Spec.Pool.Name, placement.Host, placement.Sandbox

@@ -3,13 +3,14 @@ package recorder
 import (
 	"slices"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
 )
 
 // rejections lists those of the task's earlier runs, and those of this run's earlier attempts.
-func (t *Texts) rejections() []run.Rejection {
-	all := slices.Clone(t.Spec.Works.Rejections)
+func (t *Texts) rejections() []build.Rejection {
+	all := slices.Clone(t.Spec.Build.Rejections)
 	for _, b := range t.builds {
 		for _, rejected := range b.Rejected {
 			current := slices.Equal(reviewCalls(b), callsOf(rejected.Reviews))
@@ -21,33 +22,33 @@ func (t *Texts) rejections() []run.Rejection {
 	return all
 }
 
-func (t *Texts) rejection(b *run.Build, rejected run.RejectedTree) run.Rejection {
-	rejection := run.Rejection{
+func (t *Texts) rejection(b *build.State, rejected build.RejectedTree) build.Rejection {
+	rejection := build.Rejection{
 		Run: t.Spec.ID, Stage: b.Stage, Commit: rejected.Commit, Tree: rejected.Tree, Reason: rejected.Reason,
 	}
-	if b.Purpose == run.OfContract { // its criteria may have been amended since, and the journal has its findings
+	if b.Purpose == build.OfContract { // its criteria may have been amended since, and the journal has its findings
 		return rejection
 	}
-	then := &run.Build{Purpose: b.Purpose, Stage: b.Stage, Reviews: rejected.Reviews}
+	then := &build.State{Purpose: b.Purpose, Stage: b.Stage, Reviews: rejected.Reviews}
 	sighted := func(worker string) bool {
-		return slices.ContainsFunc(then.Reviews, func(r run.Review) bool { return r.Call.Worker == worker && !r.Blind })
+		return slices.ContainsFunc(then.Reviews, func(r build.Review) bool { return r.Call.Worker == worker && !r.Blind })
 	}
 	rejection.Oppose(t.criteria(then), t.raisedIn(reviewCalls(then)), sighted)
 	return rejection
 }
 
 // objections are what earlier runs hold against the build's commit.
-func (t *Texts) objections(b *run.Build) plan.Objections {
+func (t *Texts) objections(b *build.State) plan.Objections {
 	if len(b.Objections) == 0 {
 		return plan.Objections{}
 	}
 	_, criteria := t.demands(b)
-	return plan.ObjectionsTo(t.Spec.Works.Rejections, b.Tree, criteria)
+	return plan.ObjectionsTo(t.Spec.Build.Rejections, b.Tree, criteria)
 }
 
 // waivedFindings words the findings of earlier runs that the user has waived, and gives those waivers.
-func (t *Texts) waivedFindings(b *run.Build) (waived []string, waivers []run.Waiver) {
-	for _, rejection := range t.Spec.Works.Rejections {
+func (t *Texts) waivedFindings(b *build.State) (waived []string, waivers []run.Waiver) {
+	for _, rejection := range t.Spec.Build.Rejections {
 		for _, finding := range rejection.Findings {
 			if waiver, found := run.Waived(t.Progress.Waivers, b.Stage, finding.ID); found {
 				waived = append(waived, finding.ID+": "+finding.Describe())
@@ -59,7 +60,7 @@ func (t *Texts) waivedFindings(b *run.Build) (waived []string, waivers []run.Wai
 }
 
 // repeatFeedback tells the executor that its files have been judged already.
-func (t *Texts) repeatFeedback(b *run.Build) []string {
+func (t *Texts) repeatFeedback(b *build.State) []string {
 	standing := plan.Assess(*b, t.Progress.Waivers)
 	if !b.Repeated && len(standing.Rejected) == 0 {
 		return nil

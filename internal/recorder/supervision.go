@@ -5,24 +5,28 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/run/state"
+	"github.com/synod/synod/internal/supervise"
 	"github.com/synod/synod/internal/text"
 )
 
 // Journal is what a supervised run remembers. It starts with what the task has ruled out.
-func (t *Texts) Journal() run.Journal {
+func (t *Texts) Journal() supervise.Journal {
 	if t.Progress.Supervision.Journal.Path == "" {
-		return run.Journal{RuledOut: slices.Clone(t.Spec.RuledOut)}
+		return supervise.Journal{RuledOut: slices.Clone(t.Spec.RuledOut)}
 	}
-	return read[run.Journal](t, t.Progress.Supervision.Journal)
+	return read[supervise.Journal](t, t.Progress.Supervision.Journal)
 }
 
-func (t *Texts) contract() run.Contract {
-	return read[run.Contract](t, t.Progress.Supervision.Contract)
+func (t *Texts) contract() supervise.Contract {
+	return read[supervise.Contract](t, t.Progress.Supervision.Contract)
 }
 
 // Archive is the past as the record shows it.
-func (t *Texts) Archive(past run.Past) (archive run.Archive) {
+func (t *Texts) Archive(past state.Past) (archive record.Archive) {
 	for _, attempt := range past.Attempts {
 		archive.Dispatches = append(archive.Dispatches, t.dispatch(attempt))
 	}
@@ -33,40 +37,40 @@ func (t *Texts) Archive(past run.Past) (archive run.Archive) {
 }
 
 // supervise completes the docket of a turn, an opinion or an audit.
-func (t *Texts) supervise(docket *run.Docket, kind run.Kind) {
+func (t *Texts) supervise(input *agent.CallInput, kind run.Kind) {
 	watch, build, journal := t.Progress.Supervision, t.Progress.Build, t.Journal()
-	docket.Brief, docket.RuledOut = t.contract().Objective, nil
-	docket.Objective, docket.Turn = docket.Brief, build.Attempts
+	input.Brief, input.RuledOut = t.contract().Objective, nil
+	input.Objective, input.Turn = input.Brief, build.Attempts
 	if kind != run.KindVerify && build.Reason != "" && len(build.Receipts)+len(build.Reviews) == 0 {
-		docket.Feedback = append(docket.Feedback, "When the work was last put forward as done, this was unmet: "+build.Reason)
+		input.Feedback = append(input.Feedback, "When the work was last put forward as done, this was unmet: "+build.Reason)
 	}
 	for _, f := range journal.Findings {
 		item := f.Item()
-		if f.Status == run.FateDisputed {
+		if f.Status == supervise.FindingDisputed {
 			item.Against = &run.Argument{Reason: f.Reason, Evidence: run.Citations(f.CounterEvidence)}
 		}
 		switch {
-		case f.Status == run.FateFixed:
+		case f.Status == supervise.FindingFixed:
 		case kind == run.KindVerify:
-			docket.Findings = append(docket.Findings, item)
+			input.Findings = append(input.Findings, item)
 		case f.Stands():
-			docket.Findings = append(docket.Findings, item)
-			docket.Feedback = append(docket.Feedback, fmt.Sprintf("Finding %s is %s: %s", f.ID, f.Status, f.Describe()))
+			input.Findings = append(input.Findings, item)
+			input.Feedback = append(input.Feedback, fmt.Sprintf("Finding %s is %s: %s", f.ID, f.Status, f.Describe()))
 		}
 	}
 	switch kind {
 	case run.KindExecute:
-		docket.Amended, docket.Messages, docket.Carry, docket.RuledOut = watch.Amended, watch.Told, journal.Carry, journal.RuledOut
+		input.Amended, input.Messages, input.Carry, input.RuledOut = watch.Amended, watch.Told, journal.Carry, journal.RuledOut
 	case run.KindVerify:
-		docket.Messages = t.allMessages(journal)
+		input.Messages = t.allMessages(journal)
 	case run.KindOpinion:
-		docket.Messages = t.allMessages(journal)
-		docket.LastTurn = &run.Turn{Number: build.Attempts, Summary: t.answers[watch.Last].Summary, Changed: t.audit(watch.Last).Changed}
+		input.Messages = t.allMessages(journal)
+		input.LastTurn = &supervise.Turn{Number: build.Attempts, Summary: t.answers[watch.Last].Summary, Changed: t.audit(watch.Last).Changed}
 	}
 }
 
 // allMessages lists what the user has said in the run, whether or not a turn has had it yet.
-func (t *Texts) allMessages(journal run.Journal) []string {
+func (t *Texts) allMessages(journal supervise.Journal) []string {
 	var messages []string
 	for _, delivered := range journal.Messages {
 		messages = append(messages, delivered.Text)
@@ -74,17 +78,17 @@ func (t *Texts) allMessages(journal run.Journal) []string {
 	return append(messages, t.Progress.Messages...)
 }
 
-func (t *Texts) addSupervision(r *run.Record) {
+func (t *Texts) addSupervision(r *record.Record) {
 	progress := t.Progress
-	r.Criteria, r.Supervision = t.criteria(&progress.Build), &run.SupervisionRecord{
+	r.Criteria, r.Supervision = t.criteria(&progress.Build), &supervise.Record{
 		Contract: t.contract(), ContractSHA256: progress.Supervision.Contract.Digest, Turns: progress.Build.Attempts,
 		MaxTurns: cmp.Or(progress.MaxTurns, t.Spec.Policy.MaxTurns), Grounds: progress.Supervision.Grounds, Reason: progress.Build.Reason,
-		Journal: t.Journal(), Undelivered: progress.Messages, Adopted: t.Spec.Works.Adopted,
+		Journal: t.Journal(), Undelivered: progress.Messages, Adopted: t.Spec.Build.Adopted,
 		Suspects: read[[]string](t, progress.Build.Suspects), Summaries: t.executorSummaries(""),
 	}
 }
 
-func supervisionSummary(s *run.SupervisionRecord) string {
+func supervisionSummary(s *supervise.Record) string {
 	turns := text.Count(s.Turns, "turn")
 	switch {
 	case s.Grounds != "":
@@ -96,14 +100,14 @@ func supervisionSummary(s *run.SupervisionRecord) string {
 	}
 }
 
-func (t *Texts) supervisionNotes(r *run.Record) (notes []string) {
+func (t *Texts) supervisionNotes(r *record.Record) (notes []string) {
 	if r.Supervision == nil {
 		return nil
 	}
 	if r.WaitingFor == run.ForApproval {
 		notes = append(notes, fmt.Sprintf("No check proves the work, and an audit alone certifies nothing. Read it with `synod diff %s`, then approve or reject it.", r.ID))
 	}
-	if r.Supervision.Grounds == run.ByChecksOnly {
+	if r.Supervision.Grounds == supervise.ByChecksOnly {
 		notes = append(notes, "Checks only: no auditor has held the work to its criteria.")
 	}
 	if suspects := r.Supervision.Suspects; len(suspects) > 0 {

@@ -5,27 +5,32 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
 )
 
 // Texts is a run's state together with everything that its agents said.
 type Texts struct {
 	Folder store.Folder
-	Spec   *run.Spec
+	Spec   *frozen.Spec
 	// Progress is the state of one of the run's workflows, or of all as one.
-	Progress *run.Progress
+	Progress *state.Progress
 
 	// builds holds every workflow's build, in no order.
-	builds     []*run.Build
-	answers    map[run.CallKey]run.Answer
+	builds     []*build.State
+	answers    map[run.CallKey]agent.Answer
 	statements map[string]run.Statement
 	opinions   map[opinionKey]run.Opinion
 	receipts   map[string]*run.Receipt
 	// earlier holds the last review's findings that no seat of this run has raised.
-	earlier []run.Earlier
+	earlier []analysis.Earlier
 	// approved is the plan's option, once it has been read.
-	approved *run.Option
+	approved *build.Option
 	// err is the first failure to read a file, after which what was built must not be used.
 	err error
 }
@@ -36,13 +41,13 @@ type opinionKey struct {
 }
 
 // Load reads the texts of a run as one of its workflows sees it.
-func Load(folder store.Folder, part string, progress *run.Progress) (*Texts, error) {
+func Load(folder store.Folder, part string, progress *state.Progress) (*Texts, error) {
 	t, _, err := load(folder, part, progress)
 	return t, err
 }
 
 // load also returns the state of all the run's workflows as one.
-func load(folder store.Folder, part string, progress *run.Progress) (*Texts, *run.Progress, error) {
+func load(folder store.Folder, part string, progress *state.Progress) (*Texts, *state.Progress, error) {
 	spec, errSpec := folder.Spec()
 	whole, builds, errParts := gather(folder, part, progress)
 	if err := cmp.Or(errSpec, errParts); err != nil {
@@ -50,11 +55,11 @@ func load(folder store.Folder, part string, progress *run.Progress) (*Texts, *ru
 	}
 	t := &Texts{
 		Folder: folder, Spec: spec, Progress: progress, builds: builds,
-		answers: map[run.CallKey]run.Answer{}, statements: map[string]run.Statement{},
+		answers: map[run.CallKey]agent.Answer{}, statements: map[string]run.Statement{},
 		opinions: map[opinionKey]run.Opinion{}, receipts: map[string]*run.Receipt{},
 	}
 	for _, attempt := range whole.Attempts {
-		answer := read[run.Answer](t, attempt.Answer)
+		answer := read[agent.Answer](t, attempt.Answer)
 		t.answers[attempt.Key] = answer
 		for _, statement := range answer.Findings {
 			t.statements[statement.ID] = statement
@@ -66,7 +71,7 @@ func load(folder store.Folder, part string, progress *run.Progress) (*Texts, *ru
 	for _, c := range whole.Cases {
 		t.receipts[c.ID] = read[*run.Receipt](t, c.Receipt)
 	}
-	t.earlier = read[[]run.Earlier](t, whole.Earlier)
+	t.earlier = read[[]analysis.Earlier](t, whole.Earlier)
 	return t, whole, t.err
 }
 
@@ -80,7 +85,7 @@ func read[T any](t *Texts, ref run.Ref) T {
 func (t *Texts) Err() error { return t.err }
 
 // Statement is a claim in its author's words.
-func (t *Texts) Statement(claim run.Claim) run.Statement {
+func (t *Texts) Statement(claim analysis.Claim) run.Statement {
 	if earlier, carried := t.carried(claim); carried {
 		return earlier.Statement
 	}
@@ -88,14 +93,14 @@ func (t *Texts) Statement(claim run.Claim) run.Statement {
 }
 
 // Answer is empty for a call that gave none.
-func (t *Texts) Answer(call run.CallKey) run.Answer { return t.answers[call] }
+func (t *Texts) Answer(call run.CallKey) agent.Answer { return t.answers[call] }
 
 // Analyses lists the accepted answers of the analysers that were not blind.
-func (t *Texts) Analyses() []run.Answer {
-	var answers []run.Answer
-	for _, analysis := range t.Progress.Analyses {
-		if !t.Progress.AnsweredBlind(analysis.Call) {
-			answers = append(answers, t.answers[analysis.Call])
+func (t *Texts) Analyses() []agent.Answer {
+	var answers []agent.Answer
+	for _, submission := range t.Progress.Analyses {
+		if !t.Progress.AnsweredBlind(submission.Call) {
+			answers = append(answers, t.answers[submission.Call])
 		}
 	}
 	return answers

@@ -7,12 +7,14 @@ import (
 
 	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
 
 // addTools says what a call's agent could run, and how its tool calls went.
-func (t *Texts) addTools(d *run.Dispatch, attempt run.Attempt) {
+func (t *Texts) addTools(d *record.Dispatch, attempt state.Attempt) {
 	d.Commands = attempt.Commands
 	d.Blind = t.Progress.AnsweredBlind(attempt.Key)
 	// A program that synod does not know may have used tools without saying so.
@@ -27,7 +29,7 @@ func (t *Texts) addTools(d *run.Dispatch, attempt run.Attempt) {
 }
 
 // blindNote says whose tools did not work, why, and what became of its answer.
-func blindNote(gap run.Gap, r *run.Record) string {
+func blindNote(gap state.Gap, r *record.Record) string {
 	label := run.CallKey{Kind: gap.Call.Kind, Round: gap.Call.Round, Stage: gap.Call.Stage}.Label()
 	note := fmt.Sprintf("None of the tool calls of %s worked during its %s", gap.Call.Worker, label)
 	for _, d := range slices.Backward(r.Dispatches) {
@@ -49,7 +51,7 @@ func blindNote(gap run.Gap, r *run.Record) string {
 }
 
 // commandNotes name the reviewers, voters and verifiers that had no way to run the tests.
-func commandNotes(r *run.Record) []string {
+func commandNotes(r *record.Record) []string {
 	var notes []string
 	for _, limit := range []struct {
 		commands run.Commands

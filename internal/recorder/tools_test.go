@@ -6,13 +6,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/run/state"
 )
 
 func TestTheReportSaysWhoCouldRunNoTests(t *testing.T) {
-	call := func(seat string, kind run.Kind, commands run.Commands) run.Dispatch {
-		return run.Dispatch{CallKey: run.CallKey{Worker: seat, Kind: kind}, Commands: commands}
+	call := func(seat string, kind run.Kind, commands run.Commands) record.Dispatch {
+		return record.Dispatch{CallKey: run.CallKey{Worker: seat, Kind: kind}, Commands: commands}
 	}
-	r := &run.Record{Dispatches: []run.Dispatch{
+	r := &record.Record{Dispatches: []record.Dispatch{
 		call("sandboxed", run.KindInitial, run.CommandsSandboxed),
 		call("unknown", run.KindInitial, run.CommandsUnknown),
 		call("lead", run.KindGroup, run.CommandsNone),
@@ -29,10 +31,10 @@ func TestTheReportSaysWhoCouldRunNoTests(t *testing.T) {
 }
 
 func TestUnknownToolCountsAreNotShownAsZero(t *testing.T) {
-	texts := &Texts{Progress: &run.Progress{}}
-	var unknown, none run.Dispatch
-	texts.addTools(&unknown, run.Attempt{})
-	texts.addTools(&none, run.Attempt{Commands: run.CommandsSandboxed})
+	texts := &Texts{Progress: &state.Progress{}}
+	var unknown, none record.Dispatch
+	texts.addTools(&unknown, state.Attempt{})
+	texts.addTools(&none, state.Attempt{Commands: run.CommandsSandboxed})
 	require.Nil(t, unknown.Tools)
 	require.Equal(t, &run.ToolUse{}, none.Tools)
 }

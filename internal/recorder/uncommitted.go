@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -27,7 +29,7 @@ var remedies = map[workspace.Cause]string{
 }
 
 // uncommittedFeedback tells the executor what of its last call is in no commit, why, and what to do.
-func (t *Texts) uncommittedFeedback(b *run.Build) []string {
+func (t *Texts) uncommittedFeedback(b *build.State) []string {
 	if b.LastWork == nil {
 		return nil
 	}
@@ -46,7 +48,7 @@ func (t *Texts) uncommittedFeedback(b *run.Build) []string {
 }
 
 // uncommittedNotes name what of an executor's call is in no commit, not even in that of a later call.
-func (t *Texts) uncommittedNotes(d run.Dispatch, later []run.Dispatch) []string {
+func (t *Texts) uncommittedNotes(d record.Dispatch, later []record.Dispatch) []string {
 	var notes []string
 	subject := cmp.Or(d.Stage, "the objective")
 	if len(d.LeftOut) > 0 && d.Status != run.CallViolation {
@@ -83,7 +85,7 @@ type causeGroup struct {
 	paths []string
 }
 
-func byCause(audit workspace.Audit) []causeGroup {
+func byCause(audit workspace.WriteReport) []causeGroup {
 	const unrecorded = "ignored or no plain file" // the first release kept no causes
 	var groups []causeGroup
 	for _, path := range audit.Untracked {

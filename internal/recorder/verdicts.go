@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -14,8 +16,8 @@ import (
 const maxReason = 400
 
 // verdictNotes tell the user what the verdicts on a plan or a commit leave to them.
-func (t *Texts) verdictNotes(r *run.Record) []string {
-	if t.Spec.Works == nil {
+func (t *Texts) verdictNotes(r *record.Record) []string {
+	if t.Spec.Build == nil {
 		return nil
 	}
 	var notes []string
@@ -34,7 +36,7 @@ func (t *Texts) verdictNotes(r *run.Record) []string {
 	return notes
 }
 
-func (t *Texts) uncheckableNotes(r *run.Record, b *run.Build) []string {
+func (t *Texts) uncheckableNotes(r *record.Record, b *build.State) []string {
 	uncheckable := plan.Assess(*b, t.Progress.Waivers).Uncheckable
 	if len(uncheckable) == 0 {
 		return nil
@@ -56,14 +58,14 @@ func (t *Texts) uncheckableNotes(r *run.Record, b *run.Build) []string {
 	return notes
 }
 
-func waiveAdvice(r *run.Record, b *run.Build, id string) string {
+func waiveAdvice(r *record.Record, b *build.State, id string) string {
 	waive := fmt.Sprintf("If it need not be checked, use `synod waive %s %s --reason TEXT`", r.ID, id)
 	switch {
 	case !r.State.Closed():
 		return waive + "."
 	case r.Plan == nil || r.Type == run.TypeFix: // no later run would take a waiver over
 		return fmt.Sprintf("Check it yourself, starting from `synod diff %s`.", r.ID)
-	case b.Purpose == run.OfStage:
+	case b.Purpose == build.OfStage:
 		return fmt.Sprintf("%s, and then `synod run %s --task %s`.", waive, run.TypeImplementation, r.Task)
 	default:
 		return fmt.Sprintf("%s, and then `synod run %s --task %s`.", waive, run.TypeVerification, r.Task)

@@ -187,12 +187,12 @@ func prose(s string) string {
 	lines := strings.Split(strings.TrimSpace(text.Safe(s)), "\n")
 	for len(lines) > 0 {
 		line, rest := lines[0], lines[1:]
-		fence := fenceStart.FindStringSubmatch(strings.TrimSpace(line))
-		if fence == nil {
+		sandbox := fenceStart.FindStringSubmatch(strings.TrimSpace(line))
+		if sandbox == nil {
 			out, lines = append(out, proseLine(line)), rest
 			continue
 		}
-		end := slices.IndexFunc(rest, func(line string) bool { return strings.TrimSpace(line) == fence[1] })
+		end := slices.IndexFunc(rest, func(line string) bool { return strings.TrimSpace(line) == sandbox[1] })
 		if end < 0 {
 			end = len(rest)
 		}
@@ -224,18 +224,18 @@ func fenceFor(s string, least int) string {
 
 func codeBlock(s string) string {
 	s = strings.Trim(text.Safe(s), "\n")
-	fence := fenceFor(s, 3)
-	return fence + "\n" + s + "\n" + fence
+	sandbox := fenceFor(s, 3)
+	return sandbox + "\n" + s + "\n" + sandbox
 }
 
 // code is foreign text as a code span.
 func code(s string) string { return codeAsIs(text.Line(s)) }
 
 func codeAsIs(s string) string {
-	fence := fenceFor(s, 1)
+	sandbox := fenceFor(s, 1)
 	// A parser takes one space off each end, if both have one.
-	if len(fence) > 1 || s == "" || s != " " && s[0] == ' ' && s[len(s)-1] == ' ' {
-		return fence + " " + s + " " + fence
+	if len(sandbox) > 1 || s == "" || s != " " && s[0] == ' ' && s[len(s)-1] == ' ' {
+		return sandbox + " " + s + " " + sandbox
 	}
-	return fence + s + fence
+	return sandbox + s + sandbox
 }

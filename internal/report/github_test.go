@@ -14,8 +14,10 @@ import (
 	nethtml "golang.org/x/net/html"
 	"pgregory.net/rapid"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/handoff/forge"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/testkit"
 	"github.com/synod/synod/internal/text"
 )
@@ -93,7 +95,7 @@ var ownWords = map[reflect.Type][]string{
 	reflect.TypeFor[run.FindingStatus](): text.Strings(run.FindingStatuses),
 	reflect.TypeFor[run.State]():         text.Strings([]run.State{run.Done, run.Incomplete, run.Waiting}),
 	reflect.TypeFor[run.Gate]():          text.Strings([]run.Gate{run.GateFailed, run.GateUndecided}),
-	reflect.TypeFor[run.Trend]():         text.Strings([]run.Trend{run.TrendOpen, run.TrendFixed}),
+	reflect.TypeFor[analysis.Trend]():    text.Strings([]analysis.Trend{analysis.TrendOpen, analysis.TrendFixed}),
 	reflect.TypeFor[run.Source]():        text.Strings([]run.Source{run.InSnapshot, run.InBase}),
 	reflect.TypeFor[run.WaitReason]():    {"", string(run.ForApproval)},
 }
@@ -136,7 +138,7 @@ func fill(v reflect.Value, foreign string, random *rand.Rand) {
 
 // pagesSaying is all that synod writes for GitHub about a run whose shape the seed decides.
 func pagesSaying(foreign string, seed uint64) []string {
-	var r run.Record
+	var r record.Record
 	random := rand.New(rand.NewPCG(seed, 0))
 	fill(reflect.ValueOf(&r).Elem(), foreign, random)
 	r.Type = []string{run.TypeReview, run.TypeShip, run.TypePlanning}[random.IntN(3)]

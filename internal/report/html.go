@@ -13,7 +13,9 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -35,7 +37,7 @@ var page = sync.OnceValues(func() (*template.Template, error) {
 	}).Parse(pageSource)
 })
 
-func html(r *run.Record) ([]byte, error) {
+func html(r *record.Record) ([]byte, error) {
 	t, err := page()
 	if err != nil {
 		return nil, err
@@ -47,9 +49,9 @@ func html(r *run.Record) ([]byte, error) {
 
 // worksHTML renders the Markdown of a plan and its stages, in which foreign text is escaped already.
 // The renderer passes no raw HTML in any case.
-func worksHTML(r *run.Record) (template.HTML, error) {
+func worksHTML(r *record.Record) (template.HTML, error) {
 	var d document
-	d.works(r)
+	d.build(r)
 	var out strings.Builder
 	err := goldmark.New(goldmark.WithExtensions(extension.Table)).Convert([]byte(d.String()), &out)
 	return template.HTML(out.String()), err
@@ -70,14 +72,14 @@ func excerptLines(e run.Evidence) []excerptLine {
 	return lines
 }
 
-func voters(r *run.Record) []string {
+func voters(r *record.Record) []string {
 	return slices.Concat(r.Seats.In(run.Worker), r.Seats.In(run.Critic)).Names()
 }
 
 // mark is one step in a seat's stance on a finding.
 type mark struct{ Class, Text string }
 
-func stance(f run.Finding, seat string) []mark {
+func stance(f analysis.Finding, seat string) []mark {
 	var marks []mark
 	if slices.Contains(f.RaisedBy, seat) {
 		marks = append(marks, mark{"raised", "raised"})
@@ -99,12 +101,12 @@ type bar struct {
 	Left, Width float64
 }
 
-func timeline(r *run.Record) []bar {
+func timeline(r *record.Record) []bar {
 	if len(r.Dispatches) == 0 {
 		return nil
 	}
 	start := r.Dispatches[0].StartedAt
-	end := slices.MaxFunc(r.Dispatches, func(a, b run.Dispatch) int { return a.EndedAt.Compare(b.EndedAt) }).EndedAt
+	end := slices.MaxFunc(r.Dispatches, func(a, b record.Dispatch) int { return a.EndedAt.Compare(b.EndedAt) }).EndedAt
 	percent := func(d time.Duration) float64 {
 		return float64(1000*d.Milliseconds()/max(end.Sub(start).Milliseconds(), 1)) / 10
 	}

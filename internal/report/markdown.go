@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -54,20 +56,20 @@ func table[T any](header []string, items []T, cells func(T) []string) string {
 	return strings.Join(lines, "\n")
 }
 
-func markdown(r *run.Record) string {
+func markdown(r *record.Record) string {
 	var d document
 	d.add("# "+inline(capital(r.Title)+" "+r.ID), "**"+inline(Headline(r))+"**", inline(subject(r)+" "+trends(r)), prose(r.Summary))
 	d.gate(r)
 	d.section("Notes", bullets(r.Notes, inline))
 	d.section("Questions", bullets(r.Questions, question))
-	d.works(r)
+	d.build(r)
 	for _, c := range chapters(r) {
 		d.add("## "+inline(fmt.Sprintf("%s (%d)", c.Title, len(c.Findings))), c.Meaning)
 		for _, f := range c.Findings {
 			d.finding(r, f, c.Brief)
 		}
 	}
-	d.section("From the last review", bullets(carried(r), func(e run.Earlier) string {
+	d.section("From the last review", bullets(carried(r), func(e analysis.Earlier) string {
 		return fmt.Sprintf("**%s** %s %s", trendWord(e.Trend), code(e.ID), inline(e.Title+": "+e.Reason))
 	}))
 	d.section("Rules", table([]string{"rule", "status", "text", "why"}, r.Rules, func(rule run.Ruling) []string {
@@ -93,7 +95,7 @@ func markdown(r *run.Record) string {
 	return d.String()
 }
 
-func (d *document) gate(r *run.Record) {
+func (d *document) gate(r *record.Record) {
 	d.section("Gate: "+string(r.Gate), table([]string{"obligation", "status", "why"}, r.Obligations, func(o run.Obligation) []string {
 		return []string{o.Text, string(o.Status), strings.Join(o.Reasons, " ")}
 	}))
@@ -132,9 +134,9 @@ func places(evidence []run.Evidence) string {
 	return " [" + strings.Join(names, ", ") + "]"
 }
 
-func (d *document) finding(r *run.Record, f run.Finding, brief bool) {
+func (d *document) finding(r *record.Record, f analysis.Finding, brief bool) {
 	facts := []string{code(f.ID), "**" + string(f.Severity) + "**", string(f.Status), inline("raised by " + raisers(f))}
-	if f.Trend != "" && (r.PreviousRun != "" || f.Trend != run.TrendNew) {
+	if f.Trend != "" && (r.PreviousRun != "" || f.Trend != analysis.TrendNew) {
 		facts = append(facts, trendWord(f.Trend))
 	}
 	if f.Reason != "" {
@@ -154,7 +156,7 @@ func (d *document) finding(r *run.Record, f run.Finding, brief bool) {
 	} else if f.Repro != "" && !brief {
 		d.add("A command to reproduce it, which synod has not run:", codeBlock(f.Repro))
 	}
-	d.add(bullets(f.Votes, func(v run.Vote) string {
+	d.add(bullets(f.Votes, func(v analysis.Vote) string {
 		return fmt.Sprintf("%s, round %d, **%s**: %s", inline(v.Worker), v.Round, voteWord(v), inline(v.Reason+places(v.Evidence)))
 	}))
 	if len(f.Members) > 1 {

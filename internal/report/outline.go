@@ -8,7 +8,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -19,7 +22,7 @@ type chapter struct {
 	Title, Meaning string
 	// Brief chapters hold what no longer stands.
 	Brief    bool
-	Findings []run.Finding
+	Findings []analysis.Finding
 }
 
 var meanings = map[run.FindingStatus]string{
@@ -31,7 +34,7 @@ var meanings = map[run.FindingStatus]string{
 	run.Ungrounded: "None of their quotes could be found, so nobody voted on them.",
 }
 
-func chapters(r *run.Record) []chapter {
+func chapters(r *record.Record) []chapter {
 	var all []chapter
 	for _, f := range r.Findings {
 		c := chapter{Title: capital(string(f.Status)), Meaning: meanings[f.Status], Brief: !f.Status.Stands()}
@@ -65,9 +68,9 @@ var awaited = map[run.WaitReason]string{
 }
 
 // awaitedBy tells congestion from a usage limit, unless some seat waits for a real one.
-func awaitedBy(r *run.Record) string {
+func awaitedBy(r *record.Record) string {
 	waitsFor := func(cause run.Congestion) bool {
-		return slices.ContainsFunc(r.Waits, func(w run.Wait) bool { return w.For == run.ForLimit && w.Cause == cause })
+		return slices.ContainsFunc(r.Waits, func(w control.Wait) bool { return w.For == run.ForLimit && w.Cause == cause })
 	}
 	switch {
 	case r.WaitingFor != run.ForLimit, waitsFor(""):
@@ -80,7 +83,7 @@ func awaitedBy(r *run.Record) string {
 }
 
 // Headline says in a line how the run stands.
-func Headline(r *run.Record) string {
+func Headline(r *record.Record) string {
 	line := string(r.State)
 	switch {
 	case r.WaitingFor != "":
@@ -91,7 +94,7 @@ func Headline(r *run.Record) string {
 		line += ": " + r.Failure
 	}
 	if builds := r.Plan != nil || len(r.Criteria) > 0 || r.Type == run.TypeCheck; builds {
-		line += worksHeadline(r)
+		line += buildHeadline(r)
 	} else if len(r.Findings) > 0 || r.State.Settled() {
 		line += " · " + r.Counts().String()
 	}
@@ -101,7 +104,7 @@ func Headline(r *run.Record) string {
 	return line
 }
 
-func subject(r *run.Record) string {
+func subject(r *record.Record) string {
 	what := "Commit " + short(r.Snapshot.Commit)
 	switch {
 	case r.Snapshot.At == r.Snapshot.Commit:
@@ -127,11 +130,11 @@ func subject(r *run.Record) string {
 }
 
 // trends compares the run with the review before it.
-func trends(r *run.Record) string {
+func trends(r *record.Record) string {
 	if r.PreviousRun == "" || !r.State.Settled() {
 		return ""
 	}
-	count := map[run.Trend]int{}
+	count := map[analysis.Trend]int{}
 	for _, f := range r.Findings {
 		count[f.Trend]++
 	}
@@ -139,27 +142,27 @@ func trends(r *run.Record) string {
 		count[e.Trend]++
 	}
 	changed := ""
-	if count[run.TrendChanged] > 0 {
-		changed = fmt.Sprintf(" %d changed,", count[run.TrendChanged])
+	if count[analysis.TrendChanged] > 0 {
+		changed = fmt.Sprintf(" %d changed,", count[analysis.TrendChanged])
 	}
 	return fmt.Sprintf("Since run %s: %d new, %d still open,%s %d fixed, %d reopened.",
-		r.PreviousRun, count[run.TrendNew], count[run.TrendOpen], changed, count[run.TrendFixed], count[run.TrendReopened])
+		r.PreviousRun, count[analysis.TrendNew], count[analysis.TrendOpen], changed, count[analysis.TrendFixed], count[analysis.TrendReopened])
 }
 
 // carried lists the earlier findings that this run found fixed or left open.
-func carried(r *run.Record) []run.Earlier {
-	return slices.DeleteFunc(slices.Clone(r.Earlier), func(e run.Earlier) bool { return e.Trend == "" || e.Since != r.ID })
+func carried(r *record.Record) []analysis.Earlier {
+	return slices.DeleteFunc(slices.Clone(r.Earlier), func(e analysis.Earlier) bool { return e.Trend == "" || e.Since != r.ID })
 }
 
-func raisers(f run.Finding) string {
+func raisers(f analysis.Finding) string {
 	if len(f.RaisedBy) == 0 {
 		return "an earlier review"
 	}
 	return strings.Join(f.RaisedBy, ", ")
 }
 
-func trendWord(trend run.Trend) string {
-	if trend == run.TrendOpen {
+func trendWord(trend analysis.Trend) string {
+	if trend == analysis.TrendOpen {
 		return "still open"
 	}
 	return string(trend)
@@ -176,7 +179,7 @@ func place(e run.Evidence) string {
 	}
 }
 
-func voteWord(v run.Vote) string {
+func voteWord(v analysis.Vote) string {
 	if v.Counted || v.Verdict == run.Unsure {
 		return string(v.Verdict)
 	}
@@ -199,12 +202,12 @@ func receiptLine(r *run.Receipt) string {
 // seatRow is one agent with all its roles.
 type seatRow struct {
 	Name, Roles, Model string
-	Sandbox            run.Mechanism
+	Sandbox            run.SandboxKind
 	ToolCalls          string
 	run.Spending
 }
 
-func seatRows(r *run.Record) []seatRow {
+func seatRows(r *record.Record) []seatRow {
 	var rows []seatRow
 	for _, seat := range r.Seats {
 		role := string(seat.Role)

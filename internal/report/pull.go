@@ -8,8 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/handoff/forge"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -19,7 +22,7 @@ var (
 )
 
 // Proposal is a pull request's title, on the first line, and its body. It holds no command's output, which could hold a secret.
-func Proposal(r *run.Record, template string) string {
+func Proposal(r *record.Record, template string) string {
 	var d document
 	var titles []string
 	brief, _, _ := strings.Cut(r.Brief, "\n")
@@ -52,7 +55,7 @@ func Proposal(r *run.Record, template string) string {
 	return strings.TrimSpace(text.Clip(text.Line(title), 120)+"\n\n"+body+"\n"+template) + "\n"
 }
 
-func criterionVerdict(c run.Criterion) string {
+func criterionVerdict(c build.Criterion) string {
 	return inline(waived(capital(string(c.Status))+": "+c.Text, c.Waiver))
 }
 
@@ -75,7 +78,7 @@ func proofs(receipts []run.Receipt) string {
 
 // hookName stands in for a hook's command, which is a path on the user's machine.
 func hookName(r run.Receipt) string {
-	if strings.HasPrefix(r.Check, run.HookPrefix) {
+	if strings.HasPrefix(r.Check, build.HookPrefix) {
 		return r.Check
 	}
 	return ""
@@ -89,7 +92,7 @@ func link(address string) string {
 	return code(address)
 }
 
-func (d *document) handoff(r *run.Record) {
+func (d *document) handoff(r *record.Record) {
 	h := r.Handoff
 	d.add("## Handoff")
 	if len(h.Conflicts) > 0 {
@@ -113,7 +116,7 @@ func (d *document) handoff(r *run.Record) {
 
 // PullReview holds the confirmed findings, and the others that stand and reach failOn.
 // A finding on a line that the diff adds is a comment there; the forge refuses other lines, so those go in the body.
-func PullReview(r *run.Record, failOn run.Severity, patches map[string]string) forge.Review {
+func PullReview(r *record.Record, failOn run.Severity, patches map[string]string) forge.Review {
 	review := forge.Review{Commit: r.Snapshot.Commit}
 	var body document
 	body.add("**synod: "+inline(Headline(r))+"**", inline(trends(r)), prose(r.Summary))
@@ -144,7 +147,7 @@ func PullReview(r *run.Record, failOn run.Severity, patches map[string]string) f
 	for _, e := range carried(r) {
 		line := fmt.Sprintf("**%s:** %s (%s)", capital(trendWord(e.Trend)), inline(e.Title), inline(e.Reason))
 		body.add(line)
-		if e.Trend == run.TrendFixed || e.Trend == run.TrendChanged {
+		if e.Trend == analysis.TrendFixed || e.Trend == analysis.TrendChanged {
 			review.Comments = append(review.Comments, forge.Comment{Finding: e.ID, Body: line})
 		}
 	}

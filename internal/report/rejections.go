@@ -5,13 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 )
 
 const rejectionsHelp = "A failed criterion or a serious finding stands for as long as the files are the same, " +
 	"and no verifier is asked again. Change them, or excuse it with %s."
 
-func (d *document) rejections(r *run.Record) {
+func (d *document) rejections(r *record.Record) {
 	if len(r.Rejections) == 0 {
 		return
 	}
@@ -21,7 +23,7 @@ func (d *document) rejections(r *run.Record) {
 	}
 }
 
-func rejectionLine(j run.Rejection) string {
+func rejectionLine(j build.Rejection) string {
 	parts := []string{rejectionSummary(j)}
 	for _, criterion := range j.Criteria {
 		title, _, _ := strings.Cut(criterion.Text, "\n")
@@ -33,7 +35,7 @@ func rejectionLine(j run.Rejection) string {
 	return strings.Join(parts, " ")
 }
 
-func rejectionSummary(j run.Rejection) string {
+func rejectionSummary(j build.Rejection) string {
 	where := "run " + j.Run
 	if j.Stage != "" {
 		where = "stage " + j.Stage + " of " + where
@@ -45,9 +47,9 @@ func rejectionSummary(j run.Rejection) string {
 func identified(m run.Member) string { return code(m.ID) + " " + raised(m) }
 
 // verdictsOnHandoff are the rejections of whole results, and of the very commits that go out.
-func verdictsOnHandoff(r *run.Record) []run.Rejection {
-	return slices.DeleteFunc(slices.Clone(r.Rejections), func(j run.Rejection) bool {
-		goesOut := func(s run.StageRecord) bool {
+func verdictsOnHandoff(r *record.Record) []build.Rejection {
+	return slices.DeleteFunc(slices.Clone(r.Rejections), func(j build.Rejection) bool {
+		goesOut := func(s build.StageRecord) bool {
 			return s.Commit == j.Commit && slices.Contains(r.Handoff.Stages, s.ID)
 		}
 		return j.Stage != "" && !slices.ContainsFunc(r.Stages, goesOut)

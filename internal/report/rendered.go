@@ -24,17 +24,17 @@ const (
 // pieces splits a page into the parts that mean the same wherever the page is cut after them.
 func pieces(page string) iter.Seq2[pieceKind, string] {
 	return func(yield func(pieceKind, string) bool) {
-		fence := ""
+		sandbox := ""
 		for line := range strings.Lines(page) {
 			bare := strings.TrimSuffix(line, "\n")
 			for rest := line; rest != ""; {
 				kind, piece := codeLine, line
 				switch {
-				case fence != "" && bare == fence:
-					kind, fence = fenceLine, ""
-				case fence != "":
+				case sandbox != "" && bare == sandbox:
+					kind, sandbox = fenceLine, ""
+				case sandbox != "":
 				case len(bare) >= 3 && strings.Trim(bare, "`") == "":
-					kind, fence = fenceLine, bare
+					kind, sandbox = fenceLine, bare
 				default:
 					kind, piece = firstPiece(rest)
 				}
@@ -52,9 +52,9 @@ func firstPiece(s string) (pieceKind, string) {
 		return escapedCharacter, s[:2]
 	}
 	if inner := strings.TrimLeft(s, "`"); inner != s {
-		fence := s[:len(s)-len(inner)]
-		if end := strings.Index(inner, fence); end >= 0 {
-			return wholeCodeSpan, s[:end+2*len(fence)]
+		sandbox := s[:len(s)-len(inner)]
+		if end := strings.Index(inner, sandbox); end >= 0 {
+			return wholeCodeSpan, s[:end+2*len(sandbox)]
 		}
 	}
 	_, size := utf8.DecodeRuneInString(s)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/synod/synod/internal/agent/answer"
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -29,7 +29,7 @@ const (
 var Schema []byte
 
 // Render writes the run in one format.
-func Render(r *run.Record, format Format) ([]byte, error) {
+func Render(r *record.Record, format Format) ([]byte, error) {
 	switch format {
 	case Markdown:
 		return []byte(markdown(r)), nil
@@ -44,7 +44,7 @@ func Render(r *run.Record, format Format) ([]byte, error) {
 	}
 }
 
-func validJSON(r *run.Record) ([]byte, error) {
+func validJSON(r *record.Record) ([]byte, error) {
 	data, err := store.Encode(r)
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func validJSON(r *run.Record) ([]byte, error) {
 func File(folder store.Folder, format Format) string { return folder.Path("report." + string(format)) }
 
 // Save puts the reports for people beside run.json.
-func Save(folder store.Folder, r *run.Record) error {
+func Save(folder store.Folder, r *record.Record) error {
 	var failures error
 	for _, format := range []Format{Markdown, HTML} {
 		data, err := Render(r, format)

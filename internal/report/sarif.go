@@ -10,7 +10,9 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -45,12 +47,12 @@ var (
 )
 
 // sarifLog holds a result for each open finding, as far as code scanning takes them.
-func sarifLog(r *run.Record) ([]byte, error) {
+func sarifLog(r *record.Record) ([]byte, error) {
 	return sarifWithin(r, maxResults, maxGzipBytes)
 }
 
 // sarifWithin leaves out the least severe findings until the log is within both limits.
-func sarifWithin(r *run.Record, results, gzipBytes int) ([]byte, error) {
+func sarifWithin(r *record.Record, results, gzipBytes int) ([]byte, error) {
 	findings := openFindings(r)
 	kept := min(len(findings), results)
 	for {
@@ -64,8 +66,8 @@ func sarifWithin(r *run.Record, results, gzipBytes int) ([]byte, error) {
 
 // openFindings are those that deserve an alert. Code scanning ignores suppressions, so a dismissed one is left out.
 // It closes every alert that a log lacks, so one that an earlier review raised and nobody has fixed is kept in.
-func openFindings(r *run.Record) []run.Finding {
-	var open []run.Finding
+func openFindings(r *record.Record) []analysis.Finding {
+	var open []analysis.Finding
 	for _, f := range r.Findings {
 		if f.Status.Stands() {
 			open = append(open, f)
@@ -73,7 +75,7 @@ func openFindings(r *run.Record) []run.Finding {
 	}
 	for _, e := range r.Earlier {
 		if e.Open() && e.Status.Stands() {
-			f := run.Finding{Statement: e.Statement, Status: e.Status}
+			f := analysis.Finding{Statement: e.Statement, Status: e.Status}
 			f.Detail += fmt.Sprintf("\n\nRun %s raised this, and its lines may have moved since.", e.Run)
 			open = append(open, f)
 		}
@@ -81,11 +83,11 @@ func openFindings(r *run.Record) []run.Finding {
 	return open
 }
 
-func mostSevere(findings []run.Finding, count int) []run.Finding {
+func mostSevere(findings []analysis.Finding, count int) []analysis.Finding {
 	if count == len(findings) {
 		return findings
 	}
-	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b run.Finding) int {
+	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b analysis.Finding) int {
 		byLevel := slices.Index(sarifLevels, sarifLevel(a)) - slices.Index(sarifLevels, sarifLevel(b))
 		return cmp.Or(byLevel, b.Severity.Rank()-a.Severity.Rank())
 	})
@@ -100,27 +102,27 @@ func gzipSize(data []byte) int {
 	return packed.Len()
 }
 
-func encodeSARIF(r *run.Record, findings []run.Finding, leftOut int) ([]byte, error) {
-	analysis := sarif.NewRunWithInformationURI("synod", projectURL)
-	analysis.AddInvocation(sarifInvocation(r, leftOut))
+func encodeSARIF(r *record.Record, findings []analysis.Finding, leftOut int) ([]byte, error) {
+	submission := sarif.NewRunWithInformationURI("synod", projectURL)
+	submission.AddInvocation(sarifInvocation(r, leftOut))
 	for _, f := range findings {
 		rule := r.Type + "/" + string(f.Status)
 		meaning := sarif.NewMultiformatMessageString().WithText(ruleMeaning[f.Status])
 		help := sarif.NewMultiformatMessageString().
 			WithText("Fix the code, or run `synod dismiss` with the finding's id and commit the dismissal.")
-		analysis.AddRule(rule).
+		submission.AddRule(rule).
 			WithDescription(capital(string(f.Status)) + " finding of a " + r.Title).
 			WithFullDescription(meaning).
 			WithHelp(help)
-		analysis.AddResult(sarifResult(r, rule, f).WithRuleIndex(analysis.GetRuleIndex(rule)))
+		submission.AddResult(sarifResult(r, rule, f).WithRuleIndex(submission.GetRuleIndex(rule)))
 	}
 	var out bytes.Buffer
-	err := sarif.NewReport().AddRun(analysis).PrettyWrite(&out)
+	err := sarif.NewReport().AddRun(submission).PrettyWrite(&out)
 	return append(out.Bytes(), '\n'), err
 }
 
 // sarifInvocation calls a run unsuccessful unless it settled everything, so that code scanning closes no alert for it.
-func sarifInvocation(r *run.Record, leftOut int) *sarif.Invocation {
+func sarifInvocation(r *record.Record, leftOut int) *sarif.Invocation {
 	complete := r.State == run.Done && r.Gate != run.GateUndecided
 	invocation := sarif.NewInvocation().WithExecutionSuccessful(complete).WithCommandLine(r.Command)
 	notify := func(level, message string) {
@@ -140,7 +142,7 @@ func sarifInvocation(r *run.Record, leftOut int) *sarif.Invocation {
 	return invocation
 }
 
-func sarifResult(r *run.Record, rule string, f run.Finding) *sarif.Result {
+func sarifResult(r *record.Record, rule string, f analysis.Finding) *sarif.Result {
 	places := placesOf(r, f)
 	paragraphs := []string{text.Clip(f.Title+"\n\n"+f.Detail, maxMessage)}
 	if places[0].remark != "" {
@@ -163,7 +165,7 @@ func sarifResult(r *run.Record, rule string, f run.Finding) *sarif.Result {
 	return result
 }
 
-func sarifLevel(f run.Finding) string {
+func sarifLevel(f analysis.Finding) string {
 	switch {
 	case f.Status == run.Confirmed && f.Severity.Rank() >= run.High.Rank():
 		return sarif.LevelError

@@ -7,7 +7,9 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 )
 
 // repositoryRoot stands for a file where the run names none.
@@ -21,7 +23,7 @@ type sarifPlace struct {
 }
 
 // placesOf returns at least one place, the best first: code scanning refuses a whole log for a result with none.
-func placesOf(r *run.Record, f run.Finding) []sarifPlace {
+func placesOf(r *record.Record, f analysis.Finding) []sarifPlace {
 	var kept, removed []sarifPlace
 	for _, e := range f.Evidence {
 		switch e.Source {
@@ -40,7 +42,7 @@ func placesOf(r *run.Record, f run.Finding) []sarifPlace {
 	return kept[:min(len(kept), maxLocations)]
 }
 
-func changedFiles(r *run.Record) []run.ChangedFile {
+func changedFiles(r *record.Record) []run.ChangedFile {
 	if r.Change == nil {
 		return nil
 	}
@@ -48,7 +50,7 @@ func changedFiles(r *run.Record) []run.ChangedFile {
 }
 
 // currentPath follows a rename. A deleted file keeps its name.
-func currentPath(r *run.Record, inBase string) string {
+func currentPath(r *record.Record, inBase string) string {
 	for _, file := range changedFiles(r) {
 		if file.OldPath == inBase {
 			return file.Path
@@ -58,7 +60,7 @@ func currentPath(r *run.Record, inBase string) string {
 }
 
 // placeholderPath prefers a file to which the change adds lines, since that one still exists.
-func placeholderPath(r *run.Record) string {
+func placeholderPath(r *record.Record) string {
 	files := changedFiles(r)
 	for _, file := range files {
 		if file.Added > 0 {

@@ -10,41 +10,43 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 )
 
 func quoteAt(source run.Source, path string, line, endLine int) run.Evidence {
 	return run.Evidence{Citation: run.Citation{Path: path, Line: line}, Checked: true, Source: source, EndLine: endLine}
 }
 
-func confirmed(id string, evidence ...run.Evidence) run.Finding {
+func confirmed(id string, evidence ...run.Evidence) analysis.Finding {
 	statement := run.Statement{ID: id, Title: "Title", Detail: "Detail", Severity: run.Low, Evidence: evidence}
-	return run.Finding{Statement: statement, Status: run.Confirmed}
+	return analysis.Finding{Statement: statement, Status: run.Confirmed}
 }
 
-func reviewWith(findings ...run.Finding) *run.Record {
-	return &run.Record{ID: "r1", Type: run.TypeReview, Title: "review", State: run.Done, Findings: findings}
+func reviewWith(findings ...analysis.Finding) *record.Record {
+	return &record.Record{ID: "r1", Type: run.TypeReview, Title: "review", State: run.Done, Findings: findings}
 }
 
 // uploadable renders a run, and holds it to the schema and to what GitHub's documentation calls required.
-func uploadable(t *testing.T, r *run.Record) gjson.Result {
+func uploadable(t *testing.T, r *record.Record) gjson.Result {
 	t.Helper()
 	data, err := Render(r, SARIF)
 	require.NoError(t, err)
 	require.NoError(t, validateSARIF(string(data)))
-	analysis := gjson.GetBytes(data, "runs.0")
-	require.True(t, analysis.Get("results").IsArray())
-	for _, result := range analysis.Get("results").Array() {
+	submission := gjson.GetBytes(data, "runs.0")
+	require.True(t, submission.Get("results").IsArray())
+	for _, result := range submission.Get("results").Array() {
 		require.NotEmpty(t, result.Get("partialFingerprints.primaryLocationLineHash").Str)
 		require.NotEmpty(t, result.Get("locations.0.physicalLocation.artifactLocation.uri").Str)
 		require.Positive(t, result.Get("locations.0.physicalLocation.region.startLine").Int())
-		rule := analysis.Get("tool.driver.rules." + result.Get("ruleIndex").Raw)
+		rule := submission.Get("tool.driver.rules." + result.Get("ruleIndex").Raw)
 		require.Equal(t, result.Get("ruleId").Str, rule.Get("id").Str)
 		for _, key := range []string{"shortDescription", "fullDescription", "help"} {
 			require.NotEmpty(t, rule.Get(key+".text").Str, key)
 		}
 	}
-	return analysis
+	return submission
 }
 
 func TestEveryResultHasALocation(t *testing.T) {
@@ -84,8 +86,8 @@ func TestEveryResultHasALocation(t *testing.T) {
 
 func TestURIsLeadBackToTheirFiles(t *testing.T) {
 	for _, path := range []string{"c:d/e.go", "100%.go", "a b/ü#?.go", "app/[id]/+page.ts", `back\slash`, "line\nfeed"} {
-		analysis := uploadable(t, reviewWith(confirmed("f", quoteAt(run.InSnapshot, path, 1, 1))))
-		uri, err := url.Parse(analysis.Get("results.0.locations.0.physicalLocation.artifactLocation.uri").Str)
+		submission := uploadable(t, reviewWith(confirmed("f", quoteAt(run.InSnapshot, path, 1, 1))))
+		uri, err := url.Parse(submission.Get("results.0.locations.0.physicalLocation.artifactLocation.uri").Str)
 		require.NoError(t, err)
 		require.Empty(t, uri.Scheme)
 		require.Equal(t, path, uri.Path)
@@ -94,9 +96,9 @@ func TestURIsLeadBackToTheirFiles(t *testing.T) {
 
 func TestOnlyOpenFindingsBecomeAlerts(t *testing.T) {
 	r := recordSaying("x")
-	r.Earlier = []run.Earlier{
-		{Statement: run.Statement{ID: "unraised"}, Status: run.Confirmed, Trend: run.TrendOpen},
-		{Statement: run.Statement{ID: "fixed"}, Status: run.Confirmed, Trend: run.TrendFixed},
+	r.Earlier = []analysis.Earlier{
+		{Statement: run.Statement{ID: "unraised"}, Status: run.Confirmed, Trend: analysis.TrendOpen},
+		{Statement: run.Statement{ID: "fixed"}, Status: run.Confirmed, Trend: analysis.TrendFixed},
 		{Statement: run.Statement{ID: "dismissed since"}, Status: run.Confirmed},
 	}
 	ids := uploadable(t, r).Get("results.#.partialFingerprints.synodFindingId/v1")

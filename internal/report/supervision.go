@@ -6,14 +6,16 @@ import (
 	"slices"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/supervise"
 )
 
-func (d *document) supervision(r *run.Record) {
+func (d *document) supervision(r *record.Record) {
 	s := r.Supervision
 	d.add("## Contract", prose(s.Contract.Objective), "Its SHA-256 is "+code(s.ContractSHA256)+".")
 	d.judgement(latestReceipts(r), r.Criteria, nil, s.Suspects)
 	d.executorsWords(s.Summaries, s.Carry)
-	d.section("The auditor's findings", bullets(s.Findings, func(f run.Tracked) string {
+	d.section("The auditor's findings", bullets(s.Findings, func(f supervise.TrackedFinding) string {
 		line := fmt.Sprintf("%s **%s** since turn %d, %s: %s",
 			code(f.ID), f.Status, f.Turn, f.Severity, inline(f.Title+". "+f.Detail+places(f.Evidence)))
 		if f.Reason != "" {
@@ -21,7 +23,7 @@ func (d *document) supervision(r *run.Record) {
 		}
 		return line
 	}))
-	d.section("Audits", bullets(s.Audits, func(a run.AuditEntry) string {
+	d.section("Audits", bullets(s.Audits, func(a supervise.AuditEntry) string {
 		line := fmt.Sprintf("Turn %d, commit %s, contract %s: %s", a.Turn, commitCode(a.Commit), code(short(a.Contract)), a.Outcome)
 		if a.Blind {
 			line += ", but none of the auditor's tools worked"
@@ -31,12 +33,12 @@ func (d *document) supervision(r *run.Record) {
 		}
 		return line
 	}))
-	d.section("Dead ends", bullets(s.RuledOut, func(end run.DeadEnd) string { return inline(DeadEnd(end)) }))
-	d.section("Your messages", bullets(s.Messages, func(m run.Delivered) string { return fmt.Sprintf("Turn %d: %s", m.Turn, inline(m.Text)) }))
+	d.section("Dead ends", bullets(s.RuledOut, func(end supervise.DeadEnd) string { return inline(DeadEnd(end)) }))
+	d.section("Your messages", bullets(s.Messages, func(m supervise.Delivered) string { return fmt.Sprintf("Turn %d: %s", m.Turn, inline(m.Text)) }))
 }
 
 // latestReceipts has each check's last receipt on the result.
-func latestReceipts(r *run.Record) (latest []run.Receipt) {
+func latestReceipts(r *record.Record) (latest []run.Receipt) {
 	for _, receipt := range r.Receipts {
 		if receipt.Commit == cmp.Or(r.Commit, r.Snapshot.Commit) {
 			latest = append(slices.DeleteFunc(latest, func(old run.Receipt) bool { return old.Check == receipt.Check }), receipt)
@@ -46,7 +48,7 @@ func latestReceipts(r *run.Record) (latest []run.Receipt) {
 }
 
 // DeadEnd says in a line what was ruled out, and why.
-func DeadEnd(end run.DeadEnd) string {
+func DeadEnd(end supervise.DeadEnd) string {
 	label := "Ruled out"
 	if end.Stale {
 		label += ", but stale"

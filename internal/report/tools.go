@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -20,7 +21,7 @@ func toolCalls(use *run.ToolUse) string {
 }
 
 // ToolTrouble has a sentence for each seat of whose tool calls some were denied or failed.
-func ToolTrouble(r *run.Record) []string {
+func ToolTrouble(r *record.Record) []string {
 	var lines []string
 	for _, seat := range text.Union(nil, r.Seats.Names()) {
 		use := r.ToolUse(seat)

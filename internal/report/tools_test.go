@@ -6,12 +6,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/record"
 )
 
 func TestEveryFormatCountsTheToolCallsThatDidNotWork(t *testing.T) {
 	r := recordSaying("x")
 	r.Seats = run.Seats{{Name: "a", Role: run.Worker}, {Name: "b", Role: run.Worker}, {Name: "a", Role: run.Lead}}
-	r.Dispatches = []run.Dispatch{
+	r.Dispatches = []record.Dispatch{
 		{CallKey: run.CallKey{Worker: "a"}, Tools: &run.ToolUse{Calls: 4, Denied: 2}},
 		{CallKey: run.CallKey{Worker: "a"}, Tools: &run.ToolUse{Calls: 3, Failed: 1}},
 		{CallKey: run.CallKey{Worker: "b"}, Tools: &run.ToolUse{Calls: 5}},
@@ -26,7 +28,7 @@ func TestEveryFormatCountsTheToolCallsThatDidNotWork(t *testing.T) {
 }
 
 func TestTheHeadlineSaysWhyASeatWaits(t *testing.T) {
-	r := &run.Record{State: run.Waiting, WaitingFor: run.ForLimit}
+	r := &record.Record{State: run.Waiting, WaitingFor: run.ForLimit}
 	for _, step := range []struct {
 		cause run.Congestion
 		want  string
@@ -35,7 +37,7 @@ func TestTheHeadlineSaysWhyASeatWaits(t *testing.T) {
 		{run.RateLimit, "waiting for a rate limit to end"},
 		{"", "waiting for a usage limit to end"},
 	} {
-		r.Waits = append(r.Waits, run.Wait{For: run.ForLimit, Cause: step.cause})
+		r.Waits = append(r.Waits, control.Wait{For: run.ForLimit, Cause: step.cause})
 		require.Equal(t, step.want, Headline(r))
 	}
 }

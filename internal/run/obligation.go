@@ -34,31 +34,3 @@ type Obligation struct {
 	// Reasons say in whole sentences why it has not passed, or what qualifies its pass.
 	Reasons List[string] `json:"reasons"`
 }
-
-// Judgement is what a final verification of one commit came to.
-type Judgement struct {
-	Commit string `json:"commit"`
-	Gate   Gate   `json:"gate"`
-	// Obligations are missing if another run has verified the commit.
-	Obligations []Obligation `json:"obligations,omitempty"`
-}
-
-// Unseen sums up the changed files that no seat was given or could read.
-type Unseen struct {
-	Count int `json:"count"`
-	// First holds a few of them, since this goes into the workflow's history.
-	First []Omission `json:"first"`
-}
-
-// GateReasons lists why the gate has not passed, what fails it first.
-func (r *Record) GateReasons() []string {
-	var reasons []string
-	for _, status := range []Gate{GateFailed, GateUndecided} {
-		for _, o := range r.Obligations {
-			if o.Status == status {
-				reasons = append(reasons, o.Reasons...)
-			}
-		}
-	}
-	return reasons
-}

@@ -1,11 +1,5 @@
 package run
 
-// The task types that have a command of their own.
-const (
-	TypeReview        = "review"
-	TypeErrorAnalysis = "error-analysis"
-)
-
 // Subject is what a task type looks at.
 type Subject string
 

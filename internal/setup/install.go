@@ -23,17 +23,17 @@ var skill string
 
 const serverName, skillMark = "synod", "Written by `synod install`"
 
-// Hosts are the agents that synod can be installed into.
-var Hosts = []string{provider.Claude, provider.Codex, provider.Gemini}
+// Callers are the agents that synod can be installed into.
+var Callers = []string{provider.Claude, provider.Codex, provider.Gemini}
 
-// Host is an agent's CLI. As far as it can, it edits its own settings, so that synod need not know their format.
-type Host struct {
+// Caller is an agent's CLI. As far as it can, it edits its own settings, so that synod need not know their format.
+type Caller struct {
 	Name string
 	provider.Installation
 }
 
 // dir is where the agent keeps its settings.
-func (h Host) dir() string {
+func (h Caller) dir() string {
 	home := h.Shell.Get("HOME")
 	switch h.Name {
 	case provider.Claude:
@@ -46,9 +46,9 @@ func (h Host) dir() string {
 }
 
 // SkillFile is where the agent looks for the skill.
-func (h Host) SkillFile() string { return filepath.Join(h.dir(), "skills", serverName, "SKILL.md") }
+func (h Caller) SkillFile() string { return filepath.Join(h.dir(), "skills", serverName, "SKILL.md") }
 
-func (h Host) mcp(ctx context.Context, verb string, rest ...string) error {
+func (h Caller) mcp(ctx context.Context, verb string, rest ...string) error {
 	args := []string{"mcp", verb, "--scope", "user", serverName}
 	if h.Name == provider.Codex {
 		args = []string{"mcp", verb, serverName}
@@ -63,7 +63,7 @@ func (h Host) mcp(ctx context.Context, verb string, rest ...string) error {
 }
 
 // checkOwnership keeps synod from replacing or removing a file of the user's that has the same name.
-func (h Host) checkOwnership() error {
+func (h Caller) checkOwnership() error {
 	for _, file := range []string{h.SkillFile(), h.extensionFile()} {
 		content, err := os.ReadFile(file)
 		if err == nil && !strings.Contains(string(content), skillMark) {
@@ -75,7 +75,7 @@ func (h Host) checkOwnership() error {
 
 // Install adds the skill and the MCP entry, or replaces them.
 // It returns the variables that the agent was told to pass on, which it would otherwise withhold.
-func (h Host) Install(ctx context.Context, server Server) (passed []string, err error) {
+func (h Caller) Install(ctx context.Context, server Server) (passed []string, err error) {
 	if err := h.checkOwnership(); err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (h Host) Install(ctx context.Context, server Server) (passed []string, err 
 	return passed, store.Write(h.SkillFile(), []byte(strings.ReplaceAll(skill, "`NAME`", "`"+h.Name+"`")))
 }
 
-func (h Host) replaceEntry(ctx context.Context, args ...string) error {
+func (h Caller) replaceEntry(ctx context.Context, args ...string) error {
 	_ = h.mcp(ctx, "remove") // an earlier entry, if there is one
 	return h.mcp(ctx, "add", args...)
 }
@@ -104,7 +104,7 @@ func (h Host) replaceEntry(ctx context.Context, args ...string) error {
 // OutdatedInstalls warns of each agent in which synod is installed with an entry that passes no variables on.
 func OutdatedInstalls(shell proc.Environment) (findings []Finding) {
 	for _, name := range []string{provider.Codex, provider.Gemini} {
-		h := Host{Name: name, Installation: provider.Installation{Shell: shell}}
+		h := Caller{Name: name, Installation: provider.Installation{Shell: shell}}
 		content, _ := os.ReadFile(h.SkillFile()) // with no skill, synod is not installed
 		if strings.Contains(string(content), skillMark) && !h.passesVariables() {
 			findings = append(findings, Fault("mcp in "+name, Warning, mcp.Outdated(name)))
@@ -113,7 +113,7 @@ func OutdatedInstalls(shell proc.Environment) (findings []Finding) {
 	return findings
 }
 
-func (h Host) passesVariables() bool {
+func (h Caller) passesVariables() bool {
 	if h.Name == provider.Codex {
 		return len(h.codexVariables()) > 0
 	}
@@ -121,7 +121,7 @@ func (h Host) passesVariables() bool {
 }
 
 // Uninstall takes both away again. It reports false if they were not there.
-func (h Host) Uninstall(ctx context.Context) (bool, error) {
+func (h Caller) Uninstall(ctx context.Context) (bool, error) {
 	if err := h.checkOwnership(); err != nil {
 		return false, err
 	}

@@ -23,11 +23,11 @@ type codexEntry struct {
 	Variables []string `toml:"env_vars"`
 }
 
-func (h Host) codexConfig() string { return filepath.Join(h.dir(), "config.toml") }
+func (h Caller) codexConfig() string { return filepath.Join(h.dir(), "config.toml") }
 
 // addToCodex names the variables in env_vars, since codex passes a server hardly any others.
 // Its command line cannot set that key, so synod adds the line to the entry that codex has written.
-func (h Host) addToCodex(ctx context.Context, server Server) ([]string, error) {
+func (h Caller) addToCodex(ctx context.Context, server Server) ([]string, error) {
 	names := sortedSet(slices.Concat(server.Variables, h.codexVariables())) // the user may have added some
 	args := slices.Concat([]string{"--env", mcp.InstalledVariable + "=1", "--"}, server.Command)
 	if err := h.replaceEntry(ctx, args...); err != nil {
@@ -41,7 +41,7 @@ func (h Host) addToCodex(ctx context.Context, server Server) ([]string, error) {
 }
 
 // codexVariables are those that synod's entry passes on now.
-func (h Host) codexVariables() []string {
+func (h Caller) codexVariables() []string {
 	content, _ := os.ReadFile(h.codexConfig()) // a missing file passes none
 	return parseCodexVariables(content)
 }

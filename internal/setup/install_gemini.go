@@ -28,13 +28,13 @@ type geminiEntry struct {
 	Env     map[string]string `json:"env"`
 }
 
-func (h Host) extensionFile() string {
+func (h Caller) extensionFile() string {
 	return filepath.Join(h.dir(), "extensions", serverName, "gemini-extension.json")
 }
 
 // addToGemini makes the entry an extension. In settings.json a reference to a variable is not safe:
 // the next `gemini mcp add`, of any server, writes the file back with the values in place of the names.
-func (h Host) addToGemini(ctx context.Context, server Server) (passed []string, err error) {
+func (h Caller) addToGemini(ctx context.Context, server Server) (passed []string, err error) {
 	// An entry in the settings, as the first release made, would win over the extension's.
 	if err := h.mcp(ctx, "remove"); err != nil {
 		return nil, err

@@ -57,14 +57,14 @@ func TestCodexsConfigGetsOneLine(t *testing.T) {
 	require.EqualValues(t, 0o640, info.Mode())
 
 	require.ErrorContains(t, writeCodexVariables(link, []string{"C"}), "not in the form", "a second key would break the file")
-	require.Equal(t, []string{"A", "B"}, Host{Name: provider.Codex, Installation: provider.Installation{
+	require.Equal(t, []string{"A", "B"}, Caller{Name: provider.Codex, Installation: provider.Installation{
 		Shell: []string{"CODEX_HOME=" + filepath.Dir(link)},
 	}}.codexVariables())
 }
 
 // hostIn is an agent whose CLI agrees to everything and changes nothing.
-func hostIn(shell proc.Environment, name string) Host {
-	return Host{Name: name, Installation: provider.Installation{Command: []string{"/bin/sh", "-c", ":"}, Shell: shell}}
+func hostIn(shell proc.Environment, name string) Caller {
+	return Caller{Name: name, Installation: provider.Installation{Command: []string{"/bin/sh", "-c", ":"}, Shell: shell}}
 }
 
 func TestGeminisExtensionHoldsNoValue(t *testing.T) {
@@ -97,7 +97,7 @@ func TestAnInstallOfTheFirstReleaseIsNoticed(t *testing.T) {
 	shell := proc.Environment{"HOME=" + t.TempDir()}
 	require.Empty(t, OutdatedInstalls(shell))
 
-	for _, name := range Hosts {
+	for _, name := range Callers {
 		require.NoError(t, store.Write(hostIn(shell, name).SkillFile(), []byte(skill)))
 	}
 	codex := hostIn(shell, provider.Codex)
@@ -109,7 +109,7 @@ func TestAnInstallOfTheFirstReleaseIsNoticed(t *testing.T) {
 
 	server, err := NewServer("synod", shell, config.Config{})
 	require.NoError(t, err)
-	for _, name := range Hosts {
+	for _, name := range Callers {
 		_, err := hostIn(shell, name).Install(t.Context(), server)
 		require.NoError(t, err)
 	}

@@ -20,6 +20,8 @@ import (
 	"github.com/synod/synod/internal/git"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 	"github.com/synod/synod/internal/workspace"
@@ -75,7 +77,7 @@ func PrepareLive(ctx context.Context, settings intake.Request, machine intake.Ma
 	}
 	r := &live.Request
 	r.Source, r.Type, r.Isolated = source, liveTypeName, true
-	r.Command = func(store.Folder, *run.Spec) string { return "synod doctor --live" }
+	r.Command = func(store.Folder, *frozen.Spec) string { return "synod doctor --live" }
 	cfg := &r.Config
 	cfg.Workers, cfg.ReportWriter, cfg.Critic = seats, config.Off, config.Off
 	cfg.Attempts.Value, cfg.Rounds.Value, cfg.Patience.Duration = 1, 0, min(cfg.Patience.Duration, livePatience)
@@ -127,28 +129,28 @@ func (l Live) makeSample(ctx context.Context, dir string) (workspace.Source, err
 }
 
 // Findings says of each seat what the run has shown.
-func (l Live) Findings(record *run.Record) []Finding {
+func (l Live) Findings(rec *record.Record) []Finding {
 	var findings []Finding
-	for _, seat := range record.Seats.In(run.Worker) {
-		f := l.finding(record, seat)
+	for _, seat := range rec.Seats.In(run.Worker) {
+		f := l.finding(rec, seat)
 		f.Part = seat.Name + " (live)"
 		findings = append(findings, f)
 	}
 	return findings
 }
 
-func (l Live) finding(record *run.Record, seat run.Seat) Finding {
-	var call run.Dispatch
-	for _, d := range record.Dispatches {
+func (l Live) finding(final *record.Record, seat run.Seat) Finding {
+	var call record.Dispatch
+	for _, d := range final.Dispatches {
 		if d.Worker == seat.Name {
 			call = d
 		}
 	}
-	logs := fmt.Sprintf("see what it did with `synod logs %s --seat %s`", record.ID, seat.Name)
-	quoted, usedGit := l.returned(record, seat)
+	logs := fmt.Sprintf("see what it did with `synod logs %s --seat %s`", final.ID, seat.Name)
+	quoted, usedGit := l.returned(final, seat)
 	switch {
 	case call.Worker == "":
-		return Finding{Health: Broken, Detail: "it was never called", Fix: "see `synod status " + record.ID + "`"}
+		return Finding{Health: Broken, Detail: "it was never called", Fix: "see `synod status " + final.ID + "`"}
 	case call.Error != nil:
 		detail := fmt.Sprintf("it gave no answer (%s): %s", call.Error.Code, text.Line(call.Error.Message))
 		return Finding{Health: Broken, Detail: detail, Fix: cmp.Or(liveFixes[call.Error.Code], logs)}
@@ -165,9 +167,9 @@ func (l Live) finding(record *run.Record, seat run.Seat) Finding {
 }
 
 // returned reports which of the two words a seat has given back.
-func (l Live) returned(record *run.Record, seat run.Seat) (quoted, usedGit bool) {
+func (l Live) returned(final *record.Record, seat run.Seat) (quoted, usedGit bool) {
 	hasFileWord := func(e run.Evidence) bool { return strings.Contains(e.Quote, l.fileWord) }
-	for _, section := range record.Sections {
+	for _, section := range final.Sections {
 		if section.Worker != seat.Name {
 			continue
 		}
@@ -181,7 +183,7 @@ func (l Live) returned(record *run.Record, seat run.Seat) (quoted, usedGit bool)
 	return quoted, usedGit
 }
 
-func toolTrouble(call run.Dispatch) string {
+func toolTrouble(call record.Dispatch) string {
 	if call.Tools == nil || call.ToolProblem == "" {
 		return ""
 	}

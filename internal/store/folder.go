@@ -8,7 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/synod/synod/internal/pool"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/run/state"
 )
 
 // The files of a run's folder.
@@ -22,14 +26,14 @@ const (
 	CheckpointsDir = "checkpoints"
 	HooksDir       = "hooks"
 	PlansDir       = "plans"
-	DocketsDir     = "dockets"
+	CallInputsDir  = "dockets"
 	ArchivesDir    = "archives"
 	// PartsDir has the state of each child workflow.
 	PartsDir = "parts"
 	// PlanFile is the plan as the user may edit it.
 	PlanFile = "plan.json"
-	// FurnishingFile holds the set-up as the config had it when the run was started or last resumed.
-	FurnishingFile = "furnishing.json"
+	// SetupFile holds the set-up as the config had it when the run was started or last resumed.
+	SetupFile = "furnishing.json"
 	// EnvFile holds the calling shell's environment while the run is open.
 	EnvFile = "env.json"
 	// OwnEnvFile holds it whole, for synod's own pushes and calls of gh.
@@ -159,57 +163,57 @@ func (f Folder) Abandoned() bool { return Exists(f.Path(AbandonedFile)) }
 func (f Folder) Published() bool { return Exists(f.Path(RecordFile)) }
 
 // Spec reads what was frozen at the start. A pool's worker gets it with its own repository and providers.
-func (f Folder) Spec() (*run.Spec, error) {
-	spec, err := readVersioned(f.Path(SpecFile), func(s *run.Spec) int { return s.Format })
+func (f Folder) Spec() (*frozen.Spec, error) {
+	spec, err := readVersioned(f.Path(SpecFile), func(s *frozen.Spec) int { return s.Format })
 	if err != nil || !f.hosted {
 		return spec, err
 	}
-	hosting, err := ReadOptional[*run.Hosting](f.Local(HostingFile))
+	hosting, err := ReadOptional[*pool.HostSpec](f.Local(HostingFile))
 	if hosting != nil {
-		spec.On(*hosting)
+		spec.UseHost(*hosting)
 	}
 	return spec, err
 }
 
 // Record reads the run as it was last published.
-func (f Folder) Record() (*run.Record, error) {
-	record, err := f.Recent()
+func (f Folder) Record() (*record.Record, error) {
+	rec, err := f.Recent()
 	if err != nil {
 		return nil, err
 	}
-	return record, f.Unarchive(record)
+	return rec, f.Unarchive(rec)
 }
 
 // Recent is Record without what a long run that is still open has archived.
-func (f Folder) Recent() (*run.Record, error) {
-	record, err := readVersioned(f.Path(RecordFile), func(r *run.Record) int { return r.SchemaVersion })
+func (f Folder) Recent() (*record.Record, error) {
+	rec, err := readVersioned(f.Path(RecordFile), func(r *record.Record) int { return r.SchemaVersion })
 	if err == nil && f.local != "" { // each machine may mount the storage elsewhere
-		record.Dir = f.Dir
+		rec.Dir = f.Dir
 	}
-	return record, err
+	return rec, err
 }
 
 // Unarchive makes a record whole.
-func (f Folder) Unarchive(record *run.Record) error {
-	if len(record.Archives) == 0 {
+func (f Folder) Unarchive(r *record.Record) error {
+	if len(r.Archives) == 0 {
 		return nil
 	}
-	var past run.Archive
-	for _, ref := range record.Archives {
-		archive, err := GetJSON[run.Archive](f, ref)
+	var past record.Archive
+	for _, ref := range r.Archives {
+		archive, err := GetJSON[record.Archive](f, ref)
 		if err != nil {
 			return err
 		}
 		past.Dispatches, past.Receipts = append(past.Dispatches, archive.Dispatches...), append(past.Receipts, archive.Receipts...)
 	}
-	record.Dispatches, record.Receipts, record.Archives = append(past.Dispatches, record.Dispatches...), append(past.Receipts, record.Receipts...), nil
-	slices.SortStableFunc(record.Dispatches, func(a, b run.Dispatch) int { return a.StartedAt.Compare(b.StartedAt) })
+	r.Dispatches, r.Receipts, r.Archives = append(past.Dispatches, r.Dispatches...), append(past.Receipts, r.Receipts...), nil
+	slices.SortStableFunc(r.Dispatches, func(a, b record.Dispatch) int { return a.StartedAt.Compare(b.StartedAt) })
 	return nil
 }
 
 // Progress reads the loop's state as it was last published. An open workflow never does.
-func (f Folder) Progress() (*run.Progress, error) {
-	return readVersioned(f.Path(ProgressFile), func(p *run.Progress) int { return p.Format })
+func (f Folder) Progress() (*state.Progress, error) {
+	return readVersioned(f.Path(ProgressFile), func(p *state.Progress) int { return p.Format })
 }
 
 func readVersioned[T any](path string, format func(*T) int) (*T, error) {
@@ -243,7 +247,7 @@ func (f Folder) ForgetShell() error {
 }
 
 // SeatOf is the seat that made a call: the roster's, or its stand-in.
-func (f Folder) SeatOf(spec *run.Spec, key run.CallKey) run.Seat {
+func (f Folder) SeatOf(spec *frozen.Spec, key run.CallKey) run.Seat {
 	seat, err := ReadJSON[run.Seat](f.Call(key, SeatFile))
 	if err != nil {
 		seat, _ = spec.Seats.Named(key.Worker)

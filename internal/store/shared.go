@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/pool"
 )
 
 // The files of a run on a pool.
@@ -52,8 +52,8 @@ func (f Folder) Local(names ...string) string {
 }
 
 // Placement is empty until a host has claimed the run.
-func (f Folder) Placement() (run.Placement, error) {
-	return ReadOptional[run.Placement](f.Path(PlacementFile))
+func (f Folder) Placement() (pool.Placement, error) {
+	return ReadOptional[pool.Placement](f.Path(PlacementFile))
 }
 
 // Open reports whether a run is open. Without the shared storage, one on a pool counts as that for as long as its worker keeps it.

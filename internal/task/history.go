@@ -6,25 +6,30 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/synod/synod/internal/analysis/lineage"
+	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/supervise"
+	"github.com/synod/synod/internal/supervise/journal"
 )
 
 // History is a task's runs, the oldest first.
-type History []*run.Record
+type History []*record.Record
 
 // History reads the runs of a task. One whose folder was deleted is left out.
 func (s Store) History(t *Task) (History, error) {
 	var history History
 	for _, id := range t.RunIDs {
-		record, err := s.Home.Run(id).Record()
+		rec, err := s.Home.Run(id).Record()
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
-		history = append(history, record)
+		history = append(history, rec)
 	}
 	return history, nil
 }
@@ -32,11 +37,11 @@ func (s Store) History(t *Task) (History, error) {
 // Answers lists the user's latest answer to each question.
 func (h History) Answers() []run.Exchange {
 	var answers []run.Exchange
-	for _, record := range h {
-		for _, q := range record.Questions {
+	for _, rec := range h {
+		for _, q := range rec.Questions {
 			if q.Answer != nil {
 				answers = slices.DeleteFunc(answers, func(e run.Exchange) bool { return e.Question == q.Text })
-				answers = append(answers, run.Exchange{ID: record.ID + "/" + q.ID, Question: q.Text, Answer: *q.Answer})
+				answers = append(answers, run.Exchange{ID: rec.ID + "/" + q.ID, Question: q.Text, Answer: *q.Answer})
 			}
 		}
 	}
@@ -44,13 +49,13 @@ func (h History) Answers() []run.Exchange {
 }
 
 // Results gives what the latest finished run of each type settled.
-func (h History) Results() []run.Result {
-	var results []run.Result
-	for _, record := range h {
-		if !record.State.Settled() || record.Type == run.TypeCheck {
+func (h History) Results() []analysis.Result {
+	var results []analysis.Result
+	for _, rec := range h {
+		if !rec.State.Settled() || rec.Type == run.TypeCheck {
 			continue
 		}
-		results = append(slices.DeleteFunc(results, func(r run.Result) bool { return r.Type == record.Type }), record.Result())
+		results = append(slices.DeleteFunc(results, func(r analysis.Result) bool { return r.Type == rec.Type }), rec.Result())
 	}
 	return results
 }
@@ -61,9 +66,9 @@ func (h History) Next(types []string) string {
 		return ""
 	}
 	last := h[len(h)-1]
-	for _, record := range h {
-		if !record.State.Closed() {
-			return record.Next()
+	for _, rec := range h {
+		if !rec.State.Closed() {
+			return rec.Next()
 		}
 	}
 	if last.State != run.Done {
@@ -78,28 +83,28 @@ func (h History) Next(types []string) string {
 }
 
 // Approval is the latest one of a plan in the task, with the run in whose folder that plan lies.
-func (h History) Approval() *run.Approval {
-	for _, record := range slices.Backward(h) {
-		if record.Plan != nil && record.Plan.Approval != nil && record.Plan.Approval.Run == record.ID && record.Type != run.TypeFix {
-			return record.Plan.Approval
+func (h History) Approval() *build.Approval {
+	for _, rec := range slices.Backward(h) {
+		if rec.Plan != nil && rec.Plan.Approval != nil && rec.Plan.Approval.Run == rec.ID && rec.Type != run.TypeFix {
+			return rec.Plan.Approval
 		}
 	}
 	return nil
 }
 
 // Under lists the runs that have worked under an approval.
-func (h History) Under(approval *run.Approval) History {
-	return slices.DeleteFunc(slices.Clone(h), func(r *run.Record) bool { return r.Plan == nil || !r.Plan.Approval.Same(approval) })
+func (h History) Under(approval *build.Approval) History {
+	return slices.DeleteFunc(slices.Clone(h), func(r *record.Record) bool { return r.Plan == nil || !r.Plan.Approval.Same(approval) })
 }
 
 // Stages gives each stage as the last run that took it has left it. A stage that a closed run never began is free again.
-func (h History) Stages() []run.StageRecord {
-	var stages []run.StageRecord
-	for _, record := range h {
-		for _, stage := range record.Stages {
-			begun := stage.State == run.StageVerified || stage.State == run.StageFailed
-			if stage.Run == record.ID && (begun || !record.State.Closed()) {
-				stages = append(slices.DeleteFunc(stages, func(s run.StageRecord) bool { return s.ID == stage.ID }), stage)
+func (h History) Stages() []build.StageRecord {
+	var stages []build.StageRecord
+	for _, rec := range h {
+		for _, stage := range rec.Stages {
+			begun := stage.State == build.StageVerified || stage.State == build.StageFailed
+			if stage.Run == rec.ID && (begun || !rec.State.Closed()) {
+				stages = append(slices.DeleteFunc(stages, func(s build.StageRecord) bool { return s.ID == stage.ID }), stage)
 			}
 		}
 	}
@@ -108,19 +113,19 @@ func (h History) Stages() []run.StageRecord {
 
 // Waivers lists all that the user has given.
 func (h History) Waivers() []run.Waiver {
-	var desk run.Desk
-	for _, record := range h {
-		for _, waiver := range record.Waivers {
-			desk.Waive(run.Waive{Waiver: waiver})
+	var controls control.Controls
+	for _, rec := range h {
+		for _, waiver := range rec.Waivers {
+			controls.Waive(control.Waive{Waiver: waiver})
 		}
 	}
-	return desk.Waivers
+	return controls.Waivers
 }
 
 // Executor names the seat that wrote the task's latest work.
 func (h History) Executor() string {
-	for _, record := range slices.Backward(h) {
-		if executors := record.Seats.In(run.Executor); len(executors) > 0 {
+	for _, rec := range slices.Backward(h) {
+		if executors := rec.Seats.In(run.Executor); len(executors) > 0 {
 			return executors[0].Name
 		}
 	}
@@ -128,10 +133,10 @@ func (h History) Executor() string {
 }
 
 // RuledOut lists what the task's supervised runs have tried in vain, each as the latest of them saw it.
-func (h History) RuledOut() (ends []run.DeadEnd) {
-	for _, record := range h {
-		if record.Supervision != nil {
-			ends = lineage.MergeDeadEnds(ends, record.Supervision.RuledOut...)
+func (h History) RuledOut() (ends []supervise.DeadEnd) {
+	for _, rec := range h {
+		if rec.Supervision != nil {
+			ends = journal.MergeDeadEnds(ends, rec.Supervision.RuledOut...)
 		}
 	}
 	return ends
@@ -140,9 +145,9 @@ func (h History) RuledOut() (ends []run.DeadEnd) {
 // CommitsOn lists the commits that the runs have put on a branch.
 func (h History) CommitsOn(branch string) []string {
 	var commits []string
-	for _, record := range h {
-		if record.Branch != nil && *record.Branch == branch {
-			commits = append(commits, record.Commit)
+	for _, rec := range h {
+		if rec.Branch != nil && *rec.Branch == branch {
+			commits = append(commits, rec.Commit)
 		}
 	}
 	return commits

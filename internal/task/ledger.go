@@ -4,13 +4,15 @@ import (
 	"context"
 	"slices"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 )
 
 // Entry says what became of one stage of the approved plan.
 type Entry struct {
-	run.StageRecord
+	build.StageRecord
 	// Verifications are the runs whose final verification passed on a commit with this stage.
 	Verifications run.List[Verified] `json:"verifications"`
 	// Handoff is the run that has taken it out, or is about to, and PR the pull request's address.
@@ -59,9 +61,9 @@ func (t *Task) Ledger(h History) []Entry {
 	return entries
 }
 
-func (e *Entry) note(r *run.Record) {
-	if r.Verification != nil && (r.Gate == run.GatePassed || r.Verification.Verdict == run.Accepted) &&
-		slices.ContainsFunc(r.Criteria, func(c run.Criterion) bool { return c.ID == e.ID+".1" }) {
+func (e *Entry) note(r *record.Record) {
+	if r.Verification != nil && (r.Gate == run.GatePassed || r.Verification.Verdict == build.Accepted) &&
+		slices.ContainsFunc(r.Criteria, func(c build.Criterion) bool { return c.ID == e.ID+".1" }) {
 		e.Verifications = append(e.Verifications, Verified{r.ID, r.Verification.Commit})
 	}
 	if r.Handoff != nil && slices.Contains(r.Handoff.Stages, e.ID) && (r.Handoff.Pushed || !r.State.Closed()) {
@@ -74,7 +76,7 @@ func (e *Entry) correct(c Correction) {
 		e.Base, e.Commit = c.Base, c.Commit
 	}
 	if c.Changed {
-		e.State, e.Reason, e.Verifications = run.StageFailed, "its content has changed since it was verified", nil
+		e.State, e.Reason, e.Verifications = build.StageFailed, "its content has changed since it was verified", nil
 	}
 	if c.Landed != "" {
 		e.Landed = c.Landed

@@ -6,24 +6,27 @@ import (
 	"strings"
 	"time"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/lineage"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/supervise"
+	"github.com/synod/synod/internal/supervise/journal"
 	"github.com/synod/synod/internal/text"
 )
 
 // Standing is a task as `task show --json` prints it. Type and State are those of its latest run.
 type Standing struct {
 	*Task
-	Type    string                 `json:"type"`
-	State   run.State              `json:"state"`
-	Next    string                 `json:"next"`
-	Answers run.List[run.Exchange] `json:"answers"`
-	Results run.List[run.Result]   `json:"results"`
-	Runs    run.List[Run]          `json:"runs"`
+	Type    string                    `json:"type"`
+	State   run.State                 `json:"state"`
+	Next    string                    `json:"next"`
+	Answers run.List[run.Exchange]    `json:"answers"`
+	Results run.List[analysis.Result] `json:"results"`
+	Runs    run.List[Run]             `json:"runs"`
 	// Stages is the ledger of the latest approved plan.
-	Stages   run.List[Entry]       `json:"stages"`
-	RuledOut run.List[run.DeadEnd] `json:"ruledOut"`
-	History  History               `json:"-"`
+	Stages   run.List[Entry]             `json:"stages"`
+	RuledOut run.List[supervise.DeadEnd] `json:"ruledOut"`
+	History  History                     `json:"-"`
 }
 
 // Run is one of a task's runs, in brief.
@@ -46,7 +49,7 @@ func (s Store) Standing(t *Task, types []string) (Standing, error) {
 	}
 	for i, end := range standing.RuledOut {
 		// One about the executor's own code says nothing of a working tree that has not taken that in.
-		standing.RuledOut[i].Stale = end.Stale || end.Original && lineage.Moved(end, inWorkingTree(history[len(history)-1].Repository.Root))
+		standing.RuledOut[i].Stale = end.Stale || end.Original && journal.Moved(end, inWorkingTree(history[len(history)-1].Repository.Root))
 	}
 	return standing, err
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
@@ -138,7 +139,7 @@ func (s Store) match(prefix, tail string) (*Task, error) {
 }
 
 // Join adds a run, and what it brought, to the stored task. Runs may start at the same moment.
-func (s Store) Join(ctx context.Context, spec *run.Spec, related []string) error {
+func (s Store) Join(ctx context.Context, spec *frozen.Spec, related []string) error {
 	unlock, err := store.Lock(ctx, s.Home.Path(dir+".lock"))
 	if err != nil {
 		return err

@@ -4,7 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -12,11 +16,11 @@ import (
 // A later run can add to them. Only a waiver excuses one.
 type Terms struct {
 	Brief    string
-	Checks   []run.Check
+	Checks   []build.Check
 	Criteria []Criterion
 	Rules    *run.RuleFile
 	Waivers  []run.Waiver
-	Budget   run.Budget
+	Budget   control.Budget
 }
 
 // Criterion is one that the user gave for a stage or, with no Stage, for the whole result.
@@ -32,21 +36,21 @@ func (s Store) Terms(h History) (Terms, error) {
 		return Terms{}, nil
 	}
 	terms := Terms{Waivers: h.Under(approval).Waivers()}
-	first := slices.IndexFunc(h, func(r *run.Record) bool { return r.ID == approval.Run })
-	for i, record := range h[first:] {
-		spec, err := s.Home.Run(record.ID).Spec()
+	first := slices.IndexFunc(h, func(r *record.Record) bool { return r.ID == approval.Run })
+	for i, rec := range h[first:] {
+		spec, err := s.Home.Run(rec.ID).Spec()
 		if err != nil {
 			return terms, err
 		}
-		if spec.Works == nil {
+		if spec.Build == nil {
 			continue
 		}
 		if i == 0 {
-			terms.Budget = record.Budget
+			terms.Budget = rec.Budget
 		} else {
-			terms.charge(spec.Works.Budget, record.Budget)
+			terms.charge(spec.Build.Budget, rec.Budget)
 		}
-		if record.Plan != nil && record.Plan.Approval.Same(approval) {
+		if rec.Plan != nil && rec.Plan.Approval.Same(approval) {
 			terms.Add(spec)
 		}
 	}
@@ -54,12 +58,12 @@ func (s Store) Terms(h History) (Terms, error) {
 }
 
 // Add takes in what one run asks for.
-func (t *Terms) Add(spec *run.Spec) {
+func (t *Terms) Add(spec *frozen.Spec) {
 	t.AddBrief(spec.Brief)
-	t.AddChecks(spec.Works.Checks)
-	t.AddRules(spec.Works.Rules)
-	for _, criterion := range spec.Works.Criteria {
-		t.AddCriterion(criterion.Text, spec.Works.Only)
+	t.AddChecks(spec.Build.Checks)
+	t.AddRules(spec.Build.Rules)
+	for _, criterion := range spec.Build.Criteria {
+		t.AddCriterion(criterion.Text, spec.Build.Only)
 	}
 }
 
@@ -74,11 +78,11 @@ func (t *Terms) AddBrief(brief string) {
 }
 
 // AddChecks never replaces a command. A name stays with its first one, since waivers refer to it.
-func (t *Terms) AddChecks(checks []run.Check) {
+func (t *Terms) AddChecks(checks []build.Check) {
 	t.Checks = slices.Clone(t.Checks)
 	for _, check := range checks {
-		named := slices.IndexFunc(t.Checks, func(c run.Check) bool { return c.ID() == check.ID() })
-		same := slices.IndexFunc(t.Checks, func(c run.Check) bool { return c.Run == check.Run })
+		named := slices.IndexFunc(t.Checks, func(c build.Check) bool { return c.ID() == check.ID() })
+		same := slices.IndexFunc(t.Checks, func(c build.Check) bool { return c.Run == check.Run })
 		switch {
 		case named >= 0 && t.Checks[named].Run == check.Run:
 			t.Checks[named] = renewed(t.Checks[named], check)
@@ -94,7 +98,7 @@ func (t *Terms) AddChecks(checks []run.Check) {
 }
 
 // renewed runs as it is configured now, and for no fewer paths than before.
-func renewed(before, now run.Check) run.Check {
+func renewed(before, now build.Check) build.Check {
 	now.Paths = widest(before.Paths, now.Paths)
 	return now
 }
@@ -155,7 +159,7 @@ func (t *Terms) AddRules(file *run.RuleFile) {
 }
 
 // charge counts a run that took over one budget and has left another.
-func (t *Terms) charge(taken, left run.Budget) {
+func (t *Terms) charge(taken, left control.Budget) {
 	if !left.Set() {
 		return
 	}

@@ -5,24 +5,28 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 )
 
 func TestALaterRunReplacesNoCheck(t *testing.T) {
-	planned := run.Check{Name: "test", Run: "go test", Paths: []string{"api"}}
-	for name, test := range map[string]struct{ later, want []run.Check }{
-		"it is gone from the config": {nil, []run.Check{planned}},
-		"it is the same":             {[]run.Check{planned}, []run.Check{planned}},
-		"its command has changed":    {[]run.Check{{Name: "test", Run: "true"}}, []run.Check{planned, {Run: "true"}}},
+	planned := build.Check{Name: "test", Run: "go test", Paths: []string{"api"}}
+	for name, test := range map[string]struct{ later, want []build.Check }{
+		"it is gone from the config": {nil, []build.Check{planned}},
+		"it is the same":             {[]build.Check{planned}, []build.Check{planned}},
+		"its command has changed":    {[]build.Check{{Name: "test", Run: "true"}}, []build.Check{planned, {Run: "true"}}},
 		"its paths have changed": {
-			[]run.Check{{Name: "test", Run: "go test", Paths: []string{"web"}, Timeout: 5}},
-			[]run.Check{{Name: "test", Run: "go test", Paths: []string{"api", "web"}, Timeout: 5}},
+			[]build.Check{{Name: "test", Run: "go test", Paths: []string{"web"}, Timeout: 5}},
+			[]build.Check{{Name: "test", Run: "go test", Paths: []string{"api", "web"}, Timeout: 5}},
 		},
-		"the user asks for it everywhere": {[]run.Check{{Run: "go test"}}, []run.Check{{Name: "test", Run: "go test"}}},
-		"another is added":                {[]run.Check{{Run: "lint"}}, []run.Check{planned, {Run: "lint"}}},
+		"the user asks for it everywhere": {[]build.Check{{Run: "go test"}}, []build.Check{{Name: "test", Run: "go test"}}},
+		"another is added":                {[]build.Check{{Run: "lint"}}, []build.Check{planned, {Run: "lint"}}},
 	} {
-		terms := Terms{Checks: []run.Check{planned}}
+		terms := Terms{Checks: []build.Check{planned}}
 		for range 2 {
 			terms.AddChecks(test.later)
 			require.Equal(t, test.want, terms.Checks, name)
@@ -49,27 +53,27 @@ func TestACriterionKeepsItsIDAndItsStage(t *testing.T) {
 	require.Empty(t, terms.CriteriaFor([]string{"web"}))
 }
 
-func dollars(limit, spent float64) run.Budget {
-	return run.Budget{Limit: run.Amount{USD: limit}, Spent: run.Amount{USD: spent}}
+func dollars(limit, spent float64) control.Budget {
+	return control.Budget{Limit: run.Amount{USD: limit}, Spent: run.Amount{USD: spent}}
 }
 
 func TestTheBudgetCoversAllRunsOfAPlan(t *testing.T) {
 	for name, test := range map[string]struct {
 		// runs holds, for each, the budget that it took over and the one that it left.
-		runs [][2]run.Budget
-		want run.Budget
+		runs [][2]control.Budget
+		want control.Budget
 	}{
 		"one after another": {
-			[][2]run.Budget{{dollars(9, 1), dollars(9, 3)}, {dollars(9, 3), dollars(9, 4)}}, dollars(9, 4),
+			[][2]control.Budget{{dollars(9, 1), dollars(9, 3)}, {dollars(9, 3), dollars(9, 4)}}, dollars(9, 4),
 		},
 		"side by side": {
-			[][2]run.Budget{{dollars(9, 1), dollars(9, 3)}, {dollars(9, 1), dollars(9, 4)}}, dollars(9, 6),
+			[][2]control.Budget{{dollars(9, 1), dollars(9, 3)}, {dollars(9, 1), dollars(9, 4)}}, dollars(9, 6),
 		},
 		"one raises it": {
-			[][2]run.Budget{{dollars(9, 1), dollars(20, 10)}, {dollars(9, 1), dollars(9, 2)}}, dollars(20, 11),
+			[][2]control.Budget{{dollars(9, 1), dollars(20, 10)}, {dollars(9, 1), dollars(9, 2)}}, dollars(20, 11),
 		},
-		"one has its own":                   {[][2]run.Budget{{{}, dollars(5, 2)}}, dollars(5, 2)},
-		"an earlier release has dropped it": {[][2]run.Budget{{{}, {}}}, dollars(9, 1)},
+		"one has its own":                   {[][2]control.Budget{{{}, dollars(5, 2)}}, dollars(5, 2)},
+		"an earlier release has dropped it": {[][2]control.Budget{{{}, {}}}, dollars(9, 1)},
 	} {
 		terms := Terms{Budget: dollars(9, 1)}
 		for _, r := range test.runs {
@@ -82,20 +86,20 @@ func TestTheBudgetCoversAllRunsOfAPlan(t *testing.T) {
 func TestTermsComeFromTheRunsOfTheLatestPlan(t *testing.T) {
 	tasks := Store{Home: store.At(t.TempDir())}
 	var history History
-	var approval *run.Approval
+	var approval *build.Approval
 	add := func(taskType, brief, check string) {
 		folder, err := tasks.Home.NewRun(false)
 		require.NoError(t, err)
-		spec := run.Spec{Format: run.Format, Brief: brief, Works: &run.Works{Checks: []run.Check{{Run: check}}}}
+		spec := frozen.Spec{Format: run.Format, Brief: brief, Build: &frozen.BuildSpec{Checks: []build.Check{{Run: check}}}}
 		require.NoError(t, store.WriteJSON(folder.Path(store.SpecFile), spec))
-		record := &run.Record{ID: folder.ID, Type: taskType}
+		rec := &record.Record{ID: folder.ID, Type: taskType}
 		if taskType == run.TypeShip {
-			approval = &run.Approval{Run: folder.ID}
+			approval = &build.Approval{Run: folder.ID}
 		}
 		if taskType != run.TypeSupervise {
-			record.Plan = &run.PlanRecord{Approval: approval}
+			rec.Plan = &build.PlanRecord{Approval: approval}
 		}
-		history = append(history, record)
+		history = append(history, rec)
 	}
 	add(run.TypeShip, "An old plan.", "old")
 	add(run.TypeShip, "The plan.", "first")
@@ -105,5 +109,5 @@ func TestTermsComeFromTheRunsOfTheLatestPlan(t *testing.T) {
 	terms, err := tasks.Terms(history)
 	require.NoError(t, err)
 	require.Equal(t, "The plan.\n\nAnd more.", terms.Brief)
-	require.Equal(t, []run.Check{{Run: "first"}, {Run: "second"}}, terms.Checks)
+	require.Equal(t, []build.Check{{Run: "first"}, {Run: "second"}}, terms.Checks)
 }

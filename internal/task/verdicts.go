@@ -5,16 +5,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/supervise"
 )
 
 // Rejections lists the verdicts against the task's commits, as they bear on a run with this brief.
-func (h History) Rejections(brief string) []run.Rejection {
-	var all []run.Rejection
-	for _, record := range h {
-		for _, rejection := range rejectionsIn(record) {
-			rejection.Criteria = slices.DeleteFunc(slices.Clone(rejection.Criteria), func(c run.Criterion) bool {
-				return c.ID == run.BriefCriterion && !strings.Contains(brief, record.Brief)
+func (h History) Rejections(brief string) []build.Rejection {
+	var all []build.Rejection
+	for _, rec := range h {
+		for _, rejection := range rejectionsIn(rec) {
+			rejection.Criteria = slices.DeleteFunc(slices.Clone(rejection.Criteria), func(c build.Criterion) bool {
+				return c.ID == build.BriefCriterion && !strings.Contains(brief, rec.Brief)
 			})
 			for i, criterion := range rejection.Criteria {
 				rejection.Criteria[i].Waiver = h.waiverOf(criterion.Rule)
@@ -26,16 +29,16 @@ func (h History) Rejections(brief string) []run.Rejection {
 }
 
 // rejectionsIn lists a run's own. Its record names those of its earlier attempts, and shows the last verdicts whole.
-func rejectionsIn(r *run.Record) []run.Rejection {
+func rejectionsIn(r *record.Record) []build.Rejection {
 	if r.Supervision != nil {
 		return rejectionsByAuditor(r)
 	}
-	own := slices.DeleteFunc(slices.Clone(r.Rejections), func(j run.Rejection) bool { return j.Run != r.ID })
+	own := slices.DeleteFunc(slices.Clone(r.Rejections), func(j build.Rejection) bool { return j.Run != r.ID })
 	for _, stage := range r.Stages {
-		if stage.Run != r.ID || stage.Commit == "" || stage.State == run.StageVerified || stage.Undecided {
+		if stage.Run != r.ID || stage.Commit == "" || stage.State == build.StageVerified || stage.Undecided {
 			continue
 		}
-		rejection := run.Rejection{Run: r.ID, Stage: stage.ID, Commit: stage.Commit, Reason: stage.Reason}
+		rejection := build.Rejection{Run: r.ID, Stage: stage.ID, Commit: stage.Commit, Reason: stage.Reason}
 		rejection.Oppose(stage.Criteria, stage.Findings, verifiedIn(r, stage.ID))
 		// In a run that was cut short, the reason may be that of the attempt before.
 		opposed := len(rejection.Criteria)+len(rejection.Findings) > 0
@@ -44,8 +47,8 @@ func rejectionsIn(r *run.Record) []run.Rejection {
 			own = append(own, rejection)
 		}
 	}
-	if v := r.Verification; v != nil && (v.Verdict == run.Blocked || r.Gate == run.GateFailed) {
-		rejection := run.Rejection{Run: r.ID, Commit: v.Commit, Reason: v.Reason}
+	if v := r.Verification; v != nil && (v.Verdict == build.Blocked || r.Gate == run.GateFailed) {
+		rejection := build.Rejection{Run: r.ID, Commit: v.Commit, Reason: v.Reason}
 		rejection.Oppose(r.Criteria, v.Findings, verifiedIn(r, ""))
 		own = append(own, rejection)
 	}
@@ -53,13 +56,13 @@ func rejectionsIn(r *run.Record) []run.Rejection {
 }
 
 // rejectionsByAuditor is the verdict of a supervised run's last audit, if that has failed the run's result.
-func rejectionsByAuditor(r *run.Record) []run.Rejection {
+func rejectionsByAuditor(r *record.Record) []build.Rejection {
 	audits := r.Supervision.Audits
 	if r.Gate != run.GateFailed || r.Commit == "" || len(audits) == 0 {
 		return nil
 	}
 	last := audits[len(audits)-1]
-	if last.Outcome != run.AuditHeard || last.Contract != r.Supervision.ContractSHA256 {
+	if last.Outcome != supervise.AuditHeard || last.Contract != r.Supervision.ContractSHA256 {
 		return nil
 	}
 	var findings []run.Member
@@ -68,16 +71,16 @@ func rejectionsByAuditor(r *run.Record) []run.Rejection {
 			findings = append(findings, run.Member{Statement: tracked.Statement, Worker: last.Call.Worker})
 		}
 	}
-	rejection := run.Rejection{Run: r.ID, Commit: last.Commit, Reason: r.Supervision.Reason}
+	rejection := build.Rejection{Run: r.ID, Commit: last.Commit, Reason: r.Supervision.Reason}
 	rejection.Oppose(r.Criteria, findings, func(string) bool { return !last.Blind })
 	if len(rejection.Criteria)+len(rejection.Findings) == 0 {
 		return nil
 	}
-	return []run.Rejection{rejection}
+	return []build.Rejection{rejection}
 }
 
 // verifiedIn tells which seats gave a verdict, with tools that worked, on a stage or else on the result.
-func verifiedIn(r *run.Record, stage string) func(worker string) bool {
+func verifiedIn(r *record.Record, stage string) func(worker string) bool {
 	return func(worker string) bool {
 		sighted := false
 		for _, d := range r.Dispatches {
@@ -91,8 +94,8 @@ func verifiedIn(r *run.Record, stage string) func(worker string) bool {
 
 // waiverOf is the user's reason why a criterion need not hold, in whichever run they gave it.
 func (h History) waiverOf(rule run.Rule) string {
-	for _, record := range h {
-		for _, criterion := range record.Criteria {
+	for _, rec := range h {
+		for _, criterion := range rec.Criteria {
 			if criterion.Rule == rule && criterion.Waiver != "" {
 				return criterion.Waiver
 			}
@@ -103,9 +106,9 @@ func (h History) waiverOf(rule run.Rule) string {
 
 // HasWaived reports whether the user has waived a stage's criterion with this text.
 func (h History) HasWaived(criterion string) bool {
-	waived := func(c run.Criterion) bool { return c.Text == criterion && c.Waiver != "" }
-	for _, record := range h {
-		for _, stage := range record.Stages {
+	waived := func(c build.Criterion) bool { return c.Text == criterion && c.Waiver != "" }
+	for _, rec := range h {
+		for _, stage := range rec.Stages {
 			if slices.ContainsFunc(stage.Criteria, waived) {
 				return true
 			}
@@ -117,12 +120,12 @@ func (h History) HasWaived(criterion string) bool {
 // Authors lists the agents that have written some of the stages or, if none is named, any.
 func (h History) Authors(stages []string) run.Seats {
 	var authors run.Seats
-	for _, record := range h {
-		for _, d := range record.Dispatches {
+	for _, rec := range h {
+		for _, d := range rec.Dispatches {
 			if d.Kind != run.KindExecute || len(d.Changed) == 0 || len(stages) > 0 && !slices.Contains(stages, d.Stage) {
 				continue
 			}
-			seat, _ := record.Seats.Named(d.Worker)
+			seat, _ := rec.Seats.Named(d.Worker)
 			author := run.Seat{Name: d.Worker, Provider: cmp.Or(d.Provider, seat.Provider), Model: d.Model}
 			if !slices.Contains(authors, author) {
 				authors = append(authors, author)
@@ -153,7 +156,7 @@ func Outsiders(seats, authors run.Seats) run.Seats {
 // Demands are what a final verification has to have covered to spare a handoff its own.
 type Demands struct {
 	Base     string
-	Checks   []run.Check
+	Checks   []build.Check
 	Criteria []run.Rule
 	// Authors may not be the only ones who verified. It is empty if there is nobody else.
 	Authors run.Seats
@@ -169,16 +172,16 @@ func (h History) Passed(demands Demands) []Verified {
 		}
 		earlier := func(p Verified) bool { return p.Commit == v.Commit }
 		switch {
-		case v.Verdict == run.Blocked || r.Gate == run.GateFailed:
+		case v.Verdict == build.Blocked || r.Gate == run.GateFailed:
 			passed = slices.DeleteFunc(passed, earlier)
-		case (v.Verdict == run.Accepted || r.Gate == run.GatePassed) && demands.metBy(r):
+		case (v.Verdict == build.Accepted || r.Gate == run.GatePassed) && demands.metBy(r):
 			passed = append(slices.DeleteFunc(passed, earlier), Verified{Run: r.ID, Commit: v.Commit})
 		}
 	}
 	return passed
 }
 
-func (d Demands) metBy(r *run.Record) bool {
+func (d Demands) metBy(r *record.Record) bool {
 	for _, check := range d.Checks {
 		ran := func(c run.Receipt) bool {
 			return c.Check == check.ID() && c.Stage == "" && c.Commit == r.Verification.Commit
@@ -188,7 +191,7 @@ func (d Demands) metBy(r *run.Record) bool {
 		}
 	}
 	for _, rule := range d.Criteria {
-		if !slices.ContainsFunc(r.Criteria, func(c run.Criterion) bool { return c.Rule == rule }) {
+		if !slices.ContainsFunc(r.Criteria, func(c build.Criterion) bool { return c.Rule == rule }) {
 			return false
 		}
 	}

@@ -16,20 +16,20 @@ import (
 
 // Capture turns what is in the workshop into the git tree that `git add --all` would give, whatever the agent has
 // committed. Every change is in Changed: the caller knows which were permitted. It touches no file.
-func (w Workshop) Capture(ctx context.Context, included []string) (Audit, error) {
+func (w BuildCheckout) Capture(ctx context.Context, included []string) (WriteReport, error) {
 	baseline, err := readManifest(w.path(manifestFile))
 	if err != nil {
-		return Audit{}, fmt.Errorf("the checkout has lost its baseline: %w", err)
+		return WriteReport{}, fmt.Errorf("the checkout has lost its baseline: %w", err)
 	}
 	info, err := os.Lstat(w.Work())
 	if err != nil || !info.IsDir() {
-		return Audit{Violations: []string{"."}}, nil //nolint:nilerr // removing the checkout is the violation
+		return WriteReport{Violations: []string{"."}}, nil //nolint:nilerr // removing the checkout is the violation
 	}
 	chosen, err := w.selectChanges(ctx, baseline, included)
 	if err != nil {
-		return Audit{}, err
+		return WriteReport{}, err
 	}
-	audit := Audit{Violations: w.misdeeds(ctx, baseline.Commit)}
+	audit := WriteReport{Violations: w.violations(ctx, baseline.Commit)}
 	audit.Tree, err = chosen.writeTree(ctx)
 	if err != nil {
 		return audit, err
@@ -110,8 +110,8 @@ func (s *selection) refuseMisencoded(ctx context.Context) error {
 	return nil
 }
 
-// misdeeds catches a switch to a branch or to another commit of the project. The agent's own commits are unknown to it.
-func (w Workshop) misdeeds(ctx context.Context, commit string) []string {
+// violations catches a switch to a branch or to another commit of the project. The agent's own commits are unknown to it.
+func (w BuildCheckout) violations(ctx context.Context, commit string) []string {
 	var violations []string
 	head := strings.TrimSpace(readSmall(filepath.Join(w.AgentGitDir(), "HEAD")))
 	if head != commit {
@@ -126,7 +126,7 @@ func (w Workshop) misdeeds(ctx context.Context, commit string) []string {
 }
 
 // Conflicted lists those of the files that still have conflict markers.
-func (w Workshop) Conflicted(files []string) []string {
+func (w BuildCheckout) Conflicted(files []string) []string {
 	return slices.DeleteFunc(slices.Clone(files), func(path string) bool {
 		data, _ := os.ReadFile(filepath.Join(w.Work(), path))
 		content := "\n" + string(data)
@@ -136,7 +136,7 @@ func (w Workshop) Conflicted(files []string) []string {
 
 // Installed returns a reader for what set-up has added. It gives a file only as set-up
 // left it, so no agent can write its own evidence, and never one outside the workshop.
-func (w Workshop) Installed() func(path string) ([]byte, bool) {
+func (w BuildCheckout) Installed() func(path string) ([]byte, bool) {
 	m, _ := readManifest(w.path(manifestFile)) // without it nothing counts as installed
 	root, _ := filepath.EvalSymlinks(w.Work())
 	return func(path string) ([]byte, bool) {

@@ -9,24 +9,24 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
-// workshopOf returns a workshop that is set up on the snapshot of what the script leaves, and that commit.
-func workshopOf(t *testing.T, script string, include ...string) (Workshop, string) {
+// buildCheckoutOf returns a workshop that is set up on the snapshot of what the script leaves, and that commit.
+func buildCheckoutOf(t *testing.T, script string, include ...string) (BuildCheckout, string) {
 	t.Helper()
 	source, snapshot := snapshotOf(t, helpers+script)
-	workshop := source.Workshop(t.TempDir())
-	blueprint := Blueprint{Commit: snapshot.Commit, Furnishing: run.Furnishing{Include: include}}
-	_, err := workshop.Restore(t.Context(), blueprint)
+	checkout := source.BuildCheckout(t.TempDir())
+	contents := Contents{Commit: snapshot.Commit, SetupConfig: run.SetupConfig{Include: include}}
+	_, err := checkout.Restore(t.Context(), contents)
 	require.NoError(t, err)
-	require.NoError(t, workshop.Seal(t.Context(), blueprint))
-	return workshop, snapshot.Commit
+	require.NoError(t, checkout.Seal(t.Context(), contents))
+	return checkout, snapshot.Commit
 }
 
 func TestCaptureSaysWhatItCannotCommit(t *testing.T) {
-	workshop, _ := workshopOf(t, `sub module x; git add module 2>/dev/null; echo 1 > d/ignored`, "d/ignored")
-	sh(t, workshop.Work(), helpers+`
+	checkout, _ := buildCheckoutOf(t, `sub module x; git add module 2>/dev/null; echo 1 > d/ignored`, "d/ignored")
+	sh(t, checkout.Work(), helpers+`
 		mkdir -p new/deep empty/inside cache; touch new/deep/kept new/deep/ignored cache/ignored module/new
 		sub new/nested x; mkfifo pipe; head -c 10485761 /dev/zero > new/huge; echo 2 > d/ignored`)
-	audit, err := workshop.Capture(t.Context(), []string{"d/ignored"})
+	audit, err := checkout.Capture(t.Context(), []string{"d/ignored"})
 	require.NoError(t, err)
 	require.Equal(t, []string{"new/deep/kept"}, audit.Changed)
 	require.Equal(t, map[string]Cause{
@@ -37,18 +37,18 @@ func TestCaptureSaysWhatItCannotCommit(t *testing.T) {
 }
 
 func TestNarrowKeepsOnlyTheNamedChanges(t *testing.T) {
-	workshop, commit := workshopOf(t, "")
-	sh(t, workshop.Work(), `rm -r d; echo file > d; mv a moved; echo x > 'ü stray'; echo more >> .gitignore`)
-	audit, err := workshop.Capture(t.Context(), nil)
+	checkout, commit := buildCheckoutOf(t, "")
+	sh(t, checkout.Work(), `rm -r d; echo file > d; mv a moved; echo x > 'ü stray'; echo more >> .gitignore`)
+	audit, err := checkout.Capture(t.Context(), nil)
 	require.NoError(t, err)
-	added, err := workshop.source.Added(t.Context(), commit, audit.Tree)
+	added, err := checkout.source.Added(t.Context(), commit, audit.Tree)
 	require.NoError(t, err)
 	require.Equal(t, []string{"d", "ü stray"}, added)
 
 	for _, paths := range [][]string{nil, {"d/b"}, {".gitignore", "d", "d/b"}} {
-		tree, err := workshop.Narrow(t.Context(), commit, audit.Tree, paths)
+		tree, err := checkout.Narrow(t.Context(), commit, audit.Tree, paths)
 		require.NoError(t, err)
-		changed, err := workshop.source.Changed(t.Context(), commit, tree)
+		changed, err := checkout.source.Changed(t.Context(), commit, tree)
 		require.NoError(t, err)
 		require.Equal(t, paths, changed)
 	}
@@ -68,11 +68,11 @@ func TestAMovedFileStaysInTheCommit(t *testing.T) {
 		"only in case":           {"git config core.ignoreCase true", "mv a A", "A"},
 		"its folder's case":      {"git config core.ignoreCase true; touch d/c", "mkdir D; mv d/b D", "D/b"},
 	} {
-		workshop, commit := workshopOf(t, test.before)
-		sh(t, workshop.Work(), test.work)
-		audit, err := workshop.Capture(t.Context(), nil)
+		checkout, commit := buildCheckoutOf(t, test.before)
+		sh(t, checkout.Work(), test.work)
+		audit, err := checkout.Capture(t.Context(), nil)
 		require.NoError(t, err, name)
-		added := sh(t, workshop.source.Root, "git diff-tree -r --name-only --diff-filter=A "+commit+" "+audit.Tree)
+		added := sh(t, checkout.source.Root, "git diff-tree -r --name-only --diff-filter=A "+commit+" "+audit.Tree)
 		require.Contains(t, strings.Fields(added), test.want, name)
 		require.NotContains(t, added, "ignored/not", name)
 	}
@@ -92,27 +92,27 @@ func TestWhatIsOnlyInTheIndexIsCommitted(t *testing.T) {
 			"", "chmod +x a; git add a; chmod -x a", "git ls-tree --format='%(objectmode)' $tree a", regularMode + "\n",
 		},
 	} {
-		workshop, _ := workshopOf(t, test.before)
-		sh(t, workshop.Work(), test.work)
-		audit, err := workshop.Capture(t.Context(), nil)
+		checkout, _ := buildCheckoutOf(t, test.before)
+		sh(t, checkout.Work(), test.work)
+		audit, err := checkout.Capture(t.Context(), nil)
 		require.NoError(t, err, name)
-		require.Equal(t, test.want, sh(t, workshop.source.Root, "tree="+audit.Tree+"; "+test.show), name)
+		require.Equal(t, test.want, sh(t, checkout.source.Root, "tree="+audit.Tree+"; "+test.show), name)
 	}
 }
 
 func TestAWorkshopHasTheFilesAsTheUserDoes(t *testing.T) {
-	workshop, _ := workshopOf(t, `
+	checkout, _ := buildCheckoutOf(t, `
 		printf '*.bat eol=crlf\n*.ps1 working-tree-encoding=UTF-16\n*.c ident\n' > .gitattributes
 		printf 'x\r\n' > a.bat; echo w | iconv -t UTF-16 > a.ps1; echo '$Id$' > a.c
 		git add -A; git commit -qm more; git config core.autocrlf true; rm a a.*; git checkout -q .`)
 	const show = "cat a a.bat a.ps1 a.c; git status --porcelain"
-	require.Equal(t, sh(t, workshop.source.Root, show), sh(t, workshop.Work(), show))
+	require.Equal(t, sh(t, checkout.source.Root, show), sh(t, checkout.Work(), show))
 
-	sh(t, workshop.Work(), `echo plain > a.ps1; printf 'y\r\n' >> a.bat`)
-	audit, err := workshop.Capture(t.Context(), nil)
+	sh(t, checkout.Work(), `echo plain > a.ps1; printf 'y\r\n' >> a.bat`)
+	audit, err := checkout.Capture(t.Context(), nil)
 	require.NoError(t, err)
 	require.Equal(t, map[string]Cause{"a.ps1": CauseEncoding}, audit.Causes)
-	require.Equal(t, "x\ny\n", sh(t, workshop.source.Root, "git show "+audit.Tree+":a.bat"))
+	require.Equal(t, "x\ny\n", sh(t, checkout.source.Root, "git show "+audit.Tree+":a.bat"))
 }
 
 func TestABranchLosesOnlySynodsOwnCommits(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/synod/synod/internal/build/plan"
+	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -40,7 +40,9 @@ type Selection struct {
 	Own string
 }
 
-func (s Selection) covers(file string) bool { return len(s.Only) == 0 || plan.Matches(s.Only, file) }
+func (s Selection) covers(file string) bool {
+	return len(s.Only) == 0 || pathglob.Matches(s.Only, file)
+}
 
 // Change is what a review gets of the difference between a base and a snapshot.
 type Change struct {
@@ -114,7 +116,7 @@ func (s Source) missingFrom(
 	return slices.DeleteFunc(missing, func(o run.Omission) bool {
 		file := strings.TrimSuffix(o.Path, "/")
 		holdsScope := slices.ContainsFunc(selection.Only, func(glob string) bool { return strings.HasPrefix(glob, file+"/") })
-		return !selection.covers(file) && !holdsScope || plan.Matches(selection.Exclude, file)
+		return !selection.covers(file) && !holdsScope || pathglob.Matches(selection.Exclude, file)
 	}), err
 }
 
@@ -127,7 +129,7 @@ type changedFile struct {
 // excuse says why the file need not be reviewed, if the base gives a reason. A renamed file needs it under both names.
 func (f *changedFile) excuse(selection Selection) string {
 	switch {
-	case plan.Matches(selection.Exclude, f.Path) && plan.Matches(selection.Exclude, f.formerPath()):
+	case pathglob.Matches(selection.Exclude, f.Path) && pathglob.Matches(selection.Exclude, f.formerPath()):
 		return ReasonConfigured
 	case f.changesType(), !f.before.regular() && !f.after.regular():
 		return ""
@@ -162,7 +164,7 @@ func (f *changedFile) lockfile() bool {
 }
 
 func (f *changedFile) generated() bool {
-	named := plan.Matches(generatedNames, f.Path) && plan.Matches(generatedNames, f.formerPath())
+	named := pathglob.Matches(generatedNames, f.Path) && pathglob.Matches(generatedNames, f.formerPath())
 	marked := f.before.marked && (f.after.marked || !f.after.exists())
 	return f.was.generated && f.is.generated || f.before.exists() && named || marked
 }

@@ -41,7 +41,7 @@ func (s Source) eolSettings(ctx context.Context) eolSettings {
 }
 
 // convert gives the files the form that the user's own checkout would: filters such as LFS, line ends and encodings.
-func (w Workshop) convert(ctx context.Context, commit string) error {
+func (w BuildCheckout) convert(ctx context.Context, commit string) error {
 	ends := w.source.eolSettings(ctx)
 	if err := w.keepGitSettings(ctx, commit, ends); err != nil {
 		return err
@@ -110,7 +110,7 @@ func findConverted(
 }
 
 // keepGitSettings stores what the agent's git needs to convert and ignore files as the user's does.
-func (w Workshop) keepGitSettings(ctx context.Context, commit string, ends eolSettings) error {
+func (w BuildCheckout) keepGitSettings(ctx context.Context, commit string, ends eolSettings) error {
 	ignoreRules := w.source.userFile(ctx, "core.excludesFile", "ignore") + w.source.infoFile("exclude")
 	attributes := w.source.userFile(ctx, "core.attributesFile", "attributes") + w.source.infoFile("attributes")
 	files := map[string]string{

@@ -81,13 +81,13 @@ func (s Source) Extract(ctx context.Context, commit, folder, dir string) error {
 }
 
 // Stage shows the workshop's commit to a hook as git would before committing it: staged on top of parent.
-func (w Workshop) Stage(parent string) error {
+func (w BuildCheckout) Stage(parent string) error {
 	return writePlain(filepath.Join(w.AgentGitDir(), "HEAD"), parent+"\n")
 }
 
 // HookEdits returns the workshop's files as a tree, and the paths in it that a hook has changed.
 // A new file counts only if the hook has staged it, since tools leave caches behind.
-func (w Workshop) HookEdits(ctx context.Context, included []string) (tree string, edited []string, err error) {
+func (w BuildCheckout) HookEdits(ctx context.Context, included []string) (tree string, edited []string, err error) {
 	audit, err := w.Capture(ctx, included)
 	if err != nil || len(audit.Changed) == 0 {
 		return "", nil, err

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/synod/synod/internal/build/plan"
+	"github.com/synod/synod/internal/pathglob"
 )
 
 // refuseIncludedCopies keeps an included file, such as .env, out of the commit under any name.
@@ -40,7 +40,7 @@ func (s *selection) refuseIncludedCopies(ctx context.Context, added, included []
 func (s *selection) includedBySize(included []string) map[int64][]string {
 	originals := map[int64][]string{}
 	for _, path := range s.baseline.Extras {
-		if !plan.Matches(included, path) {
+		if !pathglob.Matches(included, path) {
 			continue
 		}
 		original, _ := filepath.EvalSymlinks(filepath.Join(s.source.Root, path)) // Stat fails for one that is gone

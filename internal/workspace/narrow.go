@@ -13,7 +13,7 @@ func (s Source) Added(ctx context.Context, from, to string) ([]string, error) {
 }
 
 // Narrow returns the tree of commit with only those of the changes to tree that are at the given paths.
-func (w Workshop) Narrow(ctx context.Context, commit, tree string, paths []string) (string, error) {
+func (w BuildCheckout) Narrow(ctx context.Context, commit, tree string, paths []string) (string, error) {
 	raw, err := w.source.git.List(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", commit, tree)
 	if err != nil {
 		return "", err

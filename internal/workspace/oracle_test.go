@@ -57,8 +57,8 @@ func randomWork(random *rand.Rand) string {
 }
 
 func TestACommitHasTheTreeThatTheSameWorkGivesByHand(t *testing.T) {
-	workshop, commit := workshopOf(t, oracleBase)
-	source := workshop.source
+	checkout, commit := buildCheckoutOf(t, oracleBase)
+	source := checkout.source
 	for seed := range uint64(40) {
 		work := randomWork(rand.New(rand.NewPCG(seed, 0)))
 		byHand := filepath.Join(t.TempDir(), "clone")
@@ -66,11 +66,11 @@ func TestACommitHasTheTreeThatTheSameWorkGivesByHand(t *testing.T) {
 		sh(t, byHand, work)
 		want := sh(t, byHand, "git add --all 2>/dev/null; git ls-tree -r $(git write-tree)")
 
-		_, err := workshop.Restore(t.Context(), Blueprint{Commit: commit})
+		_, err := checkout.Restore(t.Context(), Contents{Commit: commit})
 		require.NoError(t, err)
-		require.Empty(t, sh(t, workshop.Work(), "git status --porcelain --ignored"))
-		sh(t, workshop.Work(), work)
-		audit, err := workshop.Capture(t.Context(), nil)
+		require.Empty(t, sh(t, checkout.Work(), "git status --porcelain --ignored"))
+		sh(t, checkout.Work(), work)
+		audit, err := checkout.Capture(t.Context(), nil)
 		require.NoError(t, err, "seed %d:\n%s", seed, work)
 		require.Equal(t, want, sh(t, source.Root, "git ls-tree -r "+audit.Tree), "seed %d:\n%s", seed, work)
 	}

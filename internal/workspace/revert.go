@@ -82,7 +82,7 @@ func (c Checkout) rewrite(ctx context.Context, baseline manifest, changed differ
 		return err
 	}
 	if baseline.Furnished != "" {
-		if err := (Workshop{c}).convert(ctx, baseline.Commit); err != nil {
+		if err := (BuildCheckout{c}).convert(ctx, baseline.Commit); err != nil {
 			return err
 		}
 	}

@@ -37,9 +37,9 @@ func TestRevertLeavesNothingForTheAudit(t *testing.T) {
 		reverted, err = checkout.Revert(t.Context(), snapshot.Commit)
 		require.NoError(t, err, script)
 		require.Empty(t, reverted, script)
-		audit, err := checkout.Audit(t.Context())
+		audit, err := checkout.CheckWrites(t.Context())
 		require.NoError(t, err, script)
-		require.Equal(t, Audit{Untracked: []string{"new"}}, audit, script)
+		require.Equal(t, WriteReport{Untracked: []string{"new"}}, audit, script)
 	}
 	require.NoFileExists(t, filepath.Join(outside, "b"))
 }
@@ -52,7 +52,7 @@ func TestACallThatBeganWithTheFormerGitDirectoryIsAuditedThere(t *testing.T) {
 	require.NoError(t, os.Rename(checkout.AgentGitDir(), former))
 	require.NoError(t, writePlain(filepath.Join(checkout.Work(), ".git"), "gitdir: "+former+"\n"))
 
-	audit, err := checkout.Audit(t.Context())
+	audit, err := checkout.CheckWrites(t.Context())
 	require.NoError(t, err)
 	require.Empty(t, audit.Violations)
 

@@ -11,13 +11,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/git"
+	"github.com/synod/synod/internal/pathglob"
 )
 
 // selection decides which of a workshop's changes go into a commit. A folder's path ends in a slash.
 type selection struct {
-	Workshop
+	BuildCheckout
 	repo     git.Repo
 	baseline manifest
 	found    differences
@@ -33,9 +33,9 @@ type selection struct {
 	modes map[string]string
 }
 
-func (w Workshop) selectChanges(ctx context.Context, baseline manifest, included []string) (*selection, error) {
+func (w BuildCheckout) selectChanges(ctx context.Context, baseline manifest, included []string) (*selection, error) {
 	s := &selection{
-		Workshop: w, baseline: baseline, tracked: map[string]entry{}, causes: map[string]Cause{}, modes: map[string]string{},
+		BuildCheckout: w, baseline: baseline, tracked: map[string]entry{}, causes: map[string]Cause{}, modes: map[string]string{},
 	}
 	entries, err := listTree(ctx, w.source.git, baseline.Commit)
 	if err != nil {
@@ -69,7 +69,7 @@ func (s *selection) selectTracked(included []string) {
 		_, tracked := s.tracked[path]
 		switch {
 		case s.noteSubmodule(path):
-		case !tracked && s.baseline.extra(path) && plan.Matches(included, path):
+		case !tracked && s.baseline.extra(path) && pathglob.Matches(included, path):
 			s.causes[path] = CauseIncluded
 		case !tracked:
 		case inSorted(s.found.gone, path):
@@ -96,7 +96,7 @@ func (s *selection) selectNew(ctx context.Context, staged agentIndex, included [
 		obstacle := s.causes[path]
 		isIgnored := ignored[path] && !staged.has(path)
 		switch {
-		case plan.Matches(included, path):
+		case pathglob.Matches(included, path):
 			s.causes[path] = CauseIncluded
 			continue
 		case isIgnored && obstacle != "":

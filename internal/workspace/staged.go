@@ -20,7 +20,7 @@ func (i agentIndex) has(path string) bool {
 }
 
 // staged is nil if the agent's index cannot be read.
-func (w Workshop) staged(ctx context.Context) agentIndex {
+func (w BuildCheckout) staged(ctx context.Context) agentIndex {
 	file := filepath.Join(w.AgentGitDir(), "index")
 	info, err := os.Lstat(file)
 	if err != nil || !info.Mode().IsRegular() { // a pipe would block for ever

@@ -54,7 +54,7 @@ func TestTheSnapshotIsTheWorkingTree(t *testing.T) {
 func TestTheAuditCannotBeBlinded(t *testing.T) {
 	source, snapshot := snapshotOf(t, "")
 	checkout, planted := source.Checkout(t.TempDir()), filepath.Join(t.TempDir(), "planted")
-	for script, want := range map[string]Audit{
+	for script, want := range map[string]WriteReport{
 		"cp -p a ../keep; echo eno > a; touch -r ../keep a":                                                 {Violations: []string{"a"}},
 		"git update-index --assume-unchanged a; echo x > a":                                                 {Violations: []string{"a"}},
 		"git config core.fsmonitor 'touch " + planted + "'; chmod +x d/b":                                   {Violations: []string{"d/b"}},
@@ -72,7 +72,7 @@ func TestTheAuditCannotBeBlinded(t *testing.T) {
 		require.NoError(t, checkout.Prepare(t.Context(), snapshot.Commit, ""))
 		require.Equal(t, "one\ntwo\n", sh(t, checkout.Work(), "git status --porcelain --ignored; cat a d/b"), "before: "+script)
 		sh(t, checkout.Work(), script)
-		audit, err := checkout.Audit(t.Context())
+		audit, err := checkout.CheckWrites(t.Context())
 		require.NoError(t, err, script)
 		audit.Patch = nil
 		require.Equal(t, want, audit, script)
@@ -96,7 +96,7 @@ func TestACallThatTheFirstReleaseStartedIsAudited(t *testing.T) {
 	var encoded bytes.Buffer
 	require.NoError(t, errors.Join(gob.NewEncoder(&encoded).Encode(stored), store.Write(checkout.path(manifestFile), encoded.Bytes())))
 	sh(t, checkout.Work(), "echo x > d/b; touch d/c")
-	audit, err := checkout.Audit(t.Context())
+	audit, err := checkout.CheckWrites(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, [][]string{{"d/b"}, {"d/c"}}, [][]string{audit.Violations, audit.Untracked})
 }
@@ -111,7 +111,7 @@ func TestACheckoutThatHasMovedIsAuditedAsItIsNow(t *testing.T) {
 	kept := sh(t, checkout.Work(), "ls -i e/kept")
 	require.NoError(t, checkout.Prepare(t.Context(), second.Commit, ""))
 	require.Equal(t, kept, sh(t, checkout.Work(), "git status --porcelain; test -x a; ls -i e/kept; echo x > e/kept; echo x > n/m/o"))
-	audit, err := checkout.Audit(t.Context())
+	audit, err := checkout.CheckWrites(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, [][]string{{"e/kept", "n/m/o"}, nil}, [][]string{audit.Violations, audit.Untracked})
 }

@@ -8,13 +8,13 @@ import (
 	"runtime"
 )
 
-// vigil holds off the sleep of an idle machine. The helper waits on a pipe, so it ends with the daemon however that ends.
-type vigil struct {
+// sleepInhibitor holds off the sleep of an idle machine. The helper waits on a pipe, so it ends with the daemon however that ends.
+type sleepInhibitor struct {
 	pipe   io.Closer
 	failed bool
 }
 
-func (v *vigil) keep(ctx context.Context, awake bool) {
+func (v *sleepInhibitor) keep(ctx context.Context, awake bool) {
 	if !awake && v.pipe != nil {
 		_ = v.pipe.Close()
 		v.pipe = nil

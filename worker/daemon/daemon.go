@@ -49,7 +49,7 @@ func Run(ctx context.Context, stateDir, name, configFile string) error {
 	}
 	defer temporal.Close()
 
-	k := keeper{server, info.TaskQueue, temporal, &activities.Activities{Home: server.Home, Executable: server.Path(daemonctl.BinaryFile)}, new(census)}
+	k := sweeper{server, info.TaskQueue, temporal, &activities.Activities{Home: server.Home, Executable: server.Path(daemonctl.BinaryFile)}, new(sweepCache)}
 	k.reclaim(ctx, info.Namespace)
 	w := sdkworker.New(temporal, info.TaskQueue, worker.Options())
 	worker.RegisterWorkflows(w)

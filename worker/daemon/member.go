@@ -53,7 +53,7 @@ func (m Member) Serve(ctx, drain context.Context) error {
 	defer temporal.Close()
 
 	m.Host.Queue = m.Server.PoolQueue() + "@" + own
-	k := keeper{m.Server, m.Server.PoolQueue(), temporal, &activities.Activities{Home: m.Host.Home, Executable: executable, Pool: m.Host}, new(census)}
+	k := sweeper{m.Server, m.Server.PoolQueue(), temporal, &activities.Activities{Home: m.Host.Home, Executable: executable, Pool: m.Host}, new(sweepCache)}
 	failed := make(chan error, 2)
 	for _, queue := range []string{k.queue, m.Host.Queue} {
 		options := worker.Options()
@@ -77,7 +77,7 @@ func (m Member) Serve(ctx, drain context.Context) error {
 	return nil
 }
 
-func (m Member) keep(ctx context.Context, k keeper, failed <-chan error) error {
+func (m Member) keep(ctx context.Context, k sweeper, failed <-chan error) error {
 	var trimmed time.Time
 	for ticker := time.NewTicker(sweepEvery); ; {
 		select {

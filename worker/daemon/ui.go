@@ -39,7 +39,7 @@ func startUI(ctx context.Context, p ports, serverToken, uiToken string) (string,
 		r.Out.Header.Set("Authorization", "Bearer "+serverToken)
 	}}
 	// The UI skips its own CSRF check for a request that has a token.
-	handler := http.NewCrossOriginProtection().Handler(gate{port: strconv.Itoa(p.UI), token: uiToken, next: proxy})
+	handler := http.NewCrossOriginProtection().Handler(accessCheck{port: strconv.Itoa(p.UI), token: uiToken, next: proxy})
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
 	go func() { slog.Error("the Web UI's gate has stopped", "error", server.Serve(listener)) }()
 	return fmt.Sprintf("http://%s/?%s=%s", address(p.UI), tokenParameter, uiToken), awaitListener(ctx, address(p.UIBackend))
@@ -59,14 +59,14 @@ func awaitListener(ctx context.Context, at string) error {
 	}
 }
 
-// gate trades a token in the address for a cookie. Browsers send cookies to every
+// accessCheck trades a token in the address for a cookie. Browsers send cookies to every
 // port of a host, so this token is its own and does not open the gRPC port.
-type gate struct {
+type accessCheck struct {
 	port, token string
 	next        http.Handler
 }
 
-func (g gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (g accessCheck) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Host != loopback+":"+g.port && r.Host != "localhost:"+g.port { // a foreign name that was rebound to this machine
 		http.Error(w, "This server answers only as "+loopback+".", http.StatusMisdirectedRequest)
 		return

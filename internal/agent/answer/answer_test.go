@@ -6,14 +6,16 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 )
 
 func TestWhatIsOptionalMayBeMissingOrNull(t *testing.T) {
-	parsed, err := For(&run.Spec{}, run.KindInitial).Parse(`{"summary": "s", "questions": null, "votes": 7, "rules": "none", "findings": [
+	parsed, err := For(&frozen.Spec{}, run.KindInitial).Parse(`{"summary": "s", "questions": null, "votes": 7, "rules": "none", "findings": [
 		{"title": " two\nlines ", "severity": null, "extra": 1, "evidence": [{"path": "a", "line": 3.0, "quote": "q", "checked": true}]}]}`)
 	require.NoError(t, err)
-	require.Equal(t, run.Answer{Summary: "s", Findings: []run.Statement{{
+	require.Equal(t, agent.Answer{Summary: "s", Findings: []run.Statement{{
 		Title: "two lines", Severity: run.Medium, Evidence: []run.Evidence{{Citation: run.Citation{Path: "a", Line: 3, Quote: "q"}}},
 	}}}, parsed)
 }
@@ -31,13 +33,13 @@ func TestAnInvalidAnswerIsToldWhy(t *testing.T) {
 		{run.KindReverify, `{"votes": [{"id": "1", "verdict": "maybe"}]}`, "/votes/0/verdict"},
 		{run.KindGroup, `{"groups": ["a", "b"]}`, "/groups/0"},
 	} {
-		_, err := For(&run.Spec{}, test.kind).Parse(test.said)
+		_, err := For(&frozen.Spec{}, test.kind).Parse(test.said)
 		require.ErrorContains(t, err, test.want)
 	}
 }
 
 func TestTheStrictSchemaRequiresEveryKeyInOrder(t *testing.T) {
-	form := For(&run.Spec{}, run.KindReverify)
+	form := For(&frozen.Spec{}, run.KindReverify)
 	require.Contains(t, string(form.StrictSchema()), `"required":["id","reason","evidence","verdict","severity"],"additionalProperties":false`)
 	whole := `{"votes": [{"id": "1", "reason": "", "evidence": [], "verdict": "unsure", "severity": "low"}]}`
 	require.NoError(t, Validate(form.StrictSchema(), []byte(whole)))

@@ -8,7 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/supervise"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -50,20 +53,20 @@ func building(kind run.Kind) []shape {
 	return append(fields, must(str("summary", summary)))
 }
 
-func (r *reader) readBuilding(kind run.Kind, top members, answer *run.Answer) {
+func (r *reader) readBuilding(kind run.Kind, top members, answer *agent.Answer) {
 	answer.Criteria, answer.Carry = each(r, top, "criteria", r.assessment), r.looseList(top, "carry")
 	answer.Message = strings.TrimSpace(pick[string](r, top, "commitMessage"))
-	answer.OutOfPlan = each(r, top, "outOfPlan", func(m members) run.Excursion {
-		return run.Excursion{Path: pick[string](r, m, "path"), Reason: strings.TrimSpace(pick[string](r, m, "reason"))}
+	answer.OutOfPlan = each(r, top, "outOfPlan", func(m members) build.OutOfPlanChange {
+		return build.OutOfPlanChange{Path: pick[string](r, m, "path"), Reason: strings.TrimSpace(pick[string](r, m, "reason"))}
 	})
 	if kind != run.KindPlan {
 		return
 	}
-	answer.Plan = &run.Plan{Summary: answer.Summary, Recommended: pick[string](r, top, "recommended")}
+	answer.Plan = &build.Plan{Summary: answer.Summary, Recommended: pick[string](r, top, "recommended")}
 	for i, m := range pick[[]members](r, top, "options") {
-		answer.Plan.Options = append(answer.Plan.Options, run.Option{
+		answer.Plan.Options = append(answer.Plan.Options, build.Option{
 			ID: cmp.Or(pick[string](r, m, "id"), fmt.Sprint(i+1)), Title: pick[string](r, m, "title"),
-			Tradeoffs: strings.Join(r.looseList(m, "tradeoffs"), "\n"), Stages: pick[[]run.Stage](r, m, "stages"),
+			Tradeoffs: strings.Join(r.looseList(m, "tradeoffs"), "\n"), Stages: pick[[]build.Stage](r, m, "stages"),
 		})
 	}
 }
@@ -97,17 +100,17 @@ func supervised(kind run.Kind) []shape {
 	}
 }
 
-func (r *reader) readTurn(top members, answer *run.Answer) {
+func (r *reader) readTurn(top members, answer *agent.Answer) {
 	answer.Done, answer.Disputes = pick[bool](r, top, "done"), each(r, top, "disputes", r.opinion)
-	answer.RuledOut = each(r, top, "ruledOut", func(m members) run.DeadEnd {
-		return run.DeadEnd{Approach: text.Line(pick[string](r, m, "approach")), Reason: pick[string](r, m, "reason"), Evidence: r.evidence(m, "evidence")}
+	answer.RuledOut = each(r, top, "ruledOut", func(m members) supervise.DeadEnd {
+		return supervise.DeadEnd{Approach: text.Line(pick[string](r, m, "approach")), Reason: pick[string](r, m, "reason"), Evidence: r.evidence(m, "evidence")}
 	})
 }
 
 // advice makes a question of the advice to ask.
-func (r *reader) advice(top members) run.Answer {
-	answer := run.Answer{Advice: pick[run.Advice](r, top, "verdict"), Summary: strings.TrimSpace(pick[string](r, top, "reason"))}
-	if answer.Advice == run.AdviseAsk {
+func (r *reader) advice(top members) agent.Answer {
+	answer := agent.Answer{Advice: pick[supervise.Advice](r, top, "verdict"), Summary: strings.TrimSpace(pick[string](r, top, "reason"))}
+	if answer.Advice == supervise.AdviseAsk {
 		// An opinion gets no turn to repair, so a long question is clipped. The summary has all of it.
 		words := text.Clip(answer.Summary, run.MaxQuestionSize/utf8.UTFMax)
 		answer.Questions = []run.Question{{Text: cmp.Or(words, "How is the work to go on?"), Blocking: true}}

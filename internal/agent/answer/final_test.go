@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 )
 
 const (
@@ -15,7 +16,7 @@ const (
 	whole   = `{"summary": "s", "findings": [` + finding + `]}`
 )
 
-var review = For(&run.Spec{}, run.KindInitial)
+var review = For(&frozen.Spec{}, run.KindInitial)
 
 func TestNoPartOfAnAnswerReadsAsAWholeOne(t *testing.T) {
 	long := strings.Replace(whole, `"t"`, `"`+strings.Repeat("t", 3000)+`"`, 1)
@@ -95,10 +96,10 @@ func TestSlipsWithOneMeaningAreRead(t *testing.T) {
 		require.Equal(t, want, got, slip[1])
 	}
 
-	votes, err := For(&run.Spec{}, run.KindReverify).Parse(`{"votes": [{"id": 12345678, "verdict": "Confirmed"}]}`)
+	votes, err := For(&frozen.Spec{}, run.KindReverify).Parse(`{"votes": [{"id": 12345678, "verdict": "Confirmed"}]}`)
 	require.NoError(t, err)
 	require.Equal(t, []run.Opinion{{ID: "12345678", Verdict: run.Confirm}}, votes.Votes)
-	verdict, err := For(&run.Spec{}, run.KindVerify).Parse(`{"summary": "", "criteria": [{"id": "a", "status": "Not applicable"}]}`)
+	verdict, err := For(&frozen.Spec{}, run.KindVerify).Parse(`{"summary": "", "criteria": [{"id": "a", "status": "Not applicable"}]}`)
 	require.NoError(t, err)
 	require.Equal(t, run.RuleNotApplicable, verdict.Criteria[0].Status)
 }

@@ -4,7 +4,10 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/supervise"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -33,7 +36,7 @@ func (f Form) AfterRepair() Form {
 }
 
 // For returns the form of a call.
-func For(spec *run.Spec, kind run.Kind) Form {
+func For(spec *frozen.Spec, kind run.Kind) Form {
 	var fields []shape
 	switch kind {
 	case run.KindGroup:
@@ -55,10 +58,10 @@ func For(spec *run.Spec, kind run.Kind) Form {
 	case run.KindOpinion:
 		fields = []shape{
 			str("reason", "Why; for ask, the question as the user is to read it."),
-			must(choice("verdict", "", string(run.AdviseContinue), string(run.AdviseAudit), string(run.AdviseAsk))),
+			must(choice("verdict", "", string(supervise.AdviseContinue), string(supervise.AdviseAudit), string(supervise.AdviseAsk))),
 		}
 	default:
-		fields = analysis(spec)
+		fields = analysisFields(spec)
 	}
 	task := spec.Type
 	if !kind.Analyses() {
@@ -76,12 +79,12 @@ func (f Form) Schema() json.RawMessage { return encode(f.shape.schema(lenient)) 
 // StrictSchema is a narrower one, in which every key is required.
 func (f Form) StrictSchema() json.RawMessage { return encode(f.shape.schema(strict)) }
 
-func analysis(spec *run.Spec) []shape {
+func analysisFields(spec *frozen.Spec) []shape {
 	fields := []shape{
 		findings(spec.Type.FindingFields),
 		questions(),
 	}
-	if spec.Previous != nil && slices.ContainsFunc(spec.Previous.Findings, run.Earlier.Open) {
+	if spec.Previous != nil && slices.ContainsFunc(spec.Previous.Findings, analysis.Earlier.Open) {
 		fields = append(fields, list("resolved", "The earlier findings that no longer hold.", object(
 			must(str("id", "")), str("reason", ""), evidence("evidence", "A quote of the code that fixes it."),
 		)))

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 )
 
 // FuzzAnswers holds the parser to this: whatever an agent says is refused with a reason, or can be stored and passes no check for synod's.
@@ -21,7 +22,7 @@ func FuzzAnswers(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, said string, kind uint8, supervised bool) {
-		spec := &run.Spec{}
+		spec := &frozen.Spec{}
 		if supervised {
 			spec.Type.Name = run.TypeSupervise
 		}

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
 
 // FitIDs corrects the ids that an agent wrote in another letter case or in brackets, so that no verdict is lost to that.
-func FitIDs(answer *run.Answer, asked []string) {
+func FitIDs(answer *agent.Answer, asked []string) {
 	for i := range answer.Votes {
 		answer.Votes[i].ID = fitID(answer.Votes[i].ID, asked)
 	}
@@ -41,7 +42,7 @@ func fitID(written string, asked []string) string {
 
 // CheckIDs refuses an answer that has a verdict under an id that was not asked about, and none for one that was.
 // The first was most likely meant for the second.
-func CheckIDs(answer run.Answer, asked []string) error {
+func CheckIDs(answer agent.Answer, asked []string) error {
 	var written []string
 	for _, vote := range answer.Votes {
 		written = append(written, vote.ID)

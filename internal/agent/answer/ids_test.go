@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -13,7 +14,7 @@ func TestAnIDWithOneMeaningIsRead(t *testing.T) {
 	for written, want := range map[string]string{
 		"errors": "Errors", "[C1]": "c1", "docs": run.RulePrefix + "docs", "ab": "ab", "Ab": "Ab", "other": "other",
 	} {
-		answer := run.Answer{Rules: []run.Assessment{{ID: written}}, Votes: []run.Opinion{{ID: written}}}
+		answer := agent.Answer{Rules: []run.Assessment{{ID: written}}, Votes: []run.Opinion{{ID: written}}}
 		FitIDs(&answer, asked)
 		require.Equal(t, want, answer.Rules[0].ID)
 		require.Equal(t, want, answer.Votes[0].ID)
@@ -21,7 +22,7 @@ func TestAnIDWithOneMeaningIsRead(t *testing.T) {
 }
 
 func TestAVerdictUnderAWrongIDIsRefusedOnlyIfOneIsMissing(t *testing.T) {
-	answer := run.Answer{Votes: []run.Opinion{{ID: "a"}, {ID: "x"}}}
+	answer := agent.Answer{Votes: []run.Opinion{{ID: "a"}, {ID: "x"}}}
 	require.ErrorContains(t, CheckIDs(answer, []string{"a", "b"}), "not asked about (x), and none for b")
 	require.NoError(t, CheckIDs(answer, []string{"a"}))
 	require.NoError(t, CheckIDs(answer, []string{"a", "b", "x"}))

@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
 )
 
 // limit holds an answer to what a history can keep. The agent is first asked to choose what matters.
 // An answer that is still too large is cut down, and keeps the rest as its excess.
-func (f Form) limit(answer run.Answer) (run.Answer, error) {
+func (f Form) limit(answer agent.Answer) (agent.Answer, error) {
 	if !f.repaired {
 		return answer, f.checkLimits(answer)
 	}
@@ -30,13 +31,13 @@ func (f Form) limit(answer run.Answer) (run.Answer, error) {
 }
 
 // CutFindings moves the least severe findings into the answer's excess, if it has too many.
-func (f Form) CutFindings(answer run.Answer) run.Answer {
+func (f Form) CutFindings(answer agent.Answer) agent.Answer {
 	kept, surplus := keepFirst(answer.Findings, f.maxFindings, mostSevereFirst)
 	answer.Findings, answer.Excess.Findings = kept, slices.Concat(answer.Excess.Findings, surplus)
 	return answer
 }
 
-func (f Form) checkLimits(answer run.Answer) error {
+func (f Form) checkLimits(answer agent.Answer) error {
 	const tooMany = "the answer has %d %s; keep the %d that matter most"
 	if len(answer.Findings) > f.maxFindings {
 		return fmt.Errorf(tooMany, len(answer.Findings), "findings", f.maxFindings)

@@ -5,11 +5,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 )
 
 func TestAnAnswerThatStaysTooLargeKeepsItsMostSevereFindings(t *testing.T) {
-	form := For(&run.Spec{}, run.KindInitial)
+	form := For(&frozen.Spec{}, run.KindInitial)
 	form.maxFindings = 1
 	const said = `{"summary": "s", "findings": [{"title": "small", "severity": "low"}, {"title": "large", "severity": "high"}]}`
 	_, err := form.Parse(said)
@@ -19,5 +21,5 @@ func TestAnAnswerThatStaysTooLargeKeepsItsMostSevereFindings(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, answer.Findings, 1)
 	require.Equal(t, "large", answer.Findings[0].Title)
-	require.Equal(t, run.Cut{Findings: 1}, answer.Excess.Cut())
+	require.Equal(t, agent.Cut{Findings: 1}, answer.Excess.Cut())
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -34,7 +35,7 @@ func (f Form) objections(said string) (finding, failure bool) {
 }
 
 // CheckRepair refuses a repaired answer that has lost what the one before it objected to.
-func (f Form) CheckRepair(before string, repaired run.Answer) error {
+func (f Form) CheckRepair(before string, repaired agent.Answer) error {
 	finding, failure := f.objections(before)
 	failed := slices.ContainsFunc(repaired.Criteria, func(a run.Assessment) bool { return a.Status == run.RuleFailed })
 	switch {

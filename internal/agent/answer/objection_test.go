@@ -5,16 +5,18 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 )
 
 func formOf(kind run.Kind) Form {
-	return For(&run.Spec{Seats: run.Seats{{Name: "a", Role: run.Worker}}}, kind)
+	return For(&frozen.Spec{Seats: run.Seats{{Name: "a", Role: run.Worker}}}, kind)
 }
 
 func TestARepairMayNotDropAnObjection(t *testing.T) {
 	const serious = `[{"title": "It crashes", "severity": "critical"}]`
-	objecting := run.Answer{Findings: []run.Statement{{Severity: run.High}}, Criteria: []run.Assessment{{Status: run.RuleFailed}}}
+	objecting := agent.Answer{Findings: []run.Statement{{Severity: run.High}}, Criteria: []run.Assessment{{Status: run.RuleFailed}}}
 	for name, test := range map[string]struct {
 		before  string
 		objects bool
@@ -29,7 +31,7 @@ func TestARepairMayNotDropAnObjection(t *testing.T) {
 	} {
 		form := formOf(run.KindVerify).AfterRepair()
 		require.Equal(t, test.objects, form.Objects(test.before), name)
-		require.Equal(t, test.objects, form.CheckRepair(test.before, run.Answer{}) != nil, name)
+		require.Equal(t, test.objects, form.CheckRepair(test.before, agent.Answer{}) != nil, name)
 		require.NoError(t, form.CheckRepair(test.before, objecting), name)
 	}
 }
@@ -55,7 +57,7 @@ func TestATaskTypesOwnFieldIsNoSeverity(t *testing.T) {
 }
 
 func TestALesserFindingDoesNotStandInForADroppedOne(t *testing.T) {
-	form, lesser := formOf(run.KindInitial), run.Answer{Findings: []run.Statement{{Severity: run.Medium}}}
+	form, lesser := formOf(run.KindInitial), agent.Answer{Findings: []run.Statement{{Severity: run.Medium}}}
 	require.Error(t, form.CheckRepair(`{"findings": [{"title": "t", "severity": "critical"`, lesser))
 	require.NoError(t, form.CheckRepair(`{"findings": [{"title": "t", "severity": "major"`, lesser))
 }

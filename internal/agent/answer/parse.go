@@ -10,36 +10,37 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
 
 // Parse reads the answer in what an agent said. Its error is worded for that agent to act on.
 // The quotes have not been looked up yet, and the findings have no ids.
-func (f Form) Parse(said string) (run.Answer, error) {
+func (f Form) Parse(said string) (agent.Answer, error) {
 	found, err := f.locate(said)
 	if err != nil {
-		return run.Answer{}, err
+		return agent.Answer{}, err
 	}
 	raw, err := f.shape.corrected(found.final)
 	if err != nil {
-		return run.Answer{}, err
+		return agent.Answer{}, err
 	}
 	if err := Validate(f.Schema(), raw); err != nil {
-		return run.Answer{}, fmt.Errorf("the answer does not fit the schema: %w", err)
+		return agent.Answer{}, fmt.Errorf("the answer does not fit the schema: %w", err)
 	}
 	// Each value is picked by name, so that a key outside the schema can pass for nothing.
 	var r reader
 	top := r.object(raw)
 	if err := f.misplacedFindings(top, found.earlier); err != nil {
-		return run.Answer{}, err
+		return agent.Answer{}, err
 	}
-	answer := run.Answer{Summary: pick[string](&r, top, "summary")}
+	answer := agent.Answer{Summary: pick[string](&r, top, "summary")}
 	switch f.kind {
 	case run.KindGroup:
-		answer = run.Answer{Groups: pick[[][]string](&r, top, "groups")}
+		answer = agent.Answer{Groups: pick[[][]string](&r, top, "groups")}
 	case run.KindReverify:
-		answer = run.Answer{Votes: each(&r, top, "votes", r.opinion)}
+		answer = agent.Answer{Votes: each(&r, top, "votes", r.opinion)}
 	case run.KindOpinion:
 		answer = r.advice(top)
 	default:
@@ -50,7 +51,7 @@ func (f Form) Parse(said string) (run.Answer, error) {
 		r.readBuilding(f.kind, f.known(top), &answer)
 	}
 	if r.err != nil {
-		return run.Answer{}, r.err
+		return agent.Answer{}, r.err
 	}
 	if err := checkTexts(answer); err != nil {
 		return answer, err
@@ -66,7 +67,7 @@ func (f Form) known(top members) members {
 	return known
 }
 
-func (f Form) readAnalysis(r *reader, top members, answer *run.Answer) {
+func (f Form) readAnalysis(r *reader, top members, answer *agent.Answer) {
 	answer.Findings = each(r, top, findingsKey, func(m members) run.Statement {
 		var id string
 		if f.repeats {
@@ -91,7 +92,7 @@ func (f Form) readAnalysis(r *reader, top members, answer *run.Answer) {
 	answer.Covered, answer.Fields = pick[[]string](r, top, "covered"), r.fields(top, f.task.Sections)
 }
 
-func checkTexts(answer run.Answer) error {
+func checkTexts(answer agent.Answer) error {
 	for i, finding := range answer.Findings {
 		if finding.Title == "" {
 			return fmt.Errorf("finding %d has an empty title", i+1)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/analysis/grouping"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
@@ -19,7 +20,7 @@ const (
 
 // Unquoted describes, for the agent, what matters in its answer and has no quote that was found.
 // asked are the findings that it voted on. A finding or a vote matters from the severity least on.
-func Unquoted(kind run.Kind, a run.Answer, asked []run.Item, least run.Severity) []string {
+func Unquoted(kind run.Kind, a agent.Answer, asked []run.Item, least run.Severity) []string {
 	var lines []string
 	for _, f := range a.Findings {
 		// Other seats look for the evidence of an analyser's finding that has no quote at all.
@@ -44,7 +45,7 @@ func Unquoted(kind run.Kind, a run.Answer, asked []run.Item, least run.Severity)
 }
 
 // BareVerdicts describes, for the agent, the criteria that it called satisfied with no quote at all.
-func BareVerdicts(a run.Answer) []string {
+func BareVerdicts(a agent.Answer) []string {
 	var lines []string
 	for _, verdict := range a.Criteria {
 		if verdict.Status == run.RuleSatisfied && len(verdict.Evidence) == 0 {
@@ -66,7 +67,7 @@ func lack(evidence []run.Evidence) string {
 
 // WithQuotesFrom completes an answer with the quotes of the one that its agent gave when asked for better ones.
 // Whatever else the later one says, nothing of the first is lost.
-func WithQuotesFrom(first, later run.Answer) run.Answer {
+func WithQuotesFrom(first, later agent.Answer) agent.Answer {
 	first.Findings = slices.Clone(first.Findings)
 	for _, f := range later.Findings {
 		i := repeated(first.Findings, f)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -14,7 +15,7 @@ var (
 )
 
 func TestOnlyWhatMattersIsAskedAboutAgain(t *testing.T) {
-	answer := run.Answer{
+	answer := agent.Answer{
 		Findings: []run.Statement{
 			{Title: "lost", Severity: run.High, Evidence: notFound}, {Title: "small", Severity: run.Low, Evidence: notFound},
 			{Title: "bare", Severity: run.High}, {Title: "sound", Severity: run.High, Evidence: found},
@@ -30,7 +31,7 @@ func TestOnlyWhatMattersIsAskedAboutAgain(t *testing.T) {
 }
 
 func TestALaterAnswerAddsQuotesAndTakesNothingAway(t *testing.T) {
-	first := run.Answer{
+	first := agent.Answer{
 		Summary: "first",
 		Findings: []run.Statement{
 			{ID: "1", Title: "An empty list divides by zero", Severity: run.Critical, Evidence: notFound},
@@ -39,7 +40,7 @@ func TestALaterAnswerAddsQuotesAndTakesNothingAway(t *testing.T) {
 		},
 		Votes: []run.Opinion{{ID: "a", Verdict: run.Refute}, {ID: "b", Verdict: run.Confirm, Evidence: found}},
 	}
-	later := run.Answer{
+	later := agent.Answer{
 		Findings: []run.Statement{
 			{ID: "4", Title: "It divides by zero for an empty list", Severity: run.Low, Evidence: found},
 			{ID: "5", Title: "Something else", Evidence: found},
@@ -48,7 +49,7 @@ func TestALaterAnswerAddsQuotesAndTakesNothingAway(t *testing.T) {
 	}
 	grounded := first.Findings[0]
 	grounded.Evidence = found
-	require.Equal(t, run.Answer{
+	require.Equal(t, agent.Answer{
 		Summary:  "first",
 		Findings: []run.Statement{grounded, first.Findings[1], first.Findings[2], later.Findings[1]},
 		Votes:    []run.Opinion{later.Votes[0], first.Votes[1]},
@@ -56,10 +57,10 @@ func TestALaterAnswerAddsQuotesAndTakesNothingAway(t *testing.T) {
 }
 
 func TestTheTurnForQuotesTakesBackNoFailure(t *testing.T) {
-	first := run.Answer{Criteria: []run.Assessment{
+	first := agent.Answer{Criteria: []run.Assessment{
 		{ID: "a", Status: run.RuleFailed, Evidence: notFound}, {ID: "b", Status: run.RuleSatisfied, Evidence: notFound},
 	}}
-	later := run.Answer{Criteria: []run.Assessment{
+	later := agent.Answer{Criteria: []run.Assessment{
 		{ID: "a", Status: run.RuleSatisfied, Evidence: found}, {ID: "b", Status: run.RuleFailed, Evidence: found},
 	}}
 	require.Equal(t, []run.Assessment{first.Criteria[0], later.Criteria[1]}, WithQuotesFrom(first, later).Criteria)

@@ -115,7 +115,7 @@ func (c Catalogue) load(name string) (*Loaded, error) {
 			return nil, err
 		}
 	}
-	if err := loaded.Templates.rehearse(); err != nil {
+	if err := loaded.Templates.tryAll(); err != nil {
 		return nil, fault.Usage("a prompt does not render: %w", err).Next("mend %s", strings.Join(loaded.Overrides, " or "))
 	}
 	return loaded, nil

@@ -7,29 +7,36 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/supervise"
 )
 
 // These templates are not named after a kind of call.
-const sequelTemplate, turnTemplate, nextTurnTemplate = "sequel", "turn", "next-turn"
+const resumeTemplate, turnTemplate, nextTurnTemplate = "sequel", "turn", "next-turn"
 
 // Templates maps a template's name to its text. Each kind of call has one of its own name.
 type Templates map[string]string
 
+// Docket is the name under which users' templates read the call's input.
+type Docket = agent.CallInput
+
 // Data is what a template can use. docs/task-types.md lists it for those who write their own.
 type Data struct {
-	run.Docket
+	Docket
 	Title      string
 	Directives []string
 	Scope      []string
 	Guidance   []Text
 	Inputs     []Text
 	Change     *Change
-	Results    []run.Result
+	Results    []analysis.Result
 	Rules      []run.Rule
 	Earlier    []run.Item
-	Dismissals []run.Dismissal
+	Dismissals []analysis.Dismissal
 	Lens       string
 	Scratch    string
 	Schema     string
@@ -44,7 +51,7 @@ type Data struct {
 	Dependencies run.Dependencies
 
 	// Sequel says why the call follows another, and Problem what was wrong with that one's answer.
-	Sequel  run.Sequel
+	Sequel  agent.ResumeReason
 	Problem string
 	// Resumed means that the agent still has the conversation so far.
 	Resumed bool
@@ -92,20 +99,20 @@ func (t Templates) Render(kind run.Kind, data Data) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	first, sequel := string(kind), sequelTemplate
+	first, followUp := string(kind), resumeTemplate
 	if kind == run.KindExecute && data.Objective != "" {
 		first = turnTemplate
 	}
-	if data.Sequel == run.AfterTurn {
-		sequel = nextTurnTemplate
+	if data.Sequel == agent.AfterTurn {
+		followUp = nextTurnTemplate
 	}
 	var names []string
 	if !data.Resumed {
 		names = append(names, first)
 	}
-	aboutTheLastAnswer := []run.Sequel{run.AfterInvalidAnswer, run.AfterBlindAnswer, run.AfterMissingQuotes}
+	aboutTheLastAnswer := []agent.ResumeReason{agent.AfterInvalidAnswer, agent.AfterBlindAnswer, agent.AfterMissingQuotes}
 	if data.Resumed || slices.Contains(aboutTheLastAnswer, data.Sequel) {
-		names = append(names, sequel)
+		names = append(names, followUp)
 	}
 	var prompt strings.Builder
 	for _, name := range names {
@@ -147,22 +154,22 @@ func (t Templates) parse() (*template.Template, error) {
 	return set, nil
 }
 
-// rehearse renders every template with and without its optional parts, so that
+// tryAll renders every template with and without its optional parts, so that
 // a mistake in a project's own shows before anything is paid for.
-func (t Templates) rehearse() error {
+func (t Templates) tryAll() error {
 	full := Data{
-		Docket:     run.Docket{Brief: "-", Note: "-", Answers: []run.Exchange{{}}, Findings: []run.Item{{Against: &run.Argument{}}}},
+		Docket:     agent.CallInput{Brief: "-", Note: "-", Answers: []run.Exchange{{}}, Findings: []run.Item{{Against: &run.Argument{}}}},
 		Directives: []string{"-"}, Scope: []string{"-"}, Guidance: []Text{{}}, Inputs: []Text{{}, {File: "-"}},
 		Change:  &Change{Excluded: []string{"-"}, Overflow: []string{"-"}},
-		Results: []run.Result{{}}, Rules: []run.Rule{{}}, Earlier: []run.Item{{}}, Lens: "-", Repro: true, Sequel: run.AfterInvalidAnswer,
-		Commands: run.CommandsSandboxed, Libraries: []run.Library{{}}, Dismissals: []run.Dismissal{{}},
+		Results: []analysis.Result{{}}, Rules: []run.Rule{{}}, Earlier: []run.Item{{}}, Lens: "-", Repro: true, Sequel: agent.AfterInvalidAnswer,
+		Commands: run.CommandsSandboxed, Libraries: []run.Library{{}}, Dismissals: []analysis.Dismissal{{}},
 		Dependencies: run.Dependencies{Installed: []string{"-"}, Borrowed: true, Missing: []run.Missing{{}}},
 	}
 	for _, kind := range run.Kinds {
-		for _, data := range []Data{full, {Change: &Change{}}, {Resumed: true}, {Moved: &Move{}, Sequel: run.AfterTurn}, {Resumed: true, Sequel: run.AfterTurn}} {
-			data.Order = &run.Order{Stage: &run.Stage{}, Plan: &run.Plan{}, Feedback: data.Directives}
-			if data.Sequel == run.AfterTurn {
-				data.Objective, data.Amended, data.Messages, data.RuledOut = "-", true, []string{"-"}, []run.DeadEnd{{}}
+		for _, data := range []Data{full, {Change: &Change{}}, {Resumed: true}, {Moved: &Move{}, Sequel: agent.AfterTurn}, {Resumed: true, Sequel: agent.AfterTurn}} {
+			data.Order = &agent.BuildInput{Stage: &build.Stage{}, Plan: &build.Plan{}, Feedback: data.Directives}
+			if data.Sequel == agent.AfterTurn {
+				data.Objective, data.Amended, data.Messages, data.RuledOut = "-", true, []string{"-"}, []supervise.DeadEnd{{}}
 			}
 			if _, err := t.Render(kind, data); err != nil {
 				return err

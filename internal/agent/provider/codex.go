@@ -82,12 +82,12 @@ func (c codex) Invoke(r Request) (Invocation, error) {
 	for _, setting := range codexSettings(r, commands) {
 		argv = append(argv, "-c", setting)
 	}
-	sequel := "resume"
+	followUp := "resume"
 	if r.Fork {
-		sequel = "fork"
+		followUp = "fork"
 	}
 	// A resumed thread forgets every flag that is not given again, and they must come first.
-	argv = slices.Concat(argv, r.Provider.Args, option(sequel, r.Session), []string{"-"})
+	argv = slices.Concat(argv, r.Provider.Args, option(followUp, r.Session), []string{"-"})
 	state := stateDir(r.Shell, "CODEX_HOME", ".codex")
 	return Invocation{
 		Argv:       argv,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 )
 
 // The adapters.
@@ -38,7 +39,7 @@ func Lookup(name string) (Adapter, bool) {
 }
 
 // Of returns the adapter of one of a run's seats.
-func Of(spec *run.Spec, seat run.Seat) (Adapter, error) {
+func Of(spec *frozen.Spec, seat run.Seat) (Adapter, error) {
 	if seat.Runner == run.RunnerNative {
 		return command{}, nil
 	}

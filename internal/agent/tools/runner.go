@@ -98,7 +98,7 @@ func (r Runner) refuseOwnChanges(ctx context.Context) error {
 	if err := Settle(ctx, r.Dir); err != nil {
 		return err
 	}
-	audit, err := r.checkout().Audit(ctx)
+	audit, err := r.checkout().CheckWrites(ctx)
 	if err != nil || len(audit.Violations) == 0 {
 		return err
 	}

@@ -93,7 +93,7 @@ func TestACommandDoesNotCoverUpTheAgentsOwnChange(t *testing.T) {
 	_, err = runner.Run(t.Context(), "git status", time.Minute)
 	require.ErrorContains(t, err, "you have changed a without this tool")
 	require.Equal(t, []string{"echo two > a"}, Commands(runner.Dir))
-	audit, err := checkout.Audit(t.Context())
+	audit, err := checkout.CheckWrites(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, []string{"a"}, audit.Violations)
 }
@@ -135,7 +135,7 @@ func TestAnAgentThatEndsDuringACommandIsNotBlamedForIt(t *testing.T) {
 	require.NoFileExists(t, socket)
 
 	require.NoError(t, Settle(t.Context(), runner.Dir))
-	audit, err := checkout.Audit(t.Context())
+	audit, err := checkout.CheckWrites(t.Context())
 	require.NoError(t, err)
 	require.Empty(t, audit.Violations)
 }

@@ -7,25 +7,26 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
 )
 
 // Groupable returns the claims that take part in grouping and voting.
-func Groupable(claims []run.Claim) []run.Claim {
-	return slices.DeleteFunc(slices.Clone(claims), func(c run.Claim) bool { return c.Ungrounded })
+func Groupable(claims []analysis.Claim) []analysis.Claim {
+	return slices.DeleteFunc(slices.Clone(claims), func(c analysis.Claim) bool { return c.Ungrounded })
 }
 
 // Group turns claims into cases. Whatever the groups say, each claim ends up in exactly one case:
 // unknown and ungrounded ids are ignored, and an id stays in the first group that names it.
 // A case is provisionally named after the claim that represents it.
-func Group(claims []run.Claim, groups [][]string) []run.Case {
-	free := make(map[string]run.Claim, len(claims))
+func Group(claims []analysis.Claim, groups [][]string) []analysis.Case {
+	free := make(map[string]analysis.Claim, len(claims))
 	for _, c := range Groupable(claims) {
 		free[c.ID] = c
 	}
-	var cases []run.Case
+	var cases []analysis.Case
 	for _, group := range groups {
-		var members []run.Claim
+		var members []analysis.Claim
 		for _, id := range group {
 			if c, ok := free[id]; ok {
 				members = append(members, c)
@@ -38,16 +39,16 @@ func Group(claims []run.Claim, groups [][]string) []run.Case {
 	}
 	for _, c := range claims {
 		if _, alone := free[c.ID]; alone || c.Ungrounded {
-			cases = append(cases, newCase([]run.Claim{c}))
+			cases = append(cases, newCase([]analysis.Claim{c}))
 		}
 	}
-	slices.SortFunc(cases, func(a, b run.Case) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(cases, func(a, b analysis.Case) int { return cmp.Compare(a.ID, b.ID) })
 	return cases
 }
 
 // newCase puts the best-supported member first, so that an unrelated claim
 // cannot borrow the agreement of the others.
-func newCase(members []run.Claim) run.Case {
+func newCase(members []analysis.Claim) analysis.Case {
 	support := make(map[string]int, len(members))
 	for _, m := range members {
 		if support[m.ID] > 0 {
@@ -59,7 +60,7 @@ func newCase(members []run.Claim) run.Case {
 			support[c.ID] = count
 		}
 	}
-	slices.SortFunc(members, func(a, b run.Claim) int {
+	slices.SortFunc(members, func(a, b analysis.Claim) int {
 		return cmp.Or(
 			cmp.Compare(support[b.ID], support[a.ID]),
 			cmp.Compare(min(len(b.Spans), 1), min(len(a.Spans), 1)),
@@ -68,11 +69,11 @@ func newCase(members []run.Claim) run.Case {
 			cmp.Compare(a.ID, b.ID),
 		)
 	})
-	return run.Case{Identity: run.Identity{ID: members[0].ID}, Members: members}
+	return analysis.Case{Identity: analysis.Identity{ID: members[0].ID}, Members: members}
 }
 
 // Raisers lists the seats that have found the case's issue, its representative's author first.
-func Raisers(c run.Case) []string {
+func Raisers(c analysis.Case) []string {
 	if c.Members[0].Carried {
 		return nil
 	}
@@ -80,17 +81,17 @@ func Raisers(c run.Case) []string {
 }
 
 // raisingClaims are those that count as a confirming vote.
-func raisingClaims(c run.Case) []run.Claim {
+func raisingClaims(c analysis.Case) []analysis.Claim {
 	if c.Members[0].Carried {
 		return nil
 	}
-	equals := slices.DeleteFunc(slices.Clone(c.Members), func(member run.Claim) bool { return member.Apart })
+	equals := slices.DeleteFunc(slices.Clone(c.Members), func(member analysis.Claim) bool { return member.Apart })
 	return overlapping(c.Members[0], equals)
 }
 
 // overlapping returns first and every claim that is linked to it by overlapping quotes.
-func overlapping(first run.Claim, claims []run.Claim) []run.Claim {
-	linked := []run.Claim{first}
+func overlapping(first analysis.Claim, claims []analysis.Claim) []analysis.Claim {
+	linked := []analysis.Claim{first}
 	seen := map[string]bool{first.ID: true}
 	for i := 0; i < len(linked); i++ {
 		for _, c := range claims {
@@ -108,7 +109,7 @@ func Overlap(a, b []run.Span) bool {
 	return slices.ContainsFunc(a, func(span run.Span) bool { return slices.ContainsFunc(b, span.Overlaps) })
 }
 
-func authors(claims []run.Claim) []string {
+func authors(claims []analysis.Claim) []string {
 	var names []string
 	for _, c := range claims {
 		if !slices.Contains(names, c.Worker) {

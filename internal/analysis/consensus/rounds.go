@@ -5,38 +5,39 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
 )
 
 // Votable reports whether a case can be put to a vote.
-func Votable(c run.Case) bool {
+func Votable(c analysis.Case) bool {
 	return !c.Members[0].Ungrounded && c.Dismissal == 0
 }
 
 // Unseen lists the cases on which the worker holds no position: its share of round 1.
-func Unseen(cases []run.Case, worker string) []string {
-	return votableIDs(cases, func(c run.Case) bool {
+func Unseen(cases []analysis.Case, worker string) []string {
+	return votableIDs(cases, func(c analysis.Case) bool {
 		return !slices.ContainsFunc(Positions(c), func(p Position) bool { return p.Worker == worker })
 	})
 }
 
 // Disputed lists the cases that have both support and refutation: the subject of later rounds.
-func Disputed(cases []run.Case) []string {
+func Disputed(cases []analysis.Case) []string {
 	return votableIDs(cases, IsDisputed)
 }
 
 // IsDisputed reports whether a case has both support and refutation.
-func IsDisputed(c run.Case) bool {
+func IsDisputed(c analysis.Case) bool {
 	return len(Side(c, run.Confirm)) > 0 && len(Side(c, run.Refute)) > 0
 }
 
 // Requested lists the cases that a reverify request means: those it names,
 // or else the unsettled ones, or else all.
-func Requested(cases []run.Case, named []string) []string {
+func Requested(cases []analysis.Case, named []string) []string {
 	if len(named) > 0 {
-		return votableIDs(cases, func(c run.Case) bool { return slices.Contains(named, c.ID) })
+		return votableIDs(cases, func(c analysis.Case) bool { return slices.Contains(named, c.ID) })
 	}
-	unsettled := votableIDs(cases, func(c run.Case) bool { return Status(c) == run.Contested || Status(c) == run.Unverified })
+	unsettled := votableIDs(cases, func(c analysis.Case) bool { return Status(c) == run.Contested || Status(c) == run.Unverified })
 	if len(unsettled) > 0 {
 		return unsettled
 	}
@@ -44,9 +45,9 @@ func Requested(cases []run.Case, named []string) []string {
 }
 
 // CheckRequest says why another round on the named cases is impossible, if it is.
-func CheckRequest(cases []run.Case, named []string) error {
+func CheckRequest(cases []analysis.Case, named []string) error {
 	for _, id := range named {
-		i := slices.IndexFunc(cases, func(c run.Case) bool { return c.ID == id })
+		i := slices.IndexFunc(cases, func(c analysis.Case) bool { return c.ID == id })
 		if i < 0 {
 			return fmt.Errorf("the run has no finding %q", id)
 		}
@@ -60,7 +61,7 @@ func CheckRequest(cases []run.Case, named []string) error {
 	return nil
 }
 
-func votableIDs(cases []run.Case, keep func(run.Case) bool) []string {
+func votableIDs(cases []analysis.Case, keep func(analysis.Case) bool) []string {
 	var ids []string
 	for _, c := range cases {
 		if Votable(c) && keep(c) {
@@ -72,8 +73,8 @@ func votableIDs(cases []run.Case, keep func(run.Case) bool) []string {
 
 // Cast records the ballots of one call and reports whether a position changed.
 // Ballots on cases that were not asked about are ignored; of two on one case the last counts.
-func Cast(cases []run.Case, call run.CallKey, asked []string, ballots []run.Ballot) (changed bool) {
-	last := make(map[string]run.Ballot, len(ballots))
+func Cast(cases []analysis.Case, call run.CallKey, asked []string, ballots []analysis.Ballot) (changed bool) {
+	last := make(map[string]analysis.Ballot, len(ballots))
 	for _, b := range ballots {
 		last[b.Case] = b
 	}
@@ -92,11 +93,11 @@ func Cast(cases []run.Case, call run.CallKey, asked []string, ballots []run.Ball
 }
 
 // Reproducible returns the claim whose command speaks for a case: that of a raiser, not of any merged finding.
-func Reproducible(c run.Case) (run.Claim, bool) {
+func Reproducible(c analysis.Case) (analysis.Claim, bool) {
 	for _, claim := range raisingClaims(c) {
 		if claim.HasRepro && Votable(c) {
 			return claim, true
 		}
 	}
-	return run.Claim{}, false
+	return analysis.Claim{}, false
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -17,7 +18,7 @@ type Position struct {
 }
 
 // Positions returns each seat's latest counted vote. Raising a case is a confirm.
-func Positions(c run.Case) []Position {
+func Positions(c analysis.Case) []Position {
 	var positions []Position
 	indexOf := func(worker string) int {
 		return slices.IndexFunc(positions, func(p Position) bool { return p.Worker == worker })
@@ -44,12 +45,12 @@ func Positions(c run.Case) []Position {
 }
 
 // Side returns the positions that have the verdict.
-func Side(c run.Case, verdict run.Verdict) []Position {
+func Side(c analysis.Case, verdict run.Verdict) []Position {
 	return slices.DeleteFunc(Positions(c), func(p Position) bool { return p.Verdict != verdict })
 }
 
 // Status settles a case.
-func Status(c run.Case) run.FindingStatus {
+func Status(c analysis.Case) run.FindingStatus {
 	support, refutation := len(Side(c, run.Confirm)), len(Side(c, run.Refute))
 	switch {
 	case c.Members[0].Ungrounded:
@@ -75,7 +76,7 @@ func Status(c run.Case) run.FindingStatus {
 // Severity is the highest that two supporters reach, or else the raiser's:
 // no seat can trip a gate on its own estimate once another has weighed in.
 // It is never below the one at which an earlier review confirmed the finding.
-func Severity(c run.Case) run.Severity {
+func Severity(c analysis.Case) run.Severity {
 	agreed := agreedSeverity(c)
 	if c.ConfirmedAs != "" && c.ConfirmedAs.Rank() > agreed.Rank() {
 		return c.ConfirmedAs
@@ -83,7 +84,7 @@ func Severity(c run.Case) run.Severity {
 	return agreed
 }
 
-func agreedSeverity(c run.Case) run.Severity {
+func agreedSeverity(c analysis.Case) run.Severity {
 	supporters := Side(c, run.Confirm)
 	if len(supporters) < 2 {
 		return c.Members[0].Severity

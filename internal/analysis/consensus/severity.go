@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -11,11 +12,11 @@ import (
 
 // LedBySeverity lets the most severe member of each case represent it.
 // The authors of the lesser members have not raised that, so they vote on it like any other seat.
-func LedBySeverity(cases []run.Case) []run.Case {
-	led := make([]run.Case, len(cases))
+func LedBySeverity(cases []analysis.Case) []analysis.Case {
+	led := make([]analysis.Case, len(cases))
 	for i, c := range cases {
 		highest := slices.MaxFunc(c.Members, bySeverity).Severity
-		var severe, lesser []run.Claim
+		var severe, lesser []analysis.Claim
 		for _, member := range c.Members {
 			member.Apart = member.Severity != highest
 			if member.Apart {
@@ -27,13 +28,13 @@ func LedBySeverity(cases []run.Case) []run.Case {
 		led[i] = newCase(severe)
 		led[i].Members = append(led[i].Members, lesser...)
 	}
-	slices.SortFunc(led, func(a, b run.Case) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(led, func(a, b analysis.Case) int { return cmp.Compare(a.ID, b.ID) })
 	return led
 }
 
 // MarkRepeats notes which merged claims say what their representative says.
 // Where a gate depends on a case, only those count as raising it: two different faults do not confirm each other.
-func MarkRepeats(cases []run.Case, repeats []string, threshold run.Severity) {
+func MarkRepeats(cases []analysis.Case, repeats []string, threshold run.Severity) {
 	for _, c := range cases {
 		gated := threshold != "" && c.Members[0].Severity.Rank() >= threshold.Rank()
 		merged := c.Members[1:]
@@ -44,11 +45,11 @@ func MarkRepeats(cases []run.Case, repeats []string, threshold run.Severity) {
 	}
 }
 
-func bySeverity(a, b run.Claim) int { return cmp.Compare(a.Severity.Rank(), b.Severity.Rank()) }
+func bySeverity(a, b analysis.Claim) int { return cmp.Compare(a.Severity.Rank(), b.Severity.Rank()) }
 
 // Separate takes each member at the threshold out of a case that was not confirmed at that level,
 // since the votes were on other words than the member's. It returns the cases without those, and a new case for each.
-func Separate(cases []run.Case, threshold run.Severity) (kept, separated []run.Case) {
+func Separate(cases []analysis.Case, threshold run.Severity) (kept, separated []analysis.Case) {
 	kept = slices.Clone(cases)
 	for i, c := range cases {
 		if Status(c) == run.Confirmed && Severity(c).Rank() >= threshold.Rank() {
@@ -63,17 +64,17 @@ func Separate(cases []run.Case, threshold run.Severity) (kept, separated []run.C
 				continue
 			}
 			member.Apart, member.Repeats = false, false
-			separated = append(separated, newCase([]run.Claim{member}))
+			separated = append(separated, newCase([]analysis.Claim{member}))
 		}
 	}
 	return kept, separated
 }
 
 // Joined adds more cases. The members of one whose id is taken are merged into the case that has it.
-func Joined(cases, more []run.Case) []run.Case {
+func Joined(cases, more []analysis.Case) []analysis.Case {
 	cases = slices.Clone(cases)
 	for _, added := range more {
-		i := slices.IndexFunc(cases, func(c run.Case) bool { return c.ID == added.ID })
+		i := slices.IndexFunc(cases, func(c analysis.Case) bool { return c.ID == added.ID })
 		if i < 0 {
 			cases = append(cases, added)
 		} else {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/synod/synod/internal/analysis/grouping"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 )
 
 const (
@@ -50,10 +51,10 @@ func (t *Tally) Complete() bool {
 }
 
 // Add scores one review. A worker's first answer is what it would have given alone, so that costs no further call.
-func (t *Tally) Add(c Case, r *run.Record) {
+func (t *Tally) Add(c Case, r *record.Record) {
 	t.Runs = append(t.Runs, Run{c.ID, r.ID, r.State})
 	for _, seat := range r.Seats.In(run.Worker) {
-		t.score(seat.Name).add(c, raisedBy(r, seat.Name), r, func(d run.Dispatch) bool { return d.Worker == seat.Name && d.Kind == run.KindInitial })
+		t.score(seat.Name).add(c, raisedBy(r, seat.Name), r, func(d record.Dispatch) bool { return d.Worker == seat.Name && d.Kind == run.KindInitial })
 	}
 	// A group counts as the one finding that represents it, or merging everything would win.
 	var confirmed, standing []run.Statement
@@ -65,7 +66,7 @@ func (t *Tally) Add(c Case, r *run.Record) {
 			standing = append(standing, f.Statement)
 		}
 	}
-	everyCall := func(run.Dispatch) bool { return true }
+	everyCall := func(record.Dispatch) bool { return true }
 	t.score(Confirmed).add(c, confirmed, r, everyCall)
 	t.score(Standing).add(c, standing, r, everyCall)
 }
@@ -78,7 +79,7 @@ func (t *Tally) score(name string) *Score {
 	return t.Scores[len(t.Scores)-1]
 }
 
-func raisedBy(r *run.Record, worker string) []run.Statement {
+func raisedBy(r *record.Record, worker string) []run.Statement {
 	var raised []run.Statement
 	for _, f := range r.Findings {
 		if len(f.Members) == 0 && slices.Contains(f.RaisedBy, worker) {
@@ -93,7 +94,7 @@ func raisedBy(r *run.Record, worker string) []run.Statement {
 	return raised
 }
 
-func (s *Score) add(c Case, findings []run.Statement, r *run.Record, paidFor func(run.Dispatch) bool) {
+func (s *Score) add(c Case, findings []run.Statement, r *record.Record, paidFor func(record.Dispatch) bool) {
 	s.Findings, s.Issues, s.Right = s.Findings+len(findings), s.Issues+len(c.Issues), s.Right+matched(c.Issues, findings)
 	s.Precision, s.Recall = share(s.Right, s.Findings), share(s.Right, s.Issues)
 	for _, d := range r.Dispatches {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 )
 
 type commits map[string]string
@@ -31,7 +32,7 @@ func TestCheck(t *testing.T) {
 		"new:renamed.go": "kept\n",
 		"old:a.go":       "deleted line\n",
 		"old:first.go":   "kept\ndropped\n",
-	}, &run.Spec{
+	}, &frozen.Spec{
 		Brief: "one\ntwo words", Snapshot: run.Snapshot{Commit: "new"},
 		Change: &run.Change{Base: "old", Files: []run.ChangedFile{{Path: "renamed.go", OldPath: "first.go"}}},
 	})

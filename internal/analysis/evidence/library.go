@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/text"
 )
@@ -56,7 +58,7 @@ func (l *Library) Of(commit string) (*Library, bool) {
 }
 
 // New returns the library of a run's snapshot, base and brief.
-func New(commits Commits, spec *run.Spec) *Library {
+func New(commits Commits, spec *frozen.Spec) *Library {
 	l := &Library{commits: commits, snapshot: spec.Snapshot.Commit, oldPaths: map[string]string{}, pages: map[[2]string]*page{}}
 	if l.base = spec.Base(); spec.Change != nil {
 		for _, file := range spec.Change.Files {
@@ -121,7 +123,7 @@ func inBase(places []document, quote string) bool {
 }
 
 // CheckAll looks up every quote of an answer.
-func (l *Library) CheckAll(answer *run.Answer) {
+func (l *Library) CheckAll(answer *agent.Answer) {
 	check := func(evidence []run.Evidence, fields ...run.Field) {
 		lists := [][]run.Evidence{evidence}
 		for _, field := range fields {

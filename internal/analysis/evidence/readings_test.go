@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/secret"
 )
 
@@ -33,7 +34,7 @@ func shopLibrary() *Library {
 		"new:nul.c":      "char *s = \"\x00\";\nfree(s);\n",
 		"new:checks.go":  strings.Repeat("if err != nil {\n"+strings.Repeat("\n", 19), 5),
 		"new:far.go":     "func first() {" + strings.Repeat("\n", 300) + "func last() {",
-	}, &run.Spec{Snapshot: run.Snapshot{Commit: "new"}, Change: &run.Change{Base: "old"}})
+	}, &frozen.Spec{Snapshot: run.Snapshot{Commit: "new"}, Change: &run.Change{Base: "old"}})
 	library.Secrets = secret.In("API_TOKEN=hunter2-hunter2")
 	return library
 }
@@ -115,7 +116,7 @@ func TestAQuoteThatWouldMatchNearlyAnythingCountsForNothing(t *testing.T) {
 
 func TestAQuoteChecksOutWhateverLengthItsSecretWasMaskedAt(t *testing.T) {
 	library := New(commits{"new:db.py": "import db\n\ndb.connect(password='pä\"ss-1234')\n"},
-		&run.Spec{Snapshot: run.Snapshot{Commit: "new"}})
+		&frozen.Spec{Snapshot: run.Snapshot{Commit: "new"}})
 	library.Secrets = secret.In(`DB_PASSWORD=pä"ss-1234`)
 	escaped := library.Secrets.Text(`db.connect(password='p\u00e4\"ss-1234')`)
 	require.Equal(t, "snapshot 3-3", place(library.Check(run.Citation{Path: "db.py", Quote: escaped})))

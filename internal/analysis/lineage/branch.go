@@ -8,7 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -19,7 +22,7 @@ type Branch struct {
 }
 
 // BranchOf returns the reviews that a run follows on from.
-func BranchOf(home store.Home, spec *run.Spec) Branch {
+func BranchOf(home store.Home, spec *frozen.Spec) Branch {
 	name := []string{spec.Type.Name, cmp.Or(spec.Snapshot.At, spec.Repository.Branch)}
 	if spec.Pull != nil {
 		name[1] = fmt.Sprint("pull request ", spec.Pull.Number)
@@ -45,7 +48,7 @@ func (b Branch) Add(ctx context.Context, id string) error {
 
 // review is a settled review, with the threshold of its gate.
 type review struct {
-	*run.Record
+	*record.Record
 	threshold run.Severity
 }
 
@@ -53,10 +56,10 @@ type review struct {
 func (b Branch) last() (review, bool, error) {
 	ids, err := store.ReadOptional[[]string](b.path)
 	for _, id := range slices.Backward(ids) {
-		record, errRecord := b.home.Run(id).Record()
+		rec, errRecord := b.home.Run(id).Record()
 		spec, errSpec := b.home.Run(id).Spec()
-		if errRecord == nil && errSpec == nil && record.State.Settled() {
-			return review{record, spec.Policy.FailOn}, true, nil
+		if errRecord == nil && errSpec == nil && rec.State.Settled() {
+			return review{rec, spec.Policy.FailOn}, true, nil
 		}
 	}
 	return review{}, false, err
@@ -65,12 +68,12 @@ func (b Branch) last() (review, bool, error) {
 // Previous is what the last settled review knew, or nil if there is none. The same code may since have been
 // reviewed under another name, such as a commit's id. If that review did not pass, its open findings count too.
 // sameCode tells such a review, and is nil for a run without a gate.
-func (b Branch) Previous(sameCode func(*run.Record) bool) (*run.Previous, error) {
+func (b Branch) Previous(sameCode func(*record.Record) bool) (*analysis.Previous, error) {
 	own, found, err := b.last()
 	if err != nil {
 		return nil, err
 	}
-	var previous *run.Previous
+	var previous *analysis.Previous
 	if found {
 		previous = Memory(own.Record, own.threshold)
 	}
@@ -108,12 +111,12 @@ func (b Branch) lastOfOthers() []review {
 
 // merged adds to what one review knew the findings that only an earlier one knew, and those that it left open.
 // An id comes from a quote, so the same id in the later review may be another fault, and settles nothing.
-func merged(latest, earlier *run.Previous) *run.Previous {
+func merged(latest, earlier *analysis.Previous) *analysis.Previous {
 	if earlier == nil {
 		return latest
 	}
 	for _, finding := range earlier.Findings {
-		i := slices.IndexFunc(latest.Findings, func(e run.Earlier) bool { return e.ID == finding.ID })
+		i := slices.IndexFunc(latest.Findings, func(e analysis.Earlier) bool { return e.ID == finding.ID })
 		switch {
 		case i < 0:
 			latest.Findings = append(latest.Findings, finding)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/analysis/grouping"
 	"github.com/synod/synod/internal/run"
@@ -19,27 +20,27 @@ const (
 )
 
 // apply lets a dismissal cover the cases that it describes, as long as its quotes stand.
-func (t Tracer) apply(number int, d run.Dismissal, cases []Case, identities []run.Identity) {
+func (t Tracer) apply(number int, d analysis.Dismissal, cases []Case, identities []analysis.Identity) {
 	old := t.dismissed(d)
 	for i, c := range cases {
 		// Only the representative counts: a wrong grouping must not get a finding dismissed.
 		switch {
 		case old.whole && old.covers(c[0]):
 			identities[i].Dismissal = number
-		case !old.whole && (likeness(c[:1], old.Statement, old.spans) > 0 || identities[i].ID == d.ID):
+		case !old.whole && (Likeness(c[:1], old.Statement, old.spans) > 0 || identities[i].ID == d.ID):
 			identities[i].Lapsed = number
 		}
 	}
 }
 
 // covering returns a dismissal that covers a finding, if there is one.
-func (t Tracer) covering(s run.Statement) (run.Dismissal, bool) {
+func (t Tracer) covering(s run.Statement) (analysis.Dismissal, bool) {
 	for _, d := range t.Spec.Dismissals {
 		if old := t.dismissed(d); old.whole && old.covers(s) {
 			return d, true
 		}
 	}
-	return run.Dismissal{}, false
+	return analysis.Dismissal{}, false
 }
 
 // dismissedFinding is a dismissal as it applies to the code of now.
@@ -52,9 +53,9 @@ type dismissedFinding struct {
 	code string
 }
 
-func (t Tracer) dismissed(d run.Dismissal) dismissedFinding {
+func (t Tracer) dismissed(d analysis.Dismissal) dismissedFinding {
 	old := dismissedFinding{Statement: run.Statement{Title: d.Title, Detail: d.Detail, Severity: d.Severity}}
-	old.spans, old.whole = t.relocate(d.Evidence)
+	old.spans, old.whole = t.Relocate(d.Evidence)
 	for _, quote := range d.Evidence {
 		old.Evidence = append(old.Evidence, run.Evidence{Citation: quote.Citation, Checked: true, Source: run.InSnapshot})
 		old.code += quote.Quote + "\n"

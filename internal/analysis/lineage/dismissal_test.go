@@ -7,7 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 )
 
 var shop = slices.Concat(
@@ -35,8 +37,8 @@ func inShop(title string, severity run.Severity, line int) run.Statement {
 func TestADismissalCoversThatFaultAndNoOther(t *testing.T) {
 	const title = "mean divides by zero for an empty list of prices"
 	old := inShop(title, run.High, 2)
-	dismissal := run.Dismissal{Title: old.Title, Severity: old.Severity, Evidence: run.Anchors(old.Evidence)}
-	tracer := Tracer{Spec: &run.Spec{Dismissals: []run.Dismissal{dismissal}}, Locate: locatorOf(shop)}
+	dismissal := analysis.Dismissal{Title: old.Title, Severity: old.Severity, Evidence: run.Anchors(old.Evidence)}
+	tracer := Tracer{Spec: &frozen.Spec{Dismissals: []analysis.Dismissal{dismissal}}, Locate: locatorOf(shop)}
 	for name, test := range map[string]struct {
 		raised  run.Statement
 		covered bool
@@ -57,25 +59,25 @@ func TestADismissalCoversThatFaultAndNoOther(t *testing.T) {
 
 func TestOnlyAQuoteOfTheFixFixesAFinding(t *testing.T) {
 	const guard = "if not prices: return 0"
-	earlier := run.Earlier{Statement: inShop("It divides by zero", run.High, 2), Status: run.Confirmed, Trend: run.TrendNew}
-	spec := &run.Spec{Previous: &run.Previous{Findings: []run.Earlier{earlier}}, Policy: run.Policy{FailOn: run.High}}
+	earlier := analysis.Earlier{Statement: inShop("It divides by zero", run.High, 2), Status: run.Confirmed, Trend: analysis.TrendNew}
+	spec := &frozen.Spec{Previous: &analysis.Previous{Findings: []analysis.Earlier{earlier}}, Policy: run.Policy{FailOn: run.High}}
 	guarded := slices.Insert(slices.Clone(shop), 1, guard)
 	rewritten := slices.Replace(slices.Clone(shop), 1, 2, "return fmean(prices)")
 	for name, test := range map[string]struct {
 		now   []string
 		quote string
-		want  run.Trend
+		want  analysis.Trend
 	}{
-		"silence":                 {shop, "", run.TrendOpen},
-		"a quote of the fault":    {shop, shop[1], run.TrendOpen},
-		"a quote of old code":     {guarded, shop[0], run.TrendOpen},
-		"an invented quote":       {shop, guard, run.TrendOpen},
-		"new code far from it":    {append(slices.Clone(shop), guard), guard, run.TrendOpen},
-		"a changed line alone":    {rewritten, "", run.TrendChanged},
-		"a quote of a new guard":  {guarded, guard, run.TrendFixed},
-		"a quote of the new line": {rewritten, rewritten[1], run.TrendFixed},
-		"old code far from it":    {rewritten, shop[14], run.TrendChanged},
-		"the place of a deletion": {slices.Delete(slices.Clone(shop), 1, 2), shop[0], run.TrendFixed},
+		"silence":                 {shop, "", analysis.TrendOpen},
+		"a quote of the fault":    {shop, shop[1], analysis.TrendOpen},
+		"a quote of old code":     {guarded, shop[0], analysis.TrendOpen},
+		"an invented quote":       {shop, guard, analysis.TrendOpen},
+		"new code far from it":    {append(slices.Clone(shop), guard), guard, analysis.TrendOpen},
+		"a changed line alone":    {rewritten, "", analysis.TrendChanged},
+		"a quote of a new guard":  {guarded, guard, analysis.TrendFixed},
+		"a quote of the new line": {rewritten, rewritten[1], analysis.TrendFixed},
+		"old code far from it":    {rewritten, shop[14], analysis.TrendChanged},
+		"the place of a deletion": {slices.Delete(slices.Clone(shop), 1, 2), shop[0], analysis.TrendFixed},
 	} {
 		tracer := Tracer{Spec: spec, Locate: locatorOf(test.now), Before: locatorOf(shop)}
 		var resolved []run.Opinion
@@ -84,6 +86,6 @@ func TestOnlyAQuoteOfTheFixFixesAFinding(t *testing.T) {
 		}
 		unraised, again := tracer.Unraised(nil, resolved)
 		require.Equal(t, test.want, unraised[0].Trend, name)
-		require.Equal(t, test.want != run.TrendFixed, len(again) == 1 && again[0].WasConfirmed, name)
+		require.Equal(t, test.want != analysis.TrendFixed, len(again) == 1 && again[0].WasConfirmed, name)
 	}
 }

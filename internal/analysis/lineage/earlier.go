@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
@@ -11,9 +12,9 @@ import (
 
 // Unraised says what became of the earlier findings that have no case now. Neither silence nor a changed line
 // fixes one: a seat must quote the fix. Those that the gate depends on come back as cases, to be voted on again.
-func (t Tracer) Unraised(identities []run.Identity, resolved []run.Opinion) (unraised []run.Earlier, again []run.Case) {
+func (t Tracer) Unraised(identities []analysis.Identity, resolved []run.Opinion) (unraised []analysis.Earlier, again []analysis.Case) {
 	for _, e := range t.earlier() {
-		if slices.ContainsFunc(identities, func(id run.Identity) bool { return id.ID == e.ID }) {
+		if slices.ContainsFunc(identities, func(id analysis.Identity) bool { return id.ID == e.ID }) {
 			continue
 		}
 		if e.Open() {
@@ -22,8 +23,8 @@ func (t Tracer) Unraised(identities []run.Identity, resolved []run.Opinion) (unr
 		}
 		if t.gates(e) {
 			e.Evidence = t.updated(e.Evidence)
-			claim := run.Claim{ID: e.ID, Severity: e.Severity, Carried: true}
-			again = append(again, run.Case{Identity: t.identityOf(e), Members: []run.Claim{claim}})
+			claim := analysis.Claim{ID: e.ID, Severity: e.Severity, Carried: true}
+			again = append(again, analysis.Case{Identity: t.identityOf(e), Members: []analysis.Claim{claim}})
 		}
 		unraised = append(unraised, e)
 	}
@@ -32,22 +33,22 @@ func (t Tracer) Unraised(identities []run.Identity, resolved []run.Opinion) (unr
 
 // Reworded lists the earlier findings that the gate depends on and that a case has raised again in other words.
 // Votes on those words may not speak for them, so each joins its case as a merged claim, by the case's id.
-func (t Tracer) Reworded(cases []Case, identities []run.Identity) (reworded []run.Earlier, joining []run.Case) {
+func (t Tracer) Reworded(cases []Case, identities []analysis.Identity) (reworded []analysis.Earlier, joining []analysis.Case) {
 	for _, e := range t.earlier() {
-		i := slices.IndexFunc(identities, func(id run.Identity) bool { return id.ID == e.ID })
+		i := slices.IndexFunc(identities, func(id analysis.Identity) bool { return id.ID == e.ID })
 		if i < 0 || !t.gates(e) || Repeats(e.Statement, cases[i][0]) {
 			continue
 		}
 		e.ID, e.Evidence = run.ShortDigest(e.ID, e.Words()), t.updated(e.Evidence)
-		claim := run.Claim{ID: e.ID, Severity: e.Severity, Carried: true, Apart: true}
+		claim := analysis.Claim{ID: e.ID, Severity: e.Severity, Carried: true, Apart: true}
 		reworded = append(reworded, e)
-		joining = append(joining, run.Case{Identity: identities[i], Members: []run.Claim{claim}})
+		joining = append(joining, analysis.Case{Identity: identities[i], Members: []analysis.Claim{claim}})
 	}
 	return reworded, joining
 }
 
 // gates reports whether this run's gate depends on an earlier finding.
-func (t Tracer) gates(e run.Earlier) bool {
+func (t Tracer) gates(e analysis.Earlier) bool {
 	threshold := t.Spec.Policy.FailOn
 	if !e.Open() || threshold == "" || e.Severity.Rank() < threshold.Rank() || !t.inScope(e) {
 		return false
@@ -57,19 +58,19 @@ func (t Tracer) gates(e run.Earlier) bool {
 }
 
 // dismissalOf does not go by the id. That comes from a quote, so another fault on the same line may have had it.
-func (t Tracer) dismissalOf(e run.Earlier) (run.Dismissal, bool) {
+func (t Tracer) dismissalOf(e analysis.Earlier) (analysis.Dismissal, bool) {
 	e.Evidence = t.updated(e.Evidence)
 	return t.covering(e.Statement)
 }
 
-func (t Tracer) inScope(e run.Earlier) bool {
+func (t Tracer) inScope(e analysis.Earlier) bool {
 	anchors := run.Anchors(e.Evidence)
 	return len(anchors) == 0 || t.InScope == nil ||
 		slices.ContainsFunc(anchors, func(a run.Anchor) bool { return t.InScope(a.Path) })
 }
 
-func (Tracer) identityOf(e run.Earlier) run.Identity {
-	identity := run.Identity{ID: e.ID}
+func (Tracer) identityOf(e analysis.Earlier) analysis.Identity {
+	identity := analysis.Identity{ID: e.ID}
 	if e.Open() && (e.WasConfirmed || e.Status == run.Confirmed) {
 		identity.WasConfirmed, identity.ConfirmedAs = true, e.Severity
 	}
@@ -87,8 +88,8 @@ func (t Tracer) updated(quotes []run.Evidence) []run.Evidence {
 	return quotes
 }
 
-func (t Tracer) fate(e run.Earlier, resolved []run.Opinion) (run.Trend, string) {
-	spans, whole := t.relocate(run.Anchors(e.Evidence))
+func (t Tracer) fate(e analysis.Earlier, resolved []run.Opinion) (analysis.Trend, string) {
+	spans, whole := t.Relocate(run.Anchors(e.Evidence))
 	if d, dismissed := t.dismissalOf(e); dismissed {
 		return "", "dismissed: " + d.Reason
 	}
@@ -102,33 +103,33 @@ func (t Tracer) fate(e run.Earlier, resolved []run.Opinion) (run.Trend, string) 
 		// Any new line can be quoted, so one seat's word is not enough for a fix far from code that is unchanged.
 		fix := opinion.Evidence[i]
 		if claims > 1 || !whole || near(fix.Citation, run.Anchors(t.updated(e.Evidence))) {
-			return run.TrendFixed, fmt.Sprintf("%s (%s:%d)", text.Line(opinion.Reason), fix.Path, fix.Line)
+			return analysis.TrendFixed, fmt.Sprintf("%s (%s:%d)", text.Line(opinion.Reason), fix.Path, fix.Line)
 		}
 	}
 	switch {
 	case !t.inScope(e):
-		return run.TrendOpen, "outside the paths of this review"
+		return analysis.TrendOpen, "outside the paths of this review"
 	case t.Blind:
-		return run.TrendOpen, "no agent could read the code"
+		return analysis.TrendOpen, "no agent could read the code"
 	case !whole:
-		return run.TrendChanged, "its quoted code has changed, but nobody quoted a fix"
+		return analysis.TrendChanged, "its quoted code has changed, but nobody quoted a fix"
 	case claims > 0:
-		return run.TrendOpen, "only one seat says that other code has fixed it"
+		return analysis.TrendOpen, "only one seat says that other code has fixed it"
 	case len(spans) == 0:
-		return run.TrendOpen, "nobody raised it again, or showed that it is fixed"
+		return analysis.TrendOpen, "nobody raised it again, or showed that it is fixed"
 	default:
-		return run.TrendOpen, "nobody raised it again, but its quoted code is unchanged"
+		return analysis.TrendOpen, "nobody raised it again, but its quoted code is unchanged"
 	}
 }
 
 // showsFix reports whether a quote can show the fix of a finding. It can if it is code that the last review did not have.
 // A fix may also only delete, so once the finding's own code has changed, a quote from that place counts too.
-func (t Tracer) showsFix(quote run.Evidence, e run.Earlier) bool {
+func (t Tracer) showsFix(quote run.Evidence, e analysis.Earlier) bool {
 	if !quote.InCode() {
 		return false
 	}
 	anchors := run.Anchors(e.Evidence)
-	spans, whole := t.relocate(anchors)
+	spans, whole := t.Relocate(anchors)
 	if t.Before == nil {
 		apart := quote.Source == run.InSnapshot && !consensus.Overlap([]run.Span{quote.Span()}, spans)
 		return whole && apart || !whole && near(quote.Citation, anchors)

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/analysis/grouping"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -27,7 +29,7 @@ type Case []run.Statement
 
 // Tracer relates a run's findings to its past.
 type Tracer struct {
-	Spec   *run.Spec
+	Spec   *frozen.Spec
 	Locate Locator
 	// Before looks in the code that the last review saw. It is nil if that is gone.
 	Before Locator
@@ -38,8 +40,8 @@ type Tracer struct {
 }
 
 // Identify names each case, and says which dismissal applies to it.
-func (t Tracer) Identify(cases []Case) []run.Identity {
-	identities := make([]run.Identity, len(cases))
+func (t Tracer) Identify(cases []Case) []analysis.Identity {
+	identities := make([]analysis.Identity, len(cases))
 	taken := map[string]bool{}
 	for _, m := range t.matches(cases) {
 		if identities[m.index].ID == "" && !taken[m.ID] {
@@ -78,7 +80,7 @@ func (t Tracer) anchor(s run.Statement) string {
 }
 
 type match struct {
-	run.Identity
+	analysis.Identity
 	index int
 	score float64
 }
@@ -91,13 +93,13 @@ func (t Tracer) matches(cases []Case) []match {
 		standIns[i] = t.standIn(c)
 	}
 	for _, earlier := range t.earlier() {
-		now, _ := t.relocate(run.Anchors(earlier.Evidence))
+		now, _ := t.Relocate(run.Anchors(earlier.Evidence))
 		candidates := cases
 		if t.gates(earlier) {
 			candidates = standIns
 		}
 		for i, c := range candidates {
-			if score := likeness(c, earlier.Statement, now); score > 0 {
+			if score := Likeness(c, earlier.Statement, now); score > 0 {
 				matches = append(matches, match{t.identityOf(earlier), i, score})
 			}
 		}
@@ -116,16 +118,16 @@ func (t Tracer) standIn(c Case) Case {
 	return c[:1]
 }
 
-func (t Tracer) earlier() []run.Earlier {
+func (t Tracer) earlier() []analysis.Earlier {
 	if t.Spec.Previous == nil {
 		return nil
 	}
 	return t.Spec.Previous.Findings
 }
 
-// relocate finds quotes in the code as it is now, and reports whether all are still there.
+// Relocate finds quotes in the code as it is now, and reports whether all are still there.
 // A line that was kept and is now deleted, or the reverse, has changed.
-func (t Tracer) relocate(quotes []run.Anchor) (spans []run.Span, whole bool) {
+func (t Tracer) Relocate(quotes []run.Anchor) (spans []run.Span, whole bool) {
 	for _, quote := range quotes {
 		if e := t.Locate(quote.Citation); e.InCode() && (e.Source == run.InBase) == quote.Deleted {
 			spans = append(spans, e.Span())
@@ -139,8 +141,8 @@ func Repeats(member, representative run.Statement) bool {
 	return shareFile(member, representative) && grouping.Similarity(member.Words(), representative.Words()) >= sameWords
 }
 
-// likeness is 0 unless the case is the finding old, whose quotes are now at spans; above 1 if it quotes those lines.
-func likeness(c Case, old run.Statement, spans []run.Span) float64 {
+// Likeness is 0 unless the case is the finding old, whose quotes are now at spans; above 1 if it quotes those lines.
+func Likeness(c Case, old run.Statement, spans []run.Span) float64 {
 	var best float64
 	for _, member := range c {
 		switch {

@@ -5,7 +5,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 )
 
 // everyQuote finds each quote on the same line.
@@ -21,12 +23,12 @@ func onTheLine(title string) run.Statement {
 var leak, traversal = onTheLine("The file handle is never closed"), onTheLine("A user can read any path with dots")
 
 func TestTwoFindingsOnOneLineKeepTheirIDs(t *testing.T) {
-	tracer := Tracer{Spec: &run.Spec{}, Locate: everyQuote}
+	tracer := Tracer{Spec: &frozen.Spec{}, Locate: everyQuote}
 	first := tracer.Identify([]Case{{leak}, {traversal}})
 	require.NotEqual(t, first[0].ID, first[1].ID)
-	require.Equal(t, []run.Identity{first[1], first[0]}, tracer.Identify([]Case{{traversal}, {leak}}))
+	require.Equal(t, []analysis.Identity{first[1], first[0]}, tracer.Identify([]Case{{traversal}, {leak}}))
 
-	tracer.Spec.Previous = &run.Previous{Findings: []run.Earlier{{Statement: leak}, {Statement: traversal}}}
+	tracer.Spec.Previous = &analysis.Previous{Findings: []analysis.Earlier{{Statement: leak}, {Statement: traversal}}}
 	for i := range first {
 		tracer.Spec.Previous.Findings[i].ID = first[i].ID
 	}
@@ -34,7 +36,7 @@ func TestTwoFindingsOnOneLineKeepTheirIDs(t *testing.T) {
 }
 
 func TestADismissalDoesNotCoverAnotherFaultOnItsLine(t *testing.T) {
-	tracer := Tracer{Spec: &run.Spec{Dismissals: []run.Dismissal{{Title: leak.Title, Evidence: run.Anchors(leak.Evidence)}}}, Locate: everyQuote}
+	tracer := Tracer{Spec: &frozen.Spec{Dismissals: []analysis.Dismissal{{Title: leak.Title, Evidence: run.Anchors(leak.Evidence)}}}, Locate: everyQuote}
 	identities := tracer.Identify([]Case{{onTheLine("Leaks the file handle")}, {traversal, leak}})
 	require.Equal(t, 1, identities[0].Dismissal)
 	require.Zero(t, identities[1].Dismissal)

@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/grouping"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/record"
 )
 
 // Trend says how a settled finding relates to the past, and why if it is dismissed or reopened.
-func Trend(spec *run.Spec, id run.Identity, status run.FindingStatus) (run.Trend, string) {
+func Trend(spec *frozen.Spec, id analysis.Identity, status run.FindingStatus) (analysis.Trend, string) {
 	switch {
 	case status == run.Dismissed:
 		return "", spec.Dismissals[id.Dismissal-1].Reason
@@ -17,49 +20,49 @@ func Trend(spec *run.Spec, id run.Identity, status run.FindingStatus) (run.Trend
 		return "", ""
 	}
 	earlier := Tracer{Spec: spec}.earlier()
-	i := slices.IndexFunc(earlier, func(e run.Earlier) bool { return e.ID == id.ID })
+	i := slices.IndexFunc(earlier, func(e analysis.Earlier) bool { return e.ID == id.ID })
 	switch {
-	case id.Lapsed != 0 && (i < 0 || earlier[i].Trend == run.TrendNew || !earlier[i].Open()):
-		return run.TrendReopened, fmt.Sprintf("it was dismissed (%s), and the quoted code has changed since", spec.Dismissals[id.Lapsed-1].Reason)
+	case id.Lapsed != 0 && (i < 0 || earlier[i].Trend == analysis.TrendNew || !earlier[i].Open()):
+		return analysis.TrendReopened, fmt.Sprintf("it was dismissed (%s), and the quoted code has changed since", spec.Dismissals[id.Lapsed-1].Reason)
 	case spec.Change == nil:
 		return "", ""
 	case i < 0 || earlier[i].Status == run.Ungrounded:
-		return run.TrendNew, ""
+		return analysis.TrendNew, ""
 	case earlier[i].Open():
-		return run.TrendOpen, ""
-	case earlier[i].Trend == run.TrendFixed:
-		return run.TrendReopened, fmt.Sprintf("run %s found it fixed, and it is raised again", earlier[i].Since)
+		return analysis.TrendOpen, ""
+	case earlier[i].Trend == analysis.TrendFixed:
+		return analysis.TrendReopened, fmt.Sprintf("run %s found it fixed, and it is raised again", earlier[i].Since)
 	case earlier[i].Status == run.Refuted:
-		return run.TrendReopened, fmt.Sprintf("run %s refuted it, and this one does not", earlier[i].Run)
+		return analysis.TrendReopened, fmt.Sprintf("run %s refuted it, and this one does not", earlier[i].Run)
 	default:
-		return run.TrendReopened, "its dismissal no longer applies"
+		return analysis.TrendReopened, "its dismissal no longer applies"
 	}
 }
 
 // Memory is what a settled review hands on to the next. threshold is that of its gate, if it had one.
-func Memory(record *run.Record, threshold run.Severity) *run.Previous {
-	previous := &run.Previous{Run: record.ID, Commit: record.Snapshot.Commit}
-	for _, f := range record.Findings {
-		earlier := run.Earlier{
-			Statement: remembered(f.Statement), Status: f.Status, Run: record.ID, Trend: f.Trend, Since: record.ID,
+func Memory(rec *record.Record, threshold run.Severity) *analysis.Previous {
+	previous := &analysis.Previous{Run: rec.ID, Commit: rec.Snapshot.Commit}
+	for _, f := range rec.Findings {
+		earlier := analysis.Earlier{
+			Statement: remembered(f.Statement), Status: f.Status, Run: rec.ID, Trend: f.Trend, Since: rec.ID,
 			WasConfirmed: f.WasConfirmed,
 		}
 		// One that kept the gate from passing gets its vote next time, and is not just forgotten.
 		if f.Status == run.Ungrounded && threshold != "" && f.Severity.Rank() >= threshold.Rank() {
-			earlier.Status, earlier.Trend = run.Unverified, run.TrendNew
+			earlier.Status, earlier.Trend = run.Unverified, analysis.TrendNew
 		}
 		previous.Findings = append(previous.Findings, earlier)
 	}
-	previous.Findings = slices.Concat(previous.Findings, unheard(record), record.Earlier)
+	previous.Findings = slices.Concat(previous.Findings, unheard(rec), rec.Earlier)
 	return previous
 }
 
 // unheard lists the findings of a gated review that were merged into a different one, which stands.
 // They had no vote of their own, and must not be forgotten when that one is fixed.
-func unheard(record *run.Record) []run.Earlier {
-	var findings []run.Earlier
-	for _, f := range record.Findings {
-		if record.Gate == "" || !f.Status.Stands() {
+func unheard(rec *record.Record) []analysis.Earlier {
+	var findings []analysis.Earlier
+	for _, f := range rec.Findings {
+		if rec.Gate == "" || !f.Status.Stands() {
 			continue
 		}
 		known := []run.Statement{f.Statement}
@@ -68,8 +71,8 @@ func unheard(record *run.Record) []run.Earlier {
 				continue
 			}
 			known = append(known, member.Statement)
-			findings = append(findings, run.Earlier{
-				Statement: remembered(member.Statement), Status: run.Unverified, Run: record.ID, Trend: run.TrendNew, Since: record.ID,
+			findings = append(findings, analysis.Earlier{
+				Statement: remembered(member.Statement), Status: run.Unverified, Run: rec.ID, Trend: analysis.TrendNew, Since: rec.ID,
 			})
 		}
 	}

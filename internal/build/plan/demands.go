@@ -3,21 +3,23 @@ package plan
 import (
 	"slices"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 )
 
 // Demands lists the checks and criteria for a commit: those of one stage, or those of the result.
 // The starting commit is held to the configured checks alone.
-func Demands(spec *run.Spec, option run.Option, purpose run.Purpose, stageID string) ([]run.Check, []run.Rule) {
-	checks := slices.Clone(spec.Works.Checks)
-	if purpose == run.OfBaseline {
+func Demands(spec *frozen.Spec, option build.Option, purpose build.Purpose, stageID string) ([]build.Check, []run.Rule) {
+	checks := slices.Clone(spec.Build.Checks)
+	if purpose == build.OfBaseline {
 		return checks, nil
 	}
-	if purpose == run.OfResult {
-		stageID = spec.Works.Only
+	if purpose == build.OfResult {
+		stageID = spec.Build.Only
 	}
 	var group []string
-	if purpose == run.OfResult && len(spec.Policy.Group) < len(option.Stages) {
+	if purpose == build.OfResult && len(spec.Policy.Group) < len(option.Stages) {
 		group = spec.Policy.Group
 	}
 	var criteria []run.Rule
@@ -28,24 +30,24 @@ func Demands(spec *run.Spec, option run.Option, purpose run.Purpose, stageID str
 		criteria = append(criteria, stage.Rules()...)
 		for _, command := range stage.Checks {
 			// A stage may name a configured check, and then gets it whatever its paths say.
-			if i := slices.IndexFunc(checks, func(c run.Check) bool { return c.Run == command || c.Name == command }); i >= 0 {
+			if i := slices.IndexFunc(checks, func(c build.Check) bool { return c.Run == command || c.Name == command }); i >= 0 {
 				checks[i].Paths = nil
 			} else {
-				checks = append(checks, run.Check{Run: command})
+				checks = append(checks, build.Check{Run: command})
 			}
 		}
 	}
-	if purpose == run.OfResult {
-		criteria = append(criteria, spec.Works.Criteria...)
+	if purpose == build.OfResult {
+		criteria = append(criteria, spec.Build.Criteria...)
 	}
 	if stageID == "" && len(group) == 0 && spec.Brief != "" {
-		criteria = append(criteria, run.Rule{ID: run.BriefCriterion, Text: "The work does all that the brief asks."})
+		criteria = append(criteria, run.Rule{ID: build.BriefCriterion, Text: "The work does all that the brief asks."})
 	}
-	return checks, append(criteria, run.RuleCriteria(spec.Works.ProjectRules())...)
+	return checks, append(criteria, run.RuleCriteria(spec.Build.ProjectRules())...)
 }
 
 // Commands lists what the checks run.
-func Commands(checks []run.Check) []string {
+func Commands(checks []build.Check) []string {
 	commands := make([]string, len(checks))
 	for i, check := range checks {
 		commands[i] = check.Run

@@ -3,18 +3,19 @@ package plan
 import (
 	"slices"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
 )
 
 // Objections are what earlier runs hold against one tree.
 type Objections struct {
 	// Criteria have the ids that they have now.
-	Criteria []run.Criterion
+	Criteria []build.Criterion
 	Findings []run.Member
 }
 
 // ObjectionsTo picks those that concern a tree that is now held to these criteria.
-func ObjectionsTo(rejections []run.Rejection, tree string, criteria []run.Rule) Objections {
+func ObjectionsTo(rejections []build.Rejection, tree string, criteria []run.Rule) Objections {
 	var objections Objections
 	for _, rejection := range rejections {
 		if tree == "" || rejection.Tree != tree {

@@ -5,16 +5,17 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
 )
 
 func TestObjectionsConcernTheSameFilesAndTheSameWords(t *testing.T) {
-	failed := func(id, text, waiver string) run.Criterion {
-		return run.Criterion{Ruling: run.Ruling{Rule: run.Rule{ID: id, Text: text}}, Waiver: waiver}
+	failed := func(id, text, waiver string) build.Criterion {
+		return build.Criterion{Ruling: run.Ruling{Rule: run.Rule{ID: id, Text: text}}, Waiver: waiver}
 	}
-	rejections := []run.Rejection{
-		{Tree: "t", Criteria: []run.Criterion{failed("old.1", "Fast.", ""), failed("c1", "No longer asked.", "")}},
-		{Tree: "t", Criteria: []run.Criterion{failed("a.1", "Fast.", ""), failed("a.2", "Small.", "Never mind.")}},
+	rejections := []build.Rejection{
+		{Tree: "t", Criteria: []build.Criterion{failed("old.1", "Fast.", ""), failed("c1", "No longer asked.", "")}},
+		{Tree: "t", Criteria: []build.Criterion{failed("a.1", "Fast.", ""), failed("a.2", "Small.", "Never mind.")}},
 		{Tree: "t", Findings: []run.Member{{Statement: run.Statement{ID: "f"}}}},
 		{Findings: []run.Member{{Statement: run.Statement{ID: "of a lost commit"}}}},
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/build"
 )
 
 // ownOption is the id of the only option of a plan that lists its stages directly.
@@ -16,12 +16,12 @@ const ownOption = "own"
 
 // written is a plan as a person writes it: with options, or as one option.
 type written struct {
-	run.Plan
-	run.Option
+	build.Plan
+	build.Option
 }
 
 // Parse reads a plan in JSON or TOML, and refuses one that is not valid.
-func Parse(content string) (run.Plan, error) {
+func Parse(content string) (build.Plan, error) {
 	var w written
 	var err error
 	if strings.HasPrefix(strings.TrimSpace(content), "{") {
@@ -30,7 +30,7 @@ func Parse(content string) (run.Plan, error) {
 		err = tomlError(err)
 	}
 	if err != nil {
-		return run.Plan{}, err
+		return build.Plan{}, err
 	}
 	if len(w.Stages) > 0 {
 		if w.ID == "" {
@@ -39,7 +39,7 @@ func Parse(content string) (run.Plan, error) {
 		w.Options = append(w.Options, w.Option)
 	}
 	if problems := Problems(w.Plan); len(problems) > 0 {
-		return run.Plan{}, errors.New(strings.Join(problems, "; "))
+		return build.Plan{}, errors.New(strings.Join(problems, "; "))
 	}
 	return w.Plan, nil
 }

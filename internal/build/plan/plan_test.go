@@ -9,18 +9,19 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/testkit"
 )
 
 func TestMain(m *testing.M) { os.Exit(testkit.Seeded(m)) }
 
-func stage(id, glob string, after ...string) run.Stage {
-	return run.Stage{ID: id, Paths: []string{glob}, DependsOn: after, Criteria: []string{"x"}}
+func stage(id, glob string, after ...string) build.Stage {
+	return build.Stage{ID: id, Paths: []string{glob}, DependsOn: after, Criteria: []string{"x"}}
 }
 
 func TestProblems(t *testing.T) {
-	for want, stages := range map[string][]run.Stage{
+	for want, stages := range map[string][]build.Stage{
 		"":                       {stage("a", "api"), stage("b", "web/**"), stage("c", "x", "a"), stage("d", "api/x.go", "c", "b")},
 		"stage a is in a cycle":  {stage("a", "x", "b"), stage("b", "y", "a")},
 		`unknown stage "z"`:      {stage("a", "x", "z")},
@@ -33,7 +34,7 @@ func TestProblems(t *testing.T) {
 		"no criterion":           {{ID: "a", Paths: []string{"x"}}},
 		"could run together":     {stage("a", "x"), stage("b", "api", "a"), stage("c", "**/*_test.go", "a")},
 	} {
-		got := strings.Join(Problems(run.Plan{Options: []run.Option{{ID: "o", Stages: stages}}}), "\n")
+		got := strings.Join(Problems(build.Plan{Options: []build.Option{{ID: "o", Stages: stages}}}), "\n")
 		require.Contains(t, got, want)
 		require.Equal(t, want == "", got == "", got)
 	}
@@ -41,7 +42,7 @@ func TestProblems(t *testing.T) {
 
 func TestGlobsThatCannotMeet(t *testing.T) {
 	for _, pair := range [][2]string{{"*.go", "*.md"}, {"a/**", "ab/**"}, {"a.go", "**/*.md"}, {"{a,b}/*", "c/*"}, {"src/a*.go", "src/b*.go"}, {"*.go", "docs/**"}} {
-		_, _, found := overlapping(pair[:1], pair[1:])
+		_, _, found := pathglob.Overlapping(pair[:1], pair[1:])
 		require.False(t, found, pair)
 	}
 }
@@ -58,7 +59,7 @@ func TestGlobsThatNameOneFileOverlap(t *testing.T) {
 		}
 		a, b := blur(), blur()
 		require.True(t, doublestar.MatchUnvalidated(a, strings.Join(file, "/")))
-		_, _, found := overlapping([]string{a}, []string{b})
+		_, _, found := pathglob.Overlapping([]string{a}, []string{b})
 		require.True(t, found, "%s and %s", a, b)
 	})
 }

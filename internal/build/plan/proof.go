@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
@@ -28,11 +29,11 @@ type Standing struct {
 
 // CriterionStatus lets one verifier's "failed" outweigh any number of "satisfied".
 // "not_applicable" satisfies nothing that a person has asked for or approved.
-func CriterionStatus(reviews []run.Review, id string) run.RuleStatus {
+func CriterionStatus(reviews []build.Review, id string) run.RuleStatus {
 	switch {
-	case slices.ContainsFunc(reviews, func(r run.Review) bool { return slices.Contains(r.Failed, id) }):
+	case slices.ContainsFunc(reviews, func(r build.Review) bool { return slices.Contains(r.Failed, id) }):
 		return run.RuleFailed
-	case slices.ContainsFunc(reviews, func(r run.Review) bool { return slices.Contains(r.Satisfied, id) }):
+	case slices.ContainsFunc(reviews, func(r build.Review) bool { return slices.Contains(r.Satisfied, id) }):
 		return run.RuleSatisfied
 	default:
 		return run.RuleUnverified
@@ -40,7 +41,7 @@ func CriterionStatus(reviews []run.Review, id string) run.RuleStatus {
 }
 
 // Assess sums up a commit.
-func Assess(b run.Build, waivers []run.Waiver) Standing {
+func Assess(b build.State, waivers []run.Waiver) Standing {
 	var s Standing
 	unmet := func(list *[]string, id string) {
 		if _, waived := run.Waived(waivers, b.Stage, id); waived {
@@ -64,7 +65,7 @@ func Assess(b run.Build, waivers []run.Waiver) Standing {
 		}
 	}
 	for _, id := range s.Unverified {
-		cannotCheck := func(r run.Review) bool { return !r.Blind && slices.Contains(r.Uncheckable, id) }
+		cannotCheck := func(r build.Review) bool { return !r.Blind && slices.Contains(r.Uncheckable, id) }
 		if slices.ContainsFunc(b.Reviews, cannotCheck) {
 			s.Uncheckable = append(s.Uncheckable, id)
 		}
@@ -115,15 +116,15 @@ func (s Standing) Shortfall() string {
 }
 
 // Verdict is the outcome of a final verification with this gate, and its reason.
-func (s Standing) Verdict(gate run.Gate) (run.FinalVerdict, string) {
+func (s Standing) Verdict(gate run.Gate) (build.FinalVerdict, string) {
 	switch {
 	case s.Blocked():
-		return run.Blocked, s.Shortfall()
+		return build.Blocked, s.Shortfall()
 	case gate != run.GatePassed:
-		return run.Conditional, cmp.Or(s.Shortfall(), "no verifier answered")
+		return build.Conditional, cmp.Or(s.Shortfall(), "no verifier answered")
 	case len(s.Reservations) > 0:
-		return run.Conditional, strings.Join(s.Reservations, "; ")
+		return build.Conditional, strings.Join(s.Reservations, "; ")
 	default:
-		return run.Accepted, ""
+		return build.Accepted, ""
 	}
 }

@@ -3,19 +3,19 @@ package plan
 import (
 	"slices"
 
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/build"
 )
 
 // Find returns the stage with that id, or nil.
-func Find(graph []run.Node, id string) *run.Node {
-	if i := slices.IndexFunc(graph, func(n run.Node) bool { return n.ID == id }); i >= 0 {
+func Find(graph []build.Node, id string) *build.Node {
+	if i := slices.IndexFunc(graph, func(n build.Node) bool { return n.ID == id }); i >= 0 {
 		return &graph[i]
 	}
 	return nil
 }
 
 // Ancestors lists the stages that a stage depends on, however indirectly. In a cycle it is among them.
-func Ancestors(graph []run.Node, id string) []string {
+func Ancestors(graph []build.Node, id string) []string {
 	var found []string
 	for queue := []string{id}; len(queue) > 0; queue = queue[1:] {
 		if node := Find(graph, queue[0]); node != nil {
@@ -30,14 +30,14 @@ func Ancestors(graph []run.Node, id string) []string {
 }
 
 // Unmet lists the dependencies of a stage that are not verified.
-func Unmet(graph []run.Node, node run.Node) []string {
-	return slices.DeleteFunc(slices.Clone(node.DependsOn), func(id string) bool { return Find(graph, id).State == run.StageVerified })
+func Unmet(graph []build.Node, node build.Node) []string {
+	return slices.DeleteFunc(slices.Clone(node.DependsOn), func(id string) bool { return Find(graph, id).State == build.StageVerified })
 }
 
 // Ready returns a stage that the run owns and can start now, or nil.
-func Ready(graph []run.Node, runID string) *run.Node {
+func Ready(graph []build.Node, runID string) *build.Node {
 	for i, node := range graph {
-		if node.Run == runID && node.State == run.StagePending && len(Unmet(graph, node)) == 0 {
+		if node.Run == runID && node.State == build.StagePending && len(Unmet(graph, node)) == 0 {
 			return &graph[i]
 		}
 	}
@@ -45,16 +45,16 @@ func Ready(graph []run.Node, runID string) *run.Node {
 }
 
 // Block marks the run's waiting stages that depend on a failed one.
-func Block(graph []run.Node, runID, failed string) {
+func Block(graph []build.Node, runID, failed string) {
 	for i, node := range graph {
-		if node.Run == runID && node.State == run.StagePending && slices.Contains(Ancestors(graph, node.ID), failed) {
-			graph[i].State = run.StageBlocked
+		if node.Run == runID && node.State == build.StagePending && slices.Contains(Ancestors(graph, node.ID), failed) {
+			graph[i].State = build.StageBlocked
 		}
 	}
 }
 
 // Tips returns the commits of those of the verified stages that no other of them has built on.
-func Tips(graph []run.Node, ids []string) []string {
+func Tips(graph []build.Node, ids []string) []string {
 	var commits []string
 	for _, node := range graph {
 		builtOn := slices.ContainsFunc(ids, func(other string) bool { return slices.Contains(Ancestors(graph, other), node.ID) })
@@ -66,7 +66,7 @@ func Tips(graph []run.Node, ids []string) []string {
 }
 
 // In lists the ids of the stages that are in a state.
-func In(graph []run.Node, state run.StageState) []string {
+func In(graph []build.Node, state build.StageState) []string {
 	var ids []string
 	for _, node := range graph {
 		if node.State == state {

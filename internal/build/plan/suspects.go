@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -127,5 +128,5 @@ func namedIn(commands []string, file string) bool {
 }
 
 func configuresChecks(file string) bool {
-	return Matches(checkConfig, path.Base(file)) || Matches(checkFolders, file)
+	return pathglob.Matches(checkConfig, path.Base(file)) || pathglob.Matches(checkFolders, file)
 }

@@ -5,12 +5,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/build"
 )
 
 func TestWhichChecksTheWorkSetsOutToMakePass(t *testing.T) {
-	option := run.Option{Stages: []run.Stage{{Paths: []string{"**"}, Checks: []string{"lint", "make e2e"}}}}
-	for check, want := range map[*run.Check]bool{
+	option := build.Option{Stages: []build.Stage{{Paths: []string{"**"}, Checks: []string{"lint", "make e2e"}}}}
+	for check, want := range map[*build.Check]bool{
 		{Name: "lint", Run: "npm run lint"}:      true,
 		{Name: "e2e", Run: "make e2e"}:           true,
 		{Name: "types", Run: "tsc --noEmit"}:     true,
@@ -20,7 +20,7 @@ func TestWhichChecksTheWorkSetsOutToMakePass(t *testing.T) {
 		{Run: "make test"}:                       false,
 		{Run: "./test.sh"}:                       false,
 	} {
-		undertaken := Undertaken([]run.Check{*check}, option, "Make `tsc --noEmit` pass.")
+		undertaken := Undertaken([]build.Check{*check}, option, "Make `tsc --noEmit` pass.")
 		require.Equal(t, want, len(undertaken) == 1, check.Run)
 	}
 }

@@ -13,12 +13,14 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/run"
 )
 
 // These limits keep a run's history within Temporal's.
 const (
-	maxStages   = 50
+	MaxStages   = 50
 	maxPerStage = 50
 )
 
@@ -32,7 +34,7 @@ const (
 var idPattern = regexp.MustCompile(`^[a-zA-Z0-9][\w-]{0,39}$`)
 
 // Problems says why a plan cannot be carried out, in words for whoever wrote it.
-func Problems(p run.Plan) []string {
+func Problems(p build.Plan) []string {
 	if len(p.Options) == 0 {
 		return []string{"the plan has no option"}
 	}
@@ -56,7 +58,7 @@ func Problems(p run.Plan) []string {
 }
 
 // Choose returns the named option, or else the recommended one.
-func Choose(p run.Plan, id string) (run.Option, error) {
+func Choose(p build.Plan, id string) (build.Option, error) {
 	var ids []string
 	for _, option := range p.Options {
 		if option.ID == cmp.Or(id, p.Recommended, option.ID) {
@@ -64,12 +66,12 @@ func Choose(p run.Plan, id string) (run.Option, error) {
 		}
 		ids = append(ids, option.ID)
 	}
-	return run.Option{}, fmt.Errorf("the plan has no option %q, only %s", id, strings.Join(ids, ", "))
+	return build.Option{}, fmt.Errorf("the plan has no option %q, only %s", id, strings.Join(ids, ", "))
 }
 
-func graphProblems(option run.Option) []string {
-	if len(option.Stages) == 0 || len(option.Stages) > maxStages {
-		return []string{fmt.Sprintf("it needs from 1 to %d stages", maxStages)}
+func graphProblems(option build.Option) []string {
+	if len(option.Stages) == 0 || len(option.Stages) > MaxStages {
+		return []string{fmt.Sprintf("it needs from 1 to %d stages", MaxStages)}
 	}
 	var problems []string
 	graph := option.Graph()
@@ -82,7 +84,7 @@ func graphProblems(option run.Option) []string {
 			problems = append(problems, fmt.Sprintf("stage %s is in a cycle of dependencies", stage.ID))
 		}
 		for _, other := range option.Stages[:i] {
-			switch a, b, overlap := overlapping(other.Paths, stage.Paths); {
+			switch a, b, overlap := pathglob.Overlapping(other.Paths, stage.Paths); {
 			case strings.EqualFold(other.ID, stage.ID):
 				problems = append(problems, fmt.Sprintf("two stages have the id %s", stage.ID))
 			case overlap && !slices.Contains(before, other.ID) && !slices.Contains(Ancestors(graph, other.ID), stage.ID):
@@ -93,7 +95,7 @@ func graphProblems(option run.Option) []string {
 	return problems
 }
 
-func stageProblems(stage run.Stage, option run.Option) (problems []string) {
+func stageProblems(stage build.Stage, option build.Option) (problems []string) {
 	blank := func(s string) bool { return strings.TrimSpace(s) == "" }
 	flag := func(wrong bool, format string, args ...any) {
 		if wrong {
@@ -105,7 +107,7 @@ func stageProblems(stage run.Stage, option run.Option) (problems []string) {
 	flag(len(stage.Criteria) == 0 || slices.ContainsFunc(stage.Criteria, blank), "has no criterion, or an empty one")
 	flag(slices.ContainsFunc(stage.Checks, blank), "has an empty check")
 	flag(max(len(stage.Criteria), len(stage.Checks)) > maxPerStage, "has more than %d criteria or checks", maxPerStage)
-	flag(len(stage.DependsOn) > maxStages, "depends on more than %d stages", maxStages)
+	flag(len(stage.DependsOn) > MaxStages, "depends on more than %d stages", MaxStages)
 	flag(len(stage.Paths) == 0, "has no paths")
 	for _, id := range stage.DependsOn {
 		_, known := option.Stage(id)
@@ -121,7 +123,7 @@ func stageProblems(stage run.Stage, option run.Option) (problems []string) {
 }
 
 // Warnings says what will keep stages of a valid plan from being verified.
-func Warnings(p run.Plan, configured []run.Check) []string {
+func Warnings(p build.Plan, configured []build.Check) []string {
 	var warnings []string
 	for _, option := range p.Options {
 		for _, stage := range option.Stages {
@@ -131,4 +133,15 @@ func Warnings(p run.Plan, configured []run.Check) []string {
 		}
 	}
 	return warnings
+}
+
+// Reason is why a file was changed outside its stage's paths, if that was declared.
+// A declaration names the file or its folder; a glob could cover anything.
+func Reason(declared []build.OutOfPlanChange, file string) string {
+	for _, excursion := range declared {
+		if named := path.Clean(excursion.Path); excursion.Reason != "" && (named == file || strings.HasPrefix(file, named+"/")) {
+			return excursion.Reason
+		}
+	}
+	return ""
 }

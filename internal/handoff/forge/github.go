@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/handoff"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -26,22 +26,22 @@ const (
 var remoteURL = regexp.MustCompile(`^(?:\w+://)?(?:[^@/]+@)?([\w.-]+\.\w+)(?::\d+)?[:/]([\w.-]+)/([\w.-]+?)(?:\.git)?/?$`)
 
 // Locate reads a remote's address. A local path gives the zero value.
-func Locate(address string) run.Hosted {
+func Locate(address string) handoff.Repo {
 	if parts := remoteURL.FindStringSubmatch(address); parts != nil {
-		return run.Hosted{Host: parts[1], Owner: parts[2], Name: parts[3]}
+		return handoff.Repo{Host: parts[1], Owner: parts[2], Name: parts[3]}
 	}
-	return run.Hosted{}
+	return handoff.Repo{}
 }
 
 // GitHub is one repository there.
 type GitHub struct {
-	repo    run.Hosted
+	repo    handoff.Repo
 	program string
 	shell   proc.Environment
 }
 
 // Open fails if there is no gh, or the repository is on another forge.
-func Open(ctx context.Context, repo run.Hosted, shell proc.Environment) (GitHub, error) {
+func Open(ctx context.Context, repo handoff.Repo, shell proc.Environment) (GitHub, error) {
 	program, found := shell.LookPath("gh")
 	if !found {
 		return GitHub{}, fault.Usage("gh is not on the PATH").Next("install the GitHub CLI, and run `gh auth login`")

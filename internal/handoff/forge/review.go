@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/analysis"
 )
 
 const (
@@ -28,7 +28,7 @@ type Review struct {
 	Body     string
 	Comments []Comment
 	// Memory travels hidden in the body, for a runner that has no earlier run.
-	Memory run.Previous
+	Memory analysis.Previous
 }
 
 // Comment is a finding on a line of the diff or, with no line, only news for a comment that exists.
@@ -77,12 +77,12 @@ func (g GitHub) ownReview(ctx context.Context, number int) (post, error) {
 }
 
 // Recall is what synod's review of the pull request knew, or nil if there is none.
-func (g GitHub) Recall(ctx context.Context, number int) (*run.Previous, error) {
+func (g GitHub) Recall(ctx context.Context, number int) (*analysis.Previous, error) {
 	review, err := g.ownReview(ctx, number)
 	if err != nil || review.ID == 0 {
 		return nil, err
 	}
-	var memory run.Previous
+	var memory analysis.Previous
 	data, _ := base64.StdEncoding.DecodeString(memoryMark.FindStringSubmatch(review.Body)[1])
 	if json.Unmarshal(data, &memory) != nil {
 		return nil, nil //nolint:nilerr // somebody has edited it, and the review starts afresh
@@ -91,7 +91,7 @@ func (g GitHub) Recall(ctx context.Context, number int) (*run.Previous, error) {
 }
 
 // remember drops the last findings, which matter least, until the rest fit.
-func remember(memory run.Previous) string {
+func remember(memory analysis.Previous) string {
 	for ; ; memory.Findings = memory.Findings[:len(memory.Findings)*3/4] {
 		data, _ := json.Marshal(memory) // plain data
 		if encoded := base64.StdEncoding.EncodeToString(data); len(encoded) <= maxMemory {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/synod/synod/internal/intake"
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/pool"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -40,17 +40,17 @@ type Host struct {
 }
 
 // Claim returns the run's placement, which is on this host if it has none that works.
-func (h *Host) Claim(ctx context.Context, order run.ClaimOrder) (run.Placement, error) {
+func (h *Host) Claim(ctx context.Context, order pool.ClaimRequest) (pool.Placement, error) {
 	folder := h.Home.Run(order.Run)
 	spec, err := folder.Spec()
 	if err != nil { // the storage may be missing on this machine alone
-		return run.Placement{}, Declined{err}
+		return pool.Placement{}, Declined{err}
 	}
 	h.claiming.Lock()
 	defer h.claiming.Unlock()
 	unlock, err := store.Lock(ctx, folder.Path("claim.lock"))
 	if err != nil {
-		return run.Placement{}, Declined{err}
+		return pool.Placement{}, Declined{err}
 	}
 	defer unlock()
 	before, err := folder.Placement()
@@ -59,7 +59,7 @@ func (h *Host) Claim(ctx context.Context, order run.ClaimOrder) (run.Placement, 
 	if err != nil || back || before.Queue != "" && (order.Lost == nil || !order.Lost.Same(before)) {
 		return before, err
 	}
-	placement := run.Placement{Host: h.Name, Queue: h.Queue, Sandbox: before.Sandbox}
+	placement := pool.Placement{Host: h.Name, Queue: h.Queue, Sandbox: before.Sandbox}
 	if before.Queue != "" {
 		placement.Before = slices.Concat(before.Before, []string{before.Host})
 	}
@@ -70,11 +70,11 @@ func (h *Host) Claim(ctx context.Context, order run.ClaimOrder) (run.Placement, 
 	case h.load() >= h.Capacity:
 		return placement, Declined{fmt.Errorf("%s is full", h.Name)}
 	default:
-		hosting, err := h.Machine.Equip(ctx, spec)
+		hosting, err := h.Machine.PrepareHost(ctx, spec)
 		if err != nil {
 			return placement, Declined{fmt.Errorf("%s cannot take it: %w", h.Name, err)}
 		}
-		placement.Sandbox = hosting.Confinement.Mechanism
+		placement.Sandbox = hosting.Sandbox.Mechanism
 	}
 	slog.Info("claimed", "run", order.Run, "from", before.Host)
 	return placement, store.WriteJSON(folder.Path(store.PlacementFile), placement)
@@ -98,11 +98,11 @@ func (h *Host) Enter(ctx context.Context, id string) error {
 	if err == nil && placement.Queue != h.Queue {
 		return ErrMoved
 	}
-	return cmp.Or(err, h.Visit(ctx, id))
+	return cmp.Or(err, h.UseMirror(ctx, id))
 }
 
-// Visit brings this machine's copy of a run's code up to date. If the run is placed here, it also gets this worker's providers and environment.
-func (h *Host) Visit(ctx context.Context, id string) error {
+// UseMirror brings this machine's copy of a run's code up to date. If the run is placed here, it also gets this worker's providers and environment.
+func (h *Host) UseMirror(ctx context.Context, id string) error {
 	folder := h.Home.Run(id)
 	unlock, err := store.Lock(ctx, folder.Local("visit.lock"))
 	if err != nil {
@@ -118,13 +118,13 @@ func (h *Host) Visit(ctx context.Context, id string) error {
 	if known, _ := h.arrived.Load(id); known == stay && store.Exists(folder.Env()) {
 		return nil
 	}
-	mirror, err := workspace.Mirror(ctx, h.Home, folder, spec.Pool.Cargo)
+	mirror, err := workspace.Mirror(ctx, h.Home, folder, spec.Pool.CodeBundle)
 	if err != nil {
 		return err
 	}
-	hosting := run.Hosting{Providers: spec.Providers}
+	hosting := pool.HostSpec{Providers: spec.Providers}
 	if placement.Queue == h.Queue {
-		if hosting, err = h.Machine.Equip(ctx, spec); err != nil {
+		if hosting, err = h.Machine.PrepareHost(ctx, spec); err != nil {
 			return fmt.Errorf("%s cannot carry the run on: %w", h.Name, err)
 		}
 		err = intake.HandOver(folder, spec, h.Machine.Shell, h.Machine.Config.Providers)

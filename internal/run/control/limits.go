@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/synod/synod/internal/run"
 )
@@ -26,23 +27,23 @@ func CheckSize(p Payload) error {
 
 func checkFields(p Payload) error {
 	switch p := p.(type) {
-	case run.AnswerQuestion:
+	case AnswerQuestion:
 		return checkWords("answer", p.Text, p.Question)
-	case run.Reverify:
+	case Reverify:
 		return checkWords("note", p.Note, p.Findings...)
-	case run.Message:
+	case Message:
 		return checkWords("message", p.Text)
-	case run.Reject:
+	case Reject:
 		return checkWords("reason", p.Reason)
-	case run.Waive:
+	case Waive:
 		return checkWords("reason", p.Reason, p.ID, p.Stage)
-	case run.Pause:
+	case Pause:
 		return checkNames(p.Stage)
-	case run.Approve:
+	case Approve:
 		return checkNames(p.Option)
-	case run.Amend:
+	case Amend:
 		return checkRuleIDs(p.Rules)
-	case run.Resume:
+	case Resume:
 		if !run.ValidAmount(p.BudgetUSD) || !run.ValidAmount(p.BudgetTokens) || !run.ValidAmount(p.MaxTurns) {
 			return fmt.Errorf("a budget or a number of turns must be above zero, and at most %d", run.MaxNumber)
 		}
@@ -53,7 +54,7 @@ func checkFields(p Payload) error {
 }
 
 func checkWords(what, text string, names ...string) error {
-	if err := run.CheckLength(what, text); err != nil {
+	if err := CheckLength(what, text); err != nil {
 		return err
 	}
 	return checkNames(names...)
@@ -78,36 +79,36 @@ func checkRuleIDs(rules []run.Rule) error {
 }
 
 // CheckLimits is the part of Check that holds a signal, and all that the run keeps of its kind, to the limits.
-func (r Run) CheckLimits(p Payload) error {
+func (v Validator) CheckLimits(p Payload) error {
 	if err := CheckSize(p); err != nil {
 		return err
 	}
 	switch p := p.(type) {
-	case run.AnswerQuestion:
-		return r.roomForAnswer(p)
-	case run.Reject:
-		return roomForText("reasons for rejections", r.RejectedBytes, p.Reason)
-	case run.Waive:
-		return r.roomForWaiver(p.Waiver)
-	case run.Message:
-		return roomInQueue("messages", r.Messages, p.Text)
-	case run.Resume:
+	case AnswerQuestion:
+		return v.roomForAnswer(p)
+	case Reject:
+		return roomForText("reasons for rejections", v.RejectedBytes, p.Reason)
+	case Waive:
+		return v.roomForWaiver(p.Waiver)
+	case Message:
+		return roomInQueue("messages", v.Messages, p.Text)
+	case Resume:
 		if p.Message == "" {
 			return nil
 		}
-		return roomInQueue("messages", r.Messages, p.Message)
-	case run.Reverify:
-		return roomInQueue("requests for votes", r.Requests, p)
-	case run.Amend:
-		return roomInQueue("amendments", r.Amendments, p)
+		return roomInQueue("messages", v.Messages, p.Message)
+	case Reverify:
+		return roomInQueue("requests for votes", v.Requests, p)
+	case Amend:
+		return roomInQueue("amendments", v.Amendments, p)
 	default:
 		return nil
 	}
 }
 
-func (r Run) roomForAnswer(a run.AnswerQuestion) error {
+func (v Validator) roomForAnswer(a AnswerQuestion) error {
 	kept := 0
-	for _, answered := range r.Answers() {
+	for _, answered := range v.Answers() {
 		if answered.ID == a.Question { // it takes no more room to send it again
 			return nil
 		}
@@ -126,8 +127,8 @@ func roomForText(what string, kept int, text string) error {
 }
 
 // roomForWaiver keeps half of the room for those with short reasons.
-func (r Run) roomForWaiver(w run.Waiver) error {
-	others := slices.DeleteFunc(slices.Clone(r.Waivers), w.Same)
+func (v Validator) roomForWaiver(w run.Waiver) error {
+	others := slices.DeleteFunc(slices.Clone(v.Waivers), w.Same)
 	size := run.Size(append(others, w))
 	switch {
 	case size > run.MaxKeptBytes/2 && run.Size(w.Reason) > run.ShortText:
@@ -143,6 +144,22 @@ func (r Run) roomForWaiver(w run.Waiver) error {
 func roomInQueue[T any](what string, waiting []T, next T) error {
 	if run.Size(waiting)+run.Size(next) > run.MaxKeptBytes {
 		return fmt.Errorf("with it, the %s that wait would pass %d KB in all; shorten it, or send it later", what, keptKB)
+	}
+	return nil
+}
+
+// CheckText refuses a text from the user that is empty or too long.
+func CheckText(what, words string) error {
+	if strings.TrimSpace(words) == "" {
+		return fmt.Errorf("the %s has no text", what)
+	}
+	return CheckLength(what, words)
+}
+
+// CheckLength holds a text from the user to what a history can keep.
+func CheckLength(what, words string) error {
+	if len(words) > run.MaxSignalText {
+		return fmt.Errorf("the %s is longer than %d KB; give long texts to a run with --input", what, run.MaxSignalText>>10)
 	}
 	return nil
 }

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
@@ -112,7 +112,7 @@ func (s *Secrets) ConcealGiven(ctx context.Context, commands []string) ([]string
 
 // ConcealPlan conceals the checks of a plan that the user has written, except for those that an agent has drafted,
 // and hides the secrets in its other texts.
-func (s *Secrets) ConcealPlan(ctx context.Context, plan *run.Plan, drafted []string) error {
+func (s *Secrets) ConcealPlan(ctx context.Context, plan *build.Plan, drafted []string) error {
 	for _, option := range plan.Options {
 		for _, stage := range option.Stages {
 			for i, command := range stage.Checks {

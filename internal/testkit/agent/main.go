@@ -36,9 +36,11 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/supervise"
 	"github.com/synod/synod/internal/testkit"
 	"github.com/synod/synod/internal/testkit/acpagent"
 )
@@ -58,7 +60,7 @@ type scriptedAnswer struct {
 	Votes     []scriptedVote    `json:"votes"`
 	Criteria  []run.Assessment  `json:"criteria"`
 	Done      bool              `json:"done"`
-	Verdict   run.Advice        `json:"verdict"`
+	Verdict   supervise.Advice  `json:"verdict"`
 }
 
 func inWorld(names ...string) string {
@@ -66,7 +68,7 @@ func inWorld(names ...string) string {
 }
 
 type actor struct {
-	docket run.Docket
+	docket agent.CallInput
 	answer scriptedAnswer
 	extra  map[string]json.RawMessage
 }
@@ -92,7 +94,7 @@ func main() {
 	check(os.WriteFile(inWorld("seen", key+".request"), must(json.Marshal(request)), 0o600))
 	note("calls", fmt.Sprint(key, " ", os.Getpid()))
 
-	a.answer = scriptedAnswer{Summary: "A scripted " + string(request.Kind) + " answer.", Groups: [][]string{}, Votes: []scriptedVote{}, Verdict: run.AdviseContinue}
+	a.answer = scriptedAnswer{Summary: "A scripted " + string(request.Kind) + " answer.", Groups: [][]string{}, Votes: []scriptedVote{}, Verdict: supervise.AdviseContinue}
 	for _, item := range a.docket.Findings {
 		a.answer.Votes = append(a.answer.Votes, scriptedVote{item.ID, run.Confirm, "It holds.", testkit.InCalc("package calc")})
 	}

@@ -1,0 +1,40 @@
+package activities
+
+import (
+	"context"
+	"os"
+
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/agent/answer"
+	"github.com/synod/synod/internal/run/forecast"
+	"github.com/synod/synod/internal/store"
+)
+
+// PreviewPrompt returns the prompt of one of a run's opening calls, written by the same code as in the run. It starts nothing.
+func (a *Activities) PreviewPrompt(ctx context.Context, id string, opening forecast.Opening) ([]byte, error) {
+	key, build := opening.Key, opening.Progress.Build
+	input, err := a.WriteCallInput(ctx, CallInputRequest{State{Run: id, Progress: opening.Progress}, CallSubject{Kind: key.Kind}})
+	if err != nil {
+		return nil, err
+	}
+	return withCall(ctx, a, agent.Call{Run: id, Key: key, Input: input, Base: build.Base, Commit: build.Head()}, func(c *call) ([]byte, error) {
+		sandbox, err := c.sandbox(ctx)
+		if err != nil {
+			return nil, err
+		}
+		// A dry run keeps the objects of its snapshot out of the repository.
+		c.source, err = c.source.Untouched(c.folder.Path(store.ObjectsDir))
+		if err != nil {
+			return nil, err
+		}
+		request, err := c.request(ctx, a.Executable, c.spec.Repository.Root, sandbox)
+		if err != nil {
+			return nil, err
+		}
+		request.Checkout = "(its checkout)"
+		if _, err := c.brief(ctx, answer.For(c.spec, key.Kind), request); err != nil {
+			return nil, err
+		}
+		return os.ReadFile(c.file(store.PromptFile))
+	})
+}

@@ -1,0 +1,49 @@
+package agent
+
+import (
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/supervise"
+)
+
+// Order is the name under which users' templates read the BuildInput.
+type Order = BuildInput
+
+// CallInput is what one call is about: the `input` of the command protocol.
+type CallInput struct {
+	Brief    string                 `json:"brief"`
+	Answers  run.List[run.Exchange] `json:"answers"`
+	Findings run.List[run.Item]     `json:"findings"`
+	Note     string                 `json:"note,omitempty"`
+	// RuledOut is what the task has tried in vain.
+	RuledOut []supervise.DeadEnd `json:"ruledOut,omitempty"`
+	*Order
+}
+
+// BuildInput is the part of a Docket that planning, building and verifying add.
+type BuildInput struct {
+	Plan     *build.Plan        `json:"plan,omitempty"`
+	Stage    *build.Stage       `json:"stage,omitempty"`
+	Criteria run.List[run.Rule] `json:"criteria"`
+	// Checks are the commands that synod runs on a commit.
+	Checks    run.List[string]                `json:"checks"`
+	Protected run.List[string]                `json:"protected"`
+	Carry     run.List[string]                `json:"carry"`
+	Feedback  run.List[string]                `json:"feedback"`
+	Receipts  run.List[run.Receipt]           `json:"receipts"`
+	OutOfPlan run.List[build.OutOfPlanChange] `json:"outOfPlan"`
+	// Suspects name changes that could make a check pass without the work being done.
+	Suspects run.List[string] `json:"suspects"`
+	// Waived are findings of earlier runs that the user has accepted, and Waivers give the reasons.
+	Waived  []string     `json:"waived,omitempty"`
+	Waivers []run.Waiver `json:"waivers,omitempty"`
+	// Rejections are the user's reasons against earlier drafts of a plan. Feedback starts with them too.
+	Rejections []string `json:"rejections,omitempty"`
+
+	// The rest is for supervision. Amended means that the contract is news to the executor.
+	Objective string          `json:"objective,omitempty"`
+	Amended   bool            `json:"amended,omitempty"`
+	Turn      int             `json:"turn,omitempty"`
+	Messages  []string        `json:"messages,omitempty"`
+	LastTurn  *supervise.Turn `json:"lastTurn,omitempty"`
+}

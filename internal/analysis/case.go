@@ -1,0 +1,70 @@
+package analysis
+
+import "github.com/synod/synod/internal/run"
+
+// Submission is a seat's accepted answer to the task.
+type Submission struct {
+	Call   run.CallKey `json:"call"`
+	Claims []Claim     `json:"claims,omitempty"`
+}
+
+// Claim is a finding as one seat raised it.
+type Claim struct {
+	ID       string       `json:"id"`
+	Worker   string       `json:"worker"`
+	Severity run.Severity `json:"severity"`
+	// Ungrounded means that it had quotes and none of them checks out.
+	Ungrounded bool       `json:"ungrounded,omitempty"`
+	Spans      []run.Span `json:"spans,omitempty"`
+	HasRepro   bool       `json:"hasRepro,omitempty"`
+	// Length is that of its text: of otherwise equal claims, the fullest represents a group.
+	Length int `json:"length,omitempty"`
+	// Apart means that it was merged into a claim which its author has not thereby raised, and so votes on.
+	Apart bool `json:"apart,omitempty"`
+	// Repeats means that it was merged into a claim that says the same, in much the same words.
+	Repeats bool `json:"repeats,omitempty"`
+	// Carried means that it is an open finding of the last review, which no seat of this run has raised.
+	Carried bool `json:"carried,omitempty"`
+}
+
+// Case is one issue under deliberation.
+type Case struct {
+	Identity
+	// Members are the claims that were grouped; the first one represents them.
+	Members []Claim  `json:"members"`
+	Ballots []Ballot `json:"ballots,omitempty"`
+	Receipt run.Ref  `json:"receipt,omitzero"`
+}
+
+// Identity ties a case to what earlier reviews and the user have said of it.
+type Identity struct {
+	ID        string `json:"id"`
+	Dismissal int    `json:"dismissal,omitempty"` // the number, from 1, of the dismissal that covers it
+	Lapsed    int    `json:"lapsed,omitempty"`    // the number of one that did until its code changed
+	// WasConfirmed means that an earlier review confirmed it, and it has been open ever since.
+	WasConfirmed bool `json:"wasConfirmed,omitempty"`
+	// ConfirmedAs is the severity that it had then.
+	ConfirmedAs run.Severity `json:"confirmedAs,omitempty"`
+}
+
+// Ballot is one vote on one case.
+type Ballot struct {
+	Case     string       `json:"case,omitempty"`
+	Call     run.CallKey  `json:"call,omitzero"`
+	Verdict  run.Verdict  `json:"verdict"`
+	Severity run.Severity `json:"severity,omitempty"`
+	Quoted   bool         `json:"quoted,omitempty"` // at least one of its quotes checks out
+	Blind    bool         `json:"blind,omitempty"`  // none of the voter's tools worked
+}
+
+// Counts reports whether the vote moves the worker's position.
+func (b Ballot) Counts() bool {
+	return b.Quoted && !b.Blind && (b.Verdict == run.Confirm || b.Verdict == run.Refute)
+}
+
+// Unseen sums up the changed files that no seat was given or could read.
+type Unseen struct {
+	Count int `json:"count"`
+	// First holds a few of them, since this goes into the workflow's history.
+	First []run.Omission `json:"first"`
+}

@@ -1,0 +1,35 @@
+// Package analysis has the data of a review, or of any other run in which agents raise findings and vote on them.
+// Its sub-packages have the rules: grouping, settling the votes, looking quotes up, and tracing a finding across runs.
+package analysis
+
+import (
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+)
+
+// Deliberation is the part of a workflow's state that an analysis adds.
+type Deliberation struct {
+	// Requests are the rounds of votes that the user has asked for, and that have not begun.
+	Requests []control.Reverify `json:"requests,omitempty"`
+	Analyses []Submission       `json:"analyses,omitempty"`
+	Cases    []Case             `json:"cases,omitempty"`
+	// Earlier is the file that says what became of the last review's findings.
+	Earlier run.Ref `json:"earlier,omitzero"`
+	Unseen  Unseen  `json:"unseen,omitzero"`
+	Round   int     `json:"round,omitempty"`
+	// Converged means that another round of votes would change nothing.
+	Converged bool `json:"converged,omitempty"`
+	// Unfurnished means that the set-up has failed, and is not tried again.
+	Unfurnished bool `json:"unfurnished,omitempty"`
+	// Synthesis is the call that wrote the report's summary.
+	Synthesis *run.CallKey `json:"synthesis,omitempty"`
+}
+
+// Claims lists everything that the analysers raised.
+func (d *Deliberation) Claims() []Claim {
+	var claims []Claim
+	for _, a := range d.Analyses {
+		claims = append(claims, a.Claims...)
+	}
+	return claims
+}

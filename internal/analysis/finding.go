@@ -1,0 +1,51 @@
+package analysis
+
+import "github.com/synod/synod/internal/run"
+
+// Finding is an issue as it was settled.
+type Finding struct {
+	run.Statement
+	Status   run.FindingStatus `json:"status"`
+	RaisedBy run.List[string]  `json:"raisedBy"`
+	// Members holds every merged finding, the one that represents them first. It is empty for a lone one.
+	Members run.List[run.Member] `json:"members"`
+	Votes   run.List[Vote]       `json:"votes"`
+	Receipt *run.Receipt         `json:"receipt,omitempty"`
+	// Group is the heading under which its task type lists it.
+	Group string `json:"group,omitempty"`
+	Trend Trend  `json:"trend,omitempty"`
+	// Reason says why it was reopened or dismissed.
+	Reason string `json:"reason,omitempty"`
+	// WasConfirmed means that an earlier review confirmed it, and it has been open ever since.
+	WasConfirmed bool `json:"wasConfirmed,omitempty"`
+}
+
+// Reproduced reports whether synod ran its repro command and saw it fail.
+func (f Finding) Reproduced() bool { return f.Receipt != nil && f.Receipt.Reproduced }
+
+// Vote is a ballot together with its text.
+type Vote struct {
+	Worker   string                 `json:"worker"`
+	Round    int                    `json:"round"`
+	Verdict  run.Verdict            `json:"verdict"`
+	Counted  bool                   `json:"counted"`
+	Severity run.Severity           `json:"severity,omitempty"`
+	Reason   string                 `json:"reason"`
+	Evidence run.List[run.Evidence] `json:"evidence"`
+}
+
+// Section is a part of the report that the task type asked for. It is not voted on.
+type Section struct {
+	run.Field
+	Worker string `json:"worker,omitempty"`
+}
+
+// Result is what an earlier run of this task, or of a related one, has settled.
+type Result struct {
+	Task     string     `json:"task"`
+	Run      string     `json:"run"`
+	Type     string     `json:"type"`
+	Summary  string     `json:"summary"`
+	Sections []Section  `json:"sections,omitempty"`
+	Findings []run.Item `json:"findings,omitempty"`
+}

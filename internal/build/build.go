@@ -1,0 +1,92 @@
+package build
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+)
+
+// State is the state of the build loop for one stage, or of the judging of one commit.
+type State struct {
+	Purpose Purpose `json:"purpose,omitempty"`
+	Stage   string  `json:"stage,omitempty"`
+	// Parents are the commits from which the stage starts, and Base is their merge.
+	Parents []string `json:"parents,omitempty"`
+	Base    string   `json:"base,omitempty"`
+	Commit  string   `json:"commit,omitempty"`
+	// Attempts counts the executor's turns, and Steps everything that has a folder of its own.
+	Attempts int `json:"attempts,omitempty"`
+	Steps    int `json:"steps,omitempty"`
+	// Executions are the calls whose work is in Commit; Violation is the last one, if its work was thrown away.
+	Executions []run.CallKey `json:"executions,omitempty"`
+	Violation  *run.CallKey  `json:"violation,omitempty"`
+	// LastWork is the call with which the executor's last attempt ended.
+	LastWork *run.CallKey `json:"lastWork,omitempty"`
+	// Stuck means that the last attempt changed nothing.
+	Stuck bool `json:"stuck,omitempty"`
+	// GaveUp means that the executor gets no further attempt, although the work falls short.
+	GaveUp bool `json:"gaveUp,omitempty"`
+	// HandEdits are the paths that the user changed.
+	HandEdits []string `json:"handEdits,omitempty"`
+	// HookEdits are the files that commit hooks have rewritten.
+	HookEdits []HookEdit `json:"hookEdits,omitempty"`
+
+	// These are about Commit, and start afresh with each new one.
+	Receipts []CheckResult `json:"receipts,omitempty"`
+	Reviews  []Review      `json:"reviews,omitempty"`
+	Criteria []string      `json:"criteria,omitempty"`
+	Suspects run.Ref       `json:"suspects,omitzero"`
+	Verdict  FinalVerdict  `json:"verdict,omitempty"`
+	Tree     string        `json:"tree,omitempty"`
+	// Objections are the ids of the criteria and findings for which earlier runs have rejected Tree.
+	Objections []string `json:"objections,omitempty"`
+	// Repeated means that Reviews are those of an earlier attempt with the same tree.
+	Repeated bool `json:"repeated,omitempty"`
+	// Rewritten counts how often hooks have rewritten the attempt's work to make Commit.
+	Rewritten int `json:"rewritten,omitempty"`
+
+	// Rejected are the latest trees that this build's own verifiers have rejected.
+	Rejected []RejectedTree `json:"rejected,omitempty"`
+	// Failures are digests of the latest checks that failed, each with its tree.
+	Failures []string `json:"failures,omitempty"`
+	// Earlier are the receipts of the commits that Commit has replaced.
+	Earlier []run.Ref `json:"earlier,omitempty"`
+	// Reason says why the work falls short, and Log names the output of a set-up that failed.
+	Reason string `json:"reason,omitempty"`
+	Log    string `json:"log,omitempty"`
+}
+
+// Head is the commit on which the next work is done.
+func (b *State) Head() string { return cmp.Or(b.Commit, b.Base) }
+
+// ReviewedBlind reports whether the commit has reviews, and all of them are blind.
+func (b *State) ReviewedBlind() bool {
+	return len(b.Reviews) > 0 && !slices.ContainsFunc(b.Reviews, func(r Review) bool { return !r.Blind })
+}
+
+// MoveTo makes commit the one that is judged.
+func (b *State) MoveTo(commit string) {
+	for _, proof := range b.Receipts {
+		b.Earlier = append(b.Earlier, proof.File)
+	}
+	b.Commit, b.Receipts, b.Reviews, b.Suspects, b.Stuck = commit, nil, nil, run.Ref{}, false
+	b.Tree, b.Objections, b.Repeated, b.Rewritten = "", nil, false, 0
+}
+
+// Purpose is why a commit is checked.
+type Purpose string
+
+// The purposes.
+const (
+	OfBaseline Purpose = "baseline"
+	OfStage    Purpose = "stage"
+	OfResult   Purpose = "result"
+	OfContract Purpose = "contract"
+)
+
+// OutOfPlanChange is a change outside a stage's paths, with the executor's reason for it.
+type OutOfPlanChange struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}

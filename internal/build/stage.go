@@ -1,0 +1,51 @@
+package build
+
+import "github.com/synod/synod/internal/run"
+
+// StageState says where a stage stands.
+type StageState string
+
+// The states of a stage.
+const (
+	StagePending  StageState = "pending"
+	StageRunning  StageState = "running"
+	StageVerified StageState = "verified"
+	StageFailed   StageState = "failed"
+	StageBlocked  StageState = "blocked"
+)
+
+// Node is a stage as the scheduler sees it.
+type Node struct {
+	ID        string     `json:"id"`
+	DependsOn []string   `json:"dependsOn,omitempty"`
+	State     StageState `json:"state"`
+	// Run is the one that builds it or has built it; empty if none has taken it.
+	Run    string `json:"run,omitempty"`
+	Base   string `json:"base,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// Undecided means that it has failed only because its verifiers could not check it.
+	Undecided bool `json:"undecided,omitempty"`
+	// Reason says why it failed or is blocked.
+	Reason string `json:"reason,omitempty"`
+}
+
+// StageRecord is a stage as a run's record shows it.
+type StageRecord struct {
+	Node
+	Title    string `json:"title"`
+	Branch   string `json:"branch"`
+	Commit   string `json:"commit"`
+	Attempts int    `json:"attempts"`
+	// Summaries are what the executor said of its work, the last attempt's last.
+	Summaries []string `json:"summaries,omitempty"`
+	// Receipts are those on Commit.
+	Receipts  run.List[run.Receipt]     `json:"receipts"`
+	Criteria  run.List[Criterion]       `json:"criteria"`
+	Findings  run.List[run.Member]      `json:"findings"`
+	OutOfPlan run.List[OutOfPlanChange] `json:"outOfPlan"`
+	Suspects  run.List[string]          `json:"suspects"`
+	Carry     run.List[string]          `json:"carry"`
+}
+
+// StagePart is the name of a stage's child workflow.
+func StagePart(id string) string { return "stage-" + id }

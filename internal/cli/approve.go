@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/report"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/record"
+)
+
+func newApproveCommand(a *app) *cobra.Command {
+	var approve control.Approve
+	cmd := &cobra.Command{Use: "approve RUN", Short: "Approve a plan or a pull request, as its file has it now", Args: cobra.ExactArgs(1)}
+	cmd.Flags().StringVar(&approve.Option, "option", "", "the option's `ID` (default: the recommended one)")
+	expected := revisionFlag(cmd)
+	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, _ []string) error {
+		approve.Expectation = expected()
+		if err := r.Approve(ctx, approve); err != nil {
+			return err
+		}
+		return a.acknowledge(r, "Approved.")
+	})
+	return a.jsonFlag(cmd)
+}
+
+// askForApproval takes nothing but a clear word for a yes. asking ends if somebody decides elsewhere.
+func (a *app) askForApproval(ctx, asking context.Context, r *client.Run, current *record.Record) (carryOn bool, err error) {
+	view, err := report.Render(current, report.Markdown)
+	if err != nil {
+		return false, err
+	}
+	a.Say("\n%s", report.Unescaped(string(view)))
+	seen := control.Expectation{Revision: &current.Revision}
+	for {
+		reply, ok := a.Ask(asking, "Type `approve [OPTION]` or `reject REASON` (Ctrl-D leaves the run waiting): ")
+		switch word, rest, _ := strings.Cut(reply, " "); {
+		case !ok:
+			return false, nil
+		case word == string(run.SignalApprove):
+			err = r.Approve(ctx, control.Approve{Expectation: seen, Option: strings.TrimSpace(rest)})
+		case word == string(run.SignalReject):
+			err = client.Send(ctx, r, run.SignalReject, control.Reject{Expectation: seen, Reason: rest})
+		default:
+			continue
+		}
+		if !fault.IsUsage(err) {
+			return true, err
+		}
+		a.Say("%s", err) // showing the plan again would scroll this away
+	}
+}

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
+)
+
+func newConfigCommand(a *app) *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
+		Use:   "config",
+		Short: "Show each setting's value, and where it comes from",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			home, errHome := store.Locate()
+			origins, errConfig := config.Explain(home, config.Project{Root: a.here(cmd.Context()).Root}, a.shell)
+			if err := cmp.Or(errHome, errConfig); err != nil {
+				return err
+			}
+			if a.json {
+				return printJSON(a, origins)
+			}
+			rows := [][]string{{"KEY", "VALUE", "FROM"}}
+			for _, o := range origins {
+				rows = append(rows, []string{o.Key, cmp.Or(text.Clip(o.Value, 60), "–"), o.Source})
+			}
+			defer a.Say("Your own settings go in %s, and a project's in %s.", home.ConfigFile, config.ProjectPath(config.File))
+			return a.printTable(rows)
+		},
+	})
+}

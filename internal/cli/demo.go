@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/demo"
+	"github.com/synod/synod/internal/intake"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/report"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/store"
+)
+
+func newDemoCommand(a *app) *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
+		Use:       "demo [review|ship|supervise]",
+		Short:     "See a whole run on a sample repository, with scripted agents and at no cost",
+		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		ValidArgs: []string{run.TypeReview, run.TypeShip, run.TypeSupervise},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.demo(cmd.Context(), append(args, run.TypeReview)[0])
+		},
+	})
+}
+
+func (a *app) demo(ctx context.Context, story string) error {
+	home, err := store.Locate()
+	if err != nil {
+		return err
+	}
+	prepare := map[string]func(context.Context, store.Home, proc.Environment) (intake.Request, error){
+		run.TypeReview: demo.Request, run.TypeShip: demo.ShipRequest, run.TypeSupervise: demo.SuperviseRequest,
+	}[story]
+	request, err := prepare(ctx, home, a.shell)
+	if err != nil {
+		return err
+	}
+	r, err := client.Start(ctx, request)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	a.Introduce(r.Spec)
+	a.autoApprove = func(ctx context.Context) error {
+		a.Say("There is no terminal to ask on, so the demo approves the plan for you.")
+		return r.Approve(ctx, control.Approve{})
+	}
+	if err := a.own(ctx, r); !errors.Is(err, ExitOK) {
+		return err
+	}
+	a.Say("\nThe sample repository: %s\nThe same report as a page: %s\nThe run in the Temporal Web UI: synod ui %s\n"+
+		"The daemon exits after half an hour of rest, or at `synod server stop`.", r.Spec.Repository.Root, report.File(r.Folder, report.HTML), r.ID)
+	return nil
+}

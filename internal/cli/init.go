@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/setup"
+)
+
+func newInitCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{Use: "init", Short: "Propose this project's checks and set-up from its files", Args: cobra.NoArgs}
+	dryRun := cmd.Flags().Bool("dry-run", false, "only print the proposal")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.init(cmd.Context(), *dryRun) }
+	return a.jsonFlag(cmd)
+}
+
+func (a *app) init(ctx context.Context, dryRun bool) error {
+	source, errSource := discover(ctx)
+	machine, errMachine := a.machine(ctx)
+	if err := cmp.Or(errSource, errMachine); err != nil {
+		return err
+	}
+	project, file := config.Project{Root: source.Root}, config.ProjectPath(config.File)
+	proposal, providers := setup.Propose(os.DirFS(source.Root)), machine.Installed()
+	a.Say("Installed providers: %s.", cmp.Or(strings.Join(providers, ", "), "none; `synod doctor` says how to get one"))
+	_, err := project.Read(config.File)
+	next := "Nothing was written."
+	switch {
+	case !errors.Is(err, fs.ErrNotExist):
+		next = file + " exists, and stays as it is."
+	case !dryRun:
+		if err := project.Write(config.File, proposal.Config(providers)); err != nil {
+			return err
+		}
+		next = "Wrote " + file + ".\nNext: read it, run `synod trust` so that its commands may run, and `synod check` to see that they work"
+	}
+	defer a.Say("%s", next)
+	if a.json {
+		return printJSON(a, struct {
+			Providers []string `json:"providers"`
+			setup.Proposal
+		}{providers, proposal})
+	}
+	a.Print("%s", proposal.Config(providers))
+	return nil
+}

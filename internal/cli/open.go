@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os/exec"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
+)
+
+type openOptions struct {
+	stage        string
+	shell, print bool
+}
+
+func newOpenCommand(a *app) *cobra.Command {
+	var o openOptions
+	cmd := &cobra.Command{
+		Use:   "open RUN",
+		Short: "Pause a stage and work in its checkout, with the executor's CLI or a shell",
+		Long:  "Pause a stage and work in its checkout, or fix a merge conflict there. `synod resume` takes in your edits and checks them.",
+		Args:  cobra.ExactArgs(1),
+		RunE:  a.onRun(func(ctx context.Context, r *client.Run, _ []string) error { return a.openStage(ctx, r, o) }),
+	}
+	cmd.Flags().StringVar(&o.stage, "stage", "", "the stage's `ID`, if several are being built")
+	cmd.Flags().BoolVar(&o.shell, "shell", false, "open a shell instead of the executor's conversation")
+	cmd.Flags().BoolVar(&o.print, "print", false, "only print the checkout's path, as it does without a terminal")
+	return a.jsonFlag(cmd)
+}
+
+// openDocument is the run's record with one more key.
+type openDocument struct {
+	*record.Record
+	Checkout string `json:"checkout"`
+}
+
+func (a *app) openStage(ctx context.Context, r *client.Run, o openOptions) error {
+	place, err := r.Hold(ctx, o.stage, func(stage string) { a.Say("Stage %s pauses after its current step.", stage) })
+	if err != nil {
+		return err
+	}
+	defer a.Say("Next: synod resume %s", r.ID)
+	if a.json {
+		current, err := r.Record()
+		if err != nil {
+			return err
+		}
+		return printJSON(a, openDocument{current, place.Dir})
+	}
+	a.Print("%s", place.Dir)
+	if o.print || !o.shell && !a.Interactive() {
+		return nil
+	}
+	argv, converses := r.Conversation(place.Stage)
+	env := proc.ForAgents(a.shell, r.Spec.Repository.Root).With("PWD=" + place.Dir)
+	if converses && !o.shell && place.For == run.ForEdits {
+		env = env.Without(r.Spec.Providers[r.Spec.Seats.In(run.Executor)[0].Provider].Unset...)
+	} else {
+		argv = []string{cmp.Or(a.shell.Get("SHELL"), "/bin/sh")}
+	}
+	// An interrupt is now the program's to deal with, and how it exits says nothing about the edits.
+	program := exec.CommandContext(context.WithoutCancel(ctx), argv[0], argv[1:]...)
+	program.Dir, program.Env, program.Stdin, program.Stdout, program.Stderr = place.Dir, env, a.In, a.Out, a.Err
+	if err := program.Start(); err != nil {
+		return err
+	}
+	_ = program.Wait()
+	return nil
+}

@@ -1,0 +1,21 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/run"
+)
+
+func newReviewCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "review [BRIEF]",
+		Short: "Review the current change, uncommitted work included",
+		Args:  cobra.MaximumNArgs(1),
+	}
+	o := a.startFlags(cmd)
+	o.changeFlags()
+	cmd.Flags().IntVar(&o.pr, "pr", 0, "review GitHub pull request `N`, without switching branches")
+	cmd.Flags().BoolVar(&o.request.Post, "post", false, "publish the review there, or bring synod's earlier one up to date")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.start(cmd.Context(), o, run.TypeReview, args) }
+	return cmd
+}

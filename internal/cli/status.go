@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/report"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/text"
+)
+
+func newStatusCommand(a *app) *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
+		Use:   "status [RUN]",
+		Short: "Show how far a run has come",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: a.onRun(func(_ context.Context, r *client.Run, _ []string) error {
+			current, err := r.Record()
+			if err != nil {
+				return err
+			}
+			if !current.State.Closed() && !r.DaemonAlive() {
+				a.Say("The daemon is stopped, so the run stands still. `synod watch %s` starts it.", r.ID)
+			}
+			if a.json {
+				return printJSON(a, current)
+			}
+			a.printStatus(current)
+			return nil
+		}),
+	})
+}
+
+func (a *app) printStatus(r *record.Record) {
+	a.Print("Run %s: %s", r.ID, report.Headline(r))
+	spent := r.Spending()
+	a.Print("%s, task %s, revision %d, %s, cost %s", r.Title, r.Task, r.Revision, text.Count(spent.Calls, "call"), report.Cost(spent))
+	if r.Supervision != nil {
+		a.Print("  %s", text.Line(r.Summary))
+	}
+	for _, active := range r.Active {
+		a.Print("  %s: %s, %s so far", active.Worker, active.Label(), time.Since(active.StartedAt).Round(time.Second))
+	}
+	for _, stage := range r.Stages {
+		a.Print("  stage %s: %s", stage.ID, strings.TrimSuffix(string(stage.State)+": "+stage.Reason, ": "))
+	}
+	for _, note := range slices.Concat(r.GateReasons(), r.Notes) {
+		a.Print("  %s", text.Line(note))
+	}
+	for _, line := range report.ToolTrouble(r) {
+		a.Print("  %s", line)
+	}
+	for _, refusal := range r.Refusals {
+		a.Print("  The signal %s was refused: %s.", refusal.Signal, text.Line(refusal.Reason))
+	}
+	for _, q := range run.OpenQuestions(r.Questions) {
+		a.Print("%s", questionText(q))
+	}
+	a.Print("Next: %s", r.Next())
+}
+
+func questionText(q run.Question) string {
+	lines := []string{fmt.Sprintf("%s, from %s: %s", q.ID, strings.Join(q.AskedBy, " and "), text.Line(q.Text))}
+	for i, option := range q.Options {
+		lines = append(lines, fmt.Sprintf("  #%d  %s", i+1, text.Line(option)))
+	}
+	return strings.Join(lines, "\n")
+}

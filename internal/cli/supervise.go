@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/intake"
+	"github.com/synod/synod/internal/run"
+)
+
+func newSuperviseCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "supervise OBJECTIVE",
+		Short: "Keep one agent working until the job is provably done",
+		Args:  cobra.MaximumNArgs(1),
+	}
+	o, flags := &startOptions{cmd: cmd}, cmd.Flags()
+	flags.StringArrayVar(&o.request.Criteria, "criterion", nil,
+		"a `TEXT` that an audit must find true, beside the objective (repeatable)")
+	o.checkFlag()
+	addFlagsFor(cmd, new(config.Config).SupervisionSettings())
+	flags.BoolVar(&o.request.Stepwise, "no-auto-continue", false, "wait for a resume after each turn")
+	flags.BoolVar(&o.request.Unattended, "unattended", false, "let no question block; needs a sandbox")
+	adopt := flags.String("adopt", "", "carry on in a fork of your own conversation `ID`, or of the last")
+	access := flags.String("access", "", "let that fork `edit` files, or have full access, even if the original could not")
+	a.addStartFlags(o)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if o.request.Grant = run.Grant(*access); *access != "" && (*adopt == "" || !slices.Contains([]run.Grant{run.GrantRead, run.GrantEdit, run.GrantFull}, o.request.Grant)) {
+			return fault.Usage("--access is read, edit or full, and is for --adopt").Next("see `synod supervise --help`")
+		}
+		if *adopt == "" {
+			return a.start(cmd.Context(), o, run.TypeSupervise, args)
+		}
+		return a.adopt(cmd.Context(), o, *adopt, args)
+	}
+	return cmd
+}
+
+func (a *app) adopt(ctx context.Context, o *startOptions, id string, objective []string) error {
+	source, err := a.source(ctx)
+	if err != nil {
+		return err
+	}
+	adopted, err := intake.Adoptable(ctx, source, a.shell, id)
+	if err != nil {
+		return err
+	}
+	if asked, _ := run.ParseSeat(o.cmd.Flag("executor").Value.String()); asked.Provider != "" && asked.Provider != adopted.Provider {
+		return fault.Usage("the conversation is %s's, so %s cannot carry it on", adopted.Provider, asked.Provider).Next("leave out --executor")
+	}
+	if o.request.Adopt = adopted; len(objective) == 0 && o.briefFile == "" && o.issue == 0 {
+		objective = []string{intake.Objective(adopted)}
+	}
+	if err := o.cmd.Flags().Set("adopt", adopted.ID); err != nil { // `last` would not repeat the run
+		return err
+	}
+	return a.startIn(ctx, source, o, run.TypeSupervise, objective)
+}

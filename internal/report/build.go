@@ -1,0 +1,213 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/text"
+)
+
+func buildHeadline(r *record.Record) string {
+	line := ""
+	if r.Type == run.TypePlanning && r.Plan != nil && r.Plan.Approval != nil {
+		return " · approved"
+	}
+	for _, state := range []build.StageState{build.StageVerified, build.StageFailed, build.StageBlocked} {
+		if n := len(slices.DeleteFunc(slices.Clone(r.Stages), func(s build.StageRecord) bool { return s.State != state })); n > 0 {
+			line += fmt.Sprintf(" · %d of %d stages %s", n, len(r.Stages), state)
+		}
+	}
+	if s := r.Supervision; s != nil {
+		line += strings.TrimSuffix(" · "+text.Count(s.Turns, "turn")+" · "+string(s.Grounds), " · ")
+	}
+	if r.Verification != nil {
+		line += " · " + string(r.Verification.Verdict)
+	}
+	return line
+}
+
+// CheckOutcome says in a word or two how a check went.
+func CheckOutcome(receipt run.Receipt) string {
+	switch {
+	case receipt.Flaky:
+		return "passed, flaky"
+	case receipt.ExitCode == 0:
+		return "passed"
+	case receipt.TimedOut:
+		return "timed out"
+	default:
+		return fmt.Sprintf("failed with exit code %d", receipt.ExitCode)
+	}
+}
+
+// build writes what a run has planned, built and verified: the result first, the plan last.
+func (d *document) build(r *record.Record) {
+	if r.Branch != nil {
+		d.add(fmt.Sprintf("The result is the branch %s, at %s.", code(*r.Branch), commitCode(r.Commit)))
+	}
+	if r.Handoff != nil {
+		d.handoff(r)
+	}
+	if r.Supervision != nil {
+		d.supervision(r)
+	}
+	if v := r.Verification; v != nil {
+		d.add(fmt.Sprintf("## Final verification of %s: %s", commitCode(v.Commit), v.Verdict))
+		d.judgement(finalReceipts(r), r.Criteria, v.Findings, v.Suspects)
+	}
+	for _, stage := range r.Stages {
+		if r.Type != run.TypePlanning {
+			d.stage(stage)
+		}
+	}
+	d.rejections(r)
+	d.section("Waivers", bullets(r.Waivers, func(w run.Waiver) string { return code(strings.TrimSpace(w.ID+" "+w.Stage)) + ": " + inline(w.Reason) }))
+	if len(r.Baseline) > 0 {
+		d.add("## Checks on the starting commit, " + commitCode(r.Baseline[0].Commit))
+		d.receipts(r.Baseline)
+	}
+	if r.Plan != nil && (r.Type == run.TypePlanning || r.Type == run.TypeShip) {
+		d.plan(r.ID, r.Plan)
+	}
+}
+
+func commitCode(commit string) string { return code(short(commit)) }
+
+func (d *document) stage(s build.StageRecord) {
+	d.add("## " + inline(fmt.Sprintf("Stage %s: %s", s.ID, s.State)))
+	facts := []string{inline(s.Title)}
+	if s.Commit != "" {
+		facts = append(facts, fmt.Sprintf("%s on %s", commitCode(s.Commit), code(s.Branch)))
+	}
+	if s.Attempts > 1 {
+		facts = append(facts, fmt.Sprint(s.Attempts, " attempts"))
+	}
+	d.add(strings.Join(facts, " · "), inline(capital(s.Reason)))
+	if s.Commit != "" {
+		d.judgement(s.Receipts, s.Criteria, s.Findings, s.Suspects)
+	}
+	d.excursions(s.OutOfPlan)
+	d.executorsWords(s.Summaries, s.Carry)
+}
+
+// executorsWords shows why an executor stopped and what it warns of. Nobody has checked these words.
+func (d *document) executorsWords(summaries, notes []string) {
+	d.list("What the executor says, which nobody has checked:", bullets(slices.Concat(summaries, notes), inline))
+}
+
+// finalReceipts are those of the run's final verification.
+func finalReceipts(r *record.Record) []run.Receipt {
+	return slices.DeleteFunc(slices.Clone(r.Receipts), func(c run.Receipt) bool { return c.Commit != r.Verification.Commit || c.Stage != "" })
+}
+
+func (d *document) excursions(outOfPlan []build.OutOfPlanChange) {
+	d.list("Changed outside the plan:", bullets(outOfPlan, func(e build.OutOfPlanChange) string { return code(e.Path) + ": " + inline(e.Reason) }))
+}
+
+func (d *document) list(lead, items string) {
+	if items != "" {
+		d.add(lead, items)
+	}
+}
+
+func (d *document) judgement(receipts []run.Receipt, criteria []build.Criterion, findings []run.Member, suspects []string) {
+	d.receipts(receipts)
+	d.add(table([]string{"criterion", "status", "text", "why"}, criteria, func(c build.Criterion) []string {
+		status := string(c.Status)
+		if c.Waiver != "" {
+			status += ", waived"
+		}
+		title, _, _ := strings.Cut(c.Text, "\n")
+		return []string{c.ID, status, title, ruleReasons(c.Ruling)}
+	}))
+	d.list("The verifiers' findings:", bullets(findings, identified))
+	d.suspects(suspects)
+}
+
+func (d *document) suspects(suspects []string) {
+	d.list("Changes that could make a check pass for the wrong reason:", bullets(suspects, inline))
+}
+
+func raised(m run.Member) string {
+	return fmt.Sprintf("**%s**, %s", m.Severity, inline(m.Worker+": "+m.Title+". "+m.Detail+places(m.Evidence)))
+}
+
+func (d *document) receipts(receipts []run.Receipt) {
+	d.add(bullets(receipts, func(r run.Receipt) string {
+		line := fmt.Sprintf("**%s**: %s (check %s, sandbox: %s)", CheckOutcome(r), code(r.Command), code(r.Check), r.Sandbox)
+		if r.Waiver != "" {
+			line += ", waived"
+		}
+		return line
+	}))
+	for _, r := range receipts {
+		if r.ExitCode != 0 {
+			d.add(codeBlock("$ " + r.Command + "\n" + r.Output))
+		}
+	}
+}
+
+// plan is also the approval view, so it shows every command whole.
+func (d *document) plan(id string, p *build.PlanRecord) {
+	d.add("## Plan")
+	for i, option := range p.Options {
+		mark := ""
+		switch {
+		case p.Approval != nil && p.Approval.Option != option.ID:
+			continue
+		case p.Approval != nil:
+			mark = " (approved)"
+		case len(p.Options) > 1 && (option.ID == p.Recommended || p.Recommended == "" && i == 0):
+			mark = " (recommended)"
+		}
+		d.add("### "+inline(strings.TrimSuffix("Option "+option.ID+": "+option.Title, ": "))+mark, prose(option.Tradeoffs))
+		for _, stage := range option.Stages {
+			d.plannedStage(stage)
+		}
+	}
+	if len(p.Commands) > 0 {
+		d.add("### Commands that run for every stage", commands(p.Commands))
+	}
+	d.list("### Rules that hold for every stage", bullets(run.RuleCriteria(p.Rules), criterionLine))
+	d.list("### Objections that stand", bullets(p.Objections, raised))
+	d.list("### Warnings", bullets(p.Warnings, inline))
+	if p.Approval != nil {
+		d.add("Approved with the SHA-256 " + code(p.Approval.Digest) + ".")
+	} else if p.File != "" {
+		d.add(fmt.Sprintf("Go on with %s or %s. You can edit %s first.",
+			code("synod approve "+id+" [--option ID]"), code("synod reject "+id+" REASON"), code(p.File)))
+	}
+}
+
+func (d *document) plannedStage(stage build.Stage) {
+	after := ":"
+	if len(stage.DependsOn) > 0 {
+		after = ", after " + inline(strings.Join(stage.DependsOn, " and ")+":")
+	}
+	d.add(fmt.Sprintf("**Stage** %s%s %s", code(stage.ID), after, inline(cmp.Or(stage.Title, stage.ID))), prose(stage.Goal),
+		"It may change "+code(strings.Join(stage.Paths, "  "))+".",
+		bullets(stage.Rules(), criterionLine))
+	if len(stage.Checks) > 0 {
+		d.add(commands(stage.Checks))
+	}
+}
+
+func criterionLine(r run.Rule) string { return code(r.ID) + " " + inline(r.Text) }
+
+// commands shows in quotes one that holds characters which a screen would hide.
+func commands(list []string) string {
+	lines := make([]string, len(list))
+	for i, command := range list {
+		if text.Safe(command) != command {
+			command = strconv.Quote(command)
+		}
+		lines[i] = "$ " + command
+	}
+	return codeBlock(strings.Join(lines, "\n"))
+}

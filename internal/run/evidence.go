@@ -1,0 +1,115 @@
+package run
+
+// Source is where a quote was found.
+type Source string
+
+// The places in which a quote can check out.
+const (
+	InSnapshot   Source = "snapshot"
+	InBase       Source = "base"
+	InDependency Source = "dependency"
+	InBrief      Source = "brief"
+	InAnswer     Source = "answer"
+	InInput      Source = "input"
+)
+
+// Citation is a quote and where it is said to stand.
+type Citation struct {
+	Path  string `json:"path" toml:"path"`
+	Line  int    `json:"line" toml:"line"`
+	Quote string `json:"quote" toml:"quote"`
+}
+
+// Evidence is a citation after synod has looked it up.
+type Evidence struct {
+	Citation
+	Checked bool     `json:"checked"`
+	Source  Source   `json:"source,omitempty"`
+	EndLine int      `json:"endLine,omitempty"`
+	Excerpt *Excerpt `json:"excerpt,omitempty"`
+}
+
+// InCode reports whether the quote was found in the repository.
+func (e Evidence) InCode() bool { return e.Source == InSnapshot || e.Source == InBase }
+
+// Span returns the lines of a checked quote.
+func (e Evidence) Span() Span {
+	return Span{File: ShortDigest(string(e.Source), e.Path), From: e.Line, To: e.EndLine}
+}
+
+// Excerpt is the text around a checked quote.
+type Excerpt struct {
+	FirstLine int      `json:"firstLine"`
+	Lines     []string `json:"lines"`
+}
+
+// Span is the lines of one checked quote. File is a digest of its source and path.
+type Span struct {
+	File string `json:"file"`
+	From int    `json:"from"`
+	To   int    `json:"to"`
+}
+
+// Overlaps reports whether two spans share a line.
+func (s Span) Overlaps(other Span) bool {
+	return s.File == other.File && s.From <= other.To && other.From <= s.To
+}
+
+// Checked returns the quotes that check out.
+func Checked(evidence []Evidence) []Evidence {
+	var checked []Evidence
+	for _, e := range evidence {
+		if e.Checked {
+			checked = append(checked, e)
+		}
+	}
+	return checked
+}
+
+// Invented reports whether there are quotes, and none of them checks out.
+func Invented(evidence []Evidence) bool { return len(evidence) > 0 && len(Checked(evidence)) == 0 }
+
+// Spans returns the lines of the quotes that check out.
+func Spans(evidence []Evidence) []Span {
+	var spans []Span
+	for _, e := range Checked(evidence) {
+		spans = append(spans, e.Span())
+	}
+	return spans
+}
+
+// Citations returns the quotes that check out, without what synod added to them.
+func Citations(evidence []Evidence) List[Citation] {
+	var citations List[Citation]
+	for _, e := range Checked(evidence) {
+		citations = append(citations, e.Citation)
+	}
+	return citations
+}
+
+// WithoutExcerpts returns the quotes that check out, without the text around them.
+func WithoutExcerpts(evidence []Evidence) []Evidence {
+	checked := Checked(evidence)
+	for i := range checked {
+		checked[i].Excerpt = nil
+	}
+	return checked
+}
+
+// Anchor is a quote from the code, by which a finding is known again.
+type Anchor struct {
+	Citation
+	// Deleted means that the change had removed these lines.
+	Deleted bool `json:"deleted,omitempty" toml:"deleted,omitempty"`
+}
+
+// Anchors returns the checked quotes that come from the code.
+func Anchors(evidence []Evidence) []Anchor {
+	var anchors []Anchor
+	for _, e := range evidence {
+		if e.InCode() {
+			anchors = append(anchors, Anchor{e.Citation, e.Source == InBase})
+		}
+	}
+	return anchors
+}

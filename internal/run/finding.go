@@ -1,0 +1,197 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Severity ranks a finding.
+type Severity string
+
+// The severities.
+const (
+	Critical Severity = "critical"
+	High     Severity = "high"
+	Medium   Severity = "medium"
+	Low      Severity = "low"
+)
+
+// Rank orders severities; an unknown one ranks below all.
+func (s Severity) Rank() int { return slices.Index(Severities, s) }
+
+// Severities lists them from the least to the most severe.
+var Severities = []Severity{Low, Medium, High, Critical}
+
+// FindingStatus is how a finding was settled.
+type FindingStatus string
+
+// The statuses of a finding.
+const (
+	Confirmed  FindingStatus = "confirmed"
+	Contested  FindingStatus = "contested"
+	Unverified FindingStatus = "unverified"
+	Refuted    FindingStatus = "refuted"
+	Dismissed  FindingStatus = "dismissed"
+	Ungrounded FindingStatus = "ungrounded"
+)
+
+// Stands reports whether a reader still has to consider a finding with this status.
+func (s FindingStatus) Stands() bool { return s == Confirmed || s == Contested || s == Unverified }
+
+// FindingStatuses lists them in the order of a report.
+var FindingStatuses = []FindingStatus{Confirmed, Contested, Unverified, Refuted, Dismissed, Ungrounded}
+
+// Verdict is one worker's vote.
+type Verdict string
+
+// The verdicts.
+const (
+	Confirm Verdict = "confirm"
+	Refute  Verdict = "refute"
+	Unsure  Verdict = "unsure"
+)
+
+// Statement is a finding in the words of the seat that raised it.
+type Statement struct {
+	ID       string         `json:"id"`
+	Title    string         `json:"title"`
+	Detail   string         `json:"detail"`
+	Severity Severity       `json:"severity"`
+	Evidence List[Evidence] `json:"evidence"`
+	Repro    string         `json:"repro,omitempty"`
+	Fields   Fields         `json:"fields,omitempty"`
+}
+
+// Serious reports whether a verifier's finding sends the work back. It does so also without a quote that was found.
+func (s Statement) Serious() bool { return s.Severity.Rank() >= High.Rank() }
+
+// Describe is the finding as one text, with the quotes that check out.
+func (s Statement) Describe() string {
+	lines := []string{s.Title + " (" + string(s.Severity) + ")", s.Detail}
+	for _, quote := range Citations(s.Evidence) {
+		lines = append(lines, fmt.Sprintf("%s:%d: %s", quote.Path, quote.Line, quote.Quote))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Words is the text by which findings are compared.
+func (s Statement) Words() string { return s.Title + "\n" + s.Detail }
+
+// Item is the finding as another seat may see it.
+func (s Statement) Item() Item {
+	item := Item{ID: s.ID, Title: s.Title, Detail: s.Detail, Severity: s.Severity, Evidence: Citations(s.Evidence)}
+	for _, field := range s.Fields {
+		item.Fields = append(item.Fields, field.WithoutExcerpts())
+	}
+	return item
+}
+
+// Member is one of the findings that were merged.
+type Member struct {
+	Statement
+	Worker string `json:"worker"`
+}
+
+// Opinion is a vote in the voter's words.
+type Opinion struct {
+	ID       string         `json:"id"`
+	Verdict  Verdict        `json:"verdict"`
+	Reason   string         `json:"reason"`
+	Severity Severity       `json:"severity,omitempty"`
+	Evidence List[Evidence] `json:"evidence"`
+}
+
+// Item is a finding as another seat sees it. It has no room for an author or a tally.
+type Item struct {
+	ID       string         `json:"id"`
+	Title    string         `json:"title"`
+	Detail   string         `json:"detail"`
+	Severity Severity       `json:"severity"`
+	Evidence List[Citation] `json:"evidence"`
+	Fields   Fields         `json:"fields,omitempty"`
+	Receipt  *Receipt       `json:"receipt,omitempty"`
+	For      *Argument      `json:"argumentFor,omitempty"`
+	Against  *Argument      `json:"argumentAgainst,omitempty"`
+	// Outdated means that the code which it quotes has changed since it was made.
+	Outdated bool `json:"outdated,omitempty"`
+	// Status is given to the report writer only.
+	Status FindingStatus `json:"status,omitempty"`
+}
+
+// Argument is everything that one side of a dispute has said, as one voice.
+type Argument struct {
+	Reason   string         `json:"reason"`
+	Evidence List[Citation] `json:"evidence"`
+}
+
+// Field is a value that a task type adds to a finding or to an answer.
+type Field struct {
+	Name     string     `json:"name"`
+	Title    string     `json:"title"`
+	Text     string     `json:"text,omitempty"`
+	Items    []string   `json:"items,omitempty"`
+	Evidence []Evidence `json:"evidence,omitempty"`
+}
+
+// WithoutExcerpts is the field as it goes into a prompt: with the quotes that check out, and no more.
+func (f Field) WithoutExcerpts() Field {
+	f.Evidence = WithoutExcerpts(f.Evidence)
+	return f
+}
+
+// Fields are the additions to one finding or answer.
+type Fields []Field
+
+// Text returns the text of the named field.
+func (f Fields) Text(name string) string {
+	for _, field := range f {
+		if field.Name == name {
+			return field.Text
+		}
+	}
+	return ""
+}
+
+// Counts sums up a run.
+type Counts struct {
+	Calls      int `json:"calls"`
+	Confirmed  int `json:"confirmed"`
+	Contested  int `json:"contested"`
+	Unverified int `json:"unverified"`
+	Refuted    int `json:"refuted"`
+	Dismissed  int `json:"dismissed"`
+	Ungrounded int `json:"ungrounded"`
+}
+
+// Add counts one finding.
+func (c *Counts) Add(status FindingStatus) {
+	switch status {
+	case Confirmed:
+		c.Confirmed++
+	case Contested:
+		c.Contested++
+	case Unverified:
+		c.Unverified++
+	case Refuted:
+		c.Refuted++
+	case Dismissed:
+		c.Dismissed++
+	case Ungrounded:
+		c.Ungrounded++
+	}
+}
+
+// String names the statuses that occur: "2 confirmed, 1 refuted".
+func (c Counts) String() string {
+	var parts []string
+	for i, n := range []int{c.Confirmed, c.Contested, c.Unverified, c.Refuted, c.Dismissed, c.Ungrounded} {
+		if n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", FindingStatuses[i]))
+		}
+	}
+	if len(parts) == 0 {
+		return "no findings"
+	}
+	return strings.Join(parts, ", ")
+}

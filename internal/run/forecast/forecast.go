@@ -1,0 +1,96 @@
+package forecast
+
+import (
+	"slices"
+
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/build/plan"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/state"
+)
+
+// Opening is a call whose prompt depends on no other call's answer, with the state in which it is made.
+type Opening struct {
+	Key      run.CallKey
+	Progress *state.Progress
+}
+
+// Openings lists the calls with which a run begins.
+func Openings(spec *frozen.Spec) (openings []Opening) {
+	add := func(seats run.Seats, kind run.Kind, purpose build.Purpose, stage string) {
+		for _, seat := range seats {
+			start := spec.Start()
+			if start.Build.Purpose, start.Build.Stage = purpose, stage; kind == run.KindExecute {
+				start.Build.Attempts = 1
+			}
+			openings = append(openings, Opening{run.CallKey{Worker: seat.Name, Kind: kind, Attempt: 1, Stage: stage}, start})
+		}
+	}
+	switch start := spec.Start(); spec.RunType().Workflow {
+	case run.WorkflowSupervise:
+		add(spec.Seats.In(run.Executor), run.KindExecute, build.OfContract, "")
+	case run.WorkflowImplement:
+		for _, node := range start.Stages {
+			if node.Run == spec.ID && len(plan.Unmet(start.Stages, node)) == 0 {
+				add(spec.Seats.In(run.Executor), run.KindExecute, build.OfStage, node.ID)
+			}
+		}
+	case run.WorkflowPlan, run.WorkflowShip, run.WorkflowDeliberate:
+		if start.Planning.Draft.Path != "" {
+			add(spec.Seats.Besides(run.Lead), run.KindAttack, build.OfBaseline, "")
+		} else {
+			add(spec.Seats.In(run.Worker), run.KindInitial, "", "")
+		}
+	}
+	return openings
+}
+
+// Calls is the most answers that a run can ask for, unless a person's answer, rejection or reverify asks for more.
+type Calls struct {
+	Most int `json:"most"`
+	// PerStage comes on top for each stage of a plan that is yet to be approved, of which there are at most MaxStages.
+	PerStage  int `json:"perStage,omitempty"`
+	MaxStages int `json:"MaxStages,omitempty"`
+	// Tries is how many calls one answer can take: the first, the retries, a repair and a request for quotes.
+	Tries int `json:"triesEach"`
+}
+
+// MaxCalls counts those.
+func MaxCalls(spec *frozen.Spec) Calls {
+	policy, count := spec.Policy, func(role run.Role) int { return len(spec.Seats.In(role)) }
+	workers, verifiers, start := count(run.Worker), len(spec.Seats.Besides(run.Executor)), spec.Start()
+	calls := Calls{Tries: policy.Attempts + 2}
+	analysis := workers + count(run.Critic) + workers*policy.Rounds + count(run.ReportWriter)
+	if policy.FailOn != "" { // merged findings may need a round of their own
+		analysis += workers
+	}
+	if policy.Grouping == run.GroupByLead {
+		analysis++
+	}
+	// Each round has a draft and the attacks on it; an invalid draft is made again.
+	planning := policy.Rounds*(1+len(spec.Seats.Besides(run.Lead))) + policy.Attempts - 1
+	if start.Planning.Draft.Path == "" {
+		planning += analysis
+	}
+	switch perStage := policy.Tries * (1 + verifiers); spec.RunType().Workflow {
+	case run.WorkflowDeliberate:
+		calls.Most = analysis
+	case run.WorkflowPlan:
+		calls.Most = planning
+	case run.WorkflowShip:
+		calls.Most, calls.PerStage, calls.MaxStages = planning+verifiers, perStage, plan.MaxStages
+	case run.WorkflowImplement:
+		for _, node := range slices.DeleteFunc(slices.Clone(start.Stages), func(n build.Node) bool { return n.Run != spec.ID }) {
+			if calls.Most += perStage; node.Commit != "" { // its work so far is judged first
+				calls.Most += verifiers
+			}
+		}
+	case run.WorkflowSupervise:
+		const opinionAndAudits = 3
+		calls.Most = policy.MaxTurns * (1 + opinionAndAudits*count(run.Auditor))
+	default:
+		calls.Most = verifiers
+	}
+	return calls
+}

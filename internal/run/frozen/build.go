@@ -1,0 +1,57 @@
+package frozen
+
+import (
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/handoff"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/state"
+	"github.com/synod/synod/internal/supervise"
+)
+
+// BuildSpec is what a run that builds or verifies has frozen beside the rest of its Spec.
+type BuildSpec struct {
+	Checks  []build.Check `json:"checks,omitempty"`
+	Protect []string      `json:"protect,omitempty"`
+	// Hooks is the folder of the commit hooks to run, in a repository that is trusted.
+	Hooks string `json:"hooks,omitempty"`
+	// Criteria are the user's own, for a final verification.
+	Criteria []run.Rule `json:"criteria,omitempty"`
+	// Rules are the project's. Each is a criterion of every stage and of the result.
+	Rules *run.RuleFile `json:"rules,omitempty"`
+	// Budget is the part of the budget that came with the task's plan, as the earlier runs left it.
+	Budget control.Budget `json:"budget,omitzero"`
+	// Only narrows a final verification to one stage.
+	Only  string         `json:"only,omitempty"`
+	Route *handoff.Route `json:"route,omitempty"`
+	// Built holds the stages as the task's earlier runs left them.
+	Built []build.StageRecord `json:"built,omitempty"`
+	// Rejections are the verdicts of the task's earlier runs against their commits.
+	Rejections []build.Rejection `json:"rejections,omitempty"`
+	// BuildsOn is the run from whose result a fix starts, if the working tree lacked that result.
+	BuildsOn string `json:"buildsOn,omitempty"`
+	// Slug is the readable part of the branches' names.
+	Slug string `json:"slug"`
+	// Start is the state in which the run begins: what the task's earlier runs have approved and built.
+	Start   state.StartPoint    `json:"start"`
+	Adopted *supervise.Adoption `json:"adopted,omitempty"`
+}
+
+// ProjectRules lists the rules, of which a run that builds nothing has none here.
+func (w *BuildSpec) ProjectRules() []run.Rule {
+	if w == nil || w.Rules == nil {
+		return nil
+	}
+	return w.Rules.Rules
+}
+
+// ResultBranch is the branch that holds a run's result.
+func (s *Spec) ResultBranch() string {
+	if s.Build.Route != nil {
+		return s.Build.Route.Branch
+	}
+	return "synod/" + s.Build.Slug + "-" + s.ID
+}
+
+// StageBranch is the branch of one stage.
+func (s *Spec) StageBranch(stage string) string { return "synod/stages/" + s.ID + "/" + stage }

@@ -1,0 +1,105 @@
+package frozen
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/handoff"
+	"github.com/synod/synod/internal/pool"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
+	"github.com/synod/synod/internal/supervise"
+)
+
+// Spec is everything that was frozen when the run was started. It never changes.
+type Spec struct {
+	Format    int       `json:"format"`
+	ID        string    `json:"id"`
+	Task      string    `json:"task"`
+	Command   string    `json:"command"`
+	CreatedAt time.Time `json:"createdAt"`
+	// Server names the daemon, and so the Temporal cluster, that the run belongs to.
+	Server string       `json:"server"`
+	Type   run.TaskType `json:"type"`
+
+	Repository run.Repository `json:"repository"`
+	Snapshot   run.Snapshot   `json:"snapshot"`
+	Change     *run.Change    `json:"change,omitempty"`
+	Scope      []string       `json:"scope,omitempty"`
+
+	Seats     run.Seats               `json:"seats"`
+	Providers map[string]run.Provider `json:"providers"`
+	Limits    map[run.Role]run.Limits `json:"limits"`
+	Lenses    map[string]string       `json:"lenses,omitempty"`
+	Policy    run.Policy              `json:"policy"`
+
+	Brief      string               `json:"brief,omitempty"`
+	Directives []string             `json:"directives,omitempty"`
+	Inputs     []run.Document       `json:"inputs,omitempty"`
+	Guidance   []run.Document       `json:"guidance,omitempty"`
+	Templates  run.Ref              `json:"templates"`
+	Rules      *run.RuleFile        `json:"rules,omitempty"`
+	Answers    []run.Exchange       `json:"answers,omitempty"`
+	Results    []analysis.Result    `json:"results,omitempty"`
+	Previous   *analysis.Previous   `json:"previous,omitempty"`
+	Dismissals []analysis.Dismissal `json:"dismissals,omitempty"`
+	Notes      []string             `json:"notes,omitempty"`
+	Pull       *handoff.Pull        `json:"pull,omitempty"`
+	// Confined means that nothing may run outside a sandbox. Sandbox says which applies.
+	Confined bool              `json:"confined,omitempty"`
+	Sandbox  run.SandboxConfig `json:"confinement,omitzero"`
+	// Build is set for a run that plans, builds or verifies commits.
+	Build *BuildSpec `json:"works,omitempty"`
+	// RuledOut is what the task's earlier runs have tried in vain.
+	RuledOut []supervise.DeadEnd `json:"ruledOut,omitempty"`
+	// UserConfig is the file in which, as in the project's, a provider can be withdrawn.
+	UserConfig string `json:"userConfig,omitempty"`
+	// Notify is "desktop" or a command, for when the run needs a person or ends.
+	Notify string `json:"notify,omitempty"`
+	// MaxCalls caps the calls of all providers at once on one machine.
+	MaxCalls int `json:"maxCalls,omitempty"`
+	// Pool is set for a run that other machines carry out.
+	Pool *pool.Spec `json:"pool,omitempty"`
+
+	origin *run.Repository
+}
+
+// LimitsOf returns the limits of one kind of call.
+func (s *Spec) LimitsOf(kind run.Kind) run.Limits {
+	if kind == run.KindVerify && s.RunType().HasRole(run.Auditor) {
+		return s.Limits[run.Auditor]
+	}
+	return s.Limits[kind.Role()]
+}
+
+// BriefSHA256 is the digest of the brief, if there is one.
+func (s *Spec) BriefSHA256() string {
+	if s.Brief == "" {
+		return ""
+	}
+	return run.Digest([]byte(s.Brief))
+}
+
+// Base is the commit that the change starts from, if the run is about a change.
+func (s *Spec) Base() string {
+	if s.Change == nil {
+		return ""
+	}
+	return s.Change.Base
+}
+
+// RunType is the run's row in the table of run types.
+func (s *Spec) RunType() run.Type { return run.TypeOf(s.Type.Name) }
+
+// Builds reports whether the run plans, builds or verifies commits.
+func (s *Spec) Builds() bool { return s.RunType().Builds() }
+
+// Start is the state in which the run begins.
+func (s *Spec) Start() *state.Progress {
+	buildSpec := cmp.Or(s.Build, &BuildSpec{})
+	progress := state.New(buildSpec.Start)
+	progress.Budget = buildSpec.Budget
+	progress.Budget.Limit = s.Policy.Budget
+	return progress
+}

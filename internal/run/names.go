@@ -1,0 +1,60 @@
+package run
+
+// The registered names of the workflows.
+const (
+	WorkflowDeliberate = "deliberate"
+	WorkflowPlan       = "plan"
+	WorkflowImplement  = "implement"
+	WorkflowStage      = "stage"
+	WorkflowVerify     = "verify"
+	WorkflowShip       = "ship"
+	WorkflowHandoff    = "handoff"
+	WorkflowCheck      = "check"
+	WorkflowSupervise  = "supervise"
+)
+
+// The names of a ship's child workflows.
+const (
+	PartPlan      = "plan"
+	PartImplement = "implement"
+	PartHandoff   = "handoff"
+	PartVerify    = "verify"
+)
+
+// QueryStatus is the query that returns a Status.
+const QueryStatus = "status"
+
+// Signal names a message to an open run. Each is also an update with the same validator.
+type Signal string
+
+// The signals.
+const (
+	SignalAnswer   Signal = "answer"
+	SignalApprove  Signal = "approve"
+	SignalReject   Signal = "reject"
+	SignalReverify Signal = "reverify"
+	SignalPause    Signal = "pause"
+	SignalResume   Signal = "resume"
+	SignalWaive    Signal = "waive"
+	SignalMessage  Signal = "message"
+	SignalAmend    Signal = "amend"
+)
+
+// The signals that a run's workflows send each other.
+const (
+	SignalControlChange   = "notice"
+	SignalControlSnapshot = "bulletin"
+)
+
+// The search attributes, all of type Keyword.
+const (
+	AttributeTask  = "SynodTask"
+	AttributeType  = "SynodType"
+	AttributeState = "SynodState"
+)
+
+// Attributes lists the search attributes.
+var Attributes = []string{AttributeTask, AttributeType, AttributeState}
+
+// CancelledByForce is the failure of a run whose workflow did not close it when it was cancelled.
+const CancelledByForce = "its workflow did not respond to the cancellation, so the run was closed without it"

@@ -1,0 +1,56 @@
+package run
+
+import "time"
+
+// Policy is the part of the settings that steers the workflow.
+type Policy struct {
+	Rounds   int           `json:"rounds"`
+	Attempts int           `json:"attempts"`
+	Backoff  time.Duration `json:"backoff"`
+	Deadline time.Duration `json:"deadline,omitempty"`
+	OnLimit  LimitPolicy   `json:"onLimit,omitempty"`
+	// Patience is how long one request waits out overload and rate limits. Runs of earlier releases have none.
+	Patience time.Duration `json:"patience,omitempty"`
+	Grouping Grouping      `json:"grouping"`
+	Repro    bool          `json:"repro,omitempty"`
+	FailOn   Severity      `json:"failOn,omitempty"`
+	// Furnish has an analysis run the set-up in its checkouts, so that agents can read the dependencies.
+	Furnish bool `json:"furnish,omitempty"`
+	Strict  bool `json:"strict,omitempty"`
+	// In an Unattended run no question blocks, the recommended plan is approved, and a missing login is final.
+	Unattended bool `json:"unattended,omitempty"`
+	// In a CI run only congestion is waited for: what would need a person fails it.
+	CI bool `json:"ci,omitempty"`
+	// Post publishes a review on its pull request. Handoff ends the run with one, of the stages in Group or else of all.
+	Post    bool     `json:"post,omitempty"`
+	Handoff bool     `json:"handoff,omitempty"`
+	Group   []string `json:"group,omitempty"`
+	// Parallel bounds the stages that are built at once, and Tries the executor's attempts at each.
+	Parallel int    `json:"parallel,omitempty"`
+	Tries    int    `json:"tries,omitempty"`
+	Budget   Amount `json:"budget,omitzero"`
+	// A supervised run ends after MaxTurns, or after IdleTurns in a row without progress. Stepwise pauses it after each.
+	MaxTurns  int  `json:"maxTurns,omitempty"`
+	IdleTurns int  `json:"idleTurns,omitempty"`
+	Stepwise  bool `json:"stepwise,omitempty"`
+}
+
+// LimitPolicy says what a seat does at a usage limit.
+type LimitPolicy string
+
+// The limit policies.
+const (
+	LimitBrief    LimitPolicy = "" // wait, but not long
+	LimitWait     LimitPolicy = "wait"
+	LimitSkip     LimitPolicy = "skip"
+	LimitFallback LimitPolicy = "fallback"
+)
+
+// Grouping says who decides which findings are one issue.
+type Grouping string
+
+// The ways to group.
+const (
+	GroupByLead  Grouping = "lead"
+	GroupLocally Grouping = "local"
+)

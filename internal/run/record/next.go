@@ -1,0 +1,78 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/run"
+)
+
+// Next is the command that takes the run further, or shows its result.
+func (r *Record) Next() string {
+	if r.State.Closed() {
+		return r.nextAfterEnd()
+	}
+	open := r.Awaited()
+	switch {
+	case r.State == run.Paused, r.WaitingFor == run.ForLogin, r.WaitingFor == run.ForSetup:
+		return "synod resume " + r.ID
+	case r.WaitingFor == run.ForHost:
+		return "synod request " + r.ID
+	case r.WaitingFor == run.ForBudget:
+		return "synod resume " + r.ID + r.Budget.RaiseFlag()
+	case r.WaitingFor == run.ForApproval:
+		return "synod approve " + r.ID
+	case r.WaitingFor == run.ForConflict:
+		return "synod open " + r.ID
+	case r.WaitingFor == run.ForAnswer && len(open) > 0:
+		return fmt.Sprintf("synod answer %s %s TEXT", r.ID, open[0].ID)
+	default:
+		return "synod watch " + r.ID
+	}
+}
+
+func (r *Record) nextAfterEnd() string {
+	switch {
+	case !r.State.Settled():
+		return r.Command
+	case r.stoppedByBlindness():
+		return "synod doctor"
+	case (r.Type == run.TypeFix || r.Type == run.TypeSupervise) && r.Commit != "" && r.Gate == run.GatePassed:
+		return "synod apply " + r.ID
+	case r.Type == run.TypeSupervise && r.Commit != "":
+		return "synod diff " + r.ID
+	case r.Plan != nil && r.Type != run.TypeFix:
+		return r.nextBuildStep()
+	case r.Type == run.TypeFix && len(r.Stages) > 0 && r.Stages[0].Commit != "":
+		return fmt.Sprintf("synod diff %s --stage %s", r.ID, r.Stages[0].ID)
+	case (r.State == run.Incomplete || r.Gate == run.GateUndecided) && r.Counts().Unverified > 0:
+		return "synod reverify " + r.ID
+	case r.Gate == run.GateFailed && r.Counts().Confirmed > 0:
+		return "synod fix " + r.ID
+	default:
+		return "synod report " + r.ID
+	}
+}
+
+// stoppedByBlindness reports whether a settled run fell short while an agent's tools did not work.
+func (r *Record) stoppedByBlindness() bool {
+	fellShort := r.State == run.Incomplete || r.Gate != ""
+	return fellShort && r.Gate != run.GatePassed && r.HasBlindAnswer()
+}
+
+func (r *Record) nextBuildStep() string {
+	unbuilt := slices.ContainsFunc(r.Stages, func(s build.StageRecord) bool { return s.State != build.StageVerified })
+	switch {
+	case r.Handoff != nil && r.Handoff.Pushed:
+		return "synod reconcile --task " + r.Task
+	case r.Verification != nil && r.Branch != nil:
+		return "synod diff " + r.ID
+	case r.Verification != nil:
+		return "synod report " + r.ID
+	case unbuilt:
+		return fmt.Sprintf("synod run %s --task %s", run.TypeImplementation, r.Task)
+	default:
+		return fmt.Sprintf("synod run %s --task %s", run.TypeVerification, r.Task)
+	}
+}

@@ -1,0 +1,203 @@
+package record
+
+import (
+	"slices"
+	"time"
+
+	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/handoff"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/supervise"
+)
+
+// Record is a run as run.json holds it and --json prints it.
+type Record struct {
+	SchemaVersion int            `json:"schemaVersion"`
+	ID            string         `json:"id"`
+	Type          string         `json:"type"`
+	Title         string         `json:"title"`
+	Task          string         `json:"task"`
+	Revision      int            `json:"revision"`
+	Dir           string         `json:"dir"`
+	Command       string         `json:"command"`
+	State         run.State      `json:"state"`
+	Phase         run.Phase      `json:"phase"`
+	Gate          run.Gate       `json:"gate"`
+	WaitingFor    run.WaitReason `json:"waitingFor"`
+	Failure       string         `json:"failure,omitempty"`
+	Summary       string         `json:"summary"`
+	CreatedAt     time.Time      `json:"createdAt"`
+	EndedAt       time.Time      `json:"endedAt,omitzero"`
+
+	Brief       string         `json:"brief,omitempty"`
+	BriefSHA256 string         `json:"briefSHA256,omitempty"`
+	Repository  run.Repository `json:"repository"`
+	Snapshot    run.Snapshot   `json:"snapshot"`
+	Change      *run.Change    `json:"change,omitempty"`
+	Scope       []string       `json:"scope,omitempty"`
+	Seats       run.Seats      `json:"seats"`
+
+	// Obligations say why the gate is what it is.
+	Obligations run.List[run.Obligation] `json:"obligations"`
+
+	Waits     run.List[control.Wait]     `json:"waits"`
+	Questions run.List[run.Question]     `json:"questions"`
+	Findings  run.List[analysis.Finding] `json:"findings"`
+	Sections  run.List[analysis.Section] `json:"sections"`
+	Rules     run.List[run.Ruling]       `json:"rules"`
+	// RulesSHA256 is the digest of the rule file as it was frozen.
+	RulesSHA256 string `json:"rulesSHA256,omitempty"`
+	// PreviousRun is the review that Earlier and each finding's trend refer to.
+	PreviousRun string                     `json:"previousRun,omitempty"`
+	Earlier     run.List[analysis.Earlier] `json:"earlier"`
+
+	Active      run.List[ActiveCall]      `json:"active"`
+	Dispatches  run.List[Dispatch]        `json:"dispatches"`
+	Checkpoints run.List[run.Checkpoint]  `json:"checkpoints"`
+	Receipts    run.List[run.Receipt]     `json:"receipts"`
+	Refusals    run.List[control.Refusal] `json:"refusals"`
+	// External lists paths that changed in the user's own checkout during the run.
+	External run.List[string] `json:"external"`
+	// Notes say in plain words what is missing from the result or qualifies it.
+	Notes run.List[string] `json:"notes"`
+
+	Plan *build.PlanRecord `json:"plan,omitempty"`
+	// Baseline holds the receipts on the starting commit; Receipts has them too, like all others.
+	Baseline     run.List[run.Receipt]       `json:"baseline"`
+	Stages       run.List[build.StageRecord] `json:"stages"`
+	Criteria     run.List[build.Criterion]   `json:"criteria"`
+	Waivers      run.List[run.Waiver]        `json:"waivers"`
+	Verification *build.Verification         `json:"verification,omitempty"`
+	Handoff      *handoff.Record             `json:"handoff,omitempty"`
+	// Rejections are the verdicts against earlier commits: of the task's earlier runs, and of this one's attempts.
+	Rejections []build.Rejection `json:"rejections,omitempty"`
+	// Branch holds the result, which is the change from Base to Commit.
+	Branch *string `json:"branch"`
+	Base   string  `json:"base,omitempty"`
+	Commit string  `json:"commit,omitempty"`
+
+	Supervision *supervise.Record `json:"supervision,omitempty"`
+	Budget      control.Budget    `json:"budget,omitzero"`
+	// Sandbox is synod's own, which confines checks, and the seats that bring none.
+	Sandbox run.SandboxKind `json:"sandbox,omitempty"`
+	// Pool carries the run out, if one does, and Host is the machine of it that has had the run last.
+	Pool string `json:"pool,omitempty"`
+	Host string `json:"host,omitempty"`
+	// Archives hold the older dispatches and receipts. Only the run.json of a long run that is still open has any.
+	Archives []run.Ref `json:"archives,omitempty"`
+}
+
+// GateReasons lists why the gate has not passed, what fails it first.
+func (r *Record) GateReasons() []string {
+	var reasons []string
+	for _, status := range []run.Gate{run.GateFailed, run.GateUndecided} {
+		for _, o := range r.Obligations {
+			if o.Status == status {
+				reasons = append(reasons, o.Reasons...)
+			}
+		}
+	}
+	return reasons
+}
+
+// NeedsPerson reports whether the run stands still until somebody acts.
+func (r *Record) NeedsPerson() bool {
+	return r.State == run.Paused || r.State == run.Waiting && r.WaitingFor != run.ForLimit
+}
+
+// Counts sums up the run.
+func (r *Record) Counts() run.Counts {
+	counts := run.Counts{Calls: len(r.Dispatches) + len(r.Active)}
+	for _, f := range r.Findings {
+		counts.Add(f.Status)
+	}
+	return counts
+}
+
+// Spending sums the usage of the named seats' calls, or of all.
+func (r *Record) Spending(seats ...string) run.Spending {
+	var total run.Spending
+	for _, d := range r.Dispatches {
+		if len(seats) == 0 || slices.Contains(seats, d.Worker) {
+			total.Add(d.Usage)
+		}
+	}
+	return total
+}
+
+// ToolUse sums the tool calls of the named seats, or of all. It is nil if no call has counted them.
+func (r *Record) ToolUse(seats ...string) *run.ToolUse {
+	var total *run.ToolUse
+	for _, d := range r.Dispatches {
+		if d.Tools == nil || len(seats) > 0 && !slices.Contains(seats, d.Worker) {
+			continue
+		}
+		if total == nil {
+			total = &run.ToolUse{}
+		}
+		*total = total.Plus(*d.Tools)
+	}
+	return total
+}
+
+// HasBlindAnswer reports whether the result rests on an agent none of whose tools worked.
+func (r *Record) HasBlindAnswer() bool {
+	return slices.ContainsFunc(r.Dispatches, func(d Dispatch) bool { return d.Blind })
+}
+
+// Awaited lists the questions that a seat is waiting for.
+func (r *Record) Awaited() []run.Question {
+	return slices.DeleteFunc(slices.Clone(r.Questions), func(q run.Question) bool {
+		return !slices.ContainsFunc(r.Waits, func(w control.Wait) bool { return w.Question == q.ID })
+	})
+}
+
+// ActiveCall is a call that has not ended.
+type ActiveCall struct {
+	run.CallKey
+	StartedAt time.Time `json:"startedAt"`
+	// Native means that it is the calling agent's to answer.
+	Native bool `json:"native,omitempty"`
+}
+
+// Dispatch is a call that has ended.
+type Dispatch struct {
+	run.CallKey
+	Provider   string           `json:"provider,omitempty"`
+	Model      string           `json:"model"`
+	Status     run.CallStatus   `json:"status"`
+	Error      *DispatchError   `json:"error"`
+	Violations run.List[string] `json:"violations"`
+	// Unaudited marks an answer of the calling agent's.
+	Unaudited bool `json:"unaudited,omitempty"`
+	// Patch is the file in the run's folder that holds a violation's changes.
+	Patch string `json:"patch,omitempty"`
+	// Changed lists what a writer changed within its rights. Untracked lists new files that were not kept.
+	Changed   []string   `json:"changed,omitempty"`
+	Untracked []string   `json:"untracked,omitempty"`
+	Usage     *run.Usage `json:"usage"`
+	StartedAt time.Time  `json:"startedAt"`
+	EndedAt   time.Time  `json:"endedAt"`
+	// LeftOut lists a writer's new files that were not committed, being outside its stage's paths and not declared.
+	LeftOut []string `json:"leftOut,omitempty"`
+	// Tools is nil if the counts are unknown. ToolProblem is the error of the first tool call that did not work.
+	Tools       *run.ToolUse `json:"tools,omitempty"`
+	ToolProblem string       `json:"toolProblem,omitempty"`
+	Commands    run.Commands `json:"commands,omitempty"`
+	// Blind marks an answer that the run had to take although none of the agent's tools worked.
+	Blind bool `json:"blind,omitempty"`
+}
+
+// DispatchError says why a call gave no usable answer.
+type DispatchError struct {
+	Code    run.ErrorCode `json:"code"`
+	Message string        `json:"message"`
+}
+
+// Archive is a stretch of a long run's past, moved out of the workflow's state.
+type Archive struct {
+	Dispatches []Dispatch    `json:"dispatches"`
+	Receipts   []run.Receipt `json:"receipts"`
+}

@@ -1,0 +1,67 @@
+package run
+
+// Repository is the user's checkout.
+type Repository struct {
+	Root string `json:"root"`
+	// GitDir is shared by all worktrees, so it identifies the repository.
+	GitDir string `json:"gitDir"`
+	Branch string `json:"branch,omitempty"`
+	// Disarmed overrides the settings by which an untrusted repository's git config would run a program.
+	Disarmed []GitSetting `json:"disarmed,omitempty"`
+}
+
+// Key names the repository's folder in synod's home.
+func (r Repository) Key() string { return ShortDigest(r.GitDir) }
+
+// GitSetting is a key of git's config with its value.
+type GitSetting struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+// Snapshot is the commit that every seat reads.
+type Snapshot struct {
+	Commit string `json:"commit"`
+	Head   string `json:"head,omitempty"`
+	// At is the revision that the user named; empty means the working tree.
+	At        string         `json:"at,omitempty"`
+	Untracked List[string]   `json:"untracked"`
+	Omitted   List[Omission] `json:"omitted"`
+}
+
+// Omission is a path that was left out, and why.
+type Omission struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// Change is the difference under review.
+type Change struct {
+	Base     string            `json:"base"`
+	BaseName string            `json:"baseName"`
+	Files    List[ChangedFile] `json:"files"`
+	Excluded List[Omission]    `json:"excluded"`
+	// Unreadable lists the changes in scope whose content no seat can read, and that the base does not excuse.
+	Unreadable []Omission `json:"unreadable,omitempty"`
+	// Inline is the part of the diff that goes into prompts, Overflow the rest.
+	Inline   Ref `json:"inline,omitzero"`
+	Overflow Ref `json:"overflow,omitzero"`
+}
+
+// ChangedFile is one file of a Change.
+type ChangedFile struct {
+	Path    string `json:"path"`
+	OldPath string `json:"oldPath,omitempty"`
+	Added   int    `json:"added"`
+	Deleted int    `json:"deleted"`
+	// Overflow means that its diff is in no prompt; ReadBy names the seats that say they read it.
+	Overflow bool     `json:"overflow,omitempty"`
+	ReadBy   []string `json:"readBy,omitempty"`
+}
+
+// SetupConfig says how a checkout is made ready to build in. Unlike the Spec, `resume` renews it.
+type SetupConfig struct {
+	Setup       string   `json:"setup,omitempty"`
+	SetupInputs []string `json:"setupInputs,omitempty"`
+	Include     []string `json:"include,omitempty"`
+}

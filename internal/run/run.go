@@ -1,0 +1,60 @@
+// Package run is the vocabulary that the CLI, the workflows and the activities share.
+// Its JSON names are stored in run folders and in workflow histories: add to them, never rename.
+package run
+
+// Format is the version of the files in a run's folder and of the JSON that synod prints.
+const Format = 1
+
+// State says where a run stands.
+type State string
+
+// The states of a run.
+const (
+	Running    State = "running"
+	Waiting    State = "waiting"
+	Paused     State = "paused"
+	Done       State = "done"
+	Incomplete State = "incomplete"
+	Failed     State = "failed"
+	Cancelled  State = "cancelled"
+)
+
+// Closed reports whether the run has ended.
+func (s State) Closed() bool { return s != Running && s != Waiting && s != Paused }
+
+// Settled reports whether the run went through all its phases.
+func (s State) Settled() bool { return s == Done || s == Incomplete }
+
+// Gate is the verdict for scripts. It is empty, and null in JSON, when the run has no gate.
+type Gate string
+
+// The verdicts of a gate.
+const (
+	GatePassed    Gate = "passed"
+	GateFailed    Gate = "failed"
+	GateUndecided Gate = "undecided"
+)
+
+// MarshalJSON implements json.Marshaler.
+func (g Gate) MarshalJSON() ([]byte, error) { return nullIfEmpty(string(g)) }
+
+// WaitReason is what a waiting run needs.
+type WaitReason string
+
+// The reasons to wait. Only ForLimit passes without a person.
+const (
+	ForAnswer   WaitReason = "answer"
+	ForLogin    WaitReason = "login"
+	ForLimit    WaitReason = "limit"
+	ForApproval WaitReason = "approval"
+	ForConflict WaitReason = "conflict"
+	ForSetup    WaitReason = "setup"
+	ForBudget   WaitReason = "budget"
+	// ForHost is the calling agent's turn to answer. Only the record has it.
+	ForHost WaitReason = "host"
+	// ForEdits is a stage whose checkout the user has; the run is then paused.
+	ForEdits WaitReason = "edits"
+)
+
+// MarshalJSON implements json.Marshaler.
+func (w WaitReason) MarshalJSON() ([]byte, error) { return nullIfEmpty(string(w)) }

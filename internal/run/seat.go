@@ -1,0 +1,141 @@
+package run
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Role is a seat's job.
+type Role string
+
+// The roles.
+const (
+	Worker       Role = "worker"
+	Lead         Role = "lead"
+	Critic       Role = "critic"
+	ReportWriter Role = "report-writer"
+	Executor     Role = "executor"
+	Auditor      Role = "auditor"
+	// Adviser names the limits of an opinion, which the auditor gives.
+	Adviser Role = "adviser"
+)
+
+// Seat is one agent in one role. A worker that also leads appears twice under one name.
+type Seat struct {
+	Name     string      `json:"name"`
+	Role     Role        `json:"role"`
+	Provider string      `json:"provider"`
+	Model    string      `json:"model"`
+	Effort   string      `json:"effort,omitempty"`
+	Runner   string      `json:"runner"`
+	Billing  string      `json:"billing,omitempty"`
+	Lens     string      `json:"lens,omitempty"`
+	Sandbox  SandboxKind `json:"sandbox,omitempty"`
+	// Fallback takes the seat at a usage limit, if the policy says so.
+	Fallback string `json:"fallback,omitempty"`
+}
+
+// Written is the seat as a flag gives it: provider[:model][@effort].
+func (s Seat) Written() string {
+	return strings.TrimSuffix(strings.TrimSuffix(s.Provider+":"+s.Model, ":")+"@"+s.Effort, "@")
+}
+
+// The runners: a program that synod starts and audits, or the calling agent in its own conversation.
+const (
+	RunnerCLI    = "cli"
+	RunnerNative = "native"
+)
+
+// Seats is a roster.
+type Seats []Seat
+
+// FindingsPerAnswer is the most findings that a call of this kind can raise.
+func (s Seats) FindingsPerAnswer(kind Kind) int {
+	analysers := len(s.In(Worker)) + len(s.In(Critic))
+	if !kind.Analyses() || analysers == 0 {
+		return MaxFindings
+	}
+	return min(MaxFindings, MaxRunFindings/analysers)
+}
+
+// MarshalJSON implements json.Marshaler.
+func (s Seats) MarshalJSON() ([]byte, error) { return List[Seat](s).MarshalJSON() }
+
+// In returns the seats that have the role.
+func (s Seats) In(role Role) Seats {
+	return slices.DeleteFunc(slices.Clone(s), func(seat Seat) bool { return seat.Role != role })
+}
+
+// Besides returns the workers other than the one that has the role.
+func (s Seats) Besides(role Role) Seats {
+	holders := s.In(role).Names()
+	return slices.DeleteFunc(s.In(Worker), func(seat Seat) bool { return slices.Contains(holders, seat.Name) })
+}
+
+// Named returns the first seat with that name.
+func (s Seats) Named(name string) (Seat, bool) {
+	if i := slices.IndexFunc(s, func(seat Seat) bool { return seat.Name == name }); i >= 0 {
+		return s[i], true
+	}
+	return Seat{}, false
+}
+
+// Names lists the seats' names in order.
+func (s Seats) Names() []string {
+	names := make([]string, len(s))
+	for i, seat := range s {
+		names[i] = seat.Name
+	}
+	return names
+}
+
+// A model may hold colons, and an @ before a date. It never starts like a flag.
+var seatPattern = regexp.MustCompile(`^([a-zA-Z0-9][\w-]{0,63})(?::(\w[\w.:/\[\]+=@-]*?))?(?:@([a-z]+))?$`)
+
+// ParseSeat reads provider[:model][@effort].
+//
+//workflowcheck:ignore The same text always matches the same way.
+func ParseSeat(written string) (Seat, bool) {
+	parts := seatPattern.FindStringSubmatch(written)
+	if parts == nil {
+		return Seat{}, false
+	}
+	return Seat{Provider: parts[1], Model: parts[2], Effort: parts[3], Runner: RunnerCLI}, true
+}
+
+// Provider says how to start one vendor's agent.
+type Provider struct {
+	Adapter string   `json:"adapter"`
+	Command []string `json:"command"`
+	Args    []string `json:"args,omitempty"`
+	// Unset names variables that would change who pays.
+	Unset []string `json:"unset,omitempty"`
+	// Inherit lets it use the user's hooks, skills and MCP servers.
+	Inherit bool `json:"inherit,omitempty"`
+	// Prices are those of its models that the catalogue knows.
+	Prices map[string]Price `json:"prices,omitempty"`
+	// MaxCalls caps its calls at once on one machine.
+	MaxCalls int `json:"maxCalls,omitempty"`
+	// State, Guarded and DirFlag describe an agent of the Agent Client Protocol, as in the config.
+	State   []string `json:"state,omitempty"`
+	Guarded []string `json:"guarded,omitempty"`
+	DirFlag string   `json:"dirFlag,omitempty"`
+}
+
+// Limits bound one call: in all, and between two signs of life.
+type Limits struct {
+	Timeout time.Duration `json:"timeout"`
+	Stall   time.Duration `json:"stall"`
+}
+
+// Grant is how much a writer may do.
+type Grant string
+
+// The grants.
+const (
+	GrantRead Grant = "read"
+	GrantEdit Grant = "edit"
+	GrantFull Grant = "full"
+)

@@ -1,0 +1,24 @@
+package state
+
+import (
+	"github.com/synod/synod/internal/analysis/consensus"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+)
+
+// Validator checks signals against the state as it is now.
+func (p *Progress) Validator(runType string, seats run.Seats) control.Validator {
+	v := control.Validator{
+		Controls: &p.Desk, Type: run.TypeOf(runType), Seats: seats,
+		Turns: p.Build.Attempts, Requests: p.Requests,
+	}
+	_, v.WaitingFor = p.State()
+	for _, stage := range p.Stages {
+		v.Stages = append(v.Stages, stage.ID)
+	}
+	grouped := p.Round > 0 || len(p.Cases) > 0 || p.Outcome != ""
+	if grouped {
+		v.CheckFindings = func(ids []string) error { return consensus.CheckRequest(p.Cases, ids) }
+	}
+	return v
+}

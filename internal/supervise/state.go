@@ -1,0 +1,82 @@
+package supervise
+
+import "github.com/synod/synod/internal/run"
+
+// State is what a supervised run adds to its Build, whose Attempts are the turns.
+type State struct {
+	Contract run.Ref `json:"contract"`
+	Journal  run.Ref `json:"journal,omitzero"`
+	// Amended means that the executor has not yet heard of the contract as it is now.
+	Amended bool `json:"amended,omitempty"`
+	// Told are the user's messages for the turn under way, and Last is the call that ended the turn before.
+	Told []string    `json:"told,omitempty"`
+	Last run.CallKey `json:"last,omitzero"`
+	// Claimed means that the work is put forward as done.
+	Claimed bool `json:"claimed,omitempty"`
+	// Tree and Open, a digest of the open findings, say where the work stands. Seen holds digests
+	// of where it stood lately, and Idle counts the turns in a row that led to one of those.
+	Tree string   `json:"tree,omitempty"`
+	Open string   `json:"open,omitempty"`
+	Seen []string `json:"seen,omitempty"`
+	Idle int      `json:"idle,omitempty"`
+	// Delivered counts the user's messages that turns have had, and Disputed is a digest of the disputed findings.
+	Delivered int    `json:"delivered,omitempty"`
+	Disputed  string `json:"disputed,omitempty"`
+	// Grounds are those on which the gate has passed.
+	Grounds Grounds `json:"grounds,omitempty"`
+}
+
+// Grounds say what a supervised run's "done" rests on.
+type Grounds string
+
+// The grounds.
+const (
+	ByChecksAndAudit Grounds = "checks and audit"
+	ByChecksOnly     Grounds = "checks only"
+	ByApproval       Grounds = "the user's approval"
+)
+
+// Advice is what an opinion says after a turn.
+type Advice string
+
+// The kinds of advice.
+const (
+	AdviseContinue Advice = "continue"
+	AdviseAudit    Advice = "done"
+	AdviseAsk      Advice = "ask"
+)
+
+// Turn is an executor's turn as an opinion is told of it.
+type Turn struct {
+	Number  int              `json:"number"`
+	Summary string           `json:"summary"`
+	Changed run.List[string] `json:"changed"`
+}
+
+// Adoption is the user's own conversation, of which the executor's is a fork.
+type Adoption struct {
+	ID    string    `json:"id"`
+	Dir   string    `json:"dir"`
+	Grant run.Grant `json:"access"`
+	// Total is its usage so far, which a CLI may count into the fork's.
+	Total *run.Usage `json:"total,omitempty"`
+}
+
+// Record is a supervised run as its record shows it.
+type Record struct {
+	Contract       Contract `json:"contract"`
+	ContractSHA256 string   `json:"contractSHA256"`
+	Turns          int      `json:"turns"`
+	MaxTurns       int      `json:"maxTurns"`
+	Grounds        Grounds  `json:"grounds,omitempty"`
+	// Reason says what is unmet.
+	Reason string `json:"reason,omitempty"`
+	Journal
+	// Undelivered are the user's messages that no turn has had yet.
+	Undelivered run.List[string] `json:"undelivered"`
+	Adopted     *Adoption        `json:"adopted,omitempty"`
+	// Suspects name the changes so far that could make a check pass without the work being done.
+	Suspects run.List[string] `json:"suspects"`
+	// Summaries are what the executor said of its latest turns, the last one's last.
+	Summaries []string `json:"summaries,omitempty"`
+}

@@ -1,0 +1,92 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/synod/synod/internal/store"
+)
+
+const leaseFile = "lease.json"
+
+// Holder is a seat, or a stage's checks, in a run. It keeps its checkout while the run is open, or until Return.
+type Holder struct {
+	Run   string `json:"run"`
+	Seat  string `json:"seat"`
+	Stage string `json:"stage,omitempty"`
+}
+
+// Readers have a pool of their own, since a workshop holds what set-up and `include` put there.
+const readerCheckoutsDir, buildCheckoutsDir = "checkouts", "workshops"
+
+// CheckoutDirs names the folders in which a repository's checkouts are kept.
+var CheckoutDirs = []string{readerCheckoutsDir, buildCheckoutsDir}
+
+// IfIdle acts on a pooled checkout if no open run holds it, and lets none take it meanwhile.
+func IfIdle(ctx context.Context, home store.Home, dir string, act func() error) error {
+	unlock, err := store.Lock(ctx, filepath.Dir(dir)+".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if holder, err := store.ReadJSON[Holder](filepath.Join(dir, leaseFile)); err == nil && home.Open(holder.Run) {
+		return nil
+	}
+	return act()
+}
+
+// Lease returns the holder's checkout from the repository's pool, taking a free one the first time.
+func (s Source) Lease(ctx context.Context, home store.Home, holder Holder) (Checkout, error) {
+	return s.lease(ctx, home, readerCheckoutsDir, holder)
+}
+
+// LeaseBuildCheckout is Lease for building and checking.
+func (s Source) LeaseBuildCheckout(ctx context.Context, home store.Home, holder Holder) (BuildCheckout, error) {
+	checkout, err := s.lease(ctx, home, buildCheckoutsDir, holder)
+	return BuildCheckout{checkout}, err
+}
+
+// Return frees the checkouts of a stage that has ended.
+func (s Source) Return(home store.Home, runID, stage string) (err error) {
+	for _, name := range CheckoutDirs {
+		pool := home.Repository(s.Repository, name)
+		entries, _ := os.ReadDir(pool)
+		for _, entry := range entries {
+			lease := filepath.Join(pool, entry.Name(), leaseFile)
+			if holder, _ := store.ReadJSON[Holder](lease); holder.Run == runID && holder.Stage == stage {
+				err = errors.Join(err, store.Remove(lease))
+			}
+		}
+	}
+	return err
+}
+
+func (s Source) lease(ctx context.Context, home store.Home, name string, holder Holder) (Checkout, error) {
+	pool := home.Repository(s.Repository, name)
+	unlock, err := store.Lock(ctx, pool+".lock")
+	if err != nil {
+		return Checkout{}, err
+	}
+	defer unlock()
+	entries, _ := os.ReadDir(pool) // a pool that is not there is empty
+	free := ""
+	for _, entry := range entries {
+		dir := filepath.Join(pool, entry.Name())
+		current, err := store.ReadJSON[Holder](filepath.Join(dir, leaseFile))
+		switch {
+		case current == holder:
+			return s.Checkout(dir), nil
+		case free == "" && entry.IsDir() && (err != nil || !home.Open(current.Run)):
+			free = dir
+		}
+	}
+	for n := 1; free == ""; n++ {
+		if dir := filepath.Join(pool, strconv.Itoa(n)); !store.Exists(dir) {
+			free = dir
+		}
+	}
+	return s.Checkout(free), store.WriteJSON(filepath.Join(free, leaseFile), holder)
+}
