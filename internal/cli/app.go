@@ -178,7 +178,7 @@ func (a *app) acknowledge(r *client.Run, what string) error {
 
 // wake starts the daemons of the open runs, if a crash or a reboot has taken them. Any command that looks at runs does.
 func (a *app) wake(ctx context.Context, home store.Home) {
-	if err := daemonctl.Wake(ctx, home); err != nil {
+	if err := daemonctl.Wake(ctx, home, ""); err != nil {
 		a.Say("Open runs stand still: %s", err)
 	}
 }

@@ -3,6 +3,7 @@ package daemonctl
 import (
 	"cmp"
 	"context"
+	"debug/buildinfo"
 	"errors"
 	"fmt"
 	"io"
@@ -58,6 +59,31 @@ func Build(executable string) (string, error) {
 	return run.Digest(data)[:16], err
 }
 
+// executable is the synod binary from which the daemon is started.
+func (s Server) executable() (string, error) {
+	if s.Executable != "" {
+		return s.Executable, nil
+	}
+	return os.Executable()
+}
+
+// version is the release of that binary, or "" if it cannot be read.
+func (s Server) version() string {
+	if s.Executable == "" {
+		return Version()
+	}
+	info, err := buildinfo.ReadFile(s.Executable)
+	if err != nil {
+		return ""
+	}
+	return info.Main.Version
+}
+
+// isNewer reports whether a running daemon's version is later than ours. A development build replaces any daemon.
+func isNewer(running, ours string) bool {
+	return semver.IsValid(ours) && semver.Compare(running, ours) > 0
+}
+
 // Ensure returns the running daemon, and starts one if there is none or it is of another build.
 func (s Server) Ensure(ctx context.Context) (Info, error) {
 	unlock, err := s.LockStart(ctx)
@@ -66,7 +92,7 @@ func (s Server) Ensure(ctx context.Context) (Info, error) {
 	}
 	defer unlock()
 	// The home may have been made by hand, and holds the token.
-	executable, err := os.Executable()
+	executable, err := s.executable()
 	if err = cmp.Or(err, os.Chmod(s.Home.Dir, store.DirMode)); err != nil {
 		return Info{}, err
 	}
@@ -75,8 +101,7 @@ func (s Server) Ensure(ctx context.Context) (Info, error) {
 		return Info{}, err
 	}
 	info, running := s.awaitReady(ctx, nil)
-	newer := semver.IsValid(Version()) && semver.Compare(info.Version, Version()) > 0
-	if running && (info.Build == build || newer) {
+	if running && (info.Build == build || isNewer(info.Version, s.version())) {
 		return info, nil
 	}
 	if err := cmp.Or(s.stop(ctx), s.install(executable, build)); err != nil {
@@ -104,12 +129,13 @@ func (s Server) Revive(ctx context.Context) error {
 }
 
 // Wake starts each daemon that has an open run and is not running, unless the user has stopped it.
-func Wake(ctx context.Context, home store.Home) (err error) {
+// executable is as in Server.
+func Wake(ctx context.Context, home store.Home, executable string) (err error) {
 	open, _ := home.OpenRuns() // a home with none has nothing to wake
 	woken := map[string]bool{"": true}
 	for _, folder := range open {
 		owner, _ := os.ReadFile(home.OpenMarker(folder.ID))
-		if s := (Server{Home: home, Name: string(owner)}); !woken[s.Name] {
+		if s := (Server{Home: home, Name: string(owner), Executable: executable}); !woken[s.Name] {
 			woken[s.Name] = true
 			if _, running := s.Running(); running || store.Exists(s.Path(stoppedFile)) || !store.Exists(s.Path(LockFile)) {
 				continue

@@ -22,7 +22,7 @@ func (s Server) Owner() string { return strings.TrimSuffix(s.Name+"."+s.Pool, ".
 
 // Install copies this binary to where supervisors are started from, and returns that path.
 func (s Server) Install() (string, error) {
-	executable, err := os.Executable()
+	executable, err := s.executable()
 	if err != nil {
 		return "", err
 	}

@@ -53,6 +53,8 @@ type Server struct {
 	Name string
 	// Pool is set if there is no daemon, since that pool's workers do its job.
 	Pool string
+	// Executable is the synod binary from which the daemon is started. Empty means this process.
+	Executable string
 }
 
 // Info is what a ready daemon says of itself.

@@ -26,7 +26,7 @@ const KeepCommand = "__keep"
 func Keep(ctx context.Context, home store.Home, complain func(error)) {
 	const every = 5 * time.Second
 	for ctx.Err() == nil {
-		if err := Wake(ctx, home); err != nil {
+		if err := Wake(ctx, home, ""); err != nil {
 			complain(err)
 		}
 		select {
