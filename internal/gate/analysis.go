@@ -64,7 +64,8 @@ func quotesFound(serious []analysis.Case, policy run.Policy) run.Obligation {
 }
 
 func findingsSettled(serious []analysis.Case, policy run.Policy) run.Obligation {
-	o := obligation(run.FindingsSettled, "Every finding "+atThreshold(policy)+" was settled, the last review's open ones too.")
+	demand := "Every finding " + atThreshold(policy) + " was settled, the last review's open ones too."
+	o := obligation(run.FindingsSettled, demand)
 	if ids := withStatus(serious, run.Unverified); len(ids) > 0 {
 		o.lacks("Too few seats voted on %s with a quote that was found.", findings(ids))
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// ofBaseline is for a run that only tries the set-up and the checks.
-func ofBaseline(p *state.Progress) []run.Obligation {
+// OfCheck lists the obligations of a run that only tries the set-up and the checks.
+func OfCheck(_ state.Input, p *state.Progress) []run.Obligation {
 	o := obligation(run.ChecksPassed, "The set-up worked, and no check failed.")
 	if p.Build.Reason != "" {
 		o.fails("No check could run: %s.", p.Build.Reason)
@@ -21,8 +21,8 @@ func ofBaseline(p *state.Progress) []run.Obligation {
 	return []run.Obligation{o.Obligation}
 }
 
-// ofCommit lists what makes a commit verified.
-func ofCommit(p *state.Progress) []run.Obligation {
+// OfVerification lists what makes a commit verified.
+func OfVerification(_ state.Input, p *state.Progress) []run.Obligation {
 	standing := plan.Assess(p.Build, p.Waivers)
 	return []run.Obligation{
 		checksPassed(p, standing),
@@ -33,18 +33,20 @@ func ofCommit(p *state.Progress) []run.Obligation {
 	}
 }
 
-func ofStage(p *state.Progress) []run.Obligation {
-	return append(ofCommit(p), workFinished(p).Obligation)
+// OfStage lists the obligations of one stage: a verified commit, within the attempts allowed.
+func OfStage(in state.Input, p *state.Progress) []run.Obligation {
+	return append(OfVerification(in, p), workFinished(p).Obligation)
 }
 
-func ofSupervision(p *state.Progress, seats run.Seats) []run.Obligation {
+// OfSupervision lists the obligations of supervised work. Without an auditor, the checks alone decide.
+func OfSupervision(in state.Input, p *state.Progress) []run.Obligation {
 	standing := plan.Assess(p.Build, p.Waivers)
 	finished := workFinished(p)
 	if !p.Supervision.Claimed && !p.Build.GaveUp {
 		finished.lacks("The executor has not said that it is done.")
 	}
-	if len(seats.In(run.Auditor)) > 0 {
-		return append(ofCommit(p), finished.Obligation)
+	if len(in.Seats.In(run.Auditor)) > 0 {
+		return append(OfVerification(in, p), finished.Obligation)
 	}
 	if p.AnsweredBlind(p.Supervision.Last) {
 		finished.lacks("The executor had no tool that worked, and no auditor has checked its claim.")

@@ -74,7 +74,7 @@ func TestACommitPassesOnlyWithEvidenceForEachObligation(t *testing.T) {
 		p := provedCommit(build.OfResult)
 		p.Waivers = []run.Waiver{test.waiver}
 		test.change(p)
-		obligations := Obligations(run.WorkflowVerify, state.Input{}, p)
+		obligations := OfVerification(state.Input{}, p)
 		require.Equal(t, test.gate, Worst(obligations), name)
 		require.Equal(t, test.unmet, unmet(t, obligations), name)
 		verdict, reason := plan.Assess(p.Build, p.Waivers).Verdict(test.gate)
@@ -86,15 +86,15 @@ func TestACommitPassesOnlyWithEvidenceForEachObligation(t *testing.T) {
 func TestWhatNoVerifierCanCheckLeavesAStageUndecided(t *testing.T) {
 	p := provedCommit(build.OfStage)
 	p.Build.Reviews = []build.Review{{Uncheckable: []string{"c"}}}
-	require.Equal(t, run.GateUndecided, Worst(Obligations(run.WorkflowStage, state.Input{}, p)))
+	require.Equal(t, run.GateUndecided, Worst(OfStage(state.Input{}, p)))
 
 	p.Build.Reviews = append(p.Build.Reviews, build.Review{Satisfied: []string{"c"}, Unquoted: []string{"c"}})
-	obligations := Obligations(run.WorkflowStage, state.Input{}, p)
+	obligations := OfStage(state.Input{}, p)
 	require.Equal(t, run.GatePassed, Worst(obligations), "another verifier could")
 	require.Contains(t, obligations[2].Reasons, "No quote backs the verdict on the criterion c.")
 
 	p.Build.GaveUp = true
-	require.Equal(t, []run.ObligationID{run.WorkFinished}, unmet(t, Obligations(run.WorkflowStage, state.Input{}, p)))
+	require.Equal(t, []run.ObligationID{run.WorkFinished}, unmet(t, OfStage(state.Input{}, p)))
 }
 
 func TestSupervisedWorkNeedsAClaimAndAProof(t *testing.T) {
@@ -102,7 +102,7 @@ func TestSupervisedWorkNeedsAClaimAndAProof(t *testing.T) {
 	gateOf := func(in state.Input, change func(*state.Progress)) run.Gate {
 		p := provedCommit(build.OfContract)
 		change(p)
-		return Worst(Obligations(run.WorkflowSupervise, in, p))
+		return Worst(OfSupervision(in, p))
 	}
 	unreviewed := func(p *state.Progress) { p.Build.Reviews = nil }
 	require.Equal(t, run.GatePassed, gateOf(audited, func(*state.Progress) {}))
@@ -135,6 +135,6 @@ func TestAShipNeedsItsStagesAndAVerificationOfItsResult(t *testing.T) {
 		"behind another run's":  {[]build.Node{blocked, {State: build.StageFailed}}, passed, run.GateFailed},
 	} {
 		p := &state.Progress{Work: build.Work{Stages: test.stages, Result: "c", Final: test.final}}
-		require.Equal(t, test.want, Worst(Obligations(run.WorkflowShip, state.Input{Run: "r"}, p)), name)
+		require.Equal(t, test.want, Worst(OfShip(state.Input{Run: "r"}, p)), name)
 	}
 }

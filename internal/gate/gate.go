@@ -10,31 +10,31 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// Obligations lists what one of a run's workflows must show, and how far it has. One that has no gate has none.
+// Obligations picks a gate by the workflow's name. Do not add callers: each workflow names its own Of function.
 func Obligations(workflow string, in state.Input, p *state.Progress) []run.Obligation {
 	switch workflow {
 	case run.WorkflowDeliberate:
 		return ofAnalysis(p, in.Policy)
 	case run.WorkflowCheck:
-		return ofBaseline(p)
+		return OfCheck(in, p)
 	case run.WorkflowStage:
-		return ofStage(p)
+		return OfStage(in, p)
 	case run.WorkflowVerify:
-		return ofCommit(p)
+		return OfVerification(in, p)
 	case run.WorkflowSupervise:
-		return ofSupervision(p, in.Seats)
+		return OfSupervision(in, p)
 	case run.WorkflowImplement:
-		return ofImplementation(p, in.Run)
+		return OfImplementation(in, p)
 	case run.WorkflowShip:
-		return ofShip(p, in.Run)
+		return OfShip(in, p)
 	case run.WorkflowHandoff:
-		return ofFinal(p)
+		return OfHandoff(in, p)
 	default:
 		return nil
 	}
 }
 
-// Worst is the gate that these obligations give.
+// Worst is the gate that these obligations give: the worst of their statuses.
 func Worst(obligations []run.Obligation) run.Gate {
 	var gate run.Gate
 	for _, o := range obligations {
@@ -44,7 +44,7 @@ func Worst(obligations []run.Obligation) run.Gate {
 }
 
 // Of is the gate of a run as it stands, with its reasons. Only a run that went through all its phases has one.
-// An analysis is judged anew each time, since further votes and dismissals can follow its end.
+// An analysis is judged again each time, since further votes and dismissals can follow its end.
 func Of(p *state.Progress, policy run.Policy) (run.Gate, []run.Obligation) {
 	switch {
 	case !p.Outcome.Settled():
@@ -67,7 +67,7 @@ func obligation(id run.ObligationID, text string) draft {
 func (d *draft) lacks(format string, args ...any) { d.note(run.GateUndecided, format, args...) }
 func (d *draft) fails(format string, args ...any) { d.note(run.GateFailed, format, args...) }
 
-// remarks qualifies a pass.
+// remarks adds a reason without changing the status.
 func (d *draft) remarks(format string, args ...any) { d.note(run.GatePassed, format, args...) }
 
 func (d *draft) note(status run.Gate, format string, args ...any) {

@@ -10,15 +10,18 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-func ofImplementation(p *state.Progress, runID string) []run.Obligation {
-	return []run.Obligation{stagesVerified(p, runID), notRejected(p)}
+// OfImplementation lists the obligations of a run that builds stages of a plan.
+func OfImplementation(in state.Input, p *state.Progress) []run.Obligation {
+	return []run.Obligation{stagesVerified(p, in.Run), notRejected(p)}
 }
 
-func ofShip(p *state.Progress, runID string) []run.Obligation {
-	return append([]run.Obligation{stagesVerified(p, runID)}, ofFinal(p)...)
+// OfShip lists the obligations of a run that builds a plan and then verifies the result.
+func OfShip(in state.Input, p *state.Progress) []run.Obligation {
+	return append([]run.Obligation{stagesVerified(p, in.Run)}, OfHandoff(in, p)...)
 }
 
-// stagesVerified judges the stages that one run has taken. A blocked stage shares the fate of those that it needs.
+// stagesVerified judges the stages that one run has taken. Blocked stages count as undecided if the
+// stages that failed are all undecided, and otherwise as failed.
 func stagesVerified(p *state.Progress, runID string) run.Obligation {
 	o := obligation(run.StagesVerified, "Every stage that the run took is verified.")
 	var blocked, others []string
@@ -37,11 +40,11 @@ func stagesVerified(p *state.Progress, runID string) run.Obligation {
 		}
 	}
 	if len(blocked) > 0 {
-		fate := run.GateFailed
+		status := run.GateFailed
 		if o.Status == run.GateUndecided {
-			fate = run.GateUndecided
+			status = run.GateUndecided
 		}
-		o.note(fate, "The %s could not start.", named("stage", "stages", blocked))
+		o.note(status, "The %s could not start.", named("stage", "stages", blocked))
 	}
 	if len(others) > 0 {
 		o.remarks("The plan still needs the %s.", named("stage", "stages", others))
@@ -56,8 +59,8 @@ func stagesVerified(p *state.Progress, runID string) run.Obligation {
 	return o.Obligation
 }
 
-// ofFinal takes over the obligations of the final verification, if that was of the run's result.
-func ofFinal(p *state.Progress) []run.Obligation {
+// OfHandoff takes over the obligations of the final verification, if that was of the run's result.
+func OfHandoff(_ state.Input, p *state.Progress) []run.Obligation {
 	o := obligation(run.ResultVerified, "Exactly this commit has passed a final verification.")
 	switch {
 	case p.Final.Gate == "":
