@@ -1,8 +1,6 @@
 package daemonctl
 
 import (
-	"cmp"
-	"os"
 	"strings"
 
 	"github.com/synod/synod/internal/store"
@@ -19,13 +17,3 @@ func (s Server) PoolQueue() string { return "synod-pool-" + s.Pool }
 
 // Owner is what the open marker of one of the server's runs holds.
 func (s Server) Owner() string { return strings.TrimSuffix(s.Name+"."+s.Pool, ".") }
-
-// Install copies this binary to where supervisors are started from, and returns that path.
-func (s Server) Install() (string, error) {
-	executable, err := s.executable()
-	if err != nil {
-		return "", err
-	}
-	build, err := Build(executable)
-	return s.Path(BinaryFile), cmp.Or(err, os.Chmod(s.Home.Dir, store.DirMode), s.install(executable, build))
-}

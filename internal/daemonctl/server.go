@@ -3,18 +3,10 @@ package daemonctl
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"log/slog"
-	"slices"
 	"strings"
-	"time"
 
-	"go.temporal.io/api/operatorservice/v1"
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
-	"go.temporal.io/sdk/log"
 
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
@@ -43,6 +35,8 @@ const (
 	// UsedFile is touched by every command that needs the daemon.
 	UsedFile      = "used"
 	startLockFile = "start.lock"
+	// failureFile is written by a daemon that cannot start.
+	failureFile = "failure.json"
 	// stoppedFile says that the user has stopped the daemon, and nothing has needed it since.
 	stoppedFile = "stopped"
 )
@@ -85,9 +79,11 @@ func Configured(home store.Home, cfg config.Config) (Server, error) {
 func externalOptions() (client.Options, error) {
 	options, err := envconfig.LoadDefaultClientOptions()
 	if err != nil {
-		return options, fault.Usage("the Temporal settings are wrong: %w", err).Next("check the TEMPORAL_* variables and temporal.toml")
+		return options, fault.Usage("the Temporal settings are wrong: %w", err).
+			Next("check the TEMPORAL_* variables and temporal.toml")
 	}
-	options.HostPort, options.Namespace = cmp.Or(options.HostPort, client.DefaultHostPort), cmp.Or(options.Namespace, client.DefaultNamespace)
+	options.HostPort = cmp.Or(options.HostPort, client.DefaultHostPort)
+	options.Namespace = cmp.Or(options.Namespace, client.DefaultNamespace)
 	return options, nil
 }
 
@@ -108,76 +104,4 @@ func (s Server) Running() (Info, bool) {
 	}
 	info, err := store.ReadJSON[Info](s.Path(InfoFile))
 	return info, err == nil && store.Held(s.Path(LockFile))
-}
-
-// Options say how to reach the server. address is that of the embedded one.
-func (s Server) Options(ctx context.Context, address string) (client.Options, error) {
-	quiet := log.NewStructuredLogger(slog.New(slog.DiscardHandler))
-	if s.External() {
-		options, err := externalOptions()
-		if options.Logger = quiet; err == nil && externalName(options) != s.Name {
-			err = fault.Usage("the run is on another cluster or namespace than %s, %s", options.HostPort, options.Namespace).
-				Next("set TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE as they were when it started")
-		}
-		return options, err
-	}
-	token, err := store.Secret(ctx, s.Path(TokenFile))
-	return client.Options{
-		HostPort: address, Namespace: Namespace, Logger: quiet,
-		Credentials: client.NewAPIKeyStaticCredentials(token), ConnectionOptions: client.ConnectionOptions{TLSDisabled: true},
-	}, err
-}
-
-// Connect starts the daemon if need be, and dials its server.
-func (s Server) Connect(ctx context.Context) (client.Client, Info, error) {
-	if s.Pool != "" {
-		info := Info{TaskQueue: s.PoolQueue()}
-		temporal, err := s.Dial(ctx, &info, nil)
-		return temporal, info, err
-	}
-	if _, err := s.Options(ctx, ""); err != nil {
-		return nil, Info{}, err
-	}
-	for tries := 1; ; tries++ {
-		info, errStart := s.Ensure(ctx)
-		options, errOptions := s.Options(ctx, info.Address)
-		if err := cmp.Or(errStart, errOptions); err != nil {
-			return nil, info, err
-		}
-		temporal, err := client.DialContext(ctx, options)
-		if err == nil {
-			return temporal, info, nil
-		}
-		if tries == startTries || ctx.Err() != nil { // until then, the daemon may just have died
-			return nil, info, fault.New("cannot reach Temporal at %s: %s", options.HostPort, Cause(err)).Next("see %s", s.Path(LogFile))
-		}
-	}
-}
-
-// Dial connects to the server at info's address or, for a cluster, the settings', and completes info. adjust may be nil.
-func (s Server) Dial(ctx context.Context, info *Info, adjust func(*client.Options)) (client.Client, error) {
-	const dialTimeout = 10 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
-	defer cancel()
-	options, err := s.Options(ctx, info.Address)
-	if err != nil {
-		return nil, err
-	}
-	if adjust != nil {
-		adjust(&options)
-	}
-	info.Address, info.Namespace = options.HostPort, options.Namespace
-	temporal, err := client.DialContext(ctx, options)
-	if err != nil {
-		return nil, fault.New("cannot reach Temporal at %s: %s", options.HostPort, Cause(err)).
-			Next(`start the cluster, check TEMPORAL_ADDRESS, or set temporal = "embedded"`)
-	}
-	// Adding search attributes to somebody's cluster is their decision; without them only the UI's filters are lost.
-	attributes, err := temporal.OperatorService().ListSearchAttributes(ctx, &operatorservice.ListSearchAttributesRequest{Namespace: options.Namespace})
-	if _, missing := errors.AsType[*serviceerror.NamespaceNotFound](err); missing {
-		temporal.Close()
-		return nil, fault.New("%s has no namespace %q", options.HostPort, options.Namespace).Next("create it, or set TEMPORAL_NAMESPACE")
-	}
-	info.Indexed = !slices.ContainsFunc(run.Attributes, func(name string) bool { return attributes.GetCustomAttributes()[name] == 0 })
-	return temporal, nil
 }

@@ -22,7 +22,7 @@ import (
 const KeepCommand = "__keep"
 
 // Keep wakes the home's daemon whenever it has open runs and is not running. It is what the user service runs:
-// the daemon itself comes and goes with its builds and its work.
+// the daemon itself exits when it is idle, and is replaced on an upgrade.
 func Keep(ctx context.Context, home store.Home, complain func(error)) {
 	const every = 5 * time.Second
 	for ctx.Err() == nil {
@@ -42,7 +42,7 @@ type Service struct {
 	enable, disable  [][]string
 }
 
-// NewService describes the service that takes a home's open runs on after a reboot or a crash.
+// NewService describes the service that resumes a home's open runs after a reboot or a crash.
 func NewService(system string, home store.Home, executable string, shell proc.Environment) Service {
 	name := "synod-" + run.ShortDigest(home.Dir)
 	env := shell.Only(append([]string{store.HomeVariable, "XDG_STATE_HOME"}, daemonVariables...)...).Without("TMPDIR")
@@ -50,10 +50,13 @@ func NewService(system string, home store.Home, executable string, shell proc.En
 		env = env.With(store.HomeVariable + "=" + home.Dir)
 	}
 	if system == "darwin" {
-		file, domain := filepath.Join(shell.Get("HOME"), "Library", "LaunchAgents", name+".plist"), fmt.Sprint("gui/", os.Getuid())
+		file := filepath.Join(shell.Get("HOME"), "Library", "LaunchAgents", name+".plist")
+		domain := fmt.Sprint("gui/", os.Getuid())
 		return Service{
-			File: file, Definition: launchAgent(name, executable, env),
-			enable: [][]string{{"launchctl", "bootstrap", domain, file}}, disable: [][]string{{"launchctl", "bootout", domain + "/" + name}},
+			File:       file,
+			Definition: launchAgent(name, executable, env),
+			enable:     [][]string{{"launchctl", "bootstrap", domain, file}},
+			disable:    [][]string{{"launchctl", "bootout", domain + "/" + name}},
 		}
 	}
 	config := shell.Get("XDG_CONFIG_HOME")
@@ -61,9 +64,10 @@ func NewService(system string, home store.Home, executable string, shell proc.En
 		config = filepath.Join(shell.Get("HOME"), ".config")
 	}
 	return Service{
-		File: filepath.Join(config, "systemd", "user", name+".service"), Definition: systemdUnit(executable, env),
-		enable:  [][]string{{"systemctl", "--user", "daemon-reload"}, {"systemctl", "--user", "enable", "--now", name}},
-		disable: [][]string{{"systemctl", "--user", "disable", "--now", name}},
+		File:       filepath.Join(config, "systemd", "user", name+".service"),
+		Definition: systemdUnit(executable, env),
+		enable:     [][]string{{"systemctl", "--user", "daemon-reload"}, {"systemctl", "--user", "enable", "--now", name}},
+		disable:    [][]string{{"systemctl", "--user", "disable", "--now", name}},
 	}
 }
 
@@ -71,11 +75,25 @@ func systemdUnit(executable string, env proc.Environment) string {
 	quote := func(s string) string {
 		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%", "\n", `\n`).Replace(s) + `"`
 	}
-	lines := []string{"[Unit]", "Description=Take synod's open runs on after a reboot or a crash", "", "[Service]", "ExecStart=" + quote(executable) + " " + KeepCommand}
+	lines := []string{
+		"[Unit]",
+		"Description=Take synod's open runs on after a reboot or a crash",
+		"",
+		"[Service]",
+		"ExecStart=" + quote(executable) + " " + KeepCommand,
+	}
 	for _, pair := range env {
 		lines = append(lines, "Environment="+quote(pair))
 	}
-	return strings.Join(append(lines, "Restart=on-failure", "# The daemon and its agents outlive this process.", "KillMode=process", "", "[Install]", "WantedBy=default.target", ""), "\n")
+	lines = append(lines,
+		"Restart=on-failure",
+		"# The daemon and its agents outlive this process.",
+		"KillMode=process",
+		"",
+		"[Install]",
+		"WantedBy=default.target",
+	)
+	return strings.Join(lines, "\n") + "\n"
 }
 
 func launchAgent(name, executable string, env proc.Environment) string {

@@ -37,7 +37,11 @@ func newInternodeTLS() (*internodeTLS, error) {
 		return nil, err
 	}
 	// The clock of a laptop jumps, and the key dies with the process anyway.
-	template := &x509.Certificate{DNSNames: []string{name}, NotBefore: time.Unix(0, 0), NotAfter: time.Now().AddDate(100, 0, 0)}
+	template := &x509.Certificate{
+		DNSNames:  []string{name},
+		NotBefore: time.Unix(0, 0),
+		NotAfter:  time.Now().AddDate(100, 0, 0),
+	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	if err != nil {
 		return nil, err
@@ -46,10 +50,16 @@ func newInternodeTLS() (*internodeTLS, error) {
 	if err != nil {
 		return nil, err
 	}
-	trusted, own := x509.NewCertPool(), []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}
+	own := []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}
+	trusted := x509.NewCertPool()
 	trusted.AddCert(certificate)
 	return &internodeTLS{
-		server: &tls.Config{MinVersion: tls.VersionTLS13, Certificates: own, ClientCAs: trusted, ClientAuth: tls.RequireAndVerifyClientCert},
+		server: &tls.Config{
+			MinVersion:   tls.VersionTLS13,
+			Certificates: own,
+			ClientCAs:    trusted,
+			ClientAuth:   tls.RequireAndVerifyClientCert,
+		},
 		client: &tls.Config{MinVersion: tls.VersionTLS13, Certificates: own, RootCAs: trusted, ServerName: name},
 	}, nil
 }

@@ -8,18 +8,19 @@ import (
 	"runtime"
 )
 
-// sleepInhibitor holds off the sleep of an idle machine. The helper waits on a pipe, so it ends with the daemon however that ends.
+// sleepInhibitor holds off the sleep of an idle machine.
+// The helper waits on a pipe, so it ends with the daemon however that ends.
 type sleepInhibitor struct {
 	pipe   io.Closer
 	failed bool
 }
 
-func (v *sleepInhibitor) keep(ctx context.Context, awake bool) {
-	if !awake && v.pipe != nil {
-		_ = v.pipe.Close()
-		v.pipe = nil
+func (s *sleepInhibitor) keep(ctx context.Context, awake bool) {
+	if !awake && s.pipe != nil {
+		_ = s.pipe.Close()
+		s.pipe = nil
 	}
-	if !awake || v.pipe != nil || v.failed {
+	if !awake || s.pipe != nil || s.failed {
 		return
 	}
 	helper := exec.CommandContext(ctx, "systemd-inhibit", "--what=idle", "--who=synod", "--why=Agents are working", "cat")
@@ -30,10 +31,11 @@ func (v *sleepInhibitor) keep(ctx context.Context, awake bool) {
 	if err == nil {
 		err = helper.Start()
 	}
-	if v.failed = err != nil; v.failed {
+	if err != nil {
+		s.failed = true
 		slog.Info("idle sleep is not held off", "reason", err)
 		return
 	}
-	v.pipe = pipe
+	s.pipe = pipe
 	go func() { _ = helper.Wait() }()
 }

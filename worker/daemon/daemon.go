@@ -6,7 +6,6 @@ package daemon
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -22,12 +21,28 @@ import (
 	"github.com/synod/synod/worker"
 )
 
-// lockPatience outlasts a command that is only looking at the lock.
-const lockPatience = 2 * time.Second
+// lockTimeout outlasts a command that is only testing the lock.
+const lockTimeout = 2 * time.Second
 
 // Run serves until ctx ends, or until nobody has needed the daemon for long.
+// If it cannot start, it also leaves the reason for the command that spawned it.
 func Run(ctx context.Context, stateDir, name, configFile string) error {
 	server := daemonctl.Server{Home: store.Home{Dir: stateDir, ConfigFile: configFile}, Name: name}
+	err := serve(ctx, server)
+	if err != nil {
+		reportFailure(server, err)
+	}
+	return err
+}
+
+func reportFailure(server daemonctl.Server, cause error) {
+	if err := server.ReportFailure(cause); err != nil {
+		slog.Warn("cannot record why the daemon failed", "error", err)
+	}
+}
+
+// serve returns an error only before the daemon is ready.
+func serve(ctx context.Context, server daemonctl.Server) error {
 	if err := claim(ctx, server); err != nil {
 		return err
 	}
@@ -35,7 +50,7 @@ func Run(ctx context.Context, stateDir, name, configFile string) error {
 	if err != nil {
 		return err
 	}
-	sdkworker.SetBinaryChecksum(info.Build) // or the SDK reads the whole binary, which is half of a start
+	sdkworker.SetBinaryChecksum(info.Build) // or the SDK reads the whole binary, which doubles the time to start
 	if !server.External() {
 		stop, err := startEmbedded(ctx, server, &info)
 		if err != nil {
@@ -49,11 +64,16 @@ func Run(ctx context.Context, stateDir, name, configFile string) error {
 	}
 	defer temporal.Close()
 
-	k := sweeper{server, info.TaskQueue, temporal, &activities.Activities{Home: server.Home, Executable: server.Path(daemonctl.BinaryFile)}, new(sweepCache)}
-	k.reclaim(ctx, info.Namespace)
+	s := &sweeper{
+		server:     server,
+		queue:      info.TaskQueue,
+		temporal:   temporal,
+		activities: &activities.Activities{Home: server.Home, Executable: server.Path(daemonctl.BinaryFile)},
+	}
+	s.reclaim(ctx, info.Namespace)
 	w := sdkworker.New(temporal, info.TaskQueue, worker.Options())
 	worker.RegisterWorkflows(w)
-	k.activities.Register(w)
+	s.activities.Register(w)
 	if err := w.Start(); err != nil {
 		return err
 	}
@@ -62,16 +82,16 @@ func Run(ctx context.Context, stateDir, name, configFile string) error {
 		return err
 	}
 	slog.Info("ready", "pid", info.PID, "address", info.Address, "version", info.Version)
-	k.watch(ctx)
+	s.watch(ctx)
 	return nil
 }
 
 // held keeps the daemon's locks from the garbage collector: they must end with the process, not before.
 var held []func()
 
-// claim takes the lock that Temporal does not: nothing else stops a second server on one file.
+// claim takes the daemon's lock. Temporal has none, so nothing else keeps a second server off the database.
 func claim(ctx context.Context, server daemonctl.Server) error {
-	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
 	unlock, err := store.Lock(ctx, server.Path(daemonctl.LockFile))
 	if err != nil {
@@ -82,9 +102,15 @@ func claim(ctx context.Context, server daemonctl.Server) error {
 }
 
 func describe(ctx context.Context, server daemonctl.Server) (daemonctl.Info, error) {
-	build, errBuild := daemonctl.Build(server.Path(daemonctl.BinaryFile))
-	queue, errQueue := server.Home.TaskQueue(ctx)
-	return daemonctl.Info{PID: os.Getpid(), TaskQueue: queue, Build: build, Version: daemonctl.Version()}, errors.Join(errBuild, errQueue)
+	build, err := daemonctl.Build(server.Path(daemonctl.BinaryFile))
+	if err != nil {
+		return daemonctl.Info{}, err
+	}
+	queue, err := server.Home.TaskQueue(ctx)
+	if err != nil {
+		return daemonctl.Info{}, err
+	}
+	return daemonctl.Info{PID: os.Getpid(), TaskQueue: queue, Build: build, Version: daemonctl.Version()}, nil
 }
 
 func logged(options *client.Options) { options.Logger = log.NewStructuredLogger(slog.Default()) }

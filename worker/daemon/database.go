@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -27,16 +26,21 @@ const (
 )
 
 // openDatabase makes the file on first use, and migrates one of an earlier server.
-func openDatabase(ctx context.Context, home daemonctl.Server) (*config.SQL, error) {
-	path := home.Path(databaseFile)
+func openDatabase(ctx context.Context, server daemonctl.Server) (*config.SQL, error) {
+	path := server.Path(databaseFile)
 	want, err := currentSchema()
-	if err == nil && !store.Exists(path) {
-		err = errors.Join(store.WriteJSON(home.Path(schemaFile), want), createDatabase(path))
-	}
 	if err != nil {
-		return nil, fmt.Errorf("create %s: %w", path, err)
+		return nil, err
 	}
-	if err := upgrade(ctx, path, home.Path(schemaFile), want); err != nil {
+	if !store.Exists(path) {
+		if err := store.WriteJSON(server.Path(schemaFile), want); err != nil {
+			return nil, fmt.Errorf("create %s: %w", path, err)
+		}
+		if err := createDatabase(path); err != nil {
+			return nil, fmt.Errorf("create %s: %w", path, err)
+		}
+	}
+	if err := upgrade(ctx, path, server.Path(schemaFile), want); err != nil {
 		return nil, err
 	}
 	return sqlConfig(path, map[string]string{"mode": "rw", "journal_mode": "wal", "synchronous": "full"}), nil
@@ -63,7 +67,10 @@ func createDatabase(path string) error {
 	if err := sqlite.SetupSchema(database); err != nil {
 		return err
 	}
-	if err := errors.Join(sqlite.CreateNamespaces(database, namespace), os.Chmod(draft, store.FileMode)); err != nil {
+	if err := sqlite.CreateNamespaces(database, namespace); err != nil {
+		return err
+	}
+	if err := os.Chmod(draft, store.FileMode); err != nil {
 		return err
 	}
 	return os.Rename(draft, path)

@@ -6,8 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
-	"strconv"
+	"os"
 	"time"
 
 	"go.temporal.io/server/common/authorization"
@@ -19,6 +18,8 @@ import (
 	"go.temporal.io/server/common/metrics"
 	"go.temporal.io/server/common/primitives"
 	"go.temporal.io/server/temporal"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 
 	"github.com/synod/synod/internal/daemonctl"
 	"github.com/synod/synod/internal/store"
@@ -31,52 +32,36 @@ const (
 	visibilityName = "visibility"
 )
 
-// ports are kept from start to start, so that bookmarks and `synod server env` stay good.
-type ports struct {
-	Frontend         int `json:"frontend"`
-	InternalFrontend int `json:"internalFrontend"`
-	History          int `json:"history"`
-	Matching         int `json:"matching"`
-	Worker           int `json:"worker"`
-	UIBackend        int `json:"uiBackend"`
-	UI               int `json:"ui"`
-}
-
-func address(port int) string { return net.JoinHostPort(loopback, strconv.Itoa(port)) }
-
-// choosePorts replaces each kept port that is no longer free.
-func choosePorts(ctx context.Context, path string) (ports, error) {
-	p, _ := store.ReadJSON[ports](path) // with none kept, all are new
-	for _, port := range []*int{&p.Frontend, &p.UI, &p.InternalFrontend, &p.History, &p.Matching, &p.Worker, &p.UIBackend} {
-		var network net.ListenConfig
-		listener, err := network.Listen(ctx, "tcp", address(*port))
-		if err != nil {
-			listener, err = network.Listen(ctx, "tcp", address(0))
-		}
-		if err != nil {
-			return p, err
-		}
-		defer listener.Close()
-		if bound, ok := listener.Addr().(*net.TCPAddr); ok {
-			*port = bound.Port
-		}
-	}
-	return p, store.WriteJSON(path, p)
-}
-
 // startEmbedded brings up the Temporal server and its Web UI, and puts their addresses into info.
-func startEmbedded(ctx context.Context, home daemonctl.Server, info *daemonctl.Info) (stop func(), err error) {
-	token, errToken := store.Secret(ctx, home.Path(daemonctl.TokenFile))
-	uiToken, errUIToken := store.Secret(ctx, home.Path(daemonctl.UITokenFile))
-	database, errDatabase := openDatabase(ctx, home)
-	if err := errors.Join(errToken, errUIToken, errDatabase); err != nil {
+func startEmbedded(ctx context.Context, server daemonctl.Server, info *daemonctl.Info) (stop func(), err error) {
+	token, err := store.Secret(ctx, server.Path(daemonctl.TokenFile))
+	if err != nil {
 		return nil, err
 	}
-	server := Temporal{Store: database, Visibility: database, PortsFile: home.Path(daemonctl.PortsFile), Token: token, Settings: tuning()}
-	if info.Address, stop, err = server.Start(ctx); err != nil {
+	uiToken, err := store.Secret(ctx, server.Path(daemonctl.UITokenFile))
+	if err != nil {
 		return nil, err
 	}
-	info.UIURL, err = startUI(ctx, server.ports, token, uiToken)
+	database, err := openDatabase(ctx, server)
+	if err != nil {
+		return nil, err
+	}
+	embedded := Temporal{
+		Store:      database,
+		Visibility: database,
+		PortsFile:  server.Path(daemonctl.PortsFile),
+		Token:      token,
+		Settings:   tuning(),
+		onFatal: func(cause error) {
+			reportFailure(server, cause)
+			os.Exit(1)
+		},
+	}
+	info.Address, stop, err = embedded.Start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	info.UIURL, err = startUI(ctx, embedded.ports, token, uiToken)
 	return stop, err
 }
 
@@ -89,30 +74,40 @@ type Temporal struct {
 	TLS *tls.Config
 
 	ports ports
+	// onFatal, if set, ends the process in Temporal's place when Temporal logs a fatal error.
+	onFatal fatalHook
 }
 
 // Start returns the frontend's address once it is up.
 func (t *Temporal) Start(ctx context.Context) (frontend string, stop func(), err error) {
-	internode, errTLS := newInternodeTLS()
-	p, errPorts := choosePorts(ctx, t.PortsFile)
-	if err := errors.Join(errTLS, errPorts); err != nil {
+	internode, err := newInternodeTLS()
+	if err != nil {
 		return "", nil, err
 	}
-	t.ports, internode.frontend = p, t.TLS
-	services := map[primitives.ServiceName]int{
-		primitives.FrontendService: p.Frontend, primitives.InternalFrontendService: p.InternalFrontend,
-		primitives.HistoryService: p.History, primitives.MatchingService: p.Matching, primitives.WorkerService: p.Worker,
+	internode.frontend = t.TLS
+	t.ports, err = choosePorts(ctx, t.PortsFile)
+	if err != nil {
+		return "", nil, err
 	}
-	cfg, hosts := t.config(), map[primitives.ServiceName]static.Hosts{}
+	services := map[primitives.ServiceName]int{
+		primitives.FrontendService:         t.ports.Frontend,
+		primitives.InternalFrontendService: t.ports.InternalFrontend,
+		primitives.HistoryService:          t.ports.History,
+		primitives.MatchingService:         t.ports.Matching,
+		primitives.WorkerService:           t.ports.Worker,
+	}
+	cfg := t.config()
+	hosts := map[primitives.ServiceName]static.Hosts{}
 	var names []string
 	for name, port := range services {
-		names, hosts[name] = append(names, string(name)), static.SingleLocalHost(address(port))
+		names = append(names, string(name))
+		hosts[name] = static.SingleLocalHost(address(port))
 		cfg.Services[string(name)] = config.Service{RPC: config.RPC{GRPCPort: port, BindOnIP: loopback}}
 	}
 	server, err := temporal.NewServer(
 		temporal.WithConfig(cfg), temporal.ForServices(names), temporal.WithStaticHosts(hosts),
 		temporal.WithDynamicConfigClient(t.Settings),
-		temporal.WithLogger(log.NewZapLogger(log.BuildZapLogger(log.Config{Level: "error"}))),
+		temporal.WithLogger(t.logger()),
 		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
 		temporal.WithAuthorizer(authorization.NewDefaultAuthorizer()),
 		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper { return bearer(t.Token) }),
@@ -124,16 +119,41 @@ func (t *Temporal) Start(ctx context.Context) (frontend string, stop func(), err
 	if err != nil {
 		return "", nil, fmt.Errorf("start Temporal: %w", err)
 	}
-	return address(p.Frontend), func() {
+	return address(t.ports.Frontend), func() {
 		if err := server.Stop(); err != nil {
 			slog.Warn("Temporal did not stop cleanly", "error", err)
 		}
 	}, nil
 }
 
+func (t *Temporal) logger() log.Logger {
+	logger := log.BuildZapLogger(log.Config{Level: "error"})
+	if t.onFatal != nil {
+		logger = logger.WithOptions(zap.WithFatalHook(t.onFatal))
+	}
+	return log.NewZapLogger(logger)
+}
+
+// fatalHook turns a fatal log entry back into an error. Temporal returns none for a port that it cannot bind:
+// it logs the error and exits.
+type fatalHook func(error)
+
+// OnWrite implements zapcore.CheckWriteHook.
+func (hook fatalHook) OnWrite(entry *zapcore.CheckedEntry, fields []zapcore.Field) {
+	for _, field := range fields {
+		if cause, ok := field.Interface.(error); ok {
+			hook(fmt.Errorf("%s: %w", entry.Message, cause))
+			return
+		}
+	}
+	hook(errors.New(entry.Message))
+}
+
 func (t *Temporal) config() *config.Config {
 	return &config.Config{
-		Global: config.Global{Membership: config.Membership{BroadcastAddress: loopback, MaxJoinDuration: 30 * time.Second}},
+		Global: config.Global{
+			Membership: config.Membership{BroadcastAddress: loopback, MaxJoinDuration: 30 * time.Second},
+		},
 		Persistence: config.Persistence{
 			DefaultStore: storeName, VisibilityStore: visibilityName, NumHistoryShards: 1,
 			DataStores: map[string]config.DataStore{storeName: {SQL: t.Store}, visibilityName: {SQL: t.Visibility}},
@@ -157,7 +177,7 @@ func tuning() dynamicconfig.StaticClient {
 		dynamicconfig.TransferProcessorMaxPollRPS.Key():                  pollRate,
 		dynamicconfig.TimerProcessorMaxPollRPS.Key():                     pollRate,
 		dynamicconfig.VisibilityProcessorMaxPollRPS.Key():                pollRate,
-		dynamicconfig.EnableActivityEagerExecution.Key():                 true, // spares each activity a trip through matching
+		dynamicconfig.EnableActivityEagerExecution.Key():                 true, // spares a trip through matching
 		dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():           1,
 		dynamicconfig.MatchingNumTaskqueueWritePartitions.Key():          1,
 		dynamicconfig.ForceSearchAttributesCacheRefreshOnRead.Key():      true,

@@ -1,19 +1,12 @@
 package daemon
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
-	"net"
-	"net/http"
 	"strings"
 	"time"
 
-	prom "github.com/prometheus/client_golang/prometheus"
-	"github.com/uber-go/tally/v4"
-	"github.com/uber-go/tally/v4/prometheus"
 	"go.temporal.io/sdk/client"
-	sdktally "go.temporal.io/sdk/contrib/tally"
 	sdkworker "go.temporal.io/sdk/worker"
 
 	"github.com/synod/synod/activities"
@@ -32,35 +25,56 @@ type Member struct {
 	Metrics string
 }
 
-// Serve works until drain ends, then until nothing is under way or ctx ends. Agents outlive it, and are taken up again by its next start.
+// Serve works until drain ends, then until nothing is under way or ctx ends.
+// Agents outlive it, and are taken up again by its next start.
 func (m Member) Serve(ctx, drain context.Context) error {
 	if err := claim(ctx, m.Server); err != nil {
-		return fault.Usage("this home has a worker of the pool %s already", m.Server.Pool).Next("give each worker a %s of its own", store.HomeVariable)
+		return fault.Usage("this home has a worker of the pool %s already", m.Server.Pool).
+			Next("give each worker a %s of its own", store.HomeVariable)
 	}
-	executable, errInstall := m.Server.Install()
-	build, errBuild := daemonctl.Build(executable)
-	own, errQueue := m.Server.Home.TaskQueue(ctx)
-	metrics, errMetrics := m.serveMetrics(ctx)
-	if err := cmp.Or(errInstall, errBuild, errQueue, errMetrics); err != nil {
+	executable, err := m.Server.Install()
+	if err != nil {
+		return err
+	}
+	build, err := daemonctl.Build(executable)
+	if err != nil {
+		return err
+	}
+	own, err := m.Server.Home.TaskQueue(ctx)
+	if err != nil {
+		return err
+	}
+	metrics, err := m.serveMetrics(ctx)
+	if err != nil {
 		return err
 	}
 	sdkworker.SetBinaryChecksum(build)
 	var info daemonctl.Info
-	temporal, err := m.Server.Dial(ctx, &info, func(options *client.Options) { logged(options); options.MetricsHandler = metrics })
+	temporal, err := m.Server.Dial(ctx, &info, func(options *client.Options) {
+		logged(options)
+		options.MetricsHandler = metrics
+	})
 	if err != nil {
 		return err
 	}
 	defer temporal.Close()
 
 	m.Host.Queue = m.Server.PoolQueue() + "@" + own
-	k := sweeper{m.Server, m.Server.PoolQueue(), temporal, &activities.Activities{Home: m.Host.Home, Executable: executable, Pool: m.Host}, new(sweepCache)}
+	s := &sweeper{
+		server:     m.Server,
+		queue:      m.Server.PoolQueue(),
+		temporal:   temporal,
+		activities: &activities.Activities{Home: m.Host.Home, Executable: executable, Pool: m.Host},
+	}
 	failed := make(chan error, 2)
-	for _, queue := range []string{k.queue, m.Host.Queue} {
+	for _, queue := range []string{s.queue, m.Host.Queue} {
 		options := worker.Options()
-		options.DisableWorkflowWorker, options.WorkerStopTimeout = queue != k.queue, time.Second
+		options.DisableWorkflowWorker = queue != s.queue
+		options.WorkerStopTimeout = time.Second
 		options.OnFatalError = func(err error) { failed <- err }
 		w := sdkworker.New(temporal, queue, options)
-		if k.activities.Register(w); queue == k.queue {
+		s.activities.Register(w)
+		if queue == s.queue {
 			worker.RegisterWorkflows(w)
 		}
 		if err := w.Start(); err != nil {
@@ -70,16 +84,19 @@ func (m Member) Serve(ctx, drain context.Context) error {
 	}
 	slog.Info("ready", "pool", m.Server.Pool, "host", m.Host.Name, "capacity", m.Host.Capacity,
 		"providers", strings.Join(m.Host.Machine.Installed(), ","), "address", info.Address, "namespace", info.Namespace)
-	if err := m.keep(drain, k, failed); err != nil {
+	if err := m.maintain(drain, s, failed); err != nil {
 		return err
 	}
-	m.drain(ctx, k.activities)
+	m.drain(ctx, s.activities)
 	return nil
 }
 
-func (m Member) keep(ctx context.Context, k sweeper, failed <-chan error) error {
+// maintain sweeps and cleans up until ctx ends or a worker fails.
+func (m Member) maintain(ctx context.Context, s *sweeper, failed <-chan error) error {
 	var trimmed time.Time
-	for ticker := time.NewTicker(sweepEvery); ; {
+	ticker := time.NewTicker(sweepEvery)
+	defer ticker.Stop()
+	for {
 		select {
 		case <-ctx.Done():
 			return nil
@@ -87,15 +104,15 @@ func (m Member) keep(ctx context.Context, k sweeper, failed <-chan error) error 
 			return err
 		case <-ticker.C:
 		}
-		if open := k.openRuns(); len(open) > 0 {
-			k.sweep(ctx, open)
+		if open := s.openRuns(); len(open) > 0 {
+			s.sweep(ctx, open)
 		}
 		if err := m.Host.Forget(); err != nil {
 			slog.Warn("cannot clean up after closed runs", "error", err)
 		}
 		if time.Since(trimmed) > trimEvery {
 			trimmed = time.Now()
-			k.trimPool(ctx)
+			s.trimCheckouts(ctx)
 		}
 	}
 }
@@ -116,25 +133,4 @@ func (m Member) drain(ctx context.Context, a *activities.Activities) {
 	m.Host.Leave()
 	_ = m.Host.Forget() // its next start tries again
 	slog.Info("drained")
-}
-
-func (m Member) serveMetrics(ctx context.Context) (client.MetricsHandler, error) {
-	if m.Metrics == "" {
-		return nil, nil
-	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", m.Metrics)
-	if err != nil {
-		return nil, fault.Usage("--metrics: %w", err).Next("give a free address, such as 127.0.0.1:9090")
-	}
-	reporter := prometheus.NewReporter(prometheus.Options{
-		Registerer: prom.NewRegistry(), DefaultTimerType: prometheus.HistogramTimerType,
-		OnRegisterError: func(err error) { slog.Debug("a metric is left out", "error", err) },
-	})
-	scope, _ := tally.NewRootScope(tally.ScopeOptions{
-		CachedReporter: reporter, Separator: prometheus.DefaultSeparator, SanitizeOptions: &sdktally.PrometheusSanitizeOptions,
-	}, time.Second)
-	go func() {
-		_ = (&http.Server{Handler: reporter.HTTPHandler(), ReadHeaderTimeout: 10 * time.Second}).Serve(listener)
-	}()
-	return sdktally.NewMetricsHandler(sdktally.NewPrometheusNamingScope(scope)), nil
 }

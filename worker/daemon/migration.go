@@ -11,7 +11,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
 
 	"go.temporal.io/server/schema"
 	"go.temporal.io/server/schema/sqlite"
@@ -40,8 +39,15 @@ func currentSchema() (schemaStamp, error) {
 	return schemaStamp{Core: sqlite.Version, Visibility: run.Digest(visibility)}, err
 }
 
-// upgrade brings a database to the wanted schema in one transaction, after a backup. The stamp in the database changes
-// with it; the one in stampFile speaks for a database that has none yet, and keeps an earlier synod off a migrated one.
+// isAfter reports whether the schema is a later one than want, or one that synod does not know.
+func (s schemaStamp) isAfter(want schemaStamp) bool {
+	return !semver.IsValid("v"+s.Core) || semver.Compare("v"+s.Core, "v"+want.Core) > 0
+}
+
+// upgrade brings a database to the wanted schema in one transaction, after a backup.
+//
+// There are two stamps. The one in the database changes in that transaction. The one in stampFile describes a database
+// that has none yet, and keeps an earlier synod from opening a migrated one.
 func upgrade(ctx context.Context, file, stampFile string, want schemaStamp) (err error) {
 	db, err := sql.Open("sqlite", "file:"+inURI(file)+"?mode=rw")
 	if err != nil {
@@ -50,33 +56,37 @@ func upgrade(ctx context.Context, file, stampFile string, want schemaStamp) (err
 	defer func() { err = errors.Join(err, db.Close()) }()
 	beside, errBeside := store.ReadJSON[schemaStamp](stampFile)
 	have := beside
-	stamped := db.QueryRowContext(ctx, "SELECT core, visibility FROM synod_schema").Scan(&have.Core, &have.Visibility) == nil
-	newer := func(s schemaStamp) bool {
-		return !semver.IsValid("v"+s.Core) || semver.Compare("v"+s.Core, "v"+want.Core) > 0
-	}
-	if newer(have) || errBeside == nil && newer(beside) {
+	row := db.QueryRowContext(ctx, "SELECT core, visibility FROM synod_schema")
+	stamped := row.Scan(&have.Core, &have.Visibility) == nil
+	if have.isAfter(want) || errBeside == nil && beside.isAfter(want) {
 		return fault.New("%s has the schema %q, which this synod cannot open", file, max(have.Core, beside.Core)).
 			Next("use the synod that wrote it, or move the file away: reports stay, and open runs are lost")
 	}
 	if have != want {
 		backup := fmt.Sprintf("%s.%s-%.8s.backup", file, have.Core, have.Visibility)
-		if err = store.Remove(backup); err == nil {
-			_, err = db.ExecContext(ctx, "VACUUM INTO ?", backup)
-		}
-		if err = errors.Join(err, os.Chmod(backup, store.FileMode)); err != nil {
+		if err := backUp(ctx, db, backup); err != nil {
 			return fault.New("cannot back %s up for its migration: %w", file, err).Next("make room for a copy of it")
 		}
 		slog.Info("migrating the database", "from", have.Core, "to", want.Core, "backup", backup)
 	}
 	if have != want || !stamped {
 		if err := migrate(ctx, db, have, want); err != nil {
-			return fault.New("cannot migrate %s, which is unchanged: %w", file, err).Next("finish the open runs with the synod that wrote it, then move the file away")
+			return fault.New("cannot migrate %s, which is unchanged: %w", file, err).
+				Next("finish the open runs with the synod that wrote it, then move the file away")
 		}
 	}
 	if beside == want {
 		return nil
 	}
 	return store.WriteJSON(stampFile, want)
+}
+
+func backUp(ctx context.Context, db *sql.DB, backup string) error {
+	if err := store.Remove(backup); err != nil {
+		return err
+	}
+	_, err := db.ExecContext(ctx, "VACUUM INTO ?", backup)
+	return errors.Join(err, os.Chmod(backup, store.FileMode)) // a partial copy is private too
 }
 
 func migrate(ctx context.Context, db *sql.DB, have, want schemaStamp) error {
@@ -97,10 +107,12 @@ func migrate(ctx context.Context, db *sql.DB, have, want schemaStamp) error {
 			return err
 		}
 	}
-	if err := execute(ctx, tx, "DROP TABLE IF EXISTS synod_schema", "CREATE TABLE synod_schema (core TEXT, visibility TEXT)"); err != nil {
+	const createStamp = "CREATE TABLE synod_schema (core TEXT, visibility TEXT)"
+	if err := execute(ctx, tx, "DROP TABLE IF EXISTS synod_schema", createStamp); err != nil {
 		return err
 	}
-	if _, err := tx.ExecContext(ctx, "INSERT INTO synod_schema VALUES (?, ?)", want.Core, want.Visibility); err != nil {
+	_, err = tx.ExecContext(ctx, "INSERT INTO synod_schema VALUES (?, ?)", want.Core, want.Visibility)
+	if err != nil {
 		return err
 	}
 	return tx.Commit()
@@ -115,46 +127,76 @@ func execute(ctx context.Context, tx *sql.Tx, scripts ...string) error {
 	return nil
 }
 
-// coreScripts are Temporal's own steps from a version on.
-func coreScripts(from string) (scripts []string, err error) {
+// coreScripts are Temporal's own migrations after a version, in order.
+func coreScripts(from string) ([]string, error) {
 	steps, err := fs.ReadDir(schema.Assets(), coreSteps)
+	if err != nil {
+		return nil, err
+	}
 	slices.SortFunc(steps, func(a, b fs.DirEntry) int { return semver.Compare(a.Name(), b.Name()) })
+	var scripts []string
 	for _, step := range steps {
 		if semver.Compare(step.Name(), "v"+from) <= 0 {
 			continue
 		}
-		var manifest struct {
-			Files []string `json:"SchemaUpdateCqlFiles"`
+		more, err := stepScripts(path.Join(coreSteps, step.Name()))
+		if err != nil {
+			return nil, err
 		}
-		data, errManifest := fs.ReadFile(schema.Assets(), path.Join(coreSteps, step.Name(), "manifest.json"))
-		err = errors.Join(err, errManifest, json.Unmarshal(data, &manifest))
-		for _, name := range manifest.Files {
-			script, errScript := fs.ReadFile(schema.Assets(), path.Join(coreSteps, step.Name(), name))
-			scripts, err = append(scripts, string(script)), errors.Join(err, errScript)
-		}
+		scripts = append(scripts, more...)
 	}
-	return scripts, err
+	return scripts, nil
 }
 
-// rebuildVisibility makes those tables anew, since Temporal has no steps for them, and puts the rows back.
+// stepScripts reads the scripts that the manifest of one migration names.
+func stepScripts(dir string) ([]string, error) {
+	data, err := fs.ReadFile(schema.Assets(), path.Join(dir, "manifest.json"))
+	if err != nil {
+		return nil, err
+	}
+	var manifest struct {
+		Files []string `json:"SchemaUpdateCqlFiles"`
+	}
+	if err := json.Unmarshal(data, &manifest); err != nil {
+		return nil, err
+	}
+	var scripts []string
+	for _, name := range manifest.Files {
+		script, err := fs.ReadFile(schema.Assets(), path.Join(dir, name))
+		if err != nil {
+			return nil, err
+		}
+		scripts = append(scripts, string(script))
+	}
+	return scripts, nil
+}
+
+// rebuildVisibility creates the visibility tables from scratch, since Temporal has no migrations for them,
+// and puts the rows back.
 func rebuildVisibility(ctx context.Context, tx *sql.Tx) error {
-	const kept = "synod_kept"
+	const (
+		kept       = "synod_kept"
+		keepRows   = "CREATE TABLE " + kept + " AS SELECT * FROM " + visibilityTable
+		dropsQuery = `SELECT group_concat('DROP TABLE "' || name || '"', ';') FROM pragma_table_list
+			WHERE name LIKE ? AND type IN ('table', 'virtual')`
+		// table_info leaves out the generated columns.
+		columnsQuery = `SELECT group_concat(name) FROM pragma_table_info(?)
+			WHERE name IN (SELECT name FROM pragma_table_info(?))`
+	)
 	definition, err := fs.ReadFile(schema.Assets(), visibilitySchema)
 	if err != nil {
 		return err
 	}
 	var drops, columns string
-	if err := tx.QueryRowContext(ctx, `SELECT group_concat('DROP TABLE "' || name || '"', ';') FROM pragma_table_list
-		WHERE name LIKE ? AND type IN ('table', 'virtual')`, visibilityTable+"%").Scan(&drops); err != nil {
+	if err := tx.QueryRowContext(ctx, dropsQuery, visibilityTable+"%").Scan(&drops); err != nil {
 		return err
 	}
-	if err := execute(ctx, tx, "CREATE TABLE "+kept+" AS SELECT * FROM "+visibilityTable, drops, string(definition)); err != nil {
+	if err := execute(ctx, tx, keepRows, drops, string(definition)); err != nil {
 		return err
 	}
-	// table_info leaves out the generated columns.
-	if err := tx.QueryRowContext(ctx, `SELECT group_concat(name) FROM pragma_table_info(?) WHERE name IN (SELECT name FROM pragma_table_info(?))`,
-		visibilityTable, kept).Scan(&columns); err != nil {
+	if err := tx.QueryRowContext(ctx, columnsQuery, visibilityTable, kept).Scan(&columns); err != nil {
 		return err
 	}
-	return execute(ctx, tx, strings.Join([]string{"INSERT INTO", visibilityTable, "(", columns, ") SELECT", columns, "FROM", kept}, " "), "DROP TABLE "+kept)
+	restoreRows := "INSERT INTO " + visibilityTable + " (" + columns + ") SELECT " + columns + " FROM " + kept
+	return execute(ctx, tx, restoreRows, "DROP TABLE "+kept)
 }

@@ -36,8 +36,8 @@ type sweeper struct {
 	queue      string
 	temporal   client.Client
 	activities *activities.Activities
-	// calm is how things stood when a sweep last found all in order.
-	calm *sweepCache
+	// lastClean is how things stood when a sweep last found nothing to close.
+	lastClean sweepCache
 }
 
 // sweepCache is what is cheap to learn of the open runs.
@@ -47,54 +47,68 @@ type sweepCache struct {
 	at      time.Time
 }
 
-func (k sweeper) watch(ctx context.Context) {
-	busy, trimmed, sleep := time.Now(), time.Time{}, sleepInhibitor{}
-	for ticker := time.NewTicker(sweepEvery); ; {
+func (s *sweeper) watch(ctx context.Context) {
+	busy := time.Now()
+	var trimmed time.Time
+	var sleep sleepInhibitor
+	ticker := time.NewTicker(sweepEvery)
+	defer ticker.Stop()
+	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
 		}
-		if !store.Exists(k.server.Path(daemonctl.LockFile)) {
+		if !store.Exists(s.server.Path(daemonctl.LockFile)) {
 			slog.Info("exiting: the home was deleted")
 			return
 		}
-		sleep.keep(ctx, k.activities.Working())
-		if open := k.openRuns(); len(open) > 0 {
+		sleep.keep(ctx, s.activities.Working())
+		if open := s.openRuns(); len(open) > 0 {
 			busy = time.Now()
-			k.sweep(ctx, open)
+			s.sweep(ctx, open)
 		}
-		if used, err := os.Stat(k.server.Path(daemonctl.UsedFile)); err == nil && time.Since(trimmed) > trimEvery && (busy.After(trimmed) || used.ModTime().After(trimmed)) {
+		if s.trimDue(trimmed, busy) {
 			trimmed = time.Now()
-			k.trimPool(ctx)
+			s.trimCheckouts(ctx)
 		}
-		if time.Since(busy) > idleLimit && k.retire(ctx) {
+		if time.Since(busy) > idleLimit && s.retire(ctx) {
 			slog.Info("exiting: idle")
 			return
 		}
 	}
 }
 
-// trimPool holds the checkouts to the size that the user's config allows.
-func (k sweeper) trimPool(ctx context.Context) {
-	cfg, err := config.Load(k.server.Home, config.Project{}, nil)
+// trimDue reports whether the last trim was long ago, and a run or a command has used the daemon since.
+func (s *sweeper) trimDue(trimmed, busy time.Time) bool {
+	used, err := os.Stat(s.server.Path(daemonctl.UsedFile))
+	if err != nil || time.Since(trimmed) <= trimEvery {
+		return false
+	}
+	return busy.After(trimmed) || used.ModTime().After(trimmed)
+}
+
+// trimCheckouts holds the checkouts to the size that the user's config allows.
+func (s *sweeper) trimCheckouts(ctx context.Context) {
+	cfg, err := config.Load(s.server.Home, config.Project{}, nil)
 	if err == nil {
-		err = (&gc.Collector{Home: k.server.Home}).Checkouts(ctx, int64(cfg.PoolMB.Value)<<20)
+		err = (&gc.Collector{Home: s.server.Home}).Checkouts(ctx, int64(cfg.PoolMB.Value)<<20)
 	}
 	if err != nil {
-		slog.Warn("cannot trim the pool", "error", err)
+		slog.Warn("cannot trim the checkouts", "error", err)
 	}
 }
 
-// retire keeps the start lock, so that a command which comes now waits and then starts a new daemon.
-func (k sweeper) retire(ctx context.Context) bool {
+// retire reports whether the daemon may exit. If so it keeps the start lock,
+// so that a command which comes now waits and then starts a new daemon.
+func (s *sweeper) retire(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	unlock, err := k.server.LockStart(ctx)
+	unlock, err := s.server.LockStart(ctx)
 	if err != nil {
 		return false
 	}
-	if used, err := os.Stat(k.server.Path(daemonctl.UsedFile)); err == nil && time.Since(used.ModTime()) < idleLimit {
+	if used, err := os.Stat(s.server.Path(daemonctl.UsedFile)); err == nil && time.Since(used.ModTime()) < idleLimit {
 		unlock()
 		return false
 	}
@@ -102,59 +116,62 @@ func (k sweeper) retire(ctx context.Context) bool {
 	return true
 }
 
-func (k sweeper) openRuns() []string {
-	list := k.server.Home.OpenRuns
-	if k.server.Pool != "" {
-		list = k.server.Home.OpenShared
+func (s *sweeper) openRuns() []string {
+	list := s.server.Home.OpenRuns
+	if s.server.Pool != "" {
+		list = s.server.Home.OpenShared
 	}
 	folders, _ := list() // the next sweep looks again
 	var ids []string
 	for _, folder := range folders {
-		if owner, _ := os.ReadFile(k.server.Home.OpenMarker(folder.ID)); string(owner) == k.server.Owner() || len(owner) == 0 {
+		owner, _ := os.ReadFile(s.server.Home.OpenMarker(folder.ID))
+		if string(owner) == s.server.Owner() || len(owner) == 0 {
 			ids = append(ids, folder.ID)
 		}
 	}
 	return ids
 }
 
-// sweep lists the running workflows unless their number and the open runs are as they were.
-// That list lags, so a run that it lacks is then asked about alone.
-func (k sweeper) sweep(ctx context.Context, open []string) {
-	k.endAbandoned(ctx, open)
-	counted, err := k.temporal.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: k.runningQuery()})
+// sweep closes the open runs whose workflows have ended. It lists the running workflows only if their number or the
+// open runs have changed. That list lags, so Temporal is asked about each run that is missing from it.
+func (s *sweeper) sweep(ctx context.Context, open []string) {
+	s.endAbandoned(ctx, open)
+	request := &workflowservice.CountWorkflowExecutionsRequest{Query: s.runningQuery()}
+	counted, err := s.temporal.CountWorkflow(ctx, request)
 	now := sweepCache{strings.Join(open, " "), counted.GetCount(), time.Now()}
-	if err == nil && now.open == k.calm.open && now.running == k.calm.running && time.Since(k.calm.at) < recountEvery {
+	unchanged := now.open == s.lastClean.open && now.running == s.lastClean.running
+	if err == nil && unchanged && time.Since(s.lastClean.at) < recountEvery {
 		return
 	}
-	*k.calm = now
-	running := k.running(ctx)
+	s.lastClean = now
+	running := s.running(ctx)
 	for _, id := range open {
 		if running[id] {
 			continue
 		}
-		*k.calm = sweepCache{}
-		if err := k.closeIfEnded(ctx, id); err != nil {
+		s.lastClean = sweepCache{}
+		if err := s.closeIfEnded(ctx, id); err != nil {
 			slog.Warn("cannot sweep up", "run", id, "error", err)
 		}
 	}
 }
 
 // endAbandoned terminates the workflows of the runs that were cancelled while the server could not be reached.
-func (k sweeper) endAbandoned(ctx context.Context, open []string) {
+func (s *sweeper) endAbandoned(ctx context.Context, open []string) {
 	for _, id := range open {
-		if k.server.Home.Run(id).Abandoned() {
-			_ = k.temporal.TerminateWorkflow(ctx, id, "", run.CancelledByForce) // it may have ended already
-			*k.calm = sweepCache{}
+		if s.server.Home.Run(id).Abandoned() {
+			_ = s.temporal.TerminateWorkflow(ctx, id, "", run.CancelledByForce) // it may have ended already
+			s.lastClean = sweepCache{}
 		}
 	}
 }
 
-func (k sweeper) runningQuery() string {
-	return "ExecutionStatus = 'Running' AND TaskQueue = '" + k.queue + "'"
+func (s *sweeper) runningQuery() string {
+	return "ExecutionStatus = 'Running' AND TaskQueue = '" + s.queue + "'"
 }
 
-func (k sweeper) running(ctx context.Context) map[string]bool {
-	listed, _ := k.temporal.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{Query: k.runningQuery()})
+func (s *sweeper) running(ctx context.Context) map[string]bool {
+	listed, _ := s.temporal.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{Query: s.runningQuery()})
 	running := map[string]bool{}
 	for _, execution := range listed.GetExecutions() {
 		running[execution.GetExecution().GetWorkflowId()] = true
@@ -162,26 +179,27 @@ func (k sweeper) running(ctx context.Context) map[string]bool {
 	return running
 }
 
-// reclaim fails the activities that the last daemon took with it, so that their retries need not wait for a heartbeat's timeout.
-// It runs before the worker starts, and this home's queue has no other. What it misses times out as usual.
-func (k sweeper) reclaim(ctx context.Context, namespace string) {
-	open := k.openRuns()
+// reclaim fails the activities that the last daemon was running, so that their retries need not wait for a heartbeat's
+// timeout. It runs before the worker starts, and this home's queue has no other. What it misses times out as usual.
+func (s *sweeper) reclaim(ctx context.Context, namespace string) {
+	open := s.openRuns()
 	if len(open) == 0 {
 		return
 	}
-	k.endAbandoned(ctx, open)
-	for id := range k.running(ctx) {
-		described, _ := k.temporal.DescribeWorkflowExecution(ctx, id, "")
+	s.endAbandoned(ctx, open)
+	gone := errors.New("its worker is gone")
+	for id := range s.running(ctx) {
+		described, _ := s.temporal.DescribeWorkflowExecution(ctx, id, "")
 		for _, pending := range described.GetPendingActivities() {
 			if pending.GetState() == enums.PENDING_ACTIVITY_STATE_STARTED {
-				_ = k.temporal.CompleteActivityByID(ctx, namespace, id, "", pending.GetActivityId(), nil, errors.New("its worker is gone"))
+				_ = s.temporal.CompleteActivityByID(ctx, namespace, id, "", pending.GetActivityId(), nil, gone)
 			}
 		}
 	}
 }
 
-func (k sweeper) closeIfEnded(ctx context.Context, id string) error {
-	marker := k.server.Home.OpenMarker(id)
+func (s *sweeper) closeIfEnded(ctx context.Context, id string) error {
+	marker := s.server.Home.OpenMarker(id)
 	unlock, free := store.TryLock(marker)
 	if !free {
 		return nil // it is being started, or has closed
@@ -190,21 +208,29 @@ func (k sweeper) closeIfEnded(ctx context.Context, id string) error {
 	if owner, _ := os.ReadFile(marker); len(owner) == 0 {
 		return store.Remove(marker) // its command died before it had done anything
 	}
-	described, err := k.temporal.DescribeWorkflowExecution(ctx, id, "")
+	folder := s.server.Home.Run(id)
+	described, err := s.temporal.DescribeWorkflowExecution(ctx, id, "")
 	if _, unknown := errors.AsType[*serviceerror.NotFound](err); unknown {
-		if folder := k.server.Home.Run(id); folder.Published() && store.Exists(folder.Path(store.LaunchFile)) && !folder.Abandoned() {
-			return runs.Launch(ctx, k.temporal, folder)
+		if folder.Published() && store.Exists(folder.Path(store.LaunchFile)) && !folder.Abandoned() {
+			return runs.Launch(ctx, s.temporal, folder)
 		}
-		return k.activities.Abandon(ctx, id, run.Failed, "Temporal has no workflow for it: it was never started, or was deleted")
+		const reason = "Temporal has no workflow for it: it was never started, or was deleted"
+		return s.activities.Abandon(ctx, id, run.Failed, reason)
 	}
-	switch status := described.GetWorkflowExecutionInfo().GetStatus(); {
-	case err != nil, status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW, !store.Exists(marker):
+	if err != nil {
 		return err
-	case k.server.Home.Run(id).Abandoned():
-		return k.activities.Abandon(ctx, id, run.Cancelled, run.CancelledByForce)
+	}
+	status := described.GetWorkflowExecutionInfo().GetStatus()
+	switch {
+	case status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW:
+		return nil
+	case !store.Exists(marker): // the workflow has closed the run itself
+		return nil
+	case folder.Abandoned():
+		return s.activities.Abandon(ctx, id, run.Cancelled, run.CancelledByForce)
 	case status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
-		return k.activities.Abandon(ctx, id, run.Cancelled, "its workflow was terminated")
+		return s.activities.Abandon(ctx, id, run.Cancelled, "its workflow was terminated")
 	default:
-		return k.activities.Abandon(ctx, id, run.Failed, "its workflow ended without a report; its history says why")
+		return s.activities.Abandon(ctx, id, run.Failed, "its workflow ended without a report; its history says why")
 	}
 }
