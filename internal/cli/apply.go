@@ -73,7 +73,7 @@ func (a *app) apply(ctx context.Context, r *client.Run, o applyOptions) error {
 	if err != nil {
 		return err
 	}
-	home, err := store.Locate()
+	home, err := a.LocateHome()
 	if err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (a *app) apply(ctx context.Context, r *client.Run, o applyOptions) error {
 
 // targetOf is the repository of the working directory or, outside any, the run's own.
 func (a *app) targetOf(ctx context.Context, r *client.Run) (workspace.Source, error) {
-	here, err := a.source(ctx)
+	here, err := a.Source(ctx)
 	if err != nil && underGitFolder() { // git refuses this repository, which is no reason to change another
 		return here, err
 	}

@@ -40,8 +40,7 @@ func (a *app) completeRun(_ *cobra.Command, args []string, typed string) (found 
 	if begun(store.LastRun) {
 		found = append(found, cobra.CompletionWithDesc(store.LastRun, "the latest run"))
 	}
-	home, _ := store.Locate() // with no home there is nothing to offer
-	entries, _ := a.entries(home)
+	entries, _ := a.Entries() // after an error there is less to offer
 	for _, r := range entries {
 		if begun(r.ID) && len(found) < most {
 			found = append(found, cobra.CompletionWithDesc(r.ID, r.Type+", "+text.Line(r.Headline)))

@@ -1,62 +1,34 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/synod/synod/internal/run/frozen"
-	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/client"
 )
 
-// commandLine repeats the run. What came from standard input is named by its copy in the run's folder.
-func (o *startOptions) commandLine(folder store.Folder, spec *frozen.Spec) string {
-	copyOf := func(flag string) string {
-		for _, input := range spec.Inputs {
-			if flag == "input" && input.Name == stdinInput {
-				return folder.Path(input.File.Path)
-			}
-		}
-		if flag == "plan" {
-			return folder.Path(spec.Build.Start.Draft.Path)
-		}
-		if flag == "brief" {
-			return folder.Path(store.BriefFile)
-		}
-		return stdinName
-	}
-	words := strings.Fields(o.cmd.CommandPath())
-	args := o.args
+// displayFlags say how a command shows a run, so the command that repeats the run leaves them out.
+var displayFlags = []string{"json", "detach", "dry-run", "panes"}
+
+// commandLine is what cmd was given. args replace its own arguments, unless they are nil.
+func commandLine(cmd *cobra.Command, args []string) client.CommandLine {
 	if args == nil {
-		args = o.cmd.Flags().Args()
+		args = cmd.Flags().Args()
 	}
-	for len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-		words, args = append(words, args[0]), args[1:]
-	}
-	o.cmd.Flags().Visit(func(flag *pflag.Flag) {
+	line := client.CommandLine{Command: cmd.CommandPath(), Args: args}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if slices.Contains(displayFlags, flag.Name) {
+			return
+		}
 		values := []string{flag.Value.String()}
 		if list, ok := flag.Value.(pflag.SliceValue); ok {
 			values = list.GetSlice()
 		}
 		for _, value := range values {
-			switch {
-			case flag.Name == "json", flag.Name == "detach", flag.Name == "dry-run", flag.Name == "panes":
-			case value == flag.NoOptDefVal && value != "":
-				words = append(words, "--"+flag.Name)
-			case flag.NoOptDefVal != "":
-				words = append(words, fmt.Sprintf("--%s=%s", flag.Name, value))
-			case value == stdinName:
-				words = append(words, "--"+flag.Name, copyOf(flag.Name))
-			default:
-				words = append(words, "--"+flag.Name, value)
-			}
+			line.Flags = append(line.Flags, client.Flag{Name: flag.Name, Value: value, Switch: flag.NoOptDefVal != ""})
 		}
 	})
-	if len(args) > 0 {
-		words = slices.Concat(words, []string{"--"}, args)
-	}
-	return shellquote.Join(words...)
+	return line
 }

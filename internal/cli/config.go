@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/config"
-	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -16,8 +15,8 @@ func newConfigCommand(a *app) *cobra.Command {
 		Short: "Show each setting's value, and where it comes from",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			home, errHome := store.Locate()
-			origins, errConfig := config.Explain(home, config.Project{Root: a.here(cmd.Context()).Root}, a.shell)
+			home, errHome := a.LocateHome()
+			origins, errConfig := config.Explain(home, config.Project{Root: a.Here(cmd.Context()).Root}, a.Shell)
 			if err := cmp.Or(errHome, errConfig); err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/table"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -15,11 +16,11 @@ func newConversationsCommand(a *app) *cobra.Command {
 		Short: "List your Claude Code and Codex conversations in this repository",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			source, err := a.source(cmd.Context())
+			source, err := a.Source(cmd.Context())
 			if err != nil {
 				return err
 			}
-			return a.printConversations(intake.Conversations(cmd.Context(), source, a.shell))
+			return a.printConversations(intake.Conversations(cmd.Context(), source, a.Shell))
 		},
 	})
 }
@@ -31,7 +32,7 @@ func (a *app) printConversations(all run.List[provider.Conversation]) error {
 		if all[i].Title = text.Clip(text.Line(c.Title), titleLength); c.MidTurn {
 			c.Provider += ", in a turn"
 		}
-		rows = append(rows, []string{c.ID, c.Provider, c.UpdatedAt.Local().Format(listTime), string(c.Grant), all[i].Title})
+		rows = append(rows, []string{c.ID, c.Provider, table.Time(c.UpdatedAt), string(c.Grant), all[i].Title})
 	}
 	switch {
 	case a.json:

@@ -86,7 +86,7 @@ func (a *app) costRecords(ctx context.Context, o costOptions, args []string) ([]
 	case len(args) > 0 && o.task != "":
 		return nil, fault.Usage("both a run and a task are named").Next("leave out one")
 	case len(args) > 0:
-		r, err := a.open(ctx, args[0])
+		r, err := a.Open(ctx, args[0])
 		if err != nil {
 			return nil, err
 		}
@@ -100,6 +100,6 @@ func (a *app) costRecords(ctx context.Context, o costOptions, args []string) ([]
 		}
 		return tasks.History(t)
 	default:
-		return a.records()
+		return a.Records()
 	}
 }

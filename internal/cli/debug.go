@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/run"
 )
@@ -33,6 +34,6 @@ func (a *app) takeTrace(ctx context.Context, o *startOptions, request *intake.Re
 	if err != nil || strings.TrimSpace(trace) == "" {
 		return err
 	}
-	request.Inputs = append(request.Inputs, intake.Text{Name: stdinInput, Content: trace})
+	request.Inputs = append(request.Inputs, intake.Text{Name: client.StdinInput, Content: trace})
 	return o.cmd.Flags().Set("input", stdinName) // for the command that repeats the run
 }

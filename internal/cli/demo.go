@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/demo"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/proc"
@@ -29,18 +28,18 @@ func newDemoCommand(a *app) *cobra.Command {
 }
 
 func (a *app) demo(ctx context.Context, story string) error {
-	home, err := store.Locate()
+	home, err := a.LocateHome()
 	if err != nil {
 		return err
 	}
 	prepare := map[string]func(context.Context, store.Home, proc.Environment) (intake.Request, error){
 		run.TypeReview: demo.Request, run.TypeShip: demo.ShipRequest, run.TypeSupervise: demo.SuperviseRequest,
 	}[story]
-	request, err := prepare(ctx, home, a.shell)
+	request, err := prepare(ctx, home, a.Shell)
 	if err != nil {
 		return err
 	}
-	r, err := client.Start(ctx, request)
+	r, err := a.Start(ctx, request)
 	if err != nil {
 		return err
 	}

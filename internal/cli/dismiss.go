@@ -34,7 +34,7 @@ func (a *app) dismiss(ctx context.Context, id, reason string) error {
 	if reason == "" {
 		return fault.Usage("a dismissal needs a reason").Next("add --reason 'why this is acceptable'")
 	}
-	source, err := a.source(ctx)
+	source, err := a.Source(ctx)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (a *app) dismiss(ctx context.Context, id, reason string) error {
 }
 
 func (a *app) latestFinding(repo run.Repository, id string) (run.Statement, error) {
-	records, err := a.records()
+	records, err := a.Records()
 	if err != nil {
 		return run.Statement{}, err
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/setup"
-	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
 
@@ -37,11 +36,11 @@ func (a *app) doctor(ctx context.Context, o doctorOptions) error {
 	if o.cmd.Flags().Changed("workers") && !o.live {
 		return fault.Usage("--workers says whom --live calls").Next("add --live, or leave it out")
 	}
-	home, err := store.Locate()
+	home, err := a.LocateHome()
 	if err != nil {
 		return err
 	}
-	machine, err := a.machine(ctx)
+	machine, err := a.Machine(ctx)
 	if err != nil {
 		return a.printHealth([]setup.Finding{setup.Fault("config", setup.Broken, err)})
 	}
@@ -61,7 +60,7 @@ func (a *app) doctor(ctx context.Context, o doctorOptions) error {
 
 // callSeats carries out the live check.
 func (a *app) callSeats(ctx context.Context, o doctorOptions, machine intake.Machine) ([]setup.Finding, error) {
-	settings, err := a.request(o.cmd, workspace.Open(a.here(ctx)), intake.Request{})
+	settings, err := a.Configure(workspace.Open(a.Here(ctx)), intake.Request{}, commandLine(o.cmd, nil))
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/analysis/eval"
-	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/report"
@@ -46,7 +45,8 @@ func (a *app) eval(ctx context.Context, cmd *cobra.Command, file string, lenses 
 		return err
 	}
 	// One roster for the whole set: that of the folder in which the command runs.
-	settings, err := a.request(cmd, workspace.Open(a.here(ctx)), intake.Request{Type: run.TypeReview, Lenses: lenses, Isolated: true})
+	asked := intake.Request{Type: run.TypeReview, Lenses: lenses, Isolated: true}
+	settings, err := a.Configure(workspace.Open(a.Here(ctx)), asked, commandLine(cmd, nil))
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (a *app) eval(ctx context.Context, cmd *cobra.Command, file string, lenses 
 }
 
 func (a *app) review(ctx context.Context, request intake.Request) (*record.Record, error) {
-	r, err := client.Start(ctx, request)
+	r, err := a.Start(ctx, request)
 	if err != nil {
 		return nil, err
 	}

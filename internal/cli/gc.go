@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/gc"
-	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -21,7 +20,7 @@ func newGCCommand(a *app) *cobra.Command {
 }
 
 func (a *app) gc(ctx context.Context, dryRun bool, age time.Duration) error {
-	home, err := store.Locate()
+	home, err := a.LocateHome()
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func (a *app) consultForge(ctx context.Context, source workspace.Source, o *star
 		return "", err
 	}
 	repo := forge.Locate(source.Address(ctx, remote))
-	github, err := forge.Open(ctx, repo, a.shell)
+	github, err := forge.Open(ctx, repo, a.Shell)
 	if err != nil {
 		return "", err
 	}

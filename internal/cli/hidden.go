@@ -28,7 +28,7 @@ func hiddenCommands(a *app) []*cobra.Command {
 	}, {
 		Use: daemonctl.KeepCommand, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			home, err := store.Locate()
+			home, err := a.LocateHome()
 			if err == nil {
 				daemonctl.Keep(cmd.Context(), home, func(err error) { a.Say("%s", err) })
 			}
@@ -45,7 +45,7 @@ func hiddenCommands(a *app) []*cobra.Command {
 		},
 	}, {
 		Use: demo.AgentCommand, Hidden: true, Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return demo.Agent(a.shell.Get(provider.RequestVariable), a.Out) },
+		RunE: func(*cobra.Command, []string) error { return demo.Agent(a.Shell.Get(provider.RequestVariable), a.Out) },
 	}, {
 		Use: acp.BridgeCommand + " PLAN-FILE PROGRAM [ARG...]", Hidden: true,
 		Args: cobra.MinimumNArgs(2), DisableFlagParsing: true,

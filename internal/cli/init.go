@@ -22,15 +22,18 @@ func newInitCommand(a *app) *cobra.Command {
 }
 
 func (a *app) init(ctx context.Context, dryRun bool) error {
-	source, errSource := discover(ctx)
-	machine, errMachine := a.machine(ctx)
-	if err := cmp.Or(errSource, errMachine); err != nil {
+	source, err := a.Discover(ctx)
+	if err != nil {
+		return err
+	}
+	machine, err := a.Machine(ctx)
+	if err != nil {
 		return err
 	}
 	project, file := config.Project{Root: source.Root}, config.ProjectPath(config.File)
 	proposal, providers := setup.Propose(os.DirFS(source.Root)), machine.Installed()
 	a.Say("Installed providers: %s.", cmp.Or(strings.Join(providers, ", "), "none; `synod doctor` says how to get one"))
-	_, err := project.Read(config.File)
+	_, err = project.Read(config.File)
 	next := "Nothing was written."
 	switch {
 	case !errors.Is(err, fs.ErrNotExist):

@@ -15,7 +15,7 @@ func (a *app) callerCommand(verb, short string, do func(context.Context, setup.C
 	return &cobra.Command{
 		Use: verb + " " + strings.Join(setup.Callers, "|"), Short: short, ValidArgs: setup.Callers, Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			machine, errConfig := a.machine(cmd.Context())
+			machine, errConfig := a.Machine(cmd.Context())
 			installed, errProgram := machine.Installation(args[0])
 			if err := cmp.Or(errConfig, errProgram); err != nil {
 				return err
@@ -28,7 +28,7 @@ func (a *app) callerCommand(verb, short string, do func(context.Context, setup.C
 func newInstallCommand(a *app) *cobra.Command {
 	return a.callerCommand("install", "Give an agent synod's skill and MCP server", func(ctx context.Context, host setup.Caller) error {
 		// The name on the PATH outlasts an upgrade that moves the file behind it.
-		self, onPath := a.shell.LookPath("synod")
+		self, onPath := a.Shell.LookPath("synod")
 		var err error
 		if !onPath {
 			self, err = os.Executable()
@@ -36,11 +36,11 @@ func newInstallCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		machine, err := a.machine(ctx)
+		machine, err := a.Machine(ctx)
 		if err != nil {
 			return err
 		}
-		server, err := setup.NewServer(self, a.shell, machine.Config)
+		server, err := setup.NewServer(self, a.Shell, machine.Config)
 		if err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ func newModelsCommand(a *app) *cobra.Command {
 		Short: "List the models whose aliases, efforts and prices synod knows",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, cfg, err := a.settings(config.Project{Root: a.here(cmd.Context()).Root})
+			_, cfg, err := a.Settings(config.Project{Root: a.Here(cmd.Context()).Root})
 			if err != nil {
 				return err
 			}

@@ -57,11 +57,11 @@ func (a *app) openStage(ctx context.Context, r *client.Run, o openOptions) error
 		return nil
 	}
 	argv, converses := r.Conversation(place.Stage)
-	env := proc.ForAgents(a.shell, r.Spec.Repository.Root).With("PWD=" + place.Dir)
+	env := proc.ForAgents(a.Shell, r.Spec.Repository.Root).With("PWD=" + place.Dir)
 	if converses && !o.shell && place.For == run.ForEdits {
 		env = env.Without(r.Spec.Providers[r.Spec.Seats.In(run.Executor)[0].Provider].Unset...)
 	} else {
-		argv = []string{cmp.Or(a.shell.Get("SHELL"), "/bin/sh")}
+		argv = []string{cmp.Or(a.Shell.Get("SHELL"), "/bin/sh")}
 	}
 	// An interrupt is now the program's to deal with, and how it exits says nothing about the edits.
 	program := exec.CommandContext(context.WithoutCancel(ctx), argv[0], argv[1:]...)

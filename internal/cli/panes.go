@@ -17,7 +17,7 @@ import (
 const panesHelp = "open each seat's live log in tmux"
 
 func (a *app) tmux() (string, error) {
-	program, installed := a.shell.LookPath("tmux")
+	program, installed := a.Shell.LookPath("tmux")
 	if !installed {
 		return "", fault.Usage("--panes needs tmux, which is not on the PATH").Next("install it, or leave out --panes")
 	}
@@ -31,13 +31,13 @@ func (a *app) openPanes(ctx context.Context, r *client.Run) error {
 	if err := cmp.Or(errTmux, errSelf); err != nil {
 		return err
 	}
-	target, inside := a.shell.Get("TMUX_PANE"), a.shell.Get("TMUX") != ""
+	target, inside := a.Shell.Get("TMUX_PANE"), a.Shell.Get("TMUX") != ""
 	if !inside {
 		target = "synod-" + r.ID
 		_ = exec.CommandContext(ctx, tmux, "kill-session", "-t", "="+target).Run() // that of an earlier watch, if there was one
 	}
 	// A pane gets the environment of tmux's server, which may know nothing of this home.
-	env := slices.Concat([]string{"env"}, a.shell.Only(store.HomeVariable, store.SharedVariable, "XDG_STATE_HOME", "XDG_CONFIG_HOME", "TEMPORAL_ADDRESS", "TEMPORAL_NAMESPACE"))
+	env := slices.Concat([]string{"env"}, a.Shell.Only(store.HomeVariable, store.SharedVariable, "XDG_STATE_HOME", "XDG_CONFIG_HOME", "TEMPORAL_ADDRESS", "TEMPORAL_NAMESPACE"))
 	var script []string
 	for i, seat := range text.Union(nil, r.Spec.Seats.Names()) {
 		open := []string{"split-window", "-d", "-t", target}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/text"
@@ -13,7 +14,7 @@ import (
 
 const (
 	// stdinName is the FILE that means standard input.
-	stdinName = "-"
+	stdinName = client.Stdin
 	// quietWait is how long a pipe may take before the command says that it is waiting.
 	quietWait = time.Second
 )

@@ -40,7 +40,7 @@ func (a *app) reconcile(ctx context.Context, o reconcileOptions) error {
 	if o.task == "" {
 		return fault.Usage("no task is named").Next("add --task KEY; `synod task list` has the keys")
 	}
-	source, errSource := a.source(ctx)
+	source, errSource := a.Source(ctx)
 	tasks, _, errTasks := a.tasks(ctx)
 	if err := errors.Join(errSource, errTasks); err != nil {
 		return err

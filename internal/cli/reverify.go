@@ -20,16 +20,8 @@ func newReverifyCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&note, "note", "", "`TEXT` for the voters")
 	expected := revisionFlag(cmd)
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, findings []string) error {
-		current, err := r.Record()
-		if err != nil {
-			return err
-		}
-		for i, prefix := range findings {
-			if matching := current.FindingsLike(prefix); len(matching) == 1 {
-				findings[i] = matching[0].ID
-			}
-		}
-		if err := r.Reverify(ctx, control.Reverify{Expectation: expected(), Findings: findings, Note: note}); err != nil {
+		request := control.Reverify{Expectation: expected(), Findings: findings, Note: note}
+		if err := r.Reverify(ctx, request); err != nil {
 			return err
 		}
 		return a.acknowledge(r, "Another round is on its way.")

@@ -20,7 +20,9 @@ import (
 // Main runs one command line on the process's own streams, and returns its exit code.
 func Main(daemon Daemon, args []string) int {
 	streams := &console.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
-	return int(execute(&app{Console: streams, shell: os.Environ(), daemon: daemon}, args))
+	a := newApp(streams, os.Environ())
+	a.daemon = daemon
+	return int(execute(a, args))
 }
 
 // Parse checks a command line as far as that is possible without running it.

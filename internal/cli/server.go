@@ -35,7 +35,7 @@ func newServerCommand(a *app) *cobra.Command {
 }
 
 func (a *app) server(ctx context.Context) (daemonctl.Server, error) {
-	home, cfg, err := a.settings(config.Project{Root: a.here(ctx).Root})
+	home, cfg, err := a.Settings(config.Project{Root: a.Here(ctx).Root})
 	if err != nil {
 		return daemonctl.Server{}, err
 	}
@@ -107,7 +107,7 @@ func (a *app) installService(ctx context.Context, server daemonctl.Server) error
 	if _, err := server.Ensure(ctx); err != nil {
 		return err
 	}
-	service := daemonctl.NewService(runtime.GOOS, server.Home, server.Path(daemonctl.BinaryFile), a.shell)
+	service := daemonctl.NewService(runtime.GOOS, server.Home, server.Path(daemonctl.BinaryFile), a.Shell)
 	if err := service.Install(ctx); err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func (a *app) installService(ctx context.Context, server daemonctl.Server) error
 }
 
 func (a *app) uninstallService(ctx context.Context, server daemonctl.Server) error {
-	if err := daemonctl.NewService(runtime.GOOS, server.Home, "", a.shell).Uninstall(ctx); err != nil {
+	if err := daemonctl.NewService(runtime.GOOS, server.Home, "", a.Shell).Uninstall(ctx); err != nil {
 		return err
 	}
 	a.Say("The service is removed.")

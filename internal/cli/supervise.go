@@ -41,11 +41,11 @@ func newSuperviseCommand(a *app) *cobra.Command {
 }
 
 func (a *app) adopt(ctx context.Context, o *startOptions, id string, objective []string) error {
-	source, err := a.source(ctx)
+	source, err := a.Source(ctx)
 	if err != nil {
 		return err
 	}
-	adopted, err := intake.Adoptable(ctx, source, a.shell, id)
+	adopted, err := intake.Adoptable(ctx, source, a.Shell, id)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/table"
 	"github.com/synod/synod/internal/task"
 	"github.com/synod/synod/internal/text"
 )
@@ -38,8 +38,8 @@ func newTaskCommand(a *app) *cobra.Command {
 
 // tasks also returns the types that can be run here.
 func (a *app) tasks(ctx context.Context) (task.Store, []string, error) {
-	home, err := store.Locate()
-	repo := a.here(ctx)
+	home, err := a.LocateHome()
+	repo := a.Here(ctx)
 	return task.In(home, repo), prompt.Catalogue{Project: config.Project{Root: repo.Root}}.Names(), err
 }
 
@@ -101,7 +101,7 @@ func (a *app) showTask(ctx context.Context, key string) error {
 		a.Print("Answered: %s → %s", text.Line(exchange.Question), text.Line(exchange.Answer))
 	}
 	for _, r := range s.History {
-		a.Print("Run %s, %s, %s: %s", r.ID, r.CreatedAt.Local().Format(listTime), r.Type, report.Headline(r))
+		a.Print("Run %s, %s, %s: %s", r.ID, table.Time(r.CreatedAt), r.Type, report.Headline(r))
 		for _, q := range run.OpenQuestions(r.Questions) {
 			a.Print("  open: %s %s", q.ID, text.Line(q.Text))
 		}

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/config"
-	"github.com/synod/synod/internal/store"
 )
 
 func newTrustCommand(a *app) *cobra.Command {
@@ -24,11 +23,11 @@ func newTrustCommand(a *app) *cobra.Command {
 }
 
 func (a *app) trust(ctx context.Context, revoke bool) error {
-	source, err := a.source(ctx)
+	source, err := a.Source(ctx)
 	if err != nil {
 		return err
 	}
-	home, err := store.Locate()
+	home, err := a.LocateHome()
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ func (a *app) ui(ctx context.Context, args []string, printOnly bool) error {
 	page := path.Join("/namespaces", daemonctl.Namespace, "workflows")
 	var document uiDocument
 	if len(args) > 0 {
-		r, err := a.open(ctx, args[0])
+		r, err := a.Open(ctx, args[0])
 		if err != nil {
 			return err
 		}

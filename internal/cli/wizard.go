@@ -41,10 +41,10 @@ func (c choices) builds() bool { return c.command == run.TypeShip || c.command =
 
 // runWizard asks what to do, previews it, and starts it on a yes.
 func (a *app) runWizard(ctx context.Context) error {
-	if _, err := a.source(ctx); err != nil {
+	if _, err := a.Source(ctx); err != nil {
 		return err
 	}
-	machine, err := a.machine(ctx)
+	machine, err := a.Machine(ctx)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func newWorkerCommand(a *app) *cobra.Command {
 }
 
 func (a *app) work(ctx context.Context, member PoolWorker, name string) error {
-	home, cfg, err := a.settings(config.Project{})
+	home, cfg, err := a.Settings(config.Project{})
 	if err = cmp.Or(err, intake.CheckPool(home, name)); err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (a *app) work(ctx context.Context, member PoolWorker, name string) error {
 		return fault.Usage("with --capacity %d it would take no run", member.Host.Capacity).Next("give 1 or more")
 	}
 	home.Hosting = true
-	member.Host.Home, member.Host.Machine = home, intake.Machine{Config: cfg, ConfigFile: home.ConfigFile, Shell: proc.ForAgents(a.shell, "")}
+	member.Host.Home, member.Host.Machine = home, intake.Machine{Config: cfg, ConfigFile: home.ConfigFile, Shell: proc.ForAgents(a.Shell, "")}
 	if member.Server, err = daemonctl.Pooled(home, name); err != nil {
 		return err
 	}

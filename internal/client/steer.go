@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -132,8 +133,19 @@ func (r *Run) republish(ctx context.Context, progress *state.Progress) error {
 	return recorder.Finish(ctx, r.Folder, progress, r.secrets(ctx).Known, func(amended *record.Record) error { return report.Save(r.Folder, amended) })
 }
 
-// Reverify buys another voting round. A run that has ended starts again from its folder.
+// Reverify runs another round of votes. A finding may be named by the start of its id.
+// A run that has ended starts again from its folder.
 func (r *Run) Reverify(ctx context.Context, request control.Reverify) error {
+	current, err := r.Record()
+	if err != nil {
+		return err
+	}
+	request.Findings = slices.Clone(request.Findings)
+	for i, prefix := range request.Findings {
+		if matching := current.FindingsLike(prefix); len(matching) == 1 {
+			request.Findings[i] = matching[0].ID
+		}
+	}
 	if err := send(ctx, r, run.SignalReverify, request); !errors.Is(err, errClosed) {
 		return err
 	}

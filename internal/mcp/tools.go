@@ -1,0 +1,154 @@
+package mcp
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/intake"
+	"github.com/synod/synod/internal/preview"
+	"github.com/synod/synod/internal/report"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/table"
+)
+
+// maxWaitSeconds keeps a call shorter than the agents' timeouts for a tool.
+const maxWaitSeconds = 50
+
+func (s *Server) start(ctx context.Context, in startInput) ([]byte, error) {
+	options := client.Options{
+		Type: in.Type, Brief: in.Brief, Base: in.Base, Paths: in.Paths, Workers: in.Workers, Checks: in.Checks,
+		Criteria: in.Criteria, Task: in.Task, BudgetUSD: in.BudgetUSD, Caller: in.Host,
+	}
+	if run.TypeOf(in.Type).TakesFlag(run.FlagHost) {
+		options.Caller = cmp.Or(in.Host, s.Caller)
+	}
+	asked, err := s.Client.Request(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	if in.DryRun {
+		return dryRun(ctx, asked)
+	}
+	r, err := s.Client.Start(ctx, asked)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return summarise(r)
+}
+
+func dryRun(ctx context.Context, asked intake.Request) ([]byte, error) {
+	p, err := preview.Of(ctx, asked)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.SavePrompts(); err != nil {
+		return nil, err
+	}
+	return store.Encode(p)
+}
+
+func (s *Server) list(ctx context.Context, _ struct{}) ([]byte, error) {
+	rows, err := s.Client.ListRows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = table.Write(&out, rows)
+	return out.Bytes(), err
+}
+
+func status(ctx context.Context, r *client.Run, in statusInput) ([]byte, error) {
+	if in.WaitSeconds > 0 {
+		waiting, stop := context.WithTimeout(ctx, time.Duration(min(in.WaitSeconds, maxWaitSeconds))*time.Second)
+		defer stop()
+		if _, err := r.Follow(waiting, func(*record.Record) {}); err != nil && waiting.Err() == nil {
+			return nil, err
+		}
+	}
+	return summarise(r)
+}
+
+func markdownReport(_ context.Context, r *client.Run, _ Named) ([]byte, error) {
+	current, err := r.Record()
+	if err != nil {
+		return nil, err
+	}
+	return report.Render(current, report.Markdown)
+}
+
+func answer(ctx context.Context, r *client.Run, in answerInput) ([]byte, error) {
+	answers := []control.AnswerQuestion{{Question: client.QuestionID(in.Question), Text: in.Text}}
+	if err := r.AnswerAll(ctx, answers); err != nil {
+		return nil, err
+	}
+	return summarise(r)
+}
+
+func message(ctx context.Context, r *client.Run, in messageInput) ([]byte, error) {
+	if err := client.Send(ctx, r, run.SignalMessage, control.Message{Text: in.Text}); err != nil {
+		return nil, err
+	}
+	return summarise(r)
+}
+
+func cancel(ctx context.Context, r *client.Run, _ Named) ([]byte, error) {
+	if _, err := r.Cancel(ctx); err != nil {
+		return nil, err
+	}
+	return summarise(r)
+}
+
+func request(ctx context.Context, r *client.Run, _ Named) ([]byte, error) {
+	asked, err := r.Request(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return store.Encode(asked)
+}
+
+func submit(ctx context.Context, r *client.Run, in submitInput) ([]byte, error) {
+	// It is held to the same limit as the file that `synod submit` reads.
+	decoded, err := config.ReadTextFrom("the answer", strings.NewReader(in.Answer), config.FileLimit)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.Submit(ctx, in.Request, decoded.Text); err != nil {
+		return nil, err
+	}
+	return summarise(r)
+}
+
+// summary is a run's record, cut down to what an agent needs in its context.
+type summary struct {
+	ID         string                 `json:"id"`
+	State      run.State              `json:"state"`
+	WaitingFor run.WaitReason         `json:"waitingFor"`
+	Gate       run.Gate               `json:"gate"`
+	Headline   string                 `json:"headline"`
+	Summary    string                 `json:"summary"`
+	Questions  run.List[run.Question] `json:"questions"`
+	Notes      run.List[string]       `json:"notes"`
+	Next       string                 `json:"next"`
+}
+
+func summarise(r *client.Run) ([]byte, error) {
+	current, err := r.Record()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(summary{
+		ID: current.ID, State: current.State, WaitingFor: current.WaitingFor, Gate: current.Gate,
+		Headline: report.Headline(current), Summary: current.Summary,
+		Questions: run.OpenQuestions(current.Questions), Notes: current.Notes, Next: current.Next(),
+	})
+}
