@@ -117,7 +117,7 @@ func (a Applied) Markable() bool {
 	return !slices.ContainsFunc(a.Conflicts, func(c Conflict) bool { return c.Kind != ConflictText })
 }
 
-// recoverTree takes back the work of an apply that was killed.
+// recoverTree undoes the work of an apply that was killed.
 func (s Source) recoverTree(ctx context.Context, say func(string, ...any)) (replace.Tree, error) {
 	journal, err := s.git.Path(ctx, applyJournal)
 	if err != nil {

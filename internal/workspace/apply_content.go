@@ -48,7 +48,8 @@ func (p *applyPlan) keepHiddenEdits(ctx context.Context, c pathChange, info fs.F
 	}
 	merged, err := p.source.git.Feed(ctx, nil, "merge-file", "--stdout", "-L", oursLabel, "-L", "base", "-L", theirsLabel,
 		p.onDisk(c.path), p.before(c.path), p.after(c.path))
-	switch code := exitCodeOf(err); {
+	code := exitCodeOf(err)
+	switch {
 	case err == nil:
 	case code < 0:
 		return err
@@ -112,7 +113,8 @@ func (p *applyPlan) keepPermissions(c pathChange, info fs.FileInfo) error {
 
 // keepPermissionsOfMoved is keepPermissions for the files that the result moves.
 func (p *applyPlan) keepPermissionsOfMoved(ctx context.Context, merged string) error {
-	items, err := p.source.git.List(ctx, "diff-tree", "-r", "-z", "--raw", "--find-renames", "--diff-filter=R", p.now, merged)
+	listRenames := []string{"diff-tree", "-r", "-z", "--raw", "--find-renames", "--diff-filter=R", p.now, merged}
+	items, err := p.source.git.List(ctx, listRenames...)
 	if err != nil {
 		return err
 	}

@@ -163,8 +163,11 @@ func (p *applyPlan) checkOut(ctx context.Context, tree string, paths []string, i
 }
 
 func (p *applyPlan) noteDeletions(changes []pathChange) {
-	p.deleted, p.emptied, p.spellings = map[string]bool{}, map[string]bool{}, map[string][]string{}
-	p.planned, p.removed = map[string]bool{}, map[string]bool{}
+	p.deleted = map[string]bool{}
+	p.emptied = map[string]bool{}
+	p.spellings = map[string][]string{}
+	p.planned = map[string]bool{}
+	p.removed = map[string]bool{}
 	for _, c := range changes {
 		if !c.isDeletion() {
 			continue

@@ -74,6 +74,9 @@ func (b applyBench) mergeByHand() (merged map[string]onDisk, clean bool) {
 }
 
 func TestApplyKeepsEveryByteOrChangesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes a repository for each seed")
+	}
 	outcomes := map[string]int{}
 	for seed := range uint64(*applySeeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -106,6 +106,9 @@ const (
 )
 
 func TestApplyRefusesEvenWithMarkers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes a repository for each case")
+	}
 	const inTheWay, unmergeable = ConflictInTheWay, ConflictUnmergeable
 	ignore := func(pattern string) string { return "echo '" + pattern + "' > .git/info/exclude; " }
 	for name, c := range map[string]struct {
@@ -146,6 +149,9 @@ func TestApplyRefusesEvenWithMarkers(t *testing.T) {
 }
 
 func TestApplyKeepsWhatIsTheUsers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes a repository for each case")
+	}
 	const ends = "head -1 a; tail -1 a"
 	for name, c := range map[string]struct{ setup, work, mine, look, want string }{
 		"edits":            {"", editLast, editFirst, ends, "mine\ntheirs\n"},
@@ -191,6 +197,9 @@ func TestApplyKeepsWhatIsTheUsers(t *testing.T) {
 }
 
 func TestApplyWritesMarkers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes a repository for each case")
+	}
 	marked := func(mine, theirs string) string {
 		return "<<<<<<< your working tree\n" + mine + "=======\n" + theirs + ">>>>>>> synod's result\n"
 	}

@@ -3,17 +3,14 @@ package workspace
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/sys/unix"
 
 	"github.com/synod/synod/internal/git"
-	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )
@@ -22,45 +19,50 @@ import (
 // what set-up made. Those are in its manifest too, so they are kept only for as long as nothing touches them.
 type BuildCheckout struct{ Checkout }
 
-// BuildCheckout is the workshop that lives in dir.
+// BuildCheckout is the build checkout that lives in dir.
 func (s Source) BuildCheckout(dir string) BuildCheckout { return BuildCheckout{s.Checkout(dir)} }
 
-// Contents says what a workshop is to hold.
+// Contents says what a build checkout is to hold.
 type Contents struct {
 	Commit, Base string
 	run.SetupConfig
 }
 
-// asSource runs git on the workshop's files with the user's own configuration,
+// asSource runs git on the checkout's files with the user's own configuration,
 // so that LFS and other filters, line ends and ignore rules work as they do for the user.
 func (w BuildCheckout) asSource(ctx context.Context, commit string) (git.Repo, error) {
-	index := w.path(auditGitDir, "source.index")
+	index := w.path(ownGitDir, "source.index")
 	repo := w.source.git.At(w.Work()).With("GIT_DIR="+w.source.GitDir, "GIT_WORK_TREE="+w.Work(), "GIT_INDEX_FILE="+index).
 		Configured("core.sparseCheckout=false", "index.sparse=false", "core.bare=false", "submodule.recurse=false").
-		Configured("core.fileMode=true", "core.symlinks=true") // a workshop has both, even if the user's disk does not
-	return repo, errors.Join(store.Remove(index), store.Remove(index+".lock"), repo.Run(ctx, "read-tree", commit))
+		Configured("core.fileMode=true", "core.symlinks=true") // the checkout has both, even if the user's disk does not
+	if err := errors.Join(store.Remove(index), store.Remove(index+".lock")); err != nil {
+		return repo, err
+	}
+	return repo, repo.Run(ctx, "read-tree", commit)
 }
 
-// Restore leaves exactly the blueprint's commit in the workshop, with the last set-up if that still holds.
-// If it reports that it does not, the caller runs the set-up and calls Seal.
-func (w BuildCheckout) Restore(ctx context.Context, b Contents) (ready bool, err error) {
-	inventory, err := w.source.inventory(ctx, b)
+// Restore leaves exactly the contents' commit in the checkout, and keeps the last set-up if that is still valid.
+// If it reports that the checkout is not ready, the caller runs the set-up and calls Seal.
+func (w BuildCheckout) Restore(ctx context.Context, contents Contents) (ready bool, err error) {
+	inventory, err := w.source.inventory(ctx, contents)
 	if err != nil {
 		return false, err
 	}
 	m, unchanged, err := w.clear(inventory.digest)
 	if err != nil {
-		if m, err = (manifest{}), w.Discard(); err != nil {
+		m = manifest{}
+		if err := w.Discard(); err != nil {
 			return false, err
 		}
 	}
-	if ready = m.Furnished != ""; !unchanged || m.Commit != b.Commit {
-		m.Commit = b.Commit
+	ready = m.isSetUp()
+	if !unchanged || m.Commit != contents.Commit {
+		m.Commit = contents.Commit
 		if err := w.checkOut(ctx, m); err != nil {
 			return false, err
 		}
 	}
-	if err := w.resetAgentGit(b.Commit, b.Base); err != nil || ready {
+	if err := w.resetAgentGit(contents.Commit, contents.Base); err != nil || ready {
 		return ready, err
 	}
 	return false, w.addUntracked(ctx, inventory)
@@ -75,12 +77,14 @@ func (w BuildCheckout) clear(digest string) (m manifest, unchanged bool, err err
 	if err != nil {
 		return m, false, err
 	}
-	doomed := slices.Concat(found.added, found.remoded, found.touched)
+	unwanted := slices.Concat(found.added, found.remoded, found.touched)
 	if m.Furnished != digest || slices.ContainsFunc(found.disturbed(), m.extra) {
-		doomed, m.Furnished, m.Extras = append(doomed, m.Extras...), "", nil
+		unwanted = append(unwanted, m.Extras...)
+		m.Furnished = ""
+		m.Extras = nil
 	}
 	// A file that is gone may have had its folder replaced by a link, which is among the added paths.
-	return m, len(found.disturbed()) == 0 && m.Furnished != "", w.remove(doomed)
+	return m, len(found.disturbed()) == 0 && m.isSetUp(), w.remove(unwanted)
 }
 
 // checkOut writes the files that are missing or of another commit, and records the result.
@@ -95,112 +99,58 @@ func (w BuildCheckout) checkOut(ctx context.Context, m manifest) error {
 }
 
 // Seal takes what set-up has added into the manifest, and undoes what it did to tracked files.
-func (w BuildCheckout) Seal(ctx context.Context, b Contents) error {
-	inventory, errInventory := w.source.inventory(ctx, b)
-	m, errManifest := readManifest(w.path(manifestFile))
-	found, errCompare := m.compare(w.Work())
-	if err := errors.Join(errInventory, errManifest, errCompare); err != nil {
-		return err
-	}
-	m.Furnished, m.Extras = inventory.digest, slices.Sorted(slices.Values(slices.Concat(m.Extras, found.added)))
-	if err := w.remove(slices.DeleteFunc(slices.Concat(found.remoded, found.touched), m.extra)); err != nil {
-		return err
-	}
-	return errors.Join(w.checkOut(ctx, m), w.resetAgentGit(b.Commit, b.Base))
-}
-
-// inventory is what furnishing a workshop depends on.
-type inventory struct {
-	digest     string
-	submodules []entry
-	included   []string
-}
-
-type entry struct{ mode, object, path string }
-
-func (e entry) isFile() bool { return e.mode != gitlinkMode && e.mode != symlinkMode }
-
-func listTree(ctx context.Context, repo git.Repo, commit string) ([]entry, error) {
-	lines, err := repo.List(ctx, "ls-tree", "-r", "-z", commit)
-	entries := make([]entry, len(lines))
-	for i, line := range lines {
-		about, path, _ := strings.Cut(line, "\t")
-		fields := strings.Fields(about)
-		entries[i] = entry{fields[0], fields[2], path}
-	}
-	return entries, err
-}
-
-// inventory takes every file for an input of the set-up, unless the config names some:
-// a set-up that copies or compiles the code must not outlive it.
-func (s Source) inventory(ctx context.Context, b Contents) (inventory, error) {
-	entries, err := listTree(ctx, s.git, b.Commit)
-	var inv inventory
-	facts, tracked := []string{b.Setup}, map[string]bool{}
-	for _, e := range entries {
-		if tracked[e.path] = true; e.mode == gitlinkMode {
-			inv.submodules = append(inv.submodules, e)
-		}
-		if e.mode == gitlinkMode || b.Setup != "" && (len(b.SetupInputs) == 0 || pathglob.Matches(b.SetupInputs, e.path)) {
-			facts = append(facts, e.path, e.object)
-		}
-	}
-	for _, glob := range b.Include {
-		for _, pattern := range []string{filepath.Clean(glob), filepath.Join(glob, "**")} {
-			matches, _ := doublestar.Glob(os.DirFS(s.Root), pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
-			for _, path := range matches {
-				if info, err := os.Stat(filepath.Join(s.Root, path)); err == nil && info.Mode().IsRegular() && !tracked[path] && !strings.HasPrefix(path, ".git/") {
-					tracked[path], inv.included = true, append(inv.included, path)
-					facts = append(facts, fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()))
-				}
-			}
-		}
-	}
-	inv.digest = run.Digest([]byte(strings.Join(facts, "\x00")))
-	return inv, err
-}
-
-func (w BuildCheckout) addUntracked(ctx context.Context, inv inventory) error {
-	if err := w.fillSubmodules(ctx, "", inv.submodules); err != nil {
-		return err
-	}
-	// A commit may hold links, and none may lead an included file out of the workshop.
-	root, err := os.OpenRoot(w.Work())
+func (w BuildCheckout) Seal(ctx context.Context, contents Contents) error {
+	inventory, err := w.source.inventory(ctx, contents)
 	if err != nil {
 		return err
 	}
-	defer root.Close()
-	for _, path := range inv.included {
-		data, errRead := os.ReadFile(filepath.Join(w.source.Root, path))
-		mode := fs.FileMode(store.FileMode)
-		if info, err := os.Stat(filepath.Join(w.source.Root, path)); err == nil {
-			mode = info.Mode().Perm()
-		}
-		if err := errors.Join(errRead, root.MkdirAll(filepath.Dir(path), store.DirMode), root.WriteFile(path, data, mode)); err != nil {
-			return fmt.Errorf("include %s: %w", path, err)
-		}
+	m, err := readManifest(w.path(manifestFile))
+	if err != nil {
+		return err
 	}
-	return nil
+	found, err := m.compare(w.Work())
+	if err != nil {
+		return err
+	}
+	m.Furnished = inventory.digest
+	m.Extras = slices.Sorted(slices.Values(slices.Concat(m.Extras, found.added)))
+	if err := w.remove(slices.DeleteFunc(slices.Concat(found.remoded, found.touched), m.extra)); err != nil {
+		return err
+	}
+	if err := w.checkOut(ctx, m); err != nil {
+		return err
+	}
+	return w.resetAgentGit(contents.Commit, contents.Base)
 }
 
-// fillSubmodules copies from the user's own clones of them. One that the user has not checked out stays empty.
-func (w BuildCheckout) fillSubmodules(ctx context.Context, under string, entries []entry) error {
-	for _, e := range entries {
-		path := filepath.Join(under, e.path)
-		clone := filepath.Join(w.source.Root, path)
-		if e.mode != gitlinkMode || !store.Exists(filepath.Join(clone, ".git")) {
-			continue
+// Conflicted lists those of the files that still have conflict markers.
+func (w BuildCheckout) Conflicted(files []string) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(path string) bool {
+		data, _ := os.ReadFile(filepath.Join(w.Work(), path))
+		content := "\n" + string(data)
+		return !strings.Contains(content, "\n<<<<<<< ") && !strings.Contains(content, "\n>>>>>>> ")
+	})
+}
+
+// Installed returns a reader for what set-up has added. It gives a file only as set-up
+// left it, so no agent can write its own evidence, and never one outside the checkout.
+func (w BuildCheckout) Installed() func(path string) ([]byte, bool) {
+	m, _ := readManifest(w.path(manifestFile)) // without it nothing counts as installed
+	root, _ := filepath.EvalSymlinks(w.Work())
+	return func(path string) ([]byte, bool) {
+		if !filepath.IsLocal(path) {
+			return nil, false
 		}
-		index := w.path(auditGitDir, "submodule.index")
-		into := w.source.git.At(clone).With("GIT_INDEX_FILE="+index, "GIT_WORK_TREE="+filepath.Join(w.Work(), path)).
-			Configured("core.sparseCheckout=false", "submodule.recurse=false")
-		if err := errors.Join(store.Remove(index), into.Run(ctx, "read-tree", "-u", "--reset", e.object)); err != nil {
-			return fmt.Errorf("the submodule %s lacks commit %s; run `git submodule update`: %w", path, e.object, err)
+		resolved, _ := filepath.EvalSymlinks(filepath.Join(root, path))
+		path = strings.TrimPrefix(resolved, root+"/")
+		known := m.lookup(path)
+		if !m.extra(path) || !known.Mode.IsRegular() || known.Size > maxUntracked {
+			return nil, false
 		}
-		nested, err := listTree(ctx, w.source.git.At(clone), e.object)
-		if err := errors.Join(err, w.fillSubmodules(ctx, path, nested)); err != nil {
-			return err
+		if now, err := stampAt(unix.AT_FDCWD, resolved); err != nil || now != known {
+			return nil, false
 		}
+		data, err := os.ReadFile(resolved)
+		return data, err == nil
 	}
-	return nil
 }

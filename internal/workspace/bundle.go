@@ -18,19 +18,23 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-const bundleRefs = "refs/synod-cargo/"
+const (
+	// bundleRefs name a run's commits while its bundle is written, since git bundles only what a ref leads to.
+	bundleRefs  = "refs/synod-cargo/"
+	allBranches = "+refs/heads/*:refs/remotes/origin/*"
+)
 
 // WriteBundle writes a run's bundle. It leaves out what the named remote has, if one is named.
-func (s Source) WriteBundle(ctx context.Context, folder store.Folder, commits []string, remote string) (bundle pool.CodeBundle, err error) {
-	bundle.Commits, bundle.Shallow = commits, s.shallow()
-	selection := []string{"--glob=" + bundleRefs + folder.ID + "/*"}
+func (s Source) WriteBundle(
+	ctx context.Context, folder store.Folder, commits []string, remote string,
+) (bundle pool.CodeBundle, err error) {
+	bundle = pool.CodeBundle{Commits: commits, Shallow: s.shallow()}
+	ownRefs := "--glob=" + bundleRefs + folder.ID + "/*"
+	selection := []string{ownRefs}
 	if remote != "" {
-		if bundle.Remote, err = s.git.Line(ctx, "remote", "get-url", "--", remote); err != nil {
-			return bundle, fault.Usage("--pool-remote: the repository has no remote %q", remote).Next("see `git remote`")
-		}
-		if address, err := url.Parse(bundle.Remote); err == nil && strings.HasPrefix(address.Scheme, "http") {
-			address.User = nil // a host brings its own credentials
-			bundle.Remote = address.String()
+		bundle.Remote, err = s.addressForHosts(ctx, remote)
+		if err != nil {
+			return bundle, err
 		}
 		selection = append(selection, "--not", "--remotes="+remote)
 	}
@@ -46,17 +50,37 @@ func (s Source) WriteBundle(ctx context.Context, folder store.Folder, commits []
 	}
 	defer func() {
 		_, errRemove := s.git.Feed(context.WithoutCancel(ctx), []byte(remove.String()), "update-ref", "--stdin")
-		err = cmp.Or(err, errRemove)
+		if err == nil {
+			err = errRemove
+		}
 	}()
-	roots, errRoots := s.git.Line(ctx, "rev-list", "--max-parents=0", selection[0])
-	news, errNews := s.git.Line(ctx, append([]string{"rev-list", "-1"}, selection...)...)
-	if bundle.Roots, err = strings.Fields(roots), cmp.Or(errRoots, errNews); err != nil || news == "" { // git makes no empty bundle
+	roots, err := s.git.Line(ctx, "rev-list", "--max-parents=0", ownRefs)
+	if err != nil {
 		return bundle, err
 	}
-	return bundle, s.git.Run(ctx, append([]string{"bundle", "create", "--quiet", folder.Path(store.BundleFile)}, selection...)...)
+	bundle.Roots = strings.Fields(roots)
+	newest, err := s.git.Line(ctx, append([]string{"rev-list", "-1"}, selection...)...)
+	if err != nil || newest == "" { // git makes no empty bundle
+		return bundle, err
+	}
+	write := []string{"bundle", "create", "--quiet", folder.Path(store.BundleFile)}
+	return bundle, s.git.Run(ctx, append(write, selection...)...)
 }
 
-// Mirror returns a host's own repository for a run's origin, with all that the run has started from and has made so far.
+// addressForHosts is a remote's URL without an HTTP login, since a host has its own credentials.
+func (s Source) addressForHosts(ctx context.Context, remote string) (string, error) {
+	written, err := s.git.Line(ctx, "remote", "get-url", "--", remote)
+	if err != nil {
+		return "", fault.Usage("--pool-remote: the repository has no remote %q", remote).Next("see `git remote`")
+	}
+	if address, err := url.Parse(written); err == nil && strings.HasPrefix(address.Scheme, "http") {
+		address.User = nil
+		return address.String(), nil
+	}
+	return written, nil
+}
+
+// Mirror returns a host's own copy of a run's repository, with the commits that the run started from or has made.
 func Mirror(ctx context.Context, home store.Home, folder store.Folder, bundle pool.CodeBundle) (Source, error) {
 	root := home.Path("mirrors", bundle.Origin)
 	unlock, err := store.Lock(ctx, root+".lock")
@@ -64,17 +88,19 @@ func Mirror(ctx context.Context, home store.Home, folder store.Folder, bundle po
 		return Source{}, err
 	}
 	defer unlock()
-	s, format := Open(run.Repository{Root: root, GitDir: filepath.Join(root, ".git")}), "sha1"
+	s := Open(run.Repository{Root: root, GitDir: filepath.Join(root, ".git")})
+	format := "sha1"
 	if len(bundle.Commits[0]) == sha256Length {
 		format = "sha256"
 	}
-	if err := git.In(filepath.Dir(root)).Run(ctx, "init", "--quiet", "--template=", "--object-format="+format, root); err != nil {
+	err = git.In(filepath.Dir(root)).Run(ctx, "init", "--quiet", "--template=", "--object-format="+format, root)
+	if err != nil {
 		return s, err
 	}
 	if bundle.Remote != "" && !s.hasAll(ctx, bundle.Commits) {
-		err = s.git.Unattended().Run(ctx, "fetch", "--quiet", "--no-tags", "--", bundle.Remote, "+refs/heads/*:refs/remotes/origin/*")
+		err = s.git.Unattended().Run(ctx, "fetch", "--quiet", "--no-tags", "--", bundle.Remote, allBranches)
 	} else if bundle.Shallow {
-		err = s.cutOff(bundle.Roots)
+		err = s.markShallow(bundle.Roots)
 	}
 	if err != nil {
 		return s, fmt.Errorf("the host cannot get the code from %s: %w", cmp.Or(bundle.Remote, "the bundle"), err)
@@ -82,8 +108,8 @@ func Mirror(ctx context.Context, home store.Home, folder store.Folder, bundle po
 	return s, s.ImportBundle(ctx, folder, bundle)
 }
 
-// cutOff tells git not to look for the parents of these commits.
-func (s Source) cutOff(commits []string) error {
+// markShallow tells git not to look for the parents of these commits.
+func (s Source) markShallow(commits []string) error {
 	path := filepath.Join(s.GitDir, "shallow")
 	known, _ := os.ReadFile(path)
 	return store.Write(path, []byte(strings.Join(text.Union(strings.Fields(string(known)), commits), "\n")+"\n"))
@@ -101,26 +127,34 @@ func (s Source) hasAll(ctx context.Context, objects []string) bool {
 func (s Source) ImportBundle(ctx context.Context, folder store.Folder, code pool.CodeBundle) error {
 	if bundle := folder.Path(store.BundleFile); store.Exists(bundle) && !s.hasAll(ctx, code.Commits) {
 		if err := s.git.Run(ctx, "bundle", "unbundle", bundle); err != nil {
-			return fault.New("the run's code does not fit onto %s: %w", s.Root, err).Next("run `git fetch --prune` there, and where the run was started")
+			return fault.New("the run's code does not fit onto %s: %w", s.Root, err).
+				Next("run `git fetch --prune` there, and where the run was started")
 		}
 	}
 	return s.Recover(ctx, folder)
 }
 
-// Related reports whether the repository is a clone of the project that a cargo is from.
+// Related reports whether the repository is a clone of the project that a code bundle is from.
 func (s Source) Related(ctx context.Context, bundle pool.CodeBundle) bool {
 	return s.Root != "" && s.HasAny(ctx, slices.Concat(bundle.Roots, bundle.Commits)...)
 }
 
-// ImportResults brings home what a run on a pool has built. Once the run has ended, it makes the branches that are not there yet.
+// ImportResults copies what a run on a pool has built into the repository.
+// Once the run has ended, it also makes the branches that are not there yet.
 func (s Source) ImportResults(ctx context.Context, folder store.Folder) error {
-	spec, errSpec := folder.Spec()
-	record, errRecord := folder.Recent()
-	if err := cmp.Or(errSpec, errRecord); err != nil || spec.Pool == nil {
+	spec, err := folder.Spec()
+	if err != nil {
 		return err
 	}
-	if err := s.ImportBundle(ctx, folder, spec.Pool.CodeBundle); err != nil || !record.State.Closed() || spec.Build == nil {
+	record, err := folder.Recent()
+	if err != nil || spec.Pool == nil {
 		return err
+	}
+	if err := s.ImportBundle(ctx, folder, spec.Pool.CodeBundle); err != nil {
+		return err
+	}
+	if !record.State.Closed() || spec.Build == nil {
+		return nil
 	}
 	branches := map[string]string{}
 	if record.Branch != nil {

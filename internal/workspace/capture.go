@@ -9,12 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/synod/synod/internal/git"
 )
 
-// Capture turns what is in the workshop into the git tree that `git add --all` would give, whatever the agent has
+// Capture turns what is in the checkout into the git tree that `git add --all` would give, whatever the agent has
 // committed. Every change is in Changed: the caller knows which were permitted. It touches no file.
 func (w BuildCheckout) Capture(ctx context.Context, included []string) (WriteReport, error) {
 	baseline, err := readManifest(w.path(manifestFile))
@@ -29,19 +27,19 @@ func (w BuildCheckout) Capture(ctx context.Context, included []string) (WriteRep
 	if err != nil {
 		return WriteReport{}, err
 	}
-	audit := WriteReport{Violations: w.violations(ctx, baseline.Commit)}
-	audit.Tree, err = chosen.writeTree(ctx)
+	report := WriteReport{Violations: w.violations(ctx, baseline.Commit)}
+	report.Tree, err = chosen.writeTree(ctx)
 	if err != nil {
-		return audit, err
+		return report, err
 	}
-	audit.Causes = chosen.uncommitted()
-	audit.Untracked = slices.Sorted(maps.Keys(audit.Causes))
-	audit.Changed, err = w.source.Changed(ctx, baseline.Commit, audit.Tree)
+	report.Causes = chosen.uncommitted()
+	report.Untracked = slices.Sorted(maps.Keys(report.Causes))
+	report.Changed, err = w.source.Changed(ctx, baseline.Commit, report.Tree)
 	if err != nil {
-		return audit, err
+		return report, err
 	}
-	audit.Patch, err = w.source.Patch(ctx, baseline.Commit, audit.Tree)
-	return audit, err
+	report.Patch, err = w.source.Patch(ctx, baseline.Commit, report.Tree)
+	return report, err
 }
 
 // writeTree has git store the selected files, converted as the user's git would convert them.
@@ -110,12 +108,14 @@ func (s *selection) refuseMisencoded(ctx context.Context) error {
 	return nil
 }
 
-// violations catches a switch to a branch or to another commit of the project. The agent's own commits are unknown to it.
+// violations catches a switch to a branch or to another commit of the project.
+// The agent's own commits pass, since the user's repository does not have them.
 func (w BuildCheckout) violations(ctx context.Context, commit string) []string {
 	var violations []string
 	head := strings.TrimSpace(readSmall(filepath.Join(w.AgentGitDir(), "HEAD")))
 	if head != commit {
-		if _, known := w.source.git.Commit(ctx, head); known || len(head) != len(commit) || strings.HasPrefix(head, "ref:") {
+		_, known := w.source.git.Commit(ctx, head)
+		if known || len(head) != len(commit) || strings.HasPrefix(head, "ref:") {
 			violations = append(violations, "HEAD")
 		}
 	}
@@ -123,33 +123,4 @@ func (w BuildCheckout) violations(ctx context.Context, commit string) []string {
 		violations = append(violations, ".git")
 	}
 	return violations
-}
-
-// Conflicted lists those of the files that still have conflict markers.
-func (w BuildCheckout) Conflicted(files []string) []string {
-	return slices.DeleteFunc(slices.Clone(files), func(path string) bool {
-		data, _ := os.ReadFile(filepath.Join(w.Work(), path))
-		content := "\n" + string(data)
-		return !strings.Contains(content, "\n<<<<<<< ") && !strings.Contains(content, "\n>>>>>>> ")
-	})
-}
-
-// Installed returns a reader for what set-up has added. It gives a file only as set-up
-// left it, so no agent can write its own evidence, and never one outside the workshop.
-func (w BuildCheckout) Installed() func(path string) ([]byte, bool) {
-	m, _ := readManifest(w.path(manifestFile)) // without it nothing counts as installed
-	root, _ := filepath.EvalSymlinks(w.Work())
-	return func(path string) ([]byte, bool) {
-		if !filepath.IsLocal(path) {
-			return nil, false
-		}
-		resolved, _ := filepath.EvalSymlinks(filepath.Join(root, path))
-		path = strings.TrimPrefix(resolved, root+"/")
-		known := m.lookup(path)
-		if now, err := stampAt(unix.AT_FDCWD, resolved); err != nil || !m.extra(path) || !known.Mode.IsRegular() || known.Size > maxUntracked || now != known {
-			return nil, false
-		}
-		data, err := os.ReadFile(resolved)
-		return data, err == nil
-	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
-// buildCheckoutOf returns a workshop that is set up on the snapshot of what the script leaves, and that commit.
+// buildCheckoutOf returns a build checkout that is set up on the snapshot of what the script leaves, and that commit.
 func buildCheckoutOf(t *testing.T, script string, include ...string) (BuildCheckout, string) {
 	t.Helper()
 	source, snapshot := snapshotOf(t, helpers+script)
@@ -26,27 +26,27 @@ func TestCaptureSaysWhatItCannotCommit(t *testing.T) {
 	sh(t, checkout.Work(), helpers+`
 		mkdir -p new/deep empty/inside cache; touch new/deep/kept new/deep/ignored cache/ignored module/new
 		sub new/nested x; mkfifo pipe; head -c 10485761 /dev/zero > new/huge; echo 2 > d/ignored`)
-	audit, err := checkout.Capture(t.Context(), []string{"d/ignored"})
+	report, err := checkout.Capture(t.Context(), []string{"d/ignored"})
 	require.NoError(t, err)
-	require.Equal(t, []string{"new/deep/kept"}, audit.Changed)
+	require.Equal(t, []string{"new/deep/kept"}, report.Changed)
 	require.Equal(t, map[string]Cause{
 		"cache/": CauseIgnored, "d/ignored": CauseIncluded, "new/deep/ignored": CauseIgnored, "empty/": CauseEmpty,
 		"module/": CauseSubmodule, "new/nested/": CauseNested, "pipe": CauseSpecial, "new/huge": CauseTooLarge,
-	}, audit.Causes)
-	require.Len(t, audit.Untracked, len(audit.Causes))
+	}, report.Causes)
+	require.Len(t, report.Untracked, len(report.Causes))
 }
 
 func TestNarrowKeepsOnlyTheNamedChanges(t *testing.T) {
 	checkout, commit := buildCheckoutOf(t, "")
 	sh(t, checkout.Work(), `rm -r d; echo file > d; mv a moved; echo x > 'ü stray'; echo more >> .gitignore`)
-	audit, err := checkout.Capture(t.Context(), nil)
+	report, err := checkout.Capture(t.Context(), nil)
 	require.NoError(t, err)
-	added, err := checkout.source.Added(t.Context(), commit, audit.Tree)
+	added, err := checkout.source.Added(t.Context(), commit, report.Tree)
 	require.NoError(t, err)
 	require.Equal(t, []string{"d", "ü stray"}, added)
 
 	for _, paths := range [][]string{nil, {"d/b"}, {".gitignore", "d", "d/b"}} {
-		tree, err := checkout.Narrow(t.Context(), commit, audit.Tree, paths)
+		tree, err := checkout.Narrow(t.Context(), commit, report.Tree, paths)
 		require.NoError(t, err)
 		changed, err := checkout.source.Changed(t.Context(), commit, tree)
 		require.NoError(t, err)
@@ -55,6 +55,9 @@ func TestNarrowKeepsOnlyTheNamedChanges(t *testing.T) {
 }
 
 func TestAMovedFileStaysInTheCommit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes a repository for each case")
+	}
 	const large = "head -c 10485761 /dev/zero > big; git add big"
 	const jar = "echo j > d/j.jar; git add d; echo '*.jar' > .gitignore"
 	for name, test := range map[string]struct{ before, work, want string }{
@@ -70,15 +73,18 @@ func TestAMovedFileStaysInTheCommit(t *testing.T) {
 	} {
 		checkout, commit := buildCheckoutOf(t, test.before)
 		sh(t, checkout.Work(), test.work)
-		audit, err := checkout.Capture(t.Context(), nil)
+		report, err := checkout.Capture(t.Context(), nil)
 		require.NoError(t, err, name)
-		added := sh(t, checkout.source.Root, "git diff-tree -r --name-only --diff-filter=A "+commit+" "+audit.Tree)
+		added := sh(t, checkout.source.Root, "git diff-tree -r --name-only --diff-filter=A "+commit+" "+report.Tree)
 		require.Contains(t, strings.Fields(added), test.want, name)
 		require.NotContains(t, added, "ignored/not", name)
 	}
 }
 
 func TestWhatIsOnlyInTheIndexIsCommitted(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes a repository for each case")
+	}
 	const withCRLF = `printf 'x\r\n' > dos; git add dos`
 	const attributes = `echo '* text=auto' > .gitattributes; `
 	for name, test := range map[string]struct{ before, work, show, want string }{
@@ -94,13 +100,13 @@ func TestWhatIsOnlyInTheIndexIsCommitted(t *testing.T) {
 	} {
 		checkout, _ := buildCheckoutOf(t, test.before)
 		sh(t, checkout.Work(), test.work)
-		audit, err := checkout.Capture(t.Context(), nil)
+		report, err := checkout.Capture(t.Context(), nil)
 		require.NoError(t, err, name)
-		require.Equal(t, test.want, sh(t, checkout.source.Root, "tree="+audit.Tree+"; "+test.show), name)
+		require.Equal(t, test.want, sh(t, checkout.source.Root, "tree="+report.Tree+"; "+test.show), name)
 	}
 }
 
-func TestAWorkshopHasTheFilesAsTheUserDoes(t *testing.T) {
+func TestABuildCheckoutHasTheFilesAsTheUserDoes(t *testing.T) {
 	checkout, _ := buildCheckoutOf(t, `
 		printf '*.bat eol=crlf\n*.ps1 working-tree-encoding=UTF-16\n*.c ident\n' > .gitattributes
 		printf 'x\r\n' > a.bat; echo w | iconv -t UTF-16 > a.ps1; echo '$Id$' > a.c
@@ -109,10 +115,10 @@ func TestAWorkshopHasTheFilesAsTheUserDoes(t *testing.T) {
 	require.Equal(t, sh(t, checkout.source.Root, show), sh(t, checkout.Work(), show))
 
 	sh(t, checkout.Work(), `echo plain > a.ps1; printf 'y\r\n' >> a.bat`)
-	audit, err := checkout.Capture(t.Context(), nil)
+	report, err := checkout.Capture(t.Context(), nil)
 	require.NoError(t, err)
-	require.Equal(t, map[string]Cause{"a.ps1": CauseEncoding}, audit.Causes)
-	require.Equal(t, "x\ny\n", sh(t, checkout.source.Root, "git show "+audit.Tree+":a.bat"))
+	require.Equal(t, map[string]Cause{"a.ps1": CauseEncoding}, report.Causes)
+	require.Equal(t, "x\ny\n", sh(t, checkout.source.Root, "git show "+report.Tree+":a.bat"))
 }
 
 func TestABranchLosesOnlySynodsOwnCommits(t *testing.T) {

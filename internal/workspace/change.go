@@ -18,7 +18,7 @@ const (
 	ReasonConfigured = "excluded by the config"
 )
 
-// Why no seat can read a change that the base does not excuse.
+// Why no seat can read a change that the base does not exclude.
 const (
 	reasonNewBinary = "binary, and the base does not mark it as such"
 	reasonSubmodule = "a submodule's new commit, whose code is not in the snapshot"
@@ -47,11 +47,11 @@ func (s Selection) covers(file string) bool {
 // Change is what a review gets of the difference between a base and a snapshot.
 type Change struct {
 	Files []FileDiff
-	// Excluded are left out of Files. Unreadable have content that no seat can read, and no excuse in the base.
+	// Excluded are left out of Files. Unreadable have content that no seat can read, and that the base does not exclude.
 	Excluded, Unreadable []run.Omission
 }
 
-// Diff returns the selected changes of a snapshot. The base decides what is left out: a change cannot excuse itself.
+// Diff returns the selected changes of a snapshot. The base decides what is left out: a change cannot exclude itself.
 func (s Source) Diff(ctx context.Context, base string, snapshot run.Snapshot, selection Selection) (Change, error) {
 	files, err := s.FileDiffs(ctx, base, snapshot.Commit)
 	if err != nil {
@@ -83,8 +83,8 @@ func (s Source) Diff(ctx context.Context, base string, snapshot run.Snapshot, se
 }
 
 func (c *Change) add(f changedFile, selection Selection) {
-	if excuse := f.excuse(selection); excuse != "" {
-		c.Excluded = append(c.Excluded, run.Omission{Path: f.Path, Reason: excuse})
+	if reason := f.whyExcluded(selection); reason != "" {
+		c.Excluded = append(c.Excluded, run.Omission{Path: f.Path, Reason: reason})
 		return
 	}
 	problem := f.whyUnreadable()
@@ -126,8 +126,9 @@ type changedFile struct {
 	was, is attributes
 }
 
-// excuse says why the file need not be reviewed, if the base gives a reason. A renamed file needs it under both names.
-func (f *changedFile) excuse(selection Selection) string {
+// whyExcluded says why the file need not be reviewed, if the base gives a reason.
+// A renamed file needs that reason under both names.
+func (f *changedFile) whyExcluded(selection Selection) string {
 	switch {
 	case pathglob.Matches(selection.Exclude, f.Path) && pathglob.Matches(selection.Exclude, f.formerPath()):
 		return ReasonConfigured
@@ -154,7 +155,7 @@ func (f *changedFile) expectedBinary() bool {
 	return f.after.kind == kindBinary && (stays || f.was.binary && f.is.binary || f.asset())
 }
 
-// asset is true of media and data. It excuses only content that is not text.
+// asset is true of media and data. It excludes only content that is not text.
 func (f *changedFile) asset() bool {
 	return isAsset(f.Path) && isAsset(f.formerPath()) && f.after.mode != executableMode
 }

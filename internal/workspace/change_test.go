@@ -38,6 +38,9 @@ func listed(omitted []run.Omission) string {
 }
 
 func TestTheBaseDecidesWhatIsLeftOut(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes a repository for each case")
+	}
 	for name, c := range map[string]struct {
 		base, edit                  string
 		selection                   Selection

@@ -1,14 +1,11 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/synod/synod/internal/git"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -16,12 +13,12 @@ const (
 	// Claude Code runs git only where the git directory is named .git and lies outside the working tree.
 	agentDir    = "agent"
 	agentGitDir = agentDir + "/.git"
-	// formerGitDir is where format 1 kept it. A call that began then is audited there.
+	// formerGitDir is where the first release kept it. A call that began under that release is checked there.
 	formerGitDir = "agent.git"
-	auditGitDir  = "audit.git"
+	ownGitDir    = "audit.git"
 	manifestFile = "manifest"
-	// vouchedFile names the run whose audit was the last thing to happen in the checkout.
-	vouchedFile = "vouched"
+	// cleanFile names the run whose write check was the last thing to happen in the checkout.
+	cleanFile = "vouched"
 	// BaseTag names the base of the change inside a checkout.
 	BaseTag = "base"
 	// verbatim keeps files as they are stored, so that the same bytes always hash the same.
@@ -30,7 +27,7 @@ const (
 )
 
 // Checkout is a private working tree with two git directories: the agent's, and one that only
-// synod uses, so that nothing an agent plants can blind the audit or run in synod's git calls.
+// synod uses, so that nothing an agent plants can hide a write or run in synod's git calls.
 type Checkout struct {
 	source Source
 	dir    string
@@ -45,27 +42,15 @@ func (c Checkout) Dir() string { return c.dir }
 // Work is the working tree.
 func (c Checkout) Work() string { return c.path("work") }
 
-// AgentGitDir is the git directory to which the working tree points.
-func (c Checkout) AgentGitDir() string {
-	if store.Exists(c.path(formerGitDir)) {
-		return c.path(formerGitDir)
-	}
-	return c.path(agentGitDir)
-}
-
 // Writable lists the folders that a process in the checkout may change. The git directory can be replaced within them.
 func (c Checkout) Writable() []string {
 	return []string{c.Work(), c.path(agentDir), c.path(formerGitDir)}
 }
 
-// Cache is where a reader's commands keep what they build. It stays until the checkout is taken out of its pool.
+// Cache is where a reader's commands keep what they build. It stays until the checkout is deleted.
 func (c Checkout) Cache() string { return c.path("cache") }
 
 func (c Checkout) path(names ...string) string { return filepath.Join(c.dir, filepath.Join(names...)) }
-
-func (c Checkout) auditGit() git.Repo {
-	return git.In(c.Work()).Inheriting(c.source.shell).Isolated().With("GIT_DIR="+c.path(auditGitDir), "GIT_WORK_TREE="+c.Work())
-}
 
 // Prepare leaves exactly commit in the checkout, whatever was there. base may be empty.
 func (c Checkout) Prepare(ctx context.Context, commit, base string) error {
@@ -80,24 +65,25 @@ func (c Checkout) Prepare(ctx context.Context, commit, base string) error {
 	return c.resetAgentGit(commit, base)
 }
 
-// Vouch notes that a run's audit has just left the checkout clean.
-func (c Checkout) Vouch(runID string) error { return writePlain(c.path(vouchedFile), runID) }
+// Vouch notes that a run's write check has just left the checkout clean.
+func (c Checkout) Vouch(runID string) error { return writePlain(c.path(cleanFile), runID) }
 
-// PrepareFor is Prepare without another look at what that run has vouched for. Were it wrong, the next audit would still show it.
+// PrepareFor is Prepare, but does not compare the files again if that run's write check has just left them clean.
+// If they have changed all the same, the next write check shows it.
 func (c Checkout) PrepareFor(ctx context.Context, runID, commit, base string) error {
-	vouched := readSmall(c.path(vouchedFile)) == runID
-	if err := store.Remove(c.path(vouchedFile)); err != nil {
+	clean := readSmall(c.path(cleanFile)) == runID
+	if err := store.Remove(c.path(cleanFile)); err != nil {
 		return err
 	}
-	if vouched && c.Holds(commit) && store.Exists(c.Work()) {
+	if clean && c.Holds(commit) && store.Exists(c.Work()) {
 		return c.resetAgentGit(commit, base)
 	}
 	return c.Prepare(ctx, commit, base)
 }
 
-// Holds reports whether the checkout was last given that commit, and still has the baseline for its audit.
+// Holds reports whether the checkout was last given that commit, and still has the baseline for its write check.
 func (c Checkout) Holds(commit string) bool {
-	m, err := decodeManifest(c.path(manifestFile), false)
+	m, err := readManifestHeader(c.path(manifestFile))
 	return err == nil && m.Commit == commit
 }
 
@@ -119,7 +105,13 @@ func (c Checkout) reuse(ctx context.Context, commit string) error {
 	if err := c.remove(found.added); err != nil || baseline.Commit == commit {
 		return err
 	}
-	if err := cmp.Or(store.Remove(c.path(manifestFile)), c.initGit(auditGitDir, commit), c.auditGit().Run(ctx, "read-tree", "-m", "-u", baseline.Commit, commit)); err != nil {
+	if err := store.Remove(c.path(manifestFile)); err != nil {
+		return err
+	}
+	if err := c.initGit(ownGitDir, commit); err != nil {
+		return err
+	}
+	if err := c.ownGit().Run(ctx, "read-tree", "-m", "-u", baseline.Commit, commit); err != nil {
 		return err
 	}
 	return writeManifest(c.path(manifestFile), c.Work(), manifest{Commit: commit}, baseline)
@@ -132,7 +124,7 @@ func (c Checkout) fill(ctx context.Context, commit string) error {
 	return writeManifest(c.path(manifestFile), c.Work(), manifest{Commit: commit}, manifest{})
 }
 
-// place writes a commit's files. Until the caller has made a new manifest, the checkout counts as spoilt.
+// place writes a commit's files. Until the caller has made a new manifest, the checkout is not reused.
 func (c Checkout) place(ctx context.Context, commit string) error {
 	if err := store.Remove(c.path(manifestFile)); err != nil {
 		return err
@@ -140,67 +132,11 @@ func (c Checkout) place(ctx context.Context, commit string) error {
 	if err := os.MkdirAll(c.Work(), store.DirMode); err != nil {
 		return err
 	}
-	if err := c.initGit(auditGitDir, commit); err != nil {
+	if err := c.initGit(ownGitDir, commit); err != nil {
 		return err
 	}
-	return c.auditGit().Run(ctx, "read-tree", "-u", "--reset", commit)
+	return c.ownGit().Run(ctx, "read-tree", "-u", "--reset", commit)
 }
-
-// initGit writes the few files of a git directory that borrows the source's objects.
-func (c Checkout) initGit(name, commit string) error {
-	files := map[string]string{
-		"HEAD":                    commit + "\n",
-		"config":                  formatConfig(commit),
-		"info/attributes":         verbatim,
-		"objects/info/alternates": c.source.ObjectsDir() + "\n",
-	}
-	switch shallow, err := os.ReadFile(filepath.Join(c.source.GitDir, "shallow")); {
-	case err == nil:
-		files["shallow"] = string(shallow)
-	case !errors.Is(err, fs.ErrNotExist):
-		return err
-	}
-	for file, content := range files {
-		if err := writePlain(c.path(name, file), content); err != nil {
-			return err
-		}
-	}
-	return os.MkdirAll(c.path(name, "refs"), store.DirMode)
-}
-
-func formatConfig(commit string) string {
-	if len(commit) == sha256Length {
-		return "[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n"
-	}
-	return "[core]\n\trepositoryformatversion = 0\n"
-}
-
-// ObjectsDir is the object store that checkouts borrow.
-func (s Source) ObjectsDir() string { return filepath.Join(s.GitDir, "objects") }
-
-// resetAgentGit starts afresh for every call, so that no setting or ref outlasts one.
-func (c Checkout) resetAgentGit(commit, base string) error {
-	pointer := filepath.Join(c.Work(), ".git")
-	_ = os.Chmod(c.path(agentDir), store.DirMode) // an agent may have locked it; if it is missing, it is made below
-	err := errors.Join(store.RemoveAll(c.path(formerGitDir)), store.RemoveAll(c.path(agentGitDir)), store.RemoveAll(pointer))
-	if err != nil {
-		return err
-	}
-	if err := c.initGit(agentGitDir, commit); err != nil {
-		return err
-	}
-	if err := c.shareGitSettings(); err != nil {
-		return err
-	}
-	if base != "" {
-		if err := writePlain(c.path(agentGitDir, "refs", "tags", BaseTag), base+"\n"); err != nil {
-			return err
-		}
-	}
-	return errors.Join(copyWithTime(c.path(auditGitDir, "index"), c.path(agentGitDir, "index")), writePlain(pointer, c.pointer()))
-}
-
-func (c Checkout) pointer() string { return "gitdir: " + c.AgentGitDir() + "\n" }
 
 func writePlain(path, content string) error {
 	if err := os.MkdirAll(filepath.Dir(path), store.DirMode); err != nil {
@@ -220,6 +156,13 @@ func (c Checkout) remove(paths []string) error {
 
 // Discard removes the checkout's files; the next Prepare rebuilds it.
 func (c Checkout) Discard() error {
-	return errors.Join(store.Remove(c.path(manifestFile)), store.RemoveAll(c.Work()),
-		store.RemoveAll(c.path(agentDir)), store.RemoveAll(c.path(formerGitDir)), store.RemoveAll(c.path(auditGitDir)))
+	return removeEach(c.path(manifestFile), c.Work(), c.path(agentDir), c.path(formerGitDir), c.path(ownGitDir))
+}
+
+// removeEach carries on after a path that it cannot remove.
+func removeEach(paths ...string) (err error) {
+	for _, path := range paths {
+		err = errors.Join(err, store.RemoveAll(path))
+	}
+	return err
 }

@@ -17,7 +17,7 @@ type differences struct {
 
 func (d differences) disturbed() []string { return slices.Concat(d.gone, d.remoded, d.touched) }
 
-// comparison holds a tree against a manifest.
+// comparison collects the differences between a tree and a manifest.
 type comparison struct {
 	manifest
 	differences
@@ -30,7 +30,7 @@ func (m manifest) compare(root string) (differences, error) {
 	if s, _ := stampAt(unix.AT_FDCWD, root); s.enterable() {
 		err = walk(root, c.visit)
 	} else { // a root that was removed or replaced by a link has lost all its files
-		c.lose(".", stamp{Mode: fs.ModeDir})
+		c.noteGone(".", stamp{Mode: fs.ModeDir})
 	}
 	for _, paths := range [][]string{c.added, c.gone, c.remoded, c.touched} {
 		slices.Sort(paths)
@@ -51,15 +51,15 @@ func (c *comparison) add(path string, now stamp) {
 	c.note(&c.added, path)
 }
 
-// lose notes a file as gone, or all those of a folder.
-func (c *comparison) lose(path string, before stamp) {
+// noteGone notes a file as gone, or all the files of a folder.
+func (c *comparison) noteGone(path string, before stamp) {
 	if !before.Mode.IsDir() {
 		c.note(&c.gone, path)
 		return
 	}
 	f := c.folder(path)
 	for i, name := range f.Names {
-		c.lose(filepath.Join(path, name), f.Stamps[i])
+		c.noteGone(filepath.Join(path, name), f.Stamps[i])
 	}
 }
 
@@ -85,7 +85,7 @@ func (c *comparison) visit(dir openFolder) (enter []string, err error) {
 			c.add(filepath.Join(dir.path, name), now)
 			fallthrough
 		case errors.Is(err, fs.ErrNotExist):
-			c.lose(filepath.Join(dir.path, name), before)
+			c.noteGone(filepath.Join(dir.path, name), before)
 			continue
 		case err != nil:
 			return nil, err
@@ -97,7 +97,7 @@ func (c *comparison) visit(dir openFolder) (enter []string, err error) {
 		if now.enterable() {
 			enter = append(enter, name)
 		} else if now.Mode.IsDir() {
-			c.lose(filepath.Join(dir.path, name), before)
+			c.noteGone(filepath.Join(dir.path, name), before)
 		}
 	}
 	return enter, nil

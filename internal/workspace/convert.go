@@ -19,7 +19,7 @@ const (
 	attributeEOL      = "eol"
 )
 
-// sharedDir holds, in a workshop's own git directory, the files that each of the agent's git directories starts with.
+// sharedDir holds, in synod's git directory for a build checkout, the files that the agent's starts with.
 const sharedDir = "shared"
 
 var sharedFiles = []string{"config", "info/attributes", "info/exclude"}
@@ -67,11 +67,11 @@ func (w BuildCheckout) convert(ctx context.Context, commit string) error {
 		return err
 	}
 	// The agent's git gets this index. Without the sizes of the stored form, it compares these files by content.
-	if _, err := w.auditGit().Feed(ctx, git.Join(lines), "update-index", "-z", "--index-info"); err != nil {
+	if _, err := w.ownGit().Feed(ctx, git.Join(lines), "update-index", "-z", "--index-info"); err != nil {
 		return err
 	}
 	// It runs no filters, and would call their files modified.
-	return w.auditGit().UpdateIndex(ctx, filtered, "--assume-unchanged")
+	return w.ownGit().UpdateIndex(ctx, filtered, "--assume-unchanged")
 }
 
 // findConverted lists the files whose working form may differ from their blobs, and those of them that have a filter.
@@ -113,13 +113,14 @@ func findConverted(
 func (w BuildCheckout) keepGitSettings(ctx context.Context, commit string, ends eolSettings) error {
 	ignoreRules := w.source.userFile(ctx, "core.excludesFile", "ignore") + w.source.infoFile("exclude")
 	attributes := w.source.userFile(ctx, "core.attributesFile", "attributes") + w.source.infoFile("attributes")
+	eolConfig := fmt.Sprintf("[core]\n\tautocrlf = %s\n\teol = %s\n", ends.autoCRLF, ends.eol)
 	files := map[string]string{
-		"config":          formatConfig(commit) + fmt.Sprintf("[core]\n\tautocrlf = %s\n\teol = %s\n", ends.autoCRLF, ends.eol),
+		"config":          formatConfig(commit) + eolConfig,
 		"info/attributes": attributes + "* -filter\n",
 		"info/exclude":    ignoreRules,
 	}
 	for name, content := range files {
-		if err := writePlain(w.path(auditGitDir, sharedDir, name), content); err != nil {
+		if err := writePlain(w.path(ownGitDir, sharedDir, name), content); err != nil {
 			return err
 		}
 	}
@@ -147,7 +148,7 @@ func (s Source) infoFile(name string) string {
 // shareGitSettings gives the agent's git those settings. A reader's checkout has none, and its files stay as stored.
 func (c Checkout) shareGitSettings() error {
 	for _, name := range sharedFiles {
-		content, err := os.ReadFile(c.path(auditGitDir, sharedDir, name))
+		content, err := os.ReadFile(c.path(ownGitDir, sharedDir, name))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}

@@ -77,9 +77,11 @@ func parseRaw(items []string) []FileDiff {
 		fields := strings.Fields(strings.TrimPrefix(items[0], ":"))
 		f := FileDiff{before: version{mode: fields[0], id: fields[2]}, after: version{mode: fields[1], id: fields[3]}}
 		if strings.HasPrefix(fields[4], "R") {
-			f.OldPath, items = items[1], items[1:]
+			f.OldPath = items[1]
+			items = items[1:]
 		}
-		f.Path, items = items[1], items[2:]
+		f.Path = items[1]
+		items = items[2:]
 		files = append(files, f)
 	}
 	return files
@@ -91,7 +93,8 @@ func splitPatch(whole []byte) [][]byte {
 	var header []byte
 	for line := range bytes.Lines(whole) {
 		if bytes.HasPrefix(line, []byte("diff --git ")) && !bytes.Equal(line, header) {
-			patches, header = append(patches, nil), line
+			patches = append(patches, nil)
+			header = line
 		}
 		if len(patches) > 0 {
 			patches[len(patches)-1] = append(patches[len(patches)-1], line...)

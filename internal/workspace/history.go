@@ -2,9 +2,6 @@ package workspace
 
 import (
 	"context"
-	"errors"
-	"os/exec"
-	"slices"
 	"strings"
 
 	"github.com/synod/synod/internal/text"
@@ -57,18 +54,6 @@ func (s Source) Commit(ctx context.Context, tree, message string, parents ...str
 	}
 	commit, err := author.Feed(ctx, []byte(strings.TrimSpace(text.Safe(message))+"\n"), args...)
 	return strings.TrimSpace(string(commit)), err
-}
-
-// MergeTrees merges two commits without a checkout. A file with a conflict gets markers.
-func (s Source) MergeTrees(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
-	out, err := s.git.List(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 && len(out) > 0 {
-		return out[0], slices.DeleteFunc(out[1:], func(path string) bool { return path == "" }), nil
-	}
-	if err != nil {
-		return "", nil, err
-	}
-	return out[0], nil, nil
 }
 
 // Draft is a commit for synod's own use, which goes on no branch.

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,17 +27,19 @@ func Hooks(dir string) []string {
 }
 
 // FreezeHooks returns the folder with the user's commit hooks, or nothing if there are none. Hooks that live
-// among the project's files are copied into dir as base has them, so that no agent writes its own judge.
+// among the project's files are copied into dir as base has them, so that no agent can edit them.
 func (s Source) FreezeHooks(ctx context.Context, base, dir string) (string, error) {
 	// Git's own answer would be the /dev/null that keeps hooks out of synod's other calls.
 	hooks := filepath.Join(s.GitDir, "hooks")
 	settings, _ := s.git.List(ctx, "config", "-z", "--type=path", "--get-all", "core.hooksPath")
 	if len(settings) > 1 {
-		if hooks = settings[len(settings)-2]; !filepath.IsAbs(hooks) {
+		hooks = settings[len(settings)-2]
+		if !filepath.IsAbs(hooks) {
 			hooks = filepath.Join(s.Root, hooks)
 		}
 	}
-	if rel, _ := filepath.Rel(s.Root, hooks); Within(s.Root, hooks) && !Within(s.GitDir, hooks) {
+	if Within(s.Root, hooks) && !Within(s.GitDir, hooks) {
+		rel, _ := filepath.Rel(s.Root, hooks) // Within has shown that there is one
 		if err := s.copyHooks(ctx, base, rel, dir); err != nil {
 			return "", fmt.Errorf("read the commit hooks: %w", err)
 		}
@@ -59,7 +60,14 @@ func (s Source) copyHooks(ctx context.Context, base, hooks, dir string) error {
 	}
 	for _, path := range stubs {
 		data, err := os.ReadFile(filepath.Join(s.Root, path))
-		if err := errors.Join(err, store.Write(filepath.Join(dir, path), data), os.Chmod(filepath.Join(dir, path), store.DirMode)); err != nil {
+		if err != nil {
+			return err
+		}
+		copied := filepath.Join(dir, path)
+		if err := store.Write(copied, data); err != nil {
+			return err
+		}
+		if err := os.Chmod(copied, store.DirMode); err != nil {
 			return err
 		}
 	}
@@ -69,10 +77,14 @@ func (s Source) copyHooks(ctx context.Context, base, hooks, dir string) error {
 // Extract writes a folder of a commit under dir.
 func (s Source) Extract(ctx context.Context, commit, folder, dir string) error {
 	files, err := s.git.List(ctx, "ls-tree", "-r", "-z", "--name-only", commit, "--", folder)
-	if err := errors.Join(err, os.MkdirAll(dir, store.DirMode)); err != nil {
+	if err != nil {
 		return err
 	}
-	copier := s.git.With("GIT_INDEX_FILE="+filepath.Join(dir, ".index")).Configured("core.sparseCheckout=false", "index.sparse=false")
+	if err := os.MkdirAll(dir, store.DirMode); err != nil {
+		return err
+	}
+	copier := s.git.With("GIT_INDEX_FILE="+filepath.Join(dir, ".index")).
+		Configured("core.sparseCheckout=false", "index.sparse=false")
 	if err := copier.Run(ctx, "read-tree", commit); err != nil {
 		return err
 	}
@@ -80,23 +92,23 @@ func (s Source) Extract(ctx context.Context, commit, folder, dir string) error {
 	return err
 }
 
-// Stage shows the workshop's commit to a hook as git would before committing it: staged on top of parent.
+// Stage shows the checkout's commit to a hook as git would before committing it: staged on top of parent.
 func (w BuildCheckout) Stage(parent string) error {
 	return writePlain(filepath.Join(w.AgentGitDir(), "HEAD"), parent+"\n")
 }
 
-// HookEdits returns the workshop's files as a tree, and the paths in it that a hook has changed.
+// HookEdits returns the checkout's files as a tree, and the paths in it that a hook has changed.
 // A new file counts only if the hook has staged it, since tools leave caches behind.
 func (w BuildCheckout) HookEdits(ctx context.Context, included []string) (tree string, edited []string, err error) {
-	audit, err := w.Capture(ctx, included)
-	if err != nil || len(audit.Changed) == 0 {
+	report, err := w.Capture(ctx, included)
+	if err != nil || len(report.Changed) == 0 {
 		return "", nil, err
 	}
-	tracked, err := w.auditGit().List(ctx, "ls-files", "-z")
+	tracked, err := w.ownGit().List(ctx, "ls-files", "-z")
 	if err != nil {
 		return "", nil, err
 	}
 	staged := w.staged(ctx)
 	unknown := func(path string) bool { return !inSorted(tracked, path) && !staged.has(path) }
-	return audit.Tree, slices.DeleteFunc(audit.Changed, unknown), nil
+	return report.Tree, slices.DeleteFunc(report.Changed, unknown), nil
 }

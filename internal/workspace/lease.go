@@ -19,13 +19,16 @@ type Holder struct {
 	Stage string `json:"stage,omitempty"`
 }
 
-// Readers have a pool of their own, since a workshop holds what set-up and `include` put there.
-const readerCheckoutsDir, buildCheckoutsDir = "checkouts", "workshops"
+// Readers have checkouts of their own, since a build checkout holds what set-up and `include` put there.
+const (
+	readerCheckoutsDir = "checkouts"
+	buildCheckoutsDir  = "workshops"
+)
 
 // CheckoutDirs names the folders in which a repository's checkouts are kept.
 var CheckoutDirs = []string{readerCheckoutsDir, buildCheckoutsDir}
 
-// IfIdle acts on a pooled checkout if no open run holds it, and lets none take it meanwhile.
+// IfIdle acts on a checkout if no open run holds it, and lets none take it meanwhile.
 func IfIdle(ctx context.Context, home store.Home, dir string, act func() error) error {
 	unlock, err := store.Lock(ctx, filepath.Dir(dir)+".lock")
 	if err != nil {
@@ -38,7 +41,7 @@ func IfIdle(ctx context.Context, home store.Home, dir string, act func() error) 
 	return act()
 }
 
-// Lease returns the holder's checkout from the repository's pool, taking a free one the first time.
+// Lease returns the holder's checkout of the repository, taking a free one the first time.
 func (s Source) Lease(ctx context.Context, home store.Home, holder Holder) (Checkout, error) {
 	return s.lease(ctx, home, readerCheckoutsDir, holder)
 }
@@ -52,10 +55,10 @@ func (s Source) LeaseBuildCheckout(ctx context.Context, home store.Home, holder 
 // Return frees the checkouts of a stage that has ended.
 func (s Source) Return(home store.Home, runID, stage string) (err error) {
 	for _, name := range CheckoutDirs {
-		pool := home.Repository(s.Repository, name)
-		entries, _ := os.ReadDir(pool)
+		parent := home.Repository(s.Repository, name)
+		entries, _ := os.ReadDir(parent)
 		for _, entry := range entries {
-			lease := filepath.Join(pool, entry.Name(), leaseFile)
+			lease := filepath.Join(parent, entry.Name(), leaseFile)
 			if holder, _ := store.ReadJSON[Holder](lease); holder.Run == runID && holder.Stage == stage {
 				err = errors.Join(err, store.Remove(lease))
 			}
@@ -65,16 +68,16 @@ func (s Source) Return(home store.Home, runID, stage string) (err error) {
 }
 
 func (s Source) lease(ctx context.Context, home store.Home, name string, holder Holder) (Checkout, error) {
-	pool := home.Repository(s.Repository, name)
-	unlock, err := store.Lock(ctx, pool+".lock")
+	parent := home.Repository(s.Repository, name)
+	unlock, err := store.Lock(ctx, parent+".lock")
 	if err != nil {
 		return Checkout{}, err
 	}
 	defer unlock()
-	entries, _ := os.ReadDir(pool) // a pool that is not there is empty
+	entries, _ := os.ReadDir(parent) // before the first lease it is not there
 	free := ""
 	for _, entry := range entries {
-		dir := filepath.Join(pool, entry.Name())
+		dir := filepath.Join(parent, entry.Name())
 		current, err := store.ReadJSON[Holder](filepath.Join(dir, leaseFile))
 		switch {
 		case current == holder:
@@ -84,7 +87,7 @@ func (s Source) lease(ctx context.Context, home store.Home, name string, holder 
 		}
 	}
 	for n := 1; free == ""; n++ {
-		if dir := filepath.Join(pool, strconv.Itoa(n)); !store.Exists(dir) {
+		if dir := filepath.Join(parent, strconv.Itoa(n)); !store.Exists(dir) {
 			free = dir
 		}
 	}

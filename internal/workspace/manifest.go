@@ -1,10 +1,9 @@
 package workspace
 
 import (
+	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/gob"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,18 +13,18 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-// manifest is the audit's baseline. Git compares change times in whole seconds, and so misses an
+// manifest is the write check's baseline. Git compares change times in whole seconds, and so misses an
 // edit that keeps size and mtime; the manifest has them in nanoseconds, and no process can set them.
 type manifest struct {
 	Commit string
 
-	// Furnished is a digest of how a workshop was set up, and Extras are the paths which that added.
+	// Furnished is the digest of the set-up that a build checkout has, or empty if it has none.
+	// gob stores fields by name, so this one keeps the name under which it was released.
 	Furnished string
-	Extras    []string
-	// Files is where the first release kept the stamps.
-	Files map[string]stamp
+	// Extras are the paths that the set-up added.
+	Extras []string
 
-	// folders are sorted by path. They follow the rest in the file, so that one who needs only that reads no more.
+	// folders are sorted by path. They follow the rest in the file, so that Holds need not read them.
 	folders []folder
 }
 
@@ -37,8 +36,11 @@ type folder struct {
 	Stamps []stamp
 }
 
+func (m manifest) isSetUp() bool { return m.Furnished != "" }
+
 func (m manifest) folder(path string) folder {
-	if i, found := slices.BinarySearchFunc(m.folders, path, func(f folder, path string) int { return strings.Compare(f.Path, path) }); found {
+	byPath := func(f folder, path string) int { return strings.Compare(f.Path, path) }
+	if i, found := slices.BinarySearchFunc(m.folders, path, byPath); found {
 		return m.folders[i]
 	}
 	return folder{}
@@ -66,15 +68,15 @@ func (m manifest) extra(path string) bool {
 	return false
 }
 
-// writeManifest stamps a tree, but for the folders that are still as unchanged has them. Git replaces
-// a file and never writes into one, so that shows. It uses gob, since file names need not be valid UTF-8.
-func writeManifest(path, root string, m, unchanged manifest) error {
+// writeManifest stamps a tree. A folder whose own stamp is the same in earlier keeps the stamps from there: git
+// replaces a file and never writes into one, so each of its changes shows in the folder's stamp.
+func writeManifest(path, root string, m, earlier manifest) error {
 	var collecting sync.Mutex
 	m.folders = nil
 	err := walk(root, func(dir openFolder) (enter []string, err error) {
-		f := unchanged.folder(dir.path)
+		f := earlier.folder(dir.path)
 		if f.Own != dir.own {
-			f, err = dir.survey()
+			f, err = dir.stampEntries()
 		}
 		for i, s := range f.Stamps {
 			if s.Mode.IsDir() {
@@ -93,11 +95,14 @@ func writeManifest(path, root string, m, unchanged manifest) error {
 	return m.save(path)
 }
 
+// save uses gob, since file names need not be valid UTF-8.
 func (m manifest) save(path string) error {
-	m.Files = nil
 	var encoded bytes.Buffer
 	encoder := gob.NewEncoder(&encoded)
-	if err := cmp.Or(encoder.Encode(m), encoder.Encode(m.folders)); err != nil {
+	if err := encoder.Encode(m); err != nil {
+		return err
+	}
+	if err := encoder.Encode(m.folders); err != nil {
 		return err
 	}
 	return store.Write(path, encoded.Bytes())
@@ -105,34 +110,24 @@ func (m manifest) save(path string) error {
 
 func readManifest(path string) (manifest, error) { return decodeManifest(path, true) }
 
+// readManifestHeader is readManifest without the folders.
+func readManifestHeader(path string) (manifest, error) { return decodeManifest(path, false) }
+
 func decodeManifest(path string, whole bool) (m manifest, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return m, err
 	}
 	defer file.Close()
-	decoder := gob.NewDecoder(file)
-	if err := decoder.Decode(&m); err != nil || !whole {
+	reader := bufio.NewReader(file)
+	decoder := gob.NewDecoder(reader)
+	if err := decoder.Decode(&m); err != nil {
 		return m, err
 	}
-	if len(m.Files) > 0 {
-		m.folders = foldersOf(m.Files)
-		return m, nil
+	if whole {
+		err = decoder.Decode(&m.folders)
+	} else {
+		_, err = reader.Peek(1) // a manifest without folders is no baseline
 	}
-	err = decoder.Decode(&m.folders)
 	return m, err
-}
-
-// foldersOf converts the first release's stamps. It kept none of a folder's own, so each is listed anew.
-func foldersOf(files map[string]stamp) (folders []folder) {
-	byPath := map[string]folder{}
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		f := byPath[filepath.Dir(path)]
-		f.Path, f.Names, f.Stamps = filepath.Dir(path), append(f.Names, filepath.Base(path)), append(f.Stamps, files[path])
-		byPath[f.Path] = f
-	}
-	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		folders = append(folders, byPath[path])
-	}
-	return folders
 }

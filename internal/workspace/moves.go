@@ -108,7 +108,7 @@ func (s *selection) hash(ctx context.Context, paths []string) (map[string]string
 	if len(paths) == 0 {
 		return objects, nil
 	}
-	index := s.path(auditGitDir, "moves.index")
+	index := s.path(ownGitDir, "moves.index")
 	if err := store.Remove(index); err != nil {
 		return nil, err
 	}

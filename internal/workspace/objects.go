@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -19,7 +18,10 @@ const refPrefix = "refs/synod/"
 // Pin keeps git from pruning the snapshot while the run is open. What only the snapshot holds
 // is kept in the run's folder too, and comes back from there if the repository has lost it.
 func (s Source) Pin(ctx context.Context, folder store.Folder, snapshot run.Snapshot) error {
-	if err := cmp.Or(s.Recover(ctx, folder), s.keepSnapshot(ctx, folder, snapshot)); err != nil {
+	if err := s.Recover(ctx, folder); err != nil {
+		return err
+	}
+	if err := s.keepSnapshot(ctx, folder, snapshot); err != nil {
 		return err
 	}
 	return s.git.Run(ctx, "update-ref", refPrefix+folder.ID, snapshot.Commit)
@@ -37,7 +39,8 @@ func (s Source) keepSnapshot(ctx context.Context, folder store.Folder, snapshot 
 	return nil
 }
 
-// Keep stores what a tree or a commit adds to others in the run's folder, in place of what it kept under that name before.
+// Keep stores in the run's folder the objects that a tree or a commit has and others lack.
+// It replaces what was kept under that name before.
 func (s Source) Keep(ctx context.Context, folder store.Folder, name, object string, others ...string) error {
 	return s.pack(ctx, folder.Path(store.ObjectsDir, name+".pack"), object, others...)
 }
@@ -102,8 +105,9 @@ func (s Source) fetchMissing(ctx context.Context, commit string) error {
 	_, err = s.git.Feed(ctx, missing, "-c", "fetch.negotiationAlgorithm=noop", "fetch", "--no-tags",
 		"--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin", "--", remote)
 	if err != nil {
+		refetch := "git fetch --refetch --no-filter " + remote
 		return fault.Usage("this partial clone lacks files of the snapshot, and %s did not supply them: %w", remote, err).
-			Next("try again when %[1]s can be reached, or complete the clone with `git fetch --refetch --no-filter %[1]s`", remote)
+			Next("try again when %s can be reached, or complete the clone with `%s`", remote, refetch)
 	}
 	return nil
 }

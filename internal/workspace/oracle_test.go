@@ -57,6 +57,9 @@ func randomWork(random *rand.Rand) string {
 }
 
 func TestACommitHasTheTreeThatTheSameWorkGivesByHand(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes a repository for each seed")
+	}
 	checkout, commit := buildCheckoutOf(t, oracleBase)
 	source := checkout.source
 	for seed := range uint64(40) {
@@ -70,8 +73,8 @@ func TestACommitHasTheTreeThatTheSameWorkGivesByHand(t *testing.T) {
 		require.NoError(t, err)
 		require.Empty(t, sh(t, checkout.Work(), "git status --porcelain --ignored"))
 		sh(t, checkout.Work(), work)
-		audit, err := checkout.Capture(t.Context(), nil)
+		report, err := checkout.Capture(t.Context(), nil)
 		require.NoError(t, err, "seed %d:\n%s", seed, work)
-		require.Equal(t, want, sh(t, source.Root, "git ls-tree -r "+audit.Tree), "seed %d:\n%s", seed, work)
+		require.Equal(t, want, sh(t, source.Root, "git ls-tree -r "+report.Tree), "seed %d:\n%s", seed, work)
 	}
 }

@@ -40,7 +40,8 @@ func (s Source) Fetch(ctx context.Context, remote, ref string) (string, error) {
 	}
 	for line := range strings.Lines(listed + "\n") {
 		if commit, ok := strings.CutSuffix(line, "\t"+ref+"\n"); ok {
-			return commit, s.git.Run(ctx, "fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--refmap=", "--", remote, ref)
+			fetch := []string{"fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--refmap="}
+			return commit, s.git.Run(ctx, append(fetch, "--", remote, ref)...)
 		}
 	}
 	return "", fault.Usage("the remote %s has no %s", remote, ref).Next("check its name")
@@ -48,7 +49,11 @@ func (s Source) Fetch(ctx context.Context, remote, ref string) (string, error) {
 
 // FetchBase is Fetch for the named branch, or else the remote's default one.
 func (s Source) FetchBase(ctx context.Context, remote, branch string) (name, commit string, err error) {
-	if name = cmp.Or(strings.TrimPrefix(branch, remote+"/"), s.askRemote(ctx, remote)); name == "" {
+	name = strings.TrimPrefix(branch, remote+"/")
+	if name == "" {
+		name = s.askRemote(ctx, remote)
+	}
+	if name == "" {
 		return "", "", fault.Usage("cannot tell the default branch of %s", remote).Next("name it with --base")
 	}
 	commit, err = s.Fetch(ctx, remote, "refs/heads/"+name)
@@ -57,9 +62,11 @@ func (s Source) FetchBase(ctx context.Context, remote, branch string) (name, com
 
 // CheckPublishable refuses a commit that would take a snapshot of uncommitted work along.
 func (s Source) CheckPublishable(ctx context.Context, commit, base string) error {
-	found, err := s.git.Line(ctx, "rev-list", "--max-count=1", "--fixed-strings", "--author=synod@localhost", "--grep="+snapshotMessage, commit, "^"+base)
+	onlySnapshots := []string{"--fixed-strings", "--author=synod@localhost", "--grep=" + snapshotMessage}
+	found, err := s.git.Line(ctx, append([]string{"rev-list", "--max-count=1", commit, "^" + base}, onlySnapshots...)...)
 	if found != "" {
-		return fault.Usage("the work descends from %.10s, a snapshot of uncommitted and untracked files", found).Next("commit that work yourself, and plan from there")
+		return fault.Usage("the work descends from %.10s, a snapshot of uncommitted and untracked files", found).
+			Next("commit that work yourself, and plan from there")
 	}
 	return err
 }
@@ -73,5 +80,7 @@ func (s Source) Push(ctx context.Context, shell []string, remote, branch, commit
 			return err
 		}
 	}
-	return pusher.Configured("remote."+remote+".mirror=false").Run(ctx, "push", "--no-follow-tags", "--recurse-submodules=no", "--", remote, commit+":refs/heads/"+branch)
+	pusher = pusher.Configured("remote." + remote + ".mirror=false")
+	refspec := commit + ":refs/heads/" + branch
+	return pusher.Run(ctx, "push", "--no-follow-tags", "--recurse-submodules=no", "--", remote, refspec)
 }

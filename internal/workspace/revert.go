@@ -11,7 +11,7 @@ import (
 )
 
 // Revert undoes what a reader's command did to tracked files and to the git directory, and lists those files.
-// New files stay, so that an experiment can take several commands. The audit removes them.
+// New files stay, so that an experiment can take several commands. Tidy removes them.
 func (c Checkout) Revert(ctx context.Context, base string) ([]string, error) {
 	baseline, err := readManifest(c.path(manifestFile))
 	if err != nil {
@@ -32,7 +32,7 @@ func (c Checkout) Revert(ctx context.Context, base string) ([]string, error) {
 	return slices.Sorted(slices.Values(changed.disturbed())), c.resetAgentGit(baseline.Commit, base)
 }
 
-// restoreFolderModes undoes a chmod of folders, in which nothing else could be undone. Their parents come before them.
+// restoreFolderModes undoes a chmod of folders, parents first. Nothing can be restored in a locked folder.
 func (c Checkout) restoreFolderModes(folders []folder) error {
 	if !c.unlockRoot() {
 		return nil
@@ -78,10 +78,10 @@ func (c Checkout) rewrite(ctx context.Context, baseline manifest, changed differ
 	if err := c.remove(slices.Concat(changed.remoded, changed.touched)); err != nil {
 		return err
 	}
-	if err := c.auditGit().Run(ctx, "read-tree", "-u", "--reset", baseline.Commit); err != nil {
+	if err := c.ownGit().Run(ctx, "read-tree", "-u", "--reset", baseline.Commit); err != nil {
 		return err
 	}
-	if baseline.Furnished != "" {
+	if baseline.isSetUp() {
 		if err := (BuildCheckout{c}).convert(ctx, baseline.Commit); err != nil {
 			return err
 		}

@@ -8,7 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestRevertLeavesNothingForTheAudit(t *testing.T) {
+func TestRevertLeavesNothingForTheWriteCheck(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes a checkout for each case")
+	}
 	source, snapshot := snapshotOf(t, "")
 	outside := t.TempDir()
 	for script, want := range map[string][]string{
@@ -37,14 +40,14 @@ func TestRevertLeavesNothingForTheAudit(t *testing.T) {
 		reverted, err = checkout.Revert(t.Context(), snapshot.Commit)
 		require.NoError(t, err, script)
 		require.Empty(t, reverted, script)
-		audit, err := checkout.CheckWrites(t.Context())
+		report, err := checkout.CheckWrites(t.Context())
 		require.NoError(t, err, script)
-		require.Equal(t, WriteReport{Untracked: []string{"new"}}, audit, script)
+		require.Equal(t, WriteReport{Untracked: []string{"new"}}, report, script)
 	}
 	require.NoFileExists(t, filepath.Join(outside, "b"))
 }
 
-func TestACallThatBeganWithTheFormerGitDirectoryIsAuditedThere(t *testing.T) {
+func TestACallThatBeganWithTheFormerGitDirectoryIsCheckedThere(t *testing.T) {
 	source, snapshot := snapshotOf(t, "")
 	checkout := source.Checkout(t.TempDir())
 	require.NoError(t, checkout.Prepare(t.Context(), snapshot.Commit, ""))
@@ -52,9 +55,9 @@ func TestACallThatBeganWithTheFormerGitDirectoryIsAuditedThere(t *testing.T) {
 	require.NoError(t, os.Rename(checkout.AgentGitDir(), former))
 	require.NoError(t, writePlain(filepath.Join(checkout.Work(), ".git"), "gitdir: "+former+"\n"))
 
-	audit, err := checkout.CheckWrites(t.Context())
+	report, err := checkout.CheckWrites(t.Context())
 	require.NoError(t, err)
-	require.Empty(t, audit.Violations)
+	require.Empty(t, report.Violations)
 
 	require.NoError(t, checkout.Prepare(t.Context(), snapshot.Commit, ""))
 	require.NoDirExists(t, former)

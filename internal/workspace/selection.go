@@ -15,7 +15,7 @@ import (
 	"github.com/synod/synod/internal/pathglob"
 )
 
-// selection decides which of a workshop's changes go into a commit. A folder's path ends in a slash.
+// selection decides which of a build checkout's changes go into a commit. A folder's path ends in a slash.
 type selection struct {
 	BuildCheckout
 	repo     git.Repo
@@ -35,7 +35,8 @@ type selection struct {
 
 func (w BuildCheckout) selectChanges(ctx context.Context, baseline manifest, included []string) (*selection, error) {
 	s := &selection{
-		BuildCheckout: w, baseline: baseline, tracked: map[string]entry{}, causes: map[string]Cause{}, modes: map[string]string{},
+		BuildCheckout: w, baseline: baseline,
+		tracked: map[string]entry{}, causes: map[string]Cause{}, modes: map[string]string{},
 	}
 	entries, err := listTree(ctx, w.source.git, baseline.Commit)
 	if err != nil {

@@ -26,7 +26,7 @@ func (w BuildCheckout) staged(ctx context.Context) agentIndex {
 	if err != nil || !info.Mode().IsRegular() { // a pipe would block for ever
 		return nil
 	}
-	lines, err := w.auditGit().With("GIT_INDEX_FILE="+file).List(ctx, "ls-files", "-z", "--stage")
+	lines, err := w.ownGit().With("GIT_INDEX_FILE="+file).List(ctx, "ls-files", "-z", "--stage")
 	if err != nil {
 		return nil
 	}
@@ -102,8 +102,8 @@ func (s *selection) selectRenormalized(ctx context.Context, staged agentIndex) e
 			restaged = slices.DeleteFunc(restaged, func(path string) bool { return path == attribute.Path })
 		}
 	}
-	afresh, err := s.hash(ctx, restaged)
-	for path, object := range afresh {
+	rehashed, err := s.hash(ctx, restaged)
+	for path, object := range rehashed {
 		if object == staged[path].object {
 			s.drop = append(s.drop, path)
 			s.causes[path] = ""

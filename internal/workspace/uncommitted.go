@@ -2,7 +2,7 @@ package workspace
 
 import "path/filepath"
 
-// Cause says why something in a workshop cannot be committed.
+// Cause says why something in a build checkout cannot be committed.
 type Cause string
 
 // The causes.

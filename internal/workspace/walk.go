@@ -67,12 +67,11 @@ func (d openFolder) names() ([]string, error) {
 	return slices.DeleteFunc(names, func(name string) bool { return d.path == "." && name == ".git" }), err
 }
 
-func (d openFolder) survey() (f folder, err error) {
-	f.Path, f.Own = d.path, d.own
-	f.Names, err = d.names()
-	f.Stamps = make([]stamp, len(f.Names))
-	for i := 0; i < len(f.Names) && err == nil; i++ {
-		f.Stamps[i], err = d.stamp(f.Names[i])
+func (d openFolder) stampEntries() (folder, error) {
+	names, err := d.names()
+	f := folder{Path: d.path, Own: d.own, Names: names, Stamps: make([]stamp, len(names))}
+	for i := 0; i < len(names) && err == nil; i++ {
+		f.Stamps[i], err = d.stamp(names[i])
 	}
 	return f, err
 }
@@ -85,7 +84,12 @@ func walk(root string, visit func(openFolder) (enter []string, err error)) error
 	descend = func(path string) error {
 		enter, err := visitFolder(root, path, visit)
 		for _, name := range enter {
-			if next := filepath.Join(path, name); err == nil && !group.TryGo(func() error { return descend(next) }) {
+			if err != nil {
+				break
+			}
+			next := filepath.Join(path, name)
+			started := group.TryGo(func() error { return descend(next) })
+			if !started {
 				err = descend(next)
 			}
 		}

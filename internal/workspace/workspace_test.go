@@ -1,16 +1,12 @@
 package workspace
 
 import (
-	"bytes"
-	"encoding/gob"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
@@ -51,7 +47,7 @@ func TestTheSnapshotIsTheWorkingTree(t *testing.T) {
 	require.Equal(t, run.List[run.Omission]{{Path: "sub", Reason: "submodule with uncommitted work"}}, snapshot.Omitted)
 }
 
-func TestTheAuditCannotBeBlinded(t *testing.T) {
+func TestTheWriteCheckCannotBeBlinded(t *testing.T) {
 	source, snapshot := snapshotOf(t, "")
 	checkout, planted := source.Checkout(t.TempDir()), filepath.Join(t.TempDir(), "planted")
 	for script, want := range map[string]WriteReport{
@@ -72,36 +68,17 @@ func TestTheAuditCannotBeBlinded(t *testing.T) {
 		require.NoError(t, checkout.Prepare(t.Context(), snapshot.Commit, ""))
 		require.Equal(t, "one\ntwo\n", sh(t, checkout.Work(), "git status --porcelain --ignored; cat a d/b"), "before: "+script)
 		sh(t, checkout.Work(), script)
-		audit, err := checkout.CheckWrites(t.Context())
+		report, err := checkout.CheckWrites(t.Context())
 		require.NoError(t, err, script)
-		audit.Patch = nil
-		require.Equal(t, want, audit, script)
-		require.NoError(t, checkout.Tidy(audit))
+		report.Patch = nil
+		require.Equal(t, want, report, script)
+		require.NoError(t, checkout.Tidy(report))
 		_, err = os.Stat(planted)
 		require.ErrorIs(t, err, os.ErrNotExist, script)
 	}
 }
 
-func TestACallThatTheFirstReleaseStartedIsAudited(t *testing.T) {
-	source, snapshot := snapshotOf(t, "")
-	checkout := source.Checkout(t.TempDir())
-	require.NoError(t, checkout.Prepare(t.Context(), snapshot.Commit, ""))
-	stored := struct {
-		Commit string
-		Files  map[string]stamp
-	}{snapshot.Commit, map[string]stamp{}}
-	for _, path := range []string{".gitignore", "a", "d", "d/b"} {
-		stored.Files[path], _ = stampAt(unix.AT_FDCWD, filepath.Join(checkout.Work(), path))
-	}
-	var encoded bytes.Buffer
-	require.NoError(t, errors.Join(gob.NewEncoder(&encoded).Encode(stored), store.Write(checkout.path(manifestFile), encoded.Bytes())))
-	sh(t, checkout.Work(), "echo x > d/b; touch d/c")
-	audit, err := checkout.CheckWrites(t.Context())
-	require.NoError(t, err)
-	require.Equal(t, [][]string{{"d/b"}, {"d/c"}}, [][]string{audit.Violations, audit.Untracked})
-}
-
-func TestACheckoutThatHasMovedIsAuditedAsItIsNow(t *testing.T) {
+func TestACheckoutThatHasMovedIsCheckedAsItIsNow(t *testing.T) {
 	source, first := snapshotOf(t, "mkdir e; touch e/kept")
 	sh(t, source.Root, "chmod +x a; rm -r d; echo file > d; mkdir -p n/m; echo new > n/m/o")
 	second, err := source.Snapshot(t.Context(), filepath.Join(t.TempDir(), "index"), t.TempDir())
@@ -111,7 +88,7 @@ func TestACheckoutThatHasMovedIsAuditedAsItIsNow(t *testing.T) {
 	kept := sh(t, checkout.Work(), "ls -i e/kept")
 	require.NoError(t, checkout.Prepare(t.Context(), second.Commit, ""))
 	require.Equal(t, kept, sh(t, checkout.Work(), "git status --porcelain; test -x a; ls -i e/kept; echo x > e/kept; echo x > n/m/o"))
-	audit, err := checkout.CheckWrites(t.Context())
+	report, err := checkout.CheckWrites(t.Context())
 	require.NoError(t, err)
-	require.Equal(t, [][]string{{"e/kept", "n/m/o"}, nil}, [][]string{audit.Violations, audit.Untracked})
+	require.Equal(t, [][]string{{"e/kept", "n/m/o"}, nil}, [][]string{report.Violations, report.Untracked})
 }

@@ -49,36 +49,39 @@ func (c Checkout) CheckWrites(ctx context.Context) (WriteReport, error) {
 	for _, paths := range []*[]string{&found.gone, &found.remoded, &found.touched} {
 		*paths = slices.DeleteFunc(*paths, baseline.extra)
 	}
-	audit := WriteReport{Untracked: found.added, Violations: slices.Concat(found.gone, found.remoded)}
-	if len(audit.Violations)+len(found.touched) > 0 {
+	report := WriteReport{Untracked: found.added, Violations: slices.Concat(found.gone, found.remoded)}
+	if len(report.Violations)+len(found.touched) > 0 {
 		changed, patch, err := c.rehash(ctx, baseline.Commit, found)
 		// Where there is a violation already, git may well be unable to read what is left.
-		if err != nil && len(audit.Violations) == 0 {
+		if err != nil && len(report.Violations) == 0 {
 			return WriteReport{}, err
 		}
 		if err != nil {
 			changed = found.touched
 		}
-		audit.Violations, audit.Patch = append(audit.Violations, changed...), patch
+		report.Violations = append(report.Violations, changed...)
+		report.Patch = patch
 	}
 	if c.agentHead() != baseline.Commit {
-		audit.Violations = append(audit.Violations, "HEAD")
+		report.Violations = append(report.Violations, "HEAD")
 	}
 	if readSmall(filepath.Join(c.Work(), ".git")) != c.pointer() {
-		audit.Violations = append(audit.Violations, ".git")
+		report.Violations = append(report.Violations, ".git")
 	}
-	slices.Sort(audit.Violations)
-	audit.Violations = slices.Compact(audit.Violations)
-	return audit, nil
+	slices.Sort(report.Violations)
+	report.Violations = slices.Compact(report.Violations)
+	return report, nil
 }
 
-// rehash reads the suspects through an index with no cached times, so git takes nothing on trust.
-func (c Checkout) rehash(ctx context.Context, commit string, found differences) (changed []string, patch []byte, err error) {
-	index := c.path(auditGitDir, "rehash.index")
+// rehash reads the files that may have changed through an index with no cached times, so git takes nothing on trust.
+func (c Checkout) rehash(
+	ctx context.Context, commit string, found differences,
+) (changed []string, patch []byte, err error) {
+	index := c.path(ownGitDir, "rehash.index")
 	if err := store.Remove(index); err != nil {
 		return nil, nil, err
 	}
-	fresh := c.auditGit().With("GIT_INDEX_FILE=" + index)
+	fresh := c.ownGit().With("GIT_INDEX_FILE=" + index)
 	if err := fresh.Run(ctx, "read-tree", commit); err != nil {
 		return nil, nil, err
 	}
@@ -118,11 +121,11 @@ func readSmall(path string) string {
 	return string(data)
 }
 
-// Tidy undoes what an audit found.
-func (c Checkout) Tidy(audit WriteReport) error {
-	if len(audit.Violations) > 0 {
+// Tidy undoes what a write check found.
+func (c Checkout) Tidy(report WriteReport) error {
+	if len(report.Violations) > 0 {
 		return c.Discard()
 	}
 	c.unlockRoot() // failing that, the removal reports it
-	return c.remove(audit.Untracked)
+	return c.remove(report.Untracked)
 }

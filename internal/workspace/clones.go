@@ -32,6 +32,6 @@ func (s Source) HasWhole(ctx context.Context, commits []string) bool {
 func (s Source) CopyCommits(ctx context.Context, from Source, commits []string) error {
 	// Only version 2 of the protocol serves a commit that no ref names.
 	repo := s.git.Unattended().Configured("protocol.version=2")
-	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", from.GitDir}
-	return repo.Run(ctx, slices.Concat(fetch, commits)...)
+	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--"}
+	return repo.Run(ctx, slices.Concat(fetch, []string{from.GitDir}, commits)...)
 }
