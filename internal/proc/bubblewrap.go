@@ -32,13 +32,13 @@ type mounts struct {
 }
 
 // bubblewrapOptions mount one thing over the other, so their order is that of precedence.
-func (f Sandbox) bubblewrapOptions(argv []string, env Environment) []string {
+func (s Sandbox) bubblewrapOptions(argv []string, env Environment) []string {
 	m := mounts{options: []string{"--unshare-all", "--cap-drop", "ALL"}}
-	if !f.Offline {
+	if !s.Offline {
 		m.options = append(m.options, "--share-net")
 	}
-	shown := f.Visible
-	if f.seesAll() {
+	shown := s.Visible
+	if s.seesAll() {
 		m.add(readOnly, "/")
 		m.add(emptied, "/tmp", "/run") // the sockets in these lead out of any sandbox
 		named := namedInTmp(slices.Concat(argv, env, existing(argv...)))
@@ -48,15 +48,15 @@ func (f Sandbox) bubblewrapOptions(argv []string, env Environment) []string {
 	}
 	m.add(readOnly, shown...)
 	m.options = append(m.options, "--proc", "/proc", "--dev", "/dev")
-	m.add(writable, f.Shared...)
-	m.add(readOnly, slices.Concat(f.Guarded, f.Sockets)...)
-	m.hide(existing(f.Hidden...)...)
-	m.add(readOnly, f.Lent...)
-	m.add(writable, f.Own...)
-	if !f.seesAll() {
-		shown = slices.Concat(shown, f.Lent)
+	m.add(writable, s.Shared...)
+	m.add(readOnly, slices.Concat(s.Guarded, s.Sockets)...)
+	m.hide(existing(s.Hidden...)...)
+	m.add(readOnly, s.Lent...)
+	m.add(writable, s.Own...)
+	if !s.seesAll() {
+		shown = slices.Concat(shown, s.Lent)
 	}
-	m.hideSockets(existing(shown...), existing(slices.Concat(f.Sockets, f.Own)...))
+	m.hideSockets(existing(shown...), existing(slices.Concat(s.Sockets, s.Own)...))
 	return m.withLinks()
 }
 

@@ -42,10 +42,10 @@ func landlockWorks() bool { return landlockABI() >= abiTCP }
 
 // startLandlocked restricts one thread and forks from it. The thread ends with its goroutine,
 // and the supervisor stays free.
-func (f Sandbox) startLandlocked(argv []string, attributes *os.ProcAttr, temp string) (process *os.Process, err error) {
-	// A shell's /dev/stdout and /dev/stderr are these files, opened anew.
-	own := slices.Concat(f.Own, devices, []string{temp, attributes.Files[1].Name(), attributes.Files[2].Name()})
-	if f.seesAll() {
+func (s Sandbox) startLandlocked(argv []string, attributes *os.ProcAttr, temp string) (process *os.Process, err error) {
+	// A shell's /dev/stdout and /dev/stderr are these files, opened again.
+	own := slices.Concat(s.Own, devices, []string{temp, attributes.Files[1].Name(), attributes.Files[2].Name()})
+	if s.seesAll() {
 		own = append(own, sharedDevices...)
 	}
 	// Until the thread has ended, Landlock would let the job debug it, and so the whole supervisor.
@@ -56,8 +56,8 @@ func (f Sandbox) startLandlocked(argv []string, attributes *os.ProcAttr, temp st
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		err = f.restrictThread(own)
-		if err == nil && !f.seesAll() {
+		err = s.restrictThread(own)
+		if err == nil && !s.seesAll() {
 			err = isolateThread(landlockABI())
 		}
 		if err == nil {
@@ -68,15 +68,16 @@ func (f Sandbox) startLandlocked(argv []string, attributes *os.ProcAttr, temp st
 	return process, err
 }
 
-func (f Sandbox) restrictThread(own []string) error {
-	abi, handled := landlockABI(), unix.LandlockRulesetAttr{Handled_access_fs: mayWrite}
+func (s Sandbox) restrictThread(own []string) error {
+	abi := landlockABI()
+	handled := unix.LandlockRulesetAttr{Handled_access_fs: mayWrite}
 	if abi >= abiScopes {
 		handled.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
 	}
 	if abi >= abiSockets {
 		handled.Handled_access_fs |= mayConnect
 	}
-	if f.Offline {
+	if s.Offline {
 		handled.Handled_access_net = anyTCP
 		if abi >= abiUDP {
 			handled.Handled_access_net |= anyUDP
@@ -89,13 +90,13 @@ func (f Sandbox) restrictThread(own []string) error {
 	}
 	defer func() { _ = unix.Close(int(fd)) }()
 	rules := ruleset{fd, handled.Handled_access_fs}
-	hidden := existing(f.Hidden...)
+	hidden := existing(s.Hidden...)
 	if err := errors.Join(
-		rules.allow(mayRead, hidden, existing(append([]string{"/proc"}, f.Visible...)...)),
-		rules.allow(mayWrite, hidden, existing(f.Shared...)),
-		rules.allow(mayRead, nil, existing(f.Lent...)),
+		rules.allow(mayRead, hidden, existing(append([]string{"/proc"}, s.Visible...)...)),
+		rules.allow(mayWrite, hidden, existing(s.Shared...)),
+		rules.allow(mayRead, nil, existing(s.Lent...)),
 		rules.allow(mayWrite, nil, existing(own...)),
-		rules.allow(mayConnect, nil, existing(f.Sockets...)),
+		rules.allow(mayConnect, nil, existing(s.Sockets...)),
 		unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0),
 	); err != nil {
 		return fmt.Errorf("set up Landlock: %w", err)
@@ -142,7 +143,8 @@ func (r ruleset) add(path string, rights uint64) error {
 	if stat.Mode&unix.S_IFMT != unix.S_IFDIR {
 		rights &= onFiles
 	}
-	if usable := errOpen == nil && stat.Mode&unix.S_IFMT != unix.S_IFLNK; !usable || rights&r.handled == 0 {
+	usable := errOpen == nil && stat.Mode&unix.S_IFMT != unix.S_IFLNK
+	if !usable || rights&r.handled == 0 {
 		return nil
 	}
 	rule := unix.LandlockPathBeneathAttr{Allowed_access: rights & r.handled, Parent_fd: int32(fd)}

@@ -14,7 +14,8 @@ const nodeModules = "node_modules"
 
 // Lend lets a tight job read libraries. Node and Python also load packages from them, unless the project has its own.
 func (j *Job) Lend(libraries []run.Library) {
-	env, visible := Environment(j.Set), existing(j.Sandbox.Visible...)
+	env := Environment(j.Set)
+	visible := existing(j.Sandbox.Visible...)
 	extend := func(variable, dir string) {
 		dirs := append(filepath.SplitList(env.Get(variable)), dir)
 		env = env.With(variable + "=" + strings.Join(dirs, string(os.PathListSeparator)))
@@ -23,7 +24,8 @@ func (j *Job) Lend(libraries []run.Library) {
 		if !slices.Contains(visible, library.Dir) { // lending it would open what is hidden in it
 			j.Sandbox.Lent = append(j.Sandbox.Lent, library.Dir)
 		}
-		switch name := filepath.Base(library.Dir); {
+		name := filepath.Base(library.Dir)
+		switch {
 		case name == nodeModules && !store.Exists(filepath.Join(j.Dir, name)):
 			extend("NODE_PATH", library.Dir)
 			extend("PATH", filepath.Join(library.Dir, ".bin"))

@@ -8,10 +8,10 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-// nameServices have the sockets through which a host's name is looked up.
+// nameServices have the sockets through which DNS names are looked up.
 var nameServices = []string{"/run/systemd/resolve", "/run/nscd", "/run/resolvconf", "/run/NetworkManager/resolv.conf"}
 
-// Loose is the fence for work on a project that needs the user's tools, logins and network: it can read nearly
+// Loose is the sandbox for work on a project that needs the user's tools, logins and network: it can read nearly
 // everything, and write to the download caches and to what the user has named.
 func Loose(c run.SandboxConfig, shell Environment, project string) *Sandbox {
 	return &Sandbox{
@@ -22,17 +22,18 @@ func Loose(c run.SandboxConfig, shell Environment, project string) *Sandbox {
 	}
 }
 
-// CloseDownloads makes the package managers' downloads read-only in a loose fence, except for the folders that the user
-// has named. program is what the job starts. Under Landlock, a folder within ~/.cache stays writable with that.
-func (f *Sandbox) CloseDownloads(shell Environment, program string, named []string) {
+// CloseDownloads makes the package managers' downloads read-only in a loose sandbox, except for the folders that the
+// user has named. program is what the job starts. Under Landlock, a folder within ~/.cache stays writable.
+func (s *Sandbox) CloseDownloads(shell Environment, program string, named []string) {
 	for _, dir := range downloads(shell, program) {
 		if !filepath.IsAbs(dir) || insideAny(existing(named...), resolved(dir)) {
 			continue
 		}
-		f.Shared = slices.DeleteFunc(f.Shared, func(shared string) bool { return shared == dir })
-		holdsShared := slices.ContainsFunc(existing(f.Shared...), func(s string) bool { return inside(resolved(dir), s) })
-		if insideAny(existing(f.Shared...), resolved(dir)) && !holdsShared {
-			f.Guarded = append(f.Guarded, dir)
+		s.Shared = slices.DeleteFunc(s.Shared, func(shared string) bool { return shared == dir })
+		holds := func(shared string) bool { return inside(resolved(dir), shared) }
+		holdsShared := slices.ContainsFunc(existing(s.Shared...), holds)
+		if insideAny(existing(s.Shared...), resolved(dir)) && !holdsShared {
+			s.Guarded = append(s.Guarded, dir)
 		}
 	}
 }

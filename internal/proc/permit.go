@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// A supervisor whose job needs a permit writes readyFile once it is through the gates, and waits for permitFile.
+	// A supervisor whose job needs a permit writes readyFile once it holds its semaphores, and waits for permitFile.
 	readyFile  = "ready"
 	permitFile = "permit"
 )
@@ -18,7 +18,7 @@ const (
 func (f Folder) AwaitReady(ctx context.Context, executable string) (bool, error) {
 	past := func() bool { return f.Launched() || f.Ended() }
 	ready := func() bool { return store.Exists(f.path(readyFile)) }
-	err := f.attendUntil(ctx, executable, pollEvery, func() bool { return past() || ready() })
+	err := f.superviseUntil(ctx, executable, pollEvery, func() bool { return past() || ready() })
 	return err == nil && !past(), err
 }
 
@@ -33,7 +33,7 @@ func (s *supervisor) awaitPermit() error {
 	if err := os.WriteFile(s.folder.path(readyFile), nil, store.FileMode); err != nil {
 		return err
 	}
-	for !store.Exists(s.folder.path(permitFile)) && !s.told() {
+	for !store.Exists(s.folder.path(permitFile)) && !s.toldToStop() {
 		if !s.folder.Defined() {
 			return os.ErrNotExist
 		}

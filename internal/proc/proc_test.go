@@ -58,6 +58,9 @@ func pidIn(t *testing.T, job Folder, name string) (pid int) {
 }
 
 func TestEndings(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for limits to pass in real time")
+	}
 	t.Parallel()
 	for script, want := range map[string]struct {
 		limits run.Limits
@@ -77,6 +80,9 @@ func TestEndings(t *testing.T) {
 }
 
 func TestNothingOutlivesAJob(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for seconds of real time")
+	}
 	t.Parallel()
 	job, self := define(t, testkit.Program(t, "setsid")+` sh -c 'trap "" TERM; echo $$ > escaped; exec sleep 300' & until test -s escaped; do sleep 0.01; done`, run.Limits{})
 	require.Equal(t, Exit{Ending: Exited}, finish(t, job, self))
@@ -107,7 +113,7 @@ func TestJobsTakeTurnsOrElseSlots(t *testing.T) {
 		require.NoError(t, err)
 		defined.Turn, defined.Slots = turn, filepath.Join(shared, "slots")
 		require.NoError(t, job.Define(defined))
-		_, err = job.attend(self)
+		_, err = job.ensureSupervisor(self)
 		require.NoError(t, err)
 		return job, self
 	}
@@ -124,6 +130,9 @@ func TestJobsTakeTurnsOrElseSlots(t *testing.T) {
 }
 
 func TestTimeAsleepIsNoTimeout(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for seconds of real time")
+	}
 	t.Parallel()
 	job, self := define(t, "echo $PPID > supervisor; until test -f awake; do sleep 0.02; done", run.Limits{Timeout: 3 * time.Second, Stall: 3 * time.Second})
 	require.NoError(t, job.Launch(t.Context(), self))
@@ -137,6 +146,9 @@ func TestTimeAsleepIsNoTimeout(t *testing.T) {
 }
 
 func TestEndlessOutputLeavesLittleOnDisk(t *testing.T) {
+	if testing.Short() {
+		t.Skip("writes 256 MB")
+	}
 	job, self := define(t, "trap '' TERM; yes", run.Limits{})
 	require.Equal(t, Overflowed, finish(t, job, self).Ending)
 	require.EqualValues(t, keptOfOverflow, job.Printed())

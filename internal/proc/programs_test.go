@@ -74,6 +74,9 @@ var layouts = map[string]func(m *machine){
 }
 
 func TestProgramsRunWhereverTheyLive(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a sandbox for each case")
+	}
 	t.Parallel()
 	for name, build := range layouts {
 		t.Run(name, func(t *testing.T) {

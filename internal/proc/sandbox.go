@@ -33,9 +33,9 @@ type Sandbox struct {
 	Offline bool     `json:"offline,omitempty"`
 	// Set has the variables that tools need in order to work inside.
 	Set []string `json:"set,omitempty"`
-	// Cache is where the tools in a tight fence keep what they have built. Without it, each command starts afresh.
+	// Cache is where the tools in a tight sandbox keep what they have built. Without it, nothing is kept.
 	Cache string `json:"cache,omitempty"`
-	// Home stands in for the user's home, in a fence that does not show that.
+	// Home replaces the user's home, in a sandbox that does not show that.
 	Home PrivateHome `json:"home,omitzero"`
 }
 
@@ -64,60 +64,61 @@ func FindBubblewrap(ctx context.Context, shell Environment) (run.SandboxConfig, 
 	return probe(ctx, Sandbox{Mechanism: run.Bubblewrap, Program: program})
 }
 
-func probe(ctx context.Context, f Sandbox) (run.SandboxConfig, error) {
-	f.Visible, f.Offline = []string{"/"}, true
-	argv := f.wrap([]string{"/bin/sh", "-c", ":"}, nil, "/", os.TempDir())
+func probe(ctx context.Context, s Sandbox) (run.SandboxConfig, error) {
+	s.Visible = []string{"/"}
+	s.Offline = true
+	argv := s.wrap([]string{"/bin/sh", "-c", ":"}, nil, "/", os.TempDir())
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env = []string{}
 	if out, err := cmd.CombinedOutput(); err != nil {
-		err = fmt.Errorf("%s does not work here: %s (%w)", filepath.Base(f.Program), text.Line(string(out)), err)
+		err = fmt.Errorf("%s does not work here: %s (%w)", filepath.Base(s.Program), text.Line(string(out)), err)
 		return run.SandboxConfig{Mechanism: run.Unconfined}, err
 	}
-	return run.SandboxConfig{Mechanism: f.Mechanism, Program: f.Program}, nil
+	return run.SandboxConfig{Mechanism: s.Mechanism, Program: s.Program}, nil
 }
 
-func (f Sandbox) seesAll() bool { return slices.Contains(f.Visible, "/") }
+func (s Sandbox) seesAll() bool { return slices.Contains(s.Visible, "/") }
 
-// start starts a process inside the fence. temp is an empty folder that is removed when the job has ended.
-func (f Sandbox) start(argv []string, attributes *os.ProcAttr, temp string) (*os.Process, error) {
+// start starts a process inside the sandbox. temp is an empty folder that is removed when the job has ended.
+func (s Sandbox) start(argv []string, attributes *os.ProcAttr, temp string) (*os.Process, error) {
 	argv, env := withoutSnapLaunchers(argv, attributes.Env)
 	tempInside := temp
-	if f.Mechanism == run.Bubblewrap {
+	if s.Mechanism == run.Bubblewrap {
 		tempInside = "/tmp" // one of its own
 	} else {
 		env = env.withJavaProperty("java.io.tmpdir", temp)
 	}
-	env = env.With("TMPDIR="+tempInside, "CLAUDE_CODE_TMPDIR="+tempInside).With(f.Set...)
-	if f.seesAll() {
+	env = env.With("TMPDIR="+tempInside, "CLAUDE_CODE_TMPDIR="+tempInside).With(s.Set...)
+	if s.seesAll() {
 		env = withOwnGradleDaemons(env, tempInside)
 	} else {
 		home := filepath.Join(temp, "home")
-		cache := cmp.Or(f.Cache, filepath.Join(temp, "cache"))
-		if err := errors.Join(f.Home.create(home), os.MkdirAll(cache, store.DirMode)); err != nil {
+		cache := cmp.Or(s.Cache, filepath.Join(temp, "cache"))
+		if err := errors.Join(s.Home.create(home), os.MkdirAll(cache, store.DirMode)); err != nil {
 			return nil, fmt.Errorf("prepare the command's home folder: %w", err)
 		}
 		env = env.With("HOME="+home, "XDG_CACHE_HOME="+cache, "GOCACHE="+filepath.Join(cache, "go-build"))
 		env = env.withJavaProperty("user.home", home)
-		f.Own = append(slices.Clone(f.Own), home, cache)
-		f.Lent = withAlternates(f.Lent)
+		s.Own = append(slices.Clone(s.Own), home, cache)
+		s.Lent = withAlternates(s.Lent)
 	}
 	attributes.Env = env
-	switch f.Mechanism {
+	switch s.Mechanism {
 	case run.Landlock:
-		return f.startLandlocked(argv, attributes, temp)
+		return s.startLandlocked(argv, attributes, temp)
 	case run.Bubblewrap:
-		return f.startInBubblewrap(argv, attributes)
+		return s.startInBubblewrap(argv, attributes)
 	default:
-		argv = f.wrap(argv, env, attributes.Dir, temp)
+		argv = s.wrap(argv, env, attributes.Dir, temp)
 		return os.StartProcess(argv[0], argv, attributes)
 	}
 }
 
-func (f Sandbox) wrap(argv []string, env Environment, dir, temp string) []string {
-	if f.Mechanism == run.Seatbelt {
-		return slices.Concat([]string{f.Program, "-p", f.seatbeltProfile(env, temp)}, argv)
+func (s Sandbox) wrap(argv []string, env Environment, dir, temp string) []string {
+	if s.Mechanism == run.Seatbelt {
+		return slices.Concat([]string{s.Program, "-p", s.seatbeltProfile(env, temp)}, argv)
 	}
-	return slices.Concat([]string{f.Program}, f.bubblewrapOptions(argv, env), []string{"--chdir", dir, "--"}, argv)
+	return slices.Concat([]string{s.Program}, s.bubblewrapOptions(argv, env), []string{"--chdir", dir, "--"}, argv)
 }
 
 // existing gives each absolute path that exists as the kernel knows it, with no links.

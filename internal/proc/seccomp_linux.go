@@ -50,7 +50,7 @@ func onlyIf(values ...uint32) []bpf.Instruction {
 	return append(block, deny)
 }
 
-// callFilter is the seccomp filter of a tight fence. Of the sockets, it allows only the given families.
+// callFilter is the seccomp filter of a tight sandbox. Of the sockets, it allows only the given families.
 func callFilter(families ...uint32) ([]bpf.RawInstruction, error) {
 	arch, known := auditArch[runtime.GOARCH]
 	if !known {
@@ -95,10 +95,10 @@ func isolateThread(abi int) error {
 	return nil
 }
 
-// startInBubblewrap hands a tight fence's filter to bubblewrap through a pipe.
-func (f Sandbox) startInBubblewrap(argv []string, attributes *os.ProcAttr) (*os.Process, error) {
-	argv = f.wrap(argv, attributes.Env, attributes.Dir, "")
-	if f.seesAll() {
+// startInBubblewrap hands a tight sandbox's filter to bubblewrap through a pipe.
+func (s Sandbox) startInBubblewrap(argv []string, attributes *os.ProcAttr) (*os.Process, error) {
+	argv = s.wrap(argv, attributes.Env, attributes.Dir, "")
+	if s.seesAll() {
 		return os.StartProcess(argv[0], argv, attributes)
 	}
 	// These families end at the network namespace. Others, such as that of virtual machines, do not.

@@ -67,7 +67,11 @@ func (s *Service) accept(listener int, env Environment) {
 // serve leaves the process to the supervisor, which reaps all its children and ends them with the job.
 func (s *Service) serve(connection *os.File, env Environment) error {
 	defer connection.Close()
-	attributes := &os.ProcAttr{Dir: "/", Env: append([]string{}, env...), Files: []*os.File{connection, connection, os.Stderr}}
+	attributes := &os.ProcAttr{
+		Dir:   "/",
+		Env:   append([]string{}, env...), // nil would mean this process's environment
+		Files: []*os.File{connection, connection, os.Stderr},
+	}
 	process, err := os.StartProcess(s.Argv[0], s.Argv, attributes)
 	if err != nil {
 		return err

@@ -38,25 +38,25 @@ var (
 // Tight runs a shell command that a model wrote, with both its streams on stdout. It has no network, none of the
 // user's environment and a home of its own, and sees only the system, the toolchains and downloaded dependencies.
 //
-// The caller sets the fence's Own and Lent. To keep what is built between commands, it sets the fence's Cache.
+// The caller sets the sandbox's Own and Lent. To keep what is built between commands, it sets the sandbox's Cache.
 func Tight(c run.SandboxConfig, shell Environment, command, dir string) Job {
 	_, shell = withoutSnapLaunchers([]string{"/bin/sh"}, shell)
 	private := shell.privacy()
-	f := &Sandbox{Mechanism: c.Mechanism, Program: c.Program, Offline: true, Home: privateHome(shell)}
+	s := &Sandbox{Mechanism: c.Mechanism, Program: c.Program, Offline: true, Home: privateHome(shell)}
 	for _, system := range systemDirs {
-		f.Visible = append(f.Visible, around(system, existing(shell.Get("HOME")))...)
+		s.Visible = append(s.Visible, around(system, existing(shell.Get("HOME")))...)
 	}
-	system := existing(f.Visible...)
-	f.Visible = append(f.Visible, programPaths(shell, func(path string) bool { return insideAny(system, path) })...)
+	system := existing(s.Visible...)
+	s.Visible = append(s.Visible, programPaths(shell, func(path string) bool { return insideAny(system, path) })...)
 
 	env := tightEnvironment(shell, dir)
-	tools := slices.Concat(env.paths(toolVariables...), env.paths("GOMODCACHE", "COREPACK_HOME"), f.Home.targets())
+	tools := slices.Concat(env.paths(toolVariables...), env.paths("GOMODCACHE", "COREPACK_HOME"), s.Home.targets())
 	tools = append(tools, below(env.paths("GRADLE_RO_DEP_CACHE"), "modules-2")...)
-	f.Visible = append(f.Visible, slices.DeleteFunc(tools, func(tool string) bool { return !private.allows(tool) })...)
-	f.Hide(private.private...)
+	s.Visible = append(s.Visible, slices.DeleteFunc(tools, func(tool string) bool { return !private.allows(tool) })...)
+	s.Hide(private.private...)
 	// The address of a module's repository may hold a token.
-	f.Hidden = append(f.Hidden, below(env.paths("GOMODCACHE"), "cache/vcs")...)
-	return Job{Argv: []string{"/bin/sh", "-c", "exec 2>&1\n" + command}, Dir: dir, Sandbox: f, Set: env}
+	s.Hidden = append(s.Hidden, below(env.paths("GOMODCACHE"), "cache/vcs")...)
+	return Job{Argv: []string{"/bin/sh", "-c", "exec 2>&1\n" + command}, Dir: dir, Sandbox: s, Set: env}
 }
 
 func tightEnvironment(shell Environment, dir string) Environment {
@@ -93,12 +93,12 @@ func uncachedGoFlags(shell Environment) string {
 	return strings.Join(append(flags, "-count=1"), " ")
 }
 
-// Hide closes those of the paths that a tight fence would show with the system's folders, such as /opt.
-func (f *Sandbox) Hide(paths ...string) {
+// Hide closes those of the paths that a tight sandbox would show with the system's folders, such as /opt.
+func (s *Sandbox) Hide(paths ...string) {
 	system := existing(systemDirs...)
 	for _, path := range existing(paths...) {
 		if insideAny(system, path) && !slices.Contains(system, path) {
-			f.Hidden = append(f.Hidden, path)
+			s.Hidden = append(s.Hidden, path)
 		}
 	}
 }

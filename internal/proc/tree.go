@@ -47,7 +47,8 @@ func family(root identity) []int {
 		grew = false
 		for _, p := range table {
 			if !member[p.pid] && (member[p.parent] || ownSession && p.session == root.PID) {
-				member[p.pid], grew = true, true
+				member[p.pid] = true
+				grew = true
 				if !p.zombie {
 					living = append(living, p.pid)
 				}
