@@ -30,7 +30,8 @@ func (h Home) sharedRun(id string) Folder {
 // CheckShared refuses a home that has no shared storage. That is never made unasked: it may be a mount that is missing.
 func (h Home) CheckShared() error {
 	if h.Shared == "" {
-		return fault.Usage("a pool needs storage that its machines share").Next("mount it, and set %s to that folder", SharedVariable)
+		return fault.Usage("a pool needs storage that its machines share").
+			Next("mount it, and set %s to that folder", SharedVariable)
 	}
 	if info, err := os.Stat(h.Shared); err != nil || !info.IsDir() {
 		return fault.Usage("%s, %s, is no folder", SharedVariable, h.Shared).Next("mount the pool's storage there")
@@ -40,11 +41,11 @@ func (h Home) CheckShared() error {
 
 // OpenShared lists the open runs of all pools.
 func (h Home) OpenShared() ([]Folder, error) {
-	return named(filepath.Join(h.Shared, "open"), h.sharedRun)
+	return foldersIn(filepath.Join(h.Shared, "open"), h.sharedRun)
 }
 
 // Guests lists the runs on pools of which this machine keeps something.
-func (h Home) Guests() ([]Folder, error) { return named(h.Path("guests"), h.sharedRun) }
+func (h Home) Guests() ([]Folder, error) { return foldersIn(h.Path("guests"), h.sharedRun) }
 
 // Local is Path for what must not leave this machine.
 func (f Folder) Local(names ...string) string {
@@ -56,7 +57,8 @@ func (f Folder) Placement() (pool.Placement, error) {
 	return ReadOptional[pool.Placement](f.Path(PlacementFile))
 }
 
-// Open reports whether a run is open. Without the shared storage, one on a pool counts as that for as long as its worker keeps it.
+// Open reports whether a run is open. If the shared storage is not mounted, a run on a pool counts as open
+// for as long as this machine has a folder for it.
 func (h Home) Open(id string) bool {
 	return Exists(h.OpenMarker(id)) || !h.shares(id) && Exists(h.Path("guests", id))
 }
