@@ -78,10 +78,10 @@ var installSteps = []string{"choose", "restore", "install", "save"}
 func TestAReleaseIsInstalledOnlyWithItsChecksum(t *testing.T) {
 	const archive = "synod_1.2.3_linux_amd64.tar.gz"
 	require.Contains(t, read(t, "../.goreleaser.yaml"), `"{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"`)
-	site := newRunner(t, "..")
-	site.shell("mkdir v1.2.3; echo released > synod; tar czf v1.2.3/" + archive + " synod")
-	sum := run.Digest([]byte(read(t, filepath.Join(site.workspace, "v1.2.3", archive))))
-	server := httptest.NewServer(http.FileServer(http.Dir(site.workspace)))
+	releases := newRunner(t, "..")
+	releases.shell("mkdir v1.2.3; echo released > synod; tar czf v1.2.3/" + archive + " synod")
+	sum := run.Digest([]byte(read(t, filepath.Join(releases.workspace, "v1.2.3", archive))))
+	server := httptest.NewServer(http.FileServer(http.Dir(releases.workspace)))
 	defer server.Close()
 
 	right, wrong := sum+"  "+archive, strings.Repeat("0", 64)+"  "+archive
@@ -97,7 +97,7 @@ func TestAReleaseIsInstalledOnlyWithItsChecksum(t *testing.T) {
 		"a sum for the source": {ref: "main", checksum: sum, refusal: "checksum is for a release"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			require.NoError(t, store.Write(filepath.Join(site.workspace, "v1.2.3/checksums.txt"), []byte(c.listed+"\n")))
+			require.NoError(t, store.Write(filepath.Join(releases.workspace, "v1.2.3/checksums.txt"), []byte(c.listed+"\n")))
 			r := newRunner(t, "..")
 			r.Values["github.action_ref"], r.Values["inputs.version"] = c.ref, c.version
 			r.Values["inputs.checksum"], r.Values["inputs.releases-url"] = c.checksum, server.URL
@@ -112,8 +112,11 @@ func TestAReleaseIsInstalledOnlyWithItsChecksum(t *testing.T) {
 	}
 }
 
-// The module is a small stand-in for synod, whose own build takes minutes.
+// The module is a small substitute for synod, whose own build takes minutes.
 func TestABuildIsCachedUntilTheSourceChanges(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs the Go compiler")
+	}
 	source, cache := t.TempDir(), t.TempDir()
 	require.NoError(t, os.CopyFS(filepath.Join(source, "action"), os.DirFS(".")))
 	write := func(name, content string) {

@@ -12,15 +12,17 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
-// offline stands for the settings that cannot be overridden, since git takes their first value. With one, it reaches no remote.
+// offline is the setting that cuts git off from every remote. It is the answer to the keys that cannot be
+// overridden, since git takes their first value.
 const offline = "protocol.allow"
 
-// armed lists the keys that name a program, each with the value that is harmless.
-var armed = []struct {
+// programKeys lists the keys that name a program, each with the value that is harmless.
+var programKeys = []struct {
 	key      *regexp.Regexp
 	harmless string
 }{
-	{regexp.MustCompile(`(?s)^(filter\..*\.(clean|smudge|process)|diff\.(external|.*\.(command|textconv))|credential\.(.*\.)?helper|hook\..*\.command)$`), ""},
+	{regexp.MustCompile(`(?s)^(filter\..*\.(clean|smudge|process)|diff\.(external|.*\.(command|textconv)))$`), ""},
+	{regexp.MustCompile(`(?s)^(credential\.(.*\.)?helper|hook\..*\.command)$`), ""},
 	{regexp.MustCompile(`(?s)^(core\.(askpass|alternaterefscommand)|gpg\.ssh\.defaultkeycommand)$`), ""},
 	{regexp.MustCompile(`(?s)^(filter\..*\.required|merge\..*\.driver)$`), "false"},
 	{regexp.MustCompile(`^core\.sshcommand$`), "ssh"},
@@ -31,11 +33,14 @@ var armed = []struct {
 }
 
 var (
-	unarmable = regexp.MustCompile(`(?s)^(remote\..*\.(uploadpack|receivepack|vcs)|core\.gitproxy|protocol\.(ext\.)?allow)$`)
-	plainLFS  = regexp.MustCompile(`^filter\.lfs\.\w+\n(true|git-lfs (clean|smudge|filter-process)( --skip)?( -- %f)?)$`)
+	notOverridable = regexp.MustCompile(
+		`(?s)^(remote\..*\.(uploadpack|receivepack|vcs)|core\.gitproxy|protocol\.(ext\.)?allow)$`)
+	plainLFS = regexp.MustCompile(
+		`^filter\.lfs\.\w+\n(true|git-lfs (clean|smudge|filter-process)( --skip)?( -- %f)?)$`)
 )
 
-// Disarm returns the overrides with which nothing runs that only the repository's own config names, or a submodule's.
+// Disarm returns the overrides that keep git from running a program which only the config of the repository,
+// or of a submodule, names.
 func (r Repo) Disarm(ctx context.Context) (overrides []run.GitSetting) {
 	items, _ := r.List(ctx, "config", "--list", "-z", "--show-scope") // a config that git cannot read runs nothing
 	users := map[string]string{}
@@ -45,7 +50,7 @@ func (r Repo) Disarm(ctx context.Context) (overrides []run.GitSetting) {
 		switch {
 		case entry[0] != "local" && entry[0] != "worktree":
 			users[key] = value
-		case unarmable.MatchString(key):
+		case notOverridable.MatchString(key):
 			overrides = append(overrides, run.GitSetting{Key: offline, Value: "never"})
 		case !plainLFS.MatchString(setting):
 			overrides = append(overrides, override(key, users)...)
@@ -53,11 +58,14 @@ func (r Repo) Disarm(ctx context.Context) (overrides []run.GitSetting) {
 	}
 	entries, _ := r.Overridden(overrides).List(ctx, "ls-files", "--stage", "-z")
 	for _, entry := range entries {
-		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000") {
-			dir := filepath.Join(r.Dir, path)
-			if info, err := os.Lstat(dir); err == nil && info.IsDir() && exists(filepath.Join(dir, ".git")) {
-				overrides = append(overrides, r.At(dir).Disarm(ctx)...)
-			}
+		const submoduleMode = "160000"
+		if !strings.HasPrefix(entry, submoduleMode) {
+			continue
+		}
+		_, path, _ := strings.Cut(entry, "\t")
+		dir := filepath.Join(r.Dir, path)
+		if info, err := os.Lstat(dir); err == nil && info.IsDir() && exists(filepath.Join(dir, ".git")) {
+			overrides = append(overrides, r.At(dir).Disarm(ctx)...)
 		}
 	}
 	return overrides
@@ -70,7 +78,7 @@ func exists(path string) bool {
 
 // override puts the user's own value back, if they have one. A list of helpers is emptied first.
 func override(key string, users map[string]string) (settings []run.GitSetting) {
-	for _, kind := range armed {
+	for _, kind := range programKeys {
 		if !kind.key.MatchString(key) {
 			continue
 		}
@@ -87,15 +95,10 @@ func (r Repo) Overridden(overrides []run.GitSetting) Repo {
 	for i, setting := range overrides {
 		variable := fmt.Sprint("SYNOD_GIT_SETTING_", i)
 		r = r.With(variable + "=" + setting.Value)
-		if r.settings = slices.Concat(r.settings, []string{"--config-env=" + setting.Key + "=" + variable}); setting.Key == offline {
+		r.settings = slices.Concat(r.settings, []string{"--config-env=" + setting.Key + "=" + variable})
+		if setting.Key == offline {
 			r = r.With("GIT_ALLOW_PROTOCOL=none")
 		}
 	}
-	return r
-}
-
-// At is the same git in another folder.
-func (r Repo) At(dir string) Repo {
-	r.Dir = dir
 	return r
 }

@@ -62,7 +62,10 @@ func (r Repo) Configured(settings ...string) Repo {
 
 // Anonymous makes commits in synod's name, whatever identity the user has or lacks.
 func (r Repo) Anonymous() Repo {
-	return r.With("GIT_AUTHOR_NAME=synod", "GIT_AUTHOR_EMAIL=synod@localhost", "GIT_COMMITTER_NAME=synod", "GIT_COMMITTER_EMAIL=synod@localhost")
+	return r.With(
+		"GIT_AUTHOR_NAME=synod", "GIT_AUTHOR_EMAIL=synod@localhost",
+		"GIT_COMMITTER_NAME=synod", "GIT_COMMITTER_EMAIL=synod@localhost",
+	)
 }
 
 // Isolated ignores the user's and the system's configuration.
@@ -93,7 +96,8 @@ func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 func (r Repo) Feed(ctx context.Context, input []byte, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd := r.command(ctx, args...)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &stderr
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	switch {
 	case err == nil:
@@ -187,4 +191,10 @@ func (r Repo) Commit(ctx context.Context, revision string) (string, bool) {
 // Path locates a file of the git directory, such as "index", for linked worktrees too.
 func (r Repo) Path(ctx context.Context, name string) (string, error) {
 	return r.Line(ctx, "rev-parse", "--path-format=absolute", "--git-path", name)
+}
+
+// At is the same git in another folder.
+func (r Repo) At(dir string) Repo {
+	r.Dir = dir
+	return r
 }

@@ -27,6 +27,7 @@ const (
 func (t Tree) journal(p phase) string { return t.Journal + string(p) }
 
 // writeJournal uses gob, since JSON cannot hold a file name that is not UTF-8.
+// gob stores fields by name, so those of entry and Step must keep theirs.
 func (t Tree) writeJournal(entries []entry) error {
 	var encoded bytes.Buffer
 	if err := gob.NewEncoder(&encoded).Encode(entries); err != nil {

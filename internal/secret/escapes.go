@@ -38,7 +38,8 @@ const (
 // viewsOf returns data and all its decodings, and among them the one with every backslash escape undone.
 func viewsOf(data []byte) (views []*view, innermost *view) {
 	for v, depth := (&view{text: data}), 0; v != nil && depth <= maxNesting; depth++ {
-		views, innermost = append(views, v), v
+		views = append(views, v)
+		innermost = v
 		plain := v
 		for range maxPercentNesting {
 			plain = plain.decode('%', plain.percentEscape)

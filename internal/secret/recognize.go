@@ -129,7 +129,8 @@ func (f *finder) add(part, value string, h hint, before, after string) {
 
 // keep gives a secret a name that no other of this value has.
 func (f *finder) keep(part string, s Secret) {
-	if slices.ContainsFunc(f.found, func(known Secret) bool { return known.Value == s.Value && known.Before == s.Before }) {
+	same := func(known Secret) bool { return known.Value == s.Value && known.Before == s.Before }
+	if slices.ContainsFunc(f.found, same) {
 		return
 	}
 	name := f.name

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// stretch is how much of a file is read at a time.
-	stretch = 1 << 20
+	// chunkSize is how much of a file is read at a time.
+	chunkSize = 1 << 20
 	// maxHeld bounds the line that waits for its end.
 	maxHeld = 32 << 20
 	// maxGrowth is how much longer than a secret its escaped form is taken to be.
@@ -76,7 +76,7 @@ func (s *Scrubber) readUpTo(file *os.File, size int64) error {
 		if from >= size {
 			return nil
 		}
-		more := make([]byte, min(size-from, stretch))
+		more := make([]byte, min(size-from, chunkSize))
 		if _, err := io.ReadFull(io.NewSectionReader(file, from, size-from), more); err != nil {
 			return err
 		}
@@ -116,7 +116,9 @@ func (s *Scrubber) overwrite(file *os.File, length int) error {
 		}
 	}
 	dropped := max(length-s.reach, 0)
-	s.held, s.offset, s.done = slices.Clone(s.held[dropped:]), s.offset+int64(dropped), length-dropped
+	s.held = slices.Clone(s.held[dropped:])
+	s.offset += int64(dropped)
+	s.done = length - dropped
 	return nil
 }
 

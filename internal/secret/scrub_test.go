@@ -41,7 +41,7 @@ func cut(t *rapid.T, text string) []string {
 }
 
 func TestASecretAcrossTwoReadsIsScrubbed(t *testing.T) {
-	filler := strings.Repeat(".", stretch-3)
+	filler := strings.Repeat(".", chunkSize-3)
 	got := scrubbed(t, filepath.Join(t.TempDir(), "stream"), In("TOKEN=abc-12345"), filler+"abc-12345 abc-", "12345")
 	require.Equal(t, "********* *********", got[len(filler):])
 }

@@ -22,7 +22,7 @@ const (
 	digits    = "0123456789"
 )
 
-// commonValues stand in for secrets in development, and in so much code that hiding them would garble it.
+// commonValues are placeholders for secrets. They occur in so much code that hiding them would garble it.
 var commonValues = strings.Fields(`true false none null undefined required optional disabled enabled default unset
 	password passwd pass secret token changeme change_me change-me changeit example placeholder redacted dummy
 	test testing admin root user guest postgres postgresql mysql redis localhost development production
@@ -45,7 +45,7 @@ func isIdentifier(value string) bool { return identifier().MatchString(value) }
 
 func consistsOf(value, characters string) bool { return strings.Trim(value, characters) == "" }
 
-// isNoSecret reports whether a value is a stand-in, or names a file.
+// isNoSecret reports whether a value is a placeholder, or names a file.
 func isNoSecret(value string) bool {
 	if len(value) < shortestInPlace || consistsOf(value, value[:1]) {
 		return true

@@ -3,7 +3,6 @@ package text
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -35,7 +34,8 @@ func Clip(s string, limit int) string {
 		if count == limit-1 {
 			cut = i
 		}
-		if count++; count > limit {
+		count++
+		if count > limit {
 			return s[:cut] + "…"
 		}
 	}
@@ -61,24 +61,4 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// Strings converts a list of named strings.
-func Strings[T ~string](values []T) []string {
-	names := make([]string, len(values))
-	for i, v := range values {
-		names[i] = string(v)
-	}
-	return names
-}
-
-// Union is a followed by what is new in b.
-func Union(a, b []string) []string {
-	all := slices.Clone(a)
-	for _, item := range b {
-		if !slices.Contains(all, item) {
-			all = append(all, item)
-		}
-	}
-	return all
 }

@@ -27,3 +27,9 @@ func TestForeignTextCannotSteerATerminal(t *testing.T) {
 	require.Equal(t, "äö…", Clip("äöüß", 3))
 	require.Equal(t, "äöü", Clip("äöü", 3))
 }
+
+func TestClipCountsCharacters(t *testing.T) {
+	for s, want := range map[string]string{"": "", "äöü": "äöü", "äöüß": "äö…"} {
+		require.Equal(t, want, Clip(s, 3))
+	}
+}

@@ -82,7 +82,8 @@ func (s *Selection) pin(name string, required requirements) {
 	absent := slices.Clone(required.needed)
 	for i, l := range s.Libraries {
 		if l.Name == name {
-			s.Libraries[i].Pinned, s.Libraries[i].Required = !required.open, required.allowed
+			s.Libraries[i].Pinned = !required.open
+			s.Libraries[i].Required = required.allowed
 			absent = slices.DeleteFunc(absent, l.has)
 		}
 	}
@@ -102,7 +103,8 @@ func (m Machine) selectPackages(chosen *Selection, kind packageKind, p Project, 
 		for _, l := range own {
 			chosen.Installed = append(chosen.Installed, strings.TrimPrefix(l.Dir, checkout.tree()+"/"))
 		}
-		if _, absent := kind.compare(s, p, own); len(absent) > 0 {
+		_, absent := kind.compare(s, p, own)
+		if len(absent) > 0 {
 			chosen.lack(kind.name, "the set-up did not install these in the checkout: "+named(absent))
 		}
 		return

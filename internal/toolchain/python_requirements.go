@@ -49,7 +49,8 @@ func comparePython(s Subject, p Project, folders []Library) (different, absent [
 			}
 		}
 		for _, locked := range slices.Concat(lockedIn(s.Checkout, dir, "uv.lock"), lockedIn(s.Checkout, dir, "poetry.lock")) {
-			if name := pythonName(locked.Name); locked.Version != "" {
+			if locked.Version != "" {
+				name := pythonName(locked.Name)
 				pins[name] = append(pins[name], pythonVersion(locked.Version))
 			}
 		}

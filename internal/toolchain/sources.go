@@ -37,7 +37,7 @@ func (s Sources) Lookup(cited string) iter.Seq2[string, []byte] {
 	}
 }
 
-// files returns the paths below the library's folder that exist and that a cited path may mean. No link is left in them.
+// files returns the existing paths below the library's folder that a cited path may mean, with their links followed.
 func (l Library) files(cited string) []string {
 	var files []string
 	for _, meant := range l.meanings(cited) {

@@ -21,7 +21,8 @@ var (
 
 // Command finds the secrets that are typed into a shell command: in URLs, variables, options and HTTP headers.
 func Command(command string) secret.Mask {
-	return slices.DeleteFunc(inWords(command), func(s secret.Secret) bool { return expansion.MatchString(string(s.Value)) })
+	isExpansion := func(s secret.Secret) bool { return expansion.MatchString(string(s.Value)) }
+	return slices.DeleteFunc(inWords(command), isExpansion)
 }
 
 func inWords(command string) secret.Mask {

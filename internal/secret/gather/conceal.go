@@ -82,7 +82,8 @@ func (s *Secrets) conceal(ctx context.Context, command string, typed secret.Mask
 	for _, one := range used {
 		s.granted = text.Union(s.granted, []string{one.Name})
 		if strings.HasPrefix(one.Name, typedPrefix) {
-			s.typed, s.Known = s.typed.With(one), s.Known.With(one)
+			s.typed = s.typed.With(one)
+			s.Known = s.Known.With(one)
 		}
 	}
 	return concealed, nil

@@ -23,7 +23,8 @@ import (
 var (
 	// assignment matches a line of a .env, .npmrc, INI or properties file, also one that is commented out.
 	// A quoted value may have several lines.
-	assignment = regexp.MustCompile(`(?m)^[\pZ\t#;]*(?:(?:export|set|declare -x)[\pZ\t]+)?(?://\S*:)?([\w.-]+)[\pZ\t]*[=:][\pZ\t]*` +
+	assignment = regexp.MustCompile(`(?m)^[\pZ\t#;]*(?:(?:export|set|declare -x)[\pZ\t]+)?` +
+		`(?://\S*:)?([\w.-]+)[\pZ\t]*[=:][\pZ\t]*` +
 		`("(?:[^"\\]|\\(?s:.))*"|'[^']*'|` + "`[^`]*`" + `)?(.*)$`)
 	// quotedSetting matches name = "value" and the like in source code.
 	quotedSetting = regexp.MustCompile(`([\w.-]+)["']?[ \t]*(?:=>|:=|[=:,])[ \t]*(?:"([^"\n]*)"|'([^'\n]*)')`)
@@ -34,7 +35,9 @@ var (
 	comment       = regexp.MustCompile(`\s+[#;].*`)
 )
 
-var settingsExtensions = []string{"", ".env", ".ini", ".cfg", ".cnf", ".conf", ".properties", ".vars", ".tfvars", ".txt"}
+var settingsExtensions = []string{
+	"", ".env", ".ini", ".cfg", ".cnf", ".conf", ".properties", ".vars", ".tfvars", ".txt",
+}
 
 // File finds the secrets in a file, which is read by the format that its name suggests.
 func File(name, content string) secret.Mask {

@@ -81,8 +81,8 @@ func withoutCommitted(ctx context.Context, root string, m secret.Mask) secret.Ma
 	if len(values) == 0 {
 		return m
 	}
-	// It fails if there is no match.
-	found, _ := git.In(root).Feed(ctx, values, "grep", "--no-color", "--no-line-number", "--no-column", "-IohF", "-f-", "HEAD")
+	grep := []string{"grep", "--no-color", "--no-line-number", "--no-column", "-IohF", "-f-", "HEAD"}
+	found, _ := git.In(root).Feed(ctx, values, grep...) // it fails if there is no match
 	committed := strings.Split(string(found), "\n")
 	return slices.DeleteFunc(m, func(s secret.Secret) bool { return slices.Contains(committed, string(s.Value)) })
 }
@@ -112,7 +112,8 @@ func matching(files fs.FS, globs []string) []string {
 }
 
 func inLibrary(name string) bool {
-	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(libraryFolders, part) })
+	isLibrary := func(part string) bool { return slices.Contains(libraryFolders, part) }
+	return slices.ContainsFunc(strings.Split(name, "/"), isLibrary)
 }
 
 func read(files fs.FS, name string) string {
