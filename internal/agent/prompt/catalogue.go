@@ -2,14 +2,11 @@ package prompt
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/synod/synod/internal/agent/answer"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
@@ -26,8 +23,6 @@ const (
 	taskTemplate = "task"
 )
 
-var fieldName = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9_]*$`)
-
 // Catalogue is the built-in task types and templates, under those of a project.
 type Catalogue struct {
 	Project config.Project
@@ -41,84 +36,113 @@ type Loaded struct {
 	Overrides []string
 }
 
-// Names lists the task types.
+// Names lists the task types that `synod run` offers.
 func (c Catalogue) Names() []string {
 	names := c.Project.List(typesDir)
 	builtin, _ := fs.ReadDir(prompts.Files, typesDir)
 	for _, entry := range builtin {
 		names = append(names, entry.Name())
 	}
-	return slices.Compact(slices.Sorted(slices.Values(append(names, run.TypeImplementation, run.TypeVerification, run.TypeHandoff))))
+	for _, row := range run.Types {
+		if !row.HasCommand {
+			names = append(names, row.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Load reads a task type, and proves that its templates render.
 func (c Catalogue) Load(name string) (*Loaded, error) {
-	title, builds := buildTypes[name]
-	if !builds {
-		return c.load(name)
+	row := run.TypeOf(name)
+	source := name
+	if row.Title != "" { // it has no type.toml; where it plans, it does so as planning does
+		source = run.TypePlanning
 	}
-	loaded, err := c.load(run.TypePlanning)
-	if err == nil {
-		loaded.Type.Name, loaded.Type.Title, loaded.Type.NeedsBrief = name, title, name == run.TypeShip || name == run.TypeSupervise
+	loaded, err := c.load(source)
+	if err != nil {
+		return nil, err
 	}
-	return loaded, err
-}
-
-// buildTypes have no analysis of their own. Where they plan, they do so as planning does.
-var buildTypes = map[string]string{
-	run.TypeShip: "ship", run.TypeImplementation: "implementation", run.TypeVerification: "final verification", run.TypeFix: "fix", run.TypeCheck: "check",
-	run.TypeHandoff: "handoff", run.TypeSupervise: "supervision",
+	if row.Title != "" {
+		loaded.Type.Name = name
+		loaded.Type.Title = row.Title
+		loaded.Type.NeedsBrief = row.NeedsBrief
+	}
+	if err := loaded.Templates.tryAll(row, loaded.Type.Title); err != nil {
+		return nil, fault.Usage("a prompt does not render: %w", err).Next("fix %s", strings.Join(loaded.Overrides, " or "))
+	}
+	return loaded, nil
 }
 
 func (c Catalogue) load(name string) (*Loaded, error) {
 	if !slices.Contains(c.Names(), name) {
 		return nil, fault.Usage("there is no task type %q", name).Next("choose one of %s", strings.Join(c.Names(), ", "))
 	}
-	loaded := &Loaded{Type: run.TaskType{Name: name, Title: name, Subject: run.SubjectRepository}, Templates: Templates{}}
-	read := func(own, builtin string) (string, error) {
-		content, err := c.Project.Read(own)
-		if !errors.Is(err, fs.ErrNotExist) {
-			loaded.Overrides = append(loaded.Overrides, config.ProjectPath(own))
-			return content, err
-		}
-		data, err := prompts.Files.ReadFile(builtin)
-		return string(data), err
+	loaded := &Loaded{
+		Type:      run.TaskType{Name: name, Title: name, Subject: run.SubjectRepository},
+		Templates: Templates{},
 	}
-
-	definition := path.Join(typesDir, name, typeFile)
-	content, err := read(definition, definition)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) { // a prompt alone makes a type
+	if err := c.readDefinition(loaded, name); err != nil {
 		return nil, err
+	}
+	if err := c.readTemplates(loaded, name); err != nil {
+		return nil, err
+	}
+	return loaded, nil
+}
+
+// read returns the project's own file and notes that it was used, or else returns the built-in one.
+func (c Catalogue) read(loaded *Loaded, own, builtin string) (string, error) {
+	content, err := c.Project.Read(own)
+	if !errors.Is(err, fs.ErrNotExist) {
+		loaded.Overrides = append(loaded.Overrides, config.ProjectPath(own))
+		return content, err
+	}
+	data, err := prompts.Files.ReadFile(builtin)
+	return string(data), err
+}
+
+func (c Catalogue) readDefinition(loaded *Loaded, name string) error {
+	definition := path.Join(typesDir, name, typeFile)
+	content, err := c.read(loaded, definition, definition)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // a prompt alone makes a type
+		return err
 	}
 	if err := config.Decode(config.ProjectPath(definition), content, &loaded.Type); err != nil {
-		return nil, err
+		return err
 	}
 	if err := checkType(loaded.Type); err != nil {
-		return nil, fault.Usage("%s: %w", config.ProjectPath(definition), err).Next("see docs/task-types.md")
+		return fault.Usage("%s: %w", config.ProjectPath(definition), err).Next("see docs/task-types.md")
 	}
+	return nil
+}
+
+func (c Catalogue) readTemplates(loaded *Loaded, name string) error {
 	task := path.Join(typesDir, name, taskFile)
-	if loaded.Templates[taskTemplate], err = read(task, task); errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.Usage("the task type %s has no prompt", name).Next("write one in %s", config.ProjectPath(task))
-	} else if err != nil {
-		return nil, err
+	content, err := c.read(loaded, task, task)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fault.Usage("the task type %s has no prompt", name).Next("write one in %s", config.ProjectPath(task))
 	}
+	if err != nil {
+		return err
+	}
+	loaded.Templates[taskTemplate] = content
 
 	files := builtinTemplates()
 	for _, own := range c.Project.List(overridesDir) {
 		if path.Ext(own) == ".md" && !slices.Contains(files, own) {
-			return nil, fault.Usage("%s overrides no template", config.ProjectPath(overridesDir, own)).
+			return fault.Usage("%s overrides no template", config.ProjectPath(overridesDir, own)).
 				Next("name it one of %s; a type's own prompt goes in %s", strings.Join(files, ", "), config.ProjectPath(task))
 		}
 	}
 	for _, file := range files {
-		if loaded.Templates[strings.TrimSuffix(file, ".md")], err = read(path.Join(overridesDir, file), path.Join(builtinDir, file)); err != nil {
-			return nil, err
+		content, err := c.read(loaded, path.Join(overridesDir, file), path.Join(builtinDir, file))
+		if err != nil {
+			return err
 		}
+		loaded.Templates[strings.TrimSuffix(file, ".md")] = content
 	}
-	if err := loaded.Templates.tryAll(); err != nil {
-		return nil, fault.Usage("a prompt does not render: %w", err).Next("mend %s", strings.Join(loaded.Overrides, " or "))
-	}
-	return loaded, nil
+	return nil
 }
 
 func builtinTemplates() []string {
@@ -139,34 +163,4 @@ func Lenses() (map[string]string, error) {
 		return nil, err
 	}
 	return lenses, config.Decode(file, string(data), &lenses)
-}
-
-func checkType(t run.TaskType) error {
-	if t.Subject != run.SubjectChange && t.Subject != run.SubjectRepository {
-		return fmt.Errorf("subject must be %q or %q", run.SubjectChange, run.SubjectRepository)
-	}
-	for _, name := range append(slices.Clone(t.RankBy), t.GroupBy) {
-		if name != "" && !slices.ContainsFunc(t.FindingFields, func(f run.FieldSpec) bool { return f.Name == name && f.Kind == run.FieldChoice }) {
-			return fmt.Errorf("rank_by and group_by name finding fields of kind choice, and %q is none", name)
-		}
-	}
-	return errors.Join(checkFields(t.FindingFields, answer.ReservedInFinding), checkFields(t.Sections, answer.ReservedInAnswer))
-}
-
-func checkFields(fields []run.FieldSpec, taken []string) error {
-	kinds := []run.FieldKind{run.FieldText, run.FieldList, run.FieldChoice, run.FieldEvidence}
-	for _, f := range fields {
-		switch {
-		case !fieldName.MatchString(f.Name):
-			return fmt.Errorf("the field name %q must be a letter followed by letters, digits or _", f.Name)
-		case slices.Contains(taken, f.Name):
-			return fmt.Errorf("the field name %q is taken", f.Name)
-		case !slices.Contains(kinds, f.Kind):
-			return fmt.Errorf("the kind of %s must be one of %v", f.Name, kinds)
-		case (f.Kind == run.FieldChoice) != (len(f.Choices) > 0):
-			return fmt.Errorf("%s must have choices if its kind is choice, and only then", f.Name)
-		}
-		taken = append(slices.Clip(taken), f.Name)
-	}
-	return nil
 }
