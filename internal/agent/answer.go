@@ -15,7 +15,7 @@ type Answer struct {
 	Questions []run.Question   `json:"questions,omitempty"`
 	Groups    [][]string       `json:"groups,omitempty"`
 	Votes     []run.Opinion    `json:"votes,omitempty"`
-	Resolved  []run.Opinion    `json:"resolved,omitempty"` // earlier findings that it says are mended
+	Resolved  []run.Opinion    `json:"resolved,omitempty"` // earlier findings that it says are fixed
 	Rules     []run.Assessment `json:"rules,omitempty"`
 	Covered   []string         `json:"covered,omitempty"`
 	Fields    run.Fields       `json:"fields,omitempty"`

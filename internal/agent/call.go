@@ -1,12 +1,13 @@
+// Package agent has the data of one call to an agent: what it is asked, and what it answers. Its sub-packages write the
+// prompt, start the provider's CLI, serve its tools and read its answer.
+//
+// Its JSON names are stored in run folders and workflow histories: add to them, and never rename or remove one.
 package agent
 
 import (
 	"time"
 
-	"github.com/synod/synod/internal/analysis"
-	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/supervise"
 )
 
 // Call is the argument of the activities that carry out one call.
@@ -15,7 +16,7 @@ type Call struct {
 	Key    run.CallKey  `json:"key"`
 	Reason ResumeReason `json:"sequel,omitempty"`
 	Input  run.Ref      `json:"docket,omitzero"`
-	// SetUp means that a reader gets the workshop that has just been set up for it.
+	// SetUp means that a reader gets the build checkout that has just been set up for it.
 	SetUp bool `json:"furnished,omitempty"`
 	// Base and Commit are what the call works on, if that is not the run's snapshot.
 	Base   string `json:"base,omitempty"`
@@ -27,7 +28,7 @@ type Call struct {
 	Time      time.Duration `json:"time,omitempty"`
 }
 
-// ResumeReason says why a call continues the attempt before it instead of starting afresh.
+// ResumeReason says why a call continues the attempt before it instead of starting from scratch.
 type ResumeReason string
 
 // The reasons to continue a conversation.
@@ -44,24 +45,3 @@ const (
 	// AfterMissingQuotes asks for quotes that can be found.
 	AfterMissingQuotes ResumeReason = "quotes"
 )
-
-// Reply is an agent's checked answer with the text left out; File holds that.
-type Reply struct {
-	Invalid   bool              `json:"invalid,omitempty"`
-	File      run.Ref           `json:"file,omitzero"`
-	Claims    []analysis.Claim  `json:"claims,omitempty"`
-	Questions []run.Question    `json:"questions,omitempty"`
-	Groups    [][]string        `json:"groups,omitempty"`
-	Ballots   []analysis.Ballot `json:"ballots,omitempty"`
-	Review    build.Review      `json:"review,omitzero"`
-	Cut       Cut               `json:"cut,omitzero"`
-	// Objected means that an invalid answer plainly has a serious finding or a failed criterion.
-	Objected bool `json:"objected,omitempty"`
-	// Unquoted means that something in it that matters has no quote that was found.
-	Unquoted bool `json:"unquoted,omitempty"`
-	// Draft is a plan, and Problems counts what is wrong with its graph.
-	Draft    run.Ref          `json:"draft,omitzero"`
-	Problems int              `json:"problems,omitempty"`
-	Done     bool             `json:"done,omitempty"`
-	Advice   supervise.Advice `json:"advice,omitempty"`
-}

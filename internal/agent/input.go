@@ -15,12 +15,13 @@ type CallInput struct {
 	Answers  run.List[run.Exchange] `json:"answers"`
 	Findings run.List[run.Item]     `json:"findings"`
 	Note     string                 `json:"note,omitempty"`
-	// RuledOut is what the task has tried in vain.
+	// RuledOut is what the task has tried and ruled out.
 	RuledOut []supervise.DeadEnd `json:"ruledOut,omitempty"`
+	// Order is nil in a call that does not plan, build or verify.
 	*Order
 }
 
-// BuildInput is the part of a Docket that planning, building and verifying add.
+// BuildInput is the part of a CallInput that planning, building and verifying add.
 type BuildInput struct {
 	Plan     *build.Plan        `json:"plan,omitempty"`
 	Stage    *build.Stage       `json:"stage,omitempty"`
@@ -40,7 +41,7 @@ type BuildInput struct {
 	// Rejections are the user's reasons against earlier drafts of a plan. Feedback starts with them too.
 	Rejections []string `json:"rejections,omitempty"`
 
-	// The rest is for supervision. Amended means that the contract is news to the executor.
+	// The rest is for supervision. Amended means that the executor has not seen this contract yet.
 	Objective string          `json:"objective,omitempty"`
 	Amended   bool            `json:"amended,omitempty"`
 	Turn      int             `json:"turn,omitempty"`

@@ -19,7 +19,7 @@ type Claim struct {
 	HasRepro   bool       `json:"hasRepro,omitempty"`
 	// Length is that of its text: of otherwise equal claims, the fullest represents a group.
 	Length int `json:"length,omitempty"`
-	// Apart means that it was merged into a claim which its author has not thereby raised, and so votes on.
+	// Apart means that it was merged, but does not count as raising the case, so its author still votes on that.
 	Apart bool `json:"apart,omitempty"`
 	// Repeats means that it was merged into a claim that says the same, in much the same words.
 	Repeats bool `json:"repeats,omitempty"`
@@ -60,11 +60,4 @@ type Ballot struct {
 // Counts reports whether the vote moves the worker's position.
 func (b Ballot) Counts() bool {
 	return b.Quoted && !b.Blind && (b.Verdict == run.Confirm || b.Verdict == run.Refute)
-}
-
-// Unseen sums up the changed files that no seat was given or could read.
-type Unseen struct {
-	Count int `json:"count"`
-	// First holds a few of them, since this goes into the workflow's history.
-	First []run.Omission `json:"first"`
 }

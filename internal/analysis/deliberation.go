@@ -1,5 +1,7 @@
 // Package analysis has the data of a review, or of any other run in which agents raise findings and vote on them.
 // Its sub-packages have the rules: grouping, settling the votes, looking quotes up, and tracing a finding across runs.
+//
+// Its JSON names are stored in run folders and workflow histories: add to them, and never rename or remove one.
 package analysis
 
 import (
@@ -32,4 +34,11 @@ func (d *Deliberation) Claims() []Claim {
 		claims = append(claims, a.Claims...)
 	}
 	return claims
+}
+
+// Unseen sums up the changed files that no seat was given or could read.
+type Unseen struct {
+	Count int `json:"count"`
+	// First holds a few of them, since this goes into the workflow's history.
+	First []run.Omission `json:"first"`
 }

@@ -20,7 +20,7 @@ type Rejection struct {
 	Findings run.List[run.Member] `json:"findings"`
 }
 
-// Oppose takes in what verifiers hold against the commit. sighted says whose word counts.
+// Oppose adds what verifiers hold against the commit. Only those that are sighted, whose tools worked, count.
 func (r *Rejection) Oppose(criteria []Criterion, findings []run.Member, sighted func(worker string) bool) {
 	failed := func(a run.Assessment) bool { return a.Status == run.RuleFailed && sighted(a.Worker) }
 	for _, criterion := range criteria {

@@ -36,7 +36,7 @@ type StageRecord struct {
 	Branch   string `json:"branch"`
 	Commit   string `json:"commit"`
 	Attempts int    `json:"attempts"`
-	// Summaries are what the executor said of its work, the last attempt's last.
+	// Summaries are what the executor said of its work, oldest first.
 	Summaries []string `json:"summaries,omitempty"`
 	// Receipts are those on Commit.
 	Receipts  run.List[run.Receipt]     `json:"receipts"`
@@ -45,6 +45,12 @@ type StageRecord struct {
 	OutOfPlan run.List[OutOfPlanChange] `json:"outOfPlan"`
 	Suspects  run.List[string]          `json:"suspects"`
 	Carry     run.List[string]          `json:"carry"`
+}
+
+// OutOfPlanChange is a change outside a stage's paths, with the executor's reason for it.
+type OutOfPlanChange struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
 }
 
 // StagePart is the name of a stage's child workflow.

@@ -1,4 +1,6 @@
 // Package build has the data of a run that plans, builds or verifies commits. Its sub-package plan has the rules.
+//
+// Its JSON names are stored in run folders and workflow histories: add to them, and never rename or remove one.
 package build
 
 // Work is the part of a workflow's state that planning, building and verifying add.

@@ -1,3 +1,7 @@
+// Package handoff has the data of a run that pushes verified work and opens a pull request.
+// Its sub-packages talk to the forge, and reconcile the task's ledger with the repository.
+//
+// Its JSON names are stored in run folders and workflow histories: add to them, and never rename or remove one.
 package handoff
 
 import "github.com/synod/synod/internal/run"

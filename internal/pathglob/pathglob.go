@@ -1,3 +1,4 @@
+// Package pathglob matches paths in a repository against globs, and tells whether two globs could name the same file.
 package pathglob
 
 import (
@@ -41,7 +42,8 @@ func alternatives(glob string) []string {
 	}
 	var all []string
 	for choice := range strings.SplitSeq(glob[start+1:end], ",") {
-		if all = append(all, alternatives(glob[:start]+choice+glob[end+1:])...); len(all) > most {
+		all = append(all, alternatives(glob[:start]+choice+glob[end+1:])...)
+		if len(all) > most {
 			return []string{"**"}
 		}
 	}
@@ -69,7 +71,8 @@ func tokens(segment string) []string {
 	var out []string
 	for rest := []rune(segment); len(rest) > 0; rest = rest[1:] {
 		if end := slices.Index(rest, ']'); rest[0] == '[' && end > 0 {
-			out, rest = append(out, "?"), rest[end:]
+			out = append(out, "?")
+			rest = rest[end:]
 		} else {
 			out = append(out, string(rest[0]))
 		}
@@ -88,7 +91,8 @@ func intersect(a, b []string, star string, compatible func(x, y string) bool) bo
 	}
 	for i := len(a); i >= 0; i-- {
 		for j := len(b); j >= 0; j-- {
-			switch moreA, moreB := i < len(a), j < len(b); {
+			moreA, moreB := i < len(a), j < len(b)
+			switch {
 			case moreA && a[i] == star, moreB && b[j] == star:
 				fits[i][j] = fits[i+1][j] || fits[i][j+1]
 			case moreA && moreB:

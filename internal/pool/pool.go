@@ -1,3 +1,7 @@
+// Package pool has the data of a run that a pool of machines carries out.
+// Its sub-package hosting is one machine's part.
+//
+// Its JSON names are stored in run folders and workflow histories: add to them, and never rename or remove one.
 package pool
 
 import (
@@ -34,7 +38,7 @@ type Placement struct {
 	Sandbox run.SandboxKind `json:"sandbox,omitempty"`
 }
 
-// Same reports whether two are one stay on one host.
+// Same reports whether two placements come from the same claim.
 func (p Placement) Same(other Placement) bool {
 	return p.Queue == other.Queue && len(p.Before) == len(other.Before)
 }
@@ -48,7 +52,7 @@ type ClaimRequest struct {
 	Closing bool `json:"closing,omitempty"`
 }
 
-// HostSpec is the part of a Spec that each host of a pool has its own of.
+// HostSpec is the part of a run's frozen spec that differs from host to host.
 type HostSpec struct {
 	Repository run.Repository          `json:"repository"`
 	Providers  map[string]run.Provider `json:"providers"`

@@ -23,7 +23,10 @@ const (
 )
 
 // Kinds lists them all.
-var Kinds = []Kind{KindInitial, KindCritic, KindGroup, KindReverify, KindReport, KindPlan, KindAttack, KindExecute, KindVerify, KindOpinion}
+var Kinds = []Kind{
+	KindInitial, KindCritic, KindGroup, KindReverify, KindReport,
+	KindPlan, KindAttack, KindExecute, KindVerify, KindOpinion,
+}
 
 // Judges reports whether a result is incomplete without a call of this kind.
 func (k Kind) Judges() bool {
@@ -36,7 +39,7 @@ func (k Kind) Analyses() bool { return k == KindInitial || k == KindCritic }
 // Access is the write policy of a call.
 type Access string
 
-// The write policies. The audit holds the first two to "no tracked file changes", the last to its stage's paths.
+// The write policies. The write check lets the first two change no tracked file, and the last only its stage's paths.
 const (
 	AccessNone  Access = "none"
 	AccessRead  Access = "read"

@@ -16,3 +16,19 @@ type Missing struct {
 	// Reason is a clause that can follow "because".
 	Reason string `json:"reason"`
 }
+
+// Library is a folder outside the checkout that holds the source of a standard library or of dependencies.
+type Library struct {
+	// Name says what it is, such as "Go standard library".
+	Name string `json:"name"`
+	Dir  string `json:"dir"`
+	// Label stands for the folder in evidence and reports, such as "$GOROOT/src".
+	Label string `json:"label,omitempty"`
+}
+
+// SetupConfig says how a checkout is made ready to build in. It is not frozen: `resume` reads it again.
+type SetupConfig struct {
+	Setup       string   `json:"setup,omitempty"`
+	SetupInputs []string `json:"setupInputs,omitempty"`
+	Include     []string `json:"include,omitempty"`
+}

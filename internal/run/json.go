@@ -2,34 +2,8 @@ package run
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
-	"strings"
 )
-
-// Ref names a file in the run's folder together with the content that it must have.
-type Ref struct {
-	Path   string `json:"path"`
-	Digest string `json:"digest"`
-}
-
-// Document is a frozen text and the name under which agents know it.
-type Document struct {
-	Name string `json:"name"`
-	File Ref    `json:"file"`
-}
-
-// Digest is the SHA-256 of data in hex.
-func Digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
-}
-
-// ShortDigest makes an id of eight characters from its parts.
-func ShortDigest(parts ...string) string {
-	return Digest([]byte(strings.Join(parts, "\x00")))[:8]
-}
 
 // List is a slice that is [] in JSON when empty, so that scripts can always iterate over it.
 type List[T any] []T

@@ -21,7 +21,7 @@ const (
 	PartVerify    = "verify"
 )
 
-// QueryStatus is the query that returns a Status.
+// QueryStatus is the query that returns a state.Status.
 const QueryStatus = "status"
 
 // Signal names a message to an open run. Each is also an update with the same validator.
@@ -40,7 +40,7 @@ const (
 	SignalAmend    Signal = "amend"
 )
 
-// The signals that a run's workflows send each other.
+// The signals by which a run's workflows share its controls. They carry a control.Change and a control.Snapshot.
 const (
 	SignalControlChange   = "notice"
 	SignalControlSnapshot = "bulletin"

@@ -45,7 +45,7 @@ func (c ErrorCode) Status() CallStatus {
 	}
 }
 
-// Step is the one at which a call ends with this code.
+// Step is the step of a call at which this code arises.
 func (c ErrorCode) Step() CallStep {
 	switch c {
 	case "", CodeNotStarted, CodeNotAllowed:

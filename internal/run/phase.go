@@ -1,11 +1,9 @@
 package run
 
-import "time"
-
-// Phase is a step of a loop.
+// Phase is a step of a workflow.
 type Phase string
 
-// The phases of the deliberate loop, in order.
+// The phases of an analysis, in order.
 const (
 	PhaseIntake    Phase = "intake"
 	PhaseAnalysis  Phase = "analysis"
@@ -34,30 +32,3 @@ const (
 	PhaseVerdict        Phase = "verdict"
 	PhaseOpinion        Phase = "opinion"
 )
-
-// CheckpointPhase names a milestone.
-type CheckpointPhase string
-
-// The milestones.
-const (
-	AtIntake    CheckpointPhase = "intake"
-	AtRoster    CheckpointPhase = "roster"
-	AtDispatch  CheckpointPhase = "dispatch"
-	AtCollect   CheckpointPhase = "collect"
-	AtSynthesis CheckpointPhase = "synthesis"
-)
-
-// The statuses that a checkpoint has besides those of a call.
-const (
-	CheckpointStarted CallStatus = "started"
-	CheckpointMissing CallStatus = "missing"
-)
-
-// Checkpoint records that a milestone was reached.
-type Checkpoint struct {
-	Phase  CheckpointPhase `json:"phase"`
-	Worker string          `json:"worker"`
-	Model  string          `json:"model"`
-	Status CallStatus      `json:"status"`
-	At     time.Time       `json:"at"`
-}

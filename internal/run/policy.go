@@ -14,7 +14,7 @@ type Policy struct {
 	Grouping Grouping      `json:"grouping"`
 	Repro    bool          `json:"repro,omitempty"`
 	FailOn   Severity      `json:"failOn,omitempty"`
-	// Furnish has an analysis run the set-up in its checkouts, so that agents can read the dependencies.
+	// Furnish makes an analysis run the set-up in its checkouts, so that agents can read the dependencies.
 	Furnish bool `json:"furnish,omitempty"`
 	Strict  bool `json:"strict,omitempty"`
 	// In an Unattended run no question blocks, the recommended plan is approved, and a missing login is final.

@@ -41,7 +41,7 @@ type Change struct {
 	BaseName string            `json:"baseName"`
 	Files    List[ChangedFile] `json:"files"`
 	Excluded List[Omission]    `json:"excluded"`
-	// Unreadable lists the changes in scope whose content no seat can read, and that the base does not excuse.
+	// Unreadable lists the changes in scope whose content no seat can read, and that the base's settings do not exclude.
 	Unreadable []Omission `json:"unreadable,omitempty"`
 	// Inline is the part of the diff that goes into prompts, Overflow the rest.
 	Inline   Ref `json:"inline,omitzero"`
@@ -57,11 +57,4 @@ type ChangedFile struct {
 	// Overflow means that its diff is in no prompt; ReadBy names the seats that say they read it.
 	Overflow bool     `json:"overflow,omitempty"`
 	ReadBy   []string `json:"readBy,omitempty"`
-}
-
-// SetupConfig says how a checkout is made ready to build in. Unlike the Spec, `resume` renews it.
-type SetupConfig struct {
-	Setup       string   `json:"setup,omitempty"`
-	SetupInputs []string `json:"setupInputs,omitempty"`
-	Include     []string `json:"include,omitempty"`
 }

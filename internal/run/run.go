@@ -1,5 +1,8 @@
-// Package run is the vocabulary that the CLI, the workflows and the activities share.
-// Its JSON names are stored in run folders and in workflow histories: add to them, never rename.
+// Package run has the words that all of synod shares, such as seats, calls, findings and usage, and the table of run
+// types (Types). It knows no feature and does no I/O. Its sub-packages have what a run freezes (frozen), keeps (state),
+// takes from its user (control) and publishes (record).
+//
+// Its JSON names are stored in run folders and workflow histories: add to them, and never rename or remove one.
 package run
 
 // Format is the version of the files in a run's folder and of the JSON that synod prints.

@@ -24,27 +24,6 @@ type TaskType struct {
 	Sections      []FieldSpec `json:"sections,omitempty" toml:"sections"`
 }
 
-// FieldKind is the shape of a field's value.
-type FieldKind string
-
-// The kinds of field.
-const (
-	FieldText     FieldKind = "text"
-	FieldList     FieldKind = "list"
-	FieldChoice   FieldKind = "choice"
-	FieldEvidence FieldKind = "evidence"
-)
-
-// FieldSpec declares a value that a task type adds to the answer's schema.
-type FieldSpec struct {
-	Name        string    `json:"name" toml:"name"`
-	Title       string    `json:"title" toml:"title"`
-	Kind        FieldKind `json:"kind" toml:"kind"`
-	Description string    `json:"description" toml:"description"`
-	// Choices are listed best first.
-	Choices []string `json:"choices,omitempty" toml:"choices"`
-}
-
 // SectionNextType is the section whose value `task show` offers as the next type to run.
 const SectionNextType = "nextType"
 

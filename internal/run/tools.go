@@ -32,12 +32,3 @@ func (u ToolUse) Plus(other ToolUse) ToolUse {
 
 // Blind reports whether the agent tried to use its tools, and none of them worked.
 func (u ToolUse) Blind() bool { return u.Calls > 0 && u.Denied+u.Failed >= u.Calls }
-
-// Library is a folder outside the checkout that holds the source of a standard library or of dependencies.
-type Library struct {
-	// Name says what it is, such as "Go standard library".
-	Name string `json:"name"`
-	Dir  string `json:"dir"`
-	// Label stands for the folder in evidence and reports, such as "$GOROOT/src".
-	Label string `json:"label,omitempty"`
-}

@@ -33,9 +33,10 @@ func (u *Usage) Cost() (usd float64, known bool) {
 }
 
 // Known returns nil for a usage that says nothing, so that it is never shown as free.
-// A figure that is negative or beyond belief counts as not given.
+// A figure that is negative or above MaxNumber counts as not given.
 func (u Usage) Known() *Usage {
-	u.InputTokens, u.CachedInputTokens = max(u.InputTokens, 0), max(u.CachedInputTokens, 0)
+	u.InputTokens = max(u.InputTokens, 0)
+	u.CachedInputTokens = max(u.CachedInputTokens, 0)
 	u.OutputTokens = max(u.OutputTokens, 0)
 	if max(u.InputTokens, u.CachedInputTokens, u.OutputTokens) > MaxNumber {
 		u.InputTokens, u.CachedInputTokens, u.OutputTokens = 0, 0, 0
@@ -66,10 +67,12 @@ type Price struct {
 
 // Estimate adds synod's own figure to a usage that has tokens and no cost.
 func (p Price) Estimate(u *Usage) {
-	if u != nil && u.CostUSD == nil && u.Tokens() > 0 {
-		cached := min(u.CachedInputTokens, u.InputTokens)
-		u.EstimatedUSD = new((float64(u.InputTokens-cached)*p.Input + float64(cached)*cmp.Or(p.Cached, p.Input) + float64(u.OutputTokens)*p.Output) / 1e6)
+	if u == nil || u.CostUSD != nil || u.Tokens() <= 0 {
+		return
 	}
+	cached := min(u.CachedInputTokens, u.InputTokens)
+	input := float64(u.InputTokens-cached)*p.Input + float64(cached)*cmp.Or(p.Cached, p.Input)
+	u.EstimatedUSD = new((input + float64(u.OutputTokens)*p.Output) / 1e6)
 }
 
 // Spending sums the usage of calls, and counts those for which a figure is unknown.
@@ -89,17 +92,22 @@ type Spending struct {
 
 // Add counts one call.
 func (s *Spending) Add(u *Usage) {
-	if s.Calls++; u == nil {
+	s.Calls++
+	if u == nil {
 		s.WithoutTokens++
 		s.WithoutCost++
 		return
 	}
-	s.InputTokens, s.CachedInputTokens, s.OutputTokens = s.InputTokens+u.InputTokens, s.CachedInputTokens+u.CachedInputTokens, s.OutputTokens+u.OutputTokens
+	s.InputTokens += u.InputTokens
+	s.CachedInputTokens += u.CachedInputTokens
+	s.OutputTokens += u.OutputTokens
 	if u.CostUSD != nil {
 		s.CostUSD += *u.CostUSD
 		return
 	}
-	if s.WithoutCost++; u.EstimatedUSD != nil {
-		s.Estimated, s.EstimatedUSD = s.Estimated+1, s.EstimatedUSD+*u.EstimatedUSD
+	s.WithoutCost++
+	if u.EstimatedUSD != nil {
+		s.Estimated++
+		s.EstimatedUSD += *u.EstimatedUSD
 	}
 }

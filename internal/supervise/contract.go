@@ -1,3 +1,7 @@
+// Package supervise has the data of a supervised run, in which one executor works in turns against a contract.
+// Its sub-package journal has the rules for what the run remembers from turn to turn.
+//
+// Its JSON names are stored in run folders and workflow histories: add to them, and never rename or remove one.
 package supervise
 
 import (
@@ -42,7 +46,8 @@ func (c Contract) Amended(a control.Amend) Contract {
 		c.Rules = a.Rules
 	}
 	if len(a.Checks) > 0 {
-		c.Checks = build.WithCommands(slices.DeleteFunc(slices.Clone(c.Checks), func(k build.Check) bool { return k.Name == "" }), a.Checks)
+		configured := slices.DeleteFunc(slices.Clone(c.Checks), func(k build.Check) bool { return k.Name == "" })
+		c.Checks = build.WithCommands(configured, a.Checks)
 	}
 	return c
 }

@@ -21,7 +21,7 @@ type Delivered struct {
 // FindingState is what has become of an auditor's finding.
 type FindingState string
 
-// The fates.
+// The states of a finding.
 const (
 	FindingOpen     FindingState = "open"
 	FindingFixed    FindingState = "fixed"
@@ -61,7 +61,7 @@ type DeadEnd struct {
 // AuditOutcome is how an audit ended.
 type AuditOutcome string
 
-// The outcomes. Only an audit that was heard counts, for the work or against it.
+// The outcomes. Only an audit with a usable answer (heard) counts, for the work or against it.
 const (
 	AuditHeard     AuditOutcome = "heard"
 	AuditDiscarded AuditOutcome = "discarded"

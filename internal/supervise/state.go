@@ -2,7 +2,7 @@ package supervise
 
 import "github.com/synod/synod/internal/run"
 
-// State is what a supervised run adds to its Build, whose Attempts are the turns.
+// State is what a supervised run keeps beside its build.State, whose Attempts are the turns.
 type State struct {
 	Contract run.Ref `json:"contract"`
 	Journal  run.Ref `json:"journal,omitzero"`
@@ -60,23 +60,4 @@ type Adoption struct {
 	Grant run.Grant `json:"access"`
 	// Total is its usage so far, which a CLI may count into the fork's.
 	Total *run.Usage `json:"total,omitempty"`
-}
-
-// Record is a supervised run as its record shows it.
-type Record struct {
-	Contract       Contract `json:"contract"`
-	ContractSHA256 string   `json:"contractSHA256"`
-	Turns          int      `json:"turns"`
-	MaxTurns       int      `json:"maxTurns"`
-	Grounds        Grounds  `json:"grounds,omitempty"`
-	// Reason says what is unmet.
-	Reason string `json:"reason,omitempty"`
-	Journal
-	// Undelivered are the user's messages that no turn has had yet.
-	Undelivered run.List[string] `json:"undelivered"`
-	Adopted     *Adoption        `json:"adopted,omitempty"`
-	// Suspects name the changes so far that could make a check pass without the work being done.
-	Suspects run.List[string] `json:"suspects"`
-	// Summaries are what the executor said of its latest turns, the last one's last.
-	Summaries []string `json:"summaries,omitempty"`
 }

@@ -37,10 +37,11 @@ func (f Form) AfterRepair() Form {
 
 // For returns the form of a call.
 func For(spec *frozen.Spec, kind run.Kind) Form {
+	inTurns := spec.RunType().InTurns
 	var fields []shape
 	switch kind {
 	case run.KindGroup:
-		fields = []shape{must(list("groups", "Each group lists the ids of findings that are one issue.", list("", "", str("", ""))))}
+		fields = []shape{must(list("groups", "Each group lists the ids of findings that are one issue.", texts("", "")))}
 	case run.KindReverify:
 		fields = []shape{must(list("votes", "One vote for each finding.", object(
 			must(str("id", "The finding's id.")),
@@ -52,13 +53,15 @@ func For(spec *frozen.Spec, kind run.Kind) Form {
 	case run.KindReport:
 		fields = []shape{must(str("summary", "What the reader needs to know, in a few sentences."))}
 	case run.KindPlan, run.KindAttack, run.KindExecute, run.KindVerify:
-		if fields = building(kind); spec.Type.Name == run.TypeSupervise {
+		fields = building(kind)
+		if inTurns {
 			fields = supervised(kind)
 		}
 	case run.KindOpinion:
+		advice := []supervise.Advice{supervise.AdviseContinue, supervise.AdviseAudit, supervise.AdviseAsk}
 		fields = []shape{
 			str("reason", "Why; for ask, the question as the user is to read it."),
-			must(choice("verdict", "", string(supervise.AdviseContinue), string(supervise.AdviseAudit), string(supervise.AdviseAsk))),
+			must(choice("verdict", "", text.Strings(advice)...)),
 		}
 	default:
 		fields = analysisFields(spec)
@@ -68,7 +71,7 @@ func For(spec *frozen.Spec, kind run.Kind) Form {
 		task = run.TaskType{}
 	}
 	return Form{
-		kind: kind, task: task, shape: must(object(fields...)), repeats: spec.Type.Name == run.TypeSupervise,
+		kind: kind, task: task, shape: must(object(fields...)), repeats: inTurns,
 		maxFindings: spec.Seats.FindingsPerAnswer(kind),
 	}
 }
@@ -95,7 +98,8 @@ func analysisFields(spec *frozen.Spec) []shape {
 	if spec.Change != nil && spec.Change.Overflow.Path != "" {
 		fields = append(fields, list("covered", "The paths in the diff file whose changes you read in full.", str("", "")))
 	}
-	return slices.Concat(fields, additions(spec.Type.Sections), []shape{must(str("summary", "What you looked at and what you conclude."))})
+	summary := must(str("summary", "What you looked at and what you conclude."))
+	return slices.Concat(fields, additions(spec.Type.Sections), []shape{summary})
 }
 
 func findings(added []run.FieldSpec, more ...shape) shape {
@@ -117,9 +121,10 @@ func questions() shape {
 }
 
 func assessments(name, about string) shape {
+	statuses := []run.RuleStatus{run.RuleSatisfied, run.RuleFailed, run.RuleUnverified, run.RuleNotApplicable}
 	return list(name, about, object(
 		must(str("id", "")), str("reason", ""), evidence("evidence", "Quotes that show it."),
-		must(choice("status", "", text.Strings([]run.RuleStatus{run.RuleSatisfied, run.RuleFailed, run.RuleUnverified, run.RuleNotApplicable})...)),
+		must(choice("status", "", text.Strings(statuses)...)),
 	))
 }
 

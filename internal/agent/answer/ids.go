@@ -10,7 +10,7 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// FitIDs corrects the ids that an agent wrote in another letter case or in brackets, so that no verdict is lost to that.
+// FitIDs corrects the ids that an agent wrote in another letter case or in brackets, so that no verdict is lost.
 func FitIDs(answer *agent.Answer, asked []string) {
 	for i := range answer.Votes {
 		answer.Votes[i].ID = fitID(answer.Votes[i].ID, asked)

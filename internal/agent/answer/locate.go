@@ -31,7 +31,7 @@ type located struct {
 	earlier []json.RawMessage
 }
 
-// locate finds the last object. If the agent began a later one that is broken, no earlier one stands in for it.
+// locate finds the last object. If the agent began a later one that is broken, no earlier one is taken instead.
 func (f Form) locate(said string) (located, error) {
 	var found located
 	var broken *text.JSONObject
@@ -94,7 +94,8 @@ func isPart(said string, object text.JSONObject, lastBrace int) bool {
 func brokenError(said string, object text.JSONObject) error {
 	ending := strings.ToValidUTF8(said[max(object.End-lookBehind, object.Start):object.End], "")
 	if errors.Is(object.Err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("the answer's JSON object is cut off after `%s`; if it was too long, make it shorter", text.Line(ending))
+		return fmt.Errorf("the answer's JSON object is cut off after `%s`; if it was too long, make it shorter",
+			text.Line(ending))
 	}
 	return fmt.Errorf("the answer's JSON object is broken after `%s`: %w", text.Line(ending), object.Err)
 }

@@ -42,7 +42,8 @@ func (f Form) CheckRepair(before string, repaired agent.Answer) error {
 	case finding && len(repaired.Findings) == 0:
 		return errors.New("the answer that could not be read had a serious finding, and the repaired one has no finding")
 	case finding && plainlySerious.MatchString(before) && !slices.ContainsFunc(repaired.Findings, run.Statement.Serious):
-		return errors.New("the answer that could not be read had a serious finding, and the repaired one has only lesser ones")
+		return errors.New("the answer that could not be read had a serious finding, " +
+			"and the repaired one has only lesser ones")
 	case failure && !failed:
 		return errors.New("the answer that could not be read failed a criterion, and the repaired one fails none")
 	default:

@@ -38,7 +38,7 @@ func Unquoted(kind run.Kind, a agent.Answer, asked []run.Item, least run.Severit
 	}
 	for _, verdict := range slices.Concat(a.Criteria, a.Rules) {
 		if run.Invented(verdict.Evidence) && verdict.Status != run.RuleUnverified {
-			lines = append(lines, fmt.Sprintf("The verdict that %s is %s %s", verdict.ID, verdict.Status, lack(verdict.Evidence)))
+			lines = append(lines, unquotedVerdict(verdict))
 		}
 	}
 	return lines[:min(len(lines), maxUnquoted)]
@@ -49,10 +49,14 @@ func BareVerdicts(a agent.Answer) []string {
 	var lines []string
 	for _, verdict := range a.Criteria {
 		if verdict.Status == run.RuleSatisfied && len(verdict.Evidence) == 0 {
-			lines = append(lines, fmt.Sprintf("The verdict that %s is %s %s", verdict.ID, verdict.Status, lack(nil)))
+			lines = append(lines, unquotedVerdict(verdict))
 		}
 	}
 	return lines[:min(len(lines), maxUnquoted)]
+}
+
+func unquotedVerdict(verdict run.Assessment) string {
+	return fmt.Sprintf("The verdict that %s is %s %s", verdict.ID, verdict.Status, lack(verdict.Evidence))
 }
 
 func quoted(evidence []run.Evidence) bool { return len(run.Checked(evidence)) > 0 }
@@ -62,7 +66,8 @@ func lack(evidence []run.Evidence) string {
 		return "has no quote."
 	}
 	quote := text.Clip(evidence[0].Quote, maxQuoted)
-	return fmt.Sprintf("quotes %q, which is not in %s, or is too short to tell one place from another.", quote, evidence[0].Path)
+	return fmt.Sprintf("quotes %q, which is not in %s, or is too short to tell one place from another.",
+		quote, evidence[0].Path)
 }
 
 // WithQuotesFrom completes an answer with the quotes of the one that its agent gave when asked for better ones.
@@ -79,7 +84,8 @@ func WithQuotesFrom(first, later agent.Answer) agent.Answer {
 			first.Findings[i].Evidence = f.Evidence
 		}
 	}
-	first.Votes = better(first.Votes, later.Votes, func(v run.Opinion) (string, []run.Evidence) { return v.ID, v.Evidence })
+	vote := func(v run.Opinion) (string, []run.Evidence) { return v.ID, v.Evidence }
+	first.Votes = better(first.Votes, later.Votes, vote)
 	verdict := func(a run.Assessment) (string, []run.Evidence) { return a.ID, a.Evidence }
 	first.Criteria = better(first.Criteria, withoutRetractions(later.Criteria, first.Criteria), verdict)
 	first.Rules = better(first.Rules, withoutRetractions(later.Rules, first.Rules), verdict)

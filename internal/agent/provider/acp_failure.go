@@ -19,7 +19,7 @@ var (
 	acpStatus = regexp.MustCompile(`(?i)(?:HTTP|status(?: code)?:?|"code":|error:|\() ?([45]\d\d)\b`)
 	// acpNoCredit is how Goose says what exhaustedWords has for the APIs.
 	acpNoCredit = regexp.MustCompile(`(?i)credits_exhausted`)
-	// acpWords stand in for a status that the agent has left out. The first match counts.
+	// acpWords imply a status that the agent has left out. The first match counts.
 	acpWords = []struct {
 		status int
 		words  *regexp.Regexp

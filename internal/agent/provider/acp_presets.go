@@ -71,7 +71,7 @@ func copilotServers(server acp.Server) string {
 		Tools   []string `json:"tools"`
 		Timeout int64    `json:"timeout"`
 	}
-	own := entry{"local", server.Command[0], server.Command[1:], []string{RunTool}, toolServerPatience.Milliseconds()}
+	own := entry{"local", server.Command[0], server.Command[1:], []string{RunTool}, toolServerTimeout.Milliseconds()}
 	config, _ := json.Marshal(struct { // strings and a number always encode
 		Servers map[string]entry `json:"mcpServers"`
 	}{map[string]entry{server.Name: own}})

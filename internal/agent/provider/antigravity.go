@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -19,7 +18,7 @@ import (
 )
 
 // antigravity drives Google's agy. It is built from that CLI's documentation only, and has never been run.
-// The CLI has no read-only mode, so only the audit holds a reader to that.
+// The CLI has no read-only mode, so only the write check holds a reader to that.
 type antigravity struct{}
 
 func (antigravity) Capabilities() Capabilities { return Capabilities{Program: "agy", Effort: true} }
@@ -31,7 +30,8 @@ func (antigravity) Interactive(string) ([]string, bool) { return nil, false }
 func (antigravity) Inspect(context.Context, Installation) Setup { return Setup{Billing: ownLogin} }
 
 func (antigravity) Invoke(r Request) (Invocation, error) {
-	schema, state := filepath.Join(r.Folder, "schema.json"), filepath.Join(r.Shell.Get("HOME"), ".gemini", "antigravity-cli")
+	schema := filepath.Join(r.Folder, "schema.json")
+	state := filepath.Join(r.Shell.Get("HOME"), ".gemini", "antigravity-cli")
 	// The supervisor keeps the time, and the CLI's own limit is short.
 	argv := []string{
 		"--input-format", "stream-json", "--output-format", "stream-json", "--json-schema", schema, "--print-timeout", "240h",
@@ -41,10 +41,19 @@ func (antigravity) Invoke(r Request) (Invocation, error) {
 		argv = append(argv, "--dangerously-skip-permissions")
 	}
 	prompt, err := json.Marshal(r.fromElsewhere()) // nothing says what it loads from the folder that it starts in
+	if err != nil {
+		return Invocation{}, err
+	}
+	if err := ensure(state); err != nil {
+		return Invocation{}, err
+	}
+	seat := slices.Concat(option("--model", r.Seat.Model), option("--effort", r.Seat.Effort))
 	return Invocation{
-		Argv: slices.Concat(r.Provider.Command, argv, option("--model", r.Seat.Model), option("--effort", r.Seat.Effort), option("--conversation", r.Session), r.Provider.Args),
-		Dir:  r.Elsewhere, Prompt: fmt.Sprintf(`{"event":"user","message":{"content":%s}}`+"\n", prompt), State: []string{state},
-	}, errors.Join(err, ensure(state), store.Write(schema, r.StrictSchema))
+		Argv:   slices.Concat(r.Provider.Command, argv, seat, option("--conversation", r.Session), r.Provider.Args),
+		Dir:    r.Elsewhere,
+		Prompt: fmt.Sprintf(`{"event":"user","message":{"content":%s}}`+"\n", prompt),
+		State:  []string{state},
+	}, store.Write(schema, r.StrictSchema)
 }
 
 type antigravityEvent struct {
@@ -72,16 +81,22 @@ var antigravityReset = regexp.MustCompile(`Resets in ((?:\d+[hms])+)`)
 
 func (antigravity) Read(stream io.Reader, _ proc.Exit) (t Transcript, err error) {
 	err = eachEvent(stream, func(e antigravityEvent) {
-		if t.Thread = cmp.Or(t.Thread, e.Conversation); e.Event == "step_update" {
+		t.Thread = cmp.Or(t.Thread, e.Conversation)
+		if e.Event == "step_update" {
 			t.Session = t.Thread
 		}
 		if e.Event != "result" {
 			return
 		}
 		result, usage := e.Result, e.Result.Usage
-		t.Final, t.Text, t.Message = true, result.Response, cmp.Or(result.Error, result.Status)
-		t.Total = run.Usage{InputTokens: usage.Input, CachedInputTokens: usage.Cached, OutputTokens: usage.Output + usage.Thinking}.Known()
-		if t.Usage = t.Total; strings.HasPrefix(string(result.Structured), "{") {
+		t.Final = true
+		t.Text = result.Response
+		t.Message = cmp.Or(result.Error, result.Status)
+		t.Total = run.Usage{
+			InputTokens: usage.Input, CachedInputTokens: usage.Cached, OutputTokens: usage.Output + usage.Thinking,
+		}.Known()
+		t.Usage = t.Total
+		if strings.HasPrefix(string(result.Structured), "{") {
 			t.Text = string(result.Structured)
 		}
 		switch {

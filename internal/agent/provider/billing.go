@@ -89,7 +89,8 @@ func (i Installation) billing(ctx context.Context, keys []string, statusArgs ...
 }
 
 func (i Installation) login(ctx context.Context, keys, statusArgs []string) Login {
-	switch _, err := i.Ask(ctx, i.Shell.Without(keys...), statusArgs...); {
+	_, err := i.Ask(ctx, i.Shell.Without(keys...), statusArgs...)
+	switch {
 	case err == nil:
 		return LoginPresent
 	case errors.Is(err, ErrSilent):
@@ -115,7 +116,9 @@ func (i Installation) Ask(ctx context.Context, env proc.Environment, args ...str
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, i.Command[0], slices.Concat(i.Command[1:], args)...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = "/", env.With("PWD=/"), time.Second
+	cmd.Dir = "/"
+	cmd.Env = env.With("PWD=/")
+	cmd.WaitDelay = time.Second
 	// Several CLIs are launchers, whose child would outlive them.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

@@ -21,7 +21,10 @@ const (
 )
 
 func (claude) Capabilities() Capabilities {
-	return Capabilities{Program: Claude, Tested: "2.1.328", ToolsOff: true, Effort: true, KnownTools: true, ReadOnlyShell: true}
+	return Capabilities{
+		Program: Claude, Tested: "2.1.328",
+		ToolsOff: true, Effort: true, KnownTools: true, ReadOnlyShell: true,
+	}
 }
 
 func (claude) Login() string { return "claude auth login" }
@@ -70,8 +73,11 @@ func (c claude) Invoke(r Request) (Invocation, error) {
 // claudeRights are the options that give the call's role its tools.
 // Unless Bash is allowed by name, it runs only what Claude Code knows to be read-only, such as git log.
 func claudeRights(r Request) []string {
-	tools, mode, allowed := claudeFileTools+","+claudeShell, "dontAsk", ""
-	switch access := r.Key.Kind.Access(); {
+	tools := claudeFileTools + "," + claudeShell
+	mode := "dontAsk"
+	allowed := ""
+	access := r.Key.Kind.Access()
+	switch {
 	case access == run.AccessNone:
 		tools = ""
 	case access == run.AccessWrite && r.Grant == run.GrantFull:
@@ -84,7 +90,7 @@ func claudeRights(r Request) []string {
 	if r.inherits() {
 		tools += ",Skill"
 	}
-	return slices.Concat([]string{"--tools", tools}, option("--allowedTools", allowed), []string{"--permission-mode", mode})
+	return slices.Concat([]string{"--tools", tools}, option("--allowedTools", allowed), option("--permission-mode", mode))
 }
 
 // claudeServers is the option that starts synod's tool server, if the call has one.

@@ -42,13 +42,17 @@ func (claude) records(shell proc.Environment, id string) string {
 	return filepath.Join(literal(stateDir(shell, "CLAUDE_CONFIG_DIR", ".claude")), "projects", "*", id+".jsonl")
 }
 
-func (claude) recount(record io.Reader, wanted func(string) bool) (c Conversation) {
-	mode, edited, edits := "", false, map[string]bool{}
+func (claude) readRecord(record io.Reader, wanted func(string) bool) (c Conversation) {
+	mode := ""
+	edited := false
+	edits := map[string]bool{}
 	_ = eachEvent(until{record, func() bool { return c.Dir == "" || wanted(c.Dir) }}, func(r claudeRecord) {
-		if mode = cmp.Or(r.Mode, mode); r.Sidechain || r.Meta || r.Summary || r.Type != "user" && r.Type != "assistant" {
+		mode = cmp.Or(r.Mode, mode)
+		if r.Sidechain || r.Meta || r.Summary || r.Type != "user" && r.Type != "assistant" {
 			return
 		}
-		c.ID, c.Dir = r.SessionID, cmp.Or(c.Dir, r.Dir)
+		c.ID = r.SessionID
+		c.Dir = cmp.Or(c.Dir, r.Dir)
 		var said []string
 		for _, block := range r.blocks() {
 			edits[block.ID] = slices.Contains([]string{"Edit", "Write", "MultiEdit", "NotebookEdit"}, block.Name)
@@ -62,7 +66,8 @@ func (claude) recount(record io.Reader, wanted func(string) bool) (c Conversatio
 		c.follow(r, strings.Join(said, "\n"))
 	})
 	// Where claude had to ask, an edit that the user let through shows what they allow.
-	switch c.Grant = run.GrantRead; {
+	c.Grant = run.GrantRead
+	switch {
 	case mode == "bypassPermissions":
 		c.Grant = run.GrantFull
 	case mode == "acceptEdits", mode == "auto", edited && mode != "plan":
@@ -71,11 +76,15 @@ func (claude) recount(record io.Reader, wanted func(string) bool) (c Conversatio
 	return c
 }
 
+// claudeNonPrompts start the user's records that ask the model nothing: an interruption, or a local command.
+var claudeNonPrompts = []string{"[Request interrupted", "<command-", "<local-command", "<bash-"}
+
 // follow moves the conversation on by one of its main thread's records.
 func (c *Conversation) follow(r claudeRecord, said string) {
 	switch {
 	case r.Type == "assistant":
-		c.LastAnswer, c.MidTurn = said, r.Message.Stop == "tool_use" || r.Message.Stop == ""
+		c.LastAnswer = said
+		c.MidTurn = r.Message.Stop == "tool_use" || r.Message.Stop == ""
 		if strings.HasPrefix(r.Message.Model, "<") { // the CLI's own word on a failure
 			c.LastAnswer, c.MidTurn = "", false
 		} else {
@@ -83,9 +92,9 @@ func (c *Conversation) follow(r claudeRecord, said string) {
 		}
 	case said == "":
 		c.MidTurn = !r.EndsTurn
-	case strings.HasPrefix(said, "[Request interrupted"), strings.HasPrefix(said, "<command-"), strings.HasPrefix(said, "<local-command"), strings.HasPrefix(said, "<bash-"):
+	case slices.ContainsFunc(claudeNonPrompts, func(prefix string) bool { return strings.HasPrefix(said, prefix) }):
 		c.LastAnswer, c.MidTurn = "", false
 	default:
-		c.hear(said, r.At)
+		c.addPrompt(said, r.At)
 	}
 }

@@ -36,7 +36,8 @@ type settingsOptions struct{ args, files []string }
 
 var (
 	// wholeTool matches a rule for every use of a tool that a role needs. Read(./.env) is no such rule.
-	wholeTool = regexp.MustCompile(`^(\*|Read|Grep|Glob|Edit|Write|Bash|mcp__\*|mcp__` + ToolServerName + `(__.*)?)(\((\./)?:?\**\))?$`)
+	wholeTool = regexp.MustCompile(`^(\*|Read|Grep|Glob|Edit|Write|Bash|mcp__\*|mcp__` + ToolServerName +
+		`(__.*)?)(\((\./)?:?\**\))?$`)
 	shellRule = regexp.MustCompile(`^` + claudeShell + `\b`)
 	globChars = regexp.MustCompile(`[][*?\\()]`)
 )

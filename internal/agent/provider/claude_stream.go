@@ -89,10 +89,12 @@ func (claude) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 		case e.Type == "assistant" && e.Error != "":
 			class = e.Error
 		case e.Type == "assistant":
-			t.Session, class = e.SessionID, ""
+			t.Session = e.SessionID
+			class = ""
 			if e.Message.ID != message { // each block of a message repeats its usage
 				e.Message.Usage.addTo(&streamed)
-				message, t.Usage = e.Message.ID, streamed.Known()
+				message = e.Message.ID
+				t.Usage = streamed.Known()
 			}
 			for _, block := range e.Message.Content {
 				if block.Type == "tool_use" {
@@ -104,9 +106,12 @@ func (claude) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 				sinceTool.add(block.Text + "\n")
 			}
 		case e.Type == "result":
-			t.Final, t.Usage, t.Text = true, e.usage(), e.answer(string(sinceTool))
+			t.Final = true
+			t.Usage = e.usage()
+			t.Text = e.answer(string(sinceTool))
 			if e.IsError {
-				t.Code, t.Message = e.failure(class), cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)
+				t.Code = e.failure(class)
+				t.Message = cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype)
 				t.Throttled = t.Code == run.CodeUsageLimit && t.RetryAt.IsZero() && !e.exhausted(class)
 			}
 		}
@@ -155,7 +160,8 @@ func (e claudeEvent) failure(class string) run.ErrorCode {
 
 // exhausted reports whether the plan's quota, the credit or a spending limit is used up.
 func (e claudeEvent) exhausted(class string) bool {
-	return class == "billing_error" || e.APIError == "usage_limit_reached" || strings.Contains(e.Result, "API usage limits")
+	return class == "billing_error" || e.APIError == "usage_limit_reached" ||
+		strings.Contains(e.Result, "API usage limits")
 }
 
 // claudeTools matches the results of tool calls with the calls.

@@ -99,7 +99,7 @@ func (c codex) Invoke(r Request) (Invocation, error) {
 }
 
 // codexSandbox chooses codex's own sandbox. For an executor it is off inside synod's, where it could not always start.
-// It could not replace synod's either: it opens loopback only with the whole network, and cannot hide the daemon's token.
+// Nor could it replace synod's: it opens loopback only with the whole network, and cannot hide the daemon's token.
 func codexSandbox(r Request, commands run.Commands) []string {
 	switch {
 	case commands != run.CommandsAny:
@@ -122,14 +122,17 @@ func codexSettings(r Request, commands run.Commands) []string {
 		// AGENTS.md comes in the prompt, from the base.
 		"project_doc_max_bytes=0",
 		// Commands get the user's PATH, which a login shell would reset, but no variable that looks like a secret.
-		"allow_login_shell=false", `shell_environment_policy.inherit="all"`, "shell_environment_policy.ignore_default_excludes=false",
+		"allow_login_shell=false", `shell_environment_policy.inherit="all"`,
+		"shell_environment_policy.ignore_default_excludes=false",
 		fmt.Sprint("features.shell_tool=", commands == run.CommandsAny || commands == run.CommandsReadOnly),
 	}
 	if !r.Provider.Inherit {
-		settings = append(settings, "skills.include_instructions=false", "features.hooks=false", "features.plugins=false", "features.apps=false")
+		settings = append(settings,
+			"skills.include_instructions=false", "features.hooks=false", "features.plugins=false", "features.apps=false")
 	}
 	if r.Key.Kind.Access() == run.AccessNone {
-		settings = append(settings, "web_search=disabled", "agents.enabled=false", "features.view_image=false", "features.multi_agent=false")
+		settings = append(settings,
+			"web_search=disabled", "agents.enabled=false", "features.view_image=false", "features.multi_agent=false")
 	}
 	if commands == run.CommandsSandboxed {
 		settings = append(settings, codexToolServer(r.ToolServer)...)

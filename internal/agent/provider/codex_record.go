@@ -37,27 +37,31 @@ type codexRecord struct {
 }
 
 func (codex) records(shell proc.Environment, id string) string {
-	return filepath.Join(literal(stateDir(shell, "CODEX_HOME", ".codex")), "sessions", "*", "*", "*", "rollout-*-"+id+".jsonl")
+	home := literal(stateDir(shell, "CODEX_HOME", ".codex"))
+	return filepath.Join(home, "sessions", "*", "*", "*", "rollout-*-"+id+".jsonl")
 }
 
-func (codex) recount(record io.Reader, wanted func(string) bool) (c Conversation) {
+func (codex) readRecord(record io.Reader, wanted func(string) bool) (c Conversation) {
 	c.Grant = run.GrantRead
 	_ = eachEvent(until{record, func() bool { return c.Dir == "" || wanted(c.Dir) }}, func(r codexRecord) {
-		switch p := r.Payload; {
+		p := r.Payload
+		switch {
 		case r.Type == "session_meta":
 			c.ID, c.Dir = cmp.Or(c.ID, p.ID), cmp.Or(c.Dir, p.Dir)
 		case r.Type == "turn_context":
-			if c.Model, c.Grant = p.Model, run.GrantRead; p.Sandbox.Type == "workspace-write" || p.Sandbox.Type == "danger-full-access" {
+			c.Model = p.Model
+			c.Grant = run.GrantRead
+			if p.Sandbox.Type == "workspace-write" || p.Sandbox.Type == "danger-full-access" {
 				c.Grant = run.GrantFull
 			}
 		case p.Type == "user_message":
-			c.hear(p.Message, r.At)
+			c.addPrompt(p.Message, r.At)
 		case p.Item.Type == "UserMessage":
 			var said []string
 			for _, part := range p.Item.Content {
 				said = append(said, part.Text)
 			}
-			c.hear(strings.Join(said, "\n"), r.At)
+			c.addPrompt(strings.Join(said, "\n"), r.At)
 		case p.Type == "token_count":
 			c.Total = cmp.Or(p.Info.Total.usage(), c.Total)
 		case p.Type == "task_started":

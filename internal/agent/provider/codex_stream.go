@@ -87,7 +87,8 @@ func (codex) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 			t.Session = t.Thread
 			said.add(e.Item.Text + "\n")
 		case e.Type == "item.completed" && e.Item.isToolCall():
-			t.Session, said = t.Thread, nil
+			t.Session = t.Thread
+			said = nil
 			shellWorks = shellWorks || e.Item.ExitCode != nil && *e.Item.ExitCode == 0
 			t.countTool(e.Item.outcome(shellWorks))
 		case e.Type == "turn.completed":
@@ -96,7 +97,8 @@ func (codex) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 			t.Total = t.Usage
 		case e.Type == "turn.failed": // plain error events occur in successful runs too
 			t.Final, t.Message = true, e.Error.Message
-			t.Code, t.RetryAt = codexFailure(t.Message), codexReset(t.Message, time.Now())
+			t.Code = codexFailure(t.Message)
+			t.RetryAt = codexReset(t.Message, time.Now())
 			t.Throttled = t.Code == run.CodeUsageLimit && !codexExhausted.MatchString(t.Message)
 		}
 	})
@@ -105,8 +107,9 @@ func (codex) Read(stream io.Reader, _ proc.Exit) (Transcript, error) {
 }
 
 var (
-	codexStatus    = regexp.MustCompile(`^(?:unexpected status|exceeded retry limit, last status:) (\d{3})`)
-	unknownModel   = regexp.MustCompile(`(?i)model_not_found|unknown model|model\b.{0,80}(does not exist|not found|not supported)`)
+	codexStatus  = regexp.MustCompile(`^(?:unexpected status|exceeded retry limit, last status:) (\d{3})`)
+	unknownModel = regexp.MustCompile(`(?i)model_not_found|unknown model|` +
+		`model\b.{0,80}(does not exist|not found|not supported)`)
 	codexExhausted = regexp.MustCompile(`(?i)usage limit|quota exceeded|out of credits|spend cap|upgrade to Plus`)
 	codexResetTime = regexp.MustCompile(`again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)`)
 )
@@ -116,7 +119,8 @@ func codexFailure(message string) run.ErrorCode {
 	has := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 	}
-	switch status := codexStatus.FindStringSubmatch(message); {
+	status := codexStatus.FindStringSubmatch(message)
+	switch {
 	case unknownModel.MatchString(message):
 		return run.CodeUnknownModel
 	case codexExhausted.MatchString(message), has("Rate limit reached", "rate limit exceeded"):
@@ -150,7 +154,8 @@ func codexReset(message string, now time.Time) time.Time {
 }
 
 func (codex) Describe(line []byte) Doing {
-	switch e, _ := decodeEvent[codexEvent](line); e.Type {
+	e, _ := decodeEvent[codexEvent](line)
+	switch e.Type {
 	case "item.started":
 		return Doing{Tool: cmp.Or(e.Item.Command, e.Item.Arguments.Command)}
 	case "item.completed":

@@ -69,12 +69,15 @@ func (command) Inspect(context.Context, Installation) Setup { return Setup{} }
 
 func (command) Invoke(r Request) (Invocation, error) {
 	path := filepath.Join(r.Folder, RequestFile)
-	return Invocation{Argv: slices.Concat(r.Provider.Command, r.Provider.Args), Env: []string{RequestVariable + "=" + path}},
-		store.WriteJSON(path, CommandRequest{
-			Run: r.Run, CallKey: r.Key, Model: r.Seat.Model, Effort: r.Seat.Effort,
-			Access: r.Key.Kind.Access(), Schema: r.Schema, Input: r.Input,
-			ToolServer: r.ToolServer, Libraries: r.Libraries,
-		})
+	invocation := Invocation{
+		Argv: slices.Concat(r.Provider.Command, r.Provider.Args),
+		Env:  []string{RequestVariable + "=" + path},
+	}
+	return invocation, store.WriteJSON(path, CommandRequest{
+		Run: r.Run, CallKey: r.Key, Model: r.Seat.Model, Effort: r.Seat.Effort,
+		Access: r.Key.Kind.Access(), Schema: r.Schema, Input: r.Input,
+		ToolServer: r.ToolServer, Libraries: r.Libraries,
+	})
 }
 
 func (command) Read(stream io.Reader, exit proc.Exit) (Transcript, error) {

@@ -37,8 +37,8 @@ func FuzzStreams(f *testing.F) {
 				require.True(t, usage.InputTokens >= 0 && usage.OutputTokens >= 0 && cost >= 0, "usage that would pay back into a budget")
 			}
 			adapter.Describe(stream)
-			if keeper, keeps := adapter.(chronicler); keeps {
-				require.Contains(t, []run.Grant{run.GrantRead, run.GrantEdit, run.GrantFull}, keeper.recount(bytes.NewReader(stream), func(string) bool { return true }).Grant)
+			if cli, keeps := adapter.(recordReader); keeps {
+				require.Contains(t, []run.Grant{run.GrantRead, run.GrantEdit, run.GrantFull}, cli.readRecord(bytes.NewReader(stream), func(string) bool { return true }).Grant)
 			}
 		}
 	})

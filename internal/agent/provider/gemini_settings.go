@@ -47,13 +47,13 @@ func geminiCallSettings(r Request, commands run.Commands) userSettings {
 		with("ide.enabled", off).
 		with("tools.sandbox", off).
 		with("security.toolSandboxing", off).
-		with("tools.shell.inactivityTimeout", rawJSON(toolServerPatience.Seconds()))
+		with("tools.shell.inactivityTimeout", rawJSON(toolServerTimeout.Seconds()))
 	if !r.inherits() {
 		settings = settings.with("hooksConfig.enabled", off).with("skills.enabled", off)
 	}
 	if commands == run.CommandsSandboxed {
 		server := geminiServer{
-			Command: r.ToolServer[0], Args: r.ToolServer[1:], TimeoutMS: toolServerPatience.Milliseconds(),
+			Command: r.ToolServer[0], Args: r.ToolServer[1:], TimeoutMS: toolServerTimeout.Milliseconds(),
 		}
 		settings = settings.with("mcpServers."+ToolServerName, rawJSON(server))
 	}

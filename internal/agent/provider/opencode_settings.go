@@ -113,7 +113,7 @@ func opencodeCallSettings(r Request, commands run.Commands, user userSettings, p
 		with("agent."+opencodeAgent+".permission", rawJSON(opencodePermissions(r, commands, user)))
 	if commands == run.CommandsSandboxed {
 		server := opencodeServer{
-			Type: "local", Command: r.ToolServer, Enabled: true, TimeoutMS: toolServerPatience.Milliseconds(),
+			Type: "local", Command: r.ToolServer, Enabled: true, TimeoutMS: toolServerTimeout.Milliseconds(),
 		}
 		settings = settings.with("mcp."+ToolServerName, rawJSON(server))
 	}

@@ -32,7 +32,8 @@ var Presets = []string{Copilot, Cursor, Qwen, Goose}
 // Lookup returns the adapter of that name.
 func Lookup(name string) (Adapter, bool) {
 	adapter, ok := map[string]Adapter{
-		Claude: claude{}, Codex: codex{}, Gemini: gemini{}, OpenCode: opencode{}, Antigravity: antigravity{}, Command: command{},
+		Claude: claude{}, Codex: codex{}, Gemini: gemini{}, OpenCode: opencode{},
+		Antigravity: antigravity{}, Command: command{},
 		ACP: anyAgent, Copilot: copilot, Cursor: cursor, Qwen: qwen, Goose: goose,
 	}[name]
 	return adapter, ok

@@ -3,12 +3,9 @@ package provider
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -17,8 +14,8 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-// toolServerPatience is how long a CLI is set to wait for synod's tool, where a command may have to wait for another.
-const toolServerPatience = 2 * MaxCommandTime
+// toolServerTimeout is how long a CLI is set to wait for synod's tool, where a command may have to wait for another.
+const toolServerTimeout = 2 * MaxCommandTime
 
 // userSettings is a CLI's own settings file, most of which synod passes on unread.
 // Its methods take dotted paths, such as "security.auth", and leave the receiver as it is.
@@ -131,30 +128,6 @@ func (s userSettings) overlaid(over userSettings) userSettings {
 func rawJSON[T any](value T) json.RawMessage {
 	data, _ := store.Encode(value)
 	return data
-}
-
-// fillFolder makes a folder hold these files and no others. A CLI takes settings and plugins from the folder
-// that it starts in, where an earlier agent that had no sandbox may have left some.
-func fillFolder(dir string, files map[string][]byte) error {
-	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		name, err := filepath.Rel(dir, path)
-		if _, wanted := files[name]; wanted || err != nil {
-			return err
-		}
-		return store.Remove(path)
-	})
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("clear %s: %w", dir, err)
-	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if err := store.Write(filepath.Join(dir, name), files[name]); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // insideJSONString is a text as it stands between the quotes of a JSON string.

@@ -45,7 +45,8 @@ func (t *Transcript) countTool(outcome toolOutcome, said string) {
 	t.ToolProblem = cmp.Or(t.ToolProblem, text.Clip(text.Line(said), maxToolProblem))
 }
 
-// Commands says which commands the agent of this call can run. An adapter must offer exactly those, since the prompt promises them.
+// Commands says which commands the agent of this call can run.
+// An adapter must offer exactly those, since the prompt promises them.
 func (r Request) Commands(can Capabilities) run.Commands {
 	access := r.Key.Kind.Access()
 	switch {

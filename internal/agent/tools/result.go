@@ -42,7 +42,8 @@ func (r Result) String() string {
 		lines = append(lines, fmt.Sprintf("[The command was stopped, because %s.]", r.Exit.Detail))
 	}
 	if len(r.Reverted) > 0 {
-		lines = append(lines, fmt.Sprintf("[Its changes to tracked files have been undone: %s]", text.Capped(r.Reverted, maxReverted)))
+		files := text.Capped(r.Reverted, maxReverted)
+		lines = append(lines, fmt.Sprintf("[Its changes to tracked files have been undone: %s]", files))
 	}
 	return strings.Join(lines, "\n")
 }

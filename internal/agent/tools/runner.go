@@ -46,7 +46,7 @@ func (r Runner) Offer(socket string) (*proc.Service, error) {
 	return service, store.WriteJSON(r.path(runnerFile), r)
 }
 
-// Settle reverts the checkout if the agent has ended in the middle of a command, so that the audit does not blame it.
+// Settle reverts the checkout if the agent has ended during a command, so that the write check does not blame it.
 func Settle(ctx context.Context, dir string) error {
 	if !store.Exists(filepath.Join(dir, busyFile)) {
 		return nil
@@ -93,17 +93,17 @@ func (r Runner) Run(ctx context.Context, command string, timeout time.Duration) 
 }
 
 // refuseOwnChanges keeps a command from running on code that the agent itself has changed, and from undoing
-// that before the audit.
+// that before the write check.
 func (r Runner) refuseOwnChanges(ctx context.Context) error {
 	if err := Settle(ctx, r.Dir); err != nil {
 		return err
 	}
-	audit, err := r.checkout().CheckWrites(ctx)
-	if err != nil || len(audit.Violations) == 0 {
+	writes, err := r.checkout().CheckWrites(ctx)
+	if err != nil || len(writes.Violations) == 0 {
 		return err
 	}
 	return fmt.Errorf("you have changed %s without this tool, which a reader may not do",
-		text.Capped(audit.Violations, maxReverted))
+		text.Capped(writes.Violations, maxReverted))
 }
 
 func (r Runner) checkout() workspace.Checkout {

@@ -43,12 +43,13 @@ func Serve(ctx context.Context, runner Runner, transport sdk.Transport) error {
 		// A command leaves nothing behind and reaches nothing outside, so a CLI need not ask before it runs one.
 		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
 	}
-	sdk.AddTool(server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in runInput) (*sdk.CallToolResult, any, error) {
+	handle := func(ctx context.Context, _ *sdk.CallToolRequest, in runInput) (*sdk.CallToolResult, any, error) {
 		result, err := runner.Run(ctx, in.Command, in.timeout())
 		if err != nil {
 			return nil, nil, fmt.Errorf("the command could not be run: %w", err)
 		}
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: result.String()}}}, nil, nil
-	})
+	}
+	sdk.AddTool(server, tool, handle)
 	return server.Run(ctx, transport)
 }

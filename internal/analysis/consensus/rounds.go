@@ -37,7 +37,9 @@ func Requested(cases []analysis.Case, named []string) []string {
 	if len(named) > 0 {
 		return votableIDs(cases, func(c analysis.Case) bool { return slices.Contains(named, c.ID) })
 	}
-	unsettled := votableIDs(cases, func(c analysis.Case) bool { return Status(c) == run.Contested || Status(c) == run.Unverified })
+	unsettled := votableIDs(cases, func(c analysis.Case) bool {
+		return Status(c) == run.Contested || Status(c) == run.Unverified
+	})
 	if len(unsettled) > 0 {
 		return unsettled
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
-// These rules keep grouping from lowering a severity, and from saving a finding from its vote.
+// These rules keep grouping from lowering a severity, and from letting a finding skip its vote.
 
 // LedBySeverity lets the most severe member of each case represent it.
 // The authors of the lesser members have not raised that, so they vote on it like any other seat.

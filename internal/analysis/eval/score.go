@@ -34,7 +34,7 @@ type Run struct {
 	State run.State `json:"state"`
 }
 
-// Score is for one worker alone, or for the council. A share of nothing is null.
+// Score is for one worker alone, or for the council. Precision and Recall are null if their denominator is 0.
 type Score struct {
 	Name      string   `json:"name"`
 	Findings  int      `json:"findings"`
@@ -54,7 +54,8 @@ func (t *Tally) Complete() bool {
 func (t *Tally) Add(c Case, r *record.Record) {
 	t.Runs = append(t.Runs, Run{c.ID, r.ID, r.State})
 	for _, seat := range r.Seats.In(run.Worker) {
-		t.score(seat.Name).add(c, raisedBy(r, seat.Name), r, func(d record.Dispatch) bool { return d.Worker == seat.Name && d.Kind == run.KindInitial })
+		ownAnalysis := func(d record.Dispatch) bool { return d.Worker == seat.Name && d.Kind == run.KindInitial }
+		t.score(seat.Name).add(c, raisedBy(r, seat.Name), r, ownAnalysis)
 	}
 	// A group counts as the one finding that represents it, or merging everything would win.
 	var confirmed, standing []run.Statement
@@ -95,8 +96,11 @@ func raisedBy(r *record.Record, worker string) []run.Statement {
 }
 
 func (s *Score) add(c Case, findings []run.Statement, r *record.Record, paidFor func(record.Dispatch) bool) {
-	s.Findings, s.Issues, s.Right = s.Findings+len(findings), s.Issues+len(c.Issues), s.Right+matched(c.Issues, findings)
-	s.Precision, s.Recall = share(s.Right, s.Findings), share(s.Right, s.Issues)
+	s.Findings += len(findings)
+	s.Issues += len(c.Issues)
+	s.Right += matched(c.Issues, findings)
+	s.Precision = share(s.Right, s.Findings)
+	s.Recall = share(s.Right, s.Issues)
 	for _, d := range r.Dispatches {
 		if paidFor(d) {
 			s.Add(d.Usage)
@@ -136,7 +140,8 @@ func matched(issues []Issue, findings []run.Statement) int {
 
 func (i Issue) foundBy(finding run.Statement) bool {
 	quoted := slices.ContainsFunc(run.Checked(finding.Evidence), func(e run.Evidence) bool {
-		return e.Path == i.Path && (i.Line == 0 || e.Line <= max(i.Line, i.EndLine)+lineSlack && i.Line-lineSlack <= e.EndLine)
+		onItsLines := e.Line <= max(i.Line, i.EndLine)+lineSlack && i.Line-lineSlack <= e.EndLine
+		return e.Path == i.Path && (i.Line == 0 || onItsLines)
 	})
 	if i.Path != "" && i.Line > 0 {
 		return quoted

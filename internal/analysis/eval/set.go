@@ -3,7 +3,6 @@ package eval
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,9 +11,6 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/intake"
-	"github.com/synod/synod/internal/store"
-	"github.com/synod/synod/internal/workspace"
 )
 
 // Case is a change with its known issues. An empty list says that it has none.
@@ -41,16 +37,21 @@ func Parse(file, content string) ([]Case, error) {
 	decoder := json.NewDecoder(strings.NewReader(content))
 	decoder.DisallowUnknownFields()
 	for {
-		line := 1 + strings.Count(content, "\n") - strings.Count(strings.TrimLeft(content[decoder.InputOffset():], " \t\n"), "\n")
+		rest := strings.TrimLeft(content[decoder.InputOffset():], " \t\n")
+		line := 1 + strings.Count(content, "\n") - strings.Count(rest, "\n")
 		var c Case
 		err := decoder.Decode(&c)
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if err := cmp.Or(err, c.check()); err != nil {
+		if err == nil {
+			err = c.check()
+		}
+		if err != nil {
 			return nil, fault.Usage("%s:%d: %w", file, line, err).Next("see `synod eval --help` for the format")
 		}
-		if c.ID = cmp.Or(c.ID, fmt.Sprint("line ", line)); !filepath.IsAbs(c.Repo) {
+		c.ID = cmp.Or(c.ID, fmt.Sprint("line ", line))
+		if !filepath.IsAbs(c.Repo) {
 			c.Repo = filepath.Join(filepath.Dir(file), c.Repo)
 		}
 		cases = append(cases, c)
@@ -71,30 +72,4 @@ func (c Case) check() error {
 		}
 	}
 	return nil
-}
-
-// Requests makes a review of each case, and rehearses them all so that a bad one is found before any is paid for.
-func Requests(ctx context.Context, cases []Case, settings intake.Request) ([]intake.Request, error) {
-	requests := make([]intake.Request, len(cases))
-	for i, c := range cases {
-		request := settings
-		request.Base, request.At, request.Brief = c.Base, c.Head, c.Brief
-		var err error
-		if request.Source, err = workspace.Discover(ctx, c.Repo); err == nil {
-			err = rehearse(ctx, request)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("case %s: %w", c.ID, err)
-		}
-		requests[i] = request
-	}
-	return requests, nil
-}
-
-func rehearse(ctx context.Context, request intake.Request) error {
-	prepared, err := intake.Prepare(ctx, request)
-	if err != nil {
-		return err
-	}
-	return store.RemoveAll(prepared.Folder.Dir)
 }

@@ -59,8 +59,11 @@ func (l *Library) Of(commit string) (*Library, bool) {
 
 // New returns the library of a run's snapshot, base and brief.
 func New(commits Commits, spec *frozen.Spec) *Library {
-	l := &Library{commits: commits, snapshot: spec.Snapshot.Commit, oldPaths: map[string]string{}, pages: map[[2]string]*page{}}
-	if l.base = spec.Base(); spec.Change != nil {
+	l := &Library{
+		commits: commits, snapshot: spec.Snapshot.Commit, base: spec.Base(),
+		oldPaths: map[string]string{}, pages: map[[2]string]*page{},
+	}
+	if spec.Change != nil {
 		for _, file := range spec.Change.Files {
 			l.oldPaths[file.Path] = file.OldPath
 		}
@@ -77,9 +80,10 @@ func (l *Library) Add(source run.Source, name, content string) {
 // Check looks a quote up, first as it was written and then without what was added to it.
 // The evidence has the quote that was found, and the line of the nearest match.
 func (l *Library) Check(c run.Citation) run.Evidence {
-	places, line := l.places(c.Path), c.Line
-	if _, written := barePath(c.Path); line == 0 {
-		line = written
+	places := l.places(c.Path)
+	line := c.Line
+	if line == 0 {
+		_, line = barePath(c.Path)
 	}
 	for _, r := range readings(l.Secrets.Text(c.Quote)) {
 		if r.before != "" && !inBase(places, r.before) {

@@ -24,14 +24,16 @@ var (
 	codeSpan  = regexp.MustCompile("(?s)^`+(.+?)`+$|^[\"“](.+)[\"”]$")
 	// lineNumber is what cat -n, grep -n and the CLIs' file tools put before a line.
 	lineNumber = regexp.MustCompile(`^\s*(?:[^\s:]+[:-])?(?:L|[Ll]ine )?\d+(?:[-–]\d+)?(?:\s*[:|│→]|-|\s|$)`)
-	hunkHeader = regexp.MustCompile(`^(?:@@ .* @@|diff --git |index \w+\.\.|--- (?:a/|/dev/null)|\+\+\+ (?:b/|/dev/null)|\\ No newline)`)
-	ellipsis   = regexp.MustCompile(`(?m)^\s*(?://|#|--|/\*|<!--)\s*(?:\.\.\.|…).{0,40}$|\[(?:\.\.\.|…)\]|/\* (?:\.\.\.|…) \*/|\.\.\.|…`)
+	hunkHeader = regexp.MustCompile(`^(?:@@ .* @@|diff --git |index \w+\.\.|` +
+		`--- (?:a/|/dev/null)|\+\+\+ (?:b/|/dev/null)|\\ No newline)`)
+	ellipsis = regexp.MustCompile(`(?m)^\s*(?://|#|--|/\*|<!--)\s*(?:\.\.\.|…).{0,40}$|` +
+		`\[(?:\.\.\.|…)\]|/\* (?:\.\.\.|…) \*/|\.\.\.|…`)
 	escapes    = strings.NewReplacer(`\@`, "@", `\n`, "\n", `\t`, "\t", `\"`, `"`, `\\`, `\`, "\\`", "`")
 	typography = strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'")
 )
 
-// undressings each take away one thing that models and their tools add to a quote, from the outside in.
-var undressings = []func(string) string{
+// cleanups each take away one thing that models and their tools add to a quote, from the outside in.
+var cleanups = []func(string) string{
 	withoutBackticks,
 	text.Unreveal,
 	func(quote string) string { return strings.ReplaceAll(quote, `\@`, "@") },
@@ -44,9 +46,9 @@ var undressings = []func(string) string{
 // readings lists what a quote may mean, the quote as it was written first.
 func readings(quote string) []reading {
 	texts := []string{quote}
-	for _, undress := range undressings {
-		for _, dressed := range texts {
-			texts = text.Union(texts, []string{undress(dressed)})
+	for _, clean := range cleanups {
+		for _, candidate := range texts {
+			texts = text.Union(texts, []string{clean(candidate)})
 		}
 	}
 	var all []reading
@@ -93,9 +95,11 @@ func diffReadings(quote string) []reading {
 		switch {
 		case hunkHeader.MatchString(marked):
 		case strings.HasPrefix(marked, "+"):
-			after, adds = append(after, marked[1:]), true
+			after = append(after, marked[1:])
+			adds = true
 		case strings.HasPrefix(line, "-"), strings.HasPrefix(marked, "-") && len(before) == 0:
-			before, deletes = append(before, marked[1:]), true
+			before = append(before, marked[1:])
+			deletes = true
 		default:
 			before, after = append(before, line), append(after, line)
 		}

@@ -22,7 +22,8 @@ func terms(text string) []string {
 	set := map[string]bool{}
 	for _, w := range word.FindAllString(text, -1) {
 		for _, part := range append(wordPart.FindAllString(w, -1), w) {
-			if part = strings.ToLower(part); len(part) > 1 && !english.IsStopWord(part) {
+			part = strings.ToLower(part)
+			if len(part) > 1 && !english.IsStopWord(part) {
 				set[english.Stem(part, false)] = true
 			}
 		}
@@ -40,7 +41,8 @@ type weightedTerm struct {
 
 // vectors weighs each term by how few of these texts have it.
 func vectors(texts []string) []vector {
-	bags, frequency := make([][]string, len(texts)), map[string]int{}
+	bags := make([][]string, len(texts))
+	frequency := map[string]int{}
 	for i, text := range texts {
 		bags[i] = terms(text)
 		for _, term := range bags[i] {

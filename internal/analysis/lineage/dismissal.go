@@ -89,7 +89,7 @@ func (old dismissedFinding) covers(s run.Statement) bool {
 	}
 }
 
-// differInOneTerm reports whether two titles are the same but for one term, which the other finding does not use at all.
+// differInOneTerm reports whether two titles are the same but for one term, which the other finding never uses.
 // That term may be the whole difference between two faults, as in "accepts an empty list" and "accepts a nil list".
 func differInOneTerm(a, b run.Statement) bool {
 	shared, onlyA := grouping.Divide(a.Title, b.Title)

@@ -12,13 +12,15 @@ import (
 
 // Unraised says what became of the earlier findings that have no case now. Neither silence nor a changed line
 // fixes one: a seat must quote the fix. Those that the gate depends on come back as cases, to be voted on again.
-func (t Tracer) Unraised(identities []analysis.Identity, resolved []run.Opinion) (unraised []analysis.Earlier, again []analysis.Case) {
+func (t Tracer) Unraised(
+	identities []analysis.Identity, resolved []run.Opinion,
+) (unraised []analysis.Earlier, again []analysis.Case) {
 	for _, e := range t.earlier() {
 		if slices.ContainsFunc(identities, func(id analysis.Identity) bool { return id.ID == e.ID }) {
 			continue
 		}
 		if e.Open() {
-			e.Trend, e.Reason = t.fate(e, resolved)
+			e.Trend, e.Reason = t.trendOf(e, resolved)
 			e.Since = t.Spec.ID
 		}
 		if t.gates(e) {
@@ -33,13 +35,16 @@ func (t Tracer) Unraised(identities []analysis.Identity, resolved []run.Opinion)
 
 // Reworded lists the earlier findings that the gate depends on and that a case has raised again in other words.
 // Votes on those words may not speak for them, so each joins its case as a merged claim, by the case's id.
-func (t Tracer) Reworded(cases []Case, identities []analysis.Identity) (reworded []analysis.Earlier, joining []analysis.Case) {
+func (t Tracer) Reworded(
+	cases []Case, identities []analysis.Identity,
+) (reworded []analysis.Earlier, joining []analysis.Case) {
 	for _, e := range t.earlier() {
 		i := slices.IndexFunc(identities, func(id analysis.Identity) bool { return id.ID == e.ID })
 		if i < 0 || !t.gates(e) || Repeats(e.Statement, cases[i][0]) {
 			continue
 		}
-		e.ID, e.Evidence = run.ShortDigest(e.ID, e.Words()), t.updated(e.Evidence)
+		e.ID = run.ShortDigest(e.ID, e.Words())
+		e.Evidence = t.updated(e.Evidence)
 		claim := analysis.Claim{ID: e.ID, Severity: e.Severity, Carried: true, Apart: true}
 		reworded = append(reworded, e)
 		joining = append(joining, analysis.Case{Identity: identities[i], Members: []analysis.Claim{claim}})
@@ -88,7 +93,7 @@ func (t Tracer) updated(quotes []run.Evidence) []run.Evidence {
 	return quotes
 }
 
-func (t Tracer) fate(e analysis.Earlier, resolved []run.Opinion) (analysis.Trend, string) {
+func (t Tracer) trendOf(e analysis.Earlier, resolved []run.Opinion) (analysis.Trend, string) {
 	spans, whole := t.Relocate(run.Anchors(e.Evidence))
 	if d, dismissed := t.dismissalOf(e); dismissed {
 		return "", "dismissed: " + d.Reason
@@ -122,7 +127,7 @@ func (t Tracer) fate(e analysis.Earlier, resolved []run.Opinion) (analysis.Trend
 	}
 }
 
-// showsFix reports whether a quote can show the fix of a finding. It can if it is code that the last review did not have.
+// showsFix reports whether a quote can show the fix of a finding, as code can that the last review did not have.
 // A fix may also only delete, so once the finding's own code has changed, a quote from that place counts too.
 func (t Tracer) showsFix(quote run.Evidence, e analysis.Earlier) bool {
 	if !quote.InCode() {

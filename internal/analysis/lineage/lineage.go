@@ -45,7 +45,8 @@ func (t Tracer) Identify(cases []Case) []analysis.Identity {
 	taken := map[string]bool{}
 	for _, m := range t.matches(cases) {
 		if identities[m.index].ID == "" && !taken[m.ID] {
-			identities[m.index], taken[m.ID] = m.Identity, true
+			identities[m.index] = m.Identity
+			taken[m.ID] = true
 		}
 	}
 	// A new finding on the same quote must not pass for one that the gate depends on.
@@ -61,7 +62,8 @@ func (t Tracer) Identify(cases []Case) []analysis.Identity {
 	for _, i := range order {
 		for id := t.anchor(cases[i][0]); identities[i].ID == ""; id = run.ShortDigest(id, cases[i][0].Title) {
 			if !taken[id] {
-				identities[i].ID, taken[id] = id, true
+				identities[i].ID = id
+				taken[id] = true
 			}
 		}
 	}
@@ -88,15 +90,15 @@ type match struct {
 // matches pairs cases with earlier findings, the likeliest pair first.
 func (t Tracer) matches(cases []Case) []match {
 	var matches []match
-	standIns := make([]Case, len(cases))
+	substitutes := make([]Case, len(cases))
 	for i, c := range cases {
-		standIns[i] = t.standIn(c)
+		substitutes[i] = t.substitute(c)
 	}
 	for _, earlier := range t.earlier() {
 		now, _ := t.Relocate(run.Anchors(earlier.Evidence))
 		candidates := cases
 		if t.gates(earlier) {
-			candidates = standIns
+			candidates = substitutes
 		}
 		for i, c := range candidates {
 			if score := Likeness(c, earlier.Statement, now); score > 0 {
@@ -108,9 +110,9 @@ func (t Tracer) matches(cases []Case) []match {
 	return matches
 }
 
-// standIn is the part of a case that can take the place of a finding that the gate depends on.
+// substitute is the part of a case that can take the place of a finding that the gate depends on.
 // That is its representative, if that will be voted on and counts for the gate too.
-func (t Tracer) standIn(c Case) Case {
+func (t Tracer) substitute(c Case) Case {
 	_, dismissed := t.covering(c[0])
 	if dismissed || run.Invented(c[0].Evidence) || c[0].Severity.Rank() < t.Spec.Policy.FailOn.Rank() {
 		return nil
@@ -136,7 +138,7 @@ func (t Tracer) Relocate(quotes []run.Anchor) (spans []run.Span, whole bool) {
 	return spans, len(spans) == len(quotes)
 }
 
-// Repeats reports whether a merged finding says what the one that represents it says, so that votes on that settle both.
+// Repeats reports whether a merged finding says the same as its representative, so that votes on that settle both.
 func Repeats(member, representative run.Statement) bool {
 	return shareFile(member, representative) && grouping.Similarity(member.Words(), representative.Words()) >= sameWords
 }

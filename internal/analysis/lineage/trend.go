@@ -23,7 +23,8 @@ func Trend(spec *frozen.Spec, id analysis.Identity, status run.FindingStatus) (a
 	i := slices.IndexFunc(earlier, func(e analysis.Earlier) bool { return e.ID == id.ID })
 	switch {
 	case id.Lapsed != 0 && (i < 0 || earlier[i].Trend == analysis.TrendNew || !earlier[i].Open()):
-		return analysis.TrendReopened, fmt.Sprintf("it was dismissed (%s), and the quoted code has changed since", spec.Dismissals[id.Lapsed-1].Reason)
+		reason := spec.Dismissals[id.Lapsed-1].Reason
+		return analysis.TrendReopened, fmt.Sprintf("it was dismissed (%s), and the quoted code has changed since", reason)
 	case spec.Change == nil:
 		return "", ""
 	case i < 0 || earlier[i].Status == run.Ungrounded:
@@ -67,12 +68,14 @@ func unheard(rec *record.Record) []analysis.Earlier {
 		}
 		known := []run.Statement{f.Statement}
 		for _, member := range f.Members[min(1, len(f.Members)):] {
-			if slices.ContainsFunc(known, func(s run.Statement) bool { return grouping.Similarity(member.Words(), s.Words()) >= inOneGroup }) {
+			alike := func(s run.Statement) bool { return grouping.Similarity(member.Words(), s.Words()) >= inOneGroup }
+			if slices.ContainsFunc(known, alike) {
 				continue
 			}
 			known = append(known, member.Statement)
 			findings = append(findings, analysis.Earlier{
-				Statement: remembered(member.Statement), Status: run.Unverified, Run: rec.ID, Trend: analysis.TrendNew, Since: rec.ID,
+				Statement: remembered(member.Statement), Status: run.Unverified,
+				Run: rec.ID, Trend: analysis.TrendNew, Since: rec.ID,
 			})
 		}
 	}
@@ -80,5 +83,7 @@ func unheard(rec *record.Record) []analysis.Earlier {
 }
 
 func remembered(s run.Statement) run.Statement {
-	return run.Statement{ID: s.ID, Title: s.Title, Detail: s.Detail, Severity: s.Severity, Evidence: run.WithoutExcerpts(s.Evidence)}
+	return run.Statement{
+		ID: s.ID, Title: s.Title, Detail: s.Detail, Severity: s.Severity, Evidence: run.WithoutExcerpts(s.Evidence),
+	}
 }

@@ -10,7 +10,9 @@ import (
 
 // Demands lists the checks and criteria for a commit: those of one stage, or those of the result.
 // The starting commit is held to the configured checks alone.
-func Demands(spec *frozen.Spec, option build.Option, purpose build.Purpose, stageID string) ([]build.Check, []run.Rule) {
+func Demands(
+	spec *frozen.Spec, option build.Option, purpose build.Purpose, stageID string,
+) ([]build.Check, []run.Rule) {
 	checks := slices.Clone(spec.Build.Checks)
 	if purpose == build.OfBaseline {
 		return checks, nil

@@ -23,13 +23,11 @@ type written struct {
 // Parse reads a plan in JSON or TOML, and refuses one that is not valid.
 func Parse(content string) (build.Plan, error) {
 	var w written
-	var err error
+	decode := decodeTOML
 	if strings.HasPrefix(strings.TrimSpace(content), "{") {
-		err = decodeJSON(content, &w)
-	} else if err = toml.NewDecoder(strings.NewReader(content)).DisallowUnknownFields().Decode(&w); err != nil {
-		err = tomlError(err)
+		decode = decodeJSON
 	}
-	if err != nil {
+	if err := decode(content, &w); err != nil {
 		return build.Plan{}, err
 	}
 	if len(w.Stages) > 0 {
@@ -57,7 +55,8 @@ func decodeJSON(content string, w *written) error {
 	return err
 }
 
-func tomlError(err error) error {
+func decodeTOML(content string, w *written) error {
+	err := toml.NewDecoder(strings.NewReader(content)).DisallowUnknownFields().Decode(w)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		return fmt.Errorf("line %d: unknown key %q", line, strings.Join(unknown.Errors[0].Key(), "."))

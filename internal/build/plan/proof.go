@@ -50,11 +50,12 @@ func Assess(b build.State, waivers []run.Waiver) Standing {
 			*list = append(*list, id)
 		}
 	}
-	for _, proof := range b.Receipts {
-		if s.Proved = s.Proved || proof.Passed && !proof.Hook; !proof.Passed {
-			unmet(&s.Failing, proof.Check)
-		} else if proof.Flaky {
-			s.Reservations = append(s.Reservations, "the check "+proof.Check+" is flaky")
+	for _, receipt := range b.Receipts {
+		s.Proved = s.Proved || receipt.Passed && !receipt.Hook
+		if !receipt.Passed {
+			unmet(&s.Failing, receipt.Check)
+		} else if receipt.Flaky {
+			s.Reservations = append(s.Reservations, "the check "+receipt.Check+" is flaky")
 		}
 	}
 	for _, id := range b.Criteria {
@@ -75,7 +76,8 @@ func Assess(b build.State, waivers []run.Waiver) Standing {
 	}
 	lesser := 0
 	for _, review := range b.Reviews {
-		s.Serious, lesser = s.Serious+review.Serious, lesser+review.Lesser
+		s.Serious += review.Serious
+		lesser += review.Lesser
 	}
 	if lesser > 0 {
 		s.Reservations = append(s.Reservations, "the verifiers have "+text.Count(lesser, "lesser finding"))

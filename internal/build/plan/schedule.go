@@ -21,7 +21,8 @@ func Ancestors(graph []build.Node, id string) []string {
 		if node := Find(graph, queue[0]); node != nil {
 			for _, parent := range node.DependsOn {
 				if !slices.Contains(found, parent) {
-					found, queue = append(found, parent), append(queue, parent)
+					found = append(found, parent)
+					queue = append(queue, parent)
 				}
 			}
 		}
@@ -31,7 +32,9 @@ func Ancestors(graph []build.Node, id string) []string {
 
 // Unmet lists the dependencies of a stage that are not verified.
 func Unmet(graph []build.Node, node build.Node) []string {
-	return slices.DeleteFunc(slices.Clone(node.DependsOn), func(id string) bool { return Find(graph, id).State == build.StageVerified })
+	return slices.DeleteFunc(slices.Clone(node.DependsOn), func(id string) bool {
+		return Find(graph, id).State == build.StageVerified
+	})
 }
 
 // Ready returns a stage that the run owns and can start now, or nil.
@@ -57,7 +60,9 @@ func Block(graph []build.Node, runID, failed string) {
 func Tips(graph []build.Node, ids []string) []string {
 	var commits []string
 	for _, node := range graph {
-		builtOn := slices.ContainsFunc(ids, func(other string) bool { return slices.Contains(Ancestors(graph, other), node.ID) })
+		builtOn := slices.ContainsFunc(ids, func(other string) bool {
+			return slices.Contains(Ancestors(graph, other), node.ID)
+		})
 		if slices.Contains(ids, node.ID) && !builtOn {
 			commits = append(commits, node.Commit)
 		}

@@ -84,11 +84,13 @@ func graphProblems(option build.Option) []string {
 			problems = append(problems, fmt.Sprintf("stage %s is in a cycle of dependencies", stage.ID))
 		}
 		for _, other := range option.Stages[:i] {
-			switch a, b, overlap := pathglob.Overlapping(other.Paths, stage.Paths); {
+			a, b, overlap := pathglob.Overlapping(other.Paths, stage.Paths)
+			switch {
 			case strings.EqualFold(other.ID, stage.ID):
 				problems = append(problems, fmt.Sprintf("two stages have the id %s", stage.ID))
 			case overlap && !slices.Contains(before, other.ID) && !slices.Contains(Ancestors(graph, other.ID), stage.ID):
-				problems = append(problems, fmt.Sprintf("stages %s and %s could run together, and their paths %s and %s overlap", other.ID, stage.ID, a, b))
+				const clash = "stages %s and %s could run together, and their paths %s and %s overlap"
+				problems = append(problems, fmt.Sprintf(clash, other.ID, stage.ID, a, b))
 			}
 		}
 	}
@@ -115,7 +117,8 @@ func stageProblems(stage build.Stage, option build.Option) (problems []string) {
 	}
 	for _, glob := range stage.Paths {
 		parts := strings.Split(glob, "/")
-		flag(blank(glob) || path.IsAbs(glob) || glob[0] == '~' || slices.Contains(parts, "..") || slices.Contains(parts, ".git"),
+		absolute := path.IsAbs(glob) || strings.HasPrefix(glob, "~")
+		flag(blank(glob) || absolute || slices.Contains(parts, "..") || slices.Contains(parts, ".git"),
 			"has the path %q, which is outside the repository's files", glob)
 		flag(!doublestar.ValidatePattern(glob), "has the path %q, which is no valid glob", glob)
 	}
@@ -128,20 +131,10 @@ func Warnings(p build.Plan, configured []build.Check) []string {
 	for _, option := range p.Options {
 		for _, stage := range option.Stages {
 			if len(stage.Checks) == 0 && len(configured) == 0 {
-				warnings = append(warnings, fmt.Sprintf("option %s: stage %s has no check and none is configured, so it cannot be verified", option.ID, stage.ID))
+				const unchecked = "option %s: stage %s has no check and none is configured, so it cannot be verified"
+				warnings = append(warnings, fmt.Sprintf(unchecked, option.ID, stage.ID))
 			}
 		}
 	}
 	return warnings
-}
-
-// Reason is why a file was changed outside its stage's paths, if that was declared.
-// A declaration names the file or its folder; a glob could cover anything.
-func Reason(declared []build.OutOfPlanChange, file string) string {
-	for _, excursion := range declared {
-		if named := path.Clean(excursion.Path); excursion.Reason != "" && (named == file || strings.HasPrefix(file, named+"/")) {
-			return excursion.Reason
-		}
-	}
-	return ""
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -23,7 +22,8 @@ const (
 	requestTimeout = 2 * time.Minute
 )
 
-var remoteURL = regexp.MustCompile(`^(?:\w+://)?(?:[^@/]+@)?([\w.-]+\.\w+)(?::\d+)?[:/]([\w.-]+)/([\w.-]+?)(?:\.git)?/?$`)
+var remoteURL = regexp.MustCompile(`^(?:\w+://)?(?:[^@/]+@)?([\w.-]+\.\w+)(?::\d+)?` +
+	`[:/]([\w.-]+)/([\w.-]+?)(?:\.git)?/?$`)
 
 // Locate reads a remote's address. A local path gives the zero value.
 func Locate(address string) handoff.Repo {
@@ -47,15 +47,28 @@ func Open(ctx context.Context, repo handoff.Repo, shell proc.Environment) (GitHu
 		return GitHub{}, fault.Usage("gh is not on the PATH").Next("install the GitHub CLI, and run `gh auth login`")
 	}
 	g := GitHub{repo, program, shell}
-	if repo.Host == publicHost || repo.Host != "" && (repo.Host == shell.Get("GH_HOST") || g.command(ctx, "auth", "token", "--hostname", repo.Host).Run() == nil) {
+	if g.knowsHost(ctx) {
 		return g, nil
 	}
-	return g, fault.Usage("the remote is on no GitHub host that gh knows").Next("for GitHub Enterprise, run `gh auth login --hostname HOST`")
+	return g, fault.Usage("the remote is on no GitHub host that gh knows").
+		Next("for GitHub Enterprise, run `gh auth login --hostname HOST`")
+}
+
+func (g GitHub) knowsHost(ctx context.Context) bool {
+	switch g.repo.Host {
+	case "":
+		return false
+	case publicHost, g.shell.Get("GH_HOST"):
+		return true
+	default:
+		return g.command(ctx, "auth", "token", "--hostname", g.repo.Host).Run() == nil
+	}
 }
 
 func (g GitHub) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, g.program, args...)
-	cmd.Dir, cmd.Env = "/", g.shell.Without("GH_FORCE_TTY", "CLICOLOR_FORCE").With("GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1")
+	cmd.Dir = "/"
+	cmd.Env = g.shell.Without("GH_FORCE_TTY", "CLICOLOR_FORCE").With("GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1")
 	return cmd
 }
 
@@ -65,10 +78,12 @@ func (g GitHub) call(ctx context.Context, input []byte, args ...string) ([]byte,
 	defer cancel()
 	var stderr bytes.Buffer
 	cmd := g.command(ctx, append([]string{"api", "--hostname", g.repo.Host}, args...)...)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &stderr
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	const exitNoLogin = 4
-	switch said := text.Clip(text.Line(stderr.String()), 300); {
+	said := text.Clip(text.Line(stderr.String()), 300)
+	switch {
 	case err == nil:
 		return out, nil
 	case cmd.ProcessState.ExitCode() == exitNoLogin || strings.Contains(said, "(HTTP 401)"):
@@ -87,7 +102,8 @@ func get[T any](ctx context.Context, g GitHub, path string) (value T, err error)
 	if err != nil {
 		return value, err
 	}
-	return value, json.Unmarshal(out, &value)
+	err = json.Unmarshal(out, &value)
+	return value, err
 }
 
 // list reads every page, an item at a time: how gh joins whole pages depends on its version.
@@ -113,49 +129,4 @@ func send[Body any](ctx context.Context, g GitHub, method, path string, body Bod
 	var made Thread
 	err = json.Unmarshal(out, &made)
 	return made.URL, err
-}
-
-// Thread is an issue or a pull request.
-type Thread struct {
-	Title string `json:"title"`
-	Body  string `json:"body"`
-	URL   string `json:"html_url"`
-	Base  struct {
-		Ref string `json:"ref"`
-	} `json:"base"`
-}
-
-// Text is the thread's opening post.
-func (t Thread) Text() string {
-	return strings.TrimSpace(t.Title + "\n\n" + strings.ReplaceAll(t.Body, "\r\n", "\n"))
-}
-
-// Issue reads an issue.
-func (g GitHub) Issue(ctx context.Context, number int) (Thread, error) {
-	return get[Thread](ctx, g, g.path("issues/%d", number))
-}
-
-// Pull reads a pull request.
-func (g GitHub) Pull(ctx context.Context, number int) (Thread, error) {
-	return get[Thread](ctx, g, g.path("pulls/%d", number))
-}
-
-// Proposal is a pull request to be opened. Head is owner:branch.
-type Proposal struct {
-	Title string `json:"title"`
-	Body  string `json:"body"`
-	Head  string `json:"head"`
-	Base  string `json:"base"`
-}
-
-// Propose opens a pull request, unless its branch has an open one, and returns its address.
-func (g GitHub) Propose(ctx context.Context, p Proposal) (string, error) {
-	existing, err := list[Thread](ctx, g, g.path("pulls?%s", url.Values{"head": {p.Head}, "state": {"open"}}.Encode()))
-	if err != nil {
-		return "", err
-	}
-	if len(existing) > 0 {
-		return existing[0].URL, nil
-	}
-	return send(ctx, g, "POST", g.path("pulls"), p)
 }

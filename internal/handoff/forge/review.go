@@ -31,7 +31,7 @@ type Review struct {
 	Memory analysis.Previous
 }
 
-// Comment is a finding on a line of the diff or, with no line, only news for a comment that exists.
+// Comment is a finding on a line of the diff or, with no line, only an update to a comment that exists.
 type Comment struct {
 	Finding string `json:"-"`
 	Body    string `json:"body"`
@@ -55,7 +55,7 @@ type edit struct {
 	Body string `json:"body"`
 }
 
-// own lists the posts that this login has made. Anyone can copy a marker, and must not be believed for it.
+// own lists the posts that this login has made. Anyone can copy a marker, so that alone proves nothing.
 func (g GitHub) own(ctx context.Context, number int, kind string) ([]post, error) {
 	posts, err := list[post](ctx, g, g.path("pulls/%d/%s?per_page=100", number, kind))
 	if err != nil || len(posts) == 0 {
@@ -85,7 +85,7 @@ func (g GitHub) Recall(ctx context.Context, number int) (*analysis.Previous, err
 	var memory analysis.Previous
 	data, _ := base64.StdEncoding.DecodeString(memoryMark.FindStringSubmatch(review.Body)[1])
 	if json.Unmarshal(data, &memory) != nil {
-		return nil, nil //nolint:nilerr // somebody has edited it, and the review starts afresh
+		return nil, nil //nolint:nilerr // somebody has edited it, and the review starts from scratch
 	}
 	return &memory, nil
 }
@@ -102,16 +102,21 @@ func remember(memory analysis.Previous) string {
 
 // Publish posts the review or, if synod has one on the pull request, brings that and its comments up to date.
 func (g GitHub) Publish(ctx context.Context, number int, r Review) (link string, err error) {
-	earlier, errReview := g.ownReview(ctx, number)
-	posted, errComments := g.own(ctx, number, "comments")
-	if err := errors.Join(errReview, errComments); err != nil {
+	earlier, err := g.ownReview(ctx, number)
+	if err != nil {
+		return "", err
+	}
+	posted, err := g.own(ctx, number, "comments")
+	if err != nil {
 		return "", err
 	}
 	fresh := []Comment{}
 	for _, c := range r.Comments {
 		mark := "\n\n<!-- synod:finding " + c.Finding + " -->"
-		c.Body, c.Side = c.Body+mark, "RIGHT"
-		switch i := slices.IndexFunc(posted, func(p post) bool { return strings.HasSuffix(p.Body, mark) }); {
+		c.Body += mark
+		c.Side = "RIGHT"
+		i := slices.IndexFunc(posted, func(p post) bool { return strings.HasSuffix(p.Body, mark) })
+		switch {
 		case i < 0 && c.Line > 0:
 			fresh = append(fresh, c)
 		case i >= 0 && posted[i].Body != c.Body:

@@ -1,3 +1,5 @@
+// Package reconcile compares a task's verified stages with the repository as it is now, after merges, rebases and
+// deleted branches, and says how to correct the task's ledger.
 package reconcile
 
 import (
@@ -53,7 +55,8 @@ func Stage(ctx context.Context, source workspace.Source, e task.Entry, base, ass
 	moved := task.Correction{Base: parent, Commit: tip}
 	switch {
 	case !exists:
-		return Finding{Stage: e.ID, Asks: true, Says: fmt.Sprintf("has lost its commit, %.10s, so nothing can be proved: was it %s or %s?", e.Commit, AssumeMerged, AssumeLost)}
+		const question = "has lost its commit, %.10s, so nothing can be proved: was it %s or %s?"
+		return Finding{Stage: e.ID, Asks: true, Says: fmt.Sprintf(question, e.Commit, AssumeMerged, AssumeLost)}
 	case !branched:
 		return Finding{Stage: e.ID, Says: "has lost its branch, and its commit is still there", Restore: e.Branch}
 	case tip == e.Commit:
@@ -63,7 +66,8 @@ func Stage(ctx context.Context, source workspace.Source, e task.Entry, base, ass
 	case source.FindPatch(ctx, tip, e.Base, e.Commit) == tip:
 		return repair(moved, "is now %.10s, the same by %s", tip, workspace.ByPatchID)
 	}
-	if moved.Changed = true; source.Descends(ctx, tip, e.Commit) {
+	moved.Changed = true
+	if source.Descends(ctx, tip, e.Commit) {
 		moved.Base = e.Base
 	}
 	return repair(moved, "has other content at %.10s, and is no longer %s", tip, build.StageVerified)

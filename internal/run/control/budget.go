@@ -19,17 +19,22 @@ type Budget struct {
 // Set reports whether there is a budget.
 func (b Budget) Set() bool { return b.Limit != run.Amount{} }
 
+// freeCodes end a call before any model has seen it.
+var freeCodes = []run.ErrorCode{
+	run.CodeUsageLimit, run.CodeLogin, run.CodeUnknownModel, run.CodeNotStarted, run.CodeNotAllowed,
+}
+
 // Charge counts one call.
 func (b *Budget) Charge(o run.Outcome) {
 	if o.Usage == nil {
-		// With these codes no model has seen the call.
-		if !slices.Contains([]run.ErrorCode{run.CodeUsageLimit, run.CodeLogin, run.CodeUnknownModel, run.CodeNotStarted, run.CodeNotAllowed}, o.Code) {
+		if !slices.Contains(freeCodes, o.Code) {
 			b.Unknown++
 		}
 		return
 	}
 	cost, priced := o.Usage.Cost()
-	b.Spent.USD, b.Spent.Tokens = b.Spent.USD+cost, b.Spent.Tokens+o.Usage.Tokens()
+	b.Spent.USD += cost
+	b.Spent.Tokens += o.Usage.Tokens()
 	if b.Limit.USD > 0 && !priced || b.Limit.Tokens > 0 && o.Usage.Tokens() == 0 {
 		b.Unknown++
 	}
@@ -56,13 +61,16 @@ func (b Budget) Left() run.Amount {
 
 // Raised is the budget after a resume, which also accepts the unknown usage so far.
 func (b Budget) Raised(r Resume) Budget {
-	b.Limit, b.Unknown = run.Amount{USD: cmp.Or(r.BudgetUSD, b.Limit.USD), Tokens: cmp.Or(r.BudgetTokens, b.Limit.Tokens)}, 0
+	b.Limit.USD = cmp.Or(r.BudgetUSD, b.Limit.USD)
+	b.Limit.Tokens = cmp.Or(r.BudgetTokens, b.Limit.Tokens)
+	b.Unknown = 0
 	return b
 }
 
 // RaiseFlag is the flag with which a resume gets past the budget. Unknown usage needs none.
 func (b Budget) RaiseFlag() string {
-	switch left := b.Left(); {
+	left := b.Left()
+	switch {
 	case b.Limit.USD > 0 && left.USD == 0:
 		return fmt.Sprintf(" --budget-usd %.4g", b.Spent.USD+b.Limit.USD)
 	case b.Limit.Tokens > 0 && left.Tokens == 0:

@@ -10,70 +10,78 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
+// Decision is an approval of an option, or a rejection with its reason.
+type Decision struct {
+	Approved bool   `json:"approved,omitempty"`
+	Option   string `json:"option,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+}
+
 // CheckDecision refuses an approval or a rejection that nothing waits for.
-func (d *Controls) CheckDecision() error {
-	if !slices.ContainsFunc(d.Waits, func(w Wait) bool { return w.For == run.ForApproval }) {
+func (c *Controls) CheckDecision() error {
+	if !slices.ContainsFunc(c.Waits, func(w Wait) bool { return w.For == run.ForApproval }) {
 		return errors.New("the run is not waiting for an approval")
 	}
 	return nil
 }
 
-// Decide hands the user's word to the planner.
-func (d *Controls) Decide(decision Decision) {
-	d.Decision = &decision
-	d.RejectedBytes += run.Size(decision.Reason)
-	d.release(func(w Wait) bool { return w.For == run.ForApproval })
+// Decide keeps the user's decision for the planner.
+func (c *Controls) Decide(decision Decision) {
+	c.Decision = &decision
+	c.RejectedBytes += run.Size(decision.Reason)
+	c.release(func(w Wait) bool { return w.For == run.ForApproval })
 }
 
 // Waive adds a waiver, in place of an earlier one of the same thing.
-func (d *Controls) Waive(w Waive) {
-	d.Waivers = append(slices.DeleteFunc(d.Waivers, w.Same), w.Waiver)
-	d.Revision++
-	d.answerByWaivers()
+func (c *Controls) Waive(w Waive) {
+	c.Waivers = append(slices.DeleteFunc(c.Waivers, w.Same), w.Waiver)
+	c.Revision++
+	c.answerByWaivers()
 }
 
 // answerByWaivers answers each awaited question about criteria that are all waived by now.
-func (d *Controls) answerByWaivers() {
-	for _, wait := range slices.Clone(d.Waits) {
-		q := d.Question(wait.Question)
+func (c *Controls) answerByWaivers() {
+	for _, wait := range slices.Clone(c.Waits) {
+		q := c.Question(wait.Question)
 		if q == nil || len(q.Criteria) == 0 {
 			continue
 		}
 		var reasons []string
 		for _, id := range q.Criteria {
-			if waiver, waived := run.Waived(d.Waivers, wait.Stage, id); waived {
+			if waiver, waived := run.Waived(c.Waivers, wait.Stage, id); waived {
 				reasons = append(reasons, fmt.Sprintf("I waive %s: %s", id, waiver.Reason))
 			}
 		}
 		if len(reasons) == len(q.Criteria) {
 			// The waivers have the reasons in full.
-			d.Answer(AnswerQuestion{Question: q.ID, Text: text.Clip(strings.Join(reasons, "\n"), run.ShortText)})
+			c.Answer(AnswerQuestion{Question: q.ID, Text: text.Clip(strings.Join(reasons, "\n"), run.ShortText)})
 		}
 	}
 }
 
 // CheckMessage keeps the messages that wait within what a workflow can carry over.
-func (d *Controls) CheckMessage(m Message) error {
-	if len(strings.Join(d.Messages, "\n"))+len(m.Text) > run.MaxKeptBytes {
+func (c *Controls) CheckMessage(m Message) error {
+	if len(strings.Join(c.Messages, "\n"))+len(m.Text) > run.MaxKeptBytes {
 		return errors.New("too many messages are waiting for the next turn")
 	}
 	return CheckText("message", m.Text)
 }
 
 // Tell keeps a message for the next turn.
-func (d *Controls) Tell(m Message) {
-	d.Messages = append(d.Messages, m.Text)
-	d.release(d.awaitsVerdict)
+func (c *Controls) Tell(m Message) {
+	c.Messages = append(c.Messages, m.Text)
+	c.release(c.awaitsVerdict)
 }
 
-// Amend keeps an amendment for the end of the current step. What waited for approval is no longer what is asked for.
-func (d *Controls) Amend(a Amend) {
-	d.Amendments = append(d.Amendments, a)
-	d.release(d.awaitsVerdict)
+// Amend keeps an amendment for the end of the current step. It ends a wait for approval, since that was
+// for work under the old contract.
+func (c *Controls) Amend(a Amend) {
+	c.Amendments = append(c.Amendments, a)
+	c.release(c.awaitsVerdict)
 }
 
-// awaitsVerdict reports whether a wait is for the user's word on finished work.
-func (d *Controls) awaitsVerdict(w Wait) bool {
-	q := d.Question(w.Question)
+// awaitsVerdict reports whether a wait is for the user's decision on finished work.
+func (c *Controls) awaitsVerdict(w Wait) bool {
+	q := c.Question(w.Question)
 	return w.For == run.ForApproval || q != nil && len(q.Criteria) > 0
 }

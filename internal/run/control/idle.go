@@ -10,25 +10,25 @@ type Idle struct {
 }
 
 // IdleOn lists the waits that keep a child workflow idle. One that works has none.
-func (d *Controls) IdleOn(part string) []Wait {
-	for _, idle := range d.Idle {
-		if idle.Part == part && !d.lapsed(idle) {
+func (c *Controls) IdleOn(part string) []Wait {
+	for _, idle := range c.Idle {
+		if idle.Part == part && !c.lapsed(idle) {
 			return idle.Waits
 		}
 	}
 	return nil
 }
 
-func (d *Controls) lapsed(idle Idle) bool {
-	ended := func(wait Wait) bool { return !d.IsOpen(wait) }
+func (c *Controls) lapsed(idle Idle) bool {
+	ended := func(wait Wait) bool { return !c.IsOpen(wait) }
 	return len(idle.Waits) == 0 || slices.ContainsFunc(idle.Waits, ended)
 }
 
-// noteIdle takes a child's word in place of its last. It drops what has lapsed, since the same wait may open again.
-func (d *Controls) noteIdle(idle *Idle) {
+// noteIdle replaces a child's last report. It drops reports whose waits have ended, since those may open again.
+func (c *Controls) noteIdle(idle *Idle) {
 	if idle != nil {
-		d.Idle = slices.DeleteFunc(d.Idle, func(old Idle) bool { return old.Part == idle.Part })
-		d.Idle = append(d.Idle, *idle)
+		c.Idle = slices.DeleteFunc(c.Idle, func(old Idle) bool { return old.Part == idle.Part })
+		c.Idle = append(c.Idle, *idle)
 	}
-	d.Idle = slices.DeleteFunc(d.Idle, d.lapsed)
+	c.Idle = slices.DeleteFunc(c.Idle, c.lapsed)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
-// Snapshot is the desk as it stands after the child's notice of that number.
-// The root's history keeps every bulletin, so one repeats no text that the child has been sent.
+// Snapshot is the controls as they stand after the child's change of that number.
+// The root's history keeps every snapshot, so one repeats no text that the child has been sent.
 type Snapshot struct {
 	Controls Controls `json:"desk"`
 	Number   int      `json:"number"`
@@ -19,7 +19,7 @@ type Snapshot struct {
 	KeptWaivers int  `json:"keptWaivers,omitempty"`
 }
 
-// NewSnapshot tells a child how the desk stands. sent is the one that the child has, or nil if it has none.
+// NewSnapshot tells a child how the controls stand. sent is the copy that the child has, or nil if it has none.
 func NewSnapshot(controls Controls, sent *Controls, number int) Snapshot {
 	if sent == nil {
 		return Snapshot{Controls: controls, Number: number}
@@ -43,36 +43,37 @@ func NewSnapshot(controls Controls, sent *Controls, number int) Snapshot {
 	for kept < min(len(controls.Waivers), len(sent.Waivers)) && controls.Waivers[kept] == sent.Waivers[kept] {
 		kept++
 	}
-	controls.Questions, controls.Waivers = changed, controls.Waivers[kept:]
+	controls.Questions = changed
+	controls.Waivers = controls.Waivers[kept:]
 	return Snapshot{Controls: controls, Number: number, Partial: true, KeptWaivers: kept}
 }
 
-// ForChild is a copy of the desk without what only the root acts on.
-func (d *Controls) ForChild() Controls {
-	controls := *d
+// ForChild is a copy of the controls without what only the root acts on.
+func (c *Controls) ForChild() Controls {
+	controls := *c
 	controls.Refusals, controls.Messages, controls.Amendments = nil, nil, nil
 	return run.Clone(controls)
 }
 
-// Equal reports whether two desks say the same.
+// Equal reports whether two controls have the same content.
 //
 //workflowcheck:ignore The same value always has the same JSON.
-func (d *Controls) Equal(other Controls) bool {
-	one, _ := json.Marshal(d) // plain data, which cannot fail
+func (c *Controls) Equal(other Controls) bool {
+	one, _ := json.Marshal(c) // plain data, which cannot fail
 	two, _ := json.Marshal(other)
 	return bytes.Equal(one, two)
 }
 
-// Update brings a child's desk up to date.
-func (d *Controls) Update(b Snapshot) {
-	if !b.Partial {
-		*d = b.Controls
+// Update brings a child's controls up to date.
+func (c *Controls) Update(s Snapshot) {
+	if !s.Partial {
+		*c = s.Controls
 		return
 	}
-	for _, changed := range b.Controls.Questions {
-		q := d.Question(changed.ID)
+	for _, changed := range s.Controls.Questions {
+		q := c.Question(changed.ID)
 		if q == nil {
-			d.Questions = append(d.Questions, changed)
+			c.Questions = append(c.Questions, changed)
 			continue
 		}
 		q.Blocking, q.AskedBy = changed.Blocking, changed.AskedBy
@@ -80,7 +81,8 @@ func (d *Controls) Update(b Snapshot) {
 			q.Answer = changed.Answer
 		}
 	}
-	kept := min(max(b.KeptWaivers, 0), len(d.Waivers))
-	b.Controls.Questions, b.Controls.Waivers = d.Questions, slices.Concat(d.Waivers[:kept], b.Controls.Waivers)
-	*d = b.Controls
+	kept := min(max(s.KeptWaivers, 0), len(c.Waivers))
+	s.Controls.Questions = c.Questions
+	s.Controls.Waivers = slices.Concat(c.Waivers[:kept], s.Controls.Waivers)
+	*c = s.Controls
 }

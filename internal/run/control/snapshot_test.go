@@ -15,7 +15,7 @@ func delivered(b Snapshot) Snapshot {
 	return b
 }
 
-func TestAChildHasTheRootsDeskAfterAnyBulletins(t *testing.T) {
+func TestAChildHasTheRootsControlsAfterAnySnapshots(t *testing.T) {
 	word := rapid.SampledFrom([]string{"a", "b", "c"})
 	rapid.Check(t, func(t *rapid.T) {
 		var root, child Controls
@@ -45,7 +45,7 @@ func TestAChildHasTheRootsDeskAfterAnyBulletins(t *testing.T) {
 	})
 }
 
-func TestABulletinRepeatsNoText(t *testing.T) {
+func TestASnapshotRepeatsNoText(t *testing.T) {
 	var root Controls
 	root.Post(Change{Asks: []run.Question{{Text: "first"}, {Text: "second"}}})
 	sent := root.ForChild()

@@ -33,42 +33,46 @@ type Obstacle struct {
 	Dir string `json:"dir,omitempty"`
 }
 
-func (d *Controls) release(over func(Wait) bool) {
-	d.Waits = slices.DeleteFunc(d.Waits, over)
-	d.Revision++
+func (c *Controls) release(over func(Wait) bool) {
+	c.Waits = slices.DeleteFunc(c.Waits, over)
+	c.Revision++
 }
 
 // IsOpen reports whether the wait has not ended.
-func (d *Controls) IsOpen(wait Wait) bool { return slices.ContainsFunc(d.Waits, wait.Same) }
+func (c *Controls) IsOpen(wait Wait) bool { return slices.ContainsFunc(c.Waits, wait.Same) }
 
 // Pause holds new work back: the whole run's, or one stage's, whose checkout then goes to the user.
-func (d *Controls) Pause(p Pause) {
+func (c *Controls) Pause(p Pause) {
 	switch {
-	case p.Stage == "" && !d.Paused:
-		d.Paused = true
-		d.Revision++
-	case p.Stage != "" && !slices.Contains(d.Held, p.Stage):
-		d.Held = append(d.Held, p.Stage)
-		d.release(func(w Wait) bool { return w.Stage == p.Stage && w.For == run.ForSetup })
+	case p.Stage == "" && !c.Paused:
+		c.Paused = true
+		c.Revision++
+	case p.Stage != "" && !slices.Contains(c.Held, p.Stage):
+		c.Held = append(c.Held, p.Stage)
+		c.release(func(w Wait) bool { return w.Stage == p.Stage && w.For == run.ForSetup })
 	}
 }
 
-// Resume lifts every pause, and has whatever waits for something that the user could fix try again.
-func (d *Controls) Resume(r Resume) {
-	d.Post(Change{Excludes: r.Without})
+// Resume lifts every pause, and ends each wait for something that the user could have fixed, so that it is tried
+// again. A wait for an answer or an approval stays, unless its seat is now excluded.
+func (c *Controls) Resume(r Resume) {
+	c.Post(Change{Excludes: r.Without})
 	for _, seat := range r.Without {
-		if !slices.Contains(d.LeftOut, seat) {
-			d.LeftOut = append(d.LeftOut, seat)
+		if !slices.Contains(c.LeftOut, seat) {
+			c.LeftOut = append(c.LeftOut, seat)
 		}
 	}
-	if d.Budget, d.MaxTurns = d.Budget.Raised(r), cmp.Or(r.MaxTurns, d.MaxTurns); r.Message != "" {
-		d.Tell(Message{Text: r.Message})
+	c.Budget = c.Budget.Raised(r)
+	c.MaxTurns = cmp.Or(r.MaxTurns, c.MaxTurns)
+	if r.Message != "" {
+		c.Tell(Message{Text: r.Message})
 	}
 	over := func(w Wait) bool {
 		return w.For != run.ForAnswer && w.For != run.ForApproval || slices.Contains(r.Without, w.Worker)
 	}
-	if d.Paused || len(d.Held) > 0 || slices.ContainsFunc(d.Waits, over) {
-		d.Paused, d.Held = false, nil
-		d.release(over)
+	if c.Paused || len(c.Held) > 0 || slices.ContainsFunc(c.Waits, over) {
+		c.Paused = false
+		c.Held = nil
+		c.release(over)
 	}
 }

@@ -1,8 +1,7 @@
+// Package forecast says, without making a call, which calls a run will open with and how many it can make in all.
 package forecast
 
 import (
-	"slices"
-
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
@@ -21,13 +20,16 @@ func Openings(spec *frozen.Spec) (openings []Opening) {
 	add := func(seats run.Seats, kind run.Kind, purpose build.Purpose, stage string) {
 		for _, seat := range seats {
 			start := spec.Start()
-			if start.Build.Purpose, start.Build.Stage = purpose, stage; kind == run.KindExecute {
+			start.Build.Purpose = purpose
+			start.Build.Stage = stage
+			if kind == run.KindExecute {
 				start.Build.Attempts = 1
 			}
 			openings = append(openings, Opening{run.CallKey{Worker: seat.Name, Kind: kind, Attempt: 1, Stage: stage}, start})
 		}
 	}
-	switch start := spec.Start(); spec.RunType().Workflow {
+	start := spec.Start()
+	switch spec.RunType().Workflow {
 	case run.WorkflowSupervise:
 		add(spec.Seats.In(run.Executor), run.KindExecute, build.OfContract, "")
 	case run.WorkflowImplement:
@@ -51,15 +53,18 @@ type Calls struct {
 	Most int `json:"most"`
 	// PerStage comes on top for each stage of a plan that is yet to be approved, of which there are at most MaxStages.
 	PerStage  int `json:"perStage,omitempty"`
-	MaxStages int `json:"MaxStages,omitempty"`
+	MaxStages int `json:"maxStages,omitempty"`
 	// Tries is how many calls one answer can take: the first, the retries, a repair and a request for quotes.
 	Tries int `json:"triesEach"`
 }
 
-// MaxCalls counts those.
+// MaxCalls works out a run's Calls from its roster and policy.
 func MaxCalls(spec *frozen.Spec) Calls {
-	policy, count := spec.Policy, func(role run.Role) int { return len(spec.Seats.In(role)) }
-	workers, verifiers, start := count(run.Worker), len(spec.Seats.Besides(run.Executor)), spec.Start()
+	policy := spec.Policy
+	count := func(role run.Role) int { return len(spec.Seats.In(role)) }
+	workers := count(run.Worker)
+	verifiers := len(spec.Seats.Besides(run.Executor))
+	start := spec.Start()
 	calls := Calls{Tries: policy.Attempts + 2}
 	analysis := workers + count(run.Critic) + workers*policy.Rounds + count(run.ReportWriter)
 	if policy.FailOn != "" { // merged findings may need a round of their own
@@ -73,16 +78,23 @@ func MaxCalls(spec *frozen.Spec) Calls {
 	if start.Planning.Draft.Path == "" {
 		planning += analysis
 	}
-	switch perStage := policy.Tries * (1 + verifiers); spec.RunType().Workflow {
+	perStage := policy.Tries * (1 + verifiers)
+	switch spec.RunType().Workflow {
 	case run.WorkflowDeliberate:
 		calls.Most = analysis
 	case run.WorkflowPlan:
 		calls.Most = planning
 	case run.WorkflowShip:
-		calls.Most, calls.PerStage, calls.MaxStages = planning+verifiers, perStage, plan.MaxStages
+		calls.Most = planning + verifiers
+		calls.PerStage = perStage
+		calls.MaxStages = plan.MaxStages
 	case run.WorkflowImplement:
-		for _, node := range slices.DeleteFunc(slices.Clone(start.Stages), func(n build.Node) bool { return n.Run != spec.ID }) {
-			if calls.Most += perStage; node.Commit != "" { // its work so far is judged first
+		for _, node := range start.Stages {
+			if node.Run != spec.ID {
+				continue
+			}
+			calls.Most += perStage
+			if node.Commit != "" { // its work so far is judged first
 				calls.Most += verifiers
 			}
 		}

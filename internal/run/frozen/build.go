@@ -37,12 +37,12 @@ type BuildSpec struct {
 	Adopted *supervise.Adoption `json:"adopted,omitempty"`
 }
 
-// ProjectRules lists the rules, of which a run that builds nothing has none here.
-func (w *BuildSpec) ProjectRules() []run.Rule {
-	if w == nil || w.Rules == nil {
+// ProjectRules lists the rules. It is safe to call on nil, which an analysis has.
+func (b *BuildSpec) ProjectRules() []run.Rule {
+	if b == nil || b.Rules == nil {
 		return nil
 	}
-	return w.Rules.Rules
+	return b.Rules.Rules
 }
 
 // ResultBranch is the branch that holds a run's result.

@@ -7,10 +7,14 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
-// UseHost makes the spec that of a host.
+// UseHost replaces the machine-specific parts of the spec with those of a pool's host.
 func (s *Spec) UseHost(h pool.HostSpec) {
 	s.origin = new(s.Repository)
-	s.Repository, s.Providers, s.Sandbox, s.UserConfig, s.MaxCalls = h.Repository, h.Providers, h.Sandbox, h.UserConfig, h.MaxCalls
+	s.Repository = h.Repository
+	s.Providers = h.Providers
+	s.Sandbox = h.Sandbox
+	s.UserConfig = h.UserConfig
+	s.MaxCalls = h.MaxCalls
 }
 
 // Origin is the repository in which the run was started.
@@ -21,7 +25,7 @@ func (s *Spec) Origin() run.Repository {
 	return s.Repository
 }
 
-// Commits lists all from which the run starts.
+// Commits lists the commits from which the run starts, sorted and each once.
 func (s *Spec) Commits() []string {
 	commits := []string{s.Snapshot.Commit, s.Base()}
 	if s.Build != nil {

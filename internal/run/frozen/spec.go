@@ -1,3 +1,6 @@
+// Package frozen holds what intake froze when a run was started: its code, seats, settings and inputs.
+//
+// Its JSON names are stored in run folders: add to them, and never rename or remove one.
 package frozen
 
 import (
@@ -51,7 +54,7 @@ type Spec struct {
 	Sandbox  run.SandboxConfig `json:"confinement,omitzero"`
 	// Build is set for a run that plans, builds or verifies commits.
 	Build *BuildSpec `json:"works,omitempty"`
-	// RuledOut is what the task's earlier runs have tried in vain.
+	// RuledOut is what the task's earlier runs have tried and ruled out.
 	RuledOut []supervise.DeadEnd `json:"ruledOut,omitempty"`
 	// UserConfig is the file in which, as in the project's, a provider can be withdrawn.
 	UserConfig string `json:"userConfig,omitempty"`
@@ -62,6 +65,7 @@ type Spec struct {
 	// Pool is set for a run that other machines carry out.
 	Pool *pool.Spec `json:"pool,omitempty"`
 
+	// origin is the frozen Repository, once UseHost has replaced that.
 	origin *run.Repository
 }
 

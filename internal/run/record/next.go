@@ -33,18 +33,19 @@ func (r *Record) Next() string {
 }
 
 func (r *Record) nextAfterEnd() string {
+	runType := r.RunType()
 	switch {
 	case !r.State.Settled():
 		return r.Command
 	case r.stoppedByBlindness():
 		return "synod doctor"
-	case (r.Type == run.TypeFix || r.Type == run.TypeSupervise) && r.Commit != "" && r.Gate == run.GatePassed:
+	case runType.ForWorkingTree && r.Commit != "" && r.Gate == run.GatePassed:
 		return "synod apply " + r.ID
-	case r.Type == run.TypeSupervise && r.Commit != "":
+	case runType.InTurns && r.Commit != "":
 		return "synod diff " + r.ID
-	case r.Plan != nil && r.Type != run.TypeFix:
+	case r.Plan != nil && !runType.ForWorkingTree:
 		return r.nextBuildStep()
-	case r.Type == run.TypeFix && len(r.Stages) > 0 && r.Stages[0].Commit != "":
+	case runType.ForWorkingTree && len(r.Stages) > 0 && r.Stages[0].Commit != "":
 		return fmt.Sprintf("synod diff %s --stage %s", r.ID, r.Stages[0].ID)
 	case (r.State == run.Incomplete || r.Gate == run.GateUndecided) && r.Counts().Unverified > 0:
 		return "synod reverify " + r.ID

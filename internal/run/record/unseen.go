@@ -4,8 +4,8 @@ import "github.com/synod/synod/internal/run"
 
 const reasonUnread = "its diff did not fit in the prompt, and no agent says that it read it"
 
-// Unseen lists the changed files in the review's scope that no seat was given or could read, and that the base does
-// not excuse. A run that is not about a change has none.
+// Unseen lists the changed files in the review's scope that no seat was given or could read, and that the base's
+// settings do not exclude. A run that is not about a change has none.
 func (r *Record) Unseen() []run.Omission {
 	if r.Change == nil {
 		return nil

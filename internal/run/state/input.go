@@ -25,7 +25,7 @@ type Input struct {
 	HostTimeout time.Duration `json:"hostTimeout,omitempty"`
 	// Part names a child workflow within its run. The root has none.
 	Part string `json:"part,omitempty"`
-	// Progress is the state to carry on from; without it the loop starts from nothing.
+	// Progress is the state to carry on from; without it the workflow starts from nothing.
 	Progress *Progress `json:"progress,omitempty"`
 }
 

@@ -6,7 +6,7 @@ import (
 	"github.com/synod/synod/internal/run/control"
 )
 
-// Status is the answer to QueryStatus and the result of a workflow.
+// Status is the answer to run.QueryStatus and the result of a workflow.
 type Status struct {
 	State      run.State                 `json:"state"`
 	WaitingFor run.WaitReason            `json:"waitingFor"`

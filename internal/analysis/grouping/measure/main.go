@@ -1,6 +1,6 @@
 // Measure scores grouping with no model on a file of labelled findings. docs/evaluation.md has the method.
 //
-//	go run ./internal/cluster/measure reviews.jsonl
+//	go run ./internal/analysis/grouping/measure reviews.jsonl
 package main
 
 import (
@@ -108,7 +108,9 @@ func (p *pairs) add(groups [][]string, golden map[string][]int) {
 				continue
 			}
 			same := slices.ContainsFunc(golden[a], func(issue int) bool { return slices.Contains(golden[b], issue) })
-			joined := slices.ContainsFunc(groups, func(g []string) bool { return slices.Contains(g, a) && slices.Contains(g, b) })
+			joined := slices.ContainsFunc(groups, func(g []string) bool {
+				return slices.Contains(g, a) && slices.Contains(g, b)
+			})
 			if same {
 				p.same++
 			}
@@ -123,7 +125,10 @@ func (p *pairs) add(groups [][]string, golden map[string][]int) {
 }
 
 func (p pairs) String() string {
-	return fmt.Sprintf("precision %.1f  recall %.1f  F1 %.1f", percent(p.right, p.joined), percent(p.right, p.same), percent(2*p.right, p.same+p.joined))
+	precision := percent(p.right, p.joined)
+	recall := percent(p.right, p.same)
+	f1 := percent(2*p.right, p.same+p.joined)
+	return fmt.Sprintf("precision %.1f  recall %.1f  F1 %.1f", precision, recall, f1)
 }
 
 func percent(part, whole int) float64 { return 100 * float64(part) / float64(whole) }

@@ -32,7 +32,7 @@ type State struct {
 	// HookEdits are the files that commit hooks have rewritten.
 	HookEdits []HookEdit `json:"hookEdits,omitempty"`
 
-	// These are about Commit, and start afresh with each new one.
+	// These are about Commit, and are reset with each new one.
 	Receipts []CheckResult `json:"receipts,omitempty"`
 	Reviews  []Review      `json:"reviews,omitempty"`
 	Criteria []string      `json:"criteria,omitempty"`
@@ -67,11 +67,18 @@ func (b *State) ReviewedBlind() bool {
 
 // MoveTo makes commit the one that is judged.
 func (b *State) MoveTo(commit string) {
-	for _, proof := range b.Receipts {
-		b.Earlier = append(b.Earlier, proof.File)
+	for _, receipt := range b.Receipts {
+		b.Earlier = append(b.Earlier, receipt.File)
 	}
-	b.Commit, b.Receipts, b.Reviews, b.Suspects, b.Stuck = commit, nil, nil, run.Ref{}, false
-	b.Tree, b.Objections, b.Repeated, b.Rewritten = "", nil, false, 0
+	b.Commit = commit
+	b.Receipts = nil
+	b.Reviews = nil
+	b.Suspects = run.Ref{}
+	b.Stuck = false
+	b.Tree = ""
+	b.Objections = nil
+	b.Repeated = false
+	b.Rewritten = 0
 }
 
 // Purpose is why a commit is checked.
@@ -84,9 +91,3 @@ const (
 	OfResult   Purpose = "result"
 	OfContract Purpose = "contract"
 )
-
-// OutOfPlanChange is a change outside a stage's paths, with the executor's reason for it.
-type OutOfPlanChange struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason"`
-}

@@ -1,0 +1,52 @@
+package forge
+
+import (
+	"context"
+	"net/url"
+	"strings"
+)
+
+// Thread is an issue or a pull request.
+type Thread struct {
+	Title string `json:"title"`
+	Body  string `json:"body"`
+	URL   string `json:"html_url"`
+	Base  struct {
+		Ref string `json:"ref"`
+	} `json:"base"`
+}
+
+// Text is the thread's opening post.
+func (t Thread) Text() string {
+	return strings.TrimSpace(t.Title + "\n\n" + strings.ReplaceAll(t.Body, "\r\n", "\n"))
+}
+
+// Issue reads an issue.
+func (g GitHub) Issue(ctx context.Context, number int) (Thread, error) {
+	return get[Thread](ctx, g, g.path("issues/%d", number))
+}
+
+// Pull reads a pull request.
+func (g GitHub) Pull(ctx context.Context, number int) (Thread, error) {
+	return get[Thread](ctx, g, g.path("pulls/%d", number))
+}
+
+// Proposal is a pull request to be opened. Head is owner:branch.
+type Proposal struct {
+	Title string `json:"title"`
+	Body  string `json:"body"`
+	Head  string `json:"head"`
+	Base  string `json:"base"`
+}
+
+// Propose opens a pull request, unless its branch has an open one, and returns its address.
+func (g GitHub) Propose(ctx context.Context, p Proposal) (string, error) {
+	existing, err := list[Thread](ctx, g, g.path("pulls?%s", url.Values{"head": {p.Head}, "state": {"open"}}.Encode()))
+	if err != nil {
+		return "", err
+	}
+	if len(existing) > 0 {
+		return existing[0].URL, nil
+	}
+	return send(ctx, g, "POST", g.path("pulls"), p)
+}
