@@ -55,7 +55,8 @@ func (h History) Results() []analysis.Result {
 		if !rec.State.Settled() || rec.Type == run.TypeCheck {
 			continue
 		}
-		results = append(slices.DeleteFunc(results, func(r analysis.Result) bool { return r.Type == rec.Type }), rec.Result())
+		results = slices.DeleteFunc(results, func(r analysis.Result) bool { return r.Type == rec.Type })
+		results = append(results, rec.Result())
 	}
 	return results
 }
@@ -94,10 +95,13 @@ func (h History) Approval() *build.Approval {
 
 // Under lists the runs that have worked under an approval.
 func (h History) Under(approval *build.Approval) History {
-	return slices.DeleteFunc(slices.Clone(h), func(r *record.Record) bool { return r.Plan == nil || !r.Plan.Approval.Same(approval) })
+	return slices.DeleteFunc(slices.Clone(h), func(r *record.Record) bool {
+		return r.Plan == nil || !r.Plan.Approval.Same(approval)
+	})
 }
 
-// Stages gives each stage as the last run that took it has left it. A stage that a closed run never began is free again.
+// Stages gives each stage as the last run that took it has left it.
+// A stage that a closed run never began is free again.
 func (h History) Stages() []build.StageRecord {
 	var stages []build.StageRecord
 	for _, rec := range h {

@@ -31,7 +31,7 @@ type Verified struct {
 // Correction is what `synod reconcile` has learnt of a stage's commit. Runs' records are never rewritten.
 type Correction struct {
 	Stage string `json:"stage"`
-	// Run is the one that verified the stage; a later one starts with a clean slate.
+	// Run is the one that verified the stage. The correction does not apply to a later run's commit.
 	Run string `json:"run"`
 	// Base and Commit are its new place, and Changed means that it is no longer what was verified.
 	Base    string `json:"base,omitempty"`
@@ -49,7 +49,7 @@ func (t *Task) Ledger(h History) []Entry {
 	for _, stage := range under.Stages() {
 		e := Entry{StageRecord: stage}
 		for _, r := range under {
-			e.note(r)
+			e.addRun(r)
 		}
 		for _, c := range t.Corrections {
 			if c.Stage == e.ID && c.Run == e.Run {
@@ -61,9 +61,11 @@ func (t *Task) Ledger(h History) []Entry {
 	return entries
 }
 
-func (e *Entry) note(r *record.Record) {
-	if r.Verification != nil && (r.Gate == run.GatePassed || r.Verification.Verdict == build.Accepted) &&
-		slices.ContainsFunc(r.Criteria, func(c build.Criterion) bool { return c.ID == e.ID+".1" }) {
+// addRun enters a run that has verified the stage or handed it off.
+func (e *Entry) addRun(r *record.Record) {
+	passed := r.Verification != nil && (r.Gate == run.GatePassed || r.Verification.Verdict == build.Accepted)
+	isFirstOfStage := func(c build.Criterion) bool { return c.ID == e.ID+".1" }
+	if passed && slices.ContainsFunc(r.Criteria, isFirstOfStage) {
 		e.Verifications = append(e.Verifications, Verified{r.ID, r.Verification.Commit})
 	}
 	if r.Handoff != nil && slices.Contains(r.Handoff.Stages, e.ID) && (r.Handoff.Pushed || !r.State.Closed()) {
@@ -76,7 +78,9 @@ func (e *Entry) correct(c Correction) {
 		e.Base, e.Commit = c.Base, c.Commit
 	}
 	if c.Changed {
-		e.State, e.Reason, e.Verifications = build.StageFailed, "its content has changed since it was verified", nil
+		e.State = build.StageFailed
+		e.Reason = "its content has changed since it was verified"
+		e.Verifications = nil
 	}
 	if c.Landed != "" {
 		e.Landed = c.Landed

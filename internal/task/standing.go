@@ -41,15 +41,18 @@ type Run struct {
 // Standing joins a task with its runs. types are those that can be run next.
 func (s Store) Standing(t *Task, types []string) (Standing, error) {
 	history, err := s.History(t)
-	standing := Standing{Task: t, Next: history.Next(types), Answers: history.Answers(), Results: history.Results(), History: history}
-	standing.Stages, standing.RuledOut = t.Ledger(history), history.RuledOut()
+	standing := Standing{
+		Task: t, Next: history.Next(types), Answers: history.Answers(), Results: history.Results(),
+		Stages: t.Ledger(history), RuledOut: history.RuledOut(), History: history,
+	}
 	for _, r := range history {
 		standing.Type, standing.State = r.Type, r.State
 		standing.Runs = append(standing.Runs, Run{r.ID, r.Type, r.State, r.CreatedAt, r.Counts()})
 	}
 	for i, end := range standing.RuledOut {
-		// One about the executor's own code says nothing of a working tree that has not taken that in.
-		standing.RuledOut[i].Stale = end.Stale || end.Original && journal.Moved(end, inWorkingTree(history[len(history)-1].Repository.Root))
+		// A dead end that quotes the executor's own code says nothing of a working tree that lacks that code.
+		root := history[len(history)-1].Repository.Root
+		standing.RuledOut[i].Stale = end.Stale || end.Original && journal.Moved(end, inWorkingTree(root))
 	}
 	return standing, err
 }

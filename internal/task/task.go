@@ -65,7 +65,11 @@ func (s Store) path(key string) string { return s.Home.Path(dir, run.Digest([]by
 
 func read(path string) (*Task, error) {
 	t, err := store.ReadJSON[Task](path)
-	return &t, cmp.Or(store.CheckFormat(path, t.Format), err)
+	// A later format comes first, since it may be the reason why the file cannot be decoded.
+	if tooNew := store.CheckFormat(path, t.Format); tooNew != nil {
+		return &t, tooNew
+	}
+	return &t, err
 }
 
 // All lists the tasks, the latest first, with an error for those that cannot be read.
@@ -99,14 +103,27 @@ func (s Store) Find(tail string) (*Task, error) {
 
 // Open is Find within the project, and makes up a new task if there is none.
 func (s Store) Open(tail string) (*Task, error) {
-	parts := strings.Split(tail, ":")
-	if len(parts) > keyParts || len(tail) > maxKeyLength || slices.ContainsFunc(parts, func(p string) bool { return p == "" || notInKey.MatchString(p) }) {
-		return nil, fault.Usage("%q is no task key", tail).Next("write project:group:id or a tail of it, in letters, digits and . _ - / # +")
+	if err := checkKey(tail); err != nil {
+		return nil, err
 	}
 	if t, err := s.match(s.Project+":", tail); t != nil || err != nil {
 		return t, err
 	}
 	return &Task{Format: run.Format, Key: s.complete(tail)}, nil
+}
+
+func checkKey(tail string) error {
+	if len(tail) > maxKeyLength {
+		return fault.Usage("the task's key has %d bytes, and may have at most %d", len(tail), maxKeyLength).
+			Next("choose a shorter one")
+	}
+	parts := strings.Split(tail, ":")
+	malformed := func(part string) bool { return part == "" || notInKey.MatchString(part) }
+	if len(parts) > keyParts || slices.ContainsFunc(parts, malformed) {
+		return fault.Usage("%q is no task key", tail).
+			Next("write project:group:id or a tail of it, in letters, digits and . _ - / # +")
+	}
+	return nil
 }
 
 // Generated is the task of a run that was given no key.
@@ -124,7 +141,9 @@ func (s Store) match(prefix, tail string) (*Task, error) {
 		return t, err
 	}
 	tasks, _ := s.All() // a damaged task must not block the others; `task list` names it
-	tasks = slices.DeleteFunc(tasks, func(t *Task) bool { return !strings.HasPrefix(t.Key, prefix) || !strings.HasSuffix(t.Key, ":"+tail) })
+	tasks = slices.DeleteFunc(tasks, func(t *Task) bool {
+		return !strings.HasPrefix(t.Key, prefix) || !strings.HasSuffix(t.Key, ":"+tail)
+	})
 	if len(tasks) > 1 {
 		keys := make([]string, len(tasks))
 		for i, t := range tasks {
@@ -149,13 +168,18 @@ func (s Store) Join(ctx context.Context, spec *frozen.Spec, related []string) er
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	t.Format, t.Key, t.UpdatedAt = run.Format, spec.Task, spec.CreatedAt
+	t.Format = run.Format
+	t.Key = spec.Task
+	t.UpdatedAt = spec.CreatedAt
 	if spec.Brief != "" {
 		t.Brief, t.BriefSHA256 = spec.Brief, spec.BriefSHA256()
 	}
-	t.Directives, t.Related, t.RunIDs = text.Union(t.Directives, spec.Directives), text.Union(t.Related, related), append(t.RunIDs, spec.ID)
+	t.Directives = text.Union(t.Directives, spec.Directives)
+	t.Related = text.Union(t.Related, related)
+	t.RunIDs = append(t.RunIDs, spec.ID)
 	for _, input := range spec.Inputs {
-		t.Inputs = append(slices.DeleteFunc(t.Inputs, func(old Input) bool { return old.Name == input.Name }), Input{input, spec.ID})
+		t.Inputs = slices.DeleteFunc(t.Inputs, func(old Input) bool { return old.Name == input.Name })
+		t.Inputs = append(t.Inputs, Input{input, spec.ID})
 	}
 	return store.WriteJSON(s.path(t.Key), t)
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // Terms are what an approved plan's work is held to, beside the plan's own checks and criteria.
-// A later run can add to them. Only a waiver excuses one.
+// A later run can add to them. Only a waiver sets one aside.
 type Terms struct {
 	Brief    string
 	Checks   []build.Check
@@ -57,7 +57,7 @@ func (s Store) Terms(h History) (Terms, error) {
 	return terms, nil
 }
 
-// Add takes in what one run asks for.
+// Add adds what one run asks for.
 func (t *Terms) Add(spec *frozen.Spec) {
 	t.AddBrief(spec.Brief)
 	t.AddChecks(spec.Build.Checks)
@@ -158,7 +158,7 @@ func (t *Terms) AddRules(file *run.RuleFile) {
 	t.Rules = &joined
 }
 
-// charge counts a run that took over one budget and has left another.
+// charge adds a run's spending, given the budget that it started with and the one that it ended with.
 func (t *Terms) charge(taken, left control.Budget) {
 	if !left.Set() {
 		return
