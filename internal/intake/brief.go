@@ -19,7 +19,7 @@ var BriefLimit = config.Limit{Bytes: 200 << 10, Kind: "a brief", Remedy: "give l
 // InputLimit is the size up to which a file can be quoted.
 var InputLimit = config.Limit{Bytes: config.MaxFile, Kind: "an input", Remedy: "cut it down to the part that matters"}
 
-// joinTask gives the run what its task knows, under what the request adds.
+// joinTask gives the run what its task knows, and what the request adds to that.
 func (d *draft) joinTask(ctx context.Context) (err error) {
 	tasks := task.In(d.Home, d.spec.Repository)
 	t := tasks.Generated(d.Type, d.spec.ID)
@@ -35,10 +35,16 @@ func (d *draft) joinTask(ctx context.Context) (err error) {
 	if err := d.takeSecrets(ctx, history); err != nil {
 		return err
 	}
-	d.spec.Task, d.spec.Brief, d.spec.Directives = t.Key, cmp.Or(strings.TrimSpace(d.Brief), d.secrets.Known.Text(t.Brief)), text.Union(t.Directives, d.Directives)
 	d.task, d.history = t, history
-	d.spec.Answers, d.spec.Results = history.Answers(), history.Results()
-	if err := cmp.Or(d.relate(tasks, t), d.freezeInputs(t)); err != nil {
+	d.spec.Task = t.Key
+	d.spec.Brief = cmp.Or(strings.TrimSpace(d.Brief), d.secrets.Known.Text(t.Brief))
+	d.spec.Directives = text.Union(t.Directives, d.Directives)
+	d.spec.Answers = history.Answers()
+	d.spec.Results = history.Results()
+	if err := d.addRelated(tasks, t); err != nil {
+		return err
+	}
+	if err := d.freezeInputs(t); err != nil {
 		return err
 	}
 	if err := BriefLimit.Check("the brief", d.spec.Brief); err != nil {
@@ -58,7 +64,8 @@ func (d *draft) keepBrief() error {
 	return store.Write(d.folder.Path(store.BriefFile), []byte(d.spec.Brief))
 }
 
-func (d *draft) relate(tasks task.Store, t *task.Task) error {
+// addRelated gives the run the results of the tasks that are related to its own.
+func (d *draft) addRelated(tasks task.Store, t *task.Task) error {
 	for _, tail := range slices.Concat(t.Related, d.Related) {
 		other, err := tasks.Find(tail)
 		if err != nil {
@@ -71,7 +78,8 @@ func (d *draft) relate(tasks task.Store, t *task.Task) error {
 		if err != nil {
 			return err
 		}
-		d.related, d.spec.Results = append(d.related, other.Key), append(d.spec.Results, history.Results()...)
+		d.related = append(d.related, other.Key)
+		d.spec.Results = append(d.spec.Results, history.Results()...)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ type BuildRequest struct {
 	Findings []run.Statement
 	// FindingsNamed means that the user chose them, so that none is left out.
 	FindingsNamed bool
-	// Adopt is the conversation that a supervised run forks, and Grant the user's word on what the fork may do.
+	// Adopt is the conversation that a supervised run forks, and Grant what the user allows the fork to do.
 	Adopt    *provider.Conversation
 	Grant    run.Grant
 	Stepwise bool
@@ -42,38 +42,21 @@ type BuildRequest struct {
 
 var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
 
-// refuseStrayFlags names a flag that this type would silently ignore.
-func (d *draft) refuseStrayFlags() error {
-	is := func(types ...string) bool { return slices.Contains(types, d.Type) }
-	plans, builds := is(run.TypePlanning, run.TypeShip), d.spec.Builds()
-	for _, flag := range []struct {
-		name        string
-		given, fits bool
-	}{
-		{"--plan", d.Plan != nil, plans},
-		{"--unattended", d.Unattended, builds},
-		{"--stage", d.Stage != "", is(run.TypeImplementation, run.TypeVerification)},
-		{"--criterion", len(d.Criteria) > 0, plans || is(run.TypeVerification, run.TypeSupervise)},
-		{"--check", len(d.Checks) > 0, builds},
-		{"--base", d.Base != "", d.spec.Type.Subject == run.SubjectChange || is(run.TypeVerification) || d.spec.Policy.Handoff},
-		{"--stages", len(d.Group) > 0, is(run.TypeHandoff)},
-		{"--ci", d.CI, !d.spec.Policy.Handoff},
-		{"--ci without --unattended", d.CI && !d.Unattended, !plans},
-		{"--at", d.At != "", !is(run.TypeImplementation, run.TypeFix, run.TypeHandoff)},
-		{"--path", len(d.Paths) > 0, !builds || plans},
-		{"--repro", d.Repro, !builds},
-		{"--no-auto-continue", d.Stepwise, !d.Unattended && !d.CI},
-	} {
-		if flag.given && !flag.fits {
-			return fault.Usage("%s means nothing to %s", flag.name, d.Type).Next("leave it out")
-		}
-	}
-	return nil
+// startSteps has, for each type that does not simply begin at HEAD, the step that finds what it starts from.
+var startSteps = map[string]func(*draft, context.Context) error{
+	run.TypeImplementation: (*draft).takeStages,
+	run.TypeVerification:   (*draft).takeResult,
+	run.TypeFix:            (*draft).takeFindings,
+	run.TypeHandoff:        (*draft).takeGroup,
+	run.TypeSupervise:      (*draft).takeObjective,
 }
 
+// takeBuild freezes what a run that plans, builds or verifies needs beside the rest of its spec.
 func (d *draft) takeBuild(ctx context.Context) error {
-	buildSpec := &frozen.BuildSpec{Protect: append([]string{config.ProjectPath("**")}, d.Config.Workspace.Protect...), Slug: d.slug()}
-	d.spec.Build, d.spec.Policy.FailOn, d.spec.Policy.OnLimit = buildSpec, "", cmp.Or(d.spec.Policy.OnLimit, run.LimitWait)
+	protected := append([]string{config.ProjectPath("**")}, d.Config.Workspace.Protect...)
+	d.spec.Build = &frozen.BuildSpec{Protect: protected, Slug: d.slug()}
+	d.spec.Policy.FailOn = ""
+	d.spec.Policy.OnLimit = cmp.Or(d.spec.Policy.OnLimit, run.LimitWait)
 	if err := d.takeChecks(); err != nil {
 		return err
 	}
@@ -86,34 +69,43 @@ func (d *draft) takeBuild(ctx context.Context) error {
 	if err := d.requireCheck(); err != nil {
 		return err
 	}
-	take := map[string]func(context.Context) error{
-		run.TypeImplementation: d.takeStages, run.TypeVerification: d.takeResult, run.TypeFix: d.takeFindings, run.TypeHandoff: d.takeGroup,
-		run.TypeSupervise: d.takeObjective,
-	}[d.Type]
-	if take == nil {
-		take = d.takeStart
+	takeStart := startSteps[d.Type]
+	if takeStart == nil {
+		takeStart = (*draft).takeHead
 	}
-	if err := take(ctx); err != nil {
+	if err := takeStart(d, ctx); err != nil {
 		return err
 	}
 	d.takeRejections(ctx)
-	var err error
 	if d.Type == run.TypeHandoff {
-		err = d.takePassed(ctx)
+		if err := d.takePassed(ctx); err != nil {
+			return err
+		}
 	}
-	if err == nil && d.Handoff {
-		err = d.takeRoute(ctx)
+	if d.Handoff {
+		if err := d.takeRoute(ctx); err != nil {
+			return err
+		}
 	}
-	if err == nil && config.Trusted(d.Home, d.project) {
-		buildSpec.Hooks, err = d.Source.FreezeHooks(ctx, d.spec.Snapshot.Commit, d.folder.Path(store.HooksDir))
-	}
-	if err != nil {
+	if err := d.freezeHooks(ctx); err != nil {
 		return err
 	}
-	return cmp.Or(store.WriteJSON(d.folder.Path(store.SetupFile), d.Config.Workspace.SetupConfig()), d.takeGuidance(ctx))
+	if err := store.WriteJSON(d.folder.Path(store.SetupFile), d.Config.Workspace.SetupConfig()); err != nil {
+		return err
+	}
+	return d.takeGuidance(ctx)
 }
 
-// slug makes part of a branch's name from the task's key or else its brief. Whatever they hold, it is plain.
+// freezeHooks takes the commit hooks of a repository that the user trusts.
+func (d *draft) freezeHooks(ctx context.Context) (err error) {
+	if !config.Trusted(d.Home, d.project) {
+		return nil
+	}
+	d.spec.Build.Hooks, err = d.Source.FreezeHooks(ctx, d.spec.Snapshot.Commit, d.folder.Path(store.HooksDir))
+	return err
+}
+
+// slug makes part of a branch's name from the task's key or else its brief. It has only a-z, digits and dashes.
 func (d *draft) slug() string {
 	const maxLength = 32
 	words := d.spec.Task[strings.LastIndex(d.spec.Task, ":")+1:]
@@ -132,13 +124,16 @@ func (d *draft) slug() string {
 
 // takeChecks refuses to build without the project's own checks, where an analysis would only note their absence.
 func (d *draft) takeChecks() error {
-	if withheld := d.Config.Withheld; len(withheld.Checks) > 0 || (config.Privileged{Workspace: withheld.Workspace}).String() != "" {
+	withheld := d.Config.Withheld
+	withholdsWorkspace := config.Privileged{Workspace: withheld.Workspace}.String() != ""
+	if len(withheld.Checks) > 0 || withholdsWorkspace {
 		return untrusted("checks or a workspace")
 	}
 	buildSpec := d.spec.Build
 	for _, name := range slices.Sorted(maps.Keys(d.Config.Checks)) {
 		c := d.Config.Checks[name]
-		buildSpec.Checks = append(buildSpec.Checks, build.Check{Name: name, Run: c.Run, Paths: c.Paths, Parallel: c.Parallel, Timeout: c.Timeout.Duration})
+		check := build.Check{Name: name, Run: c.Run, Paths: c.Paths, Parallel: c.Parallel, Timeout: c.Timeout.Duration}
+		buildSpec.Checks = append(buildSpec.Checks, check)
 	}
 	buildSpec.Checks = build.WithCommands(buildSpec.Checks, d.Checks)
 	for _, check := range buildSpec.Checks {
@@ -161,7 +156,7 @@ func (d *draft) requireCheck() error {
 // takeCommit makes a revision the run's snapshot.
 func (d *draft) takeCommit(ctx context.Context, revision string) (err error) {
 	if revision == "" {
-		if _, born := d.Source.Lookup(ctx, "HEAD"); !born {
+		if _, hasHead := d.Source.Lookup(ctx, "HEAD"); !hasHead {
 			return fault.Usage("the repository has no commit to start from").Next("make one")
 		}
 		if d.Source.Dirty(ctx) {
@@ -172,13 +167,14 @@ func (d *draft) takeCommit(ctx context.Context, revision string) (err error) {
 	return err
 }
 
-// takeStart is for the types that begin at HEAD.
-func (d *draft) takeStart(ctx context.Context) error {
+// takeHead starts the run at HEAD or --at, with the user's own plan if one is given.
+func (d *draft) takeHead(ctx context.Context) error {
 	if err := d.takeCommit(ctx, d.At); err != nil {
 		return err
 	}
 	start := &d.spec.Build.Start
-	if start.Base = d.spec.Snapshot.Commit; d.Plan == nil {
+	start.Base = d.spec.Snapshot.Commit
+	if d.Plan == nil {
 		return d.checkScope(ctx)
 	}
 	own, err := plan.Parse(d.Plan.Content)

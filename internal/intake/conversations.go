@@ -34,7 +34,9 @@ func conversations(shell proc.Environment, wanted func(dir string) bool) (all []
 }
 
 // Adoptable resolves an id, the start of one or `last` to a conversation that can be forked here.
-func Adoptable(ctx context.Context, source workspace.Source, shell proc.Environment, id string) (*provider.Conversation, error) {
+func Adoptable(
+	ctx context.Context, source workspace.Source, shell proc.Environment, id string,
+) (*provider.Conversation, error) {
 	all := Conversations(ctx, source, shell)
 	if id == store.LastRun {
 		all = all[:min(len(all), 1)]
@@ -45,20 +47,22 @@ func Adoptable(ctx context.Context, source workspace.Source, shell proc.Environm
 	case len(all) > 1:
 		return nil, fault.Usage("%q is the start of %d conversations' ids", id, len(all)).Next("give more of the id")
 	case len(all) == 1 && all[0].MidTurn:
-		return nil, fault.Usage("the conversation %s is in the middle of a turn", all[0].ID).Next("let that end, or interrupt it in %s", all[0].Provider)
+		return nil, fault.Usage("the conversation %s is in the middle of a turn", all[0].ID).
+			Next("let that end, or interrupt it in %s", all[0].Provider)
 	case len(all) == 1:
 		return &all[0], nil
 	}
 	for _, name := range provider.Vendors {
 		adapter, _ := provider.Lookup(name)
 		if foreign, found := provider.Recall(adapter, shell, id); found {
-			return nil, fault.Usage("the conversation %s is from another repository, in %s", id, foreign.Dir).Next("adopt it there")
+			return nil, fault.Usage("the conversation %s is from another repository, in %s", id, foreign.Dir).
+				Next("adopt it there")
 		}
 	}
 	return nil, fault.Usage("this repository has no conversation %q", id).Next("see `synod conversations`")
 }
 
-// Objective is that of an adopted conversation that was given none. The auditor has no other word of what is wanted.
+// Objective makes one from the user's prompts in an adopted conversation, since the auditor does not see those.
 func Objective(c *provider.Conversation) string {
 	const mostPrompts, mostEach = 20, 4000
 	prompts := c.Prompts

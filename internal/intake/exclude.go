@@ -47,7 +47,8 @@ func (d *draft) baseConfig(ctx context.Context, base string) (content []byte, ch
 	if err := objects.Close(); err != nil {
 		return nil, false, err
 	}
-	if changed := !bytes.Equal(before, after); changed || inSnapshot || d.At != "" {
+	changed = !bytes.Equal(before, after)
+	if changed || inSnapshot || d.At != "" {
 		return before, changed, nil
 	}
 	// A config outside git is the user's own, unless it is the change that keeps it out.

@@ -17,11 +17,16 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// takeFindings makes a plan of one stage, whose criteria are that the findings no longer hold.
-func (d *draft) takeFindings(ctx context.Context) error {
-	if d.FixOf == nil {
+// checkFix refuses a fix that names no run.
+func (r Request) checkFix() error {
+	if r.Type == run.TypeFix && r.FixOf == nil {
 		return fault.Usage("a fix is about the findings of a run").Next("use `synod fix RUN`")
 	}
+	return nil
+}
+
+// takeFindings makes a plan of one stage, whose criteria are that the findings no longer hold.
+func (d *draft) takeFindings(ctx context.Context) error {
 	if err := d.leaveOutAccepted(); err != nil {
 		return err
 	}
@@ -31,7 +36,8 @@ func (d *draft) takeFindings(ctx context.Context) error {
 	if err := d.chooseFixStart(ctx); err != nil {
 		return err
 	}
-	stage := build.Stage{ID: run.TypeFix, Title: "Fix the findings of " + d.FixOf.Title + " " + d.FixOf.ID, Paths: []string{"**"}}
+	title := "Fix the findings of " + d.FixOf.Title + " " + d.FixOf.ID
+	stage := build.Stage{ID: run.TypeFix, Title: title, Paths: []string{"**"}}
 	if len(d.Findings) == 1 {
 		stage.Title = "Fix: " + d.Findings[0].Title
 	}
@@ -39,19 +45,24 @@ func (d *draft) takeFindings(ctx context.Context) error {
 		stage.Goal += "- " + finding.Title + "\n"
 		stage.Criteria = append(stage.Criteria, criterionFor(finding))
 	}
-	fixPlan := build.Plan{Summary: stage.Title + ".", Options: []build.Option{{ID: run.TypeFix, Stages: []build.Stage{stage}}}}
+	option := build.Option{ID: run.TypeFix, Stages: []build.Stage{stage}}
+	fixPlan := build.Plan{Summary: stage.Title + ".", Options: []build.Option{option}}
 	if problems := plan.Problems(fixPlan); len(problems) > 0 {
 		return fault.Usage("%s", problems[0]).Next("name fewer findings")
 	}
 	// These come after the check, since a plan of many stages has more criteria than one stage may.
 	fixPlan.Options[0].Stages[0].Criteria = text.Union(stage.Criteria, d.criteriaOfBuild())
 	file, err := store.PutByContent(d.folder, store.PlansDir, fixPlan)
+	if err != nil {
+		return err
+	}
 	start := &d.spec.Build.Start
 	start.Approval = &build.Approval{
-		Run: d.spec.ID, Digest: file.Digest, Option: run.TypeFix, Base: d.spec.Snapshot.Commit, At: d.spec.CreatedAt, Plan: file, Graph: fixPlan.Options[0].Graph(),
+		Run: d.spec.ID, Digest: file.Digest, Option: run.TypeFix, Base: d.spec.Snapshot.Commit, At: d.spec.CreatedAt,
+		Plan: file, Graph: fixPlan.Options[0].Graph(),
 	}
 	start.Stages = []build.Node{{ID: stage.ID, State: build.StagePending, Run: d.spec.ID}}
-	return err
+	return nil
 }
 
 func criterionFor(finding run.Statement) string {
@@ -74,7 +85,7 @@ func (d *draft) leaveOutAccepted() error {
 		names := func(dismissal analysis.Dismissal) bool {
 			return dismissal.ID == finding.ID && dismissal.Title == finding.Title
 		}
-		// One that the run knew, and that did not cover the finding then, has lapsed.
+		// A dismissal that the run knew of, and that did not cover the finding then, has lapsed.
 		holds := func(dismissal analysis.Dismissal) bool {
 			return names(dismissal) && !slices.ContainsFunc(judged.Dismissals, dismissal.Same)
 		}
@@ -90,7 +101,8 @@ func (d *draft) leaveOutAccepted() error {
 		return fault.Usage("you have dismissed or waived every finding of run %s", d.FixOf.ID).
 			Next("name a finding by its id to fix it all the same")
 	}
-	d.Findings, d.spec.Dismissals = wanted, dismissals
+	d.Findings = wanted
+	d.spec.Dismissals = dismissals
 	return nil
 }
 
@@ -130,7 +142,7 @@ func (d *draft) criteriaOfBuild() []string {
 	var texts []string
 	for _, criterion := range criteria {
 		switch {
-		case criterion.Waiver != "", strings.HasPrefix(criterion.ID, run.RulePrefix): // the rules come by themselves
+		case criterion.Waiver != "", strings.HasPrefix(criterion.ID, run.RulePrefix): // carryRules adds the rules
 		case criterion.ID == build.BriefCriterion:
 			texts = append(texts, "The work still does all that this brief asks:\n"+d.FixOf.Brief)
 		default:
@@ -175,5 +187,7 @@ func (d *draft) takeChecksOfBuild(ctx context.Context) error {
 }
 
 func isBuilt(r *record.Record, stage string) bool {
-	return slices.ContainsFunc(r.Stages, func(s build.StageRecord) bool { return s.ID == stage && s.State == build.StageVerified })
+	return slices.ContainsFunc(r.Stages, func(s build.StageRecord) bool {
+		return s.ID == stage && s.State == build.StageVerified
+	})
 }

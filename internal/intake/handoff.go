@@ -18,7 +18,8 @@ import (
 )
 
 var templateFiles = []string{
-	".github/pull_request_template.md", ".github/PULL_REQUEST_TEMPLATE.md", "pull_request_template.md", "PULL_REQUEST_TEMPLATE.md",
+	".github/pull_request_template.md", ".github/PULL_REQUEST_TEMPLATE.md",
+	"pull_request_template.md", "PULL_REQUEST_TEMPLATE.md",
 	"docs/pull_request_template.md", "docs/PULL_REQUEST_TEMPLATE.md",
 }
 
@@ -42,7 +43,8 @@ func (d *draft) takeRoute(ctx context.Context) error {
 		start = buildSpec.Start.Approval.Base
 	}
 	if !d.Source.Descends(ctx, route.BaseCommit, start) {
-		d.note("The work starts from %.10s, which %s/%s lacks: the pull request takes those earlier commits along.", start, target, route.Base)
+		d.note("The work starts from %.10s, which %s/%s lacks: the pull request takes those earlier commits along.",
+			start, target, route.Base)
 	}
 	objects, err := d.Source.Objects(ctx)
 	if err != nil {
@@ -88,12 +90,16 @@ func (d *draft) takeGroup(ctx context.Context) error {
 			}
 		}
 	}
-	d.spec.Policy.Group, route.Landed, start.Base = group, plan.Tips(start.Stages, landed), start.Approval.Base
+	d.spec.Policy.Group = group
+	route.Landed = plan.Tips(start.Stages, landed)
+	start.Base = start.Approval.Base
+	const maxNameLength = 60
 	name := strings.Join(group, "+")
 	if len(group) == len(start.Stages) {
+		name = plan.AllStages
 		// The implementation has merged them already, and that commit may have been verified.
-		name, start.Commit = plan.AllStages, d.assembled(ctx, start.Approval, start.Stages)
-	} else if len(name) > 60 {
+		start.Commit = d.assembled(ctx, start.Approval, start.Stages)
+	} else if len(name) > maxNameLength {
 		name = group[0] + "+" + run.ShortDigest(group...)
 	}
 	route.Branch = fmt.Sprintf("synod/pr/%s/%s", d.spec.Build.Slug, name)
@@ -115,31 +121,33 @@ func (d *draft) chooseGroup(ledger map[string]task.Entry) (group []string, err e
 		}
 	}
 	asked := func(id string) bool { return len(d.Group) == 0 || slices.Contains(d.Group, id) }
-	var hindered []string
+	var leftOut []string
 	for _, node := range graph {
-		why := hindrance(ledger[node.ID])
+		why := whyIneligible(ledger[node.ID])
 		for _, needed := range plan.Ancestors(graph, node.ID) {
-			if why == "" && ledger[needed].Landed == "" && (!asked(needed) || hindrance(ledger[needed]) != "") {
+			if why == "" && ledger[needed].Landed == "" && (!asked(needed) || whyIneligible(ledger[needed]) != "") {
 				why = "needs " + needed + ", which is neither included nor in the base"
 			}
 		}
 		if asked(node.ID) && why == "" {
 			group = append(group, node.ID)
 		} else if asked(node.ID) {
-			hindered = append(hindered, "stage "+node.ID+" "+why)
+			leftOut = append(leftOut, "stage "+node.ID+" "+why)
 		}
 	}
-	if len(group) == 0 || len(d.Group) > 0 && len(hindered) > 0 {
-		return nil, fault.Usage("nothing is handed off: %s", strings.Join(hindered, "; ")).Next("see `synod task show %s`, or `synod reconcile --task %[1]s`", d.spec.Task)
+	if len(group) == 0 || len(d.Group) > 0 && len(leftOut) > 0 {
+		return nil, fault.Usage("nothing is handed off: %s", strings.Join(leftOut, "; ")).
+			Next("see `synod task show %s`, or `synod reconcile --task %[1]s`", d.spec.Task)
 	}
 	d.note("Eligible, and in this handoff: %s.", strings.Join(group, ", "))
-	if len(hindered) > 0 {
-		d.note("Left out: %s.", strings.Join(hindered, "; "))
+	if len(leftOut) > 0 {
+		d.note("Left out: %s.", strings.Join(leftOut, "; "))
 	}
 	return group, nil
 }
 
-func hindrance(e task.Entry) string {
+// whyIneligible is empty for a stage that can be handed off.
+func whyIneligible(e task.Entry) string {
 	switch {
 	case e.State != build.StageVerified:
 		return "is not verified"

@@ -81,13 +81,14 @@ type Run struct {
 	Folder  store.Folder
 	Spec    *frozen.Spec
 	SpecRef run.Ref
-	// Secrets are in no file yet.
+	// Secrets are written to a file only when the run starts.
 	Secrets *gather.Secrets
 
 	request Request
 	related []string
 }
 
+// draft is a run that is being prepared. Each step adds to its spec.
 type draft struct {
 	Request
 	folder    store.Folder
@@ -111,62 +112,137 @@ type draft struct {
 
 // Prepare makes the run's folder, and leaves nothing behind if it fails.
 func Prepare(ctx context.Context, request Request) (*Run, error) {
-	if err := request.checkNames(); err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(request.checkPool(), store.CheckRoom(request.Home.Dir)); err != nil {
+	if err := request.check(); err != nil {
 		return nil, err
 	}
 	folder, err := request.Home.NewRun(request.pooled() && !request.DryRun)
 	if err != nil {
 		return nil, err
 	}
-	d, cfg := &draft{Request: request, folder: folder, project: cmp.Or(request.Project, config.Project{Root: request.Source.Root})}, request.Config
+	prepared, err := prepareIn(ctx, folder, request)
+	if err != nil {
+		return nil, errors.Join(err, store.RemoveAll(folder.Dir))
+	}
+	return prepared, nil
+}
+
+func (r Request) runType() run.Type { return run.TypeOf(r.Type) }
+
+// check refuses what can be refused before the run has a folder.
+func (r Request) check() error {
+	if err := r.checkStorable(); err != nil {
+		return err
+	}
+	if err := r.checkPool(); err != nil {
+		return err
+	}
+	if err := r.checkFix(); err != nil {
+		return err
+	}
+	return store.CheckRoom(r.Home.Dir)
+}
+
+func prepareIn(ctx context.Context, folder store.Folder, request Request) (*Run, error) {
+	d, err := newDraft(folder, request)
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range []func(context.Context) error{
+		d.loadType,
+		d.joinTask,
+		d.importPoolResults,
+		d.seat,
+		d.seatFallbacks,
+		d.chooseSandbox,
+		d.takeSubject,
+		d.requireSecrets,
+		d.readProject,
+		d.checkLimits,
+		d.ageDeadEnds,
+		d.bundleCode,
+		d.hideInSpec,
+	} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	ref, err := store.PutJSON(folder, store.SpecFile, d.spec)
+	if err != nil {
+		return nil, err
+	}
+	return &Run{Folder: folder, Spec: d.spec, SpecRef: ref, Secrets: d.secrets, request: request, related: d.related}, nil
+}
+
+func newDraft(folder store.Folder, request Request) (d *draft, err error) {
+	d = &draft{Request: request, folder: folder, spec: request.newSpec(folder.ID)}
+	d.project = cmp.Or(request.Project, config.Project{Root: request.Source.Root})
 	d.agentEnv = proc.ForAgents(request.Shell, request.Source.Root)
-	d.machine = Machine{Config: cfg, ConfigFile: request.Home.ConfigFile, Shell: d.agentEnv, Trusted: config.Trusted(request.Home, d.project)}
+	d.machine = Machine{
+		Config: request.Config, ConfigFile: request.Home.ConfigFile, Shell: d.agentEnv,
+		Trusted: config.Trusted(request.Home, d.project),
+	}
+	d.project.Notes = &d.spec.Notes
 	if !request.CI {
 		d.machine.Root = request.Source.Root
 	}
 	if request.DryRun {
 		d.machine.Probing = provider.ProbeNever
-		d.Source, err = d.Source.Untouched(folder.Path(store.ObjectsDir))
-	}
-	var errCatalogue error
-	d.catalogue, errCatalogue = cfg.Catalogue()
-	if err := cmp.Or(err, errCatalogue); err != nil {
-		return nil, errors.Join(err, store.RemoveAll(folder.Dir))
-	}
-	d.spec = &frozen.Spec{
-		Format: run.Format, ID: folder.ID, CreatedAt: time.Now().UTC(), Server: request.Server, UserConfig: request.Home.ConfigFile,
-		Notify: cfg.Notify, MaxCalls: cfg.MaxCalls.Value,
-		Repository: request.Source.Repository, Pull: request.Pull, Scope: request.Paths, Limits: cfg.LimitsByRole(), Notes: text.Union(request.Notes, cfg.Notes),
-		Policy: run.Policy{
-			Rounds: cfg.Rounds.Value, Attempts: cfg.Attempts.Value, Backoff: cfg.Backoff.Duration, Deadline: cfg.Deadline.Duration,
-			OnLimit: cfg.OnLimit.Value, Grouping: cfg.Grouping.Value, FailOn: cfg.FailOn.Value, Strict: cfg.Strict,
-			Repro: request.Repro, Unattended: request.Isolated || request.Unattended || request.CI,
-			CI: request.CI, Post: request.Post, Handoff: request.Handoff || request.Type == run.TypeHandoff,
-			Parallel: cfg.Parallel.Value, Tries: cfg.MaxAttempts.Value, Patience: cfg.Patience.Duration,
-			Budget: run.Amount{USD: cfg.BudgetUSD.Value, Tokens: int64(cfg.BudgetTokens.Value)},
-		},
-	}
-	d.project.Notes = &d.spec.Notes
-	if request.CI && cfg.OnLimit.Value != run.LimitFallback {
-		d.spec.Policy.OnLimit = run.LimitSkip
-	}
-	for _, step := range []func(context.Context) error{
-		d.loadType, d.joinTask, d.importPoolResults, d.seat, d.seatFallbacks, d.confine, d.takeSubject, d.requireSecrets,
-		d.readProject, d.checkLimits, d.ageDeadEnds, d.bundleCode, d.hideInSpec,
-	} {
-		if err := step(ctx); err != nil {
-			return nil, errors.Join(err, store.RemoveAll(folder.Dir))
+		if d.Source, err = d.Source.Untouched(folder.Path(store.ObjectsDir)); err != nil {
+			return nil, err
 		}
 	}
-	ref, err := store.PutJSON(folder, store.SpecFile, d.spec)
-	if err != nil {
-		return nil, errors.Join(err, store.RemoveAll(folder.Dir))
-	}
-	return &Run{Folder: folder, Spec: d.spec, SpecRef: ref, Secrets: d.secrets, request: request, related: d.related}, nil
+	d.catalogue, err = request.Config.Catalogue()
+	return d, err
 }
+
+// newSpec holds what the request and the config say outright.
+func (r Request) newSpec(id string) *frozen.Spec {
+	return &frozen.Spec{
+		Format:     run.Format,
+		ID:         id,
+		CreatedAt:  time.Now().UTC(),
+		Server:     r.Server,
+		UserConfig: r.Home.ConfigFile,
+		Notify:     r.Config.Notify,
+		MaxCalls:   r.Config.MaxCalls.Value,
+		Repository: r.Source.Repository,
+		Pull:       r.Pull,
+		Scope:      r.Paths,
+		Limits:     r.Config.LimitsByRole(),
+		Notes:      text.Union(r.Notes, r.Config.Notes),
+		Policy:     r.policy(),
+	}
+}
+
+func (r Request) policy() run.Policy {
+	cfg := r.Config
+	onLimit := cfg.OnLimit.Value
+	if r.CI && onLimit != run.LimitFallback {
+		onLimit = run.LimitSkip
+	}
+	return run.Policy{
+		Rounds:     cfg.Rounds.Value,
+		Attempts:   cfg.Attempts.Value,
+		Backoff:    cfg.Backoff.Duration,
+		Deadline:   cfg.Deadline.Duration,
+		OnLimit:    onLimit,
+		Grouping:   cfg.Grouping.Value,
+		FailOn:     cfg.FailOn.Value,
+		Strict:     cfg.Strict,
+		Repro:      r.Repro,
+		Unattended: r.Isolated || r.Unattended || r.CI,
+		CI:         r.CI,
+		Post:       r.Post,
+		Handoff:    r.handsOff(),
+		Parallel:   cfg.Parallel.Value,
+		Tries:      cfg.MaxAttempts.Value,
+		Patience:   cfg.Patience.Duration,
+		Budget:     run.Amount{USD: cfg.BudgetUSD.Value, Tokens: int64(cfg.BudgetTokens.Value)},
+	}
+}
+
+// handsOff reports whether the run ends with a push and a pull request.
+func (r Request) handsOff() bool { return r.Handoff || r.Type == run.TypeHandoff }
 
 // Register makes the run known to its task and its branch, and the one that `last` means.
 func (r *Run) Register(ctx context.Context) error {
@@ -204,7 +280,11 @@ func (d *draft) decode(name string, data []byte) string {
 
 // freeze stores a text under a number, since its name may be anything.
 func (d *draft) freeze(dir string, documents *[]run.Document, t Text) error {
-	ref, err := d.folder.Put(fmt.Sprintf("%s/%d.txt", dir, len(*documents)+1), []byte(d.secrets.Known.Text(text.Uncoloured(t.Content))))
+	content := d.secrets.Known.Text(text.Uncoloured(t.Content))
+	ref, err := d.folder.Put(fmt.Sprintf("%s/%d.txt", dir, len(*documents)+1), []byte(content))
+	if err != nil {
+		return err
+	}
 	*documents = append(*documents, run.Document{Name: t.Name, File: ref})
-	return err
+	return nil
 }

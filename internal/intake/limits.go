@@ -8,8 +8,8 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
-// checkNames refuses what a run could not store. Its files are JSON, which would change a path that is not UTF-8.
-func (r Request) checkNames() error {
+// checkStorable refuses what a run could not store. Its files are JSON, which would change a path that is not UTF-8.
+func (r Request) checkStorable() error {
 	for _, folder := range []struct{ what, path string }{
 		{"the repository", r.Source.Root}, {"the repository's git folder", r.Source.GitDir}, {"synod's state", r.Home.Dir},
 	} {
@@ -17,9 +17,6 @@ func (r Request) checkNames() error {
 			return fault.Usage("the path of %s, %q, is not valid UTF-8", folder.what, folder.path).
 				Next("rename the folder, or move it to a path that is")
 		}
-	}
-	if len(r.Task) > run.MaxName {
-		return fault.Usage("the task's key is longer than %d bytes", run.MaxName).Next("choose a shorter one")
 	}
 	if len(r.Config.Workers) > run.MaxSeats {
 		return fault.Usage("there are %d workers, and a run takes at most %d", len(r.Config.Workers), run.MaxSeats).

@@ -31,7 +31,8 @@ type Machine struct {
 
 // Names lists the built-in providers, then the config's own, and then the presets that the config does not name.
 func (m Machine) Names() []string {
-	own := slices.DeleteFunc(slices.Sorted(maps.Keys(m.Config.Providers)), func(name string) bool { return slices.Contains(provider.Vendors, name) })
+	isVendor := func(name string) bool { return slices.Contains(provider.Vendors, name) }
+	own := slices.DeleteFunc(slices.Sorted(maps.Keys(m.Config.Providers)), isVendor)
 	presets := slices.DeleteFunc(slices.Clone(provider.Presets), func(name string) bool { return !m.barePreset(name) })
 	return slices.Concat(provider.Vendors, own, presets)
 }
@@ -52,19 +53,23 @@ func (m Machine) Installed() []string {
 	})
 }
 
-// AdapterName says how a provider is driven. A program of the user's that only shares
-// its name with a vendor whom synod came to know later keeps the command protocol.
+// AdapterName says how a provider is driven. A program of the user's that only shares its name with a vendor
+// keeps the command protocol, since it may have been configured before synod supported that vendor.
 func (m Machine) AdapterName(name string) string {
 	own := m.Config.Providers[name]
 	adapter, _ := provider.Lookup(name)
-	switch line := strings.Join(own.Command, " "); {
+	line := strings.Join(own.Command, " ")
+	mentions := func(word string) bool { return strings.Contains(line, word) }
+	switch {
 	case m.barePreset(name), own.Adapter == provider.ACP && line == "" && slices.Contains(provider.Presets, name):
 		return name
 	case own.Adapter != "":
 		return own.Adapter
 	case name == provider.Claude, name == provider.Codex:
 		return name
-	case slices.Contains(provider.Vendors, name) && (line == "" || strings.Contains(line, name) || strings.Contains(line, adapter.Capabilities().Program)):
+	case !slices.Contains(provider.Vendors, name):
+		return provider.Command
+	case line == "", mentions(name), mentions(adapter.Capabilities().Program):
 		return name
 	default:
 		return provider.Command
@@ -85,8 +90,8 @@ func (m Machine) Installation(name string) (provider.Installation, error) {
 	own := m.Config.Providers[name]
 	command, err := m.program(name)
 	return provider.Installation{
-		Command: command, Shell: m.Shell.With(own.Environment(m.Shell)...), PreferKey: own.Auth.Value == config.AuthAPIKey,
-		Inherit: own.Inherit && m.Trusted, Probing: m.Probing,
+		Command: command, Shell: m.Shell.With(own.Environment(m.Shell)...),
+		PreferKey: own.Auth.Value == config.AuthAPIKey, Inherit: own.Inherit && m.Trusted, Probing: m.Probing,
 	}, err
 }
 
@@ -108,16 +113,16 @@ func (m Machine) Resolve(ctx context.Context, name string) (run.Provider, provid
 	}
 	setup := adapter.Inspect(ctx, installed)
 	return run.Provider{
-		Adapter: m.AdapterName(name), Command: installed.Command, Args: slices.Concat(setup.Args, own.Args), Unset: setup.Unset,
-		Inherit: installed.Inherit, MaxCalls: own.MaxCalls.Value,
-		State: m.fromHome(own.State), Guarded: m.fromHome(own.Guarded), DirFlag: own.DirFlag,
+		Adapter: m.AdapterName(name), Command: installed.Command, Args: slices.Concat(setup.Args, own.Args),
+		Unset: setup.Unset, Inherit: installed.Inherit, MaxCalls: own.MaxCalls.Value,
+		State: expandHome(m.Shell, own.State), Guarded: expandHome(m.Shell, own.Guarded), DirFlag: own.DirFlag,
 	}, setup, nil
 }
 
 // checkACPKeys refuses the keys for an agent of the Agent Client Protocol where they would do nothing, or are wrong.
 func (m Machine) checkACPKeys(name string) error {
 	own, adapter := m.Config.Providers[name], m.AdapterName(name)
-	paths := m.fromHome(slices.Concat(own.State, own.Guarded))
+	paths := expandHome(m.Shell, slices.Concat(own.State, own.Guarded))
 	speaksACP := adapter == provider.ACP || slices.Contains(provider.Presets, adapter)
 	if !speaksACP && (len(paths) > 0 || own.DirFlag != "") {
 		return fault.Usage("providers.%s: state, guarded and dir_flag mean nothing to the %s adapter", name, adapter).
@@ -131,12 +136,12 @@ func (m Machine) checkACPKeys(name string) error {
 	return nil
 }
 
-// fromHome expands a leading ~/ in each path.
-func (m Machine) fromHome(paths []string) []string {
+// expandHome expands a leading ~/ in each path.
+func expandHome(shell proc.Environment, paths []string) []string {
 	expanded := slices.Clone(paths)
 	for i, path := range paths {
 		if strings.HasPrefix(path, "~/") {
-			expanded[i] = filepath.Join(m.Shell.Get("HOME"), path[1:])
+			expanded[i] = filepath.Join(shell.Get("HOME"), path[1:])
 		}
 	}
 	return expanded
@@ -164,7 +169,8 @@ func (m Machine) program(name string) ([]string, error) {
 	case !strings.Contains(path, "/"):
 		path, _ = m.Shell.LookPath(path)
 	case m.Root == "":
-		return nil, fault.Usage("under --ci, or on a pool, the provider %s may not be a file of the checkout, which the change controls", name).
+		return nil, fault.Usage("under --ci, or on a pool, the provider %s may not be a file of the checkout, "+
+			"which the change controls", name).
 			Next("install it, and name it by an absolute path")
 	default:
 		path = filepath.Join(m.Root, path)
@@ -178,7 +184,9 @@ func (m Machine) program(name string) ([]string, error) {
 }
 
 // HandOver stores the environment that a run's agents get, and what the config adds for each provider.
-func HandOver(folder store.Folder, spec *frozen.Spec, shell proc.Environment, configured map[string]config.Provider) error {
+func HandOver(
+	folder store.Folder, spec *frozen.Spec, shell proc.Environment, configured map[string]config.Provider,
+) error {
 	for name := range spec.Providers {
 		if own := configured[name].Environment(shell); len(own) > 0 {
 			if err := store.WriteJSON(folder.ProviderEnv(name), own); err != nil {

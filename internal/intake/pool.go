@@ -1,7 +1,6 @@
 package intake
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -22,7 +21,8 @@ var poolName = regexp.MustCompile(`^[a-zA-Z0-9][\w.-]{0,62}$`)
 func CheckPool(home store.Home, name string) error {
 	if name == "" {
 		return fault.Usage("no pool is named").Next("give --pool NAME, the same on the workers and on their runs")
-	} else if !poolName.MatchString(name) {
+	}
+	if !poolName.MatchString(name) {
 		return fault.Usage("%q is no name for a pool", name).Next("give --pool a word of letters, digits, dots and dashes")
 	}
 	return home.CheckShared()
@@ -36,10 +36,12 @@ func (r Request) checkPool() error {
 		return fault.Usage("--pool-remote means nothing without --pool").Next("name the pool, or leave it out")
 	case !r.pooled():
 		return nil
-	case r.Post || r.Handoff || r.Type == run.TypeHandoff:
-		return fault.Usage("a pool does not push or post, since it does not have your credentials").Next("leave out --pool; what a pool has built, `synod handoff` takes from there")
+	case r.Post || r.handsOff():
+		return fault.Usage("a pool does not push or post, since it does not have your credentials").
+			Next("leave out --pool; what a pool has built, `synod handoff` takes from there")
 	case r.Caller != "" || r.Adopt != nil:
-		return fault.Usage("a conversation on this machine cannot take part in a run on a pool").Next("leave out --pool, or --host and --adopt")
+		return fault.Usage("a conversation on this machine cannot take part in a run on a pool").
+			Next("leave out --pool, or --host and --adopt")
 	case r.Pool.Timeout > run.MaxDuration:
 		return fault.Usage("--pool-timeout %s is longer than a timer can be", r.Pool.Timeout).Next("give a shorter one")
 	case r.Pool.Timeout < time.Second:
@@ -67,7 +69,8 @@ func (d *draft) bundleCode(ctx context.Context) error {
 		return nil
 	}
 	spec := d.spec
-	spec.Pool, spec.Notify = &d.Pool, ""
+	spec.Pool = &d.Pool
+	spec.Notify = ""
 	if spec.Build != nil && spec.Build.Hooks != "" {
 		spec.Build.Hooks = ""
 		d.note("Your commit hooks do not run on a pool. Name what they do under [checks].")
@@ -78,28 +81,40 @@ func (d *draft) bundleCode(ctx context.Context) error {
 	if d.DryRun {
 		return nil
 	}
-	machine, errMachine := d.Home.TaskQueue(ctx)
-	bundle, errCargo := d.Source.WriteBundle(ctx, d.folder, spec.Commits(), d.Remote)
+	machine, err := d.Home.TaskQueue(ctx)
+	if err != nil {
+		return err
+	}
+	bundle, err := d.Source.WriteBundle(ctx, d.folder, spec.Commits(), d.Remote)
+	if err != nil {
+		return err
+	}
 	bundle.Origin = run.ShortDigest(machine, spec.Repository.GitDir)
 	spec.Pool.CodeBundle = bundle
-	return cmp.Or(errMachine, errCargo, store.Remove(d.folder.Path(store.IndexFile)))
+	return store.Remove(d.folder.Path(store.IndexFile))
 }
 
 // PrepareHost says how this machine would carry out a run of a pool, or why it cannot.
-func (m Machine) PrepareHost(ctx context.Context, spec *frozen.Spec) (hosting pool.HostSpec, missing error) {
-	hosting = pool.HostSpec{Providers: maps.Clone(spec.Providers), UserConfig: m.ConfigFile, MaxCalls: m.Config.MaxCalls.Value}
-	if hosting.Sandbox, missing = Sandbox(ctx, m.Config, m.Shell); missing != nil {
-		if spec.Confined || spec.Policy.Repro || m.Config.Sandbox.Value == config.SandboxRequired {
-			return hosting, fmt.Errorf("it needs a sandbox, and %w", missing)
-		}
+func (m Machine) PrepareHost(ctx context.Context, spec *frozen.Spec) (pool.HostSpec, error) {
+	sandbox, missing := Sandbox(ctx, m.Config, m.Shell)
+	host := pool.HostSpec{
+		Providers: maps.Clone(spec.Providers), Sandbox: sandbox,
+		UserConfig: m.ConfigFile, MaxCalls: m.Config.MaxCalls.Value,
+	}
+	needsSandbox := spec.Confined || spec.Policy.Repro || m.Config.Sandbox.Value == config.SandboxRequired
+	if missing != nil && needsSandbox {
+		return host, fmt.Errorf("it needs a sandbox, and %w", missing)
 	}
 	for name, asked := range spec.Providers {
 		own, _, err := m.Resolve(ctx, name)
-		if err = cmp.Or(err, config.Consent(m.ConfigFile, config.Project{}, name)); err != nil {
-			return hosting, err
+		if err != nil {
+			return host, err
+		}
+		if err := config.Consent(m.ConfigFile, config.Project{}, name); err != nil {
+			return host, err
 		}
 		own.Prices = asked.Prices
-		hosting.Providers[name] = own
+		host.Providers[name] = own
 	}
-	return hosting, nil
+	return host, nil
 }

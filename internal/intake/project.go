@@ -32,10 +32,12 @@ func (d *draft) loadType(context.Context) error {
 // readProject freezes the rules, the dismissals and what the last review knew.
 func (d *draft) readProject(ctx context.Context) (err error) {
 	if d.Config.Withheld.String() != "" {
-		d.note("%s names programs or servers. They were ignored, since you have not run `synod trust` on it as it is now.", config.ProjectPath(config.File))
+		d.note("%s names programs or servers. They were ignored, since you have not run `synod trust` on it as it is now.",
+			config.ProjectPath(config.File))
 	}
 	if disarmed := d.spec.Repository.Disarmed; len(disarmed) > 0 {
-		d.note("The repository's git config names programs, as under %s. They do not run until you run `synod trust`.", text.Line(disarmed[0].Key))
+		d.note("The repository's git config names programs, as under %s. They do not run until you run `synod trust`.",
+			text.Line(disarmed[0].Key))
 	}
 	if d.spec.Builds() {
 		return nil
@@ -43,7 +45,8 @@ func (d *draft) readProject(ctx context.Context) (err error) {
 	// Readers get no included file: it would be a secret, and their quotes go into the report.
 	if w := d.Config.Workspace; w.Setup != "" {
 		d.spec.Policy.Furnish = true
-		if err := store.WriteJSON(d.folder.Path(store.SetupFile), run.SetupConfig{Setup: w.Setup, SetupInputs: w.SetupInputs}); err != nil {
+		setup := run.SetupConfig{Setup: w.Setup, SetupInputs: w.SetupInputs}
+		if err := store.WriteJSON(d.folder.Path(store.SetupFile), setup); err != nil {
 			return err
 		}
 	}
@@ -53,16 +56,18 @@ func (d *draft) readProject(ctx context.Context) (err error) {
 	if d.spec.Dismissals, err = d.project.Dismissals(); err != nil || d.spec.Change == nil {
 		return err
 	}
-	if slices.ContainsFunc(d.spec.Change.Files, func(f run.ChangedFile) bool { return strings.HasPrefix(f.Path, config.ProjectDir+"/") }) {
+	inProjectDir := func(f run.ChangedFile) bool { return strings.HasPrefix(f.Path, config.ProjectDir+"/") }
+	if slices.ContainsFunc(d.spec.Change.Files, inProjectDir) {
 		d.note("The change touches %s/, which steers this review.", config.ProjectDir)
 	}
-	if d.spec.Previous = d.Previous; d.Previous == nil {
+	d.spec.Previous = d.Previous
+	if d.Previous == nil {
 		d.spec.Previous, err = lineage.BranchOf(d.Home, d.spec).Previous(d.sameCode(ctx))
 	}
 	return err
 }
 
-// sameCode tells the reviews of this run's files, and those of a commit that is part of its change.
+// sameCode returns a test for whether an earlier review saw this run's files, or a commit of its change.
 func (d *draft) sameCode(ctx context.Context) func(*record.Record) bool {
 	if d.spec.Policy.FailOn == "" {
 		return nil

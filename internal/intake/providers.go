@@ -28,7 +28,8 @@ func (d *draft) resolveProviders(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			d.spec.Providers[seat.Provider], billing[seat.Provider] = resolved, setup.Billing
+			d.spec.Providers[seat.Provider] = resolved
+			billing[seat.Provider] = setup.Billing
 		}
 		d.spec.Seats[i].Billing = billing[seat.Provider]
 	}
@@ -41,16 +42,21 @@ func (d *draft) resolve(ctx context.Context, name string) (run.Provider, provide
 	}
 	d.noteAll(d.machine.AdapterNotes(name))
 	if d.pooled() { // the host finds its own program
-		return run.Provider{Adapter: d.machine.AdapterName(name), Prices: d.catalogue.Prices(name)}, provider.Setup{Billing: "the pool"}, nil
+		resolved := run.Provider{Adapter: d.machine.AdapterName(name), Prices: d.catalogue.Prices(name)}
+		return resolved, provider.Setup{Billing: "the pool"}, nil
 	}
 	resolved, setup, err := d.inspect(ctx, name)
-	if resolved.Prices = d.catalogue.Prices(name); d.Config.Providers[name].Inherit && !resolved.Inherit {
+	if err != nil {
+		return resolved, setup, err
+	}
+	resolved.Prices = d.catalogue.Prices(name)
+	if d.Config.Providers[name].Inherit && !resolved.Inherit {
 		d.note("%s does not get your hooks, skills and MCP servers here until you run `synod trust`.", name)
 	}
-	if can := d.machine.Capabilities(name); err == nil && can.Program != "" && can.Tested == "" {
+	if can := d.machine.Capabilities(name); can.Program != "" && can.Tested == "" {
 		d.note("synod's adapter for %s was built from its documentation only, and has never been run against it.", name)
 	}
-	return resolved, setup, err
+	return resolved, setup, nil
 }
 
 // AdapterNotes say so if AdapterName had only a provider's command line to go by.
@@ -74,15 +80,16 @@ func (d *draft) seatFallbacks(ctx context.Context) error {
 	}
 	for i, seat := range d.spec.Seats {
 		written := cmp.Or(d.Config.Fallback[seat.Name], d.Config.Fallback[seat.Provider])
-		fallback, valid := run.ParseSeat(written)
 		if written == "" {
 			continue
 		}
+		fallback, valid := run.ParseSeat(written)
 		if !valid {
-			return fault.Usage("the fallback of %s, %q, is no seat", seat.Name, written).Next("write provider[:model][@effort] under [fallback]")
+			return fault.Usage("the fallback of %s, %q, is no seat", seat.Name, written).
+				Next("write provider[:model][@effort] under [fallback]")
 		}
 		fallback.Role = seat.Role
-		fallback, err := d.vet(fallback)
+		fallback, err := d.resolveSeat(fallback)
 		if err != nil {
 			return err
 		}
@@ -96,7 +103,8 @@ func (d *draft) seatFallbacks(ctx context.Context) error {
 		d.spec.Seats[i].Fallback = fallback.Written()
 	}
 	if !slices.ContainsFunc(d.spec.Seats, func(s run.Seat) bool { return s.Fallback != "" }) {
-		return fault.Usage("--on-limit fallback needs a fallback, and no seat has one").Next(`add [fallback] to the config, with a line such as claude = "codex"`)
+		return fault.Usage("--on-limit fallback needs a fallback, and no seat has one").
+			Next(`add [fallback] to the config, with a line such as claude = "codex"`)
 	}
 	return nil
 }

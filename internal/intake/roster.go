@@ -16,77 +16,111 @@ import (
 
 // seat fills the roster, and finds each provider's program.
 func (d *draft) seat(ctx context.Context) error {
-	if d.Type == run.TypeCheck {
+	runType := d.runType()
+	if len(runType.Roles) == 0 {
 		return nil
 	}
-	if d.Caller != "" && (d.Type == run.TypeSupervise || d.Type == run.TypeHandoff || d.CI) {
-		return fault.Usage("--host means nothing to this run, in which nobody waits for a calling agent").Next("leave it out")
+	if d.Caller != "" && (!runType.TakesFlag(run.FlagHost) || d.CI) {
+		return fault.Usage("--host means nothing to this run, in which nobody waits for a calling agent").
+			Next("leave it out")
 	}
-	if d.Type == run.TypeSupervise {
+	if runType.InTurns {
 		return d.seatSupervision(ctx)
 	}
-	cfg := d.Config
-	if d.spec.Builds() {
-		cfg.ReportWriter = config.Off
+	if err := d.seatWorkers(ctx); err != nil {
+		return err
 	}
+	if !runType.HasRole(run.Lead) {
+		return d.seatVerifier(ctx)
+	}
+	if err := d.seatLeadWriterAndCritic(); err != nil {
+		return err
+	}
+	d.noteDiversity()
+	if err := d.seatExecutor(); err != nil {
+		return err
+	}
+	if err := d.assignLenses(); err != nil {
+		return err
+	}
+	return d.resolveProviders(ctx)
+}
+
+func (d *draft) seatWorkers(ctx context.Context) error {
 	workers, err := d.workerList(ctx)
 	if err != nil {
 		return err
-	}
-	if d.Type == run.TypeHandoff {
-		return d.seatVerifier(ctx, workers)
 	}
 	for _, written := range workers {
 		if err := d.addSeat(run.Worker, written); err != nil {
 			return err
 		}
 	}
-	first := d.spec.Seats[max(slices.IndexFunc(d.spec.Seats, func(s run.Seat) bool { return d.machine.Capabilities(s.Provider).ToolsOff }), 0)].Name
-	if cfg.Lead, err = d.seatCaller(); err != nil {
-		return err
-	}
-	others := []struct {
-		role    run.Role
-		written string
-	}{{run.Lead, cmp.Or(cfg.Lead, first)}, {run.ReportWriter, cmp.Or(cfg.ReportWriter, first)}, {run.Critic, cmp.Or(cfg.Critic, config.Off)}}
-	for _, other := range others {
-		if other.written == config.Off && other.role != run.Lead {
-			continue
-		}
-		if err := d.addSeat(other.role, other.written); err != nil {
-			return err
-		}
-	}
-	d.noteDiversity()
-	return cmp.Or(d.seatExecutor(), d.assignLenses(), d.resolveProviders(ctx))
+	return nil
 }
 
-// seatCaller gives the calling agent its provider's worker seat, and returns the lead: that agent, or else the configured one.
+// seatLeadWriterAndCritic gives the first two, by default, to the first worker that can run with its tools off.
+func (d *draft) seatLeadWriterAndCritic() error {
+	toolsOff := func(s run.Seat) bool { return d.machine.Capabilities(s.Provider).ToolsOff }
+	byDefault := d.spec.Seats[max(slices.IndexFunc(d.spec.Seats, toolsOff), 0)].Name
+	lead, err := d.seatCaller()
+	if err != nil {
+		return err
+	}
+	if err := d.addSeat(run.Lead, cmp.Or(lead, byDefault)); err != nil {
+		return err
+	}
+	if err := d.addOptionalSeat(run.ReportWriter, cmp.Or(d.Config.ReportWriter, byDefault)); err != nil {
+		return err
+	}
+	return d.addOptionalSeat(run.Critic, cmp.Or(d.Config.Critic, config.Off))
+}
+
+// addOptionalSeat adds nothing if the role is turned off, or the run's type does not have it.
+func (d *draft) addOptionalSeat(role run.Role, written string) error {
+	if written == config.Off || !d.runType().HasRole(role) {
+		return nil
+	}
+	return d.addSeat(role, written)
+}
+
+// seatCaller gives the calling agent its provider's worker seat.
+// It returns the lead: that agent, or else the configured one.
 func (d *draft) seatCaller() (lead string, err error) {
 	if d.Caller == "" {
 		return d.Config.Lead, nil
 	}
-	if host, valid := run.ParseSeat(d.Caller); !valid || host.Provider != d.Caller || !slices.Contains(d.machine.Names(), d.Caller) {
-		return "", fault.Usage("--host %s names no provider", d.Caller).Next("choose one of %s", strings.Join(d.machine.Names(), ", "))
+	providers := d.machine.Names()
+	caller, valid := run.ParseSeat(d.Caller)
+	if !valid || caller.Provider != d.Caller || !slices.Contains(providers, d.Caller) {
+		return "", fault.Usage("--host %s names no provider", d.Caller).
+			Next("choose one of %s", strings.Join(providers, ", "))
 	}
 	if asked, _ := run.ParseSeat(d.Config.Lead); d.LeadGiven && asked.Provider != d.Caller {
-		return "", fault.Usage("the host, %s, takes the lead's seat, so --lead cannot be %s", d.Caller, d.Config.Lead).Next("leave out one of the two")
+		return "", fault.Usage("the calling agent, %s, takes the lead's seat, so --lead cannot be %s",
+			d.Caller, d.Config.Lead).Next("leave out one of the two")
 	}
-	d.note("%s, the calling agent, answers in its own conversation. Its answers are validated like any other, but nothing audits what it does or sees.", d.Caller)
+	d.note("%s, the calling agent, answers in its own conversation. Its answers are validated like any other, "+
+		"but nothing checks what it does or sees.", d.Caller)
 	i := slices.IndexFunc(d.spec.Seats, func(s run.Seat) bool { return s.Provider == d.Caller })
 	if i < 0 {
 		return d.Caller, nil
 	}
 	seat := &d.spec.Seats[i]
-	seat.Runner, seat.Model, seat.Effort = run.RunnerNative, "", ""
+	seat.Runner = run.RunnerNative
+	seat.Model, seat.Effort = "", ""
 	return seat.Name, nil
 }
 
-// vet resolves a seat's model, and refuses a seat that its model or its CLI cannot fill.
-func (d *draft) vet(seat run.Seat) (run.Seat, error) {
+// resolveSeat resolves a seat's model, and refuses a seat that its model or its CLI cannot fill.
+func (d *draft) resolveSeat(seat run.Seat) (run.Seat, error) {
 	seat, err := d.catalogue.Resolve(seat)
-	if err = cmp.Or(err, d.machine.Capabilities(seat.Provider).Fills(seat)); err != nil && seat.Runner != run.RunnerNative {
-		return seat, fault.Usage("the %s %s: %w", seat.Role, seat.Written(), err).Next("choose another seat; see `synod models` and `synod doctor`")
+	if err == nil {
+		err = d.machine.Capabilities(seat.Provider).Fills(seat)
+	}
+	if err != nil && seat.Runner != run.RunnerNative {
+		return seat, fault.Usage("the %s %s: %w", seat.Role, seat.Written(), err).
+			Next("choose another seat; see `synod models` and `synod doctor`")
 	}
 	return seat, nil
 }
@@ -94,35 +128,50 @@ func (d *draft) vet(seat run.Seat) (run.Seat, error) {
 // seatExecutor takes one of the workers, and makes sure that another is left to verify.
 // A final verification has one only to leave out whoever wrote the work.
 func (d *draft) seatExecutor() error {
-	workers, written := d.spec.Seats.In(run.Worker), d.Config.Executor
-	switch {
-	case !d.spec.Builds(), d.Type == run.TypePlanning:
+	if !d.runType().HasRole(run.Executor) {
 		return nil
-	case d.Type == run.TypeVerification:
-		if _, seated := workers.Named(d.history.Executor()); written == "" && seated && len(workers) > 1 {
-			written = d.history.Executor()
-		}
-		if written == "" {
+	}
+	workers, written := d.spec.Seats.In(run.Worker), d.Config.Executor
+	onlyVerifies := d.Type == run.TypeVerification
+	if onlyVerifies && written == "" {
+		written = d.history.Executor()
+		if _, seated := workers.Named(written); !seated || len(workers) < 2 {
 			return nil
 		}
 	}
-	i := slices.IndexFunc(workers, func(s run.Seat) bool { return written == "" && s.Runner != run.RunnerNative || s.Name == written })
-	if i < 0 {
-		i = slices.IndexFunc(workers, func(s run.Seat) bool { return s.Written() == written })
-	}
-	if i < 0 {
-		return fault.Usage("the executor, %s, is none of the workers", written).Next("choose one of %s, or add it to --workers", strings.Join(workers.Names(), ", "))
+	executor, found := findExecutor(workers, written)
+	if !found {
+		return fault.Usage("the executor, %s, is none of the workers", written).
+			Next("choose one of %s, or add it to --workers", strings.Join(workers.Names(), ", "))
 	}
 	if len(workers) < 2 {
-		return fault.Usage("there is only one worker, and it may not verify its own work").Next("name two with --workers, even of one provider")
+		return fault.Usage("there is only one worker, and it may not verify its own work").
+			Next("name two with --workers, even of one provider")
 	}
-	executor := workers[i]
-	if executor.Role = run.Executor; executor.Runner == run.RunnerNative && d.Type != run.TypeVerification {
-		return fault.Usage("the host cannot be the executor, whose changes must be audited").Next("name another worker with --executor")
+	if executor.Runner == run.RunnerNative && !onlyVerifies {
+		return fault.Usage("the calling agent cannot be the executor, whose writes must be checked").
+			Next("name another worker with --executor")
 	}
-	executor, err := d.vet(executor)
+	executor.Role = run.Executor
+	executor, err := d.resolveSeat(executor)
+	if err != nil {
+		return err
+	}
 	d.spec.Seats = append(d.spec.Seats, executor)
-	return err
+	return nil
+}
+
+// findExecutor finds a worker by its name, or else as it was written. With no name it takes the first that is a CLI.
+func findExecutor(workers run.Seats, written string) (run.Seat, bool) {
+	if named, found := workers.Named(written); found {
+		return named, true
+	}
+	for _, worker := range workers {
+		if worker.Written() == written || written == "" && worker.Runner != run.RunnerNative {
+			return worker, true
+		}
+	}
+	return run.Seat{}, false
 }
 
 func (d *draft) workerList(ctx context.Context) ([]string, error) {
@@ -142,16 +191,18 @@ func (d *draft) addSeat(role run.Role, written string) error {
 	seat, named := d.spec.Seats.Named(written)
 	if !named || role == run.Worker || role == run.Auditor {
 		var valid bool
-		if seat, valid = run.ParseSeat(written); !valid {
+		seat, valid = run.ParseSeat(written)
+		if !valid {
 			return fault.Usage("%q is no seat", written).Next("write provider[:model][@effort], such as claude:opus@high")
 		}
 	}
-	if seat.Role = role; role == run.Lead && d.Caller != "" {
+	seat.Role = role
+	if role == run.Lead && d.Caller != "" {
 		seat.Runner = run.RunnerNative
 	} else if role == run.Critic {
 		seat.Runner = run.RunnerCLI
 	}
-	seat, err := d.vet(seat)
+	seat, err := d.resolveSeat(seat)
 	if err != nil {
 		return err
 	}
@@ -179,12 +230,13 @@ func (d *draft) freeName(providerName string) string {
 }
 
 func (d *draft) noteDiversity() {
-	switch workers := d.spec.Seats.In(run.Worker); {
+	workers := d.spec.Seats.In(run.Worker)
+	switch {
 	case len(workers) == 1:
 		d.note("There is only one worker, so nobody checks what it raises.")
 	case !slices.ContainsFunc(workers, func(s run.Seat) bool { return s.Provider != workers[0].Provider }):
-		d.note("There is only one provider, %s, in %d independent seats. No other vendor checked them, and they may share blind spots.",
-			workers[0].Provider, len(workers))
+		d.note("There is only one provider, %s, in %d independent seats. "+
+			"No other vendor checked them, and they may share blind spots.", workers[0].Provider, len(workers))
 	}
 }
 
@@ -195,7 +247,8 @@ func (d *draft) assignLenses() error {
 		return err
 	}
 	maps.Copy(known, d.Config.Lenses)
-	workers, dealt := d.spec.Seats.In(run.Worker).Names(), 0
+	workers := d.spec.Seats.In(run.Worker).Names()
+	dealt := 0
 	d.spec.Lenses = map[string]string{}
 	for _, written := range d.Lenses {
 		name, lens, addressed := strings.Cut(written, "=")
@@ -203,13 +256,17 @@ func (d *draft) assignLenses() error {
 			name, lens = workers[dealt%len(workers)], written
 			dealt++
 		}
-		i := slices.IndexFunc(d.spec.Seats, func(s run.Seat) bool { return s.Name == name && (s.Role == run.Worker || s.Role == run.Critic) })
+		i := slices.IndexFunc(d.spec.Seats, func(s run.Seat) bool {
+			return s.Name == name && (s.Role == run.Worker || s.Role == run.Critic)
+		})
 		if i < 0 {
-			return fault.Usage("--lens %s: no worker is named %s", written, name).Next("choose one of %s", strings.Join(workers, ", "))
+			return fault.Usage("--lens %s: no worker is named %s", written, name).
+				Next("choose one of %s", strings.Join(workers, ", "))
 		}
 		if known[lens] == "" {
+			names := strings.Join(slices.Sorted(maps.Keys(known)), ", ")
 			return fault.Usage("there is no lens %q", lens).
-				Next("choose one of %s, or describe it under [lenses] in the config", strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+				Next("choose one of %s, or describe it under [lenses] in the config", names)
 		}
 		d.spec.Seats[i].Lens = strings.TrimPrefix(d.spec.Seats[i].Lens+","+lens, ",")
 		d.spec.Lenses[name] = strings.TrimSpace(d.spec.Lenses[name] + "\n\n" + lens + ": " + known[lens])

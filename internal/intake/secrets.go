@@ -35,7 +35,8 @@ func (d *draft) takeSecrets(ctx context.Context, history task.History) error {
 	if err != nil {
 		return err
 	}
-	d.givenChecks, d.Checks = d.Checks, checks
+	d.givenChecks = d.Checks
+	d.Checks = checks
 	if err := d.concealConfig(ctx); err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package intake
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -18,7 +17,8 @@ import (
 // takeApproval copies the task's approved plan, and learns what has been built under it.
 func (d *draft) takeApproval() error {
 	if d.Task == "" {
-		return fault.Usage("%s works on a planned task, and none is named", d.Type).Next("add --task KEY; `synod task list` has the keys")
+		return fault.Usage("%s works on a planned task, and none is named", d.Type).
+			Next("add --task KEY; `synod task list` has the keys")
 	}
 	approval := d.history.Approval()
 	for _, rec := range slices.Backward(d.history) {
@@ -26,9 +26,11 @@ func (d *draft) takeApproval() error {
 			break
 		}
 		// A handoff waits for the approval of a push, and a supervised run for that of its work.
-		ofPlan := rec.Type == run.TypePlanning || rec.Type == run.TypeShip && rec.Plan != nil && rec.Plan.Approval == nil
-		if ofPlan && rec.WaitingFor == run.ForApproval {
-			return fault.Usage("the plan of task %s is not approved", d.spec.Task).Next("read it with `synod report %s`, then `synod approve %[1]s`", rec.ID)
+		unapproved := rec.Plan != nil && rec.Plan.Approval == nil
+		awaitsPlan := rec.Type == run.TypePlanning || run.TypeOf(rec.Type).Plans && unapproved
+		if awaitsPlan && rec.WaitingFor == run.ForApproval {
+			return fault.Usage("the plan of task %s is not approved", d.spec.Task).
+				Next("read it with `synod report %s`, then `synod approve %[1]s`", rec.ID)
 		}
 	}
 	if approval == nil {
@@ -38,7 +40,8 @@ func (d *draft) takeApproval() error {
 	planned := d.Home.Run(approval.Run)
 	if _, digest, _ := planned.Plan(); digest != approval.Digest {
 		return fault.Usage("the plan of task %s has changed since it was approved", d.spec.Task).
-			Next("undo the change, or approve it anew: `synod run %s --task %s --plan %s`", run.TypePlanning, d.spec.Task, planned.Path(store.PlanFile))
+			Next("undo the change, or approve it again: `synod run %s --task %s --plan %s`",
+				run.TypePlanning, d.spec.Task, planned.Path(store.PlanFile))
 	}
 	approved, err := planned.Get(approval.Plan)
 	if err != nil {
@@ -49,7 +52,8 @@ func (d *draft) takeApproval() error {
 	for _, built := range d.task.Ledger(d.history) {
 		buildSpec.Built = append(buildSpec.Built, built.StageRecord)
 		node := plan.Find(buildSpec.Start.Stages, built.ID)
-		node.State, node.Run, node.Base, node.Commit = built.State, built.Run, built.Base, built.Commit
+		node.State, node.Run = built.State, built.Run
+		node.Base, node.Commit = built.Base, built.Commit
 	}
 	_, err = d.folder.Put(approval.Plan.Path, approved)
 	return err
@@ -69,7 +73,8 @@ func (d *draft) findStage(id string) (*build.Node, error) {
 
 // owned reports whether an open run has the stage.
 func (d *draft) owned(node build.Node) bool {
-	return node.State != build.StageVerified && slices.ContainsFunc(d.history, func(r *record.Record) bool { return r.ID == node.Run && !r.State.Closed() })
+	isOpenOwner := func(r *record.Record) bool { return r.ID == node.Run && !r.State.Closed() }
+	return node.State != build.StageVerified && slices.ContainsFunc(d.history, isOpenOwner)
 }
 
 // takeStages claims the stages that this run is to build.
@@ -85,23 +90,26 @@ func (d *draft) takeStages(ctx context.Context) error {
 	for _, id := range chosen {
 		node := plan.Find(start.Stages, id)
 		if d.owned(*node) {
-			return fault.Usage("stage %s belongs to run %s", id, node.Run).Next("follow that with `synod watch %s`, or cancel it", node.Run)
+			return fault.Usage("stage %s belongs to run %s", id, node.Run).
+				Next("follow that with `synod watch %s`, or cancel it", node.Run)
 		}
 		d.continueFromBranch(ctx, node)
 		node.State, node.Run = build.StagePending, d.spec.ID
 	}
 	for _, node := range start.Stages {
 		if _, there := d.Source.Lookup(ctx, node.Commit); node.State == build.StageVerified && !there {
-			return fault.Usage("commit %.10s of the verified stage %s is no longer in this repository", node.Commit, node.ID).Next("fetch it, or plan the task again")
+			return fault.Usage("commit %.10s of the verified stage %s is no longer in this repository", node.Commit, node.ID).
+				Next("fetch it, or plan the task again")
 		}
 	}
 	return d.takeCommit(ctx, start.Approval.Base)
 }
 
 func (d *draft) chooseStages(graph []build.Node) (chosen []string, err error) {
+	all := d.Stage == "" || d.Stage == plan.AllStages
 	for _, node := range graph {
 		ready := len(plan.Unmet(graph, node)) == 0 && !d.owned(node)
-		if all := cmp.Or(d.Stage, plan.AllStages) == plan.AllStages; node.State != build.StageVerified && (all || d.Stage == plan.NextStage && ready) {
+		if node.State != build.StageVerified && (all || d.Stage == plan.NextStage && ready) {
 			chosen = append(chosen, node.ID)
 		}
 	}
@@ -110,7 +118,8 @@ func (d *draft) chooseStages(graph []build.Node) (chosen []string, err error) {
 		return chosen, nil
 	case plan.NextStage:
 		if len(chosen) == 0 {
-			return nil, fault.Usage("no stage is ready: each is verified, belongs to an open run, or needs one that does").Next("see `synod task show %s`", d.spec.Task)
+			return nil, fault.Usage("no stage is ready: each is verified, belongs to an open run, or needs one that does").
+				Next("see `synod task show %s`", d.spec.Task)
 		}
 		// One that has not been tried comes before one that has failed.
 		untried := slices.IndexFunc(chosen, func(id string) bool { return plan.Find(graph, id).State != build.StageFailed })
@@ -121,10 +130,12 @@ func (d *draft) chooseStages(graph []build.Node) (chosen []string, err error) {
 		return nil, err
 	}
 	if node.State == build.StageVerified {
-		return nil, fault.Usage("run %s has verified stage %s already", node.Run, node.ID).Next("see `synod task show %s`", d.spec.Task)
+		return nil, fault.Usage("run %s has verified stage %s already", node.Run, node.ID).
+			Next("see `synod task show %s`", d.spec.Task)
 	}
 	if unmet := plan.Unmet(graph, *node); len(unmet) > 0 && !d.owned(*node) {
-		return nil, fault.Usage("stage %s needs %s, which is not verified", node.ID, strings.Join(unmet, " and ")).Next("build that first, or use --stage all")
+		return nil, fault.Usage("stage %s needs %s, which is not verified", node.ID, strings.Join(unmet, " and ")).
+			Next("build that first, or use --stage all")
 	}
 	return []string{node.ID}, nil
 }
@@ -133,76 +144,12 @@ func (d *draft) chooseStages(graph []build.Node) (chosen []string, err error) {
 func (d *draft) continueFromBranch(ctx context.Context, node *build.Node) {
 	i := slices.IndexFunc(d.spec.Build.Built, func(s build.StageRecord) bool { return s.ID == node.ID && s.Branch != "" })
 	base := node.Base
-	if node.Base, node.Commit = "", ""; i < 0 {
+	node.Base, node.Commit = "", ""
+	if i < 0 {
 		return
 	}
-	if tip, found := d.Source.Lookup(ctx, "refs/heads/"+d.spec.Build.Built[i].Branch); found && tip != base && d.Source.Descends(ctx, tip, base) {
+	tip, found := d.Source.Lookup(ctx, "refs/heads/"+d.spec.Build.Built[i].Branch)
+	if found && tip != base && d.Source.Descends(ctx, tip, base) {
 		node.Base, node.Commit = base, tip
 	}
-}
-
-// takeResult finds the commit that a final verification is about: the task's, or any branch's.
-func (d *draft) takeResult(ctx context.Context) (err error) {
-	buildSpec := d.spec.Build
-	if d.history.Approval() == nil && d.Stage == "" {
-		buildSpec.Criteria = run.Numbered(d.Criteria)
-		return d.takeBranch(ctx)
-	}
-	if err := d.takeApproval(); err != nil {
-		return err
-	}
-	start := &buildSpec.Start
-	if start.Base = start.Approval.Base; d.Stage != "" && d.Stage != plan.AllStages {
-		node, err := d.findStage(d.Stage)
-		if err != nil {
-			return err
-		}
-		buildSpec.Only, start.Base, start.Commit = node.ID, cmp.Or(node.Base, start.Base), node.Commit
-		d.takeCriteria([]string{node.ID})
-		d.excludeAuthors([]string{node.ID})
-		for i := range start.Waivers {
-			if start.Waivers[i].Stage == node.ID {
-				start.Waivers[i].Stage = ""
-			}
-		}
-	} else {
-		d.takeCriteria(nil)
-		d.excludeAuthors(nil)
-		start.Commit = d.assembled(ctx, start.Approval, start.Stages)
-	}
-	if d.At == "" && start.Commit == "" {
-		return fault.Usage("task %s has no such result to verify yet", d.spec.Task).Next("run `synod run %s --task %s`", run.TypeImplementation, d.spec.Task)
-	}
-	if d.Base != "" {
-		start.Base, err = d.Source.Resolve(ctx, "--base", d.Base)
-	}
-	err = cmp.Or(err, d.takeCommit(ctx, cmp.Or(d.At, start.Commit)))
-	start.Commit = d.spec.Snapshot.Commit
-	return err
-}
-
-// assembled is the latest result that holds every stage as it is verified now.
-func (d *draft) assembled(ctx context.Context, approval *build.Approval, graph []build.Node) string {
-	for _, rec := range slices.Backward(d.history.Under(approval)) {
-		lacks := func(n build.Node) bool {
-			return n.State != build.StageVerified || !d.Source.Descends(ctx, rec.Commit, n.Commit)
-		}
-		if rec.Branch != nil && !slices.ContainsFunc(graph, lacks) {
-			return rec.Commit
-		}
-	}
-	return ""
-}
-
-func (d *draft) takeBranch(ctx context.Context) (err error) {
-	if d.spec.Brief == "" && len(d.Criteria) == 0 {
-		return fault.Usage("there is nothing to verify against").Next("give a brief or a --criterion, or name a planned task with --task")
-	}
-	if err := d.takeCommit(ctx, d.At); err != nil {
-		return err
-	}
-	start := &d.spec.Build.Start
-	start.Commit = d.spec.Snapshot.Commit
-	start.Base, _, err = d.Source.Base(ctx, d.Base, start.Commit)
-	return err
 }

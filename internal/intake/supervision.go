@@ -43,7 +43,8 @@ func (d *draft) seatSupervision(ctx context.Context) error {
 			return err
 		}
 		if seats := d.spec.Seats; seats[0].Provider == seats[1].Provider {
-			d.note("The auditor is another seat of the executor's provider, %s, and they may share blind spots.", seats[0].Provider)
+			d.note("The auditor is another seat of the executor's provider, %s, and they may share blind spots.",
+				seats[0].Provider)
 		}
 	}
 	return d.resolveProviders(ctx)
@@ -72,13 +73,15 @@ func (d *draft) takeObjective(ctx context.Context) (err error) {
 		return fault.Usage("a --criterion has no text").Next("give it one, or leave it out")
 	}
 	if len(buildSpec.Checks) == 0 && d.spec.Policy.Unattended {
-		return fault.Usage("with no check the work needs your approval, and this run is to wait for nobody").Next("add --check COMMAND")
+		return fault.Usage("with no check the work needs your approval, and this run is to wait for nobody").
+			Next("add --check COMMAND")
 	}
 	if err := d.takeSnapshot(ctx); err != nil {
 		return err
 	}
 	if d.spec.Snapshot.Commit != d.spec.Snapshot.Head {
-		d.note("The work builds on your uncommitted and untracked files, so its branch holds those too. Take it with `synod apply`; do not push it.")
+		d.note("The work builds on your uncommitted and untracked files, so its branch holds those too. " +
+			"Take it with `synod apply`; do not push it.")
 	}
 	if len(buildSpec.Checks) == 0 {
 		d.note("There is no check, so the run will wait for your approval before it is done.")
@@ -90,7 +93,9 @@ func (d *draft) takeObjective(ctx context.Context) (err error) {
 	buildSpec.Rules = nil // the contract has them, and can be amended
 	d.adopt()
 	policy := &d.spec.Policy
-	policy.MaxTurns, policy.IdleTurns, policy.Stepwise = d.Config.MaxTurns.Value, d.Config.IdleTurns.Value, d.Stepwise
+	policy.MaxTurns = d.Config.MaxTurns.Value
+	policy.IdleTurns = d.Config.IdleTurns.Value
+	policy.Stepwise = d.Stepwise
 	buildSpec.Start.Base = d.spec.Snapshot.Commit
 	buildSpec.Start.Contract, err = store.PutByContent(d.folder, store.PlansDir, contract)
 	return err
@@ -106,15 +111,18 @@ func (d *draft) adopt() {
 	switch {
 	case d.Grant != "":
 	case grant == run.GrantRead:
-		d.note("That conversation could change no file without asking, so neither can the fork. `--access edit` or `--access full` lets it.")
+		d.note("That conversation could change no file without asking, so neither can the fork. " +
+			"`--access edit` or `--access full` lets it.")
 	case grant == run.GrantEdit:
-		d.note("Like the original, the fork may edit files, and run only the commands that your settings allow. `--access full` lets it run any.")
+		d.note("Like the original, the fork may edit files, and run only the commands that your settings allow. " +
+			"`--access full` lets it run any.")
 	}
 }
 
 // ageDeadEnds gives the run what its task has ruled out, judged against the code that it starts from.
 func (d *draft) ageDeadEnds(ctx context.Context) error {
-	if d.spec.RuledOut = d.history.RuledOut(); len(d.spec.RuledOut) == 0 {
+	d.spec.RuledOut = d.history.RuledOut()
+	if len(d.spec.RuledOut) == 0 {
 		return nil
 	}
 	objects, err := d.Source.Objects(ctx)

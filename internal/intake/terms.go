@@ -13,18 +13,17 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// inputObjective stands in for the brief of a run that was given only inputs.
+// inputObjective is the brief of a run that was given only inputs.
 const inputObjective = "Do what the input asks."
 
 // OwnBudget says which limits were given for this very run. They count from zero.
 type OwnBudget struct{ USD, Tokens bool }
 
-func (d *draft) plans() bool { return d.Type == run.TypePlanning || d.Type == run.TypeShip }
+func (d *draft) plans() bool { return d.runType().Plans }
 
 // underPlan reports whether the run works on the task's approved plan.
 func (d *draft) underPlan() bool {
-	types := []string{run.TypeImplementation, run.TypeVerification, run.TypeHandoff}
-	return slices.Contains(types, d.Type) && d.history.Approval() != nil
+	return d.runType().UnderPlan && d.history.Approval() != nil
 }
 
 // takeTerms holds the run to what its task's plan is held to, and to what the request adds.
@@ -97,7 +96,7 @@ func (d *draft) carryChecks() {
 		d.note("Your --check replaces these checks of the task's last plan: %s.", strings.Join(carried, "; "))
 		return
 	default:
-		d.note("These checks come with the task's plan, and only `synod waive` excuses one: %s.",
+		d.note("These checks come with the task's plan, and only `synod waive` can set one aside: %s.",
 			strings.Join(carried, "; "))
 	}
 	d.terms.AddChecks(buildSpec.Checks)
@@ -111,7 +110,8 @@ func (d *draft) carryRules() error {
 	}
 	ownFile := d.terms.Rules != nil && d.terms.Rules.Path != config.ProjectPath(config.RulesFile)
 	if d.plans() && (d.Rules != nil || !ownFile) {
-		d.terms.Rules, ownFile = nil, false
+		d.terms.Rules = nil
+		ownFile = false
 	}
 	if d.Rules != nil || !ownFile {
 		if err := d.readRules(); err != nil {
@@ -119,12 +119,14 @@ func (d *draft) carryRules() error {
 		}
 	}
 	d.terms.AddRules(d.spec.Rules)
-	d.spec.Build.Rules, d.spec.Rules = d.terms.Rules, nil
+	d.spec.Build.Rules = d.terms.Rules
+	d.spec.Rules = nil
 	return nil
 }
 
 func (d *draft) carryBudget() {
-	planned, limit, taken := d.terms.Budget, &d.spec.Policy.Budget, &d.spec.Build.Budget
+	planned := d.terms.Budget
+	limit, taken := &d.spec.Policy.Budget, &d.spec.Build.Budget
 	if planned.Limit.USD > 0 && !d.OwnBudget.USD {
 		limit.USD = planned.Limit.USD
 		taken.Limit.USD, taken.Spent.USD = planned.Limit.USD, planned.Spent.USD
@@ -142,7 +144,7 @@ func (d *draft) carryBudget() {
 	}
 }
 
-// carryWaivers keeps excused what a run takes over from a plan that is not its own.
+// carryWaivers keeps the waivers of the checks and criteria that a run takes over from an earlier plan.
 func (d *draft) carryWaivers() {
 	buildSpec := d.spec.Build
 	var ids []string

@@ -42,13 +42,8 @@ func (d *draft) authors(stages []string) run.Seats {
 	return d.history.Under(d.history.Approval()).Authors(stages)
 }
 
-// seatVerifier gives a handoff one seat: the lead, or else the first worker, that did not write the work.
-func (d *draft) seatVerifier(ctx context.Context, workers []string) error {
-	for _, written := range workers {
-		if err := d.addSeat(run.Worker, written); err != nil {
-			return err
-		}
-	}
+// seatVerifier leaves a handoff one seat: the lead, or else the first worker, that did not write the work.
+func (d *draft) seatVerifier(ctx context.Context) error {
 	if d.Config.Lead != "" {
 		if err := d.addSeat(run.Lead, d.Config.Lead); err != nil {
 			return err
@@ -96,8 +91,8 @@ func (d *draft) excludeAuthors(stages []string) {
 }
 
 func (d *draft) noteOwnWork(verifiers run.Seats) {
-	d.note("Every worker of this run wrote some of the work, so it is verified by an author, %s. Add another with --workers.",
-		strings.Join(verifiers.Names(), " and "))
+	d.note("Every worker of this run wrote some of the work, so it is verified by an author, %s. "+
+		"Add another with --workers.", strings.Join(verifiers.Names(), " and "))
 }
 
 // takePassed finds the commits for which a handoff needs no final verification of its own.

@@ -13,8 +13,8 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
-// confine finds the sandbox, and refuses a run that needs one and has none.
-func (d *draft) confine(ctx context.Context) error {
+// chooseSandbox finds the sandbox, and refuses a run that needs one and has none.
+func (d *draft) chooseSandbox(ctx context.Context) error {
 	spec, setting := d.spec, d.Config.Sandbox.Value
 	spec.Confined = setting == config.SandboxRequired || d.Unattended
 	if d.pooled() { // each host has its own
@@ -30,7 +30,7 @@ func (d *draft) confine(ctx context.Context) error {
 	spec.Sandbox = found
 	needed := d.sandboxSeats()
 	if !needed && !spec.Builds() && d.Config.Workspace.Setup == "" && !d.Repro {
-		return nil // every process brings its own
+		return nil // only agents will run, and each has a sandbox of its own
 	}
 	needs := `sandbox = "required"`
 	switch {
@@ -47,12 +47,13 @@ func (d *draft) confine(ctx context.Context) error {
 		return nil
 	}
 	if setting == config.Off {
-		return fault.Usage("%s never runs without a sandbox, and the config turns that off", needs).Next(`set sandbox = "auto", or leave out %s`, needs)
+		return fault.Usage("%s never runs without a sandbox, and the config turns that off", needs).
+			Next(`set sandbox = "auto", or leave out %s`, needs)
 	}
 	return fault.Usage("%s needs a sandbox, and %w", needs, missing).Next("install bubblewrap, or leave out %s", needs)
 }
 
-// sandboxSeats says of each seat what confines it, and reports whether one depends on synod for that.
+// sandboxSeats records each seat's sandbox, and reports whether a provider depends on synod's.
 func (d *draft) sandboxSeats() (needed bool) {
 	own := func(name string) bool {
 		adapter, known := provider.Lookup(d.spec.Providers[name].Adapter)
@@ -74,22 +75,14 @@ func (d *draft) sandboxSeats() (needed bool) {
 	return needed
 }
 
-// Sandbox is synod's own on this machine, as the config shapes it. The error says why there is none.
+// Sandbox returns synod's own sandbox on this machine, with the config's settings. The error says why there is none.
 func Sandbox(ctx context.Context, cfg config.Config, shell proc.Environment) (run.SandboxConfig, error) {
 	if cfg.Sandbox.Value == config.Off {
 		return run.SandboxConfig{Mechanism: run.Unconfined}, fault.New(`the config has sandbox = "off"`)
 	}
-	absolute := func(paths []string) []string {
-		paths = slices.Clone(paths)
-		for i, path := range paths {
-			if strings.HasPrefix(path, "~/") {
-				paths[i] = filepath.Join(shell.Get("HOME"), path[1:])
-			}
-		}
-		return paths
-	}
 	found, err := proc.FindSandbox(ctx, shell)
-	found.Writable, found.Sockets = absolute(cfg.Confinement.Writable), absolute(cfg.Confinement.Sockets)
+	found.Writable = expandHome(shell, cfg.Confinement.Writable)
+	found.Sockets = expandHome(shell, cfg.Confinement.Sockets)
 	found.Offline = cfg.Confinement.Network != nil && !*cfg.Confinement.Network
 	return found, err
 }

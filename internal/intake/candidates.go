@@ -126,7 +126,8 @@ func (m Machine) OwnSandboxProblem(ctx context.Context, name string) error {
 // defaultWorkers are the installed providers that can answer, and two seats if there is only one.
 func (d *draft) defaultWorkers(ctx context.Context) ([]string, error) {
 	if d.pooled() {
-		return nil, fault.Usage("what is installed here says nothing of the pool's hosts").Next("name the seats with --workers")
+		return nil, fault.Usage("what is installed here says nothing of the pool's hosts").
+			Next("name the seats with --workers")
 	}
 	d.candidates = d.machine.candidates(ctx, d.consent)
 	var workers []string

@@ -1,0 +1,36 @@
+package intake
+
+import (
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/run"
+)
+
+// refuseStrayFlags names a flag that this type would silently ignore.
+func (d *draft) refuseStrayFlags() error {
+	runType, handsOff := d.runType(), d.spec.Policy.Handoff
+	takes := runType.TakesFlag
+	aboutChange := d.spec.Type.Subject == run.SubjectChange
+	for _, flag := range []struct {
+		name        run.Flag
+		given, fits bool
+	}{
+		{run.FlagPlan, d.Plan != nil, takes(run.FlagPlan)},
+		{run.FlagUnattended, d.Unattended, takes(run.FlagUnattended)},
+		{run.FlagStage, d.Stage != "", takes(run.FlagStage)},
+		{run.FlagCriterion, len(d.Criteria) > 0, takes(run.FlagCriterion)},
+		{run.FlagCheck, len(d.Checks) > 0, takes(run.FlagCheck)},
+		{run.FlagBase, d.Base != "", takes(run.FlagBase) || aboutChange || handsOff},
+		{run.FlagStages, len(d.Group) > 0, takes(run.FlagStages)},
+		{"--ci", d.CI, !handsOff},
+		{"--ci without --unattended", d.CI && !d.Unattended, !runType.Plans},
+		{run.FlagAt, d.At != "", takes(run.FlagAt)},
+		{run.FlagPath, len(d.Paths) > 0, takes(run.FlagPath)},
+		{run.FlagRepro, d.Repro, takes(run.FlagRepro)},
+		{"--no-auto-continue", d.Stepwise, !d.Unattended && !d.CI},
+	} {
+		if flag.given && !flag.fits {
+			return fault.Usage("%s means nothing to %s", flag.name, d.Type).Next("leave it out")
+		}
+	}
+	return nil
+}
