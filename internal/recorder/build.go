@@ -8,7 +8,6 @@ import (
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/handoff"
-	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
@@ -19,27 +18,26 @@ import (
 
 // addBuildResult adds the plan, the stages and the verdict to a record.
 func (t *Texts) addBuildResult(r *record.Record) {
-	r.Plan, r.Waivers, r.Rejections = t.plan(), t.Progress.Waivers, t.rejections()
+	r.Plan = t.plan()
+	r.Waivers = t.Progress.Waivers
+	r.Rejections = t.rejections()
 	for _, node := range t.Progress.Stages {
 		stage := t.stage(node)
-		r.Stages, r.Criteria = append(r.Stages, stage), append(r.Criteria, stage.Criteria...)
+		r.Stages = append(r.Stages, stage)
+		r.Criteria = append(r.Criteria, stage.Criteria...)
 	}
 	if t.Progress.Result != "" {
-		r.Branch, r.Base, r.Commit = new(t.Spec.ResultBranch()), cmp.Or(t.Progress.Approval, &build.Approval{Base: t.Progress.Build.Base}).Base, t.Progress.Result
+		r.Branch = new(t.Spec.ResultBranch())
+		r.Base, r.Commit = t.Progress.Build.Base, t.Progress.Result
+		if t.Progress.Approval != nil {
+			r.Base = t.Progress.Approval.Base
+		}
 	}
-	if t.Spec.Type.Name == run.TypeSupervise {
+	if t.Spec.RunType().InTurns {
 		t.addSupervision(r)
 	}
-	if route := t.Spec.Build.Route; route != nil {
-		r.Handoff = &handoff.Record{
-			State: t.Progress.Parcel, Stages: t.Spec.Policy.Group, Remote: route.Push.Name, Branch: route.Branch, Base: route.Base, File: t.Folder.Path(store.ProposalFile),
-		}
-		if r.Handoff.Text = proc.Tail(r.Handoff.File, 1<<20); len(t.Spec.Policy.Group) == 0 {
-			for _, stage := range r.Stages {
-				r.Handoff.Stages = append(r.Handoff.Stages, stage.ID)
-			}
-		}
-		r.Base = cmp.Or(t.Progress.Build.Base, r.Base)
+	if t.Spec.Build.Route != nil {
+		t.addHandoff(r)
 	}
 	// Stages come before the result, so that the last receipts are those of the last commit.
 	for _, purpose := range []build.Purpose{build.OfBaseline, build.OfStage, build.OfResult, build.OfContract} {
@@ -51,6 +49,22 @@ func (t *Texts) addBuildResult(r *record.Record) {
 	}
 }
 
+func (t *Texts) addHandoff(r *record.Record) {
+	const maxProposal = 1 << 20
+	route, proposal := t.Spec.Build.Route, t.Folder.Path(store.ProposalFile)
+	r.Handoff = &handoff.Record{
+		State: t.Progress.Parcel, Stages: t.Spec.Policy.Group,
+		Remote: route.Push.Name, Branch: route.Branch, Base: route.Base,
+		File: proposal, Text: proc.Tail(proposal, maxProposal),
+	}
+	if len(t.Spec.Policy.Group) == 0 {
+		for _, stage := range r.Stages {
+			r.Handoff.Stages = append(r.Handoff.Stages, stage.ID)
+		}
+	}
+	r.Base = cmp.Or(t.Progress.Build.Base, r.Base)
+}
+
 func (t *Texts) addBuild(r *record.Record, b *build.State) {
 	for _, earlier := range b.Earlier {
 		r.Receipts = append(r.Receipts, read[run.Receipt](t, earlier))
@@ -60,10 +74,12 @@ func (t *Texts) addBuild(r *record.Record, b *build.State) {
 	case build.OfBaseline:
 		r.Baseline = t.receiptsOf(b)
 	case build.OfResult:
-		r.Criteria, r.Base, r.Commit = t.criteria(b), b.Base, b.Commit
+		r.Criteria = t.criteria(b)
+		r.Base, r.Commit = b.Base, b.Commit
 		if b.Verdict != "" {
 			r.Verification = &build.Verification{
-				Verdict: b.Verdict, Commit: b.Commit, Reason: b.Reason, Findings: t.raisedIn(reviewCalls(b)), Suspects: read[[]string](t, b.Suspects),
+				Verdict: b.Verdict, Commit: b.Commit, Reason: b.Reason,
+				Findings: t.raisedIn(reviewCalls(b)), Suspects: read[[]string](t, b.Suspects),
 			}
 		}
 	}
@@ -72,7 +88,8 @@ func (t *Texts) addBuild(r *record.Record, b *build.State) {
 func (t *Texts) option() build.Option {
 	if t.approved == nil {
 		option, err := t.Folder.Option(t.Progress.Approval)
-		t.approved, t.err = &option, cmp.Or(t.err, err)
+		t.keepError(err)
+		t.approved = &option
 	}
 	return *t.approved
 }
@@ -100,76 +117,13 @@ func (t *Texts) plan() *build.PlanRecord {
 		p.File = file
 	}
 	setup, err := store.ReadOptional[run.SetupConfig](t.Folder.Path(store.SetupFile))
-	if t.err = cmp.Or(t.err, err); setup.Setup != "" {
+	t.keepError(err)
+	if setup.Setup != "" {
 		p.Commands = append(p.Commands, setup.Setup)
 	}
 	p.Commands = append(p.Commands, plan.Commands(t.Spec.Build.Checks)...)
 	p.Commands = append(p.Commands, workspace.Hooks(t.Spec.Build.Hooks)...)
 	return p
-}
-
-func (t *Texts) buildOf(stage string) *build.State {
-	if i := slices.IndexFunc(t.builds, func(b *build.State) bool { return b.Stage == stage }); i >= 0 {
-		return t.builds[i]
-	}
-	return nil
-}
-
-// builtBefore is the stage as the task's earlier runs left it.
-func (t *Texts) builtBefore(stage string) (build.StageRecord, bool) {
-	if i := slices.IndexFunc(t.Spec.Build.Built, func(s build.StageRecord) bool { return s.ID == stage }); i >= 0 {
-		return t.Spec.Build.Built[i], true
-	}
-	return build.StageRecord{}, false
-}
-
-func (t *Texts) stage(node build.Node) build.StageRecord {
-	before, built := t.builtBefore(node.ID)
-	if built && node.Run != t.Spec.ID {
-		return before
-	}
-	stage, _ := t.option().Stage(node.ID)
-	s := build.StageRecord{Node: node, Title: stage.Title, Commit: node.Commit, OutOfPlan: before.OutOfPlan, Carry: before.Carry}
-	b := cmp.Or(t.buildOf(node.ID), &build.State{Purpose: build.OfStage, Stage: node.ID})
-	s.Base, s.Commit, s.Attempts = cmp.Or(b.Base, s.Base), cmp.Or(b.Commit, s.Commit), b.Attempts
-	s.Reason, s.Summaries = b.Reason, text.Union(before.Summaries, t.executorSummaries(node.ID))
-	s.Receipts, s.Criteria, s.Findings, s.Suspects = t.receiptsOf(b), t.criteria(b), t.raisedIn(reviewCalls(b)), read[[]string](t, b.Suspects)
-	if b.Commit != "" {
-		s.Branch = t.Spec.StageBranch(node.ID)
-	}
-	if node.State == build.StageBlocked {
-		s.Reason = "it needs " + text.Capped(plan.Unmet(t.Progress.Stages, node), maxNamedPaths)
-	}
-	stray := func(path, reason string) {
-		if reason != "" && !pathglob.Matches(stage.Paths, path) && !slices.ContainsFunc(s.OutOfPlan, func(e build.OutOfPlanChange) bool { return e.Path == path }) {
-			s.OutOfPlan = append(slices.Clip(s.OutOfPlan), build.OutOfPlanChange{Path: path, Reason: reason})
-		}
-	}
-	for _, call := range b.Executions {
-		answer := t.answers[call]
-		for _, path := range t.audit(call).Changed {
-			stray(path, plan.Reason(answer.OutOfPlan, path))
-		}
-		s.Carry = text.Union(s.Carry, answer.Carry)
-	}
-	if answers := t.executorAnswers(node.ID); len(answers) > 0 { // the last may have changed nothing, and still warn
-		s.Carry = text.Union(s.Carry, answers[len(answers)-1].Carry)
-	}
-	for _, path := range b.HandEdits {
-		stray(path, "edited by the user")
-	}
-	for _, edit := range b.HookEdits {
-		if edit.Kept {
-			stray(edit.Path, "rewritten by a commit hook")
-		}
-	}
-	return s
-}
-
-// audit is empty for a call that was cut short.
-func (t *Texts) audit(call run.CallKey) workspace.WriteReport {
-	audit, _ := store.ReadOptional[workspace.WriteReport](t.Folder.Call(call, store.AuditFile))
-	return audit
 }
 
 func (t *Texts) receiptsOf(b *build.State) []run.Receipt {
@@ -190,7 +144,8 @@ func (t *Texts) criteria(b *build.State) []build.Criterion {
 	criteria := make([]build.Criterion, len(rules))
 	for i, rule := range rules {
 		waiver, _ := run.Waived(t.Progress.Waivers, b.Stage, rule.ID)
-		criteria[i] = build.Criterion{Ruling: run.Ruling{Rule: rule, Status: plan.CriterionStatus(b.Reviews, rule.ID)}, Waiver: waiver.Reason}
+		ruling := run.Ruling{Rule: rule, Status: plan.CriterionStatus(b.Reviews, rule.ID)}
+		criteria[i] = build.Criterion{Ruling: ruling, Waiver: waiver.Reason}
 		for _, earlier := range objections.Criteria {
 			if earlier.ID == rule.ID && len(b.Reviews) == 0 {
 				criteria[i].Ruling = earlier.Ruling
@@ -198,7 +153,8 @@ func (t *Texts) criteria(b *build.State) []build.Criterion {
 		}
 		for _, call := range reviewCalls(b) {
 			for _, a := range t.answers[call].Criteria {
-				if a.Worker = call.Worker; a.ID == rule.ID {
+				if a.ID == rule.ID {
+					a.Worker = call.Worker
 					criteria[i].Assessments = append(criteria[i].Assessments, a)
 				}
 			}
@@ -229,7 +185,12 @@ func (t *Texts) raisedIn(calls []run.CallKey) []run.Member {
 }
 
 func buildSummary(r *record.Record) string {
-	verified := len(slices.DeleteFunc(slices.Clone(r.Stages), func(s build.StageRecord) bool { return s.State != build.StageVerified }))
+	verified := 0
+	for _, stage := range r.Stages {
+		if stage.State == build.StageVerified {
+			verified++
+		}
+	}
 	switch {
 	case r.Supervision != nil:
 		return supervisionSummary(r.Supervision)

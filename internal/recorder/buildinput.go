@@ -2,9 +2,7 @@ package recorder
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/build"
@@ -12,37 +10,40 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
-// buildInput is the part of a docket that planning, building and verifying add.
+// buildInput is the part of a call's input that planning, building and verifying add.
 func (t *Texts) buildInput(kind run.Kind) *agent.BuildInput {
-	order := &agent.BuildInput{Protected: t.Spec.Build.Protect}
 	b := &t.Progress.Build
 	checks, criteria := t.demands(b)
-	order.Checks, order.Criteria = plan.Commands(checks), criteria
+	input := &agent.BuildInput{Protected: t.Spec.Build.Protect, Checks: plan.Commands(checks), Criteria: criteria}
 	if stage, staged := t.option().Stage(b.Stage); staged {
-		order.Stage = &stage
+		input.Stage = &stage
 	}
 	for _, node := range t.nodes() {
 		stage := t.stage(node)
 		if node.ID == b.Stage || b.Purpose == build.OfResult {
-			order.OutOfPlan = append(order.OutOfPlan, stage.OutOfPlan...)
+			input.OutOfPlan = append(input.OutOfPlan, stage.OutOfPlan...)
 		}
 		if kind == run.KindExecute && slices.Contains(plan.Ancestors(t.nodes(), b.Stage), node.ID) {
-			order.Carry = append(order.Carry, stage.Carry...)
+			input.Carry = append(input.Carry, stage.Carry...)
 		}
 	}
-	switch planning := t.Progress.Planning; kind {
+	planning := t.Progress.Planning
+	switch kind {
 	case run.KindPlan:
-		order.Plan, order.Feedback = read[*build.Plan](t, cmp.Or(planning.Invalid, planning.Draft)), t.planFeedback()
-		order.Rejections, order.Receipts = planning.Rejections, t.failedReceipts(b)
+		input.Plan = read[*build.Plan](t, cmp.Or(planning.Invalid, planning.Draft))
+		input.Feedback = t.planFeedback()
+		input.Rejections = planning.Rejections
+		input.Receipts = t.failedReceipts(b)
 	case run.KindAttack:
-		order.Plan = read[*build.Plan](t, planning.Draft)
+		input.Plan = read[*build.Plan](t, planning.Draft)
 	case run.KindExecute, run.KindOpinion:
-		order.Feedback = t.workFeedback(b)
+		input.Feedback = t.workFeedback(b)
 	default:
-		order.Receipts, order.Suspects = t.receiptsOf(b), read[[]string](t, b.Suspects)
-		order.Waived, order.Waivers = t.waivedFindings(b)
+		input.Receipts = t.receiptsOf(b)
+		input.Suspects = read[[]string](t, b.Suspects)
+		input.Waived, input.Waivers = t.waivedFindings(b)
 	}
-	return order
+	return input
 }
 
 // nodes are the plan's stages. A final verification within a ship is told only of the approval.
@@ -55,60 +56,4 @@ func (t *Texts) nodes() []build.Node {
 
 func (t *Texts) failedReceipts(b *build.State) []run.Receipt {
 	return slices.DeleteFunc(t.receiptsOf(b), func(r run.Receipt) bool { return r.ExitCode == 0 })
-}
-
-// planFeedback starts with the user's rejections.
-func (t *Texts) planFeedback() []string {
-	planning := t.Progress.Planning
-	var feedback []string
-	for _, reason := range planning.Rejections {
-		feedback = append(feedback, "The user rejected a draft, and this outweighs all other feedback: "+reason)
-	}
-	if planning.Invalid.Path != "" {
-		for _, problem := range plan.Problems(read[build.Plan](t, planning.Invalid)) {
-			feedback = append(feedback, "The last draft is not valid: "+problem)
-		}
-	}
-	for _, objection := range t.raisedIn(planning.Attacks) {
-		if objection.Serious() || !run.Invented(objection.Evidence) {
-			feedback = append(feedback, "A reviewer objects: "+objection.Describe())
-		}
-	}
-	return feedback
-}
-
-// workFeedback tells the executor all that stands between the stage's commit and being verified.
-func (t *Texts) workFeedback(b *build.State) []string {
-	feedback := t.repeatFeedback(b)
-	if b.Violation != nil {
-		feedback = append(feedback, fmt.Sprintf("Your last attempt was thrown away, and the files are as they were before it. It changed %s: "+
-			"protected, or outside the stage's paths and not declared under outOfPlan with a reason.", paths(t.audit(*b.Violation).Violations)))
-	}
-	feedback = slices.Concat(feedback, t.uncommittedFeedback(b), hookNotes(b))
-	for _, receipt := range t.receiptsOf(b) {
-		if receipt.ExitCode != 0 && receipt.Waiver == "" {
-			feedback = append(feedback, fmt.Sprintf("A check failed on a fresh copy of your work, with exit code %d:\n$ %s\n%s", receipt.ExitCode, receipt.Command, receipt.Output))
-		}
-	}
-	uncheckable := plan.Assess(*b, t.Progress.Waivers).Uncheckable
-	for _, criterion := range t.criteria(b) {
-		unjudged := len(b.Reviews) == 0 && criterion.Status == run.RuleUnverified
-		forTheUser := slices.Contains(uncheckable, criterion.ID)
-		if unjudged || forTheUser || criterion.Status == run.RuleSatisfied || criterion.Waiver != "" {
-			continue
-		}
-		lines := []string{fmt.Sprintf("Criterion %s is %s: %s", criterion.ID, criterion.Status, criterion.Text)}
-		for _, a := range criterion.Assessments {
-			if a.Status != run.RuleSatisfied {
-				lines = append(lines, a.Reason)
-			}
-		}
-		feedback = append(feedback, strings.Join(lines, "\n"))
-	}
-	for _, finding := range t.raisedIn(reviewCalls(b)) {
-		if finding.Serious() && (b.Purpose != build.OfContract || b.Repeated) { // otherwise the journal has them
-			feedback = append(feedback, "A verifier found: "+finding.Describe())
-		}
-	}
-	return feedback
 }

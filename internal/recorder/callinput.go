@@ -26,12 +26,13 @@ func (t *Texts) CallInput(kind run.Kind, cases []string, note string) agent.Call
 	case run.KindReverify:
 		for _, c := range t.Progress.Cases {
 			if slices.Contains(cases, c.ID) {
-				input.Findings = append(input.Findings, t.findingsToVoteOn(c))
+				input.Findings = append(input.Findings, t.ballotItem(c))
 			}
 		}
 	case run.KindAttack, run.KindExecute, run.KindVerify, run.KindOpinion:
-		if input.Order = t.buildInput(kind); t.Progress.Build.Purpose == build.OfContract {
-			t.supervise(&input, kind)
+		input.Order = t.buildInput(kind)
+		if t.Progress.Build.Purpose == build.OfContract {
+			t.addTurnInput(&input, kind)
 		}
 	case run.KindReport, run.KindPlan:
 		if kind == run.KindPlan {
@@ -40,7 +41,8 @@ func (t *Texts) CallInput(kind run.Kind, cases []string, note string) agent.Call
 		for _, finding := range t.findings() {
 			if finding.Status.Stands() || finding.Status == run.Refuted {
 				item := finding.Item()
-				item.Status, item.Receipt = finding.Status, finding.Receipt
+				item.Status = finding.Status
+				item.Receipt = finding.Receipt
 				input.Findings = append(input.Findings, item)
 			}
 		}
@@ -51,34 +53,37 @@ func (t *Texts) CallInput(kind run.Kind, cases []string, note string) agent.Call
 	return input
 }
 
-// findingsToVoteOn shows a case as its representative worded it, which says nothing of how many raised it.
-func (t *Texts) findingsToVoteOn(c analysis.Case) run.Item {
+// ballotItem shows a case as its representative worded it, which says nothing of how many raised it.
+func (t *Texts) ballotItem(c analysis.Case) run.Item {
 	item := t.Statement(c.Members[0]).Item()
-	item.ID, item.Receipt, item.Outdated = c.ID, t.receipts[c.ID], t.outdated(c)
+	item.ID = c.ID
+	item.Receipt = t.receipts[c.ID]
+	item.Outdated = t.outdated(c)
 	if len(consensus.Side(c, run.Refute)) > 0 {
 		item.For, item.Against = t.argument(c, run.Confirm), t.argument(c, run.Refute)
 	}
 	return item
 }
 
-// argument merges a side into one voice: its fullest reason with all its quotes.
-// Reasons in a row could be counted, and so would be a tally.
+// argument merges one side's votes into its longest reason and all its quotes.
+// From a list of reasons, a voter could count the votes.
 func (t *Texts) argument(c analysis.Case, verdict run.Verdict) *run.Argument {
 	claim := t.Statement(c.Members[0])
 	var reasons []string
 	var quotes []run.Citation
 	for _, position := range consensus.Side(c, verdict) {
 		opinion := t.opinions[opinionKey{position.Vote, c.ID}]
-		reasons, quotes = append(reasons, opinion.Reason), append(quotes, run.Citations(opinion.Evidence)...)
+		reasons = append(reasons, opinion.Reason)
+		quotes = append(quotes, run.Citations(opinion.Evidence)...)
 	}
 	if verdict == run.Confirm {
-		reasons, quotes = append(reasons, cmp.Or(claim.Detail, claim.Title)), append(quotes, run.Citations(claim.Evidence)...)
+		reasons = append(reasons, cmp.Or(claim.Detail, claim.Title))
+		quotes = append(quotes, run.Citations(claim.Evidence)...)
 	}
 	slices.SortFunc(quotes, func(a, b run.Citation) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(len(b.Quote), len(a.Quote)))
 	})
-	return &run.Argument{
-		Reason:   slices.MaxFunc(reasons, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) }),
-		Evidence: slices.CompactFunc(quotes, func(a, b run.Citation) bool { return a.Path == b.Path && a.Line == b.Line }),
-	}
+	byLength := func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) }
+	sameLine := func(a, b run.Citation) bool { return a.Path == b.Path && a.Line == b.Line }
+	return &run.Argument{Reason: slices.MaxFunc(reasons, byLength), Evidence: slices.CompactFunc(quotes, sameLine)}
 }

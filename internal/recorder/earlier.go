@@ -28,7 +28,7 @@ func (t *Texts) outdated(c analysis.Case) bool {
 }
 
 // renewedQuotes are those with which a voter has confirmed such a case. They replace the ones that are gone,
-// so that the report, a dismissal and the next review all point at the code of now.
+// so that the report, a dismissal and the next review all point at the current code.
 func (t *Texts) renewedQuotes(c analysis.Case) []run.Evidence {
 	if !t.outdated(c) {
 		return nil
@@ -43,7 +43,7 @@ func (t *Texts) renewedQuotes(c analysis.Case) []run.Evidence {
 	return nil
 }
 
-// provedFixed reports whether the voters have refuted such a case, each with a quote of the code of now.
+// provedFixed reports whether the voters have refuted such a case, each with a quote of the current code.
 func (t *Texts) provedFixed(c analysis.Case) bool {
 	return t.outdated(c) && consensus.Status(c) == run.Refuted
 }
@@ -58,7 +58,8 @@ func (t *Texts) earlierFindings() []analysis.Earlier {
 		case i < 0:
 			list = append(list, e)
 		case t.provedFixed(t.Progress.Cases[i]):
-			e.Trend, e.Reason = analysis.TrendFixed, t.fixReason(t.Progress.Cases[i])
+			e.Trend = analysis.TrendFixed
+			e.Reason = t.fixReason(t.Progress.Cases[i])
 			e.Evidence = run.WithoutExcerpts(e.Evidence)
 			list = append(list, e)
 		}

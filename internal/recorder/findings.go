@@ -12,14 +12,16 @@ import (
 
 // findings lists the cases in the order of a report. A run that never got to grouping still shows its claims.
 func (t *Texts) findings() []analysis.Finding {
-	cases, named := t.Progress.Cases, len(t.Progress.Cases) > 0
-	if !named {
+	cases := t.Progress.Cases
+	grouped := len(cases) > 0
+	if !grouped {
 		cases = consensus.Group(t.Progress.Claims(), nil)
 	}
 	cases = slices.DeleteFunc(slices.Clone(cases), t.provedFixed)
 	findings := make([]analysis.Finding, len(cases))
 	for i, c := range cases {
-		if findings[i] = t.finding(c); named {
+		findings[i] = t.finding(c)
+		if grouped {
 			findings[i].Trend, findings[i].Reason = lineage.Trend(t.Spec, c.Identity, findings[i].Status)
 		}
 	}
@@ -28,14 +30,19 @@ func (t *Texts) findings() []analysis.Finding {
 }
 
 func (t *Texts) finding(c analysis.Case) analysis.Finding {
-	f := analysis.Finding{Statement: t.Statement(c.Members[0]), Status: consensus.Status(c), RaisedBy: consensus.Raisers(c), Receipt: t.receipts[c.ID]}
-	f.ID, f.Severity, f.Group = c.ID, consensus.Severity(c), f.Fields.Text(t.Spec.Type.GroupBy)
+	f := analysis.Finding{
+		Statement: t.Statement(c.Members[0]), Status: consensus.Status(c), RaisedBy: consensus.Raisers(c),
+		Receipt: t.receipts[c.ID],
+	}
+	f.ID = c.ID
+	f.Severity = consensus.Severity(c)
+	f.Group = f.Fields.Text(t.Spec.Type.GroupBy)
 	f.WasConfirmed = c.WasConfirmed
 	if quotes := t.renewedQuotes(c); len(quotes) > 0 {
 		f.Evidence = quotes
 	}
 	seats := t.Spec.Seats.Names()
-	slices.SortFunc(f.RaisedBy, func(a, b string) int { return cmp.Compare(slices.Index(seats, a), slices.Index(seats, b)) })
+	slices.SortFunc(f.RaisedBy, func(a, b string) int { return slices.Index(seats, a) - slices.Index(seats, b) })
 	raised := slices.DeleteFunc(slices.Clone(c.Members), func(claim analysis.Claim) bool { return claim.Carried })
 	if len(raised) > 1 {
 		for _, claim := range raised {
@@ -52,7 +59,7 @@ func (t *Texts) finding(c analysis.Case) analysis.Finding {
 	return f
 }
 
-// compare puts a reproduction before any vote.
+// compare orders findings for the report. One that was reproduced comes before all that were only voted on.
 func (t *Texts) compare(a, b analysis.Finding) int {
 	if a.Reproduced() != b.Reproduced() {
 		if a.Reproduced() {
@@ -64,7 +71,8 @@ func (t *Texts) compare(a, b analysis.Finding) int {
 	for _, name := range slices.Concat([]string{t.Spec.Type.GroupBy}, t.Spec.Type.RankBy) {
 		order = cmp.Or(order, cmp.Compare(t.rank(a, name), t.rank(b, name)))
 	}
-	return cmp.Or(order, cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(a.Title, b.Title), cmp.Compare(a.ID, b.ID))
+	bySeverity := cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
+	return cmp.Or(order, bySeverity, cmp.Compare(a.Title, b.Title), cmp.Compare(a.ID, b.ID))
 }
 
 // rank is the place of a finding's value among a field's choices; one without a value comes last.

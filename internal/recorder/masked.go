@@ -14,8 +14,8 @@ import (
 // maskedNotes warn of a secret in a call's work, and name the patches that do not apply as they are.
 func (t *Texts) maskedNotes(d record.Dispatch) []string {
 	var notes []string
-	if isMasked(t.Folder.Call(d.CallKey, store.ChangesFile)) { // which is cheaper to read than the audit
-		for _, leak := range t.audit(d.CallKey).Leaks {
+	if isMasked(t.Folder.Call(d.CallKey, store.ChangesFile)) { // which is cheaper to read than the write report
+		for _, leak := range t.writeReport(d.CallKey).Leaks {
 			notes = append(notes, fmt.Sprintf("The executor wrote the secret %s into %s, where it was committed. "+
 				"Do not push the work unless you mean to publish that.", leak.Secret, leak.Path))
 		}

@@ -20,8 +20,10 @@ func stateFile(folder store.Folder, part string) string {
 	return folder.Path(store.PartsDir, part+".json")
 }
 
-// gather joins the states of a run's workflows: that of part as given, the others as last published.
-func gather(folder store.Folder, part string, own *state.Progress) (whole *state.Progress, builds []*build.State, err error) {
+// joinParts joins the states of a run's workflows: that of part as given, the others as last published.
+func joinParts(
+	folder store.Folder, part string, own *state.Progress,
+) (whole *state.Progress, builds []*build.State, err error) {
 	states := map[string]*state.Progress{part: own}
 	entries, _ := os.ReadDir(folder.Path(store.PartsDir)) // most runs have one workflow
 	names := []string{""}
@@ -38,12 +40,13 @@ func gather(folder store.Folder, part string, own *state.Progress) (whole *state
 		}
 	}
 	whole = states[""]
-	if builds = append(builds, &whole.Build); len(states) == 1 {
+	builds = append(builds, &whole.Build)
+	if len(states) == 1 {
 		return whole, builds, nil
 	}
 	whole = run.Clone(whole)
 	for _, name := range slices.Sorted(maps.Keys(states))[1:] {
-		absorb(whole, name, states[name])
+		addChild(whole, name, states[name])
 		builds = append(builds, &states[name].Build)
 	}
 	slices.SortStableFunc(whole.Attempts, func(a, b state.Attempt) int { return a.StartedAt.Compare(b.StartedAt) })
@@ -53,12 +56,16 @@ func gather(folder store.Folder, part string, own *state.Progress) (whole *state
 	return whole, builds, nil
 }
 
-func absorb(whole *state.Progress, name string, child *state.Progress) {
-	whole.Attempts, whole.Gaps = append(whole.Attempts, child.Attempts...), append(whole.Gaps, child.Gaps...)
-	whole.Checkpoints, whole.Remarks = append(whole.Checkpoints, child.Checkpoints...), append(whole.Remarks, child.Remarks...)
+func addChild(whole *state.Progress, name string, child *state.Progress) {
+	whole.Attempts = append(whole.Attempts, child.Attempts...)
+	whole.Gaps = append(whole.Gaps, child.Gaps...)
+	whole.Checkpoints = append(whole.Checkpoints, child.Checkpoints...)
+	whole.Remarks = append(whole.Remarks, child.Remarks...)
 	switch name {
 	case run.PartPlan:
-		whole.Analyses, whole.Cases, whole.Planning = child.Analyses, child.Cases, child.Planning
+		whole.Analyses = child.Analyses
+		whole.Cases = child.Cases
+		whole.Planning = child.Planning
 		whole.Approval = cmp.Or(whole.Approval, child.Approval)
 	case run.PartHandoff:
 		whole.Parcel = child.Parcel

@@ -2,6 +2,7 @@ package recorder
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/synod/synod/internal/gate"
@@ -22,23 +23,33 @@ func Preview(folder store.Folder, progress *state.Progress) (*record.Record, err
 }
 
 // Update stores the state of one of the run's workflows, and publishes the record.
-func Update(ctx context.Context, folder store.Folder, part string, progress *state.Progress) (published *record.Record, err error) {
-	err = publish(ctx, folder, part, progress, folder.Secrets(), func(rec *record.Record) error { published = rec; return nil })
+func Update(ctx context.Context, folder store.Folder, part string, progress *state.Progress) (*record.Record, error) {
+	var published *record.Record
+	err := publish(ctx, folder, part, progress, folder.Secrets(), func(rec *record.Record) error {
+		published = rec
+		return nil
+	})
 	return published, err
 }
 
 // Finish is Update for a run that has ended. save runs before anyone can see the record.
-func Finish(ctx context.Context, folder store.Folder, progress *state.Progress, secrets secret.Mask, save func(*record.Record) error) error {
+func Finish(
+	ctx context.Context, folder store.Folder, progress *state.Progress, secrets secret.Mask,
+	save func(*record.Record) error,
+) error {
 	return publish(ctx, folder, "", progress, secrets, save)
 }
 
-// Restore writes a record that is damaged anew, from the stored state.
+// Restore writes a damaged record again, from the stored state.
 func Restore(ctx context.Context, folder store.Folder, secrets secret.Mask) error {
 	return publish(ctx, folder, "", nil, secrets, func(*record.Record) error { return nil })
 }
 
 // publish writes the record last, since readers go by that. A run's workflows take turns.
-func publish(ctx context.Context, folder store.Folder, part string, progress *state.Progress, secrets secret.Mask, save func(*record.Record) error) error {
+func publish(
+	ctx context.Context, folder store.Folder, part string, progress *state.Progress, secrets secret.Mask,
+	save func(*record.Record) error,
+) error {
 	unlock, err := store.Lock(ctx, folder.Path("publish.lock"))
 	if err != nil {
 		return err
@@ -57,7 +68,7 @@ func publish(ctx context.Context, folder store.Folder, part string, progress *st
 	}
 	rec, err := assemble(folder, part, progress)
 	if err != nil {
-		if rec, err = outdated(folder, part, progress, err); err != nil {
+		if rec, err = staleRecord(folder, part, progress, err); err != nil {
 			return err
 		}
 	}
@@ -80,20 +91,27 @@ func closeAbandoned(folder store.Folder) (*state.Progress, error) {
 	return progress, store.WriteJSON(stateFile(folder, ""), progress)
 }
 
-// outdated is the last record with the state of now, for a run of whose files one cannot be read. Nobody must wait for it in vain.
-func outdated(folder store.Folder, part string, progress *state.Progress, cause error) (*record.Record, error) {
+// staleRecord is the last record with the current state, for a run that has a file which cannot be read.
+// Without it, whoever waits for the run would never see it end.
+func staleRecord(folder store.Folder, part string, progress *state.Progress, cause error) (*record.Record, error) {
 	rec, errRecord := folder.Recent()
 	if errRecord != nil || part != "" {
 		return nil, cause
 	}
 	rec.State, rec.WaitingFor = progress.State()
-	rec.Revision, rec.Waits, rec.Phase, rec.Failure, rec.EndedAt = progress.Revision, progress.Waits, progress.Phase, progress.Failure, progress.EndedAt
+	rec.Revision = progress.Revision
+	rec.Waits = progress.Waits
+	rec.Phase = progress.Phase
+	rec.Failure = progress.Failure
+	rec.EndedAt = progress.EndedAt
 	if spec, err := folder.Spec(); err == nil {
 		rec.Gate, rec.Obligations = gate.Of(progress, spec.Policy)
 	}
 	if rec.State == run.Done {
 		rec.State = run.Incomplete
 	}
-	rec.Notes = []string{"This record is out of date, since " + cause.Error() + ". Put that file back, then `synod resume " + folder.ID + "`."}
+	rec.Notes = []string{
+		fmt.Sprintf("This record is out of date, since %v. Put that file back, then `synod resume %s`.", cause, folder.ID),
+	}
 	return rec, nil
 }

@@ -36,11 +36,14 @@ func (t *Texts) Archive(past state.Past) (archive record.Archive) {
 	return archive
 }
 
-// supervise completes the docket of a turn, an opinion or an audit.
-func (t *Texts) supervise(input *agent.CallInput, kind run.Kind) {
-	watch, build, journal := t.Progress.Supervision, t.Progress.Build, t.Journal()
-	input.Brief, input.RuledOut = t.contract().Objective, nil
-	input.Objective, input.Turn = input.Brief, build.Attempts
+// addTurnInput completes the input of a turn, an opinion or an audit.
+func (t *Texts) addTurnInput(input *agent.CallInput, kind run.Kind) {
+	watch, build := t.Progress.Supervision, t.Progress.Build
+	journal := t.Journal()
+	input.Brief = t.contract().Objective
+	input.Objective = input.Brief
+	input.Turn = build.Attempts
+	input.RuledOut = nil
 	if kind != run.KindVerify && build.Reason != "" && len(build.Receipts)+len(build.Reviews) == 0 {
 		input.Feedback = append(input.Feedback, "When the work was last put forward as done, this was unmet: "+build.Reason)
 	}
@@ -60,12 +63,17 @@ func (t *Texts) supervise(input *agent.CallInput, kind run.Kind) {
 	}
 	switch kind {
 	case run.KindExecute:
-		input.Amended, input.Messages, input.Carry, input.RuledOut = watch.Amended, watch.Told, journal.Carry, journal.RuledOut
+		input.Amended = watch.Amended
+		input.Messages = watch.Told
+		input.Carry = journal.Carry
+		input.RuledOut = journal.RuledOut
 	case run.KindVerify:
 		input.Messages = t.allMessages(journal)
 	case run.KindOpinion:
 		input.Messages = t.allMessages(journal)
-		input.LastTurn = &supervise.Turn{Number: build.Attempts, Summary: t.answers[watch.Last].Summary, Changed: t.audit(watch.Last).Changed}
+		input.LastTurn = &supervise.Turn{
+			Number: build.Attempts, Summary: t.answers[watch.Last].Summary, Changed: t.writeReport(watch.Last).Changed,
+		}
 	}
 }
 
@@ -80,9 +88,11 @@ func (t *Texts) allMessages(journal supervise.Journal) []string {
 
 func (t *Texts) addSupervision(r *record.Record) {
 	progress := t.Progress
-	r.Criteria, r.Supervision = t.criteria(&progress.Build), &supervise.Record{
-		Contract: t.contract(), ContractSHA256: progress.Supervision.Contract.Digest, Turns: progress.Build.Attempts,
-		MaxTurns: cmp.Or(progress.MaxTurns, t.Spec.Policy.MaxTurns), Grounds: progress.Supervision.Grounds, Reason: progress.Build.Reason,
+	r.Criteria = t.criteria(&progress.Build)
+	r.Supervision = &supervise.Record{
+		Contract: t.contract(), ContractSHA256: progress.Supervision.Contract.Digest,
+		Turns: progress.Build.Attempts, MaxTurns: cmp.Or(progress.MaxTurns, t.Spec.Policy.MaxTurns),
+		Grounds: progress.Supervision.Grounds, Reason: progress.Build.Reason,
 		Journal: t.Journal(), Undelivered: progress.Messages, Adopted: t.Spec.Build.Adopted,
 		Suspects: read[[]string](t, progress.Build.Suspects), Summaries: t.executorSummaries(""),
 	}
@@ -105,7 +115,8 @@ func (t *Texts) supervisionNotes(r *record.Record) (notes []string) {
 		return nil
 	}
 	if r.WaitingFor == run.ForApproval {
-		notes = append(notes, fmt.Sprintf("No check proves the work, and an audit alone certifies nothing. Read it with `synod diff %s`, then approve or reject it.", r.ID))
+		notes = append(notes, fmt.Sprintf("No check proves the work, and an audit alone certifies nothing. "+
+			"Read it with `synod diff %s`, then approve or reject it.", r.ID))
 	}
 	if r.Supervision.Grounds == supervise.ByChecksOnly {
 		notes = append(notes, "Checks only: no auditor has held the work to its criteria.")

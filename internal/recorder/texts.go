@@ -1,8 +1,8 @@
-// Package recorder joins the workflow's decisions with the texts in the run's folder.
+// Package recorder joins a workflow's state with the texts in the run's folder. From the two it makes the published
+// record, and the input of each agent call.
 package recorder
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/synod/synod/internal/agent"
@@ -12,6 +12,7 @@ import (
 	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
 )
 
 // Texts is a run's state together with everything that its agents said.
@@ -48,9 +49,12 @@ func Load(folder store.Folder, part string, progress *state.Progress) (*Texts, e
 
 // load also returns the state of all the run's workflows as one.
 func load(folder store.Folder, part string, progress *state.Progress) (*Texts, *state.Progress, error) {
-	spec, errSpec := folder.Spec()
-	whole, builds, errParts := gather(folder, part, progress)
-	if err := cmp.Or(errSpec, errParts); err != nil {
+	spec, err := folder.Spec()
+	if err != nil {
+		return nil, nil, err
+	}
+	whole, builds, err := joinParts(folder, part, progress)
+	if err != nil {
 		return nil, nil, err
 	}
 	t := &Texts{
@@ -77,8 +81,15 @@ func load(folder store.Folder, part string, progress *state.Progress) (*Texts, *
 
 func read[T any](t *Texts, ref run.Ref) T {
 	value, err := store.GetJSON[T](t.Folder, ref)
-	t.err = cmp.Or(t.err, err)
+	t.keepError(err)
 	return value
+}
+
+// keepError remembers the first failure to read a file.
+func (t *Texts) keepError(err error) {
+	if t.err == nil {
+		t.err = err
+	}
 }
 
 // Err reports whether a file could not be read since Load.
@@ -108,3 +119,9 @@ func (t *Texts) Analyses() []agent.Answer {
 
 // Answers lists what the user has answered, in earlier runs of the task and in this one.
 func (t *Texts) Answers() []run.Exchange { return slices.Concat(t.Spec.Answers, t.Progress.Answers()) }
+
+// writeReport is what the write check found. It is empty for a call that was cut short.
+func (t *Texts) writeReport(call run.CallKey) workspace.WriteReport {
+	writes, _ := store.ReadOptional[workspace.WriteReport](t.Folder.Call(call, store.AuditFile))
+	return writes
+}

@@ -77,7 +77,7 @@ func commandNotes(r *record.Record) []string {
 	return notes
 }
 
-// withoutApproval is a blind agent's word on a rule: only a failure stands.
+// withoutApproval is a blind agent's verdict on a rule: only a failure stands.
 func withoutApproval(a run.Assessment) run.Assessment {
 	if a.Status != run.RuleFailed {
 		a.Status = run.RuleUnverified

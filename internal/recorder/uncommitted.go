@@ -15,12 +15,15 @@ import (
 
 // remedies tell the executor what it can do about files that cannot be committed.
 var remedies = map[workspace.Cause]string{
-	workspace.CauseIgnored:    "If the work needs them, stage them with `git add --force`, or give them a path that git does not ignore.",
-	workspace.CauseIncluded:   "They are the user's own and may hold secrets. If the work needs them changed, say so in your answer.",
+	workspace.CauseIgnored: "If the work needs them, stage them with `git add --force`, " +
+		"or give them a path that git does not ignore.",
+	workspace.CauseIncluded: "They are the user's own and may hold secrets. " +
+		"If the work needs them changed, say so in your answer.",
+	workspace.CauseEncoding: "Write them in the encoding that their working-tree-encoding attribute names, " +
+		"with its byte order mark.",
 	workspace.CauseNested:     "If the work needs its files, write them with no .git among them.",
 	workspace.CauseSpecial:    "Only regular files and symbolic links can be committed.",
 	workspace.CauseTooLarge:   "If the work needs them, make them smaller or have the build generate them.",
-	workspace.CauseEncoding:   "Write them in the encoding that their working-tree-encoding attribute names, with its byte order mark.",
 	workspace.CauseUnreadable: "Give their owner the right to read them.",
 	workspace.CauseBadName:    "Give them another name.",
 	workspace.CauseSetup:      "If the work needs them, put them in another folder.",
@@ -33,14 +36,14 @@ func (t *Texts) uncommittedFeedback(b *build.State) []string {
 	if b.LastWork == nil {
 		return nil
 	}
-	audit := t.audit(*b.LastWork)
+	writes := t.writeReport(*b.LastWork)
 	var feedback []string
-	if len(audit.LeftOut) > 0 {
+	if len(writes.LeftOut) > 0 {
 		feedback = append(feedback, fmt.Sprintf("These new files were left out of the commit and removed, since they are "+
 			"outside the stage's paths and you did not declare them: %s. If the work needs one, write it again and "+
-			"list it under outOfPlan with a reason, or put it within the paths.", paths(audit.LeftOut)))
+			"list it under outOfPlan with a reason, or put it within the paths.", paths(writes.LeftOut)))
 	}
-	for _, group := range byCause(audit) {
+	for _, group := range byCause(writes) {
 		feedback = append(feedback, fmt.Sprintf("Your changes here could not be committed (%s), and are gone: %s. %s",
 			group.cause, paths(group.paths), remedies[group.cause]))
 	}
@@ -58,13 +61,13 @@ func (t *Texts) uncommittedNotes(d record.Dispatch, later []record.Dispatch) []s
 	if len(d.Untracked) == 0 {
 		return notes
 	}
-	audit := t.audit(d.CallKey)
+	writes := t.writeReport(d.CallKey)
 	for _, next := range later {
 		if next.Kind == run.KindExecute && next.Stage == d.Stage && next.Status != run.CallViolation {
-			audit.Untracked = withoutCommitted(audit.Untracked, t.audit(next.CallKey).Changed)
+			writes.Untracked = withoutCommitted(writes.Untracked, t.writeReport(next.CallKey).Changed)
 		}
 	}
-	for _, group := range byCause(audit) {
+	for _, group := range byCause(writes) {
 		notes = append(notes, fmt.Sprintf("Not committed from the work on %s (%s): %s.",
 			subject, group.cause, paths(group.paths)))
 	}
@@ -85,11 +88,11 @@ type causeGroup struct {
 	paths []string
 }
 
-func byCause(audit workspace.WriteReport) []causeGroup {
+func byCause(writes workspace.WriteReport) []causeGroup {
 	const unrecorded = "ignored or no plain file" // the first release kept no causes
 	var groups []causeGroup
-	for _, path := range audit.Untracked {
-		cause := cmp.Or(audit.Causes[path], unrecorded)
+	for _, path := range writes.Untracked {
+		cause := cmp.Or(writes.Causes[path], unrecorded)
 		i := slices.IndexFunc(groups, func(g causeGroup) bool { return g.cause == cause })
 		if i < 0 {
 			i = len(groups)

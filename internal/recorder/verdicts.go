@@ -30,8 +30,8 @@ func (t *Texts) verdictNotes(r *record.Record) []string {
 		notes = append(notes, t.uncheckableNotes(r, b)...)
 	}
 	if findings := r.VerifierFindings(); len(findings) > 0 && r.State.Settled() {
-		notes = append(notes, fmt.Sprintf("The verifiers have %s. `synod fix %s` takes them up, starting from this run's work.",
-			text.Count(len(findings), "open finding"), r.ID))
+		notes = append(notes, fmt.Sprintf("The verifiers have %s. `synod fix %s` takes them up, "+
+			"starting from this run's work.", text.Count(len(findings), "open finding"), r.ID))
 	}
 	return notes
 }

@@ -1,0 +1,62 @@
+package recorder
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+)
+
+// waitNote says what the run waits for, and how the user ends the wait.
+func (t *Texts) waitNote(wait control.Wait) []string {
+	subject := "The run"
+	if wait.Stage != "" {
+		subject = "Stage " + wait.Stage
+	}
+	switch wait.For {
+	case run.ForLimit:
+		return []string{fmt.Sprintf("%s %s. `synod resume %s --without %[1]s` does not wait.",
+			wait.Worker, LimitWait(wait), t.Spec.ID)}
+	case run.ForLogin:
+		how := "Log it in"
+		seat, _ := slices.Concat(t.Progress.StandIns, t.Spec.Seats).Named(wait.Worker)
+		if adapter, err := provider.Of(t.Spec, seat); err == nil && adapter.Login() != "" {
+			how = "Run `" + adapter.Login() + "`"
+		}
+		return []string{fmt.Sprintf("%s is not logged in. %s, then `synod resume %s`; "+
+			"add `--without %[1]s` to go on without it.", wait.Worker, how, t.Spec.ID)}
+	case run.ForBudget:
+		return []string{fmt.Sprintf("No call starts, since %s. `synod resume %s` takes a new total as "+
+			"--budget-usd or --budget-tokens, and accepts unknown usage.", wait.Detail, t.Spec.ID)}
+	case run.ForSetup:
+		return []string{fmt.Sprintf("%s cannot go on: %s.%s Fix it, then `synod resume %s`; this costs no attempt.",
+			subject, wait.Detail, t.logTail(wait.Log), t.Spec.ID)}
+	case run.ForConflict:
+		return []string{fmt.Sprintf("%s has a merge conflict in %s. Remove the markers in %s (`synod open %s`), "+
+			"then `synod resume %[4]s`.", subject, wait.Detail, wait.Dir, t.Spec.ID)}
+	case run.ForEdits:
+		return []string{fmt.Sprintf("%s is yours, in %s. `synod resume %s` takes in your edits.",
+			subject, wait.Dir, t.Spec.ID)}
+	default:
+		return nil
+	}
+}
+
+// LimitWait says why a seat waits for its provider, and until when. The seat's name goes before it.
+func LimitWait(wait control.Wait) string {
+	soon := wait.Until.Local().Format("15:04:05 MST")
+	switch wait.Cause {
+	case run.Overload:
+		return "is waiting because its provider is overloaded or unreachable, and tries again at " + soon
+	case run.RateLimit:
+		return "is waiting because of a rate limit, and tries again at " + soon
+	default:
+		return "has reached a usage limit, and goes on at " + Clock(wait.Until)
+	}
+}
+
+// Clock is how a moment is shown to people.
+func Clock(at time.Time) string { return at.Local().Format("Mon 2 Jan 15:04 MST") }
