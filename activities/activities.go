@@ -1,6 +1,9 @@
 // Package activities holds the side effects of a run. Each can be repeated: Temporal
 // runs it again when the worker dies, and it then attaches to what was already done.
 //
+// handles.go lists the activities and register.go binds them. The files named call_* are the steps of one agent
+// call, analysis_* those of a review or another analysis, and build_* those that plan, check and commit.
+//
 // Its exported names serve package workflows; they are no supported API.
 package activities
 
@@ -11,7 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/synod/synod/internal/pool/hosting"
-	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
@@ -45,40 +48,15 @@ type State struct {
 	Progress *state.Progress
 }
 
-// SpecRef names a run's spec.
-type SpecRef struct {
-	Run  string  `json:"run"`
-	Spec run.Ref `json:"spec"`
+func (a *Activities) texts(s State) (*recorder.Texts, error) {
+	return recorder.Load(a.Home.Run(s.Run), s.Part, s.Progress)
 }
 
-// Intake proves that the run's folder is on this machine and holds what was frozen.
-func (a *Activities) Intake(_ context.Context, in SpecRef) error {
-	folder := a.Home.Run(in.Run)
-	spec, err := store.GetJSON[frozen.Spec](folder, in.Spec)
-	if err != nil {
-		return err
-	}
-	_, err = folder.Get(spec.Templates)
-	return err
-}
-
-// Milestone is a checkpoint of a run.
-type Milestone struct {
-	Run string `json:"run"`
-	run.Checkpoint
-}
-
-// Checkpoint records a milestone in a file of its own.
-func (a *Activities) Checkpoint(_ context.Context, m Milestone) error {
-	name := string(m.Phase)
-	if m.Worker != "" {
-		name = fmt.Sprintf("%s.%s", m.Phase, m.Worker)
-	}
-	return store.WriteJSON(a.Home.Run(m.Run).Path(store.CheckpointsDir, name+".json"), m.Checkpoint)
-}
-
-// withObjects does a thing once more if it has failed and the repository had lost objects of the run, as to a `git gc --prune=now`.
-func withObjects[T any](ctx context.Context, folder store.Folder, spec *frozen.Spec, do func() (T, error)) (T, error) {
+// retryIfObjectsLost runs do once more if it has failed and the run's git objects could be recovered.
+// The repository can lose them to a `git gc --prune=now`.
+func retryIfObjectsLost[T any](
+	ctx context.Context, folder store.Folder, spec *frozen.Spec, do func() (T, error),
+) (T, error) {
 	result, err := do()
 	switch {
 	case err == nil || ctx.Err() != nil || errors.Is(err, errLost) || errors.Is(err, hosting.ErrMoved):

@@ -1,14 +1,12 @@
 package activities
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 
 	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/agent/provider"
-	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/frozen"
@@ -17,7 +15,7 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
-// call is one paid call, as its four activities see it.
+// call is one agent call, as Dispatch, Await, CheckWrites and Collect see it.
 type call struct {
 	agent.Call
 	folder  store.Folder
@@ -30,28 +28,31 @@ type call struct {
 }
 
 // withCall holds the call's lock, since after a sleep a retry can meet the attempt that it replaces.
-func withCall[T any](ctx context.Context, a *Activities, in agent.Call, do func(*call) (T, error)) (result T, err error) {
+func withCall[T any](ctx context.Context, a *Activities, in agent.Call, do func(*call) (T, error)) (T, error) {
+	var none T
 	folder := a.Home.Run(in.Run)
-	c := &call{Call: in, folder: folder, job: proc.Folder(folder.Call(in.Key)), host: a.hostID()}
-	if c.spec, err = folder.Spec(); err != nil {
-		return result, err
+	spec, err := folder.Spec()
+	if err != nil {
+		return none, err
 	}
+	c := &call{Call: in, folder: folder, spec: spec, job: proc.Folder(folder.Call(in.Key)), host: a.hostID()}
 	c.source = workspace.OpenFor(folder, c.spec.Repository)
 	if c.Commit == "" {
 		c.Commit, c.Base = c.spec.Snapshot.Commit, c.spec.Base()
 	}
-	if c.seat, _ = c.spec.Seats.Named(in.Key.Worker); in.Substitute != nil {
+	c.seat, _ = c.spec.Seats.Named(in.Key.Worker)
+	if in.Substitute != nil {
 		c.seat = *in.Substitute
 	}
 	if c.adapter, err = provider.Of(c.spec, c.seat); err != nil {
-		return result, err
+		return none, err
 	}
 	unlock, err := store.Lock(ctx, c.file("call.lock"))
 	if err != nil {
-		return result, err
+		return none, err
 	}
 	defer unlock()
-	return withObjects(ctx, folder, c.spec, func() (T, error) { return do(c) })
+	return retryIfObjectsLost(ctx, folder, c.spec, func() (T, error) { return do(c) })
 }
 
 func (c *call) file(name string) string { return c.folder.Call(c.Key, name) }
@@ -93,55 +94,14 @@ func (c *call) checkout() (workspace.Checkout, error) {
 	return c.source.Checkout(string(dir)), err
 }
 
-// Dispatch starts the agent in a clean checkout, unless it was started before, and reports whether it came up.
-func (a *Activities) Dispatch(ctx context.Context, in agent.Call) (bool, error) {
-	return withCall(ctx, a, in, func(c *call) (bool, error) {
-		if c.job.Foreign(c.host) {
-			return c.job.Launched(), nil
-		}
-		if !c.job.Defined() {
-			if err := a.define(ctx, c); err != nil {
-				return false, err
-			}
-		}
-		if refusal := config.Consent(c.spec.UserConfig, config.Project{Root: c.spec.Repository.Root}, c.seat.Provider); refusal != nil {
-			if err := c.job.Refuse(refusal.Error()); err != nil {
-				return false, err
-			}
-		}
-		if c.native() {
-			return true, nil
-		}
-		err := a.launch(ctx, c)
-		return c.job.Launched(), err
-	})
-}
-
 // shell is the environment of the call's CLI.
 func (c *call) shell() (proc.Environment, error) {
-	shell, errShell := store.ReadJSON[proc.Environment](c.folder.Env())
-	more, errMore := store.ReadOptional[proc.Environment](c.folder.ProviderEnv(c.seat.Provider))
-	return shell.With(more...), cmp.Or(errShell, errMore)
+	shell, err := store.ReadJSON[proc.Environment](c.folder.Env())
+	if err != nil {
+		return nil, err
+	}
+	more, err := store.ReadOptional[proc.Environment](c.folder.ProviderEnv(c.seat.Provider))
+	return shell.With(more...), err
 }
 
 func (c *call) native() bool { return c.seat.Runner == run.RunnerNative }
-
-// seatCheckout leaves a workshop as it is: Setup has made it ready, and an interrupted call's work is in it.
-func (a *Activities) seatCheckout(ctx context.Context, c *call) (workspace.Checkout, error) {
-	source, holder := c.source, workspace.Holder{Run: c.Run, Seat: c.seat.Name, Stage: c.Key.Stage}
-	if c.Key.Kind.Access() == run.AccessWrite || c.SetUp {
-		buildCheckout, err := source.LeaseBuildCheckout(ctx, a.Home, holder)
-		if err == nil && a.Pool != nil && !buildCheckout.Holds(c.Commit) {
-			return buildCheckout.Checkout, fmt.Errorf("its set-up was %w with its host", errLost)
-		}
-		if err == nil && !buildCheckout.Holds(c.Commit) { // it has been lost since
-			_, err = buildCheckout.Restore(ctx, workspace.Contents{Commit: c.Commit, Base: c.Base})
-		}
-		return buildCheckout.Checkout, err
-	}
-	checkout, err := source.Lease(ctx, a.Home, holder)
-	if err != nil {
-		return checkout, err
-	}
-	return checkout, checkout.PrepareFor(ctx, c.Run, c.Commit, c.Base)
-}

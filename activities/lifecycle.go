@@ -1,9 +1,9 @@
 package activities
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"time"
 
@@ -12,10 +12,48 @@ import (
 	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
+
+// SpecRef names a run's spec.
+type SpecRef struct {
+	Run  string  `json:"run"`
+	Spec run.Ref `json:"spec"`
+}
+
+// Intake checks that the run's folder is on this machine and holds what was frozen.
+func (a *Activities) Intake(_ context.Context, in SpecRef) error {
+	folder := a.Home.Run(in.Run)
+	spec, err := store.GetJSON[frozen.Spec](folder, in.Spec)
+	if err != nil {
+		return err
+	}
+	_, err = folder.Get(spec.Templates)
+	return err
+}
+
+// Milestone is a checkpoint of a run.
+type Milestone struct {
+	Run string `json:"run"`
+	run.Checkpoint
+}
+
+// Checkpoint records a milestone in a file of its own.
+func (a *Activities) Checkpoint(_ context.Context, m Milestone) error {
+	name := string(m.Phase)
+	if m.Worker != "" {
+		name = fmt.Sprintf("%s.%s", m.Phase, m.Worker)
+	}
+	return store.WriteJSON(a.Home.Run(m.Run).Path(store.CheckpointsDir, name+".json"), m.Checkpoint)
+}
+
+// StoreState stores the state for an activity that is too slow to be local.
+func (a *Activities) StoreState(_ context.Context, s State) (run.Ref, error) {
+	return store.PutByContent(a.Home.Run(s.Run), store.CallInputsDir, s.Progress)
+}
 
 // Publish writes run.json, from which every command reads the run.
 func (a *Activities) Publish(ctx context.Context, s State) error {
@@ -51,8 +89,8 @@ type Released struct {
 	External run.Ref `json:"external,omitzero"`
 }
 
-// Release frees a stage's checkouts or, for the whole run, drops the snapshot's ref and the repro cache,
-// and hides the secrets in what agents have left.
+// Release frees a stage's checkouts. For the whole run it drops the snapshot's ref and the repro cache,
+// and hides the secrets in what agents have left. Each of those is done even if another fails.
 func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 	folder := a.Home.Run(t.Run)
 	spec, err := folder.Spec()
@@ -60,33 +98,37 @@ func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 		return Released{}, workspace.OpenFor(folder, spec.Repository).Return(a.Home, t.Run, t.Stage)
 	}
 	errSweep := sweepSecrets(folder)
-	if err != nil || spec.Pool != nil { // which has pinned nothing
+	if err != nil || spec.Pool != nil { // a run on a pool has pinned nothing
 		return Released{}, errors.Join(err, errSweep)
 	}
 	var released Released
 	source := workspace.OpenFor(folder, spec.Repository)
-	external, err := source.External(ctx, spec.Snapshot, folder.Path(store.IndexFile), a.Home.Dir)
+	index := folder.Path(store.IndexFile)
+	external, err := source.External(ctx, spec.Snapshot, index, a.Home.Dir)
 	if err == nil && len(external) > 0 {
 		released.External, err = store.PutByContent(folder, "external", external)
 	}
 	err = errors.Join(err, errSweep, store.RemoveAll(folder.Local(reproCache)))
-	return released, errors.Join(err, source.Unpin(ctx, folder, spec.Snapshot), store.Remove(folder.Path(store.IndexFile)))
+	return released, errors.Join(err, source.Unpin(ctx, folder, spec.Snapshot), store.Remove(index))
 }
 
-// Report writes the reports and the final record, frees the run's checkouts and removes the caller's environment.
+// Report writes the reports and the final record, frees the run's checkouts and removes the stored environment.
 func (a *Activities) Report(ctx context.Context, s State) error {
 	folder := a.Home.Run(s.Run)
 	notifier := notify.For(folder)
 	var published *record.Record
 	err := recorder.Finish(ctx, folder, s.Progress, folder.Secrets(), func(final *record.Record) error {
 		published = final
-		if err := report.Save(folder, final); store.Full(err) {
+		err := report.Save(folder, final)
+		if store.Full(err) {
 			return err
-		} else if err != nil {
+		}
+		if err != nil {
 			final.Notes = append(final.Notes, "The report's files are missing from the run's folder: "+err.Error())
 		}
 		// Whoever sees the final record may start the next run at once, and should find the checkouts free.
-		return errors.Join(folder.ForgetShell(), store.Remove(folder.Path(store.LaunchFile)), store.Remove(a.Home.OpenMarker(s.Run)))
+		launch, marker := folder.Path(store.LaunchFile), a.Home.OpenMarker(s.Run)
+		return errors.Join(folder.ForgetShell(), store.Remove(launch), store.Remove(marker))
 	})
 	if err == nil {
 		notifier.Send(ctx, published)
@@ -101,12 +143,13 @@ func (a *Activities) Abandon(ctx context.Context, id string, outcome run.State, 
 	folder := a.Home.Run(id)
 	progress, err := folder.Progress()
 	// If its command died before the first record, the user has not seen the run, and may have started another.
-	if unseen := !folder.Published() && store.Exists(folder.Path(store.LaunchFile)); unseen || err != nil {
+	unseen := !folder.Published() && store.Exists(folder.Path(store.LaunchFile))
+	if unseen || err != nil {
 		return errors.Join(err, folder.ForgetShell(), store.Remove(a.Home.OpenMarker(id)))
 	}
 	if progress.Outcome == "" {
 		progress.Close(outcome, why, time.Now().UTC())
 		progress.External = released.External
 	}
-	return cmp.Or(a.Report(ctx, State{Run: id, Progress: progress}), errStop)
+	return errors.Join(a.Report(ctx, State{Run: id, Progress: progress}), errStop)
 }

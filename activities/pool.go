@@ -3,9 +3,6 @@ package activities
 import (
 	"context"
 	"errors"
-	"strings"
-
-	"go.temporal.io/sdk/activity"
 
 	"github.com/synod/synod/internal/pool"
 	"github.com/synod/synod/internal/pool/hosting"
@@ -13,36 +10,30 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-// errorDeclined is the type of the one error that is tried again.
-const errorDeclined = "Declined"
-
 // Claim finds a run its host. Temporal offers it to the pool's workers until one takes it.
-func (a *Activities) Claim(ctx context.Context, order pool.ClaimRequest) (pool.Placement, error) {
+func (a *Activities) Claim(ctx context.Context, in pool.ClaimRequest) (pool.Placement, error) {
 	if a.Pool == nil {
 		return pool.Placement{}, errors.New("this worker is in no pool")
 	}
-	defer a.rest()()
-	return a.Pool.Claim(ctx, order)
+	defer a.countAsIdle()()
+	return a.Pool.Claim(ctx, in)
 }
 
-// runOf is the run that an activity works for. A child workflow's id starts with it.
-func runOf(ctx context.Context) string {
-	id, _, _ := strings.Cut(activity.GetInfo(ctx).WorkflowExecution.ID, "-")
-	return id
-}
-
-// onHost is attended for an activity that needs the run's code or agents, which on a pool only its host has.
+// onHost is withHeartbeat for an activity that needs the run's code or agents, which on a pool only its host has.
 func onHost[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
-	return withHeartbeat(a, after(a, (*hosting.Host).Enter, do))
+	return withHeartbeat(a, afterPoolStep(a, (*hosting.Host).Enter, do))
 }
 
 // withMirror is local for an activity that reads the run's commits. A pool gets one only from a workflow that an
-// earlier release left in the middle of it, on whichever worker has that workflow.
+// earlier release left in the middle of it, and then on whichever worker has that workflow.
 func withMirror[Argument, Result any](a *Activities, do function[Argument, Result]) function[Argument, Result] {
-	return local(a, after(a, (*hosting.Host).UseMirror, do))
+	return local(a, afterPoolStep(a, (*hosting.Host).UseMirror, do))
 }
 
-func after[Argument, Result any](a *Activities, prepare func(*hosting.Host, context.Context, string) error, do function[Argument, Result]) function[Argument, Result] {
+// afterPoolStep runs prepare before the activity, if this worker is in a pool.
+func afterPoolStep[Argument, Result any](
+	a *Activities, prepare func(*hosting.Host, context.Context, string) error, do function[Argument, Result],
+) function[Argument, Result] {
 	return func(ctx context.Context, argument Argument) (result Result, err error) {
 		if a.Pool != nil {
 			if err := prepare(a.Pool, ctx, runOf(ctx)); err != nil {
@@ -74,12 +65,12 @@ func (a *Activities) admit(ctx context.Context, folder store.Folder) error {
 	if a.Pool == nil || !a.Pool.Draining() {
 		return nil
 	}
-	defer a.rest()()
+	defer a.countAsIdle()()
 	return a.Pool.Hold(ctx, folder)
 }
 
-// rest keeps an activity from counting as under way, so that it does not hold up a drain.
-func (a *Activities) rest() (resume func()) {
+// countAsIdle keeps an activity from counting as under way, so that it does not hold up a drain.
+func (a *Activities) countAsIdle() (resume func()) {
 	a.working.Add(-1)
 	return func() { a.working.Add(1) }
 }

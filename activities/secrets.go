@@ -44,12 +44,19 @@ func withoutSecrets(secrets secret.Mask, prompt string) string {
 }
 
 // findLeaks looks for secrets in the lines that a writer has added.
-func (c *call) findLeaks(ctx context.Context, audit workspace.WriteReport) ([]workspace.Leak, error) {
+func (c *call) findLeaks(ctx context.Context, writes workspace.WriteReport) ([]workspace.Leak, error) {
 	secrets := c.folder.Secrets()
-	if _, found := secrets.Find(audit.Patch); !found {
+	if _, found := secrets.Find(writes.Patch); !found {
 		return nil, nil
 	}
-	files, err := c.source.FileDiffs(ctx, c.Commit, audit.Tree)
+	files, err := c.source.FileDiffs(ctx, c.Commit, writes.Tree)
+	if err != nil {
+		return nil, err
+	}
+	return leaksIn(files, secrets), nil
+}
+
+func leaksIn(files []workspace.FileDiff, secrets secret.Mask) []workspace.Leak {
 	var leaks []workspace.Leak
 	for _, file := range files {
 		var added []byte
@@ -62,12 +69,13 @@ func (c *call) findLeaks(ctx context.Context, audit workspace.WriteReport) ([]wo
 			leaks = append(leaks, workspace.Leak{Path: file.Path, Secret: name})
 		}
 	}
-	return leaks, err
+	return leaks
 }
 
 // allowSecrets lets the job of a check or a set-up fill in the secrets that its command refers to.
 func (s *step) allowSecrets(job *proc.Job) (err error) {
-	job.SecretsFile, job.FillsIn = s.folder.SecretsFile(), true
+	job.SecretsFile = s.folder.SecretsFile()
+	job.FillsIn = true
 	job.Granted, err = s.folder.Granted()
 	return err
 }
@@ -89,8 +97,8 @@ func sweepSecrets(folder store.Folder) error {
 		return nil
 	}
 	// The history has the digests of these, and their secrets were hidden when they were written.
-	frozen := []string{store.AnswerFile, receiptFile}
-	errJobs := sweep(secrets, folder.Path(store.JobsDir), frozen)
+	digested := []string{store.AnswerFile, receiptFile}
+	errJobs := sweep(secrets, folder.Path(store.JobsDir), digested)
 	errScratch := sweep(secrets, folder.Local(store.ScratchDir), nil)
 	return errors.Join(errJobs, errScratch)
 }
@@ -110,7 +118,8 @@ func sweep(secrets secret.Mask, dir string, skipped []string) error {
 		if entry == nil || !entry.Type().IsRegular() || slices.Contains(skipped, entry.Name()) {
 			return nil
 		}
-		if err := sweepFile(secrets, root, name); first == nil {
+		err := sweepFile(secrets, root, name)
+		if first == nil {
 			first = err
 		}
 		return nil

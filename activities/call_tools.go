@@ -23,7 +23,9 @@ func (c *call) toolServer(executable string, sandbox run.SandboxConfig) []string
 }
 
 // offerTools lets the agent's job run commands in its checkout, each in a sandbox like a repro command's.
-func (c *call) offerTools(job *proc.Job, request provider.Request, sandbox run.SandboxConfig, checkout workspace.Checkout) error {
+func (c *call) offerTools(
+	job *proc.Job, request provider.Request, sandbox run.SandboxConfig, checkout workspace.Checkout,
+) error {
 	command, err := tightJob(c.spec, sandbox, request.Shell, checkout, request.Libraries)
 	if err != nil {
 		return err
@@ -31,7 +33,9 @@ func (c *call) offerTools(job *proc.Job, request provider.Request, sandbox run.S
 	command.Sandbox.Own = append(command.Sandbox.Own, request.Scratch)
 	command.Sandbox.Cache = checkout.Cache()
 	command.Set = append(command.Set, scratchVariable+"="+request.Scratch)
-	command.StopFile, command.SecretsFile, command.Host = job.StopFile, job.SecretsFile, job.Host
+	command.StopFile = job.StopFile
+	command.SecretsFile = job.SecretsFile
+	command.Host = job.Host
 	runner := tools.Runner{
 		Dir: c.file(store.CommandsDir), Executable: request.Executable, Job: command,
 		Repository: c.spec.Repository, Checkout: checkout.Dir(), Base: c.Base,

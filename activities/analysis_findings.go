@@ -14,37 +14,6 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-// CallSubject says what a call is to be about.
-type CallSubject struct {
-	Kind run.Kind
-	// Cases and Note are for a vote.
-	Cases []string
-	Note  string
-}
-
-// CallInputRequest is the argument of Docket.
-type CallInputRequest struct {
-	State
-	CallSubject
-}
-
-func (a *Activities) texts(s State) (*recorder.Texts, error) {
-	return recorder.Load(a.Home.Run(s.Run), s.Part, s.Progress)
-}
-
-// WriteCallInput writes down what a call is about.
-func (a *Activities) WriteCallInput(_ context.Context, order CallInputRequest) (run.Ref, error) {
-	texts, err := a.texts(order.State)
-	if err != nil {
-		return run.Ref{}, err
-	}
-	input := texts.CallInput(order.Kind, order.Cases, order.Note)
-	if err := texts.Err(); err != nil {
-		return run.Ref{}, err
-	}
-	return store.PutByContent(texts.Folder, store.CallInputsDir, input)
-}
-
 // Group groups the claims with no model.
 func (a *Activities) Group(_ context.Context, s State) ([][]string, error) {
 	texts, err := a.texts(s)
@@ -53,7 +22,8 @@ func (a *Activities) Group(_ context.Context, s State) ([][]string, error) {
 	}
 	var findings []grouping.Finding
 	for _, claim := range consensus.Groupable(s.Progress.Claims()) {
-		findings = append(findings, grouping.Finding{ID: claim.ID, Author: claim.Worker, Text: texts.Statement(claim).Words(), Spans: claim.Spans})
+		words := texts.Statement(claim).Words()
+		findings = append(findings, grouping.Finding{ID: claim.ID, Author: claim.Worker, Text: words, Spans: claim.Spans})
 	}
 	return grouping.Group(findings, grouping.Threshold), nil
 }
@@ -100,7 +70,8 @@ func (a *Activities) Identify(ctx context.Context, s State) (Identified, error) 
 		result.Identities = tracer.Identify(cases)
 		earlier, result.Again = tracer.Unraised(result.Identities, resolved)
 		reworded, joining := tracer.Reworded(cases, result.Identities)
-		earlier, result.Again = append(earlier, reworded...), append(result.Again, joining...)
+		earlier = append(earlier, reworded...)
+		result.Again = append(result.Again, joining...)
 	})
 	// A later round only names the cases that it has separated.
 	if err == nil && len(earlier) > 0 && s.Progress.Round == 0 {

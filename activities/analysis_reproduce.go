@@ -1,7 +1,6 @@
 package activities
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -19,8 +18,6 @@ const (
 	reproTimeout = 5 * time.Minute
 	// reproCache is the build cache of one run's repro commands. No earlier run can have left anything in it.
 	reproCache = "repro-cache"
-	// A shell exits with these when it could not run the command at all.
-	exitCannotExecute, exitNotFound = 126, 127
 )
 
 // Repro names the claim whose command is to be run.
@@ -28,28 +25,33 @@ type Repro struct {
 	Run    string  `json:"run"`
 	Answer run.Ref `json:"answer"`
 	Claim  string  `json:"claim"`
-	// SetUp means that the checks' workshop has just been set up for it. The next use restores that.
+	// SetUp means that the checks' build checkout has just been set up for it. The next use restores that.
 	SetUp bool `json:"furnished,omitempty"`
 }
 
 // Reproduce runs a claim's command in a sandboxed checkout that is then thrown away, and stores the receipt.
 func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
-	folder, name := a.Home.Run(in.Run), filepath.Join(store.JobsDir, "repro."+in.Claim)
+	folder := a.Home.Run(in.Run)
+	name := filepath.Join(store.JobsDir, "repro."+in.Claim)
 	unlock, err := store.Lock(ctx, folder.Path(name, "call.lock"))
 	if err != nil {
 		return run.Ref{}, err
 	}
 	defer unlock()
-	spec, errSpec := folder.Spec()
-	answer, errAnswer := store.GetJSON[agent.Answer](folder, in.Answer)
-	if err := cmp.Or(errSpec, errAnswer); err != nil {
+	spec, err := folder.Spec()
+	if err != nil {
+		return run.Ref{}, err
+	}
+	answer, err := store.GetJSON[agent.Answer](folder, in.Answer)
+	if err != nil {
 		return run.Ref{}, err
 	}
 	i := slices.IndexFunc(answer.Findings, func(s run.Statement) bool { return s.ID == in.Claim })
 	if i < 0 {
 		return run.Ref{}, fmt.Errorf("%s has no finding %s", in.Answer.Path, in.Claim)
 	}
-	command, job := answer.Findings[i].Repro, proc.Folder(folder.Path(name))
+	command := answer.Findings[i].Repro
+	job := proc.Folder(folder.Path(name))
 	source := workspace.OpenFor(folder, spec.Repository)
 	throwaway := source.Checkout(folder.Path(name, "checkout"))
 	if !job.Defined() {
@@ -63,8 +65,7 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 			return run.Ref{}, err
 		}
 		query := libraryQuery{
-			source: source,
-			folder: folder, spec: spec, host: a.hostID(), checkout: place.Work(),
+			folder: folder, spec: spec, source: source, host: a.hostID(), checkout: place.Work(),
 			base: spec.Base(), commit: spec.Snapshot.Commit, setUp: in.SetUp,
 		}
 		if err := a.defineRepro(ctx, query, place.Checkout, job, command); err != nil {
@@ -91,7 +92,7 @@ func (a *Activities) defineRepro(
 	if err != nil {
 		return err
 	}
-	sandbox, err := sandboxConfig(ctx, spec, shell)
+	sandbox, err := sandboxConfig(spec)
 	if err != nil {
 		return err
 	}
@@ -110,14 +111,4 @@ func (a *Activities) defineRepro(
 	defined.SecretsFile = folder.SecretsFile()
 	defined.Host = a.hostID()
 	return job.Define(defined)
-}
-
-// reproReceipt counts a failure only if the command itself ran. That joins its
-// streams, so whatever is on stderr is the complaint of the sandbox or the shell.
-func reproReceipt(command, commit string, job proc.Folder, exit proc.Exit) run.Receipt {
-	receipt := receiptOf(command, commit, job, exit)
-
-	ran := proc.Tail(job.Stderr(), 1) == "" && exit.Code != exitCannotExecute && exit.Code != exitNotFound
-	receipt.Reproduced = ran && receipt.ExitCode > 0
-	return receipt
 }

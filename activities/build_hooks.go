@@ -26,13 +26,13 @@ func hookChecks(dir, commit string) []build.Check {
 }
 
 // hookEdits finds what the hook that has just run did to the files. If keep is set, it makes a commit that has
-// those edits, in place of the site's. It gives nil if the hook changed nothing.
+// those edits, to replace the step's. It gives nil if the hook changed nothing.
 func (s *step) hookEdits(ctx context.Context, keep bool) (*build.Rewrite, error) {
 	tree, edited, err := s.checkout.HookEdits(ctx, s.setup.Include)
 	if err != nil || len(edited) == 0 {
 		return nil, err
 	}
-	rewrite := &build.Rewrite{Paths: edited[:min(len(edited), maxHandEdits)]}
+	rewrite := &build.Rewrite{Paths: firstPaths(edited)}
 	protected := func(path string) bool { return pathglob.Matches(s.spec.Build.Protect, path) }
 	allowed := slices.DeleteFunc(slices.Clone(edited), protected)
 	if !keep || len(allowed) == 0 {
@@ -49,7 +49,8 @@ func (s *step) hookEdits(ctx context.Context, keep bool) (*build.Rewrite, error)
 	if err != nil {
 		return nil, err
 	}
-	rewrite.Paths, rewrite.Tree = allowed[:min(len(allowed), maxHandEdits)], tree
+	rewrite.Paths = firstPaths(allowed)
+	rewrite.Tree = tree
 	rewrite.Commit, err = s.commit(ctx, tree, message, s.Base)
 	return rewrite, err
 }

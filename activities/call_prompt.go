@@ -3,7 +3,6 @@ package activities
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,41 +34,21 @@ type commandInput struct {
 	Commit     string               `json:"commit"`
 }
 
-// brief writes the call's prompt, and returns the same matter as data.
-func (c *call) brief(ctx context.Context, form answer.Form, request provider.Request) (json.RawMessage, error) {
-	resumed := request.Session != "" && !request.Fork
-	templates, errTemplates := store.GetJSON[prompt.Templates](c.folder, c.spec.Templates)
-	callInput, errDocket := store.GetJSON[agent.CallInput](c.folder, c.Input)
-	dependencies, errDependencies := store.ReadOptional[run.Dependencies](c.file(store.DependenciesFile))
-	if err := errors.Join(errTemplates, errDocket, errDependencies); err != nil {
+// storePrompt writes the call's prompt to its file, and returns the same content as the command protocol's input.
+func (c *call) storePrompt(ctx context.Context, form answer.Form, request provider.Request) (json.RawMessage, error) {
+	templates, err := store.GetJSON[prompt.Templates](c.folder, c.spec.Templates)
+	if err != nil {
 		return nil, err
 	}
-	data := prompt.Data{
-		Docket: callInput, Title: c.spec.Type.Title, Directives: c.spec.Directives, Scope: c.spec.Scope, Results: c.results(),
-		Scratch: c.scratch(), Schema: string(form.StrictSchema()),
-		Repro: c.spec.Policy.Repro, Unattended: c.spec.Policy.Unattended, Sequel: c.Reason, Resumed: resumed,
-		Writes:   c.Key.Kind.Access() == run.AccessWrite,
-		Commands: request.Commands(c.adapter.Capabilities()), Libraries: request.Libraries, Dependencies: dependencies,
-	}
-	if adopted := c.adopted(); adopted != nil && !resumed {
-		data.Moved = &prompt.Move{From: adopted.Dir, To: request.Checkout}
-	}
-	if c.Key.Kind.Analyses() || c.Key.Kind == run.KindReverify || c.spec.Type.Name == run.TypeFix {
-		data.Dismissals = c.spec.Dismissals
-	}
-	if c.Key.Kind.Analyses() {
-		c.addDuties(&data)
-	} else if callInput.Order != nil {
-		data.Rules = c.spec.Build.ProjectRules()
-	}
-	if c.Reason == agent.AfterInvalidAnswer || c.Reason == agent.AfterMissingQuotes {
-		problem, _ := os.ReadFile(c.before(store.ProblemFile)) // the request to repair stands without it
-		data.Problem = string(problem)
-	}
-	if err := errors.Join(c.addDocuments(&data), c.addChange(&data), c.addWork(ctx, &data), c.addAnalysis(&data)); err != nil {
+	callInput, err := store.GetJSON[agent.CallInput](c.folder, c.Input)
+	if err != nil {
 		return nil, err
 	}
-	if err := c.addBaseFiles(ctx, &data); err != nil {
+	data, err := c.promptData(callInput, form, request)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.addMaterial(ctx, &data); err != nil {
 		return nil, err
 	}
 	rendered, err := templates.Render(c.Key.Kind, data)
@@ -81,12 +60,72 @@ func (c *call) brief(ctx context.Context, form answer.Form, request provider.Req
 		return nil, err
 	}
 	input, err := json.Marshal(commandInput{
-		callInput, data.Directives, data.Lens, data.Rules, data.Earlier, data.Dismissals, data.Results, data.Inputs, c.Base, c.Commit,
+		CallInput: callInput, Directives: data.Directives, Lens: data.Lens, Rules: data.Rules, Earlier: data.Earlier,
+		Dismissals: data.Dismissals, Results: data.Results, Inputs: data.Inputs, Base: c.Base, Commit: c.Commit,
 	})
 	return secrets.Hide(input), err
 }
 
-// results keeps from a voter how earlier runs of this type judged what may be the same findings.
+// promptData is what the templates get, apart from what addMaterial adds.
+func (c *call) promptData(callInput agent.CallInput, form answer.Form, request provider.Request) (prompt.Data, error) {
+	dependencies, err := store.ReadOptional[run.Dependencies](c.file(store.DependenciesFile))
+	if err != nil {
+		return prompt.Data{}, err
+	}
+	resumed := request.Session != "" && !request.Fork
+	data := prompt.Data{
+		Docket:       callInput,
+		Title:        c.spec.Type.Title,
+		Directives:   c.spec.Directives,
+		Scope:        c.spec.Scope,
+		Results:      c.results(),
+		Scratch:      c.scratch(),
+		Schema:       string(form.StrictSchema()),
+		Repro:        c.spec.Policy.Repro,
+		Unattended:   c.spec.Policy.Unattended,
+		Sequel:       c.Reason,
+		Resumed:      resumed,
+		Writes:       c.Key.Kind.Access() == run.AccessWrite,
+		Commands:     request.Commands(c.adapter.Capabilities()),
+		Libraries:    request.Libraries,
+		Dependencies: dependencies,
+	}
+	if adopted := c.adopted(); adopted != nil && !resumed {
+		data.Moved = &prompt.Move{From: adopted.Dir, To: request.Checkout}
+	}
+	if c.Key.Kind.Analyses() || c.Key.Kind == run.KindReverify || c.spec.Type.Name == run.TypeFix {
+		data.Dismissals = c.spec.Dismissals
+	}
+	if c.Key.Kind.Analyses() {
+		c.addAnalyserData(&data)
+	} else if callInput.Order != nil {
+		data.Rules = c.spec.Build.ProjectRules()
+	}
+	if c.Reason == agent.AfterInvalidAnswer || c.Reason == agent.AfterMissingQuotes {
+		problem, _ := os.ReadFile(c.before(store.ProblemFile)) // the request to repair stands without it
+		data.Problem = string(problem)
+	}
+	return data, nil
+}
+
+// addMaterial adds the documents, diffs and files that the agent is to read.
+func (c *call) addMaterial(ctx context.Context, data *prompt.Data) error {
+	if err := c.addDocuments(data); err != nil {
+		return err
+	}
+	if err := c.addChange(data); err != nil {
+		return err
+	}
+	if err := c.addWork(ctx, data); err != nil {
+		return err
+	}
+	if err := c.addAnalysis(data); err != nil {
+		return err
+	}
+	return c.addBaseFiles(ctx, data)
+}
+
+// results are those of earlier runs. A voter is not told how those runs judged what may be the same findings.
 func (c *call) results() []analysis.Result {
 	if c.Key.Kind == run.KindVerify {
 		return nil // an earlier run's account of the work is no evidence
@@ -94,9 +133,11 @@ func (c *call) results() []analysis.Result {
 	if c.Key.Kind != run.KindReverify {
 		return c.spec.Results
 	}
-	results := slices.DeleteFunc(slices.Clone(c.spec.Results), func(r analysis.Result) bool { return r.Type == c.spec.Type.Name })
+	sameType := func(r analysis.Result) bool { return r.Type == c.spec.Type.Name }
+	results := slices.DeleteFunc(slices.Clone(c.spec.Results), sameType)
 	for i := range results {
-		results[i].Summary, results[i].Findings = "", slices.Clone(results[i].Findings)
+		results[i].Summary = ""
+		results[i].Findings = slices.Clone(results[i].Findings)
 		for j := range results[i].Findings {
 			results[i].Findings[j].Status = ""
 		}
@@ -106,7 +147,7 @@ func (c *call) results() []analysis.Result {
 
 // addAnalysis gives an executor what its own run has settled before the plan was drafted.
 func (c *call) addAnalysis(data *prompt.Data) error {
-	if c.Key.Kind != run.KindExecute || c.spec.Type.Name != run.TypeShip {
+	if c.Key.Kind != run.KindExecute || !c.spec.RunType().Plans {
 		return nil
 	}
 	own, err := c.folder.Recent()
@@ -121,7 +162,8 @@ func (c *call) addAnalysis(data *prompt.Data) error {
 	return nil
 }
 
-func (c *call) addDuties(data *prompt.Data) {
+// addAnalyserData gives an analyser its lens, the rules, and the open findings of the last review.
+func (c *call) addAnalyserData(data *prompt.Data) {
 	data.Lens = c.spec.Lenses[c.seat.Name]
 	if c.spec.Rules != nil {
 		data.Rules = c.spec.Rules.Rules
@@ -152,8 +194,12 @@ func (c *call) addDocuments(data *prompt.Data) error {
 		}
 		input := prompt.Text{Name: document.Name}
 		if len(content) <= room {
-			input.Text, room = string(content), room-len(content)
-		} else if input.File, err = c.handOver(document.File); err != nil {
+			input.Text = string(content)
+			room -= len(content)
+		} else {
+			input.File, err = c.copyToScratch(document.File)
+		}
+		if err != nil {
 			return err
 		}
 		data.Inputs = append(data.Inputs, input)
@@ -167,6 +213,9 @@ func (c *call) addChange(data *prompt.Data) error {
 		return nil
 	}
 	diff, err := c.folder.Get(change.Inline)
+	if err != nil {
+		return err
+	}
 	data.Change = &prompt.Change{Diff: string(diff), Tagged: c.spec.Snapshot.Head != ""}
 	for _, omitted := range change.Excluded {
 		data.Change.Excluded = append(data.Change.Excluded, omitted.Path+" ("+omitted.Reason+")")
@@ -176,8 +225,8 @@ func (c *call) addChange(data *prompt.Data) error {
 			data.Change.Overflow = append(data.Change.Overflow, file.Path)
 		}
 	}
-	if err == nil && change.Overflow.Path != "" {
-		data.Change.OverflowFile, err = c.handOver(change.Overflow)
+	if change.Overflow.Path != "" {
+		data.Change.OverflowFile, err = c.copyToScratch(change.Overflow)
 	}
 	return err
 }
@@ -188,17 +237,21 @@ func (c *call) addWork(ctx context.Context, data *prompt.Data) error {
 		return nil
 	}
 	files, err := c.source.FileDiffs(ctx, c.Base, c.Commit)
+	if err != nil {
+		return err
+	}
 	inline, overflow := workspace.Split(files)
-	data.Change = &prompt.Change{Diff: inline, Tagged: true, OverflowFile: filepath.Join(c.scratch(), "change-overflow.diff")}
+	overflowFile := filepath.Join(c.scratch(), "change-overflow.diff")
+	data.Change = &prompt.Change{Diff: inline, Tagged: true, OverflowFile: overflowFile}
 	for _, file := range files {
 		if file.Overflow {
 			data.Change.Overflow = append(data.Change.Overflow, file.Path)
 		}
 	}
-	if err != nil || overflow == "" {
-		return err
+	if overflow == "" {
+		return nil
 	}
-	return store.Write(data.Change.OverflowFile, c.folder.Secrets().Hide([]byte(overflow)))
+	return store.Write(overflowFile, c.folder.Secrets().Hide([]byte(overflow)))
 }
 
 // addBaseFiles gives a reader that cannot run git the changed files as they were before.
@@ -211,8 +264,8 @@ func (c *call) addBaseFiles(ctx context.Context, data *prompt.Data) error {
 	return c.source.WriteBaseFiles(ctx, c.Base, c.Commit, data.Change.BaseDir)
 }
 
-// handOver copies a frozen file into the seat's scratch folder, where its agent may read.
-func (c *call) handOver(ref run.Ref) (string, error) {
+// copyToScratch copies a frozen file into the seat's scratch folder, where its agent may read.
+func (c *call) copyToScratch(ref run.Ref) (string, error) {
 	content, err := c.folder.Get(ref)
 	if err != nil {
 		return "", err

@@ -1,18 +1,15 @@
 package activities
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/pathglob"
-	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/supervise"
 	"github.com/synod/synod/internal/workspace"
@@ -40,13 +37,15 @@ type CheckList struct {
 	Objections []string `json:"objections,omitempty"`
 }
 
-// ListChecks lists a commit's checks and criteria, and the changes that could make a check pass for nothing.
+// ListChecks lists a commit's checks and criteria, and the changes that could make a check pass falsely.
 func (a *Activities) ListChecks(ctx context.Context, in CheckListRequest) (list CheckList, err error) {
 	folder := a.Home.Run(in.Run)
-	spec, errSpec := folder.Spec()
-	option, errOption := folder.Option(in.Approval)
-	contract, errContract := store.GetJSON[supervise.Contract](folder, in.Contract)
-	if err := cmp.Or(errSpec, errOption, errContract); err != nil {
+	spec, err := folder.Spec()
+	if err != nil {
+		return list, err
+	}
+	checks, criteria, err := demandsOf(folder, spec, in)
+	if err != nil {
 		return list, err
 	}
 	source := workspace.OpenFor(folder, spec.Repository)
@@ -57,16 +56,8 @@ func (a *Activities) ListChecks(ctx context.Context, in CheckListRequest) (list 
 	if list.Tree, err = source.Tree(ctx, in.Commit); err != nil {
 		return list, err
 	}
-	checks, criteria := plan.Demands(spec, option, in.Purpose, in.Stage)
-	if in.Purpose == build.OfContract {
-		checks, criteria = contract.Demands()
-	}
 	if in.Purpose == build.OfStage {
-		checks = slices.DeleteFunc(checks, func(c build.Check) bool {
-			return len(c.Paths) > 0 && !slices.ContainsFunc(files, func(f workspace.FileDiff) bool {
-				return pathglob.Matches(c.Paths, f.Path) || pathglob.Matches(c.Paths, f.OldPath)
-			})
-		})
+		checks = checksFor(checks, files)
 	}
 	if in.Purpose == build.OfStage || in.Purpose == build.OfContract { // hooks go first, since they may rewrite the commit
 		checks = append(hookChecks(spec.Build.Hooks, in.Commit), checks...)
@@ -80,13 +71,42 @@ func (a *Activities) ListChecks(ctx context.Context, in CheckListRequest) (list 
 	if in.Purpose != build.OfBaseline {
 		list.Objections = plan.ObjectionsTo(spec.Build.Rejections, list.Tree, criteria).IDs()
 	}
-	var errCommands, errSuspects error
-	list.Commands, errCommands = store.PutByContent(folder, store.CallInputsDir, checks)
-	list.Suspects, errSuspects = storeSuspects(folder, files, checks)
-	return list, errors.Join(errCommands, errSuspects)
+	if list.Commands, err = store.PutByContent(folder, store.CallInputsDir, checks); err != nil {
+		return list, err
+	}
+	list.Suspects, err = storeSuspects(folder, files, checks)
+	return list, err
 }
 
-// CheckRequest names one of a survey's checks.
+// demandsOf reads the checks and criteria from a supervised run's contract, or else from the spec and the plan.
+func demandsOf(folder store.Folder, spec *frozen.Spec, in CheckListRequest) ([]build.Check, []run.Rule, error) {
+	if in.Purpose == build.OfContract {
+		contract, err := store.GetJSON[supervise.Contract](folder, in.Contract)
+		if err != nil {
+			return nil, nil, err
+		}
+		checks, criteria := contract.Demands()
+		return checks, criteria, nil
+	}
+	option, err := folder.Option(in.Approval)
+	if err != nil {
+		return nil, nil, err
+	}
+	checks, criteria := plan.Demands(spec, option, in.Purpose, in.Stage)
+	return checks, criteria, nil
+}
+
+// checksFor drops the checks that are limited to paths which the change does not touch.
+func checksFor(checks []build.Check, files []workspace.FileDiff) []build.Check {
+	return slices.DeleteFunc(checks, func(c build.Check) bool {
+		touched := func(f workspace.FileDiff) bool {
+			return pathglob.Matches(c.Paths, f.Path) || pathglob.Matches(c.Paths, f.OldPath)
+		}
+		return len(c.Paths) > 0 && !slices.ContainsFunc(files, touched)
+	})
+}
+
+// CheckRequest names one check of a CheckList.
 type CheckRequest struct {
 	Step
 	Commands run.Ref `json:"commands"`
@@ -97,7 +117,7 @@ type CheckRequest struct {
 	KeepEdits bool `json:"keepEdits,omitempty"`
 }
 
-// Check runs a command in the workshop that Setup has just restored, and stores the receipt.
+// Check runs a command in the build checkout that Setup has just restored, and stores the receipt.
 func (a *Activities) Check(ctx context.Context, in CheckRequest) (build.CheckResult, error) {
 	return withStep(ctx, a, in.Step, func(s *step) (build.CheckResult, error) {
 		checks, err := store.GetJSON[[]build.Check](s.folder, in.Commands)
@@ -113,12 +133,14 @@ func (a *Activities) Check(ctx context.Context, in CheckRequest) (build.CheckRes
 				return build.CheckResult{}, err
 			}
 		}
-		exit, err := s.shell(ctx, check, false)
+		exit, err := s.runCommand(ctx, check, false)
 		if err != nil {
 			return build.CheckResult{}, err
 		}
 		receipt := receiptOf(check.Run, s.Commit, s.job, exit)
-		receipt.Check, receipt.Stage, receipt.Flaky = check.ID(), s.Stage, in.Again && receipt.ExitCode == 0
+		receipt.Check = check.ID()
+		receipt.Stage = s.Stage
+		receipt.Flaky = in.Again && receipt.ExitCode == 0
 		receipt.Command = s.folder.Secrets().Text(receipt.Command)
 		proof := build.CheckResult{Check: check.ID(), Passed: receipt.ExitCode == 0, Flaky: receipt.Flaky, Hook: check.Hook}
 		proof.File, err = store.PutJSON(s.folder, s.file(receiptFile), receipt)
@@ -127,24 +149,4 @@ func (a *Activities) Check(ctx context.Context, in CheckRequest) (build.CheckRes
 		}
 		return proof, err
 	})
-}
-
-const (
-	receiptFile = "receipt.json"
-	receiptTail = 4000
-)
-
-// receiptOf gives a command that did not exit by itself the code -1.
-func receiptOf(command, commit string, job proc.Folder, exit proc.Exit) run.Receipt {
-	receipt := run.Receipt{
-		Command: command, Commit: commit, ExitCode: exit.Code, TimedOut: exit.Ending == proc.TimedOut, Sandbox: run.Unconfined,
-		Output: strings.ToValidUTF8(proc.Tail(job.Stdout(), receiptTail)+proc.Tail(job.Stderr(), receiptTail)+exit.Detail, "\ufffd"),
-	}
-	if exit.Ending != proc.Exited {
-		receipt.ExitCode = -1
-	}
-	if defined, err := job.Job(); err == nil && defined.Sandbox != nil {
-		receipt.Sandbox = defined.Sandbox.Mechanism
-	}
-	return receipt
 }

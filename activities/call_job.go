@@ -3,7 +3,6 @@ package activities
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -20,8 +19,8 @@ import (
 // scratchVariable names the folder in which an agent may write what it likes.
 const scratchVariable = "SYNOD_SCRATCH"
 
-// define prepares a call's checkout and prompt, and stores its job.
-func (a *Activities) define(ctx context.Context, c *call) error {
+// defineJob prepares a call's checkout and prompt, and stores its job.
+func (a *Activities) defineJob(ctx context.Context, c *call) error {
 	if c.Key.Kind.Access() != run.AccessWrite && !c.SetUp { // the others are admitted with their set-up
 		if err := a.admit(ctx, c.folder); err != nil {
 			return err
@@ -31,7 +30,7 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 	if err != nil {
 		return fmt.Errorf("prepare a checkout: %w", err)
 	}
-	sandbox, err := c.sandbox(ctx)
+	sandbox, err := c.sandbox()
 	if err != nil {
 		return err
 	}
@@ -39,7 +38,7 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	if err := c.writePrompt(ctx, &request); err != nil {
+	if err := c.addPrompt(ctx, &request); err != nil {
 		return err
 	}
 	if err := c.noteCommands(request); err != nil {
@@ -57,7 +56,7 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 		return err
 	}
 	if request.Confined && !invocation.OwnSandbox {
-		if err := a.confineAgent(ctx, c, &job, checkout, invocation); err != nil {
+		if err := a.sandboxAgent(c, &job, checkout, invocation); err != nil {
 			return err
 		}
 	}
@@ -70,22 +69,23 @@ func (a *Activities) define(ctx context.Context, c *call) error {
 }
 
 // sandbox is synod's own, as far as it applies to this call.
-func (c *call) sandbox(ctx context.Context) (run.SandboxConfig, error) {
+func (c *call) sandbox() (run.SandboxConfig, error) {
 	if c.native() {
 		return run.SandboxConfig{Mechanism: run.Unconfined}, nil
 	}
-	shell, err := store.ReadJSON[proc.Environment](c.folder.Env())
-	if err != nil {
-		return run.SandboxConfig{}, err
-	}
-	return sandboxConfig(ctx, c.spec, shell)
+	return sandboxConfig(c.spec)
 }
 
 // request says what the call's adapter needs to know, except for the prompt.
-func (c *call) request(ctx context.Context, executable, checkout string, sandbox run.SandboxConfig) (provider.Request, error) {
-	before, errBefore := c.predecessor()
-	shell, errShell := c.shell()
-	if err := errors.Join(errBefore, errShell); err != nil {
+func (c *call) request(
+	ctx context.Context, executable, checkout string, sandbox run.SandboxConfig,
+) (provider.Request, error) {
+	before, err := c.predecessor()
+	if err != nil {
+		return provider.Request{}, err
+	}
+	shell, err := c.shell()
+	if err != nil {
 		return provider.Request{}, err
 	}
 	request := provider.Request{
@@ -98,7 +98,8 @@ func (c *call) request(ctx context.Context, executable, checkout string, sandbox
 		request.Grant = c.spec.Build.Adopted.Grant
 	}
 	if adopted := c.adopted(); adopted != nil && before.Session == "" {
-		request.Session, request.Fork = adopted.ID, true
+		request.Session = adopted.ID
+		request.Fork = true
 	}
 	if c.Key.Kind.Access() == run.AccessNone {
 		return request, nil
@@ -107,15 +108,14 @@ func (c *call) request(ctx context.Context, executable, checkout string, sandbox
 		writable := slices.Concat(proc.Caches(shell, checkout), sandbox.Writable)
 		request.Caches = slices.DeleteFunc(writable, func(dir string) bool { return !store.Exists(dir) })
 	}
-	libraries, err := c.libraries(ctx, checkout)
-	request.Libraries = libraries
+	request.Libraries, err = c.libraries(ctx, checkout)
 	return request, err
 }
 
-// writePrompt stores the call's prompt, and adds it and the form of the answer to the request.
-func (c *call) writePrompt(ctx context.Context, request *provider.Request) error {
+// addPrompt stores the call's prompt, and adds it and the form of the answer to the request.
+func (c *call) addPrompt(ctx context.Context, request *provider.Request) error {
 	form := answer.For(c.spec, c.Key.Kind)
-	input, err := c.brief(ctx, form, *request)
+	input, err := c.storePrompt(ctx, form, *request)
 	if err != nil {
 		return err
 	}
@@ -123,9 +123,13 @@ func (c *call) writePrompt(ctx context.Context, request *provider.Request) error
 		return err
 	}
 	prompt, err := os.ReadFile(c.file(store.PromptFile))
-	request.Prompt, request.Input = string(prompt), input
+	if err != nil {
+		return err
+	}
+	request.Prompt = string(prompt)
+	request.Input = input
 	request.Schema, request.StrictSchema = form.Schema(), form.StrictSchema()
-	return err
+	return nil
 }
 
 // repeatUnheard puts the last attempt's prompt in place of this one's, if that never reached the conversation.
@@ -148,7 +152,10 @@ func (c *call) recordPlace(checkout workspace.Checkout) error {
 			return err
 		}
 	}
-	return errors.Join(os.MkdirAll(c.scratch(), store.DirMode), store.Write(c.file(store.LeaseFile), []byte(checkout.Dir())))
+	if err := os.MkdirAll(c.scratch(), store.DirMode); err != nil {
+		return err
+	}
+	return store.Write(c.file(store.LeaseFile), []byte(checkout.Dir()))
 }
 
 // agentJob is the job that runs the CLI, with its limits but without a sandbox.
@@ -163,12 +170,12 @@ func (a *Activities) agentJob(c *call, request provider.Request, invocation prov
 	if c.Time > 0 {
 		job.Limits.Timeout = min(job.Limits.Timeout, c.Time)
 	}
-	for _, gate := range []proc.Semaphore{
+	for _, semaphore := range []proc.Semaphore{
 		{Dir: a.Home.Path("gates", "of-"+c.seat.Provider), Width: request.Provider.MaxCalls},
 		{Dir: a.Home.Path("gates", "all"), Width: c.spec.MaxCalls},
 	} {
-		if gate.Width > 0 && !job.Manual {
-			job.Semaphores = append(job.Semaphores, gate)
+		if semaphore.Width > 0 && !job.Manual {
+			job.Semaphores = append(job.Semaphores, semaphore)
 		}
 	}
 	job.NeedsPermit = len(job.Semaphores) > 0 && c.Allowance != run.Amount{}
@@ -176,12 +183,17 @@ func (a *Activities) agentJob(c *call, request provider.Request, invocation prov
 		return job, nil
 	}
 	job.Stdin = c.file(store.StdinFile)
-	return job, errors.Join(os.MkdirAll(job.Dir, store.DirMode), store.Write(job.Stdin, []byte(invocation.Prompt)))
+	if err := os.MkdirAll(job.Dir, store.DirMode); err != nil {
+		return job, err
+	}
+	return job, store.Write(job.Stdin, []byte(invocation.Prompt))
 }
 
-// confineAgent puts the job in the run's sandbox, in which the CLI can also keep its own state.
-func (a *Activities) confineAgent(ctx context.Context, c *call, job *proc.Job, checkout workspace.Checkout, invocation provider.Invocation) error {
-	sandbox, err := a.looseSandbox(ctx, c.spec, checkout, c.scratch(), c.job)
+// sandboxAgent puts the job in the run's sandbox, in which the CLI can also keep its own state.
+func (a *Activities) sandboxAgent(
+	c *call, job *proc.Job, checkout workspace.Checkout, invocation provider.Invocation,
+) error {
+	sandbox, err := a.looseSandbox(c.spec, checkout, c.scratch(), c.job)
 	if err != nil {
 		return err
 	}

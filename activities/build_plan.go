@@ -39,7 +39,8 @@ func (a *Activities) Propose(_ context.Context, in Proposal) (Proposed, error) {
 	if err != nil {
 		return Proposed{}, err
 	}
-	return Proposed{Undertaken: plan.Undertaken(spec.Build.Checks, option, spec.Brief)}, writePlanFile(folder, in.Draft)
+	proposed := Proposed{Undertaken: plan.Undertaken(spec.Build.Checks, option, spec.Brief)}
+	return proposed, writePlanFile(folder, in.Draft)
 }
 
 // writePlanFile keeps what the file held before, edits included, among the drafts.
@@ -79,5 +80,11 @@ func (a *Activities) ApprovePlan(_ context.Context, in ApprovalRequest) (*build.
 		return nil, err
 	}
 	copied, err := store.PutByContent(folder, store.PlansDir, edited)
-	return &build.Approval{Run: in.Run, Digest: digest, Option: option.ID, Base: spec.Snapshot.Commit, At: in.At, Plan: copied, Graph: option.Graph()}, err
+	if err != nil {
+		return nil, err
+	}
+	return &build.Approval{
+		Run: in.Run, Digest: digest, Option: option.ID, Base: spec.Snapshot.Commit, At: in.At,
+		Plan: copied, Graph: option.Graph(),
+	}, nil
 }

@@ -1,12 +1,12 @@
 package activities
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/synod/synod/internal/analysis/evidence"
 	"github.com/synod/synod/internal/analysis/lineage"
+	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
 	"github.com/synod/synod/internal/run/state"
@@ -51,70 +51,81 @@ type JournalSummary struct {
 }
 
 // RecordTurn enters a turn or an audit in the journal.
-func (a *Activities) RecordTurn(ctx context.Context, in JournalEntry) (noted JournalSummary, err error) {
+func (a *Activities) RecordTurn(ctx context.Context, in JournalEntry) (JournalSummary, error) {
 	texts, err := a.texts(in.State)
 	if err != nil {
-		return noted, err
+		return JournalSummary{}, err
 	}
-	build, watch, entries := in.Progress.Build, in.Progress.Supervision, texts.Journal()
-	source := workspace.OpenFor(texts.Folder, texts.Spec.Repository)
+	entries := texts.Journal()
 	err = withLibrary(ctx, texts.Folder, texts.Spec, texts.Answers(), func(library *evidence.Library) {
-		at := func(commit string) lineage.Locator {
-			return func(c run.Citation) run.Evidence {
-				library.At(commit, "")
-				return library.Find(c)
-			}
-		}
-		writer := journal.Writer{
-			Journal: &entries, Run: texts.Spec.ID, Commit: build.Head(), Tree: watch.Tree, Turn: build.Attempts, Locate: at(build.Head()), Original: at(build.Base),
-		}
-		writer.Check = func(c run.Citation) run.Evidence {
-			library.At(build.Head(), "")
-			return library.Check(c)
-		}
-		if in.Audit != nil {
-			writer.EnterAudit(*in.Audit, texts.Answer(in.Audit.Call).Findings)
-			return
-		}
-		writer.EnterTurn(texts.Answer(watch.Last), watch.Told)
-		journal.Age(entries.RuledOut, writer.Locate, func(commit string) bool { return source.SameTree(ctx, commit, build.Head()) })
+		enterInJournal(ctx, &entries, in, texts, library)
 	})
-	var standing []string
+	if err != nil {
+		return JournalSummary{}, err
+	}
+	if err := texts.Err(); err != nil {
+		return JournalSummary{}, err
+	}
+	summary := summarize(entries)
+	if in.Audit == nil {
+		if summary.Suspects, err = suspectsOfTurn(ctx, texts); err != nil {
+			return summary, err
+		}
+	}
+	summary.Journal, err = store.PutByContent(texts.Folder, store.CallInputsDir, entries)
+	return summary, err
+}
+
+func enterInJournal(
+	ctx context.Context, entries *supervise.Journal, in JournalEntry, texts *recorder.Texts, library *evidence.Library,
+) {
+	build, watch := in.Progress.Build, in.Progress.Supervision
+	head := build.Head()
+	at := func(commit string) lineage.Locator {
+		return func(c run.Citation) run.Evidence {
+			library.At(commit, "")
+			return library.Find(c)
+		}
+	}
+	writer := journal.Writer{
+		Journal: entries, Run: texts.Spec.ID, Commit: head, Tree: watch.Tree, Turn: build.Attempts,
+		Locate: at(head), Original: at(build.Base),
+	}
+	writer.Check = func(c run.Citation) run.Evidence {
+		library.At(head, "")
+		return library.Check(c)
+	}
+	if in.Audit != nil {
+		writer.EnterAudit(*in.Audit, texts.Answer(in.Audit.Call).Findings)
+		return
+	}
+	writer.EnterTurn(texts.Answer(watch.Last), watch.Told)
+	source := workspace.OpenFor(texts.Folder, texts.Spec.Repository)
+	journal.Age(entries.RuledOut, writer.Locate, func(commit string) bool { return source.SameTree(ctx, commit, head) })
+}
+
+// summarize fills in what a JournalSummary says of the findings.
+func summarize(entries supervise.Journal) (summary JournalSummary) {
+	var standing, disputed []string
 	for _, finding := range entries.Findings {
 		if finding.Stands() {
 			standing = append(standing, finding.ID)
 		}
 		if finding.Stands() && finding.Serious() {
-			noted.Serious++
+			summary.Serious++
+		}
+		if finding.Status == supervise.FindingDisputed {
+			disputed = append(disputed, finding.ID)
 		}
 	}
 	if len(standing) > 0 {
-		noted.Open = run.ShortDigest(slices.Sorted(slices.Values(standing))...)
+		slices.Sort(standing)
+		summary.Open = run.ShortDigest(standing...)
 	}
-	noted.Disputed = disputed(entries)
-	if err := cmp.Or(err, texts.Err()); err != nil {
-		return noted, err
+	if len(disputed) > 0 {
+		summary.Disputed = run.ShortDigest(disputed...)
 	}
-	if in.Audit == nil {
-		if noted.Suspects, err = suspectsOfTurn(ctx, texts); err != nil {
-			return noted, err
-		}
-	}
-	noted.Journal, err = store.PutByContent(texts.Folder, store.CallInputsDir, entries)
-	return noted, err
-}
-
-func disputed(entries supervise.Journal) string {
-	var ids []string
-	for _, finding := range entries.Findings {
-		if finding.Status == supervise.FindingDisputed {
-			ids = append(ids, finding.ID)
-		}
-	}
-	if len(ids) == 0 {
-		return ""
-	}
-	return run.ShortDigest(ids...)
+	return summary
 }
 
 // ArchiveRequest is the part of a state that the workflow is about to forget.

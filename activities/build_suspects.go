@@ -12,7 +12,7 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
-// storeSuspects lists the changes that could make one of the checks pass for nothing.
+// storeSuspects lists the changes that could make one of the checks pass falsely.
 func storeSuspects(folder store.Folder, files []workspace.FileDiff, checks []build.Check) (run.Ref, error) {
 	var suspects []string
 	for _, file := range files {

@@ -13,13 +13,16 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
-const maxHandEdits = 200
+// maxListedPaths bounds a list of paths that goes into the history.
+const maxListedPaths = 200
 
-// CommitRequest turns work into the stage's one commit, in place of the site's.
+func firstPaths(paths []string) []string { return paths[:min(len(paths), maxListedPaths)] }
+
+// CommitRequest turns work into the stage's one commit, which replaces the step's.
 type CommitRequest struct {
 	Step
 	Approval *build.Approval `json:"approval"`
-	// Call is the one whose audited work is meant. With none it is what the user has left in the workshop.
+	// Call is the one whose checked work is meant. With none it is what the user has left in the build checkout.
 	Call *run.CallKey `json:"call,omitempty"`
 }
 
@@ -37,25 +40,30 @@ type Committed struct {
 // Commit makes the commit. Branch publishes it.
 func (a *Activities) Commit(ctx context.Context, in CommitRequest) (Committed, error) {
 	return withStep(ctx, a, in.Step, func(s *step) (result Committed, err error) {
-		var work workspace.WriteReport
-		var answer agent.Answer
-		if in.Call == nil {
-			work, err = s.checkout.Capture(ctx, s.setup.Include)
-			result.HandEdits = work.Changed[:min(len(work.Changed), maxHandEdits)]
-		} else if work, err = store.ReadJSON[workspace.WriteReport](s.folder.Call(*in.Call, store.AuditFile)); err == nil {
-			answer, err = store.ReadOptional[agent.Answer](s.folder.Call(*in.Call, store.AnswerFile))
-		}
-		if err != nil || work.Tree == "" {
+		work, proposed, err := s.workOf(ctx, in.Call)
+		if err != nil {
 			return result, err
+		}
+		if in.Call == nil {
+			result.HandEdits = firstPaths(work.Changed)
+		}
+		if work.Tree == "" {
+			return result, nil
 		}
 		result.AllLeftOut = len(work.Changed) == 0 && len(work.LeftOut)+len(work.Untracked) > 0
-		before, message, err := s.messages(ctx, in.Approval, answer.Message)
-		whole, errWhole := s.source.Changed(ctx, s.Base, work.Tree)
-		if err == nil && errWhole == nil && len(whole) == 0 && s.Stage == "" && s.Commit != s.Base {
+		before, message, err := s.messages(ctx, in.Approval, proposed)
+		if err != nil {
+			return result, err
+		}
+		sinceBase, err := s.source.Changed(ctx, s.Base, work.Tree)
+		if err != nil {
+			return result, err
+		}
+		if len(sinceBase) == 0 && s.Stage == "" && s.Commit != s.Base {
 			return Committed{Commit: s.Base}, nil // a supervised executor may take all its work back
 		}
-		if err := cmp.Or(err, errWhole); err != nil || len(whole) == 0 || len(work.Changed) == 0 && message == before {
-			return result, err
+		if len(sinceBase) == 0 || len(work.Changed) == 0 && message == before {
+			return result, nil
 		}
 		result.Tree = work.Tree
 		result.Commit, err = s.commit(ctx, work.Tree, message, s.Base)
@@ -63,8 +71,24 @@ func (a *Activities) Commit(ctx context.Context, in CommitRequest) (Committed, e
 	})
 }
 
+// workOf returns a call's work and the commit message that it proposed. With no call it captures the user's edits.
+func (s *step) workOf(ctx context.Context, key *run.CallKey) (work workspace.WriteReport, message string, err error) {
+	if key == nil {
+		work, err = s.checkout.Capture(ctx, s.setup.Include)
+		return work, "", err
+	}
+	work, err = store.ReadJSON[workspace.WriteReport](s.folder.Call(*key, store.AuditFile))
+	if err != nil {
+		return work, "", err
+	}
+	answer, err := store.ReadOptional[agent.Answer](s.folder.Call(*key, store.AnswerFile))
+	return work, answer.Message, err
+}
+
 // messages returns the stage's commit message so far, and the one to use now.
-func (s *step) messages(ctx context.Context, approval *build.Approval, proposed string) (before, now string, err error) {
+func (s *step) messages(
+	ctx context.Context, approval *build.Approval, proposed string,
+) (before, now string, err error) {
 	if s.Commit != s.Base {
 		before, err = s.source.Message(ctx, s.Commit)
 		return before, cmp.Or(proposed, before), err
@@ -90,48 +114,6 @@ func (s *step) commit(ctx context.Context, tree, message string, parents ...stri
 	return commit, s.source.Keep(ctx, s.folder, name, commit, parents...)
 }
 
-// MergeRequest merges two commits.
-type MergeRequest struct {
-	Step
-	Ours   string `json:"ours"`
-	Theirs string `json:"theirs"`
-	// Resolved means that the user has had the workshop with the conflict.
-	Resolved bool `json:"mended,omitempty"`
-}
-
-// Merge needs the workshop only for a conflict, which it lays out there for the user.
-func (a *Activities) Merge(ctx context.Context, in MergeRequest) (Committed, error) {
-	return withStep(ctx, a, in.Step, func(s *step) (result Committed, err error) {
-		tree, conflicts, err := s.source.MergeTrees(ctx, in.Ours, in.Theirs)
-		switch {
-		case err != nil || len(conflicts) == 0:
-		case !in.Resolved:
-			err = s.layOut(ctx, tree, in)
-		default:
-			var resolved workspace.WriteReport
-			resolved, err = s.checkout.Capture(ctx, s.setup.Include)
-			tree, conflicts = resolved.Tree, s.checkout.Conflicted(conflicts)
-		}
-		if err != nil || len(conflicts) > 0 {
-			return Committed{Conflict: control.Obstacle{Detail: text.Clip(text.Capped(conflicts, 20), 2000), Dir: s.checkout.Work()}}, err
-		}
-		result.Commit, err = s.commit(ctx, tree, "Merge stages of "+s.spec.ResultBranch(), in.Ours, in.Theirs)
-		return result, err
-	})
-}
-
-func (s *step) layOut(ctx context.Context, tree string, in MergeRequest) error {
-	draft, err := s.source.Draft(ctx, tree, in.Ours, in.Theirs)
-	if err != nil {
-		return err
-	}
-	contents := workspace.Contents{Commit: draft}
-	if _, err := s.checkout.Restore(ctx, contents); err != nil {
-		return err
-	}
-	return s.checkout.Seal(ctx, contents)
-}
-
 // BranchRequest names a commit for a stage's branch or, with no stage, for the result's.
 type BranchRequest struct {
 	Target
@@ -142,7 +124,8 @@ type BranchRequest struct {
 
 // Branch puts a commit on its branch in the user's repository, unless that would drop somebody else's commits.
 func (a *Activities) Branch(ctx context.Context, in BranchRequest) error {
-	spec, err := a.Home.Run(in.Run).Spec()
+	folder := a.Home.Run(in.Run)
+	spec, err := folder.Spec()
 	if err != nil {
 		return err
 	}
@@ -154,8 +137,7 @@ func (a *Activities) Branch(ctx context.Context, in BranchRequest) error {
 	if spec.Build.Route != nil {
 		own = append(own, spec.Build.Route.Superseded...)
 	}
-	folder := a.Home.Run(in.Run)
-	_, err = withObjects(ctx, folder, spec, func() (struct{}, error) {
+	_, err = retryIfObjectsLost(ctx, folder, spec, func() (struct{}, error) {
 		return struct{}{}, workspace.OpenFor(folder, spec.Repository).SetBranch(ctx, name, in.Commit, own...)
 	})
 	return err

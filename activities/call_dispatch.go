@@ -3,22 +3,74 @@ package activities
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
 )
 
 const (
 	// chargeLimit bounds the wait for another call's end to be published.
-	// That call is charged before its audit, which may take longer.
+	// That call is charged before its write check, which may take longer.
 	chargeLimit = 10 * time.Second
 	chargePoll  = 20 * time.Millisecond
 )
+
+// Dispatch starts the agent in a clean checkout, unless it was started before, and reports whether it came up.
+func (a *Activities) Dispatch(ctx context.Context, in agent.Call) (bool, error) {
+	return withCall(ctx, a, in, func(c *call) (bool, error) {
+		if c.job.Foreign(c.host) {
+			return c.job.Launched(), nil
+		}
+		if !c.job.Defined() {
+			if err := a.defineJob(ctx, c); err != nil {
+				return false, err
+			}
+		}
+		project := config.Project{Root: c.spec.Repository.Root}
+		if refusal := config.Consent(c.spec.UserConfig, project, c.seat.Provider); refusal != nil {
+			if err := c.job.Refuse(refusal.Error()); err != nil {
+				return false, err
+			}
+		}
+		if c.native() {
+			return true, nil
+		}
+		err := a.launch(ctx, c)
+		return c.job.Launched(), err
+	})
+}
+
+// seatCheckout prepares a reader's checkout. It leaves a build checkout as it is, since Setup has made that ready
+// and an interrupted call's work is in it.
+func (a *Activities) seatCheckout(ctx context.Context, c *call) (workspace.Checkout, error) {
+	holder := workspace.Holder{Run: c.Run, Seat: c.seat.Name, Stage: c.Key.Stage}
+	if c.Key.Kind.Access() == run.AccessWrite || c.SetUp {
+		leased, err := c.source.LeaseBuildCheckout(ctx, a.Home, holder)
+		if err != nil || leased.Holds(c.Commit) {
+			return leased.Checkout, err
+		}
+		// It has been lost since its set-up.
+		if a.Pool != nil {
+			return leased.Checkout, fmt.Errorf("its set-up was %w with its host", errLost)
+		}
+		_, err = leased.Restore(ctx, workspace.Contents{Commit: c.Commit, Base: c.Base})
+		return leased.Checkout, err
+	}
+	checkout, err := c.source.Lease(ctx, a.Home, holder)
+	if err != nil {
+		return checkout, err
+	}
+	return checkout, checkout.PrepareFor(ctx, c.Run, c.Commit, c.Base)
+}
 
 // Withdraw keeps a call's agent from starting, and reports false if it has started already.
 // It does not take the call's lock, which Dispatch holds while the call waits for its turn.

@@ -1,7 +1,6 @@
 package activities
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ type refusedAnswer struct {
 
 // parse reads what the agent said. Its error is synod's own trouble, not the agent's.
 func (c *call) parse(form answer.Form, input agent.CallInput) (agent.Answer, *refusedAnswer, error) {
-	said, err := c.said()
+	said, err := c.answerText()
 	if err != nil {
 		return agent.Answer{}, nil, err
 	}
@@ -47,12 +46,18 @@ func (c *call) parse(form answer.Form, input agent.CallInput) (agent.Answer, *re
 	return parsed, nil, nil
 }
 
-// said is the answer's text without the seat's own folders, which would give its author away.
-func (c *call) said() (string, error) {
-	transcript, errResult := store.ReadJSON[provider.Transcript](c.file(store.ResultFile))
-	checkout, errLease := c.checkout()
+// answerText is what the agent said, without the paths of the seat's own folders, which would give its author away.
+func (c *call) answerText() (string, error) {
+	transcript, err := store.ReadJSON[provider.Transcript](c.file(store.ResultFile))
+	if err != nil {
+		return "", err
+	}
+	checkout, err := c.checkout()
+	if err != nil {
+		return "", err
+	}
 	scrub := strings.NewReplacer(checkout.Work()+"/", "", checkout.Work(), ".", c.scratch()+"/", "")
-	return scrub.Replace(transcript.Text), cmp.Or(errResult, errLease)
+	return scrub.Replace(transcript.Text), nil
 }
 
 // askedIDs lists the findings, criteria and rules on which the call was to give a verdict.

@@ -1,0 +1,35 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// CallSubject says what a call is to be about.
+type CallSubject struct {
+	Kind run.Kind
+	// Cases and Note are for a vote.
+	Cases []string
+	Note  string
+}
+
+// CallInputRequest is the argument of WriteCallInput.
+type CallInputRequest struct {
+	State
+	CallSubject
+}
+
+// WriteCallInput writes down what a call is about.
+func (a *Activities) WriteCallInput(_ context.Context, in CallInputRequest) (run.Ref, error) {
+	texts, err := a.texts(in.State)
+	if err != nil {
+		return run.Ref{}, err
+	}
+	input := texts.CallInput(in.Kind, in.Cases, in.Note)
+	if err := texts.Err(); err != nil {
+		return run.Ref{}, err
+	}
+	return store.PutByContent(texts.Folder, store.CallInputsDir, input)
+}
