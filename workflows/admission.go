@@ -18,66 +18,67 @@ import (
 // errHeldBack means that a call was prepared, and may not be dispatched now.
 var errHeldBack = errors.New("the call was held back")
 
-// guardsDispatch is false in the replay of a run whose release checked a call only before it was prepared.
+// guardsDispatch is false in the replay of a run of the first release, which checked a call only before it was
+// prepared.
 func guardsDispatch(ctx workflow.Context) bool {
-	return workflow.GetVersion(ctx, "guard-dispatch", workflow.DefaultVersion, 1) == 1
+	return hasChange(ctx, "guard-dispatch")
 }
 
 // mayStart holds new work back while the run is paused, and reports false if it is ending.
-func (c *runner) mayStart(ctx workflow.Context) bool {
-	await(ctx, func() bool { return !c.Paused || c.halted != nil })
-	return c.halted == nil
+func (r *runner) mayStart(ctx workflow.Context) bool {
+	await(ctx, func() bool { return !r.Paused || r.halted != nil })
+	return r.halted == nil
 }
 
-// admit waits until the errand's next call may be made, and reports false if it is not to be made at all.
-func (c *runner) admit(ctx workflow.Context, e *callRequest) bool {
-	seat := e.seat.Name
-	if e.reason == agent.AfterMissingQuotes { // there is an answer already, so this is not worth asking for money
-		return c.mayStart(ctx) && c.budgetObstacle(ctx) == "" && !c.excluded(seat)
+// admit waits until the request's next call may be made, and reports false if it is not to be made at all.
+func (r *runner) admit(ctx workflow.Context, req *callRequest) bool {
+	seat := req.seat.Name
+	if req.reason == agent.AfterMissingQuotes { // there is an answer already, so this is not worth asking for money
+		return r.mayStart(ctx) && r.budgetObstacle(ctx) == "" && !r.excluded(seat)
 	}
-	if !c.afford(ctx, seat) {
+	if !r.awaitBudget(ctx, seat) {
 		return false
 	}
-	if !c.excluded(seat) {
+	if !r.excluded(seat) {
 		return true
 	}
-	return e.call.Kind == run.KindOpinion && !guardsDispatch(ctx)
+	return req.call.Kind == run.KindOpinion && !guardsDispatch(ctx)
 }
 
-// afford is mayStart that also waits for room in the budget, unless the seat is excluded.
-func (c *runner) afford(ctx workflow.Context, seat string) bool {
-	for c.mayStart(ctx) && c.Budget.Set() {
-		obstacle := c.budgetObstacle(ctx)
-		if obstacle == "" || c.excluded(seat) {
+// awaitBudget is mayStart that also waits for room in the budget, unless the seat is excluded.
+func (r *runner) awaitBudget(ctx workflow.Context, seat string) bool {
+	for r.mayStart(ctx) && r.Budget.Set() {
+		obstacle := r.budgetObstacle(ctx)
+		if obstacle == "" || r.excluded(seat) {
 			break
 		}
-		c.waitFor(ctx, control.Wait{For: run.ForBudget, Worker: seat, Obstacle: control.Obstacle{Detail: obstacle}})
+		r.waitFor(ctx, control.Wait{For: run.ForBudget, Worker: seat, Obstacle: control.Obstacle{Detail: obstacle}})
 	}
-	return c.halted == nil
+	return r.halted == nil
 }
 
 // budgetObstacle says why the budget allows no further call, if it does not.
-func (c *runner) budgetObstacle(ctx workflow.Context) string {
-	if !c.Budget.Set() {
+func (r *runner) budgetObstacle(ctx workflow.Context) string {
+	if !r.Budget.Set() {
 		return ""
 	}
-	if !c.isRoot() {
-		c.post(ctx, control.Change{}) // to learn what the others have spent
+	if !r.isRoot() {
+		r.changeControls(ctx, control.Change{}) // to learn what the others have spent
 	}
-	return c.Budget.Obstacle()
+	return r.Budget.Obstacle()
 }
 
-// barred reports whether the seat is excluded, or the budget allows no call.
-func (c *runner) barred(seat string) bool {
-	return c.excluded(seat) || c.Budget.Obstacle() != ""
+// forbidden reports whether the seat is excluded, or the budget allows no call.
+func (r *runner) forbidden(seat string) bool {
+	return r.excluded(seat) || r.Budget.Obstacle() != ""
 }
 
 // heldBack is the last check before a dispatch. It waits for nobody.
-func (c *runner) heldBack(ctx workflow.Context, seat string) bool {
-	if !c.isRoot() && guardsDispatch(ctx) {
-		c.post(ctx, control.Change{}) // the root's latest bulletin may still be on its way
+func (r *runner) heldBack(ctx workflow.Context, seat string) bool {
+	if !r.isRoot() && guardsDispatch(ctx) {
+		r.changeControls(ctx, control.Change{}) // the root's latest snapshot may still be on its way
 	}
-	held := c.halted != nil || c.Paused || c.barred(seat)
+	held := r.halted != nil || r.Paused || r.forbidden(seat)
 	return held && guardsDispatch(ctx)
 }
 
@@ -91,21 +92,21 @@ type dispatched struct {
 }
 
 // dispatch starts the call's agent. Nothing else does.
-func (c *runner) dispatch(ctx workflow.Context, e *callRequest, call agent.Call) (dispatched, error) {
-	seat := e.seat.Name
-	if c.heldBack(ctx, seat) {
+func (r *runner) dispatch(ctx workflow.Context, req *callRequest, call agent.Call) (dispatched, error) {
+	seat := req.seat.Name
+	if r.heldBack(ctx, seat) {
 		return dispatched{}, errHeldBack
 	}
 	var result dispatched
 	var last error
-	_, err := retryAfterResume(ctx, c, seat, func() (struct{}, error) {
-		for last != nil && c.heldBack(ctx, seat) {
-			if !c.admit(ctx, e) {
+	_, err := retryAfterResume(ctx, r, seat, func() (struct{}, error) {
+		for last != nil && r.heldBack(ctx, seat) {
+			if !r.admit(ctx, req) {
 				result.failure = last
 				return struct{}{}, nil
 			}
 		}
-		withdrawn := c.withdrawIfBarred(ctx, call)
+		withdrawn := r.withdrawIfForbidden(ctx, call)
 		result.launched, last = execute(ctx, activities.Dispatch, summaryOf(call), call)
 		result.withdrawn = withdrawn() || result.withdrawn
 		return struct{}{}, last
@@ -113,12 +114,12 @@ func (c *runner) dispatch(ctx workflow.Context, e *callRequest, call agent.Call)
 	return result, err
 }
 
-// withdrawIfBarred watches over a call that waits for a checkout, a host or a place under max_calls.
+// withdrawIfForbidden watches over a call that waits for a checkout, a host or a place under max_calls.
 // The function that it returns ends the watch, and reports whether the call was withdrawn.
-func (c *runner) withdrawIfBarred(ctx workflow.Context, call agent.Call) func() bool {
+func (r *runner) withdrawIfForbidden(ctx workflow.Context, call agent.Call) func() bool {
 	var over, withdrawing, withdrawn bool
 	workflow.Go(ctx, func(ctx workflow.Context) {
-		await(ctx, func() bool { return over || c.barred(call.Key.Worker) })
+		await(ctx, func() bool { return over || r.forbidden(call.Key.Worker) })
 		if over || !guardsDispatch(ctx) {
 			return
 		}
@@ -138,8 +139,8 @@ func (c *runner) withdrawIfBarred(ctx workflow.Context, call agent.Call) func() 
 }
 
 // whyWithdrawn gives a call that was withdrawn its code and its message.
-func (c *runner) whyWithdrawn(seat string) (run.ErrorCode, string) {
-	if c.excluded(seat) {
+func (r *runner) whyWithdrawn(seat string) (run.ErrorCode, string) {
+	if r.excluded(seat) {
 		return run.CodeCancelled, "it was withdrawn before it began, since its seat was left out"
 	}
 	return run.CodeOverBudget, "it was withdrawn before it began, since the budget allowed no further call"

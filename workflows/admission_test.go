@@ -171,11 +171,12 @@ func TestAQueuedCallIsWithdrawnAndCostsNothing(t *testing.T) {
 
 func TestAnAdviserThatIsLeftOutWhileItWaitsForTheBudgetIsNotCalled(t *testing.T) {
 	opinion := func(ctx workflow.Context, in Input) (Status, error) {
-		s := supervision{stage{builder{newRunner(in)}}}
-		return s.conduct(ctx, run.WorkflowSupervise, []phase{
+		r := newRunner(in)
+		s := supervision{r, builder{runner: r}}
+		return r.run(ctx, definition{name: run.WorkflowSupervise, phases: []phase{
 			{run.PhaseIntake, s.seekOpinion},
 			{run.PhaseVerdict, func(workflow.Context) error { return nil }},
-		})
+		}})
 	}
 	g := newGuarded(100)
 	g.in.Seats = run.Seats{{Name: "b", Role: run.Auditor}}

@@ -13,13 +13,13 @@ import (
 )
 
 // attempt makes one paid call as soon as it is admitted. If it never is, attempt reports false.
-func (c *runner) attempt(ctx workflow.Context, e *callRequest) bool {
-	for c.admit(ctx, e) {
-		before := *e
-		if c.tryCall(ctx, e) {
+func (r *runner) attempt(ctx workflow.Context, req *callRequest) bool {
+	for r.admit(ctx, req) {
+		before := *req
+		if r.tryCall(ctx, req) {
 			return true
 		}
-		*e = before
+		*req = before
 	}
 	return false
 }
@@ -34,48 +34,62 @@ type callResult struct {
 }
 
 // tryCall records a call and carries it out. One that is held back leaves no record, and gives false.
-func (c *runner) tryCall(ctx workflow.Context, e *callRequest) bool {
-	e.call.Attempt = c.NextAttempt(e.call)
-	call := c.call(ctx, e)
-	c.Attempts = append(c.Attempts, state.Attempt{Key: e.call, StartedAt: now(ctx), StandIn: call.Substitute})
-	c.changed()
+func (r *runner) tryCall(ctx workflow.Context, req *callRequest) bool {
+	req.call.Attempt = r.NextAttempt(req.call)
+	call := r.newCall(ctx, req)
+	r.Attempts = append(r.Attempts, state.Attempt{Key: req.call, StartedAt: now(ctx), StandIn: call.Substitute})
+	r.changed()
 
-	if !sameAgent(e.substitute, call.Substitute) {
-		e.patience, e.tools, e.warned = patience{}, run.ToolUse{}, false
+	if !sameAgent(req.substitute, call.Substitute) {
+		req.patience = patience{}
+		req.tools = run.ToolUse{}
+		req.hadExtraTurn = false
 	}
-	e.reply, e.knew, e.substitute = agent.Reply{}, c.Answers(), call.Substitute
-	outcome, err := c.carryOut(ctx, e, call)
-	i := slices.IndexFunc(c.Attempts, func(a state.Attempt) bool { return a.Key == call.Key })
+	req.reply = agent.Reply{}
+	req.answersSeen = r.Answers()
+	req.substitute = call.Substitute
+	outcome, err := r.runCall(ctx, req, call)
+	i := slices.IndexFunc(r.Attempts, func(a state.Attempt) bool { return a.Key == call.Key })
 	switch {
 	case errors.Is(err, errHeldBack):
-		c.Attempts = slices.Delete(c.Attempts, i, i+1)
-		c.changed()
+		r.Attempts = slices.Delete(r.Attempts, i, i+1)
+		r.changed()
 		return false
 	case failedWith(err, activities.ErrorLost):
-		outcome.Code, e.reply = run.CodeLost, agent.Reply{}
+		outcome.Code = run.CodeLost
+		req.reply = agent.Reply{}
 	case err != nil:
-		outcome.Code, outcome.fault = run.CodeInternal, cause(err)
+		outcome.Code = run.CodeInternal
+		outcome.fault = cause(err)
 	}
-	e.code, e.retryAt, e.audited = outcome.Code, outcome.RetryAt, err == nil
-	done := &c.Attempts[i]
-	done.EndedAt, done.Code, done.Usage, done.Answer = now(ctx), outcome.Code, outcome.Usage, e.reply.File
-	done.Tools, done.Commands, done.Fault = outcome.Tools, outcome.Commands, outcome.fault
+	req.code = outcome.Code
+	req.retryAt = outcome.RetryAt
+	req.writesChecked = err == nil
+	done := &r.Attempts[i]
+	done.EndedAt = now(ctx)
+	done.Code = outcome.Code
+	done.Usage = outcome.Usage
+	done.Answer = req.reply.File
+	done.Tools = outcome.Tools
+	done.Commands = outcome.Commands
+	done.Fault = outcome.fault
 	if outcome.Afresh { // what its tools showed it before is gone
-		e.tools.Calls = e.tools.Denied + e.tools.Failed
+		req.tools.Calls = req.tools.Denied + req.tools.Failed
 	}
-	e.tools = e.tools.Plus(outcome.Tools)
-	e.congestion, e.wasted = outcome.Congestion(), 0
+	req.tools = req.tools.Plus(outcome.Tools)
+	req.congestion = outcome.Congestion()
+	req.idleTime = 0
 	if !outcome.Worked() {
-		e.wasted = done.EndedAt.Sub(done.StartedAt)
+		req.idleTime = done.EndedAt.Sub(done.StartedAt)
 	}
-	c.changed()
+	r.changed()
 	if !outcome.accounted {
-		c.charge(ctx, e.seat, outcome.Outcome)
+		r.charge(ctx, req.seat, outcome.Outcome)
 	}
 	return true
 }
 
-// sameAgent compares two stand-ins, of which nil is the roster's own seat.
+// sameAgent compares two substitutes, of which nil is the roster's own seat.
 func sameAgent(a, b *run.Seat) bool {
 	if a == nil || b == nil {
 		return a == b
@@ -83,35 +97,37 @@ func sameAgent(a, b *run.Seat) bool {
 	return *a == *b
 }
 
-func (c *runner) call(ctx workflow.Context, e *callRequest) agent.Call {
-	call := agent.Call{Run: c.in.Run, Key: e.call, Reason: e.reason, Allowance: c.Budget.Left()}
-	if e.call.Kind == run.KindExecute || e.call.Kind == run.KindVerify {
-		call.Base, call.Commit = c.Build.Base, c.Build.Head()
+func (r *runner) newCall(ctx workflow.Context, req *callRequest) agent.Call {
+	call := agent.Call{Run: r.in.Run, Key: req.call, Reason: req.reason, Allowance: r.Budget.Left()}
+	if req.call.Kind == run.KindExecute || req.call.Kind == run.KindVerify {
+		call.Base = r.Build.Base
+		call.Commit = r.Build.Head()
 	}
-	if substitute, replaced := c.StandIns.Named(e.seat.Name); replaced {
+	if substitute, replaced := r.StandIns.Named(req.seat.Name); replaced {
 		call.Substitute = &substitute
 	}
-	if c.loop == run.WorkflowSupervise && e.call.Kind != run.KindExecute && !c.Deadline.IsZero() {
-		call.Time = c.Deadline.Sub(now(ctx))
+	if r.def.readersEndByDeadline && req.call.Kind != run.KindExecute && !r.Deadline.IsZero() {
+		call.Time = r.Deadline.Sub(now(ctx))
 	}
 	return call
 }
 
-// carryOut audits every call that was started, whatever came of it.
-func (c *runner) carryOut(ctx workflow.Context, e *callRequest, call agent.Call) (outcome callResult, err error) {
-	call.SetUp = e.call.Kind.Access() == run.AccessRead && c.setUpForReading(ctx, e.seat.Name, e.call.String())
-	call.Input, err = retryAfterResume(ctx, c, e.seat.Name, func() (run.Ref, error) {
-		return locally(ctx, activities.WriteCallInput, activities.CallInputRequest{State: c.state(), CallSubject: e.subject})
+// runCall checks the writes of every call that was started, whatever came of it.
+func (r *runner) runCall(ctx workflow.Context, req *callRequest, call agent.Call) (outcome callResult, err error) {
+	call.SetUp = req.call.Kind.Access() == run.AccessRead && r.setUpForReading(ctx, req.seat.Name, req.call.String())
+	call.Input, err = retryAfterResume(ctx, r, req.seat.Name, func() (run.Ref, error) {
+		input := activities.CallInputRequest{State: r.state(), CallSubject: req.subject}
+		return executeLocal(ctx, activities.WriteCallInput, input)
 	})
 	if err != nil {
 		return outcome, err
 	}
-	outcome, err = c.runAgent(ctx, e, call)
+	outcome, err = r.runAgent(ctx, req, call)
 	if err != nil {
 		return outcome, err
 	}
-	audit := func() error {
-		violated, err := callStep(ctx, c, activities.CheckWrites, call)
+	checkWrites := func() error {
+		violated, err := callStep(ctx, r, activities.CheckWrites, call)
 		if violated {
 			outcome.Code = run.CodeViolation
 		}
@@ -121,81 +137,89 @@ func (c *runner) carryOut(ctx workflow.Context, e *callRequest, call agent.Call)
 		if outcome.Code != "" {
 			return nil
 		}
-		if e.reply, err = callStep(ctx, c, activities.Collect, call); e.reply.Invalid {
+		req.reply, err = callStep(ctx, r, activities.Collect, call)
+		if req.reply.Invalid {
 			outcome.Code = run.CodeInvalidAnswer
 		}
 		return err
 	}
-	// A reader's answer is not read after a violation; a writer's says which changes are none.
-	first, second := audit, collect
-	if e.call.Kind.Access() == run.AccessWrite {
-		first, second = collect, audit
+	// A reader's answer is not read after a violation; a writer's may declare changes, so it is read first.
+	first, second := checkWrites, collect
+	if req.call.Kind.Access() == run.AccessWrite {
+		first = collect
+		second = checkWrites
 	}
-	if err = first(); err == nil {
-		err = second()
+	if err := first(); err != nil {
+		return outcome, err
 	}
+	err = second()
 	return outcome, err
 }
 
 // runAgent starts the call's agent, waits for its end, and charges it.
-func (c *runner) runAgent(ctx workflow.Context, e *callRequest, call agent.Call) (outcome callResult, err error) {
-	started, err := c.dispatch(ctx, e, call)
+func (r *runner) runAgent(ctx workflow.Context, req *callRequest, call agent.Call) (outcome callResult, err error) {
+	started, err := r.dispatch(ctx, req, call)
 	if err != nil {
 		return outcome, err
 	}
 	if started.failure != nil {
 		return callResult{accounted: true}, started.failure
 	}
-	e.launched = e.launched || started.launched
-	if started.launched && e.milestone != "" {
-		c.checkpoint(ctx, e.milestone, e.seat, run.CheckpointStarted)
+	req.launched = req.launched || started.launched
+	if started.launched && req.milestone != "" {
+		r.checkpoint(ctx, req.milestone, req.seat, run.CheckpointStarted)
 	}
 	// Others may have spent more since the call was prepared. An allowance of zero would limit nothing.
-	if c.Budget.Obstacle() == "" {
-		call.Allowance = c.Budget.Left()
+	if r.Budget.Obstacle() == "" {
+		call.Allowance = r.Budget.Left()
 	}
-	outcome.Outcome, err = callStep(ctx, c, activities.Await, call)
+	outcome.Outcome, err = callStep(ctx, r, activities.Await, call)
 	if err != nil {
 		return outcome, err
 	}
 	refused := outcome.Code == run.CodeOverBudget && !started.launched
 	if refused || started.withdrawn && outcome.Code == run.CodeCancelled {
-		outcome.Code, outcome.fault = c.whyWithdrawn(e.seat.Name)
+		outcome.Code, outcome.fault = r.whyWithdrawn(req.seat.Name)
 		outcome.accounted = !started.launched
 	}
-	// The audit can take long or wait for the user, and meanwhile no seat may spend the same money again.
-	if !outcome.accounted && c.Budget.Set() && chargesAtOnce(ctx) {
-		c.charge(ctx, e.seat, outcome.Outcome)
+	// The write check can take long or wait for the user, and meanwhile no seat may spend the same money again.
+	if !outcome.accounted && r.Budget.Set() && chargesAtOnce(ctx) {
+		r.charge(ctx, req.seat, outcome.Outcome)
 		outcome.accounted = true
 	}
 	return outcome, nil
 }
 
-// chargesAtOnce is false in the replay of a run whose release charged a call only after its audit.
+// chargesAtOnce is false in the replay of a run of the first release, which charged a call only after its write check.
 func chargesAtOnce(ctx workflow.Context) bool {
-	return workflow.GetVersion(ctx, "charge-at-once", workflow.DefaultVersion, 1) == 1
+	return hasChange(ctx, "charge-at-once")
 }
 
 func summaryOf(call agent.Call) string { return call.Key.Worker + ": " + call.Key.Label() }
 
-func callStep[Result any](ctx workflow.Context, c *runner, name activities.Activity[agent.Call, Result], call agent.Call) (Result, error) {
-	return retryAfterResume(ctx, c, call.Key.Worker, func() (Result, error) {
-		return execute(ctx, name, summaryOf(call), call)
+// callStep runs one of a call's activities.
+func callStep[Result any](
+	ctx workflow.Context, r *runner, activity activities.Activity[agent.Call, Result], call agent.Call,
+) (Result, error) {
+	return retryAfterResume(ctx, r, call.Key.Worker, func() (Result, error) {
+		return execute(ctx, activity, summaryOf(call), call)
 	})
 }
 
-// setUpForReading sets up a workshop for an analysis, and reports whether it is ready. If not, the analysis goes on without.
-func (c *runner) setUpForReading(ctx workflow.Context, seat, step string) bool {
-	if !c.in.Policy.Furnish || c.Unfurnished {
+// setUpForReading sets up a build checkout for an analysis, and reports whether it is ready. If not, the analysis goes
+// on without.
+func (r *runner) setUpForReading(ctx workflow.Context, seat, step string) bool {
+	if !r.in.Policy.Furnish || r.Unfurnished {
 		return false
 	}
-	obstacle, err := execute(ctx, activities.Setup, "for "+step, activities.Step{Run: c.in.Run, Name: "setup." + step, Seat: seat})
+	setup := activities.Step{Run: r.in.Run, Name: "setup." + step, Seat: seat}
+	obstacle, err := execute(ctx, activities.Setup, "for "+step, setup)
 	if err != nil {
 		obstacle.Detail = cause(err)
 	}
-	if obstacle.Detail != "" && !c.Unfurnished && c.halted == nil {
-		c.Unfurnished = true
-		c.Remarks = append(c.Remarks, "No dependencies were installed, since "+obstacle.Detail+". `synod check` shows why.")
+	if obstacle.Detail != "" && !r.Unfurnished && r.halted == nil {
+		r.Unfurnished = true
+		r.Remarks = append(r.Remarks, "No dependencies were installed, since "+obstacle.Detail+". `synod check` shows why.")
 	}
 	return obstacle.Detail == ""
 }

@@ -19,36 +19,39 @@ type blindAnswer struct {
 }
 
 // isBlind judges all the turns of a request together. A call that is meant to have no tools is never blind.
-func isBlind(ctx workflow.Context, e *callRequest) bool {
-	if e.call.Kind.Access() == run.AccessNone || !e.tools.Blind() {
+func isBlind(ctx workflow.Context, req *callRequest) bool {
+	if req.call.Kind.Access() == run.AccessNone || !req.tools.Blind() {
 		return false
 	}
-	return workflow.GetVersion(ctx, "notice-blind-seats", workflow.DefaultVersion, 1) == 1
+	return hasChange(ctx, "notice-blind-seats")
 }
 
-// takeAnswer accepts the answer of the errand's last call. A blind one leaves a gap, and loses its power to approve.
-func (c *runner) takeAnswer(e *callRequest, blind bool) {
-	e.blind = blind
-	c.Gaps = slices.DeleteFunc(c.Gaps, func(g state.Gap) bool { return g.Blind && g.Call.SameRequest(e.call) })
+// takeAnswer accepts the answer of the request's last call. A blind one leaves a gap, and loses its power to approve.
+func (r *runner) takeAnswer(req *callRequest, blind bool) {
+	req.blind = blind
+	r.Gaps = slices.DeleteFunc(r.Gaps, func(g state.Gap) bool { return g.Blind && g.Call.SameRequest(req.call) })
 	if !blind {
 		return
 	}
-	c.Gaps = append(c.Gaps, state.Gap{Call: e.call, Missed: e.subject.Cases, Blind: true})
-	e.reply.Review.Satisfied, e.reply.Review.Blind = nil, true
-	for i := range e.reply.Ballots {
-		e.reply.Ballots[i].Blind = true
+	r.Gaps = append(r.Gaps, state.Gap{Call: req.call, Missed: req.subject.Cases, Blind: true})
+	req.reply.Review.Satisfied = nil
+	req.reply.Review.Blind = true
+	for i := range req.reply.Ballots {
+		req.reply.Ballots[i].Blind = true
 	}
-	c.changed()
+	r.changed()
 }
 
 // keepBlindAnswer goes back to the held answer after the extra turn gave none, and reports whether it could.
 // It cannot if the agent may have changed files since.
-func (c *runner) keepBlindAnswer(e *callRequest, held *blindAnswer) bool {
-	if held == nil || e.call.Kind.Access() == run.AccessWrite || e.code == run.CodeViolation {
+func (r *runner) keepBlindAnswer(req *callRequest, held *blindAnswer) bool {
+	if held == nil || req.call.Kind.Access() == run.AccessWrite || req.code == run.CodeViolation {
 		return false
 	}
-	e.call, e.reply, e.code = held.call, held.reply, ""
-	c.takeAnswer(e, true)
+	req.call = held.call
+	req.reply = held.reply
+	req.code = ""
+	r.takeAnswer(req, true)
 	return true
 }
 

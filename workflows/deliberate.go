@@ -1,93 +1,40 @@
-// Package workflows is the orchestration. It decides; activities act, and models only judge.
-//
-// Open runs replay this code, so a change of its behaviour belongs behind workflow.GetVersion.
 package workflows
 
 import (
-	"cmp"
-	"errors"
 	"slices"
 
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
-	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/run/state"
 )
-
-// Input starts a run whose folder exists already.
-type Input = state.Input
-
-// Status is a workflow's result, and its answer to the query "status".
-type Status = state.Status
 
 // Deliberate has agents analyse a task apart, and keeps what survives their blind votes.
 func Deliberate(ctx workflow.Context, in Input) (Status, error) {
-	d := deliberation{newRunner(in)}
-	return d.conduct(ctx, run.WorkflowDeliberate, []phase{
-		{run.PhaseIntake, d.intake},
-		{run.PhaseAnalysis, d.analyse},
-		{run.PhaseCritique, d.criticise},
-		{run.PhaseGrouping, d.group},
-		{run.PhaseRepro, d.reproduce},
-		{run.PhaseVoting, d.vote},
-		{run.PhaseSynthesis, d.summarise},
-		{run.PhasePublication, d.postReview},
+	r := newRunner(in)
+	d := deliberation{r, analyser{r}}
+	return r.run(ctx, definition{
+		name:  run.WorkflowDeliberate,
+		roles: []run.Role{run.Worker},
+		phases: []phase{
+			{run.PhaseIntake, r.intake},
+			{run.PhaseAnalysis, d.analyser.analyse},
+			{run.PhaseCritique, d.analyser.criticise},
+			{run.PhaseGrouping, d.analyser.group},
+			{run.PhaseRepro, d.reproduce},
+			{run.PhaseVoting, d.analyser.vote},
+			{run.PhaseSynthesis, d.summarise},
+			{run.PhasePublication, d.postReview},
+		},
+		checkInput: d.analyser.checkInput,
+		impatient:  true,
 	})
 }
 
-type deliberation struct{ *runner }
-
-func (d deliberation) analyse(ctx workflow.Context) error {
-	d.together(ctx, d.in.Seats.In(run.Worker), func(ctx workflow.Context, seat run.Seat) {
-		d.analyseAs(ctx, seat, run.KindInitial)
-	})
-	if len(d.Analyses) == 0 {
-		return errors.New("no worker gave a usable answer")
-	}
-	return nil
-}
-
-func (d deliberation) criticise(ctx workflow.Context) error {
-	d.together(ctx, d.in.Seats.In(run.Critic), func(ctx workflow.Context, seat run.Seat) {
-		d.analyseAs(ctx, seat, run.KindCritic)
-	})
-	return nil
-}
-
-func (d deliberation) analyseAs(ctx workflow.Context, seat run.Seat, kind run.Kind) {
-	e := &callRequest{seat: seat, subject: activities.CallSubject{Kind: kind}}
-	if kind == run.KindInitial {
-		e.milestone = run.AtDispatch
-	}
-	d.converse(ctx, e, func() { d.accept(analysis.Submission{Call: e.call, Claims: e.reply.Claims}) })
-	if kind == run.KindInitial && e.launched {
-		d.checkpoint(ctx, run.AtCollect, seat, e.code.Status())
-	}
-}
-
-// accept replaces the seat's earlier analysis, and keeps the roster's order whoever finishes first.
-func (d deliberation) accept(latest analysis.Submission) {
-	d.Analyses = append(slices.DeleteFunc(d.Analyses, func(a analysis.Submission) bool { return a.Call.Worker == latest.Call.Worker }), latest)
-	names := d.in.Seats.Names()
-	slices.SortFunc(d.Analyses, func(a, b analysis.Submission) int {
-		return cmp.Compare(slices.Index(names, a.Call.Worker), slices.Index(names, b.Call.Worker))
-	})
-	d.changed()
-}
-
-// living returns the role's seat, or a worker that has answered if that seat is known to fail.
-func (d deliberation) living(role run.Role) run.Seat {
-	holder := d.in.Seats.In(role)[0]
-	for _, seat := range slices.Concat(run.Seats{holder}, d.in.Seats.In(run.Worker)) {
-		failed := slices.ContainsFunc(d.Gaps, func(g state.Gap) bool { return g.Call.Worker == seat.Name && g.Call.Kind.Analyses() })
-		if !failed && !d.excluded(seat.Name) {
-			return seat
-		}
-	}
-	return holder
+type deliberation struct {
+	*runner
+	analyser analyser
 }
 
 // reproduce runs the commands one at a time, so that they cannot starve each other into a timeout.
@@ -100,7 +47,8 @@ func (d deliberation) reproduce(ctx workflow.Context) error {
 		if !ok || !d.mayStart(ctx) {
 			continue
 		}
-		repro := activities.Repro{Run: d.in.Run, Answer: d.AnswerWith(claim), Claim: claim.ID, SetUp: d.setUpForReading(ctx, "", "repro."+claim.ID)}
+		repro := activities.Repro{Run: d.in.Run, Answer: d.AnswerWith(claim), Claim: claim.ID}
+		repro.SetUp = d.setUpForReading(ctx, "", "repro."+claim.ID)
 		receipt, err := execute(ctx, activities.Reproduce, "finding "+c.ID, repro)
 		if err != nil {
 			d.AddNote("The repro command of finding %s could not be run: %s.", c.ID, cause(err))
@@ -113,11 +61,12 @@ func (d deliberation) reproduce(ctx workflow.Context) error {
 
 func (d deliberation) summarise(ctx workflow.Context) error {
 	d.Synthesis = nil
-	d.forget(run.KindReport)
+	d.dropGaps(run.KindReport)
 	if len(d.in.Seats.In(run.ReportWriter)) > 0 && slices.ContainsFunc(d.Cases, consensus.Votable) {
-		e := &callRequest{seat: d.living(run.ReportWriter), subject: activities.CallSubject{Kind: run.KindReport}, milestone: run.AtSynthesis}
-		if d.alone(ctx, e) {
-			d.Synthesis = &e.call
+		req := newRequest(d.analyser.availableSeat(run.ReportWriter), run.KindReport)
+		req.milestone = run.AtSynthesis
+		if d.askAlone(ctx, req) {
+			d.Synthesis = &req.call
 		}
 	}
 	if len(d.Requests) > 0 {
@@ -131,10 +80,12 @@ func (d deliberation) summarise(ctx workflow.Context) error {
 // postReview fails nothing but the run's completeness: the findings reach the user all the same.
 func (d deliberation) postReview(ctx workflow.Context) error {
 	settled := d.state()
-	if settled.Progress.Close(run.Done, "", now(ctx)); !d.Complete() {
-		settled.Progress.Outcome = run.Incomplete
+	outcome := run.Done
+	if !d.Complete() {
+		outcome = run.Incomplete
 	}
-	current, err := locally(ctx, activities.StoreState, settled)
+	settled.Progress.Close(outcome, "", now(ctx))
+	current, err := executeLocal(ctx, activities.StoreState, settled)
 	if err != nil {
 		return err
 	}

@@ -1,102 +1,19 @@
 package workflows
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
-	"log/slog"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/converter"
-	"go.temporal.io/sdk/log"
-	"go.temporal.io/sdk/testsuite"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
-	"github.com/synod/synod/internal/run/state"
 )
-
-// bench runs the loop on a clock that skips ahead, for what the scripts cannot wait out.
-// Its activities do nothing but answer as they are told to.
-type bench struct {
-	*testsuite.TestWorkflowEnvironment
-	outcome func(agent.Call) run.Outcome
-	reply   func(agent.Call) agent.Reply
-
-	mu    sync.Mutex
-	final *state.Progress
-}
-
-// handle is an activity of either sort.
-type handle[Argument, Result any] interface {
-	activities.Activity[Argument, Result] | activities.Local[Argument, Result]
-}
-
-// ignore stubs activities that do nothing, and whose result is the zero value.
-func ignore(b *bench, handles ...interface{ Name() string }) {
-	for _, h := range handles {
-		nothing := func(context.Context, json.RawMessage) (struct{}, error) { return struct{}{}, nil }
-		b.RegisterActivityWithOptions(nothing, activity.RegisterOptions{Name: h.Name(), DisableAlreadyRegisteredCheck: true})
-	}
-}
-
-func stub[Argument, Result any, H handle[Argument, Result]](b *bench, name H, do func(Argument) Result) {
-	b.RegisterActivityWithOptions(func(_ context.Context, argument Argument) (Result, error) {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		return do(argument), nil
-	}, activity.RegisterOptions{Name: string(name), DisableAlreadyRegisteredCheck: true})
-}
-
-func newBench() *bench {
-	var suite testsuite.WorkflowTestSuite
-	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
-	b := &bench{
-		TestWorkflowEnvironment: suite.NewTestWorkflowEnvironment(),
-		outcome:                 func(agent.Call) run.Outcome { return run.Outcome{} },
-		reply:                   func(agent.Call) agent.Reply { return agent.Reply{} },
-	}
-	b.SetTestTimeout(time.Minute)
-	b.RegisterWorkflowWithOptions(Deliberate, workflow.RegisterOptions{Name: run.WorkflowDeliberate})
-	stub(b, activities.WriteCallInput, func(activities.CallInputRequest) run.Ref { return run.Ref{} })
-	stub(b, activities.Publish, func(activities.State) struct{} { return struct{}{} })
-	ignore(b, activities.Intake, activities.Checkpoint, activities.Stop, activities.Release)
-	stub(b, activities.Dispatch, func(agent.Call) bool { return true })
-	stub(b, activities.CheckWrites, func(agent.Call) bool { return false })
-	stub(b, activities.Await, func(call agent.Call) run.Outcome { return b.outcome(call) })
-	stub(b, activities.Collect, func(call agent.Call) agent.Reply { return b.reply(call) })
-	stub(b, activities.Identify, func(activities.State) activities.Identified { return activities.Identified{} })
-	stub(b, activities.Report, func(s activities.State) struct{} { b.final = s.Progress; return struct{}{} })
-	return b
-}
-
-func input(policy run.Policy) Input {
-	policy.Rounds, policy.Attempts, policy.Backoff = 2, 3, 2*time.Second
-	return Input{Run: "r", Policy: policy, Seats: run.Seats{{Name: "a", Role: run.Worker}, {Name: "b", Role: run.Worker}, {Name: "a", Role: run.Lead}}}
-}
-
-// pauses lists the time between one seat's calls.
-func (b *bench) pauses(seat string) (pauses []time.Duration) {
-	var last time.Time
-	for _, attempt := range b.final.Attempts {
-		if attempt.Key.Worker != seat {
-			continue
-		}
-		if !last.IsZero() {
-			pauses = append(pauses, attempt.StartedAt.Sub(last).Round(time.Second))
-		}
-		last = attempt.EndedAt
-	}
-	return pauses
-}
 
 func TestEachFailureGetsItsOwnPatience(t *testing.T) {
 	const minute = time.Minute

@@ -67,7 +67,11 @@ func TestAFailingGateNeverComesToPass(t *testing.T) {
 	request.Home = store.At(t.TempDir())
 	require.Equal(t, run.GatePassed, review(t, request, &seats{}).Gate, "without the fault it must be able to pass")
 
-	for seed := range uint64(16) {
+	seeds := uint64(16)
+	if testing.Short() {
+		seeds = 1
+	}
+	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			request := request

@@ -8,72 +8,48 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
-func (s stage) execute(ctx workflow.Context) error {
-	if !s.setUp(ctx, s.executor().Name) {
-		s.next = s.Phase
-		return nil
-	}
-	e, answered := s.work(ctx, agent.AfterFeedback)
-	switch {
-	case s.Build.Violation != nil:
-		s.sendBack("the executor changed what it had no right to")
-	case !answered:
-		s.fail("the executor gave no usable answer")
-	default:
-		s.takeWork(ctx, e.call)
-	}
-	return nil
-}
-
-// takeWork commits an attempt. One that changed nothing is the last, unless its files were all left out.
-func (s stage) takeWork(ctx workflow.Context, call run.CallKey) {
-	committed := s.commit(ctx, &call)
-	if committed.Commit != "" {
-		s.Build.Executions = append(s.Build.Executions, call)
-		return
-	}
-	retry := committed.AllLeftOut && workflow.GetVersion(ctx, "retry-left-out", workflow.DefaultVersion, 1) == 1
-	switch {
-	case s.Build.Commit != "": // a waiver may have come meanwhile, so the commit gets its verdict all the same
-		s.Build.Stuck = !retry
-	case retry:
-		s.sendBack("nothing that the executor changed could be committed")
-	default:
-		s.fail("the executor changed nothing")
-	}
-}
-
-// work is one attempt of the executor's. Each after the first continues its conversation, for the given reason.
-func (s stage) work(ctx workflow.Context, again agent.ResumeReason) (e *callRequest, answered bool) {
-	e = &callRequest{seat: s.executor(), subject: activities.CallSubject{Kind: run.KindExecute}}
-	e.refit = func(ctx workflow.Context) {
-		step := s.step("setup", e.seat.Name)
+// attemptWork is one attempt of the executor's. Each after the first continues its conversation, for the given reason.
+func (b builder) attemptWork(ctx workflow.Context, again agent.ResumeReason) (req *callRequest, answered bool) {
+	req = newRequest(b.executor(), run.KindExecute)
+	req.restore = func(ctx workflow.Context) {
+		step := b.step("setup", req.seat.Name)
 		step.Keep = true
-		_, _ = execute(ctx, activities.Setup, s.about(), step) // the agent can do without, and the checks cannot
+		// The agent can work without a set-up. The checks cannot, and they report its failure.
+		_, _ = execute(ctx, activities.Setup, b.summary(), step)
 	}
-	if s.Build.Attempts++; s.Build.Attempts > 1 {
-		e.reason = again
+	b.Build.Attempts++
+	if b.Build.Attempts > 1 {
+		req.reason = again
 	}
-	answered = s.alone(ctx, e)
-	s.Build.LastWork = &e.call
-	if s.Build.Violation = nil; e.code == run.CodeViolation {
-		s.Build.Violation = &e.call
+	answered = b.askAlone(ctx, req)
+	b.Build.LastWork = &req.call
+	b.Build.Violation = nil
+	if req.code == run.CodeViolation {
+		b.Build.Violation = &req.call
 	}
-	return e, answered
+	return req, answered
 }
 
 // commit takes in a call's work, or else the user's, if there was any.
-func (s stage) commit(ctx workflow.Context, call *run.CallKey) activities.Committed {
-	result, done := insist(ctx, s.builder, func() (activities.Committed, error) {
-		order := activities.CommitRequest{Step: s.step("commit", s.executor().Name), Approval: s.Approval, Call: call}
-		return execute(ctx, activities.Commit, s.about(), order)
+func (b builder) commit(ctx workflow.Context, call *run.CallKey) activities.Committed {
+	result, done := retryUntilHalted(ctx, b.runner, func() (activities.Committed, error) {
+		request := activities.CommitRequest{Step: b.step("commit", b.executor().Name), Approval: b.Approval, Call: call}
+		return execute(ctx, activities.Commit, b.summary(), request)
 	})
 	if !done || result.Commit == "" {
 		return result
 	}
-	replaced := s.Build.Head()
-	s.Build.MoveTo(result.Commit)
-	s.Build.HandEdits = append(s.Build.HandEdits, result.HandEdits...)
-	s.branch(ctx, result.Commit, replaced)
+	replaced := b.Build.Head()
+	b.Build.MoveTo(result.Commit)
+	b.Build.HandEdits = append(b.Build.HandEdits, result.HandEdits...)
+	b.branch(ctx, result.Commit, replaced)
 	return result
+}
+
+func (b builder) executor() run.Seat { return b.in.Seats.In(run.Executor)[0] }
+
+func (b builder) fail(reason string) {
+	b.Build.GaveUp = true
+	b.Build.Reason = reason
+	b.next = run.PhaseClosed
 }

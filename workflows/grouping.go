@@ -14,20 +14,20 @@ import (
 
 // settlesEveryFinding is false for a run that an earlier release had brought past the point of asking.
 func settlesEveryFinding(ctx workflow.Context) bool {
-	return workflow.GetVersion(ctx, "settle-every-finding", workflow.DefaultVersion, 1) == 1
+	return hasChange(ctx, "settle-every-finding")
 }
 
-func (d deliberation) group(ctx workflow.Context) error {
-	groups, err := d.findGroups(ctx)
+func (a analyser) group(ctx workflow.Context) error {
+	groups, err := a.findGroups(ctx)
 	if err != nil {
 		return err
 	}
-	cases := consensus.Group(d.Claims(), groups)
+	cases := consensus.Group(a.Claims(), groups)
 	if len(groups) > 0 && settlesEveryFinding(ctx) {
 		cases = consensus.LedBySeverity(cases)
 	}
 	// The cases are published only once they have their lasting ids.
-	identified, err := d.identify(ctx, cases)
+	identified, err := a.identify(ctx, cases)
 	if err != nil {
 		return err
 	}
@@ -35,53 +35,55 @@ func (d deliberation) group(ctx workflow.Context) error {
 		cases[i].Identity = identity
 	}
 	if len(groups) > 0 && settlesEveryFinding(ctx) {
-		consensus.MarkRepeats(cases, identified.Repeats, d.in.Policy.FailOn)
+		consensus.MarkRepeats(cases, identified.Repeats, a.in.Policy.FailOn)
 	}
 	if len(identified.Again) > 0 && settlesEveryFinding(ctx) {
 		cases = consensus.Joined(cases, identified.Again)
 	}
-	d.Cases, d.Earlier, d.Unseen = cases, identified.Earlier, identified.Unseen
+	a.Cases = cases
+	a.Earlier = identified.Earlier
+	a.Unseen = identified.Unseen
 	return nil
 }
 
-func (d deliberation) findGroups(ctx workflow.Context) ([][]string, error) {
-	if len(consensus.Groupable(d.Claims())) < 2 {
+func (a analyser) findGroups(ctx workflow.Context) ([][]string, error) {
+	if len(consensus.Groupable(a.Claims())) < 2 {
 		return nil, nil
 	}
-	if d.in.Policy.Grouping == run.GroupByLead {
-		e := &callRequest{seat: d.living(run.Lead), subject: activities.CallSubject{Kind: run.KindGroup}}
-		if d.alone(ctx, e) {
-			return e.reply.Groups, nil
+	if a.in.Policy.Grouping == run.GroupByLead {
+		req := newRequest(a.availableSeat(run.Lead), run.KindGroup)
+		if a.askAlone(ctx, req) {
+			return req.reply.Groups, nil
 		}
 	}
-	return retryAfterResume(ctx, d.runner, "", func() ([][]string, error) {
-		return locally(ctx, activities.Group, d.state())
+	return retryAfterResume(ctx, a.runner, "", func() ([][]string, error) {
+		return executeLocal(ctx, activities.Group, a.state())
 	})
 }
 
-func (d deliberation) identify(ctx workflow.Context, cases []analysis.Case) (activities.Identified, error) {
-	draft := d.state()
+func (a analyser) identify(ctx workflow.Context, cases []analysis.Case) (activities.Identified, error) {
+	draft := a.state()
 	draft.Progress.Cases = cases
-	return retryAfterResume(ctx, d.runner, "", func() (activities.Identified, error) {
-		if d.readsCodeOnHost(ctx) {
+	return retryAfterResume(ctx, a.runner, "", func() (activities.Identified, error) {
+		if a.readsCodeOnHost(ctx) {
 			return executeWithState(ctx, activities.IdentifyOnHost, draft, nil)
 		}
-		return locally(ctx, activities.Identify, draft)
+		return executeLocal(ctx, activities.Identify, draft)
 	})
 }
 
 // separate makes a case of each serious finding that was merged into one which did not hold, and returns those.
 // Only a gate is worth a round beyond the limit.
-func (d deliberation) separate(ctx workflow.Context) ([]analysis.Case, error) {
-	policy := d.in.Policy
-	if policy.FailOn == "" && d.Round >= policy.Rounds {
+func (a analyser) separate(ctx workflow.Context) ([]analysis.Case, error) {
+	policy := a.in.Policy
+	if policy.FailOn == "" && a.Round >= policy.Rounds {
 		return nil, nil
 	}
-	kept, separated := consensus.Separate(d.Cases, cmp.Or(policy.FailOn, run.High))
+	kept, separated := consensus.Separate(a.Cases, cmp.Or(policy.FailOn, run.High))
 	if len(separated) == 0 || !settlesEveryFinding(ctx) {
 		return nil, nil
 	}
-	identified, err := d.identify(ctx, separated)
+	identified, err := a.identify(ctx, separated)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +93,7 @@ func (d deliberation) separate(ctx workflow.Context) ([]analysis.Case, error) {
 		}
 		separated[i].Identity = identity
 	}
-	d.Cases = slices.Concat(kept, separated)
-	d.changed()
+	a.Cases = slices.Concat(kept, separated)
+	a.changed()
 	return separated, nil
 }

@@ -2,12 +2,14 @@ package workflows
 
 import (
 	"errors"
+	"fmt"
 
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
+	"github.com/synod/synod/internal/gate"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
 	"github.com/synod/synod/internal/run/state"
@@ -15,29 +17,57 @@ import (
 
 // Handoff turns verified stages into a pull request. Nothing leaves the machine before the user approves.
 func Handoff(ctx workflow.Context, in Input) (Status, error) {
-	h := handoff{builder{newRunner(in)}}
-	h.recallFinal()
-	return h.conduct(ctx, run.WorkflowHandoff, []phase{
-		{run.PhaseIntake, h.intake},
-		{run.PhaseAssembly, h.collect},
-		{run.PhaseApproval, h.seekApproval},
-		{run.PhasePublication, h.publish},
+	r := newRunner(in)
+	r.recallFinal()
+	h := handoff{r, builder{runner: r}}
+	return r.run(ctx, definition{
+		name: run.WorkflowHandoff,
+		phases: []phase{
+			{run.PhaseIntake, r.intake},
+			{run.PhaseAssembly, h.collect},
+			{run.PhaseApproval, h.seekApproval},
+			{run.PhasePublication, h.publish},
+		},
+		checkInput:  h.checkInput,
+		obligations: gate.OfHandoff,
 	})
 }
 
-type handoff struct{ builder }
+type handoff struct {
+	*runner
+	builder builder
+}
+
+func (h handoff) checkInput() error {
+	if h.Build.Commit != "" {
+		return nil
+	}
+	if len(h.in.Policy.Group) == 0 {
+		return errors.New("it names neither a commit nor stages to hand off")
+	}
+	for _, id := range h.in.Policy.Group {
+		node := plan.Find(h.Stages, id)
+		if node == nil || node.Commit == "" {
+			return fmt.Errorf("it has no commit for the stage %q, which is to be handed off", id)
+		}
+	}
+	return nil
+}
 
 func (h handoff) collect(ctx workflow.Context) error {
 	if h.Build.Commit == "" {
-		if h.Build.Commit, _ = h.merge(ctx, plan.Tips(h.Stages, h.in.Policy.Group)); h.halted != nil {
+		h.Build.Commit, _ = h.builder.merge(ctx, plan.Tips(h.Stages, h.in.Policy.Group))
+		if h.halted != nil {
 			return nil
 		}
 	}
-	collected, err := execute(ctx, activities.TryMerge, "against the base", h.step("probe", ""))
-	if err != nil || !h.branch(ctx, collected.Commit, h.Build.Commit) {
+	collected, err := execute(ctx, activities.TryMerge, "against the base", h.builder.step("probe", ""))
+	if err != nil || !h.builder.branch(ctx, collected.Commit, h.Build.Commit) {
 		return err
 	}
-	h.Build.Base, h.Result, h.Parcel.Conflicts = collected.Base, collected.Commit, collected.Conflicts
+	h.Build.Base = collected.Base
+	h.Result = collected.Commit
+	h.Parcel.Conflicts = collected.Conflicts
 	if collected.Verified || !h.isRoot() { // a ship has just verified it
 		h.Final = build.Judgement{Commit: h.Build.Commit, Gate: run.GatePassed}
 		return nil
@@ -53,9 +83,10 @@ func (h handoff) collect(ctx workflow.Context) error {
 // seekApproval waits even in an unattended run: that approves a plan, not a push.
 func (h handoff) seekApproval(ctx workflow.Context) error {
 	h.flush(ctx) // the text is drafted from the record
-	if _, err := retryAfterResume(ctx, h.runner, "", func() (struct{}, error) {
+	_, err := retryAfterResume(ctx, h.runner, "", func() (activities.None, error) {
 		return execute(ctx, activities.Describe, "title and body", activities.Target{Run: h.in.Run})
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	h.Parcel.Drafted = true
@@ -68,13 +99,13 @@ func (h handoff) seekApproval(ctx workflow.Context) error {
 		}
 		return nil
 	}
-	notice := control.Change{}
+	change := control.Change{}
 	if decision.Option != "" && needsExplicitApproval(ctx) {
-		notice = refused(ctx, run.SignalApprove, "it names an option of a plan, and what waits is a push")
+		change = refused(ctx, run.SignalApprove, "it names an option of a plan, and what waits is a push")
 		h.next = run.PhaseApproval
 	}
-	notice.Decided = true
-	h.post(ctx, notice)
+	change.Decided = true
+	h.changeControls(ctx, change)
 	if !decision.Approved {
 		return errors.New("the handoff was rejected: " + decision.Reason)
 	}
@@ -82,7 +113,7 @@ func (h handoff) seekApproval(ctx workflow.Context) error {
 }
 
 func needsExplicitApproval(ctx workflow.Context) bool {
-	return workflow.GetVersion(ctx, "explicit-push-approval", workflow.DefaultVersion, 1) == 1
+	return hasChange(ctx, "explicit-push-approval")
 }
 
 func (h handoff) publish(ctx workflow.Context) error {
@@ -90,15 +121,17 @@ func (h handoff) publish(ctx workflow.Context) error {
 	if !h.mayStart(ctx) {
 		return nil
 	}
-	if _, h.Parcel.Pushed = insist(ctx, h.builder, func() (struct{}, error) {
+	_, h.Parcel.Pushed = retryUntilHalted(ctx, h.runner, func() (activities.None, error) {
 		return execute(ctx, activities.Push, "the branch", activities.BranchRequest{Target: target, Commit: h.Result})
-	}); !h.Parcel.Pushed {
+	})
+	if !h.Parcel.Pushed {
 		return nil
 	}
 	h.changed()
-	opened, _ := insist(ctx, h.builder, func() (activities.Opened, error) {
+	opened, _ := retryUntilHalted(ctx, h.runner, func() (activities.Opened, error) {
 		return execute(ctx, activities.OpenPull, "through gh", target)
 	})
-	h.Parcel.URL, h.Parcel.Left = opened.URL, opened.Left
+	h.Parcel.URL = opened.URL
+	h.Parcel.Left = opened.Left
 	return nil
 }

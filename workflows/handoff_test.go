@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/mock"
 	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/activities"
@@ -36,4 +37,43 @@ func TestOnlyAPlainApprovalPushes(t *testing.T) {
 	require.NoError(t, b.GetWorkflowError())
 	require.Equal(t, []time.Duration{4 * time.Hour}, pushedAfter)
 	require.Len(t, b.final.Refusals, 1)
+}
+
+func newHandoffBench() *buildBench {
+	b := newBuildBench(run.TypeHandoff)
+	b.in.Progress = state.New(state.StartPoint{Base: "base", Commit: "work"})
+	return b
+}
+
+func TestAHandoffVerifiesAndThenWaitsForApproval(t *testing.T) {
+	b := newHandoffBench()
+	b.signalAfter(time.Hour, run.SignalApprove, control.Approve{})
+	require.Equal(t, run.GatePassed, b.run(t, run.WorkflowHandoff).Gate)
+	require.Equal(t, "work", b.calls[run.KindVerify][0].Commit)
+	require.Equal(t, []time.Duration{time.Hour}, b.pushes)
+	require.Equal(t, "url", b.final.Parcel.URL)
+}
+
+func TestARejectedHandoffPushesNothing(t *testing.T) {
+	b := newHandoffBench()
+	b.signalAfter(time.Hour, run.SignalReject, control.Reject{Reason: "Not today."})
+	b.ExecuteWorkflow(Handoff, b.in)
+	require.ErrorContains(t, b.GetWorkflowError(), "the handoff was rejected: Not today.")
+	require.Empty(t, b.pushes)
+}
+
+func TestAFailedPushIsTriedAgainAfterAResumeButNotAfterACancel(t *testing.T) {
+	for cancelled, tries := range map[bool]int{false: 2, true: 1} {
+		b := newHandoffBench()
+		b.OnActivity(activities.Push.Name(), mock.Anything, mock.Anything).Return(activities.None{}, errBroken).Once()
+		b.OnActivity(activities.Push.Name(), mock.Anything, mock.Anything).Return(activities.None{}, nil)
+		b.signalAfter(time.Hour, run.SignalApprove, control.Approve{})
+		if cancelled {
+			b.RegisterDelayedCallback(b.CancelWorkflow, 2*time.Hour)
+		}
+		b.signalAfter(3*time.Hour, run.SignalResume, control.Resume{})
+		b.ExecuteWorkflow(Handoff, b.in)
+		b.AssertActivityNumberOfCalls(t, activities.Push.Name(), tries)
+		require.Equal(t, !cancelled, b.final.Parcel.Pushed)
+	}
 }

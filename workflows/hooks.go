@@ -17,21 +17,22 @@ func (b builder) keepsHookEdits() bool {
 }
 
 // takeRewrite notes a hook's edits, and reports whether they have made a new commit, which has no receipts yet.
-func (b builder) takeRewrite(ctx workflow.Context, proof build.CheckResult) bool {
-	rewrite := proof.Rewrite
+func (b builder) takeRewrite(ctx workflow.Context, result build.CheckResult) bool {
+	rewrite := result.Rewrite
 	if rewrite == nil {
 		return false
 	}
-	b.Build.NoteHookEdits(proof.Check, *rewrite)
-	if rewrite.Commit == "" || workflow.GetVersion(ctx, "keep-hook-edits", workflow.DefaultVersion, 1) != 1 {
+	b.Build.NoteHookEdits(result.Check, *rewrite)
+	if rewrite.Commit == "" || !hasChange(ctx, "keep-hook-edits") {
 		return false
 	}
 	replaced, rewritten := b.Build.Commit, b.Build.Rewritten+1
-	b.Build.Earlier = append(slices.Clip(b.Build.Earlier), proof.File)
+	b.Build.Earlier = append(slices.Clip(b.Build.Earlier), result.File)
 	b.Build.MoveTo(rewrite.Commit)
 	b.Build.Rewritten = rewritten
 	if b.Build.Purpose == build.OfContract {
-		b.Result, b.Supervision.Tree = rewrite.Commit, rewrite.Tree
+		b.Result = rewrite.Commit
+		b.Supervision.Tree = rewrite.Tree
 	}
 	b.branch(ctx, rewrite.Commit, replaced)
 	b.changed()

@@ -8,21 +8,32 @@ import (
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
+	"github.com/synod/synod/internal/gate"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/state"
 )
 
 // Implement builds the stages of an approved plan, each in a child workflow, and joins the verified ones on a branch.
 func Implement(ctx workflow.Context, in Input) (Status, error) {
-	i := implementation{builder{newRunner(in)}}
-	return i.conduct(ctx, run.WorkflowImplement, []phase{
-		{run.PhaseIntake, i.intake},
-		{run.PhaseImplementation, i.buildStages},
-		{run.PhaseAssembly, i.assemble},
+	r := newRunner(in)
+	i := implementation{r, builder{runner: r}}
+	return r.run(ctx, definition{
+		name:  run.WorkflowImplement,
+		roles: []run.Role{run.Executor},
+		phases: []phase{
+			{run.PhaseIntake, r.intake},
+			{run.PhaseImplementation, i.buildStages},
+			{run.PhaseAssembly, i.assemble},
+		},
+		checkInput:  r.requireApproval,
+		obligations: gate.OfImplementation,
 	})
 }
 
-type implementation struct{ builder }
+type implementation struct {
+	*runner
+	builder builder
+}
 
 func (i implementation) buildStages(ctx workflow.Context) error {
 	running := 0
@@ -35,7 +46,9 @@ func (i implementation) buildStages(ctx workflow.Context) error {
 			return nil
 		}
 		node := plan.Ready(i.Stages, i.in.Run)
-		node.State, node.Undecided, node.Reason = build.StageRunning, false, ""
+		node.State = build.StageRunning
+		node.Undecided = false
+		node.Reason = ""
 		running++
 		i.changed()
 		workflow.Go(ctx, func(ctx workflow.Context) {
@@ -48,16 +61,23 @@ func (i implementation) buildStages(ctx workflow.Context) error {
 
 func (i implementation) buildStage(ctx workflow.Context, node *build.Node) {
 	start := state.New(state.StartPoint{Approval: i.Approval, Stages: i.Stages, Base: node.Base, Commit: node.Commit})
-	start.Phase, start.Build.Purpose, start.Build.Stage = run.PhaseMerge, build.OfStage, node.ID
-	if start.Build.Parents = plan.Tips(i.Stages, node.DependsOn); len(node.DependsOn) == 0 {
+	start.Phase = run.PhaseMerge
+	start.Build.Purpose = build.OfStage
+	start.Build.Stage = node.ID
+	start.Build.Parents = plan.Tips(i.Stages, node.DependsOn)
+	if len(node.DependsOn) == 0 {
 		start.Build.Parents = []string{i.Approval.Base}
 	}
-	status, err := i.delegate(ctx, run.WorkflowStage, build.StagePart(node.ID), start)
+	status, err := i.runChild(ctx, run.WorkflowStage, build.StagePart(node.ID), start)
 	if err != nil && i.halted == nil {
 		i.Remarks = append(i.Remarks, fmt.Sprintf("Stage %s ended early: %s.", node.ID, cause(err)))
 	}
-	node.Undecided, node.Reason = status.Gate == run.GateUndecided, status.Reason
-	if node.State, node.Base, node.Commit = build.StageVerified, status.Base, status.Commit; status.Gate != run.GatePassed {
+	node.Undecided = status.Gate == run.GateUndecided
+	node.Reason = status.Reason
+	node.State = build.StageVerified
+	node.Base = status.Base
+	node.Commit = status.Commit
+	if status.Gate != run.GatePassed {
 		node.State = build.StageFailed
 		plan.Block(i.Stages, i.in.Run, node.ID)
 	}
@@ -70,26 +90,27 @@ func (i implementation) assemble(ctx workflow.Context) error {
 	if len(tips) == 0 {
 		return nil
 	}
-	if result, merged := i.merge(ctx, tips); merged && i.branch(ctx, result, "") {
+	result, merged := i.builder.merge(ctx, tips)
+	if merged && i.builder.branch(ctx, result, "") {
 		i.Result = result
 	}
 	i.learnObjections(ctx)
 	return nil
 }
 
-// learnObjections keeps verified stages from passing as a whole whose final verification has rejected the same files.
+// learnObjections keeps the result from passing if an earlier final verification has rejected the same files.
 func (i implementation) learnObjections(ctx workflow.Context) {
 	if i.Result == "" || !i.isRoot() { // a ship verifies its result next
 		return
 	}
-	if workflow.GetVersion(ctx, "rejected-result", workflow.DefaultVersion, 1) != 1 {
+	if !hasChange(ctx, "rejected-result") {
 		return
 	}
-	order := activities.CheckListRequest{
+	request := activities.CheckListRequest{
 		Run: i.in.Run, Purpose: build.OfResult, Base: i.Build.Base, Commit: i.Result, Approval: i.Approval,
 	}
-	list, _ := insist(ctx, i.builder, func() (activities.CheckList, error) {
-		return execute(ctx, activities.ListChecks, "the result", order)
+	list, _ := retryUntilHalted(ctx, i.runner, func() (activities.CheckList, error) {
+		return execute(ctx, activities.ListChecks, "the result", request)
 	})
 	i.Build.Objections = list.Objections
 }

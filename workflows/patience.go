@@ -21,48 +21,49 @@ type patience struct {
 }
 
 // patient is false for a run that was started by a release which did not wait out overload and rate limits.
-func (c *runner) patient(ctx workflow.Context) bool {
-	return c.in.Policy.Patience > 0 && workflow.GetVersion(ctx, "patience", workflow.DefaultVersion, 1) == 1
+func (r *runner) patient(ctx workflow.Context) bool {
+	return r.in.Policy.Patience > 0 && hasChange(ctx, "patience")
 }
 
 // waitOutCongestion waits if the last call met overload or a rate limit, and reports whether it did.
 // Once the patience is used up, those are handled like any other server error or usage limit.
-func (c *runner) waitOutCongestion(ctx workflow.Context, e *callRequest) bool {
-	if e.congestion == "" || !c.patient(ctx) {
+func (r *runner) waitOutCongestion(ctx workflow.Context, req *callRequest) bool {
+	if req.congestion == "" || !r.patient(ctx) {
 		return false
 	}
-	used := &e.patience
+	used := &req.patience
 	if used.waits > 0 {
 		// A CLI retries by itself for minutes, which is waiting too.
-		used.spent += e.wasted
+		used.spent += req.idleTime
 	}
-	left := c.in.Policy.Patience - used.spent
+	left := r.in.Policy.Patience - used.spent
 	var demanded time.Duration
-	if !e.retryAt.IsZero() {
-		demanded = e.retryAt.Sub(now(ctx))
+	if !req.retryAt.IsZero() {
+		demanded = req.retryAt.Sub(now(ctx))
 	}
 	if left <= 0 || demanded > left {
 		return false
 	}
-	first := cmp.Or(c.in.Policy.Backoff, time.Second)
+	first := cmp.Or(r.in.Policy.Backoff, time.Second)
 	backoff := doubled(first, used.waits, max(first, slowestRetry))
 	length := min(max(backoff, demanded), left)
 	used.waits++
 	used.spent += length
-	e.reason = agent.AfterInterruption
-	c.waitFor(ctx, control.Wait{For: run.ForLimit, Cause: e.congestion, Worker: e.seat.Name, Until: now(ctx).Add(length)})
+	req.reason = agent.AfterInterruption
+	until := now(ctx).Add(length)
+	r.waitFor(ctx, control.Wait{For: run.ForLimit, Cause: req.congestion, Worker: req.seat.Name, Until: until})
 	return true
 }
 
 // charge counts a call against the budget.
-func (c *runner) charge(ctx workflow.Context, seat run.Seat, outcome run.Outcome) {
-	if !c.Budget.Set() || seat.Runner == run.RunnerNative { // the calling agent pays its own way
+func (r *runner) charge(ctx workflow.Context, seat run.Seat, outcome run.Outcome) {
+	if !r.Budget.Set() || seat.Runner == run.RunnerNative { // the calling agent pays its own way
 		return
 	}
 	// Its usage would count as unknown, and that stops every further call.
 	refused := outcome.Code == run.CodeServer && outcome.Usage == nil && !outcome.Worked()
-	if refused && c.patient(ctx) {
+	if refused && r.patient(ctx) {
 		return
 	}
-	c.post(ctx, control.Change{Charge: &outcome})
+	r.changeControls(ctx, control.Change{Charge: &outcome})
 }

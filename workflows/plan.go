@@ -17,46 +17,58 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// Plan has the workers study the ground, the lead draft stages, the others attack them, and the user approve.
+// Plan has the workers study the code, the lead draft stages, the others attack them, and the user approve.
 func Plan(ctx workflow.Context, in Input) (Status, error) {
-	c := newRunner(in)
-	c.Build.Purpose = build.OfBaseline
-	p := planning{deliberation{c}}
-	return c.conduct(ctx, run.WorkflowPlan, []phase{
-		{run.PhaseIntake, c.intake},
-		{run.PhaseBaseline, p.baseline},
-		{run.PhaseAnalysis, p.analyse},
-		{run.PhaseCritique, p.criticise},
-		{run.PhaseGrouping, p.group},
-		{run.PhaseVoting, p.vote},
-		{run.PhaseDrafting, p.draft},
-		{run.PhaseAttack, p.attack},
-		{run.PhaseApproval, p.seekApproval},
+	r := newRunner(in)
+	r.Build.Purpose = build.OfBaseline
+	p := planning{r, analyser{r}, builder{runner: r}}
+	return r.run(ctx, definition{
+		name:  run.WorkflowPlan,
+		roles: []run.Role{run.Worker, run.Lead},
+		phases: []phase{
+			{run.PhaseIntake, r.intake},
+			{run.PhaseBaseline, p.baseline},
+			{run.PhaseAnalysis, p.analyser.analyse},
+			{run.PhaseCritique, p.analyser.criticise},
+			{run.PhaseGrouping, p.analyser.group},
+			{run.PhaseVoting, p.analyser.vote},
+			{run.PhaseDrafting, p.draft},
+			{run.PhaseAttack, p.attack},
+			{run.PhaseApproval, p.seekApproval},
+		},
 	})
 }
 
-type planning struct{ deliberation }
+type planning struct {
+	*runner
+	analyser analyser
+	builder  builder
+}
 
 // baseline comes first, so that a broken set-up shows before anything is paid for.
 func (p planning) baseline(ctx workflow.Context) error {
 	if p.Planning.Draft.Path != "" { // the user's own plan
 		p.next = run.PhaseAttack
 	}
-	return builder{p.runner}.check(ctx)
+	return p.builder.check(ctx)
 }
 
 func (p planning) draft(ctx workflow.Context) error {
-	e := &callRequest{seat: p.living(run.Lead), subject: activities.CallSubject{Kind: run.KindPlan}}
-	if !p.alone(ctx, e) {
+	req := newRequest(p.analyser.availableSeat(run.Lead), run.KindPlan)
+	if !p.askAlone(ctx, req) {
 		return p.keepLastDraft(ctx, "the lead gave no usable plan")
 	}
-	if e.reply.Problems == 0 {
-		p.Planning.Draft, p.Planning.Invalid, p.Planning.Attacks = e.reply.Draft, run.Ref{}, nil
+	if req.reply.Problems == 0 {
+		p.Planning.Draft = req.reply.Draft
+		p.Planning.Invalid = run.Ref{}
+		p.Planning.Attacks = nil
 		p.Planning.Serious = 0
 		return nil
 	}
-	p.Planning.Invalid, p.next = e.reply.Draft, run.PhaseDrafting
-	if p.Planning.Repairs++; p.Planning.Repairs < p.in.Policy.Attempts {
+	p.Planning.Invalid = req.reply.Draft
+	p.next = run.PhaseDrafting
+	p.Planning.Repairs++
+	if p.Planning.Repairs < p.in.Policy.Attempts {
 		return nil
 	}
 	return p.keepLastDraft(ctx, "the lead's plans were not valid")
@@ -73,17 +85,19 @@ func (p planning) keepLastDraft(ctx workflow.Context, why string) error {
 }
 
 func (p planning) attack(ctx workflow.Context) error {
-	lead, objections := p.living(run.Lead), 0
-	p.forget(run.KindAttack) // they were of an earlier draft
+	lead, objections := p.analyser.availableSeat(run.Lead), 0
+	p.dropGaps(run.KindAttack) // they were of an earlier draft
 	others := slices.DeleteFunc(p.in.Seats.In(run.Worker), func(s run.Seat) bool { return s.Name == lead.Name })
-	p.together(ctx, others, func(ctx workflow.Context, seat run.Seat) {
-		if e := (&callRequest{seat: seat, subject: activities.CallSubject{Kind: run.KindAttack}}); p.consult(ctx, e) {
-			p.Planning.Attacks = append(p.Planning.Attacks, e.call)
-			objections += len(consensus.Groupable(e.reply.Claims))
-			p.Planning.Serious += countSerious(e.reply.Claims)
+	p.forEachSeat(ctx, others, func(ctx workflow.Context, seat run.Seat) {
+		req := newRequest(seat, run.KindAttack)
+		if p.ask(ctx, req) {
+			p.Planning.Attacks = append(p.Planning.Attacks, req.call)
+			objections += len(consensus.Groupable(req.reply.Claims))
+			p.Planning.Serious += countSerious(req.reply.Claims)
 		}
 	})
-	if p.Planning.Round++; objections > 0 && p.Planning.Round < p.in.Policy.Rounds {
+	p.Planning.Round++
+	if objections > 0 && p.Planning.Round < p.in.Policy.Rounds {
 		p.next = run.PhaseDrafting
 		return nil
 	}
@@ -116,14 +130,14 @@ func (p planning) concern(ctx workflow.Context) string {
 	if p.Planning.Serious > 0 {
 		concerns = append(concerns, "it has "+text.Count(p.Planning.Serious, "serious objection"))
 	}
-	red := slices.DeleteFunc(builder{p.runner}.standing().Failing, func(id string) bool {
+	red := slices.DeleteFunc(p.builder.standing().Failing, func(id string) bool {
 		return slices.Contains(p.Planning.Undertaken, id)
 	})
 	if len(red) > 0 {
 		concerns = append(concerns, fmt.Sprintf(
 			"the starting commit already fails a check that no stage sets out to make pass (%s)", text.Capped(red, maxNamedIDs)))
 	}
-	if len(concerns) == 0 || workflow.GetVersion(ctx, "unattended-stops", workflow.DefaultVersion, 1) != 1 {
+	if len(concerns) == 0 || !hasChange(ctx, "unattended-stops") {
 		return ""
 	}
 	return strings.Join(concerns, ", and ")
@@ -144,23 +158,28 @@ func (p planning) seekApproval(ctx workflow.Context) error {
 		decision = *p.Decision
 	}
 	// Even a rejection goes by the file, so that the lead starts from the user's edits.
-	approval, err := execute(ctx, activities.ApprovePlan, "read plan.json", activities.ApprovalRequest{Run: p.in.Run, Option: decision.Option, At: now(ctx)})
+	request := activities.ApprovalRequest{Run: p.in.Run, Option: decision.Option, At: now(ctx)}
+	approval, err := execute(ctx, activities.ApprovePlan, "read plan.json", request)
 	if err == nil {
 		p.Planning.Draft = approval.Plan
 	}
-	notice := control.Change{}
+	change := control.Change{}
 	switch {
 	case !decision.Approved:
 		p.Planning.Rejections = append(p.Planning.Rejections, decision.Reason)
-		p.Planning.Round, p.Planning.Repairs, p.next = 0, 0, run.PhaseDrafting
+		p.Planning.Round = 0
+		p.Planning.Repairs = 0
+		p.next = run.PhaseDrafting
 	case err == nil:
-		p.Approval, p.Stages = approval, approval.Graph
+		p.Approval = approval
+		p.Stages = approval.Graph
 	case inAdvance:
 		return err
 	default:
-		notice, p.next = refused(ctx, run.SignalApprove, cause(err)), run.PhaseApproval
+		change = refused(ctx, run.SignalApprove, cause(err))
+		p.next = run.PhaseApproval
 	}
-	notice.Decided = true
-	p.post(ctx, notice)
+	change.Decided = true
+	p.changeControls(ctx, change)
 	return nil
 }

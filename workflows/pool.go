@@ -12,7 +12,8 @@ import (
 	"github.com/synod/synod/internal/supervise"
 )
 
-// hostRouter keeps the activities of a run on a pool on one host. Any of the pool's workers may run the workflow itself.
+// hostRouter keeps the activities of a run on a pool on one host. Any of the pool's workers may run the workflow
+// itself.
 // The claim is kept in the run's folder, so children and later histories get the same host by asking again.
 type hostRouter struct {
 	*runner
@@ -23,11 +24,11 @@ type hostRouter struct {
 type hostRouterKey struct{}
 
 // routeToHost gives a context in which activities go to the run's host, if it is on a pool.
-func (c *runner) routeToHost(ctx workflow.Context) workflow.Context {
-	if c.in.HostTimeout == 0 {
+func (r *runner) routeToHost(ctx workflow.Context) workflow.Context {
+	if r.in.HostTimeout == 0 {
 		return ctx
 	}
-	return workflow.WithValue(ctx, hostRouterKey{}, &hostRouter{runner: c})
+	return workflow.WithValue(ctx, hostRouterKey{}, &hostRouter{runner: r})
 }
 
 // onHost does an activity on the run's host, and again on the next if that one is silent or gives the run up.
@@ -37,14 +38,17 @@ func (l *hostRouter) onHost(ctx workflow.Context, options *workflow.ActivityOpti
 		if err != nil {
 			return err
 		}
-		options.TaskQueue, options.ScheduleToStartTimeout = host.Queue, l.in.HostTimeout
+		options.TaskQueue = host.Queue
+		options.ScheduleToStartTimeout = l.in.HostTimeout
 		err = do()
 		timeout, timedOut := errors.AsType[*temporal.TimeoutError](err)
-		if silent := timedOut && timeout.TimeoutType() == enums.TIMEOUT_TYPE_SCHEDULE_TO_START; !silent && !failedWith(err, activities.ErrorMoved) {
+		silent := timedOut && timeout.TimeoutType() == enums.TIMEOUT_TYPE_SCHEDULE_TO_START
+		if !silent && !failedWith(err, activities.ErrorMoved) {
 			return err
 		}
 		if l.host == host {
-			l.host, l.lost = nil, host
+			l.host = nil
+			l.lost = host
 		}
 	}
 }
@@ -55,10 +59,10 @@ func (l *hostRouter) claim(ctx workflow.Context) (*pool.Placement, error) {
 	l.claiming = true
 	defer func() { l.claiming = false }()
 	for l.host == nil {
-		order := pool.ClaimRequest{Run: l.in.Run, Lost: l.lost, Closing: l.halted != nil}
+		request := pool.ClaimRequest{Run: l.in.Run, Lost: l.lost, Closing: l.halted != nil}
 		asking, giveUp := workflow.WithCancel(workflow.WithActivityOptions(ctx, activityOptions("find a host")))
-		claimed := workflow.ExecuteActivity(asking, activities.Claim.Name(), order)
-		await(ctx, func() bool { return claimed.IsReady() || l.halted != nil && !order.Closing })
+		claimed := workflow.ExecuteActivity(asking, activities.Claim.Name(), request)
+		await(ctx, func() bool { return claimed.IsReady() || l.halted != nil && !request.Closing })
 		if !claimed.IsReady() {
 			giveUp()
 		} else if err := claimed.Get(ctx, &l.host); err != nil {
@@ -69,20 +73,22 @@ func (l *hostRouter) claim(ctx workflow.Context) (*pool.Placement, error) {
 	return l.host, nil
 }
 
-// readsCodeOnHost is false outside a pool, and in the replay of a run whose release let any worker fetch the code.
-func (c *runner) readsCodeOnHost(ctx workflow.Context) bool {
-	return c.in.HostTimeout != 0 && workflow.GetVersion(ctx, "read-code-on-host", workflow.DefaultVersion, 1) == 1
+// readsCodeOnHost is false outside a pool, and in the replay of a run of the first release, which let any worker fetch
+// the code.
+func (r *runner) readsCodeOnHost(ctx workflow.Context) bool {
+	return r.in.HostTimeout != 0 && hasChange(ctx, "read-code-on-host")
 }
 
 // executeWithState runs an activity that needs the whole state, which it gets in a file.
 func executeWithState[Result any](
-	ctx workflow.Context, name activities.Activity[activities.StateFile, Result], state activities.State, audit *supervise.AuditEntry,
+	ctx workflow.Context, activity activities.Activity[activities.StateFile, Result],
+	state activities.State, audit *supervise.AuditEntry,
 ) (Result, error) {
-	file, err := locally(ctx, activities.StoreState, state)
+	file, err := executeLocal(ctx, activities.StoreState, state)
 	if err != nil {
 		var none Result
 		return none, err
 	}
-	order := activities.StateFile{Run: state.Run, Part: state.Part, State: file, Audit: audit}
-	return execute(ctx, name, "reads the code on the run's host", order)
+	request := activities.StateFile{Run: state.Run, Part: state.Part, State: file, Audit: audit}
+	return execute(ctx, activity, "reads the code on the run's host", request)
 }

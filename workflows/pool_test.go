@@ -23,9 +23,9 @@ func TestOnAPoolOnlyTheHostReadsTheCode(t *testing.T) {
 		return activities.Identified{}
 	})
 	var queue string
-	var order activities.StateFile
+	var request activities.StateFile
 	b.RegisterActivityWithOptions(func(ctx context.Context, given activities.StateFile) (activities.Identified, error) {
-		queue, order = activity.GetInfo(ctx).TaskQueue, given
+		queue, request = activity.GetInfo(ctx).TaskQueue, given
 		return activities.Identified{}, nil
 	}, activity.RegisterOptions{Name: activities.IdentifyOnHost.Name()})
 	in := input(run.Policy{})
@@ -33,5 +33,5 @@ func TestOnAPoolOnlyTheHostReadsTheCode(t *testing.T) {
 	b.ExecuteWorkflow(Deliberate, in)
 	require.NoError(t, b.GetWorkflowError())
 	require.Equal(t, "host", queue)
-	require.Equal(t, frozen, order.State)
+	require.Equal(t, frozen, request.State)
 }

@@ -8,15 +8,15 @@ import (
 
 // askForQuotes gives a seat one more turn if something that matters in its answer has no quote that was found.
 // The answer stands if that turn fails or is not admitted. The turn waits out a pause, but not for more budget.
-func (c *runner) askForQuotes(ctx workflow.Context, e *callRequest) {
-	if !e.reply.Unquoted || workflow.GetVersion(ctx, "ask-for-quotes", workflow.DefaultVersion, 1) != 1 {
+func (r *runner) askForQuotes(ctx workflow.Context, req *callRequest) {
+	if !req.reply.Unquoted || !hasChange(ctx, "ask-for-quotes") {
 		return
 	}
-	first := *e
-	e.reason = agent.AfterMissingQuotes
-	called := c.attempt(ctx, e)
-	if !called || e.code != "" {
-		*e = first
+	first := *req
+	req.reason = agent.AfterMissingQuotes
+	called := r.attempt(ctx, req)
+	if !called || req.code != "" {
+		*req = first
 	}
-	e.knew = first.knew // the answer is still the first turn's
+	req.answersSeen = first.answersSeen // the answer is still the first turn's
 }

@@ -17,8 +17,9 @@ const maxRejected, maxFailures = 25, 100
 
 // takeTree learns which files the commit has, and what earlier runs hold against them.
 func (b builder) takeTree(ctx workflow.Context, list activities.CheckList) {
-	if list.Tree != "" && workflow.GetVersion(ctx, "rejections-stand", workflow.DefaultVersion, 1) == 1 {
-		b.Build.Tree, b.Build.Objections = list.Tree, list.Objections
+	if list.Tree != "" && hasChange(ctx, "rejections-stand") {
+		b.Build.Tree = list.Tree
+		b.Build.Objections = list.Objections
 	}
 }
 
@@ -48,8 +49,9 @@ func (b builder) keepRejection(context string) {
 func (b builder) repeatRejection(context string) bool {
 	for _, rejected := range b.Build.Rejected {
 		if rejected.Tree == b.Build.Tree && rejected.Context == context {
-			b.forget(run.KindVerify)
-			b.Build.Reviews, b.Build.Repeated = slices.Clone(rejected.Reviews), true
+			b.dropGaps(run.KindVerify)
+			b.Build.Reviews = slices.Clone(rejected.Reviews)
+			b.Build.Repeated = true
 			return true
 		}
 	}
@@ -58,11 +60,11 @@ func (b builder) repeatRejection(context string) bool {
 
 // keepFailure remembers a failed check, so that it counts as flaky if it later passes on the same files.
 // A hook is left out, since it may judge the commit's message.
-func (b builder) keepFailure(proof build.CheckResult) {
-	if proof.Passed || proof.Hook || b.Build.Tree == "" || b.failedBefore(proof.Check) {
+func (b builder) keepFailure(result build.CheckResult) {
+	if result.Passed || result.Hook || b.Build.Tree == "" || b.failedBefore(result.Check) {
 		return
 	}
-	b.Build.Failures = append(b.Build.Failures, run.ShortDigest(b.Build.Tree, proof.Check))
+	b.Build.Failures = append(b.Build.Failures, run.ShortDigest(b.Build.Tree, result.Check))
 	b.Build.Failures = b.Build.Failures[max(len(b.Build.Failures)-maxFailures, 0):]
 }
 

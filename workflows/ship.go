@@ -5,39 +5,57 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/synod/synod/internal/gate"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/state"
 )
 
 // Ship takes a brief to a verified branch, and stops once for approval.
 func Ship(ctx workflow.Context, in Input) (Status, error) {
-	s := shipment{newRunner(in)}
-	s.recallFinal()
-	return s.conduct(ctx, run.WorkflowShip, []phase{
-		{run.PhaseIntake, s.intake},
-		{run.PhasePlanning, s.plan},
-		{run.PhaseImplementation, s.implement},
-		{run.PhaseVerification, s.verify},
-		{run.PhasePublication, s.handOff},
+	r := newRunner(in)
+	r.recallFinal()
+	s := ship{r}
+	return r.run(ctx, definition{
+		name:  run.WorkflowShip,
+		roles: []run.Role{run.Worker, run.Lead, run.Executor},
+		phases: []phase{
+			{run.PhaseIntake, r.intake},
+			{run.PhasePlanning, s.plan},
+			{run.PhaseImplementation, s.implement},
+			{run.PhaseVerification, s.verify},
+			{run.PhasePublication, s.handOff},
+		},
+		checkInput:  s.checkInput,
+		obligations: gate.OfShip,
 	})
 }
 
-type shipment struct{ *runner }
+type ship struct{ *runner }
 
-func (s shipment) plan(ctx workflow.Context) error {
-	status, err := s.delegate(ctx, run.WorkflowPlan, run.PartPlan, state.New(state.StartPoint{Draft: s.Planning.Draft, Base: s.Build.Base}))
+func (s ship) checkInput() error {
+	if s.Phase == run.PhaseIntake || s.Phase == run.PhasePlanning {
+		return nil
+	}
+	return s.requireApproval()
+}
+
+func (s ship) plan(ctx workflow.Context) error {
+	start := state.New(state.StartPoint{Draft: s.Planning.Draft, Base: s.Build.Base})
+	status, err := s.runChild(ctx, run.WorkflowPlan, run.PartPlan, start)
 	if err != nil {
 		return err
 	}
-	s.Approval, s.Stages = status.Approval, slices.Clone(status.Stages)
+	s.Approval = status.Approval
+	s.Stages = slices.Clone(status.Stages)
 	for i := range s.Stages {
 		s.Stages[i].Run = s.in.Run
 	}
 	return nil
 }
 
-func (s shipment) implement(ctx workflow.Context) error {
-	status, err := s.delegate(ctx, run.WorkflowImplement, run.PartImplement, state.New(state.StartPoint{Approval: s.Approval, Stages: s.Stages}))
+func (s ship) implement(ctx workflow.Context) error {
+	start := state.New(state.StartPoint{Approval: s.Approval, Stages: s.Stages})
+	status, err := s.runChild(ctx, run.WorkflowImplement, run.PartImplement, start)
 	s.Result = status.Commit
 	if status.Stages != nil {
 		s.Stages = status.Stages
@@ -48,7 +66,7 @@ func (s shipment) implement(ctx workflow.Context) error {
 	return err
 }
 
-func (s shipment) verify(ctx workflow.Context) error {
+func (s ship) verify(ctx workflow.Context) error {
 	passed, err := s.verifyResult(ctx, state.StartPoint{Approval: s.Approval, Base: s.Approval.Base, Commit: s.Result})
 	if !passed || !s.in.Policy.Handoff {
 		s.next = run.PhaseClosed
@@ -56,8 +74,8 @@ func (s shipment) verify(ctx workflow.Context) error {
 	return err
 }
 
-func (s shipment) handOff(ctx workflow.Context) error {
+func (s ship) handOff(ctx workflow.Context) error {
 	start := state.New(state.StartPoint{Approval: s.Approval, Stages: s.Stages, Base: s.Approval.Base, Commit: s.Result})
-	_, err := s.delegate(ctx, run.WorkflowHandoff, run.PartHandoff, start)
+	_, err := s.runChild(ctx, run.WorkflowHandoff, run.PartHandoff, start)
 	return err
 }

@@ -1,11 +1,14 @@
 package workflows
 
 import (
+	"errors"
 	"slices"
 
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/gate"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
 )
@@ -13,25 +16,40 @@ import (
 // Stage is the build loop: an executor writes, synod commits and checks, others verify, and what fails goes back.
 // It runs as a child of Implement.
 func Stage(ctx workflow.Context, in Input) (Status, error) {
-	s := stage{builder{newRunner(in)}}
-	return s.conduct(ctx, run.WorkflowStage, []phase{
-		{run.PhaseMerge, s.mergeDependencies},
-		{run.PhaseExecution, s.unlessHeld(s.execute)},
-		{run.PhaseChecks, s.unlessHeld(s.check)},
-		{run.PhaseVerification, s.unlessHeld(s.verify)},
-		{run.PhaseVerdict, s.unlessHeld(s.decide)},
+	r := newRunner(in)
+	s := stage{r, builder{runner: r}}
+	return r.run(ctx, definition{
+		name:  run.WorkflowStage,
+		roles: []run.Role{run.Executor},
+		phases: []phase{
+			{run.PhaseMerge, s.mergeDependencies},
+			{run.PhaseExecution, s.unlessHeld(s.execute)},
+			{run.PhaseChecks, s.unlessHeld(s.builder.check)},
+			{run.PhaseVerification, s.unlessHeld(s.verify)},
+			{run.PhaseVerdict, s.unlessHeld(s.decide)},
+		},
+		checkInput:  s.checkInput,
+		obligations: gate.OfStage,
 	})
 }
 
-type stage struct{ builder }
+type stage struct {
+	*runner
+	builder builder
+}
 
-func (s stage) executor() run.Seat { return s.in.Seats.In(run.Executor)[0] }
+func (s stage) checkInput() error {
+	if s.Phase == run.PhaseMerge && s.Build.Commit == "" && len(s.Build.Parents) == 0 {
+		return errors.New("it names no commit from which the stage starts")
+	}
+	return nil
+}
 
 // mergeDependencies is skipped by a stage that is run again, whose work so far is judged first.
 func (s stage) mergeDependencies(ctx workflow.Context) error {
 	if s.Build.Commit == "" {
-		s.Build.Base, _ = s.merge(ctx, s.Build.Parents)
-	} else if s.branch(ctx, s.Build.Commit, "") {
+		s.Build.Base, _ = s.builder.merge(ctx, s.Build.Parents)
+	} else if s.builder.branch(ctx, s.Build.Commit, "") {
 		s.next = run.PhaseChecks
 	}
 	return nil
@@ -39,32 +57,32 @@ func (s stage) mergeDependencies(ctx workflow.Context) error {
 
 // verify costs nothing while a check fails, or a rejection stands.
 func (s stage) verify(ctx workflow.Context) error {
-	if !s.needsVerifiers() || len(s.Build.Reviews) > 0 {
+	if !s.builder.needsVerifiers() || len(s.Build.Reviews) > 0 {
 		return nil
 	}
-	repeated := s.repeatRejection("")
+	repeated := s.builder.repeatRejection("")
 	if !repeated {
-		s.review(ctx)
-		s.keepRejection("")
+		s.builder.review(ctx)
+		s.builder.keepRejection("")
 	}
 	return nil
 }
 
 func (s stage) decide(ctx workflow.Context) error {
-	standing := s.standing()
+	standing := s.builder.standing()
 	switch {
-	case len(s.Build.Reviews) == 0 && s.needsVerifiers():
-		s.fail("no verifier gave a usable answer")
-	case s.whyUndecidable() != "": // another attempt of the executor's would not help
-		s.Build.Reason = s.whyUndecidable()
+	case len(s.Build.Reviews) == 0 && s.builder.needsVerifiers():
+		s.builder.fail("no verifier gave a usable answer")
+	case s.builder.whyUndecidable() != "": // another attempt of the executor's would not help
+		s.Build.Reason = s.builder.whyUndecidable()
 	case standing.Verified():
 		s.Build.Reason = ""
 	case standing.Proved && needsUser(standing):
-		s.referToUser(ctx, standing.Uncheckable)
+		s.builder.referToUser(ctx, standing.Uncheckable)
 	case s.Build.Stuck:
-		s.fail(standing.Shortfall() + "; the last attempt changed nothing")
+		s.builder.fail(standing.Shortfall() + "; the last attempt changed nothing")
 	case standing.Unopposed(): // there is no check, which the executor cannot change
-		s.fail(standing.Shortfall())
+		s.builder.fail(standing.Shortfall())
 	default:
 		s.sendBack(standing.Shortfall())
 	}
@@ -73,17 +91,14 @@ func (s stage) decide(ctx workflow.Context) error {
 
 func (s stage) sendBack(reason string) {
 	if s.Build.Attempts >= s.in.Policy.Tries {
-		s.fail(reason)
+		s.builder.fail(reason)
 		return
 	}
-	s.Build.Reason, s.next = reason, run.PhaseExecution
+	s.Build.Reason = reason
+	s.next = run.PhaseExecution
 }
 
-func (s stage) fail(reason string) {
-	s.Build.GaveUp, s.Build.Reason, s.next = true, reason, run.PhaseClosed
-}
-
-// unlessHeld gives the user the executor's workshop instead of running a phase, if they have asked for it.
+// unlessHeld gives the user the executor's build checkout instead of running a phase, if they have asked for it.
 func (s stage) unlessHeld(do func(workflow.Context) error) func(workflow.Context) error {
 	return func(ctx workflow.Context) error {
 		held := func() bool { return slices.Contains(s.Held, s.Build.Stage) }
@@ -92,16 +107,52 @@ func (s stage) unlessHeld(do func(workflow.Context) error) func(workflow.Context
 			return do(ctx)
 		}
 		s.next = s.Phase
-		// A set-up that fails is no reason to keep the user out: they may be coming to mend it.
-		place, ready := insist(ctx, s.builder, func() (control.Obstacle, error) {
-			return execute(ctx, activities.Setup, s.about(), s.step("setup", s.executor().Name))
+		// A set-up that fails is no reason to keep the user out: they may be coming to fix it.
+		place, ready := retryUntilHalted(ctx, s.runner, func() (control.Obstacle, error) {
+			return execute(ctx, activities.Setup, s.builder.summary(), s.builder.step("setup", s.builder.executor().Name))
 		})
 		if !ready {
 			return nil
 		}
-		if s.waitFor(ctx, control.Wait{For: run.ForEdits, Obstacle: control.Obstacle{Dir: place.Dir}}); s.commit(ctx, nil).Commit != "" {
+		s.waitFor(ctx, control.Wait{For: run.ForEdits, Obstacle: control.Obstacle{Dir: place.Dir}})
+		if s.builder.commit(ctx, nil).Commit != "" {
 			s.next = run.PhaseChecks
 		}
 		return nil
+	}
+}
+
+func (s stage) execute(ctx workflow.Context) error {
+	if !s.builder.setUp(ctx, s.builder.executor().Name) {
+		s.next = s.Phase
+		return nil
+	}
+	req, answered := s.builder.attemptWork(ctx, agent.AfterFeedback)
+	switch {
+	case s.Build.Violation != nil:
+		s.sendBack("the executor changed what it had no right to")
+	case !answered:
+		s.builder.fail("the executor gave no usable answer")
+	default:
+		s.takeWork(ctx, req.call)
+	}
+	return nil
+}
+
+// takeWork commits an attempt. One that changed nothing is the last, unless its files were all left out.
+func (s stage) takeWork(ctx workflow.Context, call run.CallKey) {
+	committed := s.builder.commit(ctx, &call)
+	if committed.Commit != "" {
+		s.Build.Executions = append(s.Build.Executions, call)
+		return
+	}
+	retry := committed.AllLeftOut && hasChange(ctx, "retry-left-out")
+	switch {
+	case s.Build.Commit != "": // a waiver may have come meanwhile, so the commit gets its verdict all the same
+		s.Build.Stuck = !retry
+	case retry:
+		s.sendBack("nothing that the executor changed could be committed")
+	default:
+		s.builder.fail("the executor changed nothing")
 	}
 }

@@ -22,11 +22,19 @@ const (
 	maxCause      = 500
 )
 
+// hasChange is false while a history that was recorded before the change with that id is replayed.
+func hasChange(ctx workflow.Context, id string) bool {
+	return workflow.GetVersion(ctx, id, workflow.DefaultVersion, 1) == 1
+}
+
 // execute runs an activity. It is retried only when its worker is lost; its own errors are final.
-func execute[Result, Argument any](ctx workflow.Context, activity activities.Activity[Argument, Result], summary string, argument Argument) (result Result, err error) {
+func execute[Result, Argument any](
+	ctx workflow.Context, activity activities.Activity[Argument, Result], summary string, argument Argument,
+) (result Result, err error) {
 	options := activityOptions(summary)
 	run := func() error {
-		return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), activity.Name(), argument).Get(ctx, &result)
+		future := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), activity.Name(), argument)
+		return future.Get(ctx, &result)
 	}
 	if l, pooled := ctx.Value(hostRouterKey{}).(*hostRouter); pooled {
 		err = l.onHost(ctx, &options, run)
@@ -45,13 +53,16 @@ func activityOptions(summary string) workflow.ActivityOptions {
 	}
 }
 
-// locally runs an activity whose argument must stay out of the history.
-func locally[Result, Argument any](ctx workflow.Context, activity activities.Local[Argument, Result], argument Argument) (Result, error) {
+// executeLocal runs an activity whose argument must stay out of the history.
+func executeLocal[Result, Argument any](
+	ctx workflow.Context, activity activities.Local[Argument, Result], argument Argument,
+) (Result, error) {
+	retries := &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumAttempts: localAttempts}
 	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
 		Summary:                activity.Name(),
 		StartToCloseTimeout:    localTimeout,
 		ScheduleToCloseTimeout: noLimit,
-		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumAttempts: localAttempts},
+		RetryPolicy:            retries,
 	})
 	var result Result
 	err := workflow.ExecuteLocalActivity(ctx, activity.Name(), argument).Get(ctx, &result)

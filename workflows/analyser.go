@@ -1,0 +1,74 @@
+package workflows
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
+)
+
+// analyser has the steps by which workers raise findings and settle them. An analysis and a plan are made of them.
+type analyser struct{ *runner }
+
+func (a analyser) analyse(ctx workflow.Context) error {
+	a.forEachSeat(ctx, a.in.Seats.In(run.Worker), func(ctx workflow.Context, seat run.Seat) {
+		a.analyseAs(ctx, seat, run.KindInitial)
+	})
+	if len(a.Analyses) == 0 {
+		return errors.New("no worker gave a usable answer")
+	}
+	return nil
+}
+
+func (a analyser) criticise(ctx workflow.Context) error {
+	a.forEachSeat(ctx, a.in.Seats.In(run.Critic), func(ctx workflow.Context, seat run.Seat) {
+		a.analyseAs(ctx, seat, run.KindCritic)
+	})
+	return nil
+}
+
+func (a analyser) analyseAs(ctx workflow.Context, seat run.Seat, kind run.Kind) {
+	req := newRequest(seat, kind)
+	if kind == run.KindInitial {
+		req.milestone = run.AtDispatch
+	}
+	a.askWithQuestions(ctx, req, func() { a.accept(analysis.Submission{Call: req.call, Claims: req.reply.Claims}) })
+	if kind == run.KindInitial && req.launched {
+		a.checkpoint(ctx, run.AtCollect, seat, req.code.Status())
+	}
+}
+
+// accept replaces the seat's earlier analysis, and keeps the roster's order whoever finishes first.
+func (a analyser) accept(latest analysis.Submission) {
+	sameSeat := func(earlier analysis.Submission) bool { return earlier.Call.Worker == latest.Call.Worker }
+	a.Analyses = append(slices.DeleteFunc(a.Analyses, sameSeat), latest)
+	names := a.in.Seats.Names()
+	slices.SortFunc(a.Analyses, func(x, y analysis.Submission) int {
+		return cmp.Compare(slices.Index(names, x.Call.Worker), slices.Index(names, y.Call.Worker))
+	})
+	a.changed()
+}
+
+// availableSeat returns the role's seat, or a worker that has answered if that seat is known to fail.
+func (a analyser) availableSeat(role run.Role) run.Seat {
+	holder := a.in.Seats.In(role)[0]
+	for _, seat := range slices.Concat(run.Seats{holder}, a.in.Seats.In(run.Worker)) {
+		failedToAnalyse := func(g state.Gap) bool { return g.Call.Worker == seat.Name && g.Call.Kind.Analyses() }
+		if !slices.ContainsFunc(a.Gaps, failedToAnalyse) && !a.excluded(seat.Name) {
+			return seat
+		}
+	}
+	return holder
+}
+
+func (a analyser) checkInput() error {
+	if a.in.Policy.Grouping == run.GroupByLead && len(a.in.Seats.In(run.Lead)) == 0 {
+		return errors.New("its policy has the lead group the findings, and it has no lead")
+	}
+	return nil
+}

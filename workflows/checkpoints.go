@@ -1,0 +1,42 @@
+package workflows
+
+import (
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/run"
+)
+
+func (r *runner) intake(ctx workflow.Context) error {
+	if !r.isRoot() {
+		return nil
+	}
+	spec := activities.SpecRef{Run: r.in.Run, Spec: r.in.Spec}
+	if _, err := execute(ctx, activities.Intake, r.in.Type, spec); err != nil {
+		return err
+	}
+	r.checkpoint(ctx, run.AtIntake, run.Seat{}, run.CallCompleted)
+	r.checkpoint(ctx, run.AtRoster, run.Seat{}, run.CallCompleted)
+	return nil
+}
+
+// checkpoint records a milestone once. If it cannot be written, the work goes on.
+func (r *runner) checkpoint(ctx workflow.Context, at run.CheckpointPhase, seat run.Seat, status run.CallStatus) {
+	same := func(k run.Checkpoint) bool { return k.Phase == at && (k.Worker == seat.Name || at == run.AtSynthesis) }
+	if slices.ContainsFunc(r.Checkpoints, same) {
+		return
+	}
+	i := len(r.Checkpoints)
+	reached := run.Checkpoint{Phase: at, Worker: seat.Name, Model: seat.Model, Status: status, At: now(ctx)}
+	r.Checkpoints = append(r.Checkpoints, reached)
+	r.changed()
+	r.inBackground(ctx, func(ctx workflow.Context) {
+		milestone := activities.Milestone{Run: r.in.Run, Checkpoint: reached}
+		if _, err := execute(ctx, activities.Checkpoint, string(at)+" "+seat.Name, milestone); err != nil {
+			r.Checkpoints[i].Status = run.CheckpointMissing
+			r.changed()
+		}
+	})
+}

@@ -1,0 +1,102 @@
+package workflows
+
+import (
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+)
+
+// handleObstacle waits for the user if a step has failed for a reason that is not the executor's, and reports whether
+// it did.
+func (b builder) handleObstacle(ctx workflow.Context, obstacle control.Obstacle, err error) bool {
+	if err != nil {
+		obstacle.Detail = cause(err)
+	}
+	if obstacle.Detail == "" {
+		return false
+	}
+	if b.reportsObstacles {
+		b.Build.Reason = obstacle.Detail
+		b.Build.Log = obstacle.Log
+	} else if b.halted == nil {
+		b.waitFor(ctx, control.Wait{For: run.ForSetup, Obstacle: obstacle})
+	}
+	return true
+}
+
+// setUp reports whether the build checkout is ready.
+func (b builder) setUp(ctx workflow.Context, seat string) bool {
+	obstacle, err := retryIfLost(func() (control.Obstacle, error) {
+		step := b.step("setup", seat)
+		step.Fresh = b.Build.Purpose == build.OfResult && b.Build.Steps == 1
+		return execute(ctx, activities.Setup, b.summary(), step)
+	})
+	return !b.handleObstacle(ctx, obstacle, err)
+}
+
+// check is the phase that gets a receipt for each of the commit's checks.
+// It comes again after an obstacle, and after a hook has rewritten the commit.
+func (b builder) check(ctx workflow.Context) error {
+	finished := b.runChecks(ctx)
+	if !finished && !b.reportsObstacles {
+		b.next = b.Phase
+	}
+	return nil
+}
+
+func (b builder) runChecks(ctx workflow.Context) bool {
+	list, err := execute(ctx, activities.ListChecks, b.summary(), activities.CheckListRequest{
+		Run: b.in.Run, Purpose: b.Build.Purpose, Stage: b.Build.Stage, Base: b.Build.Base, Commit: b.Build.Head(),
+		Approval: b.Approval, Contract: b.Supervision.Contract,
+	})
+	if b.handleObstacle(ctx, control.Obstacle{}, err) {
+		return false
+	}
+	b.Build.Criteria = list.Criteria
+	b.Build.Suspects = list.Suspects
+	b.takeTree(ctx, list)
+	if len(list.Checks) == 0 && b.Build.Purpose == build.OfBaseline {
+		return b.setUp(ctx, "")
+	}
+	for i, id := range list.Checks {
+		if slices.ContainsFunc(b.Build.Receipts, func(p build.CheckResult) bool { return p.Check == id }) {
+			continue
+		}
+		result, ran := b.runCheck(ctx, list, i, b.failedBefore(id))
+		rewritten := ran && b.takeRewrite(ctx, result)
+		if ran && !rewritten && !result.Passed {
+			result, ran = b.runCheck(ctx, list, i, true)
+			rewritten = ran && b.takeRewrite(ctx, result)
+		}
+		if !ran || rewritten {
+			return false
+		}
+		result.Rewrite = nil // the build has noted it
+		b.Build.Receipts = append(b.Build.Receipts, result)
+		b.keepFailure(result)
+		b.changed()
+	}
+	return true
+}
+
+// runCheck restores the build checkout first, so that no check sees what another has left.
+func (b builder) runCheck(
+	ctx workflow.Context, list activities.CheckList, index int, again bool,
+) (build.CheckResult, bool) {
+	ready := false
+	result, err := retryIfLost(func() (build.CheckResult, error) {
+		ready = b.mayStart(ctx) && b.setUp(ctx, "")
+		if !ready {
+			return build.CheckResult{}, nil
+		}
+		request := activities.CheckRequest{Step: b.step("check", ""), Commands: list.Commands, Index: index, Again: again}
+		request.KeepEdits = b.keepsHookEdits()
+		return execute(ctx, activities.Check, list.Checks[index]+" on "+b.summary(), request)
+	})
+	return result, ready && !b.handleObstacle(ctx, control.Obstacle{}, err)
+}

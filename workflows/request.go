@@ -1,0 +1,115 @@
+package workflows
+
+import (
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
+)
+
+// callRequest is one answer that is wanted from one seat, however many calls that takes.
+type callRequest struct {
+	seat    run.Seat
+	round   int
+	subject activities.CallSubject
+	// milestone is recorded when the seat's agent first comes up.
+	milestone run.CheckpointPhase
+	reason    agent.ResumeReason
+	// restore makes the seat's checkout ready again after a call was lost.
+	restore func(workflow.Context)
+
+	launched, writesChecked bool
+	// These are about all the calls of the agent that has the seat now. warned means that it has had its extra turn.
+	patience     patience
+	tools        run.ToolUse
+	hadExtraTurn bool
+	// The rest is about the last call; knew holds the answers that it was given.
+	call        run.CallKey
+	substitute  *run.Seat
+	code        run.ErrorCode
+	retryAt     time.Time
+	reply       agent.Reply
+	answersSeen []run.Exchange
+	congestion  run.Congestion
+	// idleTime is how long the call took, if the model did nothing in it.
+	idleTime time.Duration
+	// blind means that the answer was taken although none of the agent's tools worked.
+	blind bool
+}
+
+func newRequest(seat run.Seat, kind run.Kind) *callRequest {
+	return &callRequest{seat: seat, subject: activities.CallSubject{Kind: kind}}
+}
+
+// forEachSeat gives each seat its own coroutine, and waits for all.
+func (r *runner) forEachSeat(ctx workflow.Context, seats run.Seats, do func(workflow.Context, run.Seat)) {
+	left := len(seats)
+	r.Working += left
+	for _, seat := range seats {
+		workflow.Go(ctx, func(ctx workflow.Context) {
+			do(ctx, seat)
+			left--
+			r.Working--
+			r.changed()
+		})
+	}
+	await(ctx, func() bool { return left == 0 })
+}
+
+// askAlone is askWithQuestions for a phase with one seat.
+func (r *runner) askAlone(ctx workflow.Context, req *callRequest) (answered bool) {
+	r.forEachSeat(ctx, run.Seats{req.seat}, func(ctx workflow.Context, _ run.Seat) {
+		answered = r.askWithQuestions(ctx, req, func() {})
+	})
+	return answered
+}
+
+// dropGaps drops the gaps of one kind of call, which is about to be made again.
+func (r *runner) dropGaps(kind run.Kind) {
+	r.Gaps = slices.DeleteFunc(r.Gaps, func(g state.Gap) bool { return g.Call.Kind == kind })
+}
+
+// ask calls the seat until it gives a usable answer. If it never does, the run gets a gap.
+func (r *runner) ask(ctx workflow.Context, req *callRequest) bool {
+	req.call = run.CallKey{Worker: req.seat.Name, Kind: req.subject.Kind, Round: req.round, Stage: r.Build.Stage}
+	req.patience = patience{}
+	var used retries
+	var held *blindAnswer
+	objected := false // in any of the calls, since the one that was to repair it may fail
+	for r.attempt(ctx, req) {
+		objected = objected || req.reply.Objected
+		if req.code != "" {
+			again := r.waitOutCongestion(ctx, req) || r.handleFailure(ctx, req, &used)
+			if !again {
+				break
+			}
+			continue
+		}
+		blind := isBlind(ctx, req)
+		if !blind {
+			r.askForQuotes(ctx, req)
+		}
+		if !blind || req.hadExtraTurn {
+			r.takeAnswer(req, blind)
+			r.noteCut(req, req.reply.Cut, answerLimits)
+			return true
+		}
+		held = &blindAnswer{call: req.call, reply: req.reply}
+		req.reason = agent.AfterBlindAnswer
+		req.hadExtraTurn = true
+	}
+	if r.keepBlindAnswer(req, held) {
+		r.noteCut(req, req.reply.Cut, answerLimits)
+		return true
+	}
+	if r.halted == nil {
+		r.Gaps = append(r.Gaps, state.Gap{Call: req.call, Code: req.code, Missed: req.subject.Cases, Objected: objected})
+		r.changed()
+	}
+	return false
+}
