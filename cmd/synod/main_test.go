@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -30,6 +31,10 @@ func TestMain(m *testing.M) {
 	early.Done()
 	// Scripts spend much of their time waiting. A -parallel on the command line still wins.
 	check(flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+2)))
+	// Nearly every test here starts a server, and even copying the binary for them takes seconds.
+	if slices.Contains(os.Args, "-test.short=true") {
+		return
+	}
 	testscript.Main(m, map[string]func(){"synod": main})
 }
 

@@ -2,5 +2,5 @@
 // users' programs and templates rely on.
 //
 // Each folder in testdata but one was written by a release, and never changes. The folder "current" is the code as it
-// stands: `go test ./internal/compat -update` writes it again, and a release starts as a copy of it.
+// stands: `go test ./internal/compat -update` writes it again, and a release's folder starts as a copy of it.
 package compat

@@ -29,12 +29,12 @@ func requireCurrent(t *testing.T, name string, content []byte) {
 // forEachRelease runs a test on each release's file of that name.
 func forEachRelease(t *testing.T, name string, test func(t *testing.T, pinned []byte)) {
 	t.Helper()
-	paths, err := filepath.Glob(filepath.Join("testdata", "format-*", name))
+	releases, err := filepath.Glob("testdata/format-*")
 	require.NoError(t, err)
-	require.NotEmpty(t, paths)
-	for _, path := range paths {
-		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
-			pinned, err := os.ReadFile(path)
+	require.NotEmpty(t, releases)
+	for _, release := range releases {
+		t.Run(filepath.Base(release), func(t *testing.T) {
+			pinned, err := os.ReadFile(filepath.Join(release, name))
 			require.NoError(t, err)
 			test(t, pinned)
 		})
