@@ -25,6 +25,13 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it waits for the bridge's real timers, or streams megabytes")
+	}
+}
+
 // result is one call through the bridge. heard is the agent's log of what it was sent.
 type result struct {
 	events []Event
@@ -137,6 +144,7 @@ func TestATurn(t *testing.T) {
 }
 
 func TestAFastOrHugeStreamKeepsTheConnection(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	r := talk(
 		t,
@@ -150,6 +158,7 @@ func TestAFastOrHugeStreamKeepsTheConnection(t *testing.T) {
 }
 
 func TestThoughtsAreSignsOfLifeAndSilenceIsNot(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	thinking := talk(t, Plan{}, "think 1s")
 	require.NotEmpty(t, thinking.of(EventAlive))
@@ -182,6 +191,7 @@ func TestFailures(t *testing.T) {
 }
 
 func TestATurnThatIsCutOffHasNoClosingEvent(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	for step, want := range map[string]string{
 		"exit 0":                         "the agent ended (exit status 0) before it had answered session/prompt",
@@ -204,6 +214,7 @@ func TestAMissingProgram(t *testing.T) {
 }
 
 func TestCancellingEndsEvenAStubbornAgent(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	working := filepath.Join(t.TempDir(), "working")
@@ -220,6 +231,7 @@ func TestCancellingEndsEvenAStubbornAgent(t *testing.T) {
 }
 
 func TestAConversationIsContinuedOnlyIfItIsThere(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	const (
 		resumes = `on initialize {"protocolVersion":1,"agentCapabilities":{"sessionCapabilities":{"resume":{}}}}`

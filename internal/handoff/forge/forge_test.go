@@ -1,0 +1,102 @@
+package forge
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/handoff"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
+)
+
+func TestLocate(t *testing.T) {
+	public := handoff.Repo{Host: "github.com", Owner: "o", Name: "n.js"}
+	for address, want := range map[string]handoff.Repo{
+		"https://github.com/o/n.js":              public,
+		"https://user:pw@github.com/o/n.js.git/": public,
+		"git@github.com:o/n.js.git":              public,
+		"ssh://git@git.example.com:2222/o/n":     {Host: "git.example.com", Owner: "o", Name: "n"},
+		"https://gitlab.com/group/sub/n":         {},
+		"/srv/git/n.git":                         {},
+		"../o/n":                                 {},
+	} {
+		require.Equal(t, want, Locate(address), address)
+	}
+}
+
+// fakeGH opens a repository through a gh that runs these branches of a shell case on its arguments.
+// Whatever else is sent succeeds, and sent returns the log of it.
+func fakeGH(t *testing.T, branches string) (g GitHub, sent func() string) {
+	t.Helper()
+	dir := t.TempDir()
+	log := filepath.Join(dir, "log")
+	script := "#!/bin/sh\ncase \"$*\" in\n" + branches + `
+*--method*) IFS= read -r body; printf '%s\n' "$5 $8 $body" >> "$LOG"; echo '{"html_url":"new"}';;
+esac
+`
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "gh"), []byte(script), 0o700))
+	repo := handoff.Repo{Host: publicHost, Owner: "o", Name: "n"}
+	g, err := Open(t.Context(), repo, proc.Environment{"PATH=" + dir, "LOG=" + log})
+	require.NoError(t, err)
+	return g, func() string {
+		data, _ := os.ReadFile(log) // nothing may have been sent
+		return string(data)
+	}
+}
+
+func TestAPullRequestIsOpenedOnlyOnce(t *testing.T) {
+	g, sent := fakeGH(t, `*head=o%3Aopen*) echo '{"html_url":"existing"}';;`)
+	link, err := g.Propose(t.Context(), Proposal{Head: "o:open"})
+	require.NoError(t, err)
+	require.Equal(t, "existing", link)
+	require.Empty(t, sent())
+
+	link, err = g.Propose(t.Context(), Proposal{Title: "T", Body: "B", Head: "o:fresh", Base: "main"})
+	require.NoError(t, err)
+	require.Equal(t, "new", link)
+	require.Equal(t, `POST repos/o/n/pulls {"title":"T","body":"B","head":"o:fresh","base":"main"}`+"\n", sent())
+}
+
+func TestOnlySynodsOwnReviewIsRecalledAndUpdated(t *testing.T) {
+	review := func(id int64, login, runID string) string {
+		body := strings.TrimSpace(remember(analysis.Previous{Run: runID}))
+		return fmt.Sprintf(`{"id":%d,"body":%q,"user":{"login":%q}}`, id, body, login)
+	}
+	g, sent := fakeGH(t, `*reviews?per_page*) echo '`+review(1, "other", "copied")+review(2, "me", "own")+`';;
+*" user") echo '{"login":"me"}';;`)
+	memory, err := g.Recall(t.Context(), 7)
+	require.NoError(t, err)
+	require.Equal(t, "own", memory.Run)
+
+	_, err = g.Publish(t.Context(), 7, Review{Comments: []Comment{{Finding: "placed", Line: 3}, {Finding: "unplaced"}}})
+	require.NoError(t, err)
+	require.Regexp(t, `^POST repos/o/n/pulls/7/comments .*finding placed.*\nPUT repos/o/n/pulls/7/reviews/2 .*\n$`, sent())
+}
+
+func TestAMissingLoginSaysWhatToDo(t *testing.T) {
+	g, _ := fakeGH(t, `*) exit 4;;`)
+	_, err := g.Issue(t.Context(), 1)
+	require.ErrorContains(t, err, "run `gh auth login`")
+}
+
+func TestAMemoryThatIsTooLargeKeepsItsFirstFindings(t *testing.T) {
+	var memory analysis.Previous
+	for _, id := range []string{"a", "b", "c", "d"} {
+		statement := run.Statement{ID: id, Detail: strings.Repeat("x", 10_000)}
+		memory.Findings = append(memory.Findings, analysis.Earlier{Statement: statement})
+	}
+	data, err := base64.StdEncoding.DecodeString(memoryMark.FindStringSubmatch(remember(memory))[1])
+	require.NoError(t, err)
+	var kept analysis.Previous
+	require.NoError(t, json.Unmarshal(data, &kept))
+	require.Len(t, kept.Findings, 2)
+	require.Equal(t, "a", kept.Findings[0].ID)
+}
