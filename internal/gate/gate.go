@@ -1,5 +1,6 @@
 // Package gate decides whether a run has passed. It passes because each of its obligations has evidence,
-// never because nobody objected. Workflows call it, so it does no I/O.
+// never because nobody objected. Each workflow names the function that lists its obligations, such as OfStage.
+// Workflows replay through this package, so it does no I/O.
 package gate
 
 import (
@@ -9,30 +10,6 @@ import (
 	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/text"
 )
-
-// Obligations picks a gate by the workflow's name. Do not add callers: each workflow names its own Of function.
-func Obligations(workflow string, in state.Input, p *state.Progress) []run.Obligation {
-	switch workflow {
-	case run.WorkflowDeliberate:
-		return ofAnalysis(p, in.Policy)
-	case run.WorkflowCheck:
-		return OfCheck(in, p)
-	case run.WorkflowStage:
-		return OfStage(in, p)
-	case run.WorkflowVerify:
-		return OfVerification(in, p)
-	case run.WorkflowSupervise:
-		return OfSupervision(in, p)
-	case run.WorkflowImplement:
-		return OfImplementation(in, p)
-	case run.WorkflowShip:
-		return OfShip(in, p)
-	case run.WorkflowHandoff:
-		return OfHandoff(in, p)
-	default:
-		return nil
-	}
-}
 
 // Worst is the gate that these obligations give: the worst of their statuses.
 func Worst(obligations []run.Obligation) run.Gate {

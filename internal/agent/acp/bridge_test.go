@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 func skipIfShort(t *testing.T) {
 	t.Helper()
 	if testing.Short() {
-		t.Skip("it waits for the bridge's real timers, or streams megabytes")
+		t.Skip("it waits for the bridge's real timers, streams megabytes or starts many agents")
 	}
 }
 

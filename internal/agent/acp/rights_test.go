@@ -27,6 +27,7 @@ func ended(status, more string) string {
 
 // The shapes are those that the named agents send.
 func TestWhatEachRoleIsAllowed(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	checkout, library, private := t.TempDir(), t.TempDir(), t.TempDir()
 	require.NoError(t, os.Symlink(private, filepath.Join(checkout, "link")))
