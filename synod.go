@@ -1,0 +1,188 @@
+// Package synod starts, signals and reads synod's runs from a Go program.
+//
+// A run is carried out by synod's daemon, as when the command starts it. So it outlives the program, the commands
+// can follow and steer it, and the synod executable must be installed. This package does not link the Temporal server.
+//
+// A [Client] and a [Run] hold no connection, need no closing, and are safe for concurrent use.
+package synod
+
+import (
+	"cmp"
+	"context"
+	"debug/buildinfo"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/store"
+)
+
+// modulePath tells a build of synod from any other program.
+const modulePath = "github.com/synod/synod"
+
+// Config says where a [Client] works. Only Dir is required.
+type Config struct {
+	// Dir is a folder in the git repository.
+	Dir string
+	// Home holds synod's config.toml and its state. The default is the SYNOD_HOME of Env, or else
+	// the home that the command would use in this process.
+	Home string
+	// Env has NAME=value pairs: the SYNOD_* settings, and the environment of the agents and checks.
+	// Nil means this process's.
+	Env []string
+	// Executable is the path of the synod binary that runs the daemon. The default is the synod on the PATH of Env.
+	Executable string
+}
+
+// Client starts and finds the runs of one repository. Get one from [Open].
+type Client struct{ inner client.Client }
+
+// Open returns a client for the repository that contains cfg.Dir. It starts nothing.
+func Open(ctx context.Context, cfg Config) (*Client, error) {
+	inner, err := newClient(ctx, cfg)
+	if err != nil {
+		return nil, publicError(err)
+	}
+	return &Client{inner}, nil
+}
+
+func newClient(ctx context.Context, cfg Config) (c client.Client, err error) {
+	if ctx == nil {
+		return c, errNoContext
+	}
+	if cfg.Dir == "" {
+		return c, fault.Usage("no repository is named").Next(`set Config.Dir, to "." for the working directory`)
+	}
+	c.Dir, err = filepath.Abs(cfg.Dir)
+	if err != nil {
+		return c, err
+	}
+	if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() {
+		return c, fault.Usage("%s is not a folder", c.Dir).Next("set Config.Dir to a folder in the repository")
+	}
+	c.Shell = slices.Clone(cfg.Env)
+	if cfg.Env == nil {
+		c.Shell = os.Environ()
+	}
+	c.Home, err = findHome(cfg.Home, c.Shell)
+	if err != nil {
+		return c, err
+	}
+	c.Executable, err = findExecutable(cfg.Executable, c.Shell)
+	if err != nil {
+		return c, err
+	}
+	_, err = c.Discover(ctx)
+	return c, err
+}
+
+func findHome(dir string, env proc.Environment) (store.Home, error) {
+	dir = cmp.Or(dir, env.Get(store.HomeVariable))
+	if dir == "" {
+		return store.Locate()
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return store.Home{}, err
+	}
+	home := store.At(dir)
+	if shared := env.Get(store.SharedVariable); shared != "" {
+		home.Shared, err = filepath.Abs(shared)
+	}
+	return home, err
+}
+
+// findExecutable makes sure that the file is synod, since a running daemon is stopped to be replaced by it.
+func findExecutable(path string, env proc.Environment) (string, error) {
+	const next = "run `go install " + modulePath + "/cmd/synod@latest`, or set Config.Executable to the binary"
+	if path == "" {
+		found, onPath := env.LookPath("synod")
+		if !onPath {
+			return "", fault.Usage("synod is not on the PATH").Next(next)
+		}
+		path = found
+	}
+	// The daemon runs from a hard link to the file, which must not be a link to a symbolic link.
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", fault.Usage("cannot find the synod executable: %w", err).Next(next)
+	}
+	if info, err := buildinfo.ReadFile(resolved); err != nil || info.Main.Path != modulePath {
+		return "", fault.Usage("%s is not a synod binary", path).Next(next)
+	}
+	return filepath.Abs(resolved)
+}
+
+// Options say what a run is to do. Each stands for the flag that its comment names, and only Type is always required.
+// All other settings come from the config files and the SYNOD_* variables.
+type Options struct {
+	// Type is one of the constants, or the name of a type that the project defines.
+	Type Type
+	// Brief says what is wanted. For a supervised run it is the objective.
+	Brief string
+	// Base is the git ref against which a change is read (--base).
+	Base string
+	// Paths are globs, from Config.Dir, that narrow the scope (--path).
+	Paths []string
+	// Workers are seats, each written provider[:model][@effort] (--workers).
+	Workers []string
+	// Checks are shell commands that built work must pass (--check).
+	Checks []string
+	// Criteria must be true of the result (--criterion).
+	Criteria []string
+	// Task is a key that ties runs into one task (--task).
+	Task string
+	// BudgetUSD makes the run wait once it has spent this much (--budget-usd).
+	BudgetUSD float64
+	// Unattended approves a plan in advance and asks no question. It needs a sandbox (--unattended).
+	Unattended bool
+}
+
+// Start starts a run, and the daemon if that is not running. It returns at once: the run goes on after ctx has ended.
+func (c *Client) Start(ctx context.Context, o Options) (*Run, error) {
+	if err := c.check(ctx); err != nil {
+		return nil, publicError(err)
+	}
+	if o.Type == "" {
+		return nil, publicError(fault.Usage("the run has no type").Next("set Options.Type, such as to synod.TypeReview"))
+	}
+	request, err := c.inner.Request(ctx, client.Options{
+		Type: string(o.Type), Brief: o.Brief, Base: o.Base, Paths: o.Paths, Workers: o.Workers, Checks: o.Checks,
+		Criteria: o.Criteria, Task: o.Task, BudgetUSD: o.BudgetUSD, Unattended: o.Unattended,
+	})
+	if err != nil {
+		return nil, publicError(err)
+	}
+	return c.publicRun(c.inner.Start(ctx, request))
+}
+
+// Run finds an existing run by its id or the start of that. The id "last" means the run that was started last
+// in this repository or, if it has none, in any.
+func (c *Client) Run(ctx context.Context, id string) (*Run, error) {
+	if err := c.check(ctx); err != nil {
+		return nil, publicError(err)
+	}
+	return c.publicRun(c.inner.Open(ctx, id))
+}
+
+func (c *Client) publicRun(opened *client.Run, err error) (*Run, error) {
+	if err != nil {
+		return nil, publicError(err)
+	}
+	opened.Close()
+	return &Run{client: c, id: opened.ID}, nil
+}
+
+// check refuses a client that is nil or zero, which would start the calling program as the daemon.
+func (c *Client) check(ctx context.Context) error {
+	if c == nil || c.inner.Executable == "" {
+		return fault.Usage("the client was not opened").Next("get one from synod.Open")
+	}
+	if ctx == nil {
+		return errNoContext
+	}
+	return nil
+}
