@@ -87,7 +87,9 @@ func newReport(r *record.Record) (*Report, error) {
 }
 
 func newFinding(f analysis.Finding) Finding {
-	finding := Finding{ID: f.ID, Title: f.Title, Detail: f.Detail, Severity: Severity(f.Severity), Status: Status(f.Status)}
+	finding := Finding{
+		ID: f.ID, Title: f.Title, Detail: f.Detail, Severity: Severity(f.Severity), Status: Status(f.Status),
+	}
 	for _, e := range f.Evidence {
 		finding.Evidence = append(finding.Evidence, Evidence{Path: e.Path, Line: e.Line, Quote: e.Quote, Checked: e.Checked})
 	}

@@ -51,7 +51,9 @@ func newAnswerCommand(a *app) *cobra.Command {
 	return a.jsonFlag(cmd)
 }
 
-func (a *app) gatherAnswers(ctx context.Context, r *client.Run, args []string, file string) ([]control.AnswerQuestion, error) {
+func (a *app) gatherAnswers(
+	ctx context.Context, r *client.Run, args []string, file string,
+) ([]control.AnswerQuestion, error) {
 	if (len(args) == 2) == (file != "") {
 		return nil, fault.Usage("give the answer either as QUESTION TEXT or with --file").Next("see `synod answer --help`")
 	}

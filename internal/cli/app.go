@@ -8,10 +8,7 @@ import (
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/console"
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/report"
-	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
-	"github.com/synod/synod/internal/table"
 	"github.com/synod/synod/internal/workspace"
 )
 
@@ -44,8 +41,11 @@ func (a *app) command(ctx context.Context, args ...string) error {
 	return root.ExecuteContext(ctx)
 }
 
+// runFunc is given the open run, and the arguments after RUN.
+type runFunc func(ctx context.Context, r *client.Run, rest []string) error
+
 // onRun makes the body of a command whose first argument is a RUN.
-func (a *app) onRun(do func(ctx context.Context, r *client.Run, rest []string) error) func(*cobra.Command, []string) error {
+func (a *app) onRun(do runFunc) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			args = []string{store.LastRun}
@@ -57,40 +57,6 @@ func (a *app) onRun(do func(ctx context.Context, r *client.Run, rest []string) e
 		defer r.Close()
 		return do(cmd.Context(), r, args[1:])
 	}
-}
-
-func printJSON[T any](a *app, value T) error {
-	data, err := store.Encode(value)
-	if err == nil {
-		_, err = a.Out.Write(data)
-	}
-	return err
-}
-
-func (a *app) printReport(r *record.Record, format report.Format) error {
-	data, err := report.Render(r, format)
-	if format == report.Markdown && a.OutputIsTerminal() {
-		data = []byte(report.Unescaped(string(data)))
-	}
-	if err == nil {
-		_, err = a.Out.Write(data)
-	}
-	return err
-}
-
-func (a *app) printTable(rows [][]string) error { return table.Write(a.Out, rows) }
-
-// acknowledge ends a command that has steered a run.
-func (a *app) acknowledge(r *client.Run, what string) error {
-	current, err := r.Record()
-	if err != nil {
-		return err
-	}
-	a.Say("%s\nNext: %s", what, current.Next())
-	if a.json {
-		return a.printReport(current, report.JSON)
-	}
-	return nil
 }
 
 // sourceOf is the repository in which a run's commits are to be found.

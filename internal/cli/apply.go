@@ -35,17 +35,12 @@ type applyOptions struct {
 type applyDocument struct {
 	*record.Record
 	Apply applyOutcome `json:"apply"`
-	Error *applyError  `json:"error,omitempty"`
+	Error *failure     `json:"error,omitempty"`
 }
 
 type applyOutcome struct {
 	Root string `json:"root"`
 	workspace.Applied
-}
-
-type applyError struct {
-	Message string `json:"message"`
-	Next    string `json:"next"`
 }
 
 func newApplyCommand(a *app) *cobra.Command {
@@ -62,7 +57,7 @@ func newApplyCommand(a *app) *cobra.Command {
 }
 
 func (a *app) apply(ctx context.Context, r *client.Run, o applyOptions) error {
-	// Like Ctrl-C, these have the changes so far undone.
+	// On these signals, as on Ctrl-C, the changes so far are undone.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	current, err := r.Record()
@@ -139,25 +134,26 @@ func (a *app) printApplied(current *record.Record, outcome applyOutcome) error {
 		a.Say("Changed %s in %s. Nothing is staged or committed.", text.Count(len(outcome.Changed), "file"), outcome.Root)
 	}
 	if len(outcome.Ignored) > 0 {
-		a.Say("Git ignores these new files, so add them with `git add --force`: %s", text.Capped(outcome.Ignored, maxConflictsNamed))
+		a.Say("Git ignores these new files, so add them with `git add --force`: %s",
+			text.Capped(outcome.Ignored, maxConflictsNamed))
 	}
 	if len(outcome.Untracked) > 0 {
 		a.Say("These files are deleted, and git ignores their paths. To keep one untracked, run `git restore` and then "+
 			"`git rm --cached` on it: %s", text.Capped(outcome.Untracked, maxConflictsNamed))
 	}
 	if !outcome.Refused && current.Gate != run.GatePassed {
-		a.Say("Mind that the run has not passed its gate: %s", report.Headline(current))
+		a.Say("Note that the run has not passed its gate: %s", report.Headline(current))
 	}
-	failure := conflictError(outcome.Applied)
+	conflict := conflictError(outcome.Applied)
 	if !a.json {
-		return failure
+		return conflict
 	}
 	document := applyDocument{Record: current, Apply: outcome}
-	if failure == nil {
+	if conflict == nil {
 		return printJSON(a, document)
 	}
-	document.Error = &applyError{failure.Error(), fault.NextStep(failure)}
-	a.complain(failure, false)
+	document.Error = failureOf(conflict)
+	a.complain(conflict, false)
 	if err := printJSON(a, document); err != nil {
 		return err
 	}
@@ -188,7 +184,8 @@ func conflictError(applied workspace.Applied) error {
 		return fault.New("there are conflict markers in %s", paths).
 			Next("edit those files and remove the markers; the rest of the result is applied")
 	}
-	return fault.New("nothing was changed, since your working tree conflicts with the result in %s", paths).Next("%s", next)
+	return fault.New("nothing was changed, since your working tree conflicts with the result in %s", paths).
+		Next("%s", next)
 }
 
 func explainConflict(kind workspace.ConflictKind) (reason, remedy string) {

@@ -16,7 +16,11 @@ import (
 
 func newApproveCommand(a *app) *cobra.Command {
 	var approve control.Approve
-	cmd := &cobra.Command{Use: "approve RUN", Short: "Approve a plan or a pull request, as its file has it now", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{
+		Use:   "approve RUN",
+		Short: "Approve a plan or a pull request, including your edits to its file",
+		Args:  cobra.ExactArgs(1),
+	}
 	cmd.Flags().StringVar(&approve.Option, "option", "", "the option's `ID` (default: the recommended one)")
 	expected := revisionFlag(cmd)
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, _ []string) error {
@@ -29,8 +33,10 @@ func newApproveCommand(a *app) *cobra.Command {
 	return a.jsonFlag(cmd)
 }
 
-// askForApproval takes nothing but a clear word for a yes. asking ends if somebody decides elsewhere.
-func (a *app) askForApproval(ctx, asking context.Context, r *client.Run, current *record.Record) (carryOn bool, err error) {
+// askForApproval asks until the reply is approve or reject. The context asking ends if somebody decides elsewhere.
+func (a *app) askForApproval(
+	ctx, asking context.Context, r *client.Run, current *record.Record,
+) (carryOn bool, err error) {
 	view, err := report.Render(current, report.Markdown)
 	if err != nil {
 		return false, err
@@ -39,12 +45,14 @@ func (a *app) askForApproval(ctx, asking context.Context, r *client.Run, current
 	seen := control.Expectation{Revision: &current.Revision}
 	for {
 		reply, ok := a.Ask(asking, "Type `approve [OPTION]` or `reject REASON` (Ctrl-D leaves the run waiting): ")
-		switch word, rest, _ := strings.Cut(reply, " "); {
-		case !ok:
+		if !ok {
 			return false, nil
-		case word == string(run.SignalApprove):
+		}
+		word, rest, _ := strings.Cut(reply, " ")
+		switch run.Signal(word) {
+		case run.SignalApprove:
 			err = r.Approve(ctx, control.Approve{Expectation: seen, Option: strings.TrimSpace(rest)})
-		case word == string(run.SignalReject):
+		case run.SignalReject:
 			err = client.Send(ctx, r, run.SignalReject, control.Reject{Expectation: seen, Reason: rest})
 		default:
 			continue

@@ -15,9 +15,12 @@ func newConfigCommand(a *app) *cobra.Command {
 		Short: "Show each setting's value, and where it comes from",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			home, errHome := a.LocateHome()
-			origins, errConfig := config.Explain(home, config.Project{Root: a.Here(cmd.Context()).Root}, a.Shell)
-			if err := cmp.Or(errHome, errConfig); err != nil {
+			home, err := a.LocateHome()
+			if err != nil {
+				return err
+			}
+			origins, err := config.Explain(home, config.Project{Root: a.Here(cmd.Context()).Root}, a.Shell)
+			if err != nil {
 				return err
 			}
 			if a.json {

@@ -29,7 +29,8 @@ func (a *app) printConversations(all run.List[provider.Conversation]) error {
 	const titleLength = 60
 	rows := [][]string{{"ID", "AGENT", "UPDATED", "ACCESS", "BEGAN WITH"}}
 	for i, c := range all {
-		if all[i].Title = text.Clip(text.Line(c.Title), titleLength); c.MidTurn {
+		all[i].Title = text.Clip(text.Line(c.Title), titleLength)
+		if c.MidTurn {
 			c.Provider += ", in a turn"
 		}
 		rows = append(rows, []string{c.ID, c.Provider, table.Time(c.UpdatedAt), string(c.Grant), all[i].Title})

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -27,11 +26,11 @@ func newCostCommand(a *app) *cobra.Command {
 	var o costOptions
 	cmd := &cobra.Command{
 		Use:   "cost [RUN]",
-		Short: "Show what runs have cost, and what each agent's findings were worth",
+		Short: "Show what runs have cost, and how many of each agent's findings were confirmed",
 		Args:  cobra.MaximumNArgs(1),
 		RunE:  func(cmd *cobra.Command, args []string) error { return a.cost(cmd.Context(), o, args) },
 	}
-	cmd.Flags().StringVar(&o.by, "by", "seat", "group by run, task, `seat` or phase; --json has all four")
+	cmd.Flags().StringVar(&o.by, "by", "seat", "group the calls by `KIND`: run, task, seat or phase; --json has all four")
 	cmd.Flags().StringVar(&o.task, "task", "", "only the runs of the task `KEY`")
 	cmd.Flags().DurationVar(&o.since, "since", 0, "only the runs that started within this `DURATION`")
 	return a.jsonFlag(cmd)
@@ -39,9 +38,12 @@ func newCostCommand(a *app) *cobra.Command {
 
 func (a *app) cost(ctx context.Context, o costOptions, args []string) error {
 	var ledger cost.Ledger
-	lines, known := map[string]*run.List[cost.Line]{"run": &ledger.ByRun, "task": &ledger.ByTask, "seat": &ledger.BySeat, "phase": &ledger.ByPhase}[o.by]
+	groupings := map[string]*run.List[cost.Line]{
+		"run": &ledger.ByRun, "task": &ledger.ByTask, "seat": &ledger.BySeat, "phase": &ledger.ByPhase,
+	}
+	lines, known := groupings[o.by]
 	if !known {
-		return fault.Usage("--by %s is no grouping", o.by).Next("choose run, task, seat or phase")
+		return fault.Usage("cannot group by %q", o.by).Next("choose run, task, seat or phase")
 	}
 	records, err := a.costRecords(ctx, o, args)
 	if err != nil {
@@ -55,30 +57,44 @@ func (a *app) cost(ctx context.Context, o costOptions, args []string) error {
 	if a.json {
 		return printJSON(a, ledger)
 	}
+	if err := a.printTable(spendingRows(o.by, *lines, ledger.Total)); err != nil {
+		return err
+	}
+	if o.by != "seat" || len(ledger.Merits) == 0 {
+		return nil
+	}
+	a.Print("")
+	return a.printTable(meritRows(ledger))
+}
+
+func spendingRows(by string, lines []cost.Line, total run.Spending) [][]string {
 	dollars := func(usd float64, calls int) string {
 		if calls == 0 {
 			return "–"
 		}
 		return fmt.Sprintf("$%.4f", usd)
 	}
-	rows := [][]string{{strings.ToUpper(o.by), "CALLS", "INPUT", "CACHED", "OUTPUT", "REPORTED", "ESTIMATED", "UNKNOWN"}}
-	for _, l := range append(slices.Clone(*lines), cost.Line{Name: "total", Spending: ledger.Total}) {
-		tokens := []string{fmt.Sprint(l.InputTokens - l.CachedInputTokens), fmt.Sprint(l.CachedInputTokens), fmt.Sprint(l.OutputTokens)}
+	rows := [][]string{{strings.ToUpper(by), "CALLS", "INPUT", "CACHED", "OUTPUT", "REPORTED", "ESTIMATED", "UNKNOWN"}}
+	for _, l := range append(slices.Clone(lines), cost.Line{Name: "total", Spending: total}) {
+		tokens := cells(l.InputTokens-l.CachedInputTokens, l.CachedInputTokens, l.OutputTokens)
 		if l.WithoutTokens == l.Calls {
-			tokens = []string{"–", "–", "–"}
+			tokens = cells("–", "–", "–")
 		}
-		rows = append(rows, slices.Concat([]string{l.Name, fmt.Sprint(l.Calls)}, tokens,
-			[]string{dollars(l.CostUSD, l.Calls-l.WithoutCost), dollars(l.EstimatedUSD, l.Estimated), text.Count(l.WithoutCost-l.Estimated, "call")}))
+		reported := dollars(l.CostUSD, l.Calls-l.WithoutCost)
+		estimated := dollars(l.EstimatedUSD, l.Estimated)
+		unknown := text.Count(l.WithoutCost-l.Estimated, "call")
+		rows = append(rows, slices.Concat(cells(l.Name, l.Calls), tokens, cells(reported, estimated, unknown)))
 	}
-	if err := a.printTable(rows); err != nil || lines != &ledger.BySeat || len(ledger.Merits) == 0 {
-		return err
-	}
-	a.Print("")
-	rows = [][]string{{"SEAT", "RUNS", "RAISED", "CONFIRMED", "UNIQUE", "REFUTED", "UNGROUNDED", "COST"}}
+	return rows
+}
+
+func meritRows(ledger cost.Ledger) [][]string {
+	rows := [][]string{{"SEAT", "RUNS", "RAISED", "CONFIRMED", "UNIQUE", "REFUTED", "UNGROUNDED", "COST"}}
 	for _, m := range ledger.Merits {
-		rows = append(rows, slices.Concat([]string{m.Name}, strings.Fields(fmt.Sprint(m.Runs, m.Raised, m.Confirmed, m.Unique, m.Refuted, m.Ungrounded)), []string{report.Cost(m.Spending)}))
+		spent := report.Cost(m.Spending)
+		rows = append(rows, cells(m.Name, m.Runs, m.Raised, m.Confirmed, m.Unique, m.Refuted, m.Ungrounded, spent))
 	}
-	return a.printTable(rows)
+	return rows
 }
 
 func (a *app) costRecords(ctx context.Context, o costOptions, args []string) ([]*record.Record, error) {
@@ -93,9 +109,12 @@ func (a *app) costRecords(ctx context.Context, o costOptions, args []string) ([]
 		current, err := r.Record()
 		return []*record.Record{current}, err
 	case o.task != "":
-		tasks, _, errTasks := a.tasks(ctx)
-		t, errTask := tasks.Find(o.task)
-		if err := cmp.Or(errTasks, errTask); err != nil {
+		tasks, _, err := a.tasks(ctx)
+		if err != nil {
+			return nil, err
+		}
+		t, err := tasks.Find(o.task)
+		if err != nil {
 			return nil, err
 		}
 		return tasks.History(t)

@@ -27,14 +27,14 @@ func newDemoCommand(a *app) *cobra.Command {
 	})
 }
 
-func (a *app) demo(ctx context.Context, story string) error {
+func (a *app) demo(ctx context.Context, taskType string) error {
 	home, err := a.LocateHome()
 	if err != nil {
 		return err
 	}
 	prepare := map[string]func(context.Context, store.Home, proc.Environment) (intake.Request, error){
 		run.TypeReview: demo.Request, run.TypeShip: demo.ShipRequest, run.TypeSupervise: demo.SuperviseRequest,
-	}[story]
+	}[taskType]
 	request, err := prepare(ctx, home, a.Shell)
 	if err != nil {
 		return err
@@ -49,10 +49,12 @@ func (a *app) demo(ctx context.Context, story string) error {
 		a.Say("There is no terminal to ask on, so the demo approves the plan for you.")
 		return r.Approve(ctx, control.Approve{})
 	}
-	if err := a.own(ctx, r); !errors.Is(err, ExitOK) {
+	if err := a.followOwn(ctx, r); !errors.Is(err, ExitOK) {
 		return err
 	}
-	a.Say("\nThe sample repository: %s\nThe same report as a page: %s\nThe run in the Temporal Web UI: synod ui %s\n"+
-		"The daemon exits after half an hour of rest, or at `synod server stop`.", r.Spec.Repository.Root, report.File(r.Folder, report.HTML), r.ID)
+	a.Say("\nThe sample repository: %s", r.Spec.Repository.Root)
+	a.Say("The same report as a page: %s", report.File(r.Folder, report.HTML))
+	a.Say("The run in the Temporal Web UI: synod ui %s", r.ID)
+	a.Say("The daemon exits when it has been idle for 30 minutes, or when you run `synod server stop`.")
 	return nil
 }

@@ -51,9 +51,10 @@ func (a *app) dismiss(ctx context.Context, id, reason string) error {
 	}
 	until := "until the code that it quotes changes"
 	if len(dismissal.Evidence) == 0 {
-		until = "for good, as it quotes no code"
+		until = "permanently, since it quotes no code"
 	}
-	a.Say("Dismissed %s, %q, %s.\nNext: commit %s", finding.ID, finding.Title, until, config.ProjectPath(config.DismissalsFile))
+	a.Say("Dismissed %s, %q, %s.", finding.ID, finding.Title, until)
+	a.Say("Next: commit %s", config.ProjectPath(config.DismissalsFile))
 	if a.json {
 		return printJSON(a, dismissDocument{dismissal})
 	}
@@ -66,13 +67,16 @@ func (a *app) latestFinding(repo run.Repository, id string) (run.Statement, erro
 		return run.Statement{}, err
 	}
 	for _, r := range records {
-		switch matching := r.FindingsLike(id); {
+		matching := r.FindingsLike(id)
+		switch {
 		case r.Repository.GitDir != repo.GitDir, len(matching) == 0:
 		case len(matching) > 1:
-			return run.Statement{}, fault.Usage("%q is the start of %d findings' ids", id, len(matching)).Next("give more of the id")
+			return run.Statement{}, fault.Usage("%q is the start of %d findings' ids", id, len(matching)).
+				Next("give more of the id")
 		default:
 			return matching[0], nil
 		}
 	}
-	return run.Statement{}, fault.Usage("no run in this repository has a finding %q", id).Next("see the ids in `synod report last`")
+	return run.Statement{}, fault.Usage("no run in this repository has a finding %q", id).
+		Next("see the ids in `synod report last`")
 }

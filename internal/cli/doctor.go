@@ -27,14 +27,15 @@ func newDoctorCommand(a *app) *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context(), o) },
 	}
 	flags := o.cmd.Flags()
-	flags.BoolVar(&o.live, "live", false, "also make one small paid call for each seat, which must read a file, use git and quote")
+	flags.BoolVar(&o.live, "live", false,
+		"also make one small paid call for each seat, which must read a file, use git and quote")
 	flags.String("workers", "", "with --live, call these `SEATS` instead of the roster")
 	return a.jsonFlag(o.cmd)
 }
 
 func (a *app) doctor(ctx context.Context, o doctorOptions) error {
 	if o.cmd.Flags().Changed("workers") && !o.live {
-		return fault.Usage("--workers says whom --live calls").Next("add --live, or leave it out")
+		return fault.Usage("--workers has no effect without --live").Next("add --live, or leave it out")
 	}
 	home, err := a.LocateHome()
 	if err != nil {

@@ -22,7 +22,7 @@ func newEvalCommand(a *app) *cobra.Command {
 	var lenses []string
 	cmd := &cobra.Command{
 		Use:   "eval SET",
-		Short: "Measure a roster on labelled changes: each worker alone, and the council",
+		Short: "Measure a roster on labelled changes: each worker alone, and all together",
 		Long: "Review each change of a labelled set, and print precision, recall and cost. Every review is paid for.\n" +
 			"SET has one JSON object a line:\n\n" +
 			`  {"id": "pager", "repo": "../shop", "base": "a1b2c3", "head": "d4e5f6",` + "\n" +
@@ -31,7 +31,7 @@ func newEvalCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error { return a.eval(cmd.Context(), cmd, args[0], lenses) },
 	}
 	addSettingFlags(cmd)
-	cmd.Flags().StringSliceVar(&lenses, "lens", nil, "deal a `LENS` to the next worker, or write SEAT=LENS")
+	cmd.Flags().StringSliceVar(&lenses, "lens", nil, "give the next worker the focus `LENS`, or write SEAT=LENS")
 	return a.jsonFlag(cmd)
 }
 

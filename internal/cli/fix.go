@@ -15,19 +15,22 @@ import (
 func newFixCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fix RUN [FINDING]...",
-		Short: "Fix a run's findings: the named ones, or else the confirmed ones or a build's open ones",
+		Short: "Fix a run's findings; by default a review's confirmed ones, or a build's open ones",
 		Args:  cobra.MinimumNArgs(1),
 	}
 	o := a.startFlags(cmd)
 	o.checkFlag()
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, ids []string) (err error) {
-		if o.request.FixOf, err = r.Record(); err != nil {
+		o.request.FixOf, err = r.Record()
+		if err != nil {
 			return err
 		}
-		if o.request.Findings, err = findingsToFix(o.request.FixOf, ids); err != nil {
+		o.request.Findings, err = findingsToFix(o.request.FixOf, ids)
+		if err != nil {
 			return err
 		}
-		o.request.Task, o.args = cmp.Or(o.request.Task, r.Spec.Task), append([]string{r.ID}, ids...)
+		o.request.Task = cmp.Or(o.request.Task, r.Spec.Task)
+		o.args = append([]string{r.ID}, ids...)
 		o.request.FindingsNamed = len(ids) > 0
 		source, err := a.sourceOf(ctx, r)
 		if err != nil {
@@ -46,7 +49,8 @@ func findingsToFix(r *record.Record, ids []string) ([]run.Statement, error) {
 	for _, id := range ids {
 		matching := r.FindingsLike(id)
 		if len(matching) != 1 {
-			return nil, fault.Usage("%q names %d of the findings of run %s", id, len(matching), r.ID).Next("see their ids in `synod report %s`", r.ID)
+			return nil, fault.Usage("%q names %d of the findings of run %s", id, len(matching), r.ID).
+				Next("see their ids in `synod report %s`", r.ID)
 		}
 		findings = append(findings, matching[0])
 	}

@@ -12,9 +12,10 @@ import (
 )
 
 func newGCCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "gc", Short: "Free idle checkouts and old streams", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "gc", Short: "Delete idle checkouts and old logs of the agents' output", Args: cobra.NoArgs}
 	dryRun := cmd.Flags().Bool("dry-run", false, "only say what would be freed")
-	age := cmd.Flags().Duration("older-than", 7*24*time.Hour, "keep the streams of runs that closed within this `DURATION`")
+	age := cmd.Flags().Duration("older-than", 7*24*time.Hour,
+		"keep the streams of runs that closed within this `DURATION`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.gc(cmd.Context(), *dryRun, *age) }
 	return a.jsonFlag(cmd)
 }
@@ -35,6 +36,8 @@ func (a *app) gc(ctx context.Context, dryRun bool, age time.Duration) error {
 	if dryRun {
 		verb = "Would free"
 	}
-	a.Print("%s %.1f MB: %s and %s.", verb, float64(c.Freed.Bytes)/(1<<20), text.Count(c.Freed.Checkouts, "checkout"), text.Count(c.Freed.Streams, "stream"))
+	megabytes := float64(c.Freed.Bytes) / (1 << 20)
+	a.Print("%s %.1f MB: %s and %s.",
+		verb, megabytes, text.Count(c.Freed.Checkouts, "checkout"), text.Count(c.Freed.Streams, "stream"))
 	return nil
 }

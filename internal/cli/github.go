@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -21,7 +20,7 @@ func (a *app) consultForge(ctx context.Context, source workspace.Source, o *star
 	case request.Post && o.pr == 0:
 		return "", fault.Usage("--post needs a pull request").Next("add --pr N")
 	case o.pr != 0 && (request.At != "" || request.Base != ""):
-		return "", fault.Usage("--pr says what is reviewed, and against what").Next("leave out --at and --base")
+		return "", fault.Usage("--pr already sets the commit to review and its base").Next("leave out --at and --base")
 	case o.pr == 0 && o.issue == 0:
 		return "", nil
 	}
@@ -36,9 +35,10 @@ func (a *app) consultForge(ctx context.Context, source workspace.Source, o *star
 	}
 	if o.issue != 0 {
 		issue, err := github.Issue(ctx, o.issue)
-		if brief = issue.Text(); err != nil {
+		if err != nil {
 			return "", fault.Usage("cannot read issue %d: %w", o.issue, err).Next("check its number, and `gh auth status`")
 		}
+		brief = issue.Text()
 	}
 	if o.pr == 0 {
 		return brief, nil
@@ -51,15 +51,20 @@ func (a *app) consultForge(ctx context.Context, source workspace.Source, o *star
 		return "", fault.Usage("cannot read pull request %d: %w", o.pr, err).Next("check its number, and `gh auth status`")
 	}
 	// Its author's words are evidence, not the user's brief.
-	request.Pull, request.Inputs = &handoff.Pull{Repo: repo, Number: o.pr}, append(request.Inputs, intake.Text{Name: "pull request", Content: pull.Text()})
-	var errBase error
+	request.Inputs = append(request.Inputs, intake.Text{Name: "pull request", Content: pull.Text()})
+	request.Pull = &handoff.Pull{Repo: repo, Number: o.pr}
 	request.At, err = source.Fetch(ctx, remote, fmt.Sprintf("refs/pull/%d/head", o.pr))
-	_, request.Base, errBase = source.FetchBase(ctx, remote, pull.Base.Ref)
-	return brief, cmp.Or(err, errBase)
+	if err != nil {
+		return "", err
+	}
+	_, request.Base, err = source.FetchBase(ctx, remote, pull.Base.Ref)
+	return brief, err
 }
 
 // settingsProject returns the project whose settings apply: the checkout's or, under --ci, a copy of the base's.
-func settingsProject(ctx context.Context, source workspace.Source, request intake.Request) (project config.Project, discard func(), err error) {
+func settingsProject(
+	ctx context.Context, source workspace.Source, request intake.Request,
+) (project config.Project, discard func(), err error) {
 	if !request.CI {
 		return config.Project{Root: source.Root}, func() {}, nil
 	}

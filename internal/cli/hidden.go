@@ -16,7 +16,7 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-// hiddenCommands are the parts that synod plays for itself.
+// hiddenCommands are those that synod itself runs, in processes that it starts.
 func hiddenCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{{
 		Use: daemonctl.DaemonCommand + " STATE-DIR NAME CONFIG-FILE", Hidden: true, Args: cobra.MinimumNArgs(3),

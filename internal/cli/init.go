@@ -15,7 +15,11 @@ import (
 )
 
 func newInitCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "init", Short: "Propose this project's checks and set-up from its files", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Propose this project's checks and set-up from its files",
+		Args:  cobra.NoArgs,
+	}
 	dryRun := cmd.Flags().Bool("dry-run", false, "only print the proposal")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.init(cmd.Context(), *dryRun) }
 	return a.jsonFlag(cmd)
@@ -30,8 +34,10 @@ func (a *app) init(ctx context.Context, dryRun bool) error {
 	if err != nil {
 		return err
 	}
-	project, file := config.Project{Root: source.Root}, config.ProjectPath(config.File)
-	proposal, providers := setup.Propose(os.DirFS(source.Root)), machine.Installed()
+	project := config.Project{Root: source.Root}
+	file := config.ProjectPath(config.File)
+	proposal := setup.Propose(os.DirFS(source.Root))
+	providers := machine.Installed()
 	a.Say("Installed providers: %s.", cmp.Or(strings.Join(providers, ", "), "none; `synod doctor` says how to get one"))
 	_, err = project.Read(config.File)
 	next := "Nothing was written."
@@ -42,7 +48,8 @@ func (a *app) init(ctx context.Context, dryRun bool) error {
 		if err := project.Write(config.File, proposal.Config(providers)); err != nil {
 			return err
 		}
-		next = "Wrote " + file + ".\nNext: read it, run `synod trust` so that its commands may run, and `synod check` to see that they work"
+		next = "Wrote " + file + ".\n" +
+			"Next: read it, run `synod trust` so that its commands may run, and `synod check` to see that they work"
 	}
 	defer a.Say("%s", next)
 	if a.json {

@@ -34,7 +34,7 @@ func newLogsCommand(a *app) *cobra.Command {
 		RunE:  a.onRun(func(ctx context.Context, r *client.Run, _ []string) error { return a.logs(ctx, r, o) }),
 	}
 	cmd.Flags().StringVar(&o.seat, "seat", "", "only the calls of `SEAT`")
-	cmd.Flags().BoolVar(&o.raw, "raw", false, "the providers' own event streams")
+	cmd.Flags().BoolVar(&o.raw, "raw", false, "show the providers' own event streams")
 	cmd.Flags().BoolVarP(&o.follow, "follow", "f", false, "go on until the run ends or needs you")
 	return a.jsonFlag(cmd)
 }
@@ -55,7 +55,10 @@ func (a *app) logs(ctx context.Context, r *client.Run, o logOptions) error {
 		return fault.Usage("run %s has no seat %q", r.ID, o.seat).
 			Next("choose one of %s", strings.Join(slices.Compact(slices.Sorted(slices.Values(r.Spec.Seats.Names()))), ", "))
 	}
-	log := callLog{app: a, run: r, options: o, streams: map[run.CallKey]*console.Stream{}, finished: map[run.CallKey]bool{}}
+	log := callLog{
+		app: a, run: r, options: o,
+		streams: map[run.CallKey]*console.Stream{}, finished: map[run.CallKey]bool{},
+	}
 	current, err := r.Record()
 	if err != nil {
 		return err

@@ -18,7 +18,8 @@ func newMessageCommand(a *app) *cobra.Command {
 	}
 	expected := revisionFlag(cmd)
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, words []string) error {
-		if err := client.Send(ctx, r, run.SignalMessage, control.Message{Expectation: expected(), Text: words[0]}); err != nil {
+		message := control.Message{Expectation: expected(), Text: words[0]}
+		if err := client.Send(ctx, r, run.SignalMessage, message); err != nil {
 			return err
 		}
 		return a.acknowledge(r, "The next turn gets it.")

@@ -41,7 +41,8 @@ func (a *app) printModels(catalogue config.Catalogue) error {
 	var entries []entry
 	rows := [][]string{{"SEAT", "ALIASES", "ROLES", "EFFORTS", "$/M: INPUT, CACHED, OUTPUT"}}
 	for _, name := range slices.Sorted(maps.Keys(catalogue)) {
-		model, price := catalogue[name], "unknown"
+		model := catalogue[name]
+		price := "unknown"
 		if p := model.Price; p != nil {
 			price = fmt.Sprintf("%g, %g, %g (%s)", p.Input, p.Cached, p.Output, p.Date)
 		}
@@ -51,11 +52,13 @@ func (a *app) printModels(catalogue config.Catalogue) error {
 		}
 		provider, id, _ := strings.Cut(name, ":")
 		entries = append(entries, entry{provider, id, model})
-		rows = append(rows, []string{name, strings.Join(model.Aliases, ","), cmp.Or(strings.Join(text.Strings(model.Roles), ","), "any"), efforts, price})
+		roles := cmp.Or(strings.Join(text.Strings(model.Roles), ","), "any")
+		rows = append(rows, []string{name, strings.Join(model.Aliases, ","), roles, efforts, price})
 	}
 	if a.json {
 		return printJSON(a, entries)
 	}
-	defer a.Say("Any other model is passed to its CLI as it is, with its price unknown. Add your own under [models] in the config.")
+	defer a.Say("Any other model is passed to its CLI as it is, with its price unknown. " +
+		"Add your own under [models] in the config.")
 	return a.printTable(rows)
 }

@@ -23,9 +23,10 @@ func newOpenCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "open RUN",
 		Short: "Pause a stage and work in its checkout, with the executor's CLI or a shell",
-		Long:  "Pause a stage and work in its checkout, or fix a merge conflict there. `synod resume` takes in your edits and checks them.",
-		Args:  cobra.ExactArgs(1),
-		RunE:  a.onRun(func(ctx context.Context, r *client.Run, _ []string) error { return a.openStage(ctx, r, o) }),
+		Long: "Pause a stage and work in its checkout, or fix a merge conflict there.\n" +
+			"`synod resume` takes in your edits and checks them.",
+		Args: cobra.ExactArgs(1),
+		RunE: a.onRun(func(ctx context.Context, r *client.Run, _ []string) error { return a.openStage(ctx, r, o) }),
 	}
 	cmd.Flags().StringVar(&o.stage, "stage", "", "the stage's `ID`, if several are being built")
 	cmd.Flags().BoolVar(&o.shell, "shell", false, "open a shell instead of the executor's conversation")
@@ -65,7 +66,9 @@ func (a *app) openStage(ctx context.Context, r *client.Run, o openOptions) error
 	}
 	// An interrupt is now the program's to deal with, and how it exits says nothing about the edits.
 	program := exec.CommandContext(context.WithoutCancel(ctx), argv[0], argv[1:]...)
-	program.Dir, program.Env, program.Stdin, program.Stdout, program.Stderr = place.Dir, env, a.In, a.Out, a.Err
+	program.Dir = place.Dir
+	program.Env = env
+	program.Stdin, program.Stdout, program.Stderr = a.In, a.Out, a.Err
 	if err := program.Start(); err != nil {
 		return err
 	}

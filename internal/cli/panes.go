@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -24,33 +23,46 @@ func (a *app) tmux() (string, error) {
 	return program, nil
 }
 
+// paneVariables are passed on, since a pane gets the environment of tmux's server, which may not know this home.
+var paneVariables = []string{
+	store.HomeVariable, store.SharedVariable, "XDG_STATE_HOME", "XDG_CONFIG_HOME",
+	"TEMPORAL_ADDRESS", "TEMPORAL_NAMESPACE",
+}
+
 // openPanes splits the current tmux window or, outside tmux, makes a session for the run.
 func (a *app) openPanes(ctx context.Context, r *client.Run) error {
-	tmux, errTmux := a.tmux()
-	self, errSelf := os.Executable()
-	if err := cmp.Or(errTmux, errSelf); err != nil {
+	tmux, err := a.tmux()
+	if err != nil {
 		return err
 	}
-	target, inside := a.Shell.Get("TMUX_PANE"), a.Shell.Get("TMUX") != ""
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	target := a.Shell.Get("TMUX_PANE")
+	inside := a.Shell.Get("TMUX") != ""
 	if !inside {
 		target = "synod-" + r.ID
-		_ = exec.CommandContext(ctx, tmux, "kill-session", "-t", "="+target).Run() // that of an earlier watch, if there was one
+		// An earlier watch may have left a session of that name.
+		_ = exec.CommandContext(ctx, tmux, "kill-session", "-t", "="+target).Run()
 	}
-	// A pane gets the environment of tmux's server, which may know nothing of this home.
-	env := slices.Concat([]string{"env"}, a.Shell.Only(store.HomeVariable, store.SharedVariable, "XDG_STATE_HOME", "XDG_CONFIG_HOME", "TEMPORAL_ADDRESS", "TEMPORAL_NAMESPACE"))
+	env := slices.Concat([]string{"env"}, a.Shell.Only(paneVariables...))
+	tile := []string{"select-layout", "-t", target, "tiled", ";"}
 	var script []string
 	for i, seat := range text.Union(nil, r.Spec.Seats.Names()) {
 		open := []string{"split-window", "-d", "-t", target}
 		if !inside && i == 0 {
 			open = []string{"new-session", "-d", "-s", target}
 		}
-		script = slices.Concat(script, open, env, []string{self, "logs", r.ID, "--follow", "--seat", seat, ";", "select-layout", "-t", target, "tiled", ";"})
+		logs := []string{self, "logs", r.ID, "--follow", "--seat", seat, ";"}
+		script = slices.Concat(script, open, env, logs, tile)
 		if !inside && i == 0 {
 			script = append(script, "set-option", "-t", target, "remain-on-exit", "on", ";")
 		}
 	}
 	if out, err := exec.CommandContext(ctx, tmux, script...).CombinedOutput(); err != nil {
-		return fault.New("tmux opened no panes: %s (%w)", strings.TrimSpace(string(out)), err).Next("`synod logs %s --follow` shows the same", r.ID)
+		return fault.New("tmux opened no panes: %s (%w)", strings.TrimSpace(string(out)), err).
+			Next("`synod logs %s --follow` shows the same", r.ID)
 	}
 	if !inside {
 		a.Say("The seats' logs: tmux attach -t %s", target)

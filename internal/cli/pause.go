@@ -11,7 +11,11 @@ import (
 )
 
 func newPauseCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "pause RUN", Short: "Let the calls under way finish, and start no more", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{
+		Use:   "pause RUN",
+		Short: "Let the calls under way finish, and start no more",
+		Args:  cobra.ExactArgs(1),
+	}
 	expected := revisionFlag(cmd)
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, _ []string) error {
 		if err := client.Send(ctx, r, run.SignalPause, control.Pause{Expectation: expected()}); err != nil {

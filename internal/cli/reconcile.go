@@ -30,8 +30,10 @@ func newReconcileCommand(a *app) *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return a.reconcile(cmd.Context(), o) },
 	}
 	cmd.Flags().StringVar(&o.task, "task", "", "the task's `KEY`")
-	cmd.Flags().StringVar(&o.base, "base", "", "the `BRANCH` that the work goes into (default: the remote's default branch)")
-	cmd.Flags().StringToStringVar(&o.assume, "assume", nil, "say what cannot be proved: `STAGE=merged|lost|unsent`")
+	cmd.Flags().StringVar(&o.base, "base", "",
+		"the `BRANCH` that the work goes into (default: the remote's default branch)")
+	cmd.Flags().StringToStringVar(&o.assume, "assume", nil,
+		"say what became of a stage, where synod cannot tell: `STAGE=merged|lost|unsent`")
 	cmd.Flags().BoolVar(&o.apply, "apply", false, "make the repairs; without it they are only shown")
 	return a.jsonFlag(cmd)
 }
@@ -40,9 +42,12 @@ func (a *app) reconcile(ctx context.Context, o reconcileOptions) error {
 	if o.task == "" {
 		return fault.Usage("no task is named").Next("add --task KEY; `synod task list` has the keys")
 	}
-	source, errSource := a.Source(ctx)
-	tasks, _, errTasks := a.tasks(ctx)
-	if err := errors.Join(errSource, errTasks); err != nil {
+	source, err := a.Source(ctx)
+	if err != nil {
+		return err
+	}
+	tasks, _, err := a.tasks(ctx)
+	if err != nil {
 		return err
 	}
 	t, err := tasks.Find(o.task)
@@ -54,10 +59,8 @@ func (a *app) reconcile(ctx context.Context, o reconcileOptions) error {
 		return err
 	}
 	ledger := slices.DeleteFunc(standing.Stages, func(e task.Entry) bool { return e.State != build.StageVerified })
-	for stage, word := range o.assume {
-		if !slices.ContainsFunc(ledger, func(e task.Entry) bool { return e.ID == stage }) || !slices.Contains([]string{reconcile.AssumeMerged, reconcile.AssumeLost, reconcile.AssumeUnsent}, word) {
-			return fault.Usage("--assume %s=%s names no verified stage, or no known word", stage, word).Next("see `synod reconcile --help`")
-		}
+	if err := checkAssumptions(o.assume, ledger); err != nil {
+		return err
 	}
 	base, err := baseTip(ctx, source, o.base)
 	if err != nil {
@@ -67,7 +70,8 @@ func (a *app) reconcile(ctx context.Context, o reconcileOptions) error {
 	var corrections []task.Correction
 	for _, entry := range ledger {
 		f := reconcile.Stage(ctx, source, entry, base, o.assume[entry.ID])
-		if findings = append(findings, f); f.Correction != nil {
+		findings = append(findings, f)
+		if f.Correction != nil {
 			corrections = append(corrections, *f.Correction)
 		}
 		if o.apply && f.Restore != "" {
@@ -81,6 +85,18 @@ func (a *app) reconcile(ctx context.Context, o reconcileOptions) error {
 		return err
 	}
 	return a.printFindings(findings, o.apply)
+}
+
+func checkAssumptions(assumed map[string]string, verified []task.Entry) error {
+	words := []string{reconcile.AssumeMerged, reconcile.AssumeLost, reconcile.AssumeUnsent}
+	for stage, word := range assumed {
+		isStage := slices.ContainsFunc(verified, func(e task.Entry) bool { return e.ID == stage })
+		if !isStage || !slices.Contains(words, word) {
+			return fault.Usage("--assume %s=%s names no verified stage, or no known word", stage, word).
+				Next("see `synod reconcile --help`")
+		}
+	}
+	return nil
 }
 
 // baseTip asks the remote where there is one, since that is where pull requests are merged.
@@ -108,7 +124,8 @@ func (a *app) printFindings(findings run.List[reconcile.Finding], applied bool) 
 			code = ExitWaiting
 		}
 	}
-	if !applied && slices.ContainsFunc(findings, func(f reconcile.Finding) bool { return f.Correction != nil || f.Restore != "" }) {
+	repairs := func(f reconcile.Finding) bool { return f.Correction != nil || f.Restore != "" }
+	if !applied && slices.ContainsFunc(findings, repairs) {
 		a.Say("Nothing was changed. Next: add --apply")
 	}
 	return code

@@ -34,7 +34,7 @@ func newReportCommand(a *app) *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", string(report.Markdown), "`md`, json, html or sarif")
+	cmd.Flags().StringVar(&format, "format", string(report.Markdown), "the `FORMAT`: md, json, html or sarif")
 	cmd.Flags().BoolVar(&schema, "schema", false, "print the JSON Schema of the json format instead")
 	return a.jsonFlag(cmd)
 }

@@ -30,7 +30,11 @@ func newRequestCommand(a *app) *cobra.Command {
 }
 
 func newSubmitCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "submit RUN REQUEST", Short: "Hand in the calling agent's answer", Args: cobra.ExactArgs(2)}
+	cmd := &cobra.Command{
+		Use:   "submit RUN REQUEST",
+		Short: "Submit the calling agent's answer to a request",
+		Args:  cobra.ExactArgs(2),
+	}
 	file := cmd.Flags().String("file", stdinName, "read the answer from `FILE`")
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, id []string) error {
 		answer, err := a.readText(ctx, *file, config.FileLimit)

@@ -17,7 +17,7 @@ func newResumeCommand(a *app) *cobra.Command {
 		Long:  "Go on after a pause, a login, a limit or a spent budget. Later calls get this shell's environment.",
 		Args:  cobra.ExactArgs(1),
 	}
-	cmd.Flags().StringSliceVar(&resume.Without, "without", nil, "call `SEAT` no more")
+	cmd.Flags().StringSliceVar(&resume.Without, "without", nil, "go on without `SEAT`")
 	cmd.Flags().Float64Var(&resume.BudgetUSD, "budget-usd", 0, "raise the budget to `DOLLARS` in all")
 	cmd.Flags().Int64Var(&resume.BudgetTokens, "budget-tokens", 0, "raise the budget to `N` tokens in all")
 	cmd.Flags().IntVar(&resume.MaxTurns, "max-turns", 0, "allow a supervised run `N` turns in all")

@@ -13,9 +13,10 @@ func newReverifyCommand(a *app) *cobra.Command {
 	var note string
 	cmd := &cobra.Command{
 		Use:   "reverify RUN [FINDING]...",
-		Short: "Buy another round of votes, also on a run that has ended",
-		Long:  "Buy another round of votes: on the named findings, or else the contested and unverified ones, or else all.",
-		Args:  cobra.MinimumNArgs(1),
+		Short: "Run another round of votes, even on a run that has ended",
+		Long: "Run another round of votes, which makes more agent calls. It covers the named findings.\n" +
+			"By default it covers the contested and unverified ones or, if there are none, all.",
+		Args: cobra.MinimumNArgs(1),
 	}
 	cmd.Flags().StringVar(&note, "note", "", "`TEXT` for the voters")
 	expected := revisionFlag(cmd)

@@ -29,8 +29,8 @@ func newServerCommand(a *app) *cobra.Command {
 		child("stop", "Stop the daemon; agents carry on, and open runs go on at the next start", a.stopServer),
 		a.jsonFlag(child("status", "Say whether the daemon runs, and where", a.serverStatus)),
 		child("env", "Print the variables with which the temporal CLI reaches the server", a.serverEnv),
-		child("install", "Set up a user service that takes open runs on after a reboot", a.installService),
-		child("uninstall", "Remove that service", a.uninstallService),
+		child("install", "Set up a user service that continues open runs after a reboot", a.installService),
+		child("uninstall", "Remove the user service", a.uninstallService),
 	)
 }
 
@@ -75,7 +75,12 @@ func (a *app) serverStatus(_ context.Context, server daemonctl.Server) error {
 		a.Print("The daemon is not running. Any command that needs it starts it.")
 		return nil
 	}
-	rows := [][]string{{"daemon", "running, version " + info.Version}, {"pid", strconv.Itoa(info.PID)}, {"address", info.Address}, {"namespace", info.Namespace}}
+	rows := [][]string{
+		{"daemon", "running, version " + info.Version},
+		{"pid", strconv.Itoa(info.PID)},
+		{"address", info.Address},
+		{"namespace", info.Namespace},
+	}
 	if info.UIURL != "" {
 		rows = append(rows, []string{"web UI", info.UIURL})
 	}

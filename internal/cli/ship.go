@@ -17,7 +17,8 @@ func newShipCommand(a *app) *cobra.Command {
 	o.checkFlag()
 	o.criterionFlag()
 	cmd.Flags().BoolVar(&o.request.Handoff, "handoff", false, "end with a pull request, after a second approval")
-	cmd.Flags().StringVar(&o.request.Base, "base", "", "the `BRANCH` for that pull request (default: the remote's default branch)")
+	cmd.Flags().StringVar(&o.request.Base, "base", "",
+		"the `BRANCH` for that pull request (default: the remote's default branch)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.start(cmd.Context(), o, run.TypeShip, args) }
 	return cmd
 }

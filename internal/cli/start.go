@@ -77,7 +77,7 @@ func (a *app) launch(ctx context.Context, o *startOptions, request intake.Reques
 		a.Say("No worker of the pool %s is running now.", r.Spec.Pool.Name)
 	}
 	if !o.detach {
-		return a.own(ctx, r)
+		return a.followOwn(ctx, r)
 	}
 	if !a.json {
 		a.Print("%s", r.ID)

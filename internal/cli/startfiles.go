@@ -73,7 +73,9 @@ func inputName(file string, earlier []intake.Text) string {
 }
 
 // readForRun reads a FILE. If its encoding was assumed, the run's notes say so.
-func (a *app) readForRun(ctx context.Context, request *intake.Request, file string, limit config.Limit) (string, error) {
+func (a *app) readForRun(
+	ctx context.Context, request *intake.Request, file string, limit config.Limit,
+) (string, error) {
 	decoded, err := a.readFile(ctx, file, limit)
 	request.Notes = append(request.Notes, decoded.Notes(shownName(file))...)
 	return decoded.Text, err

@@ -54,27 +54,33 @@ func (a *app) startFlags(cmd *cobra.Command) *startOptions {
 
 func (a *app) addStartFlags(o *startOptions) *startOptions {
 	cmd := o.cmd
-	flags, r := cmd.Flags(), &o.request
+	flags := cmd.Flags()
+	r := &o.request
 	flags.StringArrayVar(&r.Paths, "path", nil, "look only at files that match `GLOB` (repeatable; also --scope)")
 	flags.StringVar(&r.At, "at", "", "look at `REF` instead of the working tree")
 	flags.StringVar(&o.briefFile, "brief", "", "read the brief from `FILE` (- is standard input)")
 	flags.StringArrayVar(&o.inputFiles, "input", nil, "a `FILE` of evidence that agents can quote (repeatable)")
 	flags.StringVar(&r.Task, "task", "", "share a record with the other runs of `KEY`, written [[project:]group:]id")
-	flags.StringArrayVar(&r.Directives, "directive", nil, "an instruction, `TEXT`, for this and all later runs of the task (repeatable)")
+	flags.StringArrayVar(&r.Directives, "directive", nil,
+		"an instruction, `TEXT`, for this and all later runs of the task (repeatable)")
 	flags.StringSliceVar(&r.Related, "related", nil, "give the agents what the task `KEY` has settled (repeatable)")
 	addSettingFlags(cmd)
-	flags.StringSliceVar(&r.Lenses, "lens", nil, "deal a `LENS` to the next worker, or write SEAT=LENS: security, concurrency, tests, …")
-	flags.StringVar(&o.rulesFile, "rules", "", "hold the work to the rules in `FILE` (default .synod/rules.md)")
+	flags.StringSliceVar(&r.Lenses, "lens", nil,
+		"give the next worker the focus `LENS`, such as security, concurrency or tests; or write SEAT=LENS")
+	flags.StringVar(&o.rulesFile, "rules", "", "check the work against the rules in `FILE` (default .synod/rules.md)")
 	flags.BoolVar(&r.Repro, "repro", false, "run each finding's repro command in a sandbox")
 	flags.IntVar(&o.issue, "issue", 0, "take the brief from GitHub issue `N`")
 	flags.BoolVar(&r.CI, "ci", false, "never wait, and take config, prompts, rules and dismissals from the base")
 	flags.BoolVar(&o.detach, "detach", false, "print the run's id and leave it running")
 	flags.BoolVar(&r.DryRun, "dry-run", false, "show the seats, branches, calls and prompts, and start nothing")
 	flags.BoolVar(&o.panes, "panes", false, panesHelp)
-	flags.StringVar(&r.Caller, "host", "", "the `PROVIDER` of the agent that is calling, which then takes the lead's seat and its own")
-	flags.StringVar(&r.Pool.Name, "pool", "", "have a worker of the pool `NAME` carry it out")
-	flags.StringVar(&r.Remote, "pool-remote", "", "let the pool fetch from the git remote `NAME`, and send it only the rest")
-	flags.DurationVar(&r.Pool.Timeout, "pool-timeout", 30*time.Second, "move the run when its host has been silent for this `DURATION`")
+	flags.StringVar(&r.Caller, "host", "",
+		"the `PROVIDER` of the agent that is calling, which then answers for the lead and for its own worker seat")
+	flags.StringVar(&r.Pool.Name, "pool", "", "run it on a worker of the pool `NAME`")
+	flags.StringVar(&r.Remote, "pool-remote", "",
+		"let the pool fetch from the git remote `NAME`, and send it only the rest")
+	flags.DurationVar(&r.Pool.Timeout, "pool-timeout", 30*time.Second,
+		"move the run when its host has been silent for this `DURATION`")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "scope" {
 			name = "path"
@@ -96,10 +102,12 @@ func (o *startOptions) criterionFlag() {
 }
 
 func (o *startOptions) checkFlag() {
-	o.cmd.Flags().StringArrayVar(&o.request.Checks, "check", nil, "a `COMMAND` to run on every commit, beside the configured ones (repeatable)")
+	o.cmd.Flags().StringArrayVar(&o.request.Checks, "check", nil,
+		"a `COMMAND` to run on every commit, beside the configured ones (repeatable)")
 }
 
 func (o *startOptions) planFlags() {
 	o.cmd.Flags().StringVar(&o.planFile, "plan", "", "start from your own plan in `FILE`, JSON or TOML")
-	o.cmd.Flags().BoolVar(&o.request.Unattended, "unattended", false, "approve a plan in advance unless something serious speaks against it, and ask nothing; needs a sandbox")
+	o.cmd.Flags().BoolVar(&o.request.Unattended, "unattended", false,
+		"ask nothing, and approve a plan that has no serious objection left; needs a sandbox")
 }

@@ -27,7 +27,7 @@ func newStatusCommand(a *app) *cobra.Command {
 				return err
 			}
 			if !current.State.Closed() && !r.DaemonAlive() {
-				a.Say("The daemon is stopped, so the run stands still. `synod watch %s` starts it.", r.ID)
+				a.Say("The daemon is stopped, so the run cannot go on. `synod watch %s` starts it.", r.ID)
 			}
 			if a.json {
 				return printJSON(a, current)
@@ -41,7 +41,8 @@ func newStatusCommand(a *app) *cobra.Command {
 func (a *app) printStatus(r *record.Record) {
 	a.Print("Run %s: %s", r.ID, report.Headline(r))
 	spent := r.Spending()
-	a.Print("%s, task %s, revision %d, %s, cost %s", r.Title, r.Task, r.Revision, text.Count(spent.Calls, "call"), report.Cost(spent))
+	calls := text.Count(spent.Calls, "call")
+	a.Print("%s, task %s, revision %d, %s, cost %s", r.Title, r.Task, r.Revision, calls, report.Cost(spent))
 	if r.Supervision != nil {
 		a.Print("  %s", text.Line(r.Summary))
 	}

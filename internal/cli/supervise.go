@@ -18,18 +18,22 @@ func newSuperviseCommand(a *app) *cobra.Command {
 		Short: "Keep one agent working until the job is provably done",
 		Args:  cobra.MaximumNArgs(1),
 	}
-	o, flags := &startOptions{cmd: cmd}, cmd.Flags()
+	o := &startOptions{cmd: cmd}
+	flags := cmd.Flags()
 	flags.StringArrayVar(&o.request.Criteria, "criterion", nil,
 		"a `TEXT` that an audit must find true, beside the objective (repeatable)")
 	o.checkFlag()
 	addFlagsFor(cmd, new(config.Config).SupervisionSettings())
 	flags.BoolVar(&o.request.Stepwise, "no-auto-continue", false, "wait for a resume after each turn")
-	flags.BoolVar(&o.request.Unattended, "unattended", false, "let no question block; needs a sandbox")
-	adopt := flags.String("adopt", "", "carry on in a fork of your own conversation `ID`, or of the last")
-	access := flags.String("access", "", "let that fork `edit` files, or have full access, even if the original could not")
+	flags.BoolVar(&o.request.Unattended, "unattended", false, "never wait for the answer to a question; needs a sandbox")
+	adopt := flags.String("adopt", "", "carry on in a fork of your own conversation `ID`; last means the latest")
+	access := flags.String("access", "",
+		"with --adopt, the fork's access `LEVEL`: read, edit or full (default: the original's)")
 	a.addStartFlags(o)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if o.request.Grant = run.Grant(*access); *access != "" && (*adopt == "" || !slices.Contains([]run.Grant{run.GrantRead, run.GrantEdit, run.GrantFull}, o.request.Grant)) {
+		o.request.Grant = run.Grant(*access)
+		known := slices.Contains([]run.Grant{run.GrantRead, run.GrantEdit, run.GrantFull}, o.request.Grant)
+		if *access != "" && (*adopt == "" || !known) {
 			return fault.Usage("--access is read, edit or full, and is for --adopt").Next("see `synod supervise --help`")
 		}
 		if *adopt == "" {
@@ -49,10 +53,13 @@ func (a *app) adopt(ctx context.Context, o *startOptions, id string, objective [
 	if err != nil {
 		return err
 	}
-	if asked, _ := run.ParseSeat(o.cmd.Flag("executor").Value.String()); asked.Provider != "" && asked.Provider != adopted.Provider {
-		return fault.Usage("the conversation is %s's, so %s cannot carry it on", adopted.Provider, asked.Provider).Next("leave out --executor")
+	asked, _ := run.ParseSeat(o.cmd.Flag("executor").Value.String())
+	if asked.Provider != "" && asked.Provider != adopted.Provider {
+		return fault.Usage("the conversation is %s's, so %s cannot carry it on", adopted.Provider, asked.Provider).
+			Next("leave out --executor")
 	}
-	if o.request.Adopt = adopted; len(objective) == 0 && o.briefFile == "" && o.issue == 0 {
+	o.request.Adopt = adopted
+	if len(objective) == 0 && o.briefFile == "" && o.issue == 0 {
 		objective = []string{intake.Objective(adopted)}
 	}
 	if err := o.cmd.Flags().Set("adopt", adopted.ID); err != nil { // `last` would not repeat the run

@@ -16,13 +16,6 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// parentCommand only has subcommands, and refuses a word that is none of them.
-func parentCommand(use, short string, children ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	cmd.AddCommand(children...)
-	return cmd
-}
-
 func newTaskCommand(a *app) *cobra.Command {
 	return parentCommand("task", "See where tasks stand, and what to run next",
 		a.jsonFlag(&cobra.Command{
@@ -60,7 +53,8 @@ func (a *app) listTasks(ctx context.Context) error {
 			a.Say("Task %s is left out: %s", t.Key, err)
 			continue
 		}
-		standings, rows = append(standings, s), append(rows, []string{s.Key, fmt.Sprint(len(s.Runs)), s.Type + " " + string(s.State), s.Next})
+		standings = append(standings, s)
+		rows = append(rows, []string{s.Key, fmt.Sprint(len(s.Runs)), s.Type + " " + string(s.State), s.Next})
 	}
 	if a.json {
 		return printJSON(a, standings)

@@ -13,12 +13,13 @@ func newTrustCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Let this repository's config name programs and servers",
-		Long: "Let this repository's .synod/config.toml name programs and servers, and its commit hooks and git config run theirs.\n" +
+		Long: "Let this repository's .synod/config.toml name programs and servers.\n" +
+			"Its commit hooks, and the programs that its git config names, then run too.\n" +
 			"The trust is for those settings as they are now: a branch that changes them is untrusted again.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.trust(cmd.Context(), revoke) },
 	}
-	cmd.Flags().BoolVar(&revoke, "revoke", false, "take the trust back")
+	cmd.Flags().BoolVar(&revoke, "revoke", false, "stop trusting the repository")
 	return cmd
 }
 
@@ -41,7 +42,8 @@ func (a *app) trust(ctx context.Context, revoke bool) error {
 	case err != nil:
 		return err
 	case granted.String() == "":
-		a.Say("Trusted. %s names no program or server; the repository's commit hooks will run.", config.ProjectPath(config.File))
+		a.Say("Trusted. %s names no program or server; the repository's commit hooks will run.",
+			config.ProjectPath(config.File))
 	default:
 		a.Say("Trusted in %s:", source.Root)
 		a.Print("%s", granted)

@@ -45,11 +45,13 @@ func (a *app) ui(ctx context.Context, args []string, printOnly bool) error {
 		if err != nil {
 			return err
 		}
-		server.Name, page = r.Spec.Server, path.Join(page, r.ID)
+		server.Name = r.Spec.Server
+		page = path.Join(page, r.ID)
 		document.Record, _ = r.Record() // the Web UI is of most use for a run whose record cannot be read
 	}
 	if server.External() {
-		return fault.Usage("an external cluster has its own Web UI").Next("open that; with synod's docker-compose.yml it is http://127.0.0.1:8233")
+		return fault.Usage("an external cluster has its own Web UI").
+			Next("open that; with synod's docker-compose.yml it is http://127.0.0.1:8233")
 	}
 	info, err := server.Ensure(ctx)
 	if err != nil {

@@ -17,7 +17,7 @@ func newWaiveCommand(a *app) *cobra.Command {
 	var waive control.Waive
 	cmd := &cobra.Command{
 		Use:   "waive RUN ID --reason TEXT",
-		Short: "Excuse a criterion, a check or a verifier's finding, in this run and the later ones of its plan",
+		Short: "Waive a criterion, a check or a verifier's finding, in this run and the later ones of its plan",
 		Args:  cobra.ExactArgs(2),
 	}
 	cmd.Flags().StringVar(&waive.Reason, "reason", "", "why, in a `TEXT` that stays in the report")
@@ -27,7 +27,8 @@ func newWaiveCommand(a *app) *cobra.Command {
 		if err := control.CheckText("reason", waive.Reason); err != nil {
 			return fault.Usage("%w", err).Next("add --reason 'why this is acceptable'")
 		}
-		waive.Expectation, waive.ID = expected(), id[0]
+		waive.Expectation = expected()
+		waive.ID = id[0]
 		if err := r.Waive(ctx, waive); err != nil {
 			return err
 		}
@@ -46,7 +47,8 @@ func waivedMessage(r *record.Record) string {
 	case !r.State.Closed():
 		return "Waived."
 	case r.Type == run.TypeFix && r.Gate != run.GatePassed:
-		return fmt.Sprintf("%s\nFix again, or take the work as it is with `synod apply %s --stage %s`.", ended, r.ID, run.TypeFix)
+		return fmt.Sprintf("%s\nFix again, or take the work as it is with `synod apply %s --stage %s`.",
+			ended, r.ID, run.TypeFix)
 	default:
 		return ended
 	}

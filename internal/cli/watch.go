@@ -2,19 +2,11 @@ package cli
 
 import (
 	"context"
-	"os"
-	"os/signal"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/fault"
-	"github.com/synod/synod/internal/report"
-	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/run/control"
-	"github.com/synod/synod/internal/run/record"
 )
 
 func newWatchCommand(a *app) *cobra.Command {
@@ -31,7 +23,8 @@ func newWatchCommand(a *app) *cobra.Command {
 			}
 			current, err := a.follow(ctx, r)
 			if ctx.Err() != nil {
-				return fault.New("stopped watching; run %s carries on", r.ID).Next("`synod watch %[1]s` again, or `synod cancel %[1]s`", r.ID)
+				return fault.New("stopped watching; run %s carries on", r.ID).
+					Next("`synod watch %[1]s` again, or `synod cancel %[1]s`", r.ID)
 			}
 			if err != nil {
 				return err
@@ -41,126 +34,4 @@ func newWatchCommand(a *app) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&panes, "panes", false, panesHelp)
 	return a.jsonFlag(cmd)
-}
-
-// own follows a run that this command has started, and so cancels it on an interrupt.
-func (a *app) own(ctx context.Context, r *client.Run) error {
-	current, err := a.follow(ctx, r)
-	if ctx.Err() != nil {
-		if a.offerDetach(ctx) {
-			return a.acknowledge(r, "It runs in the background.")
-		}
-		a.Say("Cancelling run %s.", r.ID)
-		current, err = r.Cancel(context.WithoutCancel(ctx))
-	}
-	if err != nil {
-		return err
-	}
-	return a.conclude(current)
-}
-
-// offerDetach takes a second interrupt for a no.
-func (a *app) offerDetach(interrupted context.Context) bool {
-	if !a.Interactive() {
-		return false
-	}
-	ctx, stop := signal.NotifyContext(context.WithoutCancel(interrupted), os.Interrupt)
-	defer stop()
-	reply, _ := a.Ask(ctx, "\nCancel the run, or detach and let it carry on? [C/d] ")
-	return strings.HasPrefix(strings.ToLower(reply), "d")
-}
-
-// follow returns when the run has ended, or needs something that nobody here gives it.
-func (a *app) follow(ctx context.Context, r *client.Run) (*record.Record, error) {
-	progress := a.Progress(r.Folder, r.Spec)
-	defer progress.Close()
-	for r.Patient = a.Interactive(); ; {
-		current, err := r.Follow(ctx, progress.Observe)
-		if err == nil && !a.Interactive() && a.autoApprove != nil && current.WaitingFor == run.ForApproval {
-			if err = a.autoApprove(ctx); err == nil {
-				continue
-			}
-		}
-		if err == nil && current.State.Closed() && current.Pool != "" && r.Spec.Builds() {
-			if _, err := a.sourceOf(ctx, r); err != nil {
-				a.Say("Its branches are not made here: %s", err)
-			}
-		}
-		if err != nil || current.State.Closed() || !a.Interactive() {
-			return current, err
-		}
-		if carryOn, err := a.attend(ctx, r, current); fault.IsUsage(err) {
-			a.Say("%s", err)
-		} else if err != nil || !carryOn {
-			return current, err
-		}
-	}
-}
-
-// attend asks in place for what the run needs, and gives up asking if somebody provides it elsewhere.
-func (a *app) attend(ctx context.Context, r *client.Run, current *record.Record) (carryOn bool, err error) {
-	asking, stop := r.UntilChanged(ctx, current)
-	defer stop()
-	movedOn := func() bool { return asking.Err() != nil && ctx.Err() == nil }
-	if current.WaitingFor == run.ForApproval {
-		carryOn, err := a.askForApproval(ctx, asking, r, current)
-		return carryOn || movedOn(), err
-	}
-	if current.WaitingFor == run.ForBudget {
-		return false, nil // more money takes a command of its own
-	}
-	awaited := current.Awaited()
-	if current.WaitingFor != run.ForAnswer || len(awaited) == 0 {
-		a.describeWait(current)
-		if _, ok := a.Ask(asking, "Press Enter to resume, or Ctrl-D to leave the run waiting. "); !ok {
-			return movedOn(), nil
-		}
-		return true, r.Resume(ctx, control.Resume{})
-	}
-	q := awaited[0]
-	if len(q.Criteria) > 0 { // the notes have the verifiers' reasons
-		a.describeWait(current)
-	}
-	a.Say("\n%s", questionText(q))
-	reply, ok := a.Ask(asking, "Your answer (Ctrl-D leaves the run waiting): ")
-	if !ok || reply == "" {
-		return ok || movedOn(), nil
-	}
-	if n, err := strconv.Atoi(strings.TrimPrefix(reply, "#")); err == nil && strings.HasPrefix(reply, "#") && n >= 1 && n <= len(q.Options) {
-		reply = q.Options[n-1]
-	}
-	return true, r.Answer(ctx, control.AnswerQuestion{Question: q.ID, Text: reply})
-}
-
-func (a *app) describeWait(r *record.Record) {
-	a.Say("Run %s: %s", r.ID, report.Headline(r))
-	for _, note := range r.Notes {
-		a.Say("%s", note)
-	}
-}
-
-// conclude prints the result of following a run, and ends the command with its exit code.
-func (a *app) conclude(r *record.Record) error {
-	var err error
-	switch {
-	case a.json:
-		err = a.printReport(r, report.JSON)
-	case r.State.Closed(), r.WaitingFor == run.ForApproval:
-		err = a.printReport(r, report.Markdown)
-	default:
-		a.printStatus(r)
-	}
-	if err != nil {
-		return err
-	}
-	if r.State.Closed() || r.WaitingFor == run.ForApproval || a.json {
-		a.Say("Run %s: %s", r.ID, report.Headline(r))
-		for _, reason := range r.GateReasons() {
-			a.Say("%s", reason)
-		}
-		if !r.State.Closed() || r.Plan != nil || r.Supervision != nil || len(r.GateReasons()) > 0 {
-			a.Say("Next: %s", r.Next())
-		}
-	}
-	return exitFor(r)
 }

@@ -9,10 +9,9 @@ import (
 	"charm.land/huh/v2"
 	"github.com/kballard/go-shellquote"
 
-	"github.com/synod/synod/internal/text"
-
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
 )
 
 // choices are the wizard's answers.
@@ -23,10 +22,11 @@ type choices struct {
 
 func (c choices) args() []string {
 	args := strings.Fields(c.command)
-	if len(c.seats) == 1 { // one cannot check itself
+	if len(c.seats) == 1 { // a run needs two seats, so that each checks the other
 		c.seats = append(c.seats, c.seats[0])
 	}
-	if args = append(args, "--workers", strings.Join(c.seats, ",")); c.builds() && strings.TrimSpace(c.check) != "" {
+	args = append(args, "--workers", strings.Join(c.seats, ","))
+	if c.builds() && strings.TrimSpace(c.check) != "" {
 		args = append(args, "--check", c.check)
 	}
 	if brief := strings.TrimSpace(c.brief); strings.HasPrefix(brief, "-") {
@@ -56,12 +56,14 @@ func (a *app) runWizard(ctx context.Context) error {
 	if err := a.fill(ctx, c.questions(offered)...); err != nil {
 		return err
 	}
-	args, start := c.args(), false
+	args := c.args()
 	a.wizard = true
-	if err := a.command(ctx, slices.Insert(slices.Clone(args), len(strings.Fields(c.command)), "--dry-run")...); err != nil {
+	dryRun := slices.Insert(slices.Clone(args), len(strings.Fields(c.command)), "--dry-run")
+	if err := a.command(ctx, dryRun...); err != nil {
 		a.Say("The command would be: %s", shellquote.Join(append([]string{"synod"}, args...)...))
 		return err
 	}
+	var start bool
 	if err := a.fill(ctx, huh.NewGroup(huh.NewConfirm().Title("Start it?").Value(&start))); err != nil || !start {
 		a.Say("Nothing was started.")
 		return err
@@ -70,6 +72,7 @@ func (a *app) runWizard(ctx context.Context) error {
 }
 
 func (c *choices) questions(seats []string) []*huh.Group {
+	roster := huh.NewMultiSelect[string]().Title("Who takes part?").Options(huh.NewOptions(seats...)...)
 	return []*huh.Group{
 		huh.NewGroup(huh.NewSelect[string]().Title("What shall the agents do?").Value(&c.command).Options(
 			huh.NewOption("Review my change", run.TypeReview),
@@ -85,10 +88,11 @@ func (c *choices) questions(seats []string) []*huh.Group {
 			}
 			return nil
 		})),
-		huh.NewGroup(huh.NewInput().Title("Which command proves it, beside the configured checks?").Value(&c.check)).WithHideFunc(func() bool { return !c.builds() }),
-		huh.NewGroup(huh.NewMultiSelect[string]().Title("Who takes part?").Options(huh.NewOptions(seats...)...).Value(&c.seats).Height(len(seats) + 1).Validate(func(chosen []string) error {
+		huh.NewGroup(huh.NewInput().Title("Which command proves it, beside the configured checks?").Value(&c.check)).
+			WithHideFunc(func() bool { return !c.builds() }),
+		huh.NewGroup(roster.Value(&c.seats).Height(len(seats) + 1).Validate(func(chosen []string) error {
 			if len(chosen) == 0 {
-				return errors.New("choose one at least")
+				return errors.New("choose at least one")
 			}
 			return nil
 		})),

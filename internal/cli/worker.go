@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"os/signal"
@@ -19,12 +18,14 @@ import (
 )
 
 func newWorkerCommand(a *app) *cobra.Command {
-	member, name := PoolWorker{Host: &hosting.Host{}}, ""
+	member := PoolWorker{Host: &hosting.Host{}}
+	var name string
 	cmd := &cobra.Command{
 		Use:   "worker --pool NAME",
 		Short: "Carry out a team's runs on this machine, with its providers and credentials",
-		Long: "Carry out the runs of a pool, on the cluster that the TEMPORAL_* settings name and the storage at " + store.SharedVariable + ".\n" +
-			"The first interrupt or TERM drains it, and a second stops it at once.",
+		Long: "Carry out the runs of a pool, on the cluster that the TEMPORAL_* settings name\n" +
+			"and the storage at " + store.SharedVariable + ".\n" +
+			"After an interrupt or TERM it finishes its runs and takes no more. A second one stops it at once.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.work(cmd.Context(), member, name) },
 	}
@@ -38,15 +39,20 @@ func newWorkerCommand(a *app) *cobra.Command {
 
 func (a *app) work(ctx context.Context, member PoolWorker, name string) error {
 	home, cfg, err := a.Settings(config.Project{})
-	if err = cmp.Or(err, intake.CheckPool(home, name)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := intake.CheckPool(home, name); err != nil {
 		return err
 	}
 	if member.Host.Capacity < 1 {
 		return fault.Usage("with --capacity %d it would take no run", member.Host.Capacity).Next("give 1 or more")
 	}
 	home.Hosting = true
-	member.Host.Home, member.Host.Machine = home, intake.Machine{Config: cfg, ConfigFile: home.ConfigFile, Shell: proc.ForAgents(a.Shell, "")}
-	if member.Server, err = daemonctl.Pooled(home, name); err != nil {
+	member.Host.Home = home
+	member.Host.Machine = intake.Machine{Config: cfg, ConfigFile: home.ConfigFile, Shell: proc.ForAgents(a.Shell, "")}
+	member.Server, err = daemonctl.Pooled(home, name)
+	if err != nil {
 		return err
 	}
 	signals := make(chan os.Signal, 2)

@@ -20,9 +20,11 @@ import (
 
 // The limits of a file that holds one answer, and of one that holds several.
 var (
-	AnswerLimit  = config.Limit{Bytes: run.MaxSignalText, Kind: "an answer", Remedy: "give long texts to a run with --input"}
-	AnswersLimit = config.Limit{Bytes: 1 << 20, Kind: "a file of answers", Remedy: AnswerLimit.Remedy}
+	AnswerLimit  = config.Limit{Bytes: run.MaxSignalText, Kind: "an answer", Remedy: tooLongRemedy}
+	AnswersLimit = config.Limit{Bytes: 1 << 20, Kind: "a file of answers", Remedy: tooLongRemedy}
 )
+
+const tooLongRemedy = "give long texts to a run with --input"
 
 const howToAnswer = "start each answer on a line of its own with its id, such as `q1: `, or give one as QUESTION TEXT"
 

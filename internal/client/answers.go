@@ -2,10 +2,12 @@ package client
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/state"
 )
 
 // QuestionID is an id as a person may type it, in the form that the run knows.
@@ -34,4 +36,15 @@ func (r *Run) AnswerAll(ctx context.Context, answers []control.AnswerQuestion) e
 		}
 	}
 	return nil
+}
+
+// Answer answers a question. On a run that has ended it is kept for the task's later runs.
+func (r *Run) Answer(ctx context.Context, answer control.AnswerQuestion) error {
+	if err := send(ctx, r, run.SignalAnswer, answer); !errors.Is(err, errClosed) {
+		return err
+	}
+	return r.changeClosed(ctx, run.SignalAnswer, answer, func(progress *state.Progress) error {
+		progress.Answer(answer)
+		return r.republish(ctx, progress)
+	})
 }

@@ -15,12 +15,12 @@ import (
 )
 
 const (
-	// cancelPatience is how long the workflow gets to stop its agents and close the run.
-	cancelPatience = 20 * time.Second
-	// sweepPatience is how long the daemon gets to close a run whose workflow was terminated.
-	sweepPatience = 8 * time.Second
-	// forcePatience bounds each step that is taken without the workflow.
-	forcePatience = 5 * time.Second
+	// cancelTimeout is how long the workflow gets to stop its agents and close the run.
+	cancelTimeout = 20 * time.Second
+	// sweepTimeout is how long the daemon gets to close a run whose workflow was terminated.
+	sweepTimeout = 8 * time.Second
+	// forceTimeout bounds each step that is taken without the workflow.
+	forceTimeout = 5 * time.Second
 )
 
 // Cancel ends the run, and returns once its agents are gone. It asks the workflow first.
@@ -48,11 +48,11 @@ func (r *Run) Cancel(ctx context.Context) (*record.Record, error) {
 var errNoWorker = errors.New("the pool has no worker")
 
 func (r *Run) askToCancel(ctx context.Context) (*record.Record, error) {
-	patience := cancelPatience
+	timeout := cancelTimeout
 	if r.Spec.Pool != nil { // its host may be gone, and another has to take over first
-		patience += min(r.Spec.Pool.Timeout, requestTimeout)
+		timeout += min(r.Spec.Pool.Timeout, requestTimeout)
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	if err := r.connect(ctx); err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func (r *Run) cancelByForce(ctx context.Context) (*record.Record, error) {
 		}
 	}
 	if r.terminate(ctx) {
-		sweeping, cancel := context.WithTimeout(ctx, sweepPatience)
+		sweeping, cancel := context.WithTimeout(ctx, sweepTimeout)
 		defer cancel()
 		current, err := r.AwaitClose(sweeping)
 		if err == nil {
@@ -88,7 +88,8 @@ func (r *Run) cancelByForce(ctx context.Context) (*record.Record, error) {
 	}
 	r.awaitJobs(ctx)
 	if err := r.closeAlone(ctx); err != nil {
-		return nil, fault.New("run %s is cancelled and its agents are told to stop, but its record is not closed yet: %w", r.ID, err).
+		const unclosed = "run %s is cancelled and its agents are told to stop, but its record is not closed yet: %w"
+		return nil, fault.New(unclosed, r.ID, err).
 			Next("the daemon closes it once it works again; see `synod server status`")
 	}
 	return r.Record()
@@ -99,7 +100,7 @@ func (r *Run) terminate(ctx context.Context) bool {
 	if r.temporal == nil {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(ctx, forcePatience)
+	ctx, cancel := context.WithTimeout(ctx, forceTimeout)
 	defer cancel()
 	err := r.temporal.TerminateWorkflow(ctx, r.ID, "", run.CancelledByForce)
 	return err == nil || isNotFound(err)
@@ -112,7 +113,7 @@ func (r *Run) awaitJobs(ctx context.Context) {
 		job := proc.Folder(r.Path(store.JobsDir, entry.Name()))
 		return job.Launched() && !job.Ended()
 	}
-	ctx, cancel := context.WithTimeout(ctx, forcePatience)
+	ctx, cancel := context.WithTimeout(ctx, forceTimeout)
 	defer cancel()
 	for ctx.Err() == nil && slices.ContainsFunc(entries, running) {
 		time.Sleep(pollEvery)
@@ -128,7 +129,7 @@ func (r *Run) closeAlone(ctx context.Context) error {
 	if progress.Outcome == "" {
 		progress.Close(run.Cancelled, run.CancelledByForce, time.Now().UTC())
 	}
-	ctx, cancel := context.WithTimeout(ctx, forcePatience)
+	ctx, cancel := context.WithTimeout(ctx, forceTimeout)
 	defer cancel()
 	if err := r.republish(ctx, progress); err != nil {
 		return err

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"time"
@@ -21,7 +20,7 @@ const (
 	stuckCheckEvery = 10 * time.Second
 )
 
-// Follow shows each state of the run to observe, and calls it between them too, until the run ends or needs a person.
+// Follow calls observe with the latest record at every poll, until the run ends or needs a person.
 func (r *Run) Follow(ctx context.Context, observe func(*record.Record)) (*record.Record, error) {
 	var stuck error
 	looked := time.Now()
@@ -30,15 +29,20 @@ func (r *Run) Follow(ctx context.Context, observe func(*record.Record)) (*record
 		if current.State.Closed() {
 			return true
 		}
-		if current.NeedsPerson() && (current.WaitingFor == run.ForHost && !r.Patient || r.stillStands(ctx, current)) {
+		callersTurn := current.WaitingFor == run.ForHost && !r.Patient
+		if current.NeedsPerson() && (callersTurn || r.stillWaits(ctx, current)) {
 			return true
 		}
 		if time.Since(looked) > stuckCheckEvery {
-			stuck, looked = r.checkStuck(ctx), time.Now()
+			stuck = r.checkStuck(ctx)
+			looked = time.Now()
 		}
 		return stuck != nil
 	})
-	return current, cmp.Or(err, stuck)
+	if err != nil {
+		return current, err
+	}
+	return current, stuck
 }
 
 // AwaitClose returns the run's last record.
@@ -53,18 +57,15 @@ func (r *Run) poll(ctx context.Context, done func(*record.Record) bool) (*record
 	var revived, changed time.Time
 	for {
 		info, err := os.Stat(r.Path(store.RecordFile))
-		if err == nil && (read == nil || !os.SameFile(info, read) || !info.ModTime().Equal(read.ModTime()) || info.Size() != read.Size()) {
+		if err == nil && !unchanged(read, info) {
 			current, err = r.Recent()
-			read, changed = info, time.Now()
+			read = info
+			changed = time.Now()
 		}
 		if err == nil && !current.State.Closed() && time.Since(revived) > reviveEvery {
 			r.publishEnd(ctx, current)
-			if revived = time.Now(); r.temporal == nil {
-				err = r.connect(ctx)
-			} else {
-				err = r.server.Revive(ctx)
-			}
-			err = cmp.Or(store.CheckRoom(r.Dir), err)
+			revived = time.Now()
+			err = r.ensureDaemon(ctx)
 		}
 		if err != nil {
 			return current, err
@@ -80,8 +81,29 @@ func (r *Run) poll(ctx context.Context, done func(*record.Record) bool) (*record
 	}
 }
 
-// stillStands asks the workflow, since the record may not show a signal that was sent a moment ago.
-func (r *Run) stillStands(ctx context.Context, current *record.Record) bool {
+// unchanged reports whether a file is as it was before. before is nil if it has not been read yet.
+func unchanged(before, now os.FileInfo) bool {
+	if before == nil {
+		return false
+	}
+	return os.SameFile(before, now) && before.ModTime().Equal(now.ModTime()) && before.Size() == now.Size()
+}
+
+// ensureDaemon starts the daemon if it is not running. A full disk is reported first, as the likely cause of a failure.
+func (r *Run) ensureDaemon(ctx context.Context) (err error) {
+	if r.temporal == nil {
+		err = r.connect(ctx)
+	} else {
+		err = r.server.Revive(ctx)
+	}
+	if errRoom := store.CheckRoom(r.Dir); errRoom != nil {
+		return errRoom
+	}
+	return err
+}
+
+// stillWaits asks the workflow, since the record may not show a signal that was sent a moment ago.
+func (r *Run) stillWaits(ctx context.Context, current *record.Record) bool {
 	ctx, cancel := context.WithTimeout(ctx, queryLimit)
 	defer cancel()
 	if current.WaitingFor == run.ForHost {
@@ -95,14 +117,15 @@ func (r *Run) stillStands(ctx context.Context, current *record.Record) bool {
 	return status.Revision == current.Revision && status.State == current.State
 }
 
-// UntilChanged returns a context that ends when the run no longer stands as seen shows it.
+// UntilChanged returns a context that ends when the run has moved on from the record seen.
 func (r *Run) UntilChanged(ctx context.Context, seen *record.Record) (context.Context, context.CancelFunc) {
 	const lookEvery = 250 * time.Millisecond
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer cancel()
 		for ctx.Err() == nil {
-			if current, err := r.Recent(); err == nil && (current.Revision != seen.Revision || current.State != seen.State) {
+			current, err := r.Recent()
+			if err == nil && (current.Revision != seen.Revision || current.State != seen.State) {
 				return
 			}
 			time.Sleep(lookEvery)

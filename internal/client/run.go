@@ -85,7 +85,8 @@ func (r *Run) Close() {
 
 // connect dials again if the daemon is no longer the one that it dialled.
 func (r *Run) connect(ctx context.Context) (err error) {
-	if info, running := r.server.Running(); r.temporal == nil || !running || info.PID != r.info.PID {
+	info, running := r.server.Running()
+	if r.temporal == nil || !running || info.PID != r.info.PID {
 		r.Close()
 		r.temporal, r.info, err = r.server.Connect(ctx)
 	}

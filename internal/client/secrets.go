@@ -98,7 +98,7 @@ func (r *Run) concealEdits(ctx context.Context, draft *build.PlanRecord) error {
 	return store.WriteJSON(r.Path(store.PlanFile), concealed)
 }
 
-// concealSetup is for a set-up that is read anew from the config.
+// concealSetup is for a set-up that is read again from the config.
 func (r *Run) concealSetup(ctx context.Context, setup string) (string, error) {
 	conceal := r.secrets(ctx).Conceal
 	if r.Spec.Pool != nil {

@@ -3,17 +3,27 @@ package mcp
 // The tools' inputs. The SDK makes their JSON Schemas from these types.
 
 type startInput struct {
-	Type      string   `json:"type" jsonschema:"review, error-analysis, requirements-discovery, improvement-discovery, implementation-planning, implementation, final-verification, ship or supervise"`
-	Brief     string   `json:"brief,omitempty" jsonschema:"what the user wants; for supervise, the objective"`
-	Base      string   `json:"base,omitempty" jsonschema:"review the change since this git ref; by default the default branch"`
-	Paths     []string `json:"paths,omitempty" jsonschema:"globs that narrow the scope"`
-	Workers   []string `json:"workers,omitempty" jsonschema:"seats, each provider[:model][@effort]; by default the user's roster"`
-	Checks    []string `json:"checks,omitempty" jsonschema:"shell commands that prove built work"`
-	Criteria  []string `json:"criteria,omitempty" jsonschema:"for supervise and final-verification, what must be true"`
-	Task      string   `json:"task,omitempty" jsonschema:"a key that ties runs into one task"`
-	BudgetUSD float64  `json:"budgetUSD,omitempty" jsonschema:"start no call once this much is spent; only if the user has named it"`
-	Host      string   `json:"host,omitempty" jsonschema:"your own provider, to take part yourself through request and submit"`
-	DryRun    bool     `json:"dryRun,omitempty" jsonschema:"only show seats, calls and context size"`
+	Type string `json:"type" jsonschema:"review, error-analysis, requirements-discovery, improvement-discovery, implementation-planning, implementation, final-verification, ship or supervise"`
+
+	Brief string `json:"brief,omitempty" jsonschema:"what the user wants; for supervise, the objective"`
+
+	Base string `json:"base,omitempty" jsonschema:"review the change since this git ref; by default the default branch"`
+
+	Paths []string `json:"paths,omitempty" jsonschema:"globs that narrow the scope"`
+
+	Workers []string `json:"workers,omitempty" jsonschema:"seats, each provider[:model][@effort]; by default the user's roster"`
+
+	Checks []string `json:"checks,omitempty" jsonschema:"shell commands that prove built work"`
+
+	Criteria []string `json:"criteria,omitempty" jsonschema:"for supervise and final-verification, what must be true"`
+
+	Task string `json:"task,omitempty" jsonschema:"a key that ties runs into one task"`
+
+	BudgetUSD float64 `json:"budgetUSD,omitempty" jsonschema:"start no call once this much is spent; only if the user has named it"`
+
+	Host string `json:"host,omitempty" jsonschema:"your own provider, to take part yourself through request and submit"`
+
+	DryRun bool `json:"dryRun,omitempty" jsonschema:"only show seats, calls and context size"`
 }
 
 // Named is the input of a tool that is about one run.

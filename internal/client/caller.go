@@ -38,21 +38,37 @@ func (r *Run) Request(ctx context.Context) (Request, error) {
 		i := slices.IndexFunc(now.Active, func(a record.ActiveCall) bool {
 			return a.Native && !store.Exists(proc.Folder(r.Call(a.CallKey)).Stdout())
 		})
-		if job = ""; i >= 0 {
-			key, job = now.Active[i].CallKey, proc.Folder(r.Call(now.Active[i].CallKey))
+		if i < 0 {
+			job = ""
+			return true
 		}
-		return i < 0 || job.Defined() || now.WaitingFor != run.ForHost
+		key = now.Active[i].CallKey
+		job = proc.Folder(r.Call(key))
+		return job.Defined() || now.WaitingFor != run.ForHost
 	})
 	if err == nil && (job == "" || !job.Defined()) {
-		err = fault.Usage("run %s has no request for the calling agent now", r.ID).Next("`synod watch %s` returns when it has one", r.ID)
+		err = fault.Usage("run %s has no request for the calling agent now", r.ID).
+			Next("`synod watch %s` returns when it has one", r.ID)
 	}
 	if err != nil {
 		return Request{}, err
 	}
-	defined, errJob := job.Job()
-	prompt, errPrompt := os.ReadFile(defined.Stdin)
-	asked, errAsked := store.ReadJSON[provider.CommandRequest](r.Call(key, provider.RequestFile))
-	return Request{key.String(), key.Kind, asked.Access, defined.Dir, string(prompt), asked.Schema, asked.Input}, errors.Join(errJob, errPrompt, errAsked)
+	defined, err := job.Job()
+	if err != nil {
+		return Request{}, err
+	}
+	prompt, err := os.ReadFile(defined.Stdin)
+	if err != nil {
+		return Request{}, err
+	}
+	asked, err := store.ReadJSON[provider.CommandRequest](r.Call(key, provider.RequestFile))
+	if err != nil {
+		return Request{}, err
+	}
+	return Request{
+		ID: key.String(), Kind: key.Kind, Access: asked.Access, Checkout: defined.Dir,
+		Prompt: string(prompt), Schema: asked.Schema, Input: asked.Input,
+	}, nil
 }
 
 // Submit hands in the calling agent's answer, and returns once the run has taken or refused it.
@@ -69,9 +85,11 @@ func (r *Run) Submit(ctx context.Context, id, answer string) error {
 		return fault.Usage("the answer is longer than %d MB", text.MaxLine>>20).Next("keep what matters most")
 	}
 	key := current.Active[i].CallKey
-	if err := proc.Folder(r.Call(key)).HandIn([]byte(answer)); errors.Is(err, fs.ErrExist) {
+	err = proc.Folder(r.Call(key)).HandIn([]byte(answer))
+	if errors.Is(err, fs.ErrExist) {
 		return fault.Usage("%s has been answered already", id).Next("see `synod status %s`", r.ID)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
@@ -79,11 +97,13 @@ func (r *Run) Submit(ctx context.Context, id, answer string) error {
 	ended := func(now *record.Record) int {
 		return slices.IndexFunc(now.Dispatches, func(d record.Dispatch) bool { return d.CallKey == key })
 	}
-	if current, err = r.poll(ctx, func(now *record.Record) bool { return ended(now) >= 0 }); err != nil {
+	current, err = r.poll(ctx, func(now *record.Record) bool { return ended(now) >= 0 })
+	if err != nil {
 		return err
 	}
 	if refusal := current.Dispatches[ended(current)].Error; refusal != nil {
-		return fault.Usage("the answer was not taken: %s", refusal.Message).Next("if `synod request %s` asks again, answer that", r.ID)
+		return fault.Usage("the answer was not taken: %s", refusal.Message).
+			Next("if `synod request %s` asks again, answer that", r.ID)
 	}
 	return nil
 }

@@ -15,8 +15,8 @@ import (
 //go:embed examples.txt
 var examples string
 
-// assist gives each command its examples, and the completion of its RUN.
-func (a *app) assist(parent *cobra.Command) {
+// addExamplesAndCompletion gives each command its examples, and the completion of its RUN.
+func (a *app) addExamplesAndCompletion(parent *cobra.Command) {
 	for _, cmd := range parent.Commands() {
 		var own []string
 		for line := range strings.SplitSeq(examples, "\n") {
@@ -24,14 +24,17 @@ func (a *app) assist(parent *cobra.Command) {
 				own = append(own, "  "+line)
 			}
 		}
-		if cmd.Example = strings.Join(own, "\n"); strings.Contains(cmd.Use, "RUN") {
+		cmd.Example = strings.Join(own, "\n")
+		if strings.Contains(cmd.Use, "RUN") {
 			cmd.ValidArgsFunction = a.completeRun
 		}
-		a.assist(cmd)
+		a.addExamplesAndCompletion(cmd)
 	}
 }
 
-func (a *app) completeRun(_ *cobra.Command, args []string, typed string) (found []cobra.Completion, _ cobra.ShellCompDirective) {
+func (a *app) completeRun(
+	_ *cobra.Command, args []string, typed string,
+) (found []cobra.Completion, _ cobra.ShellCompDirective) {
 	const most = 50
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp

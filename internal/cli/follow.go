@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+
+	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/report"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/record"
+)
+
+// followOwn follows a run that this command has started, and so cancels it on an interrupt.
+func (a *app) followOwn(ctx context.Context, r *client.Run) error {
+	current, err := a.follow(ctx, r)
+	if ctx.Err() != nil {
+		if a.offerDetach(ctx) {
+			return a.acknowledge(r, "It runs in the background.")
+		}
+		a.Say("Cancelling run %s.", r.ID)
+		current, err = r.Cancel(context.WithoutCancel(ctx))
+	}
+	if err != nil {
+		return err
+	}
+	return a.conclude(current)
+}
+
+// offerDetach asks whether the run is to go on. A second interrupt means no.
+func (a *app) offerDetach(interrupted context.Context) bool {
+	if !a.Interactive() {
+		return false
+	}
+	ctx, stop := signal.NotifyContext(context.WithoutCancel(interrupted), os.Interrupt)
+	defer stop()
+	reply, _ := a.Ask(ctx, "\nCancel the run, or detach and let it carry on? [C/d] ")
+	return strings.HasPrefix(strings.ToLower(reply), "d")
+}
+
+// follow returns when the run has ended, or needs something that nobody here gives it.
+func (a *app) follow(ctx context.Context, r *client.Run) (*record.Record, error) {
+	progress := a.Progress(r.Folder, r.Spec)
+	defer progress.Close()
+	r.Patient = a.Interactive()
+	for {
+		current, err := r.Follow(ctx, progress.Observe)
+		if err == nil && !a.Interactive() && a.autoApprove != nil && current.WaitingFor == run.ForApproval {
+			err = a.autoApprove(ctx)
+			if err == nil {
+				continue
+			}
+		}
+		if err == nil && current.State.Closed() && current.Pool != "" && r.Spec.Builds() {
+			if _, err := a.sourceOf(ctx, r); err != nil {
+				a.Say("Its branches are not made here: %s", err)
+			}
+		}
+		if err != nil || current.State.Closed() || !a.Interactive() {
+			return current, err
+		}
+		carryOn, err := a.askInPlace(ctx, r, current)
+		if fault.IsUsage(err) {
+			a.Say("%s", err)
+		} else if err != nil || !carryOn {
+			return current, err
+		}
+	}
+}
+
+// askInPlace asks on the terminal for what the run needs, and stops asking if somebody provides it elsewhere.
+func (a *app) askInPlace(ctx context.Context, r *client.Run, current *record.Record) (carryOn bool, err error) {
+	asking, stop := r.UntilChanged(ctx, current)
+	defer stop()
+	movedOn := func() bool { return asking.Err() != nil && ctx.Err() == nil }
+	if current.WaitingFor == run.ForApproval {
+		carryOn, err := a.askForApproval(ctx, asking, r, current)
+		return carryOn || movedOn(), err
+	}
+	if current.WaitingFor == run.ForBudget {
+		return false, nil // a larger budget needs `synod resume --budget-usd`
+	}
+	awaited := current.Awaited()
+	if current.WaitingFor != run.ForAnswer || len(awaited) == 0 {
+		a.describeWait(current)
+		if _, ok := a.Ask(asking, "Press Enter to resume, or Ctrl-D to leave the run waiting. "); !ok {
+			return movedOn(), nil
+		}
+		return true, r.Resume(ctx, control.Resume{})
+	}
+	q := awaited[0]
+	if len(q.Criteria) > 0 { // the notes have the verifiers' reasons
+		a.describeWait(current)
+	}
+	a.Say("\n%s", questionText(q))
+	reply, ok := a.Ask(asking, "Your answer (Ctrl-D leaves the run waiting): ")
+	if !ok || reply == "" {
+		return ok || movedOn(), nil
+	}
+	return true, r.Answer(ctx, control.AnswerQuestion{Question: q.ID, Text: chosenOption(q, reply)})
+}
+
+// chosenOption reads a reply such as "#2" as that option of the question. Any other reply stays as it is.
+func chosenOption(q run.Question, reply string) string {
+	number, numbered := strings.CutPrefix(reply, "#")
+	n, err := strconv.Atoi(number)
+	if !numbered || err != nil || n < 1 || n > len(q.Options) {
+		return reply
+	}
+	return q.Options[n-1]
+}
+
+func (a *app) describeWait(r *record.Record) {
+	a.Say("Run %s: %s", r.ID, report.Headline(r))
+	for _, note := range r.Notes {
+		a.Say("%s", note)
+	}
+}
+
+// conclude prints the result of following a run, and ends the command with its exit code.
+func (a *app) conclude(r *record.Record) error {
+	var err error
+	switch {
+	case a.json:
+		err = a.printReport(r, report.JSON)
+	case r.State.Closed(), r.WaitingFor == run.ForApproval:
+		err = a.printReport(r, report.Markdown)
+	default:
+		a.printStatus(r)
+	}
+	if err != nil {
+		return err
+	}
+	if r.State.Closed() || r.WaitingFor == run.ForApproval || a.json {
+		a.Say("Run %s: %s", r.ID, report.Headline(r))
+		for _, reason := range r.GateReasons() {
+			a.Say("%s", reason)
+		}
+		if !r.State.Closed() || r.Plan != nil || r.Supervision != nil || len(r.GateReasons()) > 0 {
+			a.Say("Next: %s", r.Next())
+		}
+	}
+	return exitFor(r)
+}
