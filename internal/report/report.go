@@ -2,7 +2,6 @@
 package report
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
 
@@ -22,11 +21,6 @@ const (
 	HTML     Format = "html"
 	SARIF    Format = "sarif"
 )
-
-// Schema is the JSON Schema of a run.
-//
-//go:embed run.schema.json
-var Schema []byte
 
 // Render writes the run in one format.
 func Render(r *record.Record, format Format) ([]byte, error) {
@@ -49,7 +43,7 @@ func validJSON(r *record.Record) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := answer.Validate(Schema, data); err != nil {
+	if err := answer.Validate(JSONSchema(), data); err != nil {
 		return nil, fmt.Errorf("the record of run %s does not fit its schema: %w", r.ID, err)
 	}
 	return data, nil

@@ -1,0 +1,8 @@
+package report
+
+import _ "embed"
+
+// Schema is the hand-written schema, which JSONSchema replaces.
+//
+//go:embed run.schema.json
+var Schema []byte
