@@ -3,23 +3,19 @@ package config
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"slices"
 	"time"
 
-	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/store"
 )
 
 // File is the name of a config file, the user's and a project's alike.
 const File = "config.toml"
 
-// Off leaves a seat empty, or a gate open.
+// Off turns a seat, a gate or another feature off.
 const Off = "off"
 
 // Config is the settings with all their sources merged. docs/configuration.md describes each.
@@ -50,7 +46,7 @@ type Config struct {
 	IdleTurns    Count       `toml:"idle_turns"`
 	BudgetUSD    Dollars     `toml:"budget_usd"`
 	BudgetTokens Count       `toml:"budget_tokens"`
-	// AllowedProviders is read through Consent, since each file's list binds.
+	// AllowedProviders is read through Consent, since a provider must be in each file's list.
 	AllowedProviders []string `toml:"allowed_providers"`
 
 	Limits RoleLimits        `toml:"limits"`
@@ -139,29 +135,53 @@ type RoleLimits struct {
 	Opinion      Limits `toml:"opinion"`
 }
 
+func (l *RoleLimits) byRole() map[run.Role]*Limits {
+	return map[run.Role]*Limits{
+		run.Worker:       &l.Worker,
+		run.Lead:         &l.Lead,
+		run.Critic:       &l.Critic,
+		run.ReportWriter: &l.ReportWriter,
+		run.Executor:     &l.Executor,
+		run.Auditor:      &l.Audit,
+		run.Adviser:      &l.Opinion,
+	}
+}
+
 // Limits are run.Limits as a file gives them.
 type Limits struct {
 	Timeout Duration `toml:"timeout"`
 	Stall   Duration `toml:"stall"`
 }
 
-// Default is the settings before any source has spoken.
+// Default is the settings before any file or variable is read.
 func Default() Config {
 	return Config{
-		Critic: Off, Rounds: Count{2}, Attempts: Count{3}, Backoff: Duration{2 * time.Second}, Grouping: Grouping{run.GroupByLead},
-		Parallel: Count{4}, MaxAttempts: Count{3}, PoolMB: Count{10 << 10}, MaxTurns: Count{25}, IdleTurns: Count{3},
-		Patience: Duration{10 * time.Minute},
+		Critic:      Off,
+		Rounds:      Count{2},
+		Attempts:    Count{3},
+		Backoff:     Duration{2 * time.Second},
+		Grouping:    Grouping{run.GroupByLead},
+		Parallel:    Count{4},
+		MaxAttempts: Count{3},
+		PoolMB:      Count{10 << 10},
+		MaxTurns:    Count{25},
+		IdleTurns:   Count{3},
+		Patience:    Duration{10 * time.Minute},
 	}
 }
 
 // LimitsByRole gives each role its own limit, or else the general one, or else the default.
 func (c *Config) LimitsByRole() map[run.Role]run.Limits {
 	of := func(own Limits, timeout, stall time.Duration) run.Limits {
-		return run.Limits{Timeout: cmp.Or(own.Timeout.Duration, c.Timeout.Duration, timeout), Stall: cmp.Or(own.Stall.Duration, stall)}
+		return run.Limits{
+			Timeout: cmp.Or(own.Timeout.Duration, c.Timeout.Duration, timeout),
+			Stall:   cmp.Or(own.Stall.Duration, stall),
+		}
 	}
 	// A general limit only ever shortens those that are meant to be short.
 	brief := func(own Limits, timeout time.Duration) run.Limits {
-		return run.Limits{Timeout: cmp.Or(own.Timeout.Duration, min(cmp.Or(c.Timeout.Duration, timeout), timeout)), Stall: own.Stall.Duration}
+		general := min(cmp.Or(c.Timeout.Duration, timeout), timeout)
+		return run.Limits{Timeout: cmp.Or(own.Timeout.Duration, general), Stall: own.Stall.Duration}
 	}
 	return map[run.Role]run.Limits{
 		run.Auditor:      brief(c.Limits.Audit, 5*time.Minute),
@@ -172,75 +192,4 @@ func (c *Config) LimitsByRole() map[run.Role]run.Limits {
 		run.Lead:         of(c.Limits.Lead, 10*time.Minute, 5*time.Minute),
 		run.ReportWriter: of(c.Limits.ReportWriter, 10*time.Minute, 5*time.Minute),
 	}
-}
-
-// Load merges the sources, the weakest first.
-func Load(home store.Home, project Project, shell proc.Environment) (Config, error) {
-	c := Default()
-	own, err := ReadText(home.ConfigFile, FileLimit)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return c, err
-	}
-	if err := Decode(home.ConfigFile, own.Text, &c); err != nil {
-		return c, err
-	}
-	c.Notes = own.Notes(home.ConfigFile)
-	project.Notes = &c.Notes
-	if err := c.addProject(home, project); err != nil {
-		return c, err
-	}
-	for _, setting := range c.AllSettings() {
-		if value := shell.Get(setting.Variable()); value != "" {
-			if err := setting.Set(value); err != nil {
-				return c, fault.Usage("%s: %w", setting.Variable(), err).Next("correct or unset the variable")
-			}
-		}
-	}
-	return c, nil
-}
-
-func (c *Config) addProject(home store.Home, project Project) error {
-	content, err := project.Read(File)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	users := c.Privileged
-	c.Privileged = Privileged{}
-	if err := Decode(ProjectPath(File), content, c); err != nil {
-		return err
-	}
-	asked := c.Privileged
-	if c.Privileged = users; trusted(home, project, asked) {
-		c.overlay(asked)
-	} else {
-		c.Withheld = asked
-	}
-	if asked.Sandbox.Value == SandboxRequired { // asking for more confinement needs no trust
-		c.Sandbox = asked.Sandbox
-	}
-	return nil
-}
-
-func (p *Privileged) overlay(over Privileged) {
-	p.Sandbox, p.Temporal = cmp.Or(over.Sandbox, p.Sandbox), cmp.Or(over.Temporal, p.Temporal)
-	p.Providers, p.Checks = merged(p.Providers, over.Providers), merged(p.Checks, over.Checks)
-	p.Notify = cmp.Or(over.Notify, p.Notify)
-	p.Confinement = SandboxRules{
-		slices.Concat(p.Confinement.Writable, over.Confinement.Writable), slices.Concat(p.Confinement.Sockets, over.Confinement.Sockets),
-		cmp.Or(over.Confinement.Network, p.Confinement.Network),
-	}
-	p.Workspace.Setup = cmp.Or(over.Workspace.Setup, p.Workspace.Setup)
-	p.Workspace.SetupInputs = slices.Concat(p.Workspace.SetupInputs, over.Workspace.SetupInputs)
-	p.Workspace.Include = slices.Concat(p.Workspace.Include, over.Workspace.Include)
-	p.Workspace.Protect = slices.Concat(p.Workspace.Protect, over.Workspace.Protect)
-}
-
-func merged[V any](under, over map[string]V) map[string]V {
-	all := map[string]V{}
-	maps.Copy(all, under)
-	maps.Copy(all, over)
-	return all
 }

@@ -14,7 +14,8 @@ import (
 // DismissalsFile holds the findings that a project has decided to live with.
 const DismissalsFile = "dismissed.toml"
 
-const dismissalsHeader = "# Findings dismissed with `synod dismiss`. Each holds until the code that it quotes changes.\n" +
+const dismissalsHeader = "# Findings dismissed with `synod dismiss`. " +
+	"Each holds until the code that it quotes changes.\n" +
 	"# Commit this file; delete an entry to take it back.\n"
 
 type dismissals struct {

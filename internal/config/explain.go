@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/proc"
-	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 )
@@ -29,36 +28,15 @@ func Explain(home store.Home, project Project, shell proc.Environment) ([]Origin
 	if err != nil {
 		return nil, err
 	}
-	sources := map[string]string{}
-	claim := func(source string, layer Config) {
-		for key, value := range flatten(layer) {
-			if value != "" {
-				sources[key] = source
-			}
-		}
-	}
-	var own, theirs Config
-	ownText, errOwn := ReadText(home.ConfigFile, FileLimit)
-	theirText, errTheirs := project.Read(File)
-	for _, err := range []error{errOwn, errTheirs, decode(ownText.Text, &own), decode(theirText, &theirs)} {
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-	}
-	if effective.Withheld.String() != "" {
-		theirs.Privileged = Privileged{}
-	}
-	claim(home.ConfigFile, own)
-	claim(ProjectPath(File), theirs)
-	for i, setting := range new(Config).AllSettings() {
-		if layer, value := new(Config), shell.Get(setting.Variable()); value != "" && layer.AllSettings()[i].Set(value) == nil {
-			claim(setting.Variable(), *layer)
-		}
+	sources, err := sourcesOf(home, project, shell, effective.Withheld.String() != "")
+	if err != nil {
+		return nil, err
 	}
 	var origins []Origin
 	list := func(values map[string]string, source func(key string) string) {
 		for _, key := range slices.Sorted(maps.Keys(values)) {
-			hidden := secret.In(append(slices.Clone(shell), key[strings.LastIndex(key, ".")+1:]+"="+values[key])...)
+			name := key[strings.LastIndex(key, ".")+1:]
+			hidden := secret.In(append(slices.Clone(shell), name+"="+values[key])...)
 			origins = append(origins, Origin{key, hidden.Text(values[key]), source(key)})
 		}
 	}
@@ -69,14 +47,52 @@ func Explain(home store.Home, project Project, shell proc.Environment) ([]Origin
 	return origins, nil
 }
 
+// sourcesOf maps each key that is set to the strongest file or variable that sets it.
+func sourcesOf(home store.Home, project Project, shell proc.Environment, untrusted bool) (map[string]string, error) {
+	ownText, err := ReadText(home.ConfigFile, FileLimit)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	theirText, err := project.Read(File)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var own, theirs Config
+	if err := decode(ownText.Text, &own); err != nil {
+		return nil, err
+	}
+	if err := decode(theirText, &theirs); err != nil {
+		return nil, err
+	}
+	if untrusted {
+		theirs.Privileged = Privileged{}
+	}
+	sources := map[string]string{}
+	claim := func(source string, layer Config) {
+		for key, value := range flatten(layer) {
+			if value != "" {
+				sources[key] = source
+			}
+		}
+	}
+	claim(home.ConfigFile, own)
+	claim(ProjectPath(File), theirs)
+	for i, setting := range new(Config).AllSettings() {
+		var layer Config // with this one variable set
+		value := shell.Get(setting.Variable())
+		if value != "" && layer.AllSettings()[i].Set(value) == nil {
+			claim(setting.Variable(), layer)
+		}
+	}
+	return sources, nil
+}
+
 // spelledOut fills in the defaults that apply where a setting is empty.
 func (c Config) spelledOut() Config {
-	c.Sandbox.Value, c.Temporal.Value = cmp.Or(c.Sandbox.Value, SandboxAuto), cmp.Or(c.Temporal.Value, TemporalEmbedded)
+	c.Sandbox.Value = cmp.Or(c.Sandbox.Value, SandboxAuto)
+	c.Temporal.Value = cmp.Or(c.Temporal.Value, TemporalEmbedded)
 	limits := c.LimitsByRole()
-	for role, own := range map[run.Role]*Limits{
-		run.Worker: &c.Limits.Worker, run.Lead: &c.Limits.Lead, run.Critic: &c.Limits.Critic, run.ReportWriter: &c.Limits.ReportWriter,
-		run.Executor: &c.Limits.Executor, run.Auditor: &c.Limits.Audit, run.Adviser: &c.Limits.Opinion,
-	} {
+	for role, own := range c.Limits.byRole() {
 		*own = Limits{Duration{limits[role].Timeout}, Duration{limits[role].Stall}}
 	}
 	return c
@@ -90,12 +106,13 @@ func flatten(c Config) map[string]string {
 		below := func(name string) string { return strings.Trim(key+"."+name, ".") }
 		switch v.Kind() {
 		case reflect.Pointer:
-			if values[key] = ""; !v.IsNil() {
-				delete(values, key)
+			switch {
+			case v.IsNil():
+				values[key] = ""
+			case v.Elem().Kind() == reflect.Bool: // false is a value here, and not "unset"
+				values[key] = fmt.Sprint(v.Elem())
+			default:
 				walk(key, v.Elem())
-				if v.Elem().Kind() == reflect.Bool {
-					values[key] = fmt.Sprint(v.Elem())
-				}
 			}
 		case reflect.Map:
 			for _, name := range v.MapKeys() {
@@ -108,7 +125,8 @@ func flatten(c Config) map[string]string {
 				}
 			}
 		default:
-			if values[key] = ""; !v.IsZero() {
+			values[key] = ""
+			if !v.IsZero() {
 				values[key] = fmt.Sprint(v)
 			}
 			if v.Kind() == reflect.Slice && !v.IsZero() {

@@ -56,24 +56,29 @@ func (m Model) check(name string) error {
 	if m.Price == nil {
 		return nil
 	}
-	if _, err := time.Parse(time.DateOnly, m.Price.Date); err != nil || min(m.Price.Input, m.Price.Cached, m.Price.Output) < 0 {
+	_, err := time.Parse(time.DateOnly, m.Price.Date)
+	if err != nil || min(m.Price.Input, m.Price.Cached, m.Price.Output) < 0 {
 		return errors.New(`a price is not below zero, and has a date such as "2026-12-25"`)
 	}
 	return nil
 }
 
-// Resolve gives a seat the model that its alias stands for, and holds it to what is known of that. An unknown one passes.
+// Resolve gives a seat the model that its alias stands for, and checks the seat's role and effort against
+// that model. An unknown model passes.
 func (c Catalogue) Resolve(seat run.Seat) (run.Seat, error) {
 	if _, known := c[seat.Provider+":"+seat.Model]; !known {
 		for _, name := range slices.Sorted(maps.Keys(c)) {
-			if id, ours := strings.CutPrefix(name, seat.Provider+":"); ours && slices.Contains(c[name].Aliases, seat.Model) {
+			id, ours := strings.CutPrefix(name, seat.Provider+":")
+			if ours && slices.Contains(c[name].Aliases, seat.Model) {
 				seat.Model = id
 			}
 		}
 	}
-	switch model := c[seat.Provider+":"+seat.Model]; {
+	model := c[seat.Provider+":"+seat.Model]
+	switch {
 	case len(model.Roles) > 0 && !slices.Contains(model.Roles, seat.Role):
-		return seat, fmt.Errorf("the catalogue keeps %s to the roles %s", seat.Model, strings.Join(text.Strings(model.Roles), ", "))
+		roles := strings.Join(text.Strings(model.Roles), ", ")
+		return seat, fmt.Errorf("the catalogue keeps %s to the roles %s", seat.Model, roles)
 	case len(model.Efforts) > 0 && seat.Effort != "" && !slices.Contains(model.Efforts, seat.Effort):
 		return seat, fmt.Errorf("the efforts of %s are %s", seat.Model, strings.Join(model.Efforts, ", "))
 	default:

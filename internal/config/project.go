@@ -103,7 +103,8 @@ func Decode[T any](name, content string, target *T) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
-		return fault.Usage("%s:%d: unknown key %q", name, line, strings.Join(first.Key(), ".")).Next("correct or remove it; the manual lists the keys")
+		return fault.Usage("%s:%d: unknown key %q", name, line, strings.Join(first.Key(), ".")).
+			Next("correct or remove it; the manual lists the keys")
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
@@ -115,7 +116,8 @@ func Decode[T any](name, content string, target *T) error {
 	// The decoder gives no place for a number that a type refused: it is the line with which the error first appears.
 	line, head := 0, ""
 	for more := range strings.Lines(content) {
-		line, head = line+1, head+more
+		line++
+		head += more
 		if same := decode(head, new(T)); same != nil && same.Error() == err.Error() {
 			break
 		}

@@ -19,7 +19,8 @@ var RulesLimit = Limit{Bytes: 200 << 10, Kind: "rules", Remedy: "keep the rules 
 
 var (
 	// ruleID may be in bold. [x] is a ticked box, and no id.
-	ruleID         = regexp.MustCompile(`(?s)^(?:\*\*)?\[([\pL\pN_.-]{2,}|[a-wyzA-WYZ\d])\]:?(?:\*\*)?:?(?:[\s\p{Zs}]+(.*)|$)`)
+	ruleID = regexp.MustCompile(`(?s)^(?:\*\*)?\[([\pL\pN_.-]{2,}|[a-wyzA-WYZ\d])\]:?(?:\*\*)?:?` +
+		`(?:[\s\p{Zs}]+(.*)|$)`)
 	heading        = regexp.MustCompile(`^#{1,6}(?:[\s\p{Zs}]|$)`)
 	underline      = regexp.MustCompile(`^(?:=+|-{2,})$`)
 	divider        = regexp.MustCompile(`^(?:[-*_=] *){3,}$`)
@@ -100,13 +101,13 @@ func (l *ruleList) read() error {
 // blockAt is the line at i or, if that opens a code block or a comment, all the lines of that.
 func (l *ruleList) blockAt(i int) ([]text.TypedLine, error) {
 	first := l.lines[i]
-	sandbox := codeFence.FindStringSubmatch(first.Item)
-	if sandbox == nil && !isComment(first) {
+	fence := codeFence.FindStringSubmatch(first.Item)
+	if fence == nil && !isComment(first) {
 		return l.lines[i : i+1], nil
 	}
 	for j := i; j < len(l.lines); j++ {
-		endsComment := sandbox == nil && strings.Contains(l.lines[j].Text, "-->")
-		endsCode := sandbox != nil && j > i && strings.HasPrefix(l.lines[j].Text, sandbox[1]+sandbox[2])
+		endsComment := fence == nil && strings.Contains(l.lines[j].Text, "-->")
+		endsCode := fence != nil && j > i && strings.HasPrefix(l.lines[j].Text, fence[1]+fence[2])
 		if endsComment || endsCode {
 			return l.lines[i : j+1], nil
 		}
@@ -117,7 +118,7 @@ func (l *ruleList) blockAt(i int) ([]text.TypedLine, error) {
 
 func isComment(line text.TypedLine) bool { return strings.HasPrefix(line.Text, "<!--") }
 
-// take files the block that starts at the index i.
+// take assigns the block that starts at the index i to a rule, or skips it.
 func (l *ruleList) take(block []text.TypedLine, i int) {
 	line, last := block[0], block[len(block)-1]
 	indented := l.open != nil && line.Indent > l.open.indent

@@ -19,35 +19,44 @@ func (s Setting) Variable() string {
 // Settings lists what can be set in c from outside a file. Those with no Help have no flag.
 func (c *Config) Settings() []Setting {
 	return []Setting{
-		{"workers", "SEAT,...", "who analyses and votes; a seat is provider[:model][@effort] (default: the providers that can answer)",
-			func(s string) error { c.Workers = strings.Split(s, ","); return nil }},
-		{"lead", "SEAT", "who groups findings and drafts plans (default: the first worker)", seat(&c.Lead)},
-		{"report-writer", "SEAT|off", "who writes the summary (default: the first worker)", seat(&c.ReportWriter)},
-		{"critic", "SEAT|off", "who looks for what everyone missed (default off)", seat(&c.Critic)},
-		{"executor", "SEAT", "the worker that writes code (default: the first)", seat(&c.Executor)},
+		{
+			"workers", "SEAT,...",
+			"who analyses and votes; a seat is provider[:model][@effort] (default: the providers that can answer)",
+			c.setWorkers,
+		},
+		{"lead", "SEAT", "who groups findings and drafts plans (default: the first worker)", trimmed(&c.Lead)},
+		{"report-writer", "SEAT|off", "who writes the summary (default: the first worker)", trimmed(&c.ReportWriter)},
+		{"critic", "SEAT|off", "who looks for what everyone missed (default off)", trimmed(&c.Critic)},
+		{"executor", "SEAT", "the worker that writes code (default: the first)", trimmed(&c.Executor)},
 		{"parallel", "N", "the most stages that are built at once (default 4)", from(c.Parallel.UnmarshalText)},
 		{"max-attempts", "N", "the executor's attempts at one stage (default 3)", from(c.MaxAttempts.UnmarshalText)},
 		{"rounds", "N", "the most rounds of votes, or of attacks on a plan (default 2)", from(c.Rounds.UnmarshalText)},
-		{"timeout", "DURATION", "the limit for one agent call (default 30m; 1h to write code, 10m to group or summarise)", func(s string) error {
-			for _, l := range []*Limits{&c.Limits.Worker, &c.Limits.Lead, &c.Limits.Critic, &c.Limits.ReportWriter, &c.Limits.Executor, &c.Limits.Audit, &c.Limits.Opinion} {
-				l.Timeout = Duration{}
-			}
-			return c.Timeout.UnmarshalText([]byte(s))
-		}},
+		{
+			"timeout", "DURATION",
+			"the limit for one agent call (default 30m; 1h to write code, 10m to group or summarise)",
+			c.setTimeout,
+		},
 		{"deadline", "DURATION", "fail the run if it has not ended by then", from(c.Deadline.UnmarshalText)},
 		{"budget-usd", "DOLLARS", "start no call once this much is spent, and wait", from(c.BudgetUSD.UnmarshalText)},
 		{"budget-tokens", "N", "the same in tokens, input and output together", from(c.BudgetTokens.UnmarshalText)},
-		{"on-limit", "wait|fallback|skip", "what a seat does at a usage limit (default: wait, in an analysis for ten minutes)", from(c.OnLimit.UnmarshalText)},
-		{"fail-on", "SEVERITY", "exit 4 on a confirmed finding at or above low, medium, high or critical", from(c.FailOn.UnmarshalText)},
-		{"strict", "", "let contested findings fail the gate too", func(s string) (err error) {
-			if c.Strict, err = strconv.ParseBool(s); err != nil {
-				return notOneOf(s, "true", "false")
-			}
-			return nil
-		}},
-		{"grouping", "lead|local", "who merges duplicates: the lead, or synod with no model (default lead)", from(c.Grouping.UnmarshalText)},
+		{
+			"on-limit", "wait|fallback|skip",
+			"what a seat does at a usage limit (default: wait, in an analysis for ten minutes)",
+			from(c.OnLimit.UnmarshalText),
+		},
+		{
+			"fail-on", "SEVERITY",
+			"exit 4 on a confirmed finding at or above low, medium, high or critical",
+			from(c.FailOn.UnmarshalText),
+		},
+		{"strict", "", "let contested findings fail the gate too", c.setStrict},
+		{
+			"grouping", "lead|local",
+			"who merges duplicates: the lead, or synod with no model (default lead)",
+			from(c.Grouping.UnmarshalText),
+		},
 		{Flag: "patience", Set: from(c.Patience.UnmarshalText)},
-		{Flag: "notify", Set: seat(&c.Notify)},
+		{Flag: "notify", Set: trimmed(&c.Notify)},
 		{Flag: "sandbox", Set: from(c.Sandbox.UnmarshalText)},
 		{Flag: "temporal", Set: from(c.Temporal.UnmarshalText)},
 	}
@@ -56,19 +65,56 @@ func (c *Config) Settings() []Setting {
 // SupervisionSettings are those that only a supervised run has flags for.
 func (c *Config) SupervisionSettings() []Setting {
 	return []Setting{
-		{"auditor", "SEAT|off", "who audits the work and gives opinions (default: the next worker)", seat(&c.Auditor)},
+		{
+			"auditor", "SEAT|off",
+			"who audits the work and gives opinions (default: the next worker)",
+			trimmed(&c.Auditor),
+		},
 		{"max-turns", "N", "the most turns (default 25)", from(c.MaxTurns.UnmarshalText)},
 		{"idle-turns", "N", "the most turns in a row with no progress (default 3)", from(c.IdleTurns.UnmarshalText)},
-		{"audit-timeout", "DURATION", "the limit for an audit (default 5m)", from(c.Limits.Audit.Timeout.UnmarshalText)},
-		{"opinion-timeout", "DURATION", "the limit for an opinion (default 2m)", from(c.Limits.Opinion.Timeout.UnmarshalText)},
+		{
+			"audit-timeout", "DURATION",
+			"the limit for an audit (default 5m)",
+			from(c.Limits.Audit.Timeout.UnmarshalText),
+		},
+		{
+			"opinion-timeout", "DURATION",
+			"the limit for an opinion (default 2m)",
+			from(c.Limits.Opinion.Timeout.UnmarshalText),
+		},
 	}
 }
 
 // AllSettings lists both kinds.
 func (c *Config) AllSettings() []Setting { return append(c.Settings(), c.SupervisionSettings()...) }
 
-func seat(target *string) func(string) error {
-	return func(s string) error { *target = strings.TrimSpace(s); return nil }
+func (c *Config) setWorkers(seats string) error {
+	c.Workers = strings.Split(seats, ",")
+	return nil
+}
+
+// setTimeout also clears each role's own timeout, since a flag or a variable overrides the files.
+func (c *Config) setTimeout(value string) error {
+	for _, limits := range c.Limits.byRole() {
+		limits.Timeout = Duration{}
+	}
+	return c.Timeout.UnmarshalText([]byte(value))
+}
+
+func (c *Config) setStrict(value string) error {
+	strict, err := strconv.ParseBool(value)
+	if err != nil {
+		return notOneOf(value, "true", "false")
+	}
+	c.Strict = strict
+	return nil
+}
+
+func trimmed(target *string) func(string) error {
+	return func(s string) error {
+		*target = strings.TrimSpace(s)
+		return nil
+	}
 }
 
 func from(unmarshal func([]byte) error) func(string) error {

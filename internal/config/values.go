@@ -153,7 +153,8 @@ type Check struct {
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (c *Check) UnmarshalText(command []byte) error {
-	if c.Run = string(command); strings.TrimSpace(c.Run) == "" {
+	c.Run = string(command)
+	if strings.TrimSpace(c.Run) == "" {
 		return errors.New("a check needs a command")
 	}
 	return nil

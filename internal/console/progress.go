@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/synod/synod/internal/agent/provider"
@@ -56,40 +55,23 @@ func (c *Console) Progress(folder store.Folder, spec *frozen.Spec) *Progress {
 	if c.Interactive() && os.Getenv("TERM") != "dumb" {
 		c.live = startLiveView(c.In, c.Err)
 	}
-	return &Progress{console: c, folder: folder, spec: spec, calls: map[run.CallKey]*liveCall{}, told: map[control.Wait]bool{}, said: map[string]bool{}}
-}
-
-// Introduce says who will work, who pays, and what they will see.
-func (c *Console) Introduce(spec *frozen.Spec) {
-	c.Say("Run %s: %s, task %s", spec.ID, spec.Type.Title, spec.Task)
-	if spec.Change != nil {
-		c.Say("  %s changed since %s", text.Count(len(spec.Change.Files), "file"), spec.Change.BaseName)
-	}
-	for _, seat := range spec.Seats {
-		if first, _ := spec.Seats.Named(seat.Name); first.Role == seat.Role {
-			c.Say("  %s: %s", seat.Name, strings.TrimSuffix(fmt.Sprintf("%s, %s, paid by %s", seat.Role, seat.Written(), seat.Billing), ", paid by "))
-		}
-	}
-	if executors := spec.Seats.In(run.Executor); len(executors) > 0 && spec.Type.Name != run.TypeSupervise {
-		c.Say("  %s is the executor, and does not verify", executors[0].Name)
-	}
-	if untracked := spec.Snapshot.Untracked; len(untracked) > 0 {
-		c.Say("  untracked files that the agents can see: %s", text.Line(text.Capped(untracked, 10)))
-	}
-	if spec.Pool != nil {
-		c.Say("  it begins when a worker of the pool %s claims it", spec.Pool.Name)
-	}
-	for _, note := range spec.Notes {
-		c.Say("  %s", note)
+	return &Progress{
+		console: c,
+		folder:  folder,
+		spec:    spec,
+		calls:   map[run.CallKey]*liveCall{},
+		told:    map[control.Wait]bool{},
+		said:    map[string]bool{},
 	}
 }
 
-// Observe may be called as often as the caller likes.
+// Observe reports what is new in the record. It may be called as often as the caller likes.
 func (p *Progress) Observe(r *record.Record) {
 	if r == p.last && time.Since(p.drawnAt) < redrawEvery {
 		return
 	}
-	p.last, p.drawnAt = r, time.Now()
+	p.last = r
+	p.drawnAt = time.Now()
 	for _, d := range r.Dispatches {
 		if call := p.call(d.CallKey); !call.ended {
 			call.ended = true
@@ -130,18 +112,19 @@ func (p *Progress) frame(r *record.Record) frame {
 			continue
 		}
 		seen[seat.Name] = true
-		rest, before := pane{seat: seat.Name, status: "idle", cost: report.Cost(r.Spending(seat.Name))}, len(f.panes)
+		idle := pane{seat: seat.Name, status: "idle", cost: report.Cost(r.Spending(seat.Name))}
+		before := len(f.panes)
 		for _, active := range r.Active {
 			if active.Worker == seat.Name {
 				status := fmt.Sprintf("%s · %s", active.Label(), time.Since(active.StartedAt).Round(time.Second))
-				f.panes = append(f.panes, pane{seat.Name, status, rest.cost, p.call(active.CallKey).doing, true})
+				f.panes = append(f.panes, pane{seat.Name, status, idle.cost, p.call(active.CallKey).doing, true})
 			}
 		}
 		if i := slices.IndexFunc(r.Waits, func(w control.Wait) bool { return w.Worker == seat.Name }); i >= 0 {
-			rest.status = waiting(r.Waits[i])
+			idle.status = waiting(r.Waits[i])
 		}
 		if len(f.panes) == before {
-			f.panes = append(f.panes, rest)
+			f.panes = append(f.panes, idle)
 		}
 	}
 	return f
@@ -190,16 +173,20 @@ func (p *Progress) working(active record.ActiveCall) {
 	latest := ""
 	call.stream.Read(false, func(doing provider.Doing) {
 		short := func(words string) string { return text.Line(text.Clip(words, logWidth)) }
-		call.doing, latest = provider.Doing{Tool: cmp.Or(short(doing.Tool), call.doing.Tool), Text: cmp.Or(short(doing.Text), call.doing.Text)}, short(doing.String())
+		call.doing.Tool = cmp.Or(short(doing.Tool), call.doing.Tool)
+		call.doing.Text = cmp.Or(short(doing.Text), call.doing.Text)
+		latest = short(doing.String())
 	})
-	switch call.unlogged = cmp.Or(latest, call.unlogged); {
+	call.unlogged = cmp.Or(latest, call.unlogged)
+	switch {
 	case p.console.live != nil:
 	case call.loggedAt.IsZero():
 		p.event(active.Worker, "%s started", active.Label())
 		call.loggedAt = time.Now()
 	case call.unlogged != "" && time.Since(call.loggedAt) > logEvery:
 		p.event(active.Worker, "… %s", call.unlogged)
-		call.unlogged, call.loggedAt = "", time.Now()
+		call.unlogged = ""
+		call.loggedAt = time.Now()
 	}
 }
 

@@ -26,13 +26,15 @@ type Stream struct {
 
 // OpenStream puts the events into words, unless raw is set.
 func OpenStream(folder store.Folder, spec *frozen.Spec, key run.CallKey, raw bool) *Stream {
-	s := &Stream{secrets: folder.Secrets(), path: proc.Folder(folder.Call(key)).Stdout(), describe: func(line []byte) provider.Doing {
-		return provider.Doing{Text: strings.TrimSuffix(string(line), "\n")}
-	}}
+	s := &Stream{secrets: folder.Secrets(), path: proc.Folder(folder.Call(key)).Stdout(), describe: verbatim}
 	if adapter, err := provider.Of(spec, folder.SeatOf(spec, key)); err == nil && !raw {
 		s.describe = adapter.Describe
 	}
 	return s
+}
+
+func verbatim(line []byte) provider.Doing {
+	return provider.Doing{Text: strings.TrimSuffix(string(line), "\n")}
 }
 
 // Read visits the new lines. A line without its end waits for the next Read, unless the call has ended.

@@ -26,7 +26,8 @@ type Merit struct {
 	Ungrounded int `json:"ungrounded"`
 }
 
-// Ledger is the spending of some runs in every grouping. A seat is known by its provider and model, and a phase by its kind of call.
+// Ledger is the spending of some runs in every grouping.
+// A seat is known by its provider and model, and a phase by its kind of call.
 type Ledger struct {
 	Total   run.Spending    `json:"total"`
 	ByRun   run.List[Line]  `json:"runs"`
@@ -35,6 +36,7 @@ type Ledger struct {
 	ByPhase run.List[Line]  `json:"phases"`
 	Merits  run.List[Merit] `json:"findings"`
 
+	// places has the index of each name in each list of lines.
 	places map[*run.List[Line]]map[string]int
 }
 
@@ -57,12 +59,13 @@ func (l *Ledger) line(lines *run.List[Line], name string) *Line {
 		l.places = map[*run.List[Line]]map[string]int{&l.ByRun: {}, &l.ByTask: {}, &l.BySeat: {}, &l.ByPhase: {}}
 	}
 	if _, known := l.places[lines][name]; !known {
-		l.places[lines][name], *lines = len(*lines), append(*lines, Line{Name: name})
+		l.places[lines][name] = len(*lines)
+		*lines = append(*lines, Line{Name: name})
 	}
 	return &(*lines)[l.places[lines][name]]
 }
 
-// agent is who made a call, which may have been a stand-in.
+// agent is who made a call, which may have been the seat's substitute.
 func agent(r *record.Record, d record.Dispatch) string {
 	seat, _ := r.Seats.Named(d.Worker)
 	if d.Provider != "" && (d.Provider != seat.Provider || d.Model != seat.Model) {
@@ -72,7 +75,8 @@ func agent(r *record.Record, d record.Dispatch) string {
 }
 
 func (l *Ledger) addMerits(r *record.Record) {
-	analysers, counted := map[string]string{}, map[string]bool{}
+	analysers := map[string]string{}
+	counted := map[string]bool{}
 	for _, d := range r.Dispatches {
 		if d.Kind.Analyses() {
 			analysers[d.Worker] = agent(r, d)
@@ -81,17 +85,21 @@ func (l *Ledger) addMerits(r *record.Record) {
 	for _, d := range r.Dispatches {
 		if name, analysed := analysers[d.Worker]; analysed && (d.Kind.Analyses() || d.Kind == run.KindReverify) {
 			merit := l.merit(name)
-			if merit.Add(d.Usage); !counted[name] {
-				merit.Runs, counted[name] = merit.Runs+1, true
+			merit.Add(d.Usage)
+			if !counted[name] {
+				merit.Runs++
+				counted[name] = true
 			}
 		}
 	}
 	for _, f := range r.Findings {
 		for _, seat := range f.RaisedBy {
 			merit := l.merit(analysers[seat])
-			switch merit.Raised++; f.Status {
+			merit.Raised++
+			switch f.Status {
 			case run.Confirmed:
-				if merit.Confirmed++; len(f.RaisedBy) == 1 {
+				merit.Confirmed++
+				if len(f.RaisedBy) == 1 {
 					merit.Unique++
 				}
 			case run.Refuted:
@@ -106,7 +114,8 @@ func (l *Ledger) addMerits(r *record.Record) {
 func (l *Ledger) merit(name string) *Merit {
 	i := slices.IndexFunc(l.Merits, func(m Merit) bool { return m.Name == name })
 	if i < 0 {
-		i, l.Merits = len(l.Merits), append(l.Merits, Merit{Line: Line{Name: name}})
+		i = len(l.Merits)
+		l.Merits = append(l.Merits, Merit{Line: Line{Name: name}})
 	}
 	return &l.Merits[i]
 }

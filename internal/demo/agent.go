@@ -56,11 +56,15 @@ var (
 	pageCount = quote("pages.go", "return len(orders) / pageSize")
 	lastPage  = finding{
 		"The last page of orders cannot be reached",
-		"`PageCount` rounds down. With 25 orders it gives 1, so `Page(orders, 2)` returns nil and five orders are never shown.",
+		"`PageCount` rounds down. " +
+			"With 25 orders it gives 1, so `Page(orders, 2)` returns nil and five orders are never shown.",
 		run.High, pageCount,
 	}
-	roundsDown = finding{"PageCount rounds down", "A customer with fewer than 20 orders gets no page at all.", run.High, pageCount}
-	noOrders   = finding{
+	roundsDown = finding{
+		"PageCount rounds down", "A customer with fewer than 20 orders gets no page at all.",
+		run.High, pageCount,
+	}
+	noOrders = finding{
 		"Average panics for a customer with no orders",
 		"`len(orders)` is 0 for every new customer, so the overview page dies with an integer division by zero.",
 		run.High, quote("orders.go", "return Total(orders) / len(orders)"),
@@ -103,7 +107,7 @@ func Agent(requestFile string, out io.Writer) error {
 			answer.Votes = append(answer.Votes, judge(item))
 		}
 	case run.KindReport:
-		answer.Summary = "Two bugs should be mended before this is merged: the last page of orders cannot be reached, " +
+		answer.Summary = "Two bugs should be fixed before this is merged: the last page of orders cannot be reached, " +
 			"and `Average` panics for a new customer. The worry about page 0 did not hold."
 	case run.KindInitial:
 		if _, err := os.Stat("pages.go"); err == nil { // a plan starts from main, where there is nothing to find
@@ -120,10 +124,12 @@ func Agent(requestFile string, out io.Writer) error {
 func judge(item run.Item) vote {
 	switch item.Title {
 	case falseAlarm.Title:
-		return vote{item.ID, run.Refute, "The guard above returns before `start` is computed.", quote("pages.go", "if number < 1 ||")}
+		guard := quote("pages.go", "if number < 1 ||")
+		return vote{item.ID, run.Refute, "The guard above returns before `start` is computed.", guard}
 	case noOrders.Title:
 		return vote{item.ID, run.Confirm, "Nothing checks for an empty list.", item.Evidence}
 	default:
-		return vote{item.ID, run.Confirm, "Integer division drops the remainder, and `Page` trusts the count.", item.Evidence}
+		const reason = "Integer division drops the remainder, and `Page` trusts the count."
+		return vote{item.ID, run.Confirm, reason, item.Evidence}
 	}
 }

@@ -4,7 +4,6 @@ package demo
 import (
 	"context"
 	"embed"
-	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -27,6 +26,9 @@ import (
 //go:embed sample
 var sample embed.FS
 
+const note = "This is a demo. The three agents are scripts, and no model is called; " +
+	"Temporal, git and every check are real."
+
 // Request makes the sample repository and asks for its review. It ignores the user's
 // config, in which a critic or a cluster could cost something.
 func Request(ctx context.Context, home store.Home, shell proc.Environment) (intake.Request, error) {
@@ -35,18 +37,22 @@ func Request(ctx context.Context, home store.Home, shell proc.Environment) (inta
 		return intake.Request{}, err
 	}
 	source, err := Repository(ctx, home.Path("demo"))
+	if err != nil {
+		return intake.Request{}, err
+	}
 	home.ConfigFile = ""
 	cfg := config.Default()
-	cfg.Workers, cfg.Providers = []string{first, second, third}, map[string]config.Provider{}
+	cfg.Workers = []string{first, second, third}
+	cfg.Providers = map[string]config.Provider{}
 	for _, name := range cfg.Workers {
 		cfg.Providers[name] = config.Provider{Command: []string{server.Path(daemonctl.BinaryFile), AgentCommand}}
 	}
 	return intake.Request{
 		Home: home, Source: source, Config: cfg, Shell: shell, Server: server.Name, Type: run.TypeReview, Base: "main",
 		Brief:   "Adds paging and an average to the order list.",
-		Notes:   []string{"This is a demo. The three agents are scripts, and no model is called; Temporal, git and every check are real."},
+		Notes:   []string{note},
 		Command: func(store.Folder, *frozen.Spec) string { return "synod demo" },
-	}, err
+	}, nil
 }
 
 // Repository makes a fresh sample under dir: a main branch, and a branch with the change.
@@ -59,28 +65,51 @@ func Repository(ctx context.Context, dir string) (workspace.Source, error) {
 		return workspace.Source{}, err
 	}
 	repo := git.In(filepath.Join(parent, "shop")).Isolated().Anonymous()
-	if err := errors.Join(
-		unpack("sample/before", repo.Dir),
-		repo.Run(ctx, "init", "--quiet", "--initial-branch=main"),
-		commit(ctx, repo, "Keep orders"),
-		repo.Run(ctx, "switch", "--quiet", "--create", "paging"),
-		unpack("sample/after", repo.Dir),
-		commit(ctx, repo, "Add paging and an average"),
-	); err != nil {
+	if err := writeHistory(ctx, repo); err != nil {
 		return workspace.Source{}, err
 	}
 	return workspace.Discover(ctx, repo.Dir)
 }
 
+func writeHistory(ctx context.Context, repo git.Repo) error {
+	if err := unpack("sample/before", repo.Dir); err != nil {
+		return err
+	}
+	if err := repo.Run(ctx, "init", "--quiet", "--initial-branch=main"); err != nil {
+		return err
+	}
+	if err := commit(ctx, repo, "Keep orders"); err != nil {
+		return err
+	}
+	if err := repo.Run(ctx, "switch", "--quiet", "--create", "paging"); err != nil {
+		return err
+	}
+	if err := unpack("sample/after", repo.Dir); err != nil {
+		return err
+	}
+	return commit(ctx, repo, "Add paging and an average")
+}
+
 func unpack(from, to string) error {
 	entries, err := fs.ReadDir(sample, from)
-	for _, entry := range entries {
-		data, errRead := sample.ReadFile(path.Join(from, entry.Name()))
-		err = errors.Join(err, errRead, store.Write(filepath.Join(to, strings.TrimSuffix(entry.Name(), ".txt")), data))
+	if err != nil {
+		return err
 	}
-	return err
+	for _, entry := range entries {
+		data, err := sample.ReadFile(path.Join(from, entry.Name()))
+		if err != nil {
+			return err
+		}
+		if err := store.Write(filepath.Join(to, strings.TrimSuffix(entry.Name(), ".txt")), data); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func commit(ctx context.Context, repo git.Repo, message string) error {
-	return errors.Join(repo.Run(ctx, "add", "--all"), repo.Run(ctx, "commit", "--quiet", "--message", message))
+	if err := repo.Run(ctx, "add", "--all"); err != nil {
+		return err
+	}
+	return repo.Run(ctx, "commit", "--quiet", "--message", message)
 }

@@ -1,8 +1,10 @@
 package demo
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,6 +24,9 @@ func TestProbe(*testing.T) {
 `
 
 func TestTheBugsAreRealAndTheFalseAlarmIsFalse(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compiles the sample")
+	}
 	source, err := Repository(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	require.NoError(t, store.Write(filepath.Join(source.Root, "probe_test.go"), []byte(probe)))
@@ -31,4 +36,16 @@ func TestTheBugsAreRealAndTheFalseAlarmIsFalse(t *testing.T) {
 	require.Error(t, err)
 	require.Contains(t, string(out), "page 2: 0 page 0: 0")
 	require.Contains(t, string(out), "integer divide by zero")
+}
+
+func TestOnlyTheInventedFindingQuotesWhatTheSampleLacks(t *testing.T) {
+	source, err := Repository(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	for _, findings := range raised {
+		for _, f := range findings {
+			code, err := os.ReadFile(filepath.Join(source.Root, f.Evidence[0].Path))
+			require.NoError(t, err)
+			require.Equal(t, f.Title != invented.Title, strings.Contains(string(code), f.Evidence[0].Quote), f.Title)
+		}
+	}
 }

@@ -1,4 +1,4 @@
-// Package early lets the binary play its small parts before the rest of it is initialised.
+// Package early runs the supervisor and relay subcommands before the rest of the binary is initialised.
 //
 // A supervisor is started for every call and check, and setting up the Temporal server's packages would
 // take most of its time. Go initialises a package as soon as its imports are ready and no other with an
@@ -13,10 +13,11 @@ import (
 	"github.com/synod/synod/internal/proc"
 )
 
-// gcPercent is the setting that was in force before initialisation, which makes little garbage and is quicker without the collector.
+// gcPercent is the collector's setting at the start.
+// Initialisation makes little garbage, and is quicker with the collector off.
 var gcPercent = debug.SetGCPercent(-1)
 
-// Done is for main to call.
+// Done turns the collector on again. main calls it first.
 func Done() { debug.SetGCPercent(gcPercent) }
 
 func init() {

@@ -58,7 +58,8 @@ func size(path string) (total int64) {
 
 func (c *Collector) remove(path string, bytes int64, count *int) error {
 	*count++
-	if c.Freed.Bytes += bytes; c.DryRun {
+	c.Freed.Bytes += bytes
+	if c.DryRun {
 		return nil
 	}
 	return store.RemoveAll(path)
@@ -74,8 +75,8 @@ func (c *Collector) Checkouts(ctx context.Context, keep int64) (err error) {
 	var all []checkout
 	var total int64
 	for _, repo := range folders(c.Home.Path("repos")) {
-		for _, pool := range workspace.CheckoutDirs {
-			for _, dir := range folders(filepath.Join(repo, pool)) {
+		for _, name := range workspace.CheckoutDirs {
+			for _, dir := range folders(filepath.Join(repo, name)) {
 				if info, err := os.Lstat(dir); err == nil {
 					all = append(all, checkout{dir, size(dir), info.ModTime()})
 					total += all[len(all)-1].size
@@ -105,7 +106,7 @@ func (c *Collector) Streams(before time.Time) (err error) {
 	}
 	for _, dir := range dirs {
 		folder := c.Home.Run(filepath.Base(dir))
-		if r, unread := folder.Record(); unread != nil || !r.State.Closed() || r.EndedAt.After(before) || store.Exists(c.Home.OpenMarker(folder.ID)) {
+		if !c.closedBefore(folder, before) {
 			continue
 		}
 		for _, job := range jobsOf(folder) {
@@ -120,6 +121,14 @@ func (c *Collector) Streams(before time.Time) (err error) {
 		return err
 	}
 	return errors.Join(err, c.Home.ForgetUnusedTyped())
+}
+
+func (c *Collector) closedBefore(folder store.Folder, before time.Time) bool {
+	r, err := folder.Record()
+	if err != nil {
+		return false
+	}
+	return r.State.Closed() && !r.EndedAt.After(before) && !store.Exists(c.Home.OpenMarker(folder.ID))
 }
 
 // jobsOf lists a run's jobs, and those of the commands that its readers ran.

@@ -1,6 +1,7 @@
 package gc
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/workspace"
 )
 
 func TestStreamsIncludeThoseOfAReadersCommands(t *testing.T) {
@@ -30,4 +32,42 @@ func TestStreamsIncludeThoseOfAReadersCommands(t *testing.T) {
 	require.Equal(t, Freed{Streams: 2, Bytes: 8}, collector.Freed)
 	require.NoFileExists(t, command.Stdout())
 	require.FileExists(t, kept)
+}
+
+func TestStreamsStayWhileARunIsOpenOrRecent(t *testing.T) {
+	limit := time.Unix(1000, 0)
+	for name, r := range map[string]record.Record{
+		"open":   {SchemaVersion: 1, State: run.Running},
+		"recent": {SchemaVersion: 1, State: run.Done, EndedAt: limit.Add(time.Second)},
+	} {
+		home := store.At(t.TempDir())
+		folder, err := home.NewRun(false)
+		require.NoError(t, err)
+		require.NoError(t, store.WriteJSON(folder.Path(store.RecordFile), r))
+		stream := proc.Folder(folder.Path(store.JobsDir, "call")).Stdout()
+		require.NoError(t, store.Write(stream, []byte("text")))
+		require.NoError(t, (&Collector{Home: home}).Streams(limit))
+		require.FileExists(t, stream, name)
+	}
+}
+
+func TestTheLongestUnusedCheckoutsGoFirst(t *testing.T) {
+	home := store.At(t.TempDir())
+	checkout := func(name string, used int64) string {
+		dir := home.Path("repos", "repo", workspace.CheckoutDirs[0], name)
+		require.NoError(t, store.Write(filepath.Join(dir, "file"), []byte("0123456789")))
+		require.NoError(t, os.Chtimes(dir, time.Time{}, time.Unix(used, 0)))
+		return dir
+	}
+	newest, oldest, middle := checkout("a", 3), checkout("b", 1), checkout("c", 2)
+
+	dry := Collector{Home: home, DryRun: true}
+	require.NoError(t, dry.Checkouts(t.Context(), 0))
+	require.Equal(t, Freed{Checkouts: 3, Bytes: 30}, dry.Freed)
+	require.DirExists(t, oldest)
+
+	require.NoError(t, (&Collector{Home: home}).Checkouts(t.Context(), 20))
+	require.NoDirExists(t, oldest)
+	require.DirExists(t, middle)
+	require.DirExists(t, newest)
 }

@@ -43,32 +43,52 @@ func For(folder store.Folder) Notifier {
 	return n
 }
 
-// Send notifies once of each thing that the run waits for, and of its end. It holds nothing up, and a failure is only logged.
+// Send notifies once of each thing that the run waits for, and of its end.
+// It does not wait for the command, and a failure is only logged.
 func (n Notifier) Send(ctx context.Context, r *record.Record) {
 	if n.how == "" || n.shell == nil || !n.first(fmt.Sprint(r.Revision, ".", r.State, ".", r.WaitingFor)) {
 		return
 	}
-	title, message := fmt.Sprintf("synod: %s %s", r.Title, r.ID), text.Line(report.Headline(r))
-	script := n.how
-	if n.how == Desktop {
-		if script = `notify-send --app-name=synod -- "$SYNOD_TITLE" "$SYNOD_MESSAGE"`; runtime.GOOS == "darwin" {
-			script = `osascript -e 'display notification (system attribute "SYNOD_MESSAGE") with title (system attribute "SYNOD_TITLE")'`
-		}
-	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", script)
-	cmd.Dir, cmd.WaitDelay, cmd.Env = n.folder.Dir, time.Second, n.shell.With(
-		"SYNOD_RUN="+r.ID, "SYNOD_STATE="+string(r.State), "SYNOD_WAITING_FOR="+string(r.WaitingFor), "SYNOD_GATE="+string(r.Gate),
-		"SYNOD_TITLE="+title, "SYNOD_MESSAGE="+message, "SYNOD_NEXT="+r.Next(),
-	)
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", script(n.how, runtime.GOOS))
+	cmd.Dir = n.folder.Dir
+	cmd.WaitDelay = time.Second
+	cmd.Env = n.shell.With(variables(r)...)
 	go func() {
 		defer cancel()
 		if out, err := cmd.CombinedOutput(); err != nil {
-			slog.Warn("cannot notify", "run", r.ID, "error", err, "output", text.Clip(n.secrets.Text(string(out)), 500))
+			said := text.Clip(n.secrets.Text(string(out)), 500)
+			slog.Warn("cannot notify", "run", r.ID, "error", err, "output", said)
 		}
 	}()
 }
 
+// script is the shell command for a setting. The texts reach it as variables, so nothing in them is run.
+func script(how, system string) string {
+	switch {
+	case how != Desktop:
+		return how
+	case system == "darwin":
+		return `osascript -e 'display notification (system attribute "SYNOD_MESSAGE") ` +
+			`with title (system attribute "SYNOD_TITLE")'`
+	default:
+		return `notify-send --app-name=synod -- "$SYNOD_TITLE" "$SYNOD_MESSAGE"`
+	}
+}
+
+func variables(r *record.Record) []string {
+	return []string{
+		"SYNOD_RUN=" + r.ID,
+		"SYNOD_STATE=" + string(r.State),
+		"SYNOD_WAITING_FOR=" + string(r.WaitingFor),
+		"SYNOD_GATE=" + string(r.Gate),
+		"SYNOD_TITLE=synod: " + r.Title + " " + r.ID,
+		"SYNOD_MESSAGE=" + text.Line(report.Headline(r)),
+		"SYNOD_NEXT=" + r.Next(),
+	}
+}
+
+// first reports whether this is the first call for an occasion. A file remembers that across restarts.
 func (n Notifier) first(occasion string) bool {
 	_ = os.Mkdir(n.folder.Path("notified"), store.DirMode)
 	file, err := os.OpenFile(n.folder.Path("notified", occasion), os.O_CREATE|os.O_EXCL, store.FileMode)

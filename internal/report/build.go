@@ -1,10 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/synod/synod/internal/build"
@@ -14,12 +12,16 @@ import (
 )
 
 func buildHeadline(r *record.Record) string {
-	line := ""
 	if r.Type == run.TypePlanning && r.Plan != nil && r.Plan.Approval != nil {
 		return " · approved"
 	}
+	count := map[build.StageState]int{}
+	for _, stage := range r.Stages {
+		count[stage.State]++
+	}
+	line := ""
 	for _, state := range []build.StageState{build.StageVerified, build.StageFailed, build.StageBlocked} {
-		if n := len(slices.DeleteFunc(slices.Clone(r.Stages), func(s build.StageRecord) bool { return s.State != state })); n > 0 {
+		if n := count[state]; n > 0 {
 			line += fmt.Sprintf(" · %d of %d stages %s", n, len(r.Stages), state)
 		}
 	}
@@ -67,14 +69,18 @@ func (d *document) build(r *record.Record) {
 		}
 	}
 	d.rejections(r)
-	d.section("Waivers", bullets(r.Waivers, func(w run.Waiver) string { return code(strings.TrimSpace(w.ID+" "+w.Stage)) + ": " + inline(w.Reason) }))
+	d.section("Waivers", bullets(r.Waivers, waiverLine))
 	if len(r.Baseline) > 0 {
 		d.add("## Checks on the starting commit, " + commitCode(r.Baseline[0].Commit))
 		d.receipts(r.Baseline)
 	}
-	if r.Plan != nil && (r.Type == run.TypePlanning || r.Type == run.TypeShip) {
+	if r.Plan != nil && run.TypeOf(r.Type).Plans {
 		d.plan(r.ID, r.Plan)
 	}
+}
+
+func waiverLine(w run.Waiver) string {
+	return code(strings.TrimSpace(w.ID+" "+w.Stage)) + ": " + inline(w.Reason)
 }
 
 func commitCode(commit string) string { return code(short(commit)) }
@@ -92,7 +98,7 @@ func (d *document) stage(s build.StageRecord) {
 	if s.Commit != "" {
 		d.judgement(s.Receipts, s.Criteria, s.Findings, s.Suspects)
 	}
-	d.excursions(s.OutOfPlan)
+	d.outOfPlan(s.OutOfPlan)
 	d.executorsWords(s.Summaries, s.Carry)
 }
 
@@ -103,20 +109,20 @@ func (d *document) executorsWords(summaries, notes []string) {
 
 // finalReceipts are those of the run's final verification.
 func finalReceipts(r *record.Record) []run.Receipt {
-	return slices.DeleteFunc(slices.Clone(r.Receipts), func(c run.Receipt) bool { return c.Commit != r.Verification.Commit || c.Stage != "" })
+	return slices.DeleteFunc(slices.Clone(r.Receipts), func(c run.Receipt) bool {
+		return c.Commit != r.Verification.Commit || c.Stage != ""
+	})
 }
 
-func (d *document) excursions(outOfPlan []build.OutOfPlanChange) {
-	d.list("Changed outside the plan:", bullets(outOfPlan, func(e build.OutOfPlanChange) string { return code(e.Path) + ": " + inline(e.Reason) }))
+func (d *document) outOfPlan(changes []build.OutOfPlanChange) {
+	d.list("Changed outside the plan:", bullets(changes, func(e build.OutOfPlanChange) string {
+		return code(e.Path) + ": " + inline(e.Reason)
+	}))
 }
 
-func (d *document) list(lead, items string) {
-	if items != "" {
-		d.add(lead, items)
-	}
-}
-
-func (d *document) judgement(receipts []run.Receipt, criteria []build.Criterion, findings []run.Member, suspects []string) {
+func (d *document) judgement(
+	receipts []run.Receipt, criteria []build.Criterion, findings []run.Member, suspects []string,
+) {
 	d.receipts(receipts)
 	d.add(table([]string{"criterion", "status", "text", "why"}, criteria, func(c build.Criterion) []string {
 		status := string(c.Status)
@@ -140,7 +146,8 @@ func raised(m run.Member) string {
 
 func (d *document) receipts(receipts []run.Receipt) {
 	d.add(bullets(receipts, func(r run.Receipt) string {
-		line := fmt.Sprintf("**%s**: %s (check %s, sandbox: %s)", CheckOutcome(r), code(r.Command), code(r.Check), r.Sandbox)
+		line := fmt.Sprintf("**%s**: %s (check %s, sandbox: %s)",
+			CheckOutcome(r), code(r.Command), code(r.Check), r.Sandbox)
 		if r.Waiver != "" {
 			line += ", waived"
 		}
@@ -151,63 +158,4 @@ func (d *document) receipts(receipts []run.Receipt) {
 			d.add(codeBlock("$ " + r.Command + "\n" + r.Output))
 		}
 	}
-}
-
-// plan is also the approval view, so it shows every command whole.
-func (d *document) plan(id string, p *build.PlanRecord) {
-	d.add("## Plan")
-	for i, option := range p.Options {
-		mark := ""
-		switch {
-		case p.Approval != nil && p.Approval.Option != option.ID:
-			continue
-		case p.Approval != nil:
-			mark = " (approved)"
-		case len(p.Options) > 1 && (option.ID == p.Recommended || p.Recommended == "" && i == 0):
-			mark = " (recommended)"
-		}
-		d.add("### "+inline(strings.TrimSuffix("Option "+option.ID+": "+option.Title, ": "))+mark, prose(option.Tradeoffs))
-		for _, stage := range option.Stages {
-			d.plannedStage(stage)
-		}
-	}
-	if len(p.Commands) > 0 {
-		d.add("### Commands that run for every stage", commands(p.Commands))
-	}
-	d.list("### Rules that hold for every stage", bullets(run.RuleCriteria(p.Rules), criterionLine))
-	d.list("### Objections that stand", bullets(p.Objections, raised))
-	d.list("### Warnings", bullets(p.Warnings, inline))
-	if p.Approval != nil {
-		d.add("Approved with the SHA-256 " + code(p.Approval.Digest) + ".")
-	} else if p.File != "" {
-		d.add(fmt.Sprintf("Go on with %s or %s. You can edit %s first.",
-			code("synod approve "+id+" [--option ID]"), code("synod reject "+id+" REASON"), code(p.File)))
-	}
-}
-
-func (d *document) plannedStage(stage build.Stage) {
-	after := ":"
-	if len(stage.DependsOn) > 0 {
-		after = ", after " + inline(strings.Join(stage.DependsOn, " and ")+":")
-	}
-	d.add(fmt.Sprintf("**Stage** %s%s %s", code(stage.ID), after, inline(cmp.Or(stage.Title, stage.ID))), prose(stage.Goal),
-		"It may change "+code(strings.Join(stage.Paths, "  "))+".",
-		bullets(stage.Rules(), criterionLine))
-	if len(stage.Checks) > 0 {
-		d.add(commands(stage.Checks))
-	}
-}
-
-func criterionLine(r run.Rule) string { return code(r.ID) + " " + inline(r.Text) }
-
-// commands shows in quotes one that holds characters which a screen would hide.
-func commands(list []string) string {
-	lines := make([]string, len(list))
-	for i, command := range list {
-		if text.Safe(command) != command {
-			command = strconv.Quote(command)
-		}
-		lines[i] = "$ " + command
-	}
-	return codeBlock(strings.Join(lines, "\n"))
 }

@@ -181,18 +181,19 @@ func isInert(char byte, before, after rune) bool {
 	}
 }
 
-// prose is foreign text of many lines. Its code blocks are fenced anew, so that none stays open.
+// prose is foreign text of many lines. Each of its code blocks gets a new fence, so that none stays open.
 func prose(s string) string {
 	var out []string
 	lines := strings.Split(strings.TrimSpace(text.Safe(s)), "\n")
 	for len(lines) > 0 {
 		line, rest := lines[0], lines[1:]
-		sandbox := fenceStart.FindStringSubmatch(strings.TrimSpace(line))
-		if sandbox == nil {
-			out, lines = append(out, proseLine(line)), rest
+		fence := fenceStart.FindStringSubmatch(strings.TrimSpace(line))
+		if fence == nil {
+			out = append(out, proseLine(line))
+			lines = rest
 			continue
 		}
-		end := slices.IndexFunc(rest, func(line string) bool { return strings.TrimSpace(line) == sandbox[1] })
+		end := slices.IndexFunc(rest, func(line string) bool { return strings.TrimSpace(line) == fence[1] })
 		if end < 0 {
 			end = len(rest)
 		}
@@ -224,18 +225,18 @@ func fenceFor(s string, least int) string {
 
 func codeBlock(s string) string {
 	s = strings.Trim(text.Safe(s), "\n")
-	sandbox := fenceFor(s, 3)
-	return sandbox + "\n" + s + "\n" + sandbox
+	fence := fenceFor(s, 3)
+	return fence + "\n" + s + "\n" + fence
 }
 
 // code is foreign text as a code span.
 func code(s string) string { return codeAsIs(text.Line(s)) }
 
 func codeAsIs(s string) string {
-	sandbox := fenceFor(s, 1)
+	fence := fenceFor(s, 1)
 	// A parser takes one space off each end, if both have one.
-	if len(sandbox) > 1 || s == "" || s != " " && s[0] == ' ' && s[len(s)-1] == ' ' {
-		return sandbox + " " + s + " " + sandbox
+	if len(fence) > 1 || s == "" || s != " " && s[0] == ' ' && s[len(s)-1] == ' ' {
+		return fence + " " + s + " " + fence
 	}
-	return sandbox + s + sandbox
+	return fence + s + fence
 }

@@ -156,6 +156,9 @@ func pagesSaying(foreign string, seed uint64) []string {
 }
 
 func TestForeignTextInAnyFieldAddsNoMarkupOnGitHub(t *testing.T) {
+	if testing.Short() {
+		t.Skip("renders hundreds of reports")
+	}
 	render := gitHub(t)
 	// Nothing that a page leaves open may take in the mark that the forge puts after it.
 	const mark = "\n\n<!-- mark -->\n\n"
@@ -212,6 +215,9 @@ func TestAClippedPageIsWhole(t *testing.T) {
 }
 
 func TestALongReviewIsClippedToWhatTheForgeTakes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("renders a very long review")
+	}
 	review := PullReview(recordSaying(strings.Repeat("@bob ", forge.MaxBody)), "", nil)
 	for _, body := range []string{review.Body, review.Comments[0].Body} {
 		require.LessOrEqual(t, utf8.RuneCountInString(body), forge.MaxBody)

@@ -28,12 +28,31 @@ var (
 
 var page = sync.OnceValues(func() (*template.Template, error) {
 	return template.New("page").Funcs(template.FuncMap{
-		"capital": capital, "headline": Headline, "subject": subject, "trends": trends, "chapters": chapters, "carried": carried,
-		"raisers": raisers,
-		"trend":   trendWord, "place": place, "places": places, "vote": voteWord, "receipt": receiptLine, "reasons": ruleReasons,
-		"seats": seatRows, "tokens": Tokens, "cost": Cost, "voters": voters, "stance": stance, "timeline": timeline,
-		"lines": excerptLines, "safe": text.Safe, "join": strings.Join, "spans": spans, "works": worksHTML,
-		"style": func() template.CSS { return template.CSS(pageStyle) },
+		"capital":  capital,
+		"carried":  carried,
+		"chapters": chapters,
+		"cost":     Cost,
+		"headline": Headline,
+		"join":     strings.Join,
+		"lines":    excerptLines,
+		"place":    place,
+		"places":   places,
+		"raisers":  raisers,
+		"reasons":  ruleReasons,
+		"receipt":  receiptLine,
+		"safe":     text.Safe,
+		"seats":    seatRows,
+		"spans":    spans,
+		"stance":   stance,
+		"subject":  subject,
+		"timeline": timeline,
+		"tokens":   Tokens,
+		"trend":    trendWord,
+		"trends":   trends,
+		"vote":     voteWord,
+		"voters":   voters,
+		"works":    buildHTML,
+		"style":    func() template.CSS { return template.CSS(pageStyle) },
 	}).Parse(pageSource)
 })
 
@@ -47,9 +66,9 @@ func html(r *record.Record) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// worksHTML renders the Markdown of a plan and its stages, in which foreign text is escaped already.
+// buildHTML renders the Markdown of a plan and its stages, in which foreign text is escaped already.
 // The renderer passes no raw HTML in any case.
-func worksHTML(r *record.Record) (template.HTML, error) {
+func buildHTML(r *record.Record) (template.HTML, error) {
 	var d document
 	d.build(r)
 	var out strings.Builder
@@ -113,7 +132,13 @@ func timeline(r *record.Record) []bar {
 	bars := make([]bar, len(r.Dispatches))
 	for i, d := range r.Dispatches {
 		took := d.EndedAt.Sub(d.StartedAt)
-		bars[i] = bar{fmt.Sprintf("%s: %s", d.Worker, d.Label()), Elapsed(took), d.Status, percent(d.StartedAt.Sub(start)), percent(took)}
+		bars[i] = bar{
+			Label:  fmt.Sprintf("%s: %s", d.Worker, d.Label()),
+			Time:   Elapsed(took),
+			Status: d.Status,
+			Left:   percent(d.StartedAt.Sub(start)),
+			Width:  percent(took),
+		}
 		if d.Error != nil {
 			bars[i].Time += ", " + string(d.Error.Code)
 		}

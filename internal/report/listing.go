@@ -24,13 +24,13 @@ type Entry struct {
 }
 
 type listing struct {
-	// Build keeps the words of another binary out.
+	// Build is the binary that wrote the entries. Another may word its headlines differently.
 	Build   string
 	Entries map[string]Entry
 }
 
 // List gives an entry for every run, the latest first, and reads only the records that have changed since it last did.
-// One that is damaged goes to skipped, and hides no other.
+// A damaged record is passed to skipped, and the others are still listed.
 func List(home store.Home, build string, skipped func(store.Folder, error)) ([]Entry, error) {
 	folders, err := home.Runs()
 	var known listing
@@ -38,20 +38,23 @@ func List(home store.Home, build string, skipped func(store.Folder, error)) ([]E
 	if gob.NewDecoder(bytes.NewReader(cached)).Decode(&known) != nil || known.Build != build {
 		known.Entries = nil
 	}
-	current, changed := listing{build, make(map[string]Entry, len(folders))}, false
+	current := listing{build, make(map[string]Entry, len(folders))}
+	changed := false
 	for _, folder := range folders {
 		info, errStat := os.Stat(folder.Path(store.RecordFile))
 		if errStat != nil {
 			continue // it is being started
 		}
-		entry, stamp := known.Entries[folder.ID], [2]int64{info.ModTime().UnixNano(), info.Size()}
+		entry := known.Entries[folder.ID]
+		stamp := [2]int64{info.ModTime().UnixNano(), info.Size()}
 		if entry.Stamp != stamp {
 			r, err := folder.Recent()
 			if err != nil {
 				skipped(folder, err)
 				continue
 			}
-			entry, changed = Entry{r.ID, r.Type, r.Task, Headline(r), r.CreatedAt, r.NeedsPerson(), stamp}, true
+			entry = Entry{r.ID, r.Type, r.Task, Headline(r), r.CreatedAt, r.NeedsPerson(), stamp}
+			changed = true
 		}
 		current.Entries[folder.ID] = entry
 	}
@@ -59,5 +62,6 @@ func List(home store.Home, build string, skipped func(store.Folder, error)) ([]E
 	if changed && gob.NewEncoder(&encoded).Encode(current) == nil {
 		_ = store.Write(home.Path(listingFile), encoded.Bytes()) // without it the next list is only slower
 	}
-	return slices.SortedFunc(maps.Values(current.Entries), func(a, b Entry) int { return b.CreatedAt.Compare(a.CreatedAt) }), err
+	latestFirst := func(a, b Entry) int { return b.CreatedAt.Compare(a.CreatedAt) }
+	return slices.SortedFunc(maps.Values(current.Entries), latestFirst), err
 }

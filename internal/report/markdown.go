@@ -12,53 +12,10 @@ import (
 
 const maxQuoteLength = 1200
 
-// document collects the blocks of a Markdown page.
-type document struct{ blocks []string }
-
-func (d *document) add(blocks ...string) {
-	for _, block := range blocks {
-		if block != "" {
-			d.blocks = append(d.blocks, block)
-		}
-	}
-}
-
-// section adds a heading, unless there is nothing to put under it.
-func (d *document) section(title, body string) {
-	if body != "" {
-		d.add("## "+title, body)
-	}
-}
-
-func (d *document) String() string { return strings.Join(d.blocks, "\n\n") + "\n" }
-
-func bullets[T any](items []T, line func(T) string) string {
-	lines := make([]string, len(items))
-	for i, item := range items {
-		lines[i] = "- " + line(item)
-	}
-	return strings.Join(lines, "\n")
-}
-
-func table[T any](header []string, items []T, cells func(T) []string) string {
-	if len(items) == 0 {
-		return ""
-	}
-	row := func(cells []string) string { return "| " + strings.Join(cells, " | ") + " |" }
-	lines := []string{row(header), strings.Repeat("|---", len(header)) + "|"}
-	for _, item := range items {
-		values := cells(item)
-		for i := range values {
-			values[i] = cell(values[i])
-		}
-		lines = append(lines, row(values))
-	}
-	return strings.Join(lines, "\n")
-}
-
 func markdown(r *record.Record) string {
 	var d document
-	d.add("# "+inline(capital(r.Title)+" "+r.ID), "**"+inline(Headline(r))+"**", inline(subject(r)+" "+trends(r)), prose(r.Summary))
+	d.add("# "+inline(capital(r.Title)+" "+r.ID), "**"+inline(Headline(r))+"**")
+	d.add(inline(subject(r)+" "+trends(r)), prose(r.Summary))
 	d.gate(r)
 	d.section("Notes", bullets(r.Notes, inline))
 	d.section("Questions", bullets(r.Questions, question))
@@ -96,7 +53,8 @@ func markdown(r *record.Record) string {
 }
 
 func (d *document) gate(r *record.Record) {
-	d.section("Gate: "+string(r.Gate), table([]string{"obligation", "status", "why"}, r.Obligations, func(o run.Obligation) []string {
+	header := []string{"obligation", "status", "why"}
+	d.section("Gate: "+string(r.Gate), table(header, r.Obligations, func(o run.Obligation) []string {
 		return []string{o.Text, string(o.Status), strings.Join(o.Reasons, " ")}
 	}))
 }
@@ -135,7 +93,9 @@ func places(evidence []run.Evidence) string {
 }
 
 func (d *document) finding(r *record.Record, f analysis.Finding, brief bool) {
-	facts := []string{code(f.ID), "**" + string(f.Severity) + "**", string(f.Status), inline("raised by " + raisers(f))}
+	facts := []string{
+		code(f.ID), "**" + string(f.Severity) + "**", string(f.Status), inline("raised by " + raisers(f)),
+	}
 	if f.Trend != "" && (r.PreviousRun != "" || f.Trend != analysis.TrendNew) {
 		facts = append(facts, trendWord(f.Trend))
 	}
@@ -157,7 +117,8 @@ func (d *document) finding(r *record.Record, f analysis.Finding, brief bool) {
 		d.add("A command to reproduce it, which synod has not run:", codeBlock(f.Repro))
 	}
 	d.add(bullets(f.Votes, func(v analysis.Vote) string {
-		return fmt.Sprintf("%s, round %d, **%s**: %s", inline(v.Worker), v.Round, voteWord(v), inline(v.Reason+places(v.Evidence)))
+		reason := inline(v.Reason + places(v.Evidence))
+		return fmt.Sprintf("%s, round %d, **%s**: %s", inline(v.Worker), v.Round, voteWord(v), reason)
 	}))
 	if len(f.Members) > 1 {
 		d.add("Merged into it:", bullets(f.Members[1:], func(m run.Member) string {

@@ -62,15 +62,22 @@ func capital(s string) string {
 func short(commit string) string { return commit[:min(len(commit), 10)] }
 
 var awaited = map[run.WaitReason]string{
-	run.ForAnswer: "an answer", run.ForLogin: "a login", run.ForLimit: "a usage limit to end",
-	run.ForApproval: "approval", run.ForConflict: "a conflict to be mended", run.ForSetup: "something to be mended",
-	run.ForBudget: "more budget", run.ForHost: "the calling agent",
+	run.ForAnswer:   "an answer",
+	run.ForLogin:    "a login",
+	run.ForLimit:    "a usage limit to end",
+	run.ForApproval: "approval",
+	run.ForConflict: "a conflict to be resolved",
+	run.ForSetup:    "a set-up problem to be fixed",
+	run.ForBudget:   "more budget",
+	run.ForHost:     "the calling agent",
 }
 
 // awaitedBy tells congestion from a usage limit, unless some seat waits for a real one.
 func awaitedBy(r *record.Record) string {
 	waitsFor := func(cause run.Congestion) bool {
-		return slices.ContainsFunc(r.Waits, func(w control.Wait) bool { return w.For == run.ForLimit && w.Cause == cause })
+		return slices.ContainsFunc(r.Waits, func(w control.Wait) bool {
+			return w.For == run.ForLimit && w.Cause == cause
+		})
 	}
 	switch {
 	case r.WaitingFor != run.ForLimit, waitsFor(""):
@@ -93,7 +100,8 @@ func Headline(r *record.Record) string {
 	case r.Failure != "":
 		line += ": " + r.Failure
 	}
-	if builds := r.Plan != nil || len(r.Criteria) > 0 || r.Type == run.TypeCheck; builds {
+	builds := r.Plan != nil || len(r.Criteria) > 0 || r.Type == run.TypeCheck
+	if builds {
 		line += buildHeadline(r)
 	} else if len(r.Findings) > 0 || r.State.Settled() {
 		line += " · " + r.Counts().String()
@@ -119,9 +127,11 @@ func subject(r *record.Record) string {
 	if r.Change != nil {
 		added, deleted := 0, 0
 		for _, file := range r.Change.Files {
-			added, deleted = added+file.Added, deleted+file.Deleted
+			added += file.Added
+			deleted += file.Deleted
 		}
-		what += fmt.Sprintf(" against %s: %s, +%d −%d", r.Change.BaseName, text.Count(len(r.Change.Files), "file"), added, deleted)
+		files := text.Count(len(r.Change.Files), "file")
+		what += fmt.Sprintf(" against %s: %s, +%d −%d", r.Change.BaseName, files, added, deleted)
 	}
 	if len(r.Scope) > 0 {
 		what += ", within " + strings.Join(r.Scope, ", ")
@@ -146,12 +156,15 @@ func trends(r *record.Record) string {
 		changed = fmt.Sprintf(" %d changed,", count[analysis.TrendChanged])
 	}
 	return fmt.Sprintf("Since run %s: %d new, %d still open,%s %d fixed, %d reopened.",
-		r.PreviousRun, count[analysis.TrendNew], count[analysis.TrendOpen], changed, count[analysis.TrendFixed], count[analysis.TrendReopened])
+		r.PreviousRun, count[analysis.TrendNew], count[analysis.TrendOpen], changed,
+		count[analysis.TrendFixed], count[analysis.TrendReopened])
 }
 
 // carried lists the earlier findings that this run found fixed or left open.
 func carried(r *record.Record) []analysis.Earlier {
-	return slices.DeleteFunc(slices.Clone(r.Earlier), func(e analysis.Earlier) bool { return e.Trend == "" || e.Since != r.ID })
+	return slices.DeleteFunc(slices.Clone(r.Earlier), func(e analysis.Earlier) bool {
+		return e.Trend == "" || e.Since != r.ID
+	})
 }
 
 func raisers(f analysis.Finding) string {
@@ -196,61 +209,6 @@ func receiptLine(r *run.Receipt) string {
 		return "Not reproduced: it passed on " + short(r.Commit)
 	default:
 		return fmt.Sprintf("Not reproduced: it could not run (exit code %d)", r.ExitCode)
-	}
-}
-
-// seatRow is one agent with all its roles.
-type seatRow struct {
-	Name, Roles, Model string
-	Sandbox            run.SandboxKind
-	ToolCalls          string
-	run.Spending
-}
-
-func seatRows(r *record.Record) []seatRow {
-	var rows []seatRow
-	for _, seat := range r.Seats {
-		role := string(seat.Role)
-		if seat.Lens != "" && (seat.Role == run.Worker || seat.Role == run.Critic) {
-			role += " (" + seat.Lens + ")"
-		}
-		if i := slices.IndexFunc(rows, func(row seatRow) bool { return row.Name == seat.Name }); i >= 0 {
-			rows[i].Roles += ", " + role
-		} else {
-			tools := toolCalls(r.ToolUse(seat.Name))
-			rows = append(rows, seatRow{seat.Name, role, seat.Written(), seat.Sandbox, tools, r.Spending(seat.Name)})
-		}
-	}
-	return append(rows, seatRow{Name: "total", ToolCalls: toolCalls(r.ToolUse()), Spending: r.Spending()})
-}
-
-// Tokens never shows what is unknown as zero.
-func Tokens(s run.Spending) string {
-	return known(fmt.Sprintf("%d in, %d out", s.InputTokens, s.OutputTokens), s.WithoutTokens, s.Calls)
-}
-
-// Cost is in dollars, as the providers reported it. An estimate is marked as one.
-func Cost(s run.Spending) string {
-	var parts []string
-	if s.WithoutCost < s.Calls {
-		parts = append(parts, fmt.Sprintf("$%.4f", s.CostUSD))
-	}
-	if s.Estimated > 0 {
-		parts = append(parts, fmt.Sprintf("about $%.4f", s.EstimatedUSD))
-	}
-	return known(strings.Join(parts, " + "), s.WithoutCost-s.Estimated, s.Calls)
-}
-
-func known(figure string, unknown, calls int) string {
-	switch {
-	case calls == 0:
-		return "–"
-	case unknown == calls:
-		return "unknown"
-	case unknown > 0:
-		return fmt.Sprintf("%s + %s unknown", figure, text.Count(unknown, "call"))
-	default:
-		return figure
 	}
 }
 

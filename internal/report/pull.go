@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/handoff/forge"
 	"github.com/synod/synod/internal/run"
@@ -16,12 +14,10 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-var (
-	hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)`)
-	plainURL   = regexp.MustCompile(`^https?://[\w.:/-]+$`)
-)
+var plainURL = regexp.MustCompile(`^https?://[\w.:/-]+$`)
 
-// Proposal is a pull request's title, on the first line, and its body. It holds no command's output, which could hold a secret.
+// Proposal is a pull request's title, on the first line, and its body.
+// It holds no command's output, which could hold a secret.
 func Proposal(r *record.Record, template string) string {
 	var d document
 	var titles []string
@@ -37,12 +33,13 @@ func Proposal(r *record.Record, template string) string {
 			s.Receipts, s.Suspects = nil, nil // the final verification lists the same
 		}
 		d.add(proofs(s.Receipts))
-		d.excursions(s.OutOfPlan)
+		d.outOfPlan(s.OutOfPlan)
 		d.suspects(s.Suspects)
 		d.list("The verifiers' findings:", bullets(s.Findings, titled))
 	}
 	if v := r.Verification; v != nil {
-		d.add(fmt.Sprintf("### Final verification of %s: %s", commitCode(v.Commit), v.Verdict), inline(v.Reason), proofs(finalReceipts(r)))
+		d.add(fmt.Sprintf("### Final verification of %s: %s", commitCode(v.Commit), v.Verdict))
+		d.add(inline(v.Reason), proofs(finalReceipts(r)))
 		d.suspects(v.Suspects)
 		d.list("The verifiers' findings:", bullets(v.Findings, titled))
 	}
@@ -72,11 +69,12 @@ func waived(line, reason string) string {
 
 func proofs(receipts []run.Receipt) string {
 	return bullets(receipts, func(r run.Receipt) string {
-		return fmt.Sprintf("%s on %s: %s", code(cmp.Or(hookName(r), r.Command)), commitCode(r.Commit), inline(waived(CheckOutcome(r), r.Waiver)))
+		outcome := inline(waived(CheckOutcome(r), r.Waiver))
+		return fmt.Sprintf("%s on %s: %s", code(cmp.Or(hookName(r), r.Command)), commitCode(r.Commit), outcome)
 	})
 }
 
-// hookName stands in for a hook's command, which is a path on the user's machine.
+// hookName replaces a hook's command, which is a path on the user's machine.
 func hookName(r run.Receipt) string {
 	if strings.HasPrefix(r.Check, build.HookPrefix) {
 		return r.Check
@@ -103,7 +101,8 @@ func (d *document) handoff(r *record.Record) {
 	case h.URL != "":
 		d.add("Pushed " + route + ". The pull request is " + link(h.URL))
 	case h.Left != "":
-		d.add(fmt.Sprintf("Pushed %s. No pull request was opened, since %s. Left to do: open one with the title and body in %s.", route, inline(h.Left), code(h.File)))
+		d.add("Pushed " + route + ". No pull request was opened, since " + inline(h.Left) + ". " +
+			"Left to do: open one with the title and body in " + code(h.File) + ".")
 	case h.Pushed:
 		d.add("Pushed " + route + ".")
 	case h.Drafted && !r.State.Closed():
@@ -112,65 +111,4 @@ func (d *document) handoff(r *record.Record) {
 	default:
 		d.add("Nothing is pushed.")
 	}
-}
-
-// PullReview holds the confirmed findings, and the others that stand and reach failOn.
-// A finding on a line that the diff adds is a comment there; the forge refuses other lines, so those go in the body.
-func PullReview(r *record.Record, failOn run.Severity, patches map[string]string) forge.Review {
-	review := forge.Review{Commit: r.Snapshot.Commit}
-	var body document
-	body.add("**synod: "+inline(Headline(r))+"**", inline(trends(r)), prose(r.Summary))
-	if r.HasBlindAnswer() {
-		body.add("Not every agent could read the code; the run's own report says why.")
-	} else if r.State == run.Incomplete {
-		body.add("Not every agent answered; the run's own report says why.")
-	}
-	body.add(bullets(r.GateReasons(), inline))
-	for _, f := range r.Findings {
-		if f.Status != run.Confirmed && (!f.Status.Stands() || failOn == "" || f.Severity.Rank() < failOn.Rank()) {
-			review.Comments = append(review.Comments, forge.Comment{Finding: f.ID, Body: fmt.Sprintf("**Now %s:** %s", f.Status, inline(f.Title))})
-			continue
-		}
-		var d document
-		f.Receipt, f.Repro = nil, ""
-		d.finding(r, f, false)
-		comment := forge.Comment{Finding: f.ID, Body: d.String()}
-		for _, e := range slices.Backward(f.Evidence) {
-			if line := addedLine(patches[e.Path], e.Line, e.EndLine); e.Source == run.InSnapshot && line > 0 {
-				comment.Path, comment.Line = e.Path, line
-			}
-		}
-		if review.Comments = append(review.Comments, comment); comment.Line == 0 {
-			body.add(d.String())
-		}
-	}
-	for _, e := range carried(r) {
-		line := fmt.Sprintf("**%s:** %s (%s)", capital(trendWord(e.Trend)), inline(e.Title), inline(e.Reason))
-		body.add(line)
-		if e.Trend == analysis.TrendFixed || e.Trend == analysis.TrendChanged {
-			review.Comments = append(review.Comments, forge.Comment{Finding: e.ID, Body: line})
-		}
-	}
-	review.Body = clip(body.String(), forge.MaxBody)
-	for i, comment := range review.Comments {
-		review.Comments[i].Body = clip(comment.Body, forge.MaxBody)
-	}
-	return review
-}
-
-// addedLine is the first line from one to another that a patch adds, or 0.
-func addedLine(patch string, from, to int) int {
-	number := 0
-	for line := range strings.Lines(patch) {
-		switch header := hunkHeader.FindStringSubmatch(line); {
-		case header != nil:
-			number, _ = strconv.Atoi(header[1])
-		case number == 0, line[0] == '-', line[0] == '\\':
-		case line[0] == '+' && from <= number && number <= to:
-			return number
-		default:
-			number++
-		}
-	}
-	return 0
 }

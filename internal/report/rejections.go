@@ -11,7 +11,7 @@ import (
 )
 
 const rejectionsHelp = "A failed criterion or a serious finding stands for as long as the files are the same, " +
-	"and no verifier is asked again. Change them, or excuse it with %s."
+	"and no verifier is asked again. Change them, or waive it with %s."
 
 func (d *document) rejections(r *record.Record) {
 	if len(r.Rejections) == 0 {

@@ -24,17 +24,19 @@ const (
 // pieces splits a page into the parts that mean the same wherever the page is cut after them.
 func pieces(page string) iter.Seq2[pieceKind, string] {
 	return func(yield func(pieceKind, string) bool) {
-		sandbox := ""
+		fence := ""
 		for line := range strings.Lines(page) {
 			bare := strings.TrimSuffix(line, "\n")
 			for rest := line; rest != ""; {
 				kind, piece := codeLine, line
 				switch {
-				case sandbox != "" && bare == sandbox:
-					kind, sandbox = fenceLine, ""
-				case sandbox != "":
+				case fence != "" && bare == fence:
+					kind = fenceLine
+					fence = ""
+				case fence != "":
 				case len(bare) >= 3 && strings.Trim(bare, "`") == "":
-					kind, sandbox = fenceLine, bare
+					kind = fenceLine
+					fence = bare
 				default:
 					kind, piece = firstPiece(rest)
 				}
@@ -52,9 +54,9 @@ func firstPiece(s string) (pieceKind, string) {
 		return escapedCharacter, s[:2]
 	}
 	if inner := strings.TrimLeft(s, "`"); inner != s {
-		sandbox := s[:len(s)-len(inner)]
-		if end := strings.Index(inner, sandbox); end >= 0 {
-			return wholeCodeSpan, s[:end+2*len(sandbox)]
+		fence := s[:len(s)-len(inner)]
+		if end := strings.Index(inner, fence); end >= 0 {
+			return wholeCodeSpan, s[:end+2*len(fence)]
 		}
 	}
 	_, size := utf8.DecodeRuneInString(s)
@@ -82,7 +84,8 @@ func clip(page string, limit int) string {
 		return page
 	}
 	var out strings.Builder
-	room, closing := limit-len(cutNotice), ""
+	room := limit - len(cutNotice)
+	closing := "" // the fence of the open code block
 	for kind, piece := range pieces(page) {
 		closingAfter := closing
 		if kind == fenceLine && closing == "" {

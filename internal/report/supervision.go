@@ -24,7 +24,8 @@ func (d *document) supervision(r *record.Record) {
 		return line
 	}))
 	d.section("Audits", bullets(s.Audits, func(a supervise.AuditEntry) string {
-		line := fmt.Sprintf("Turn %d, commit %s, contract %s: %s", a.Turn, commitCode(a.Commit), code(short(a.Contract)), a.Outcome)
+		line := fmt.Sprintf("Turn %d, commit %s, contract %s: %s",
+			a.Turn, commitCode(a.Commit), code(short(a.Contract)), a.Outcome)
 		if a.Blind {
 			line += ", but none of the auditor's tools worked"
 		}
@@ -34,14 +35,17 @@ func (d *document) supervision(r *record.Record) {
 		return line
 	}))
 	d.section("Dead ends", bullets(s.RuledOut, func(end supervise.DeadEnd) string { return inline(DeadEnd(end)) }))
-	d.section("Your messages", bullets(s.Messages, func(m supervise.Delivered) string { return fmt.Sprintf("Turn %d: %s", m.Turn, inline(m.Text)) }))
+	d.section("Your messages", bullets(s.Messages, func(m supervise.Delivered) string {
+		return fmt.Sprintf("Turn %d: %s", m.Turn, inline(m.Text))
+	}))
 }
 
 // latestReceipts has each check's last receipt on the result.
 func latestReceipts(r *record.Record) (latest []run.Receipt) {
 	for _, receipt := range r.Receipts {
 		if receipt.Commit == cmp.Or(r.Commit, r.Snapshot.Commit) {
-			latest = append(slices.DeleteFunc(latest, func(old run.Receipt) bool { return old.Check == receipt.Check }), receipt)
+			latest = slices.DeleteFunc(latest, func(old run.Receipt) bool { return old.Check == receipt.Check })
+			latest = append(latest, receipt)
 		}
 	}
 	return latest

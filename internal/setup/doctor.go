@@ -51,11 +51,16 @@ const oldestGit = "v2.39"
 
 var (
 	versionNumber = regexp.MustCompile(`\d+\.\d+(\.\d+)?`)
-	sources       = map[string]string{
-		provider.Claude: "npm install -g @anthropic-ai/claude-code", provider.Codex: "npm install -g @openai/codex",
-		provider.Gemini: "npm install -g @google/gemini-cli", provider.OpenCode: "npm install -g opencode-ai", provider.Antigravity: "install Google's Antigravity CLI",
-		provider.Copilot: "npm install -g @github/copilot", provider.Cursor: "install Cursor's CLI",
-		provider.Qwen: "npm install -g @qwen-code/qwen-code", provider.Goose: "npm install -g @aaif/goose-acp",
+	installHints  = map[string]string{
+		provider.Claude:      "npm install -g @anthropic-ai/claude-code",
+		provider.Codex:       "npm install -g @openai/codex",
+		provider.Gemini:      "npm install -g @google/gemini-cli",
+		provider.OpenCode:    "npm install -g opencode-ai",
+		provider.Antigravity: "install Google's Antigravity CLI",
+		provider.Copilot:     "npm install -g @github/copilot",
+		provider.Cursor:      "install Cursor's CLI",
+		provider.Qwen:        "npm install -g @qwen-code/qwen-code",
+		provider.Goose:       "npm install -g @aaif/goose-acp",
 	}
 )
 
@@ -68,8 +73,14 @@ func Examine(ctx context.Context, home store.Home, machine intake.Machine) []Fin
 		probes.Go(func() { providers[i] = examineProvider(ctx, machine, name) })
 	}
 	rest := []Finding{examineSandbox(ctx, machine), examineServer(ctx, home, machine.Config)}
-	if probes.Wait(); len(machine.Installed()) == 0 {
-		providers = append(providers, Finding{Part: "agents", Health: Broken, Detail: "none is installed", Fix: "install one of the above; `synod demo` needs none"})
+	probes.Wait()
+	if len(machine.Installed()) == 0 {
+		providers = append(providers, Finding{
+			Part:   "agents",
+			Health: Broken,
+			Detail: "none is installed",
+			Fix:    "install one of the above; `synod demo` needs none",
+		})
 	}
 	notes := slices.Clone(machine.Config.Notes)
 	for _, name := range names {
@@ -79,7 +90,12 @@ func Examine(ctx context.Context, home store.Home, machine intake.Machine) []Fin
 		rest = append(rest, Finding{Part: "config", Health: Warning, Detail: note})
 	}
 	if machine.Config.Withheld.String() != "" {
-		rest = append(rest, Finding{Part: "trust", Health: Warning, Detail: "the programs in this project's config are ignored", Fix: "read it, then run `synod trust`"})
+		rest = append(rest, Finding{
+			Part:   "trust",
+			Health: Warning,
+			Detail: "the programs in this project's config are ignored",
+			Fix:    "read it, then run `synod trust`",
+		})
 	}
 	return slices.Concat([]Finding{examineGit(ctx)}, providers, rest)
 }
@@ -88,7 +104,12 @@ func examineGit(ctx context.Context) Finding {
 	out, err := exec.CommandContext(ctx, "git", "version").Output()
 	version := versionNumber.FindString(string(out))
 	if err != nil || semver.Compare("v"+version, oldestGit) < 0 {
-		return Finding{Part: "git", Health: Broken, Detail: cmp.Or(version, "not on the PATH"), Fix: "install git " + oldestGit[1:] + " or later"}
+		return Finding{
+			Part:   "git",
+			Health: Broken,
+			Detail: cmp.Or(version, "not on the PATH"),
+			Fix:    "install git " + oldestGit[1:] + " or later",
+		}
 	}
 	return Finding{Part: "git", Health: Healthy, Detail: version}
 }
@@ -102,28 +123,37 @@ func examineProvider(ctx context.Context, machine intake.Machine, name string) F
 		untested = "; synod's adapter is built from its documentation only"
 	}
 	resolved, setup, err := machine.Resolve(ctx, name)
-	if _, configured := machine.Config.Providers[name]; err != nil && !configured {
-		f.Health, f.Detail, f.Fix = Absent, "not installed"+untested, sources[name]
-		return f
-	} else if err != nil {
+	_, configured := machine.Config.Providers[name]
+	if err != nil && configured {
 		return Fault(name, Broken, err)
 	}
-	if f.Detail = resolved.Command[0]; resolved.Adapter == provider.Command {
+	if err != nil {
+		f.Health = Absent
+		f.Detail = "not installed" + untested
+		f.Fix = installHints[name]
+		return f
+	}
+	if resolved.Adapter == provider.Command {
+		f.Detail = resolved.Command[0]
 		return f
 	}
 	installed, _ := machine.Installation(name)
 	said, _ := installed.Ask(ctx, installed.Shell, "--version") // one that cannot say has an unknown version
 	version := versionNumber.FindString(said)
-	f.Detail = fmt.Sprintf("%s, login %s, paid by %s%s", cmp.Or(version, "version unknown"), cmp.Or(setup.Login, "not checked"), setup.Billing, untested)
+	f.Detail = fmt.Sprintf("%s, login %s, paid by %s%s",
+		cmp.Or(version, "version unknown"), cmp.Or(setup.Login, "not checked"), setup.Billing, untested)
 	unfit := machine.Unfit(name, setup)
 	switch {
 	case unfit != nil:
-		f.Health, f.Fix = Warning, fault.NextStep(unfit)
+		f.Health = Warning
+		f.Fix = fault.NextStep(unfit)
 		f.Detail += "; left out of the default roster, since " + unfit.Error()
 	case untested != "":
-		f.Health, f.Fix = Warning, "try it with `synod doctor --live --workers "+name+"`"
+		f.Health = Warning
+		f.Fix = "try it with `synod doctor --live --workers " + name + "`"
 	case semver.Compare("v"+version, "v"+can.Tested) < 0:
-		f.Health, f.Fix = Warning, fmt.Sprintf("synod is tested with %s: %s", can.Tested, sources[resolved.Adapter])
+		f.Health = Warning
+		f.Fix = fmt.Sprintf("synod is tested with %s: %s", can.Tested, installHints[resolved.Adapter])
 	}
 	return withOwnSandbox(ctx, machine, f)
 }
@@ -139,7 +169,8 @@ func withOwnSandbox(ctx context.Context, machine intake.Machine, f Finding) Find
 		f.Detail += "; it uses synod's sandbox, and " + problem.Error()
 		return f
 	}
-	f.Health, f.Fix = Broken, fault.NextStep(problem)
+	f.Health = Broken
+	f.Fix = fault.NextStep(problem)
 	f.Detail += "; it can read nothing, since synod has no sandbox and " + problem.Error()
 	return f
 }
@@ -149,12 +180,14 @@ func examineSandbox(ctx context.Context, machine intake.Machine) Finding {
 	f := Finding{Part: "sandbox", Health: Warning}
 	switch found.Mechanism {
 	case run.Unconfined:
-		f.Detail = fmt.Sprintf("none, since %v: agents and checks run with your rights, and reviewers run no tests", missing)
+		f.Detail = fmt.Sprintf("none, since %v: agents and checks run with your rights, and reviewers run no tests",
+			missing)
 	case run.Landlock:
 		_, problem := proc.FindBubblewrap(ctx, machine.Shell)
 		f.Detail = fmt.Sprintf("landlock, under which a reviewer's tests have no loopback, since %v", problem)
 	default:
-		f.Health, f.Detail = Healthy, string(found.Mechanism)+" confines the agents, their commands and the checks"
+		f.Health = Healthy
+		f.Detail = string(found.Mechanism) + " confines the agents, their commands and the checks"
 		return f
 	}
 	setting := machine.Config.Sandbox.Value
@@ -176,7 +209,10 @@ func examineSandbox(ctx context.Context, machine intake.Machine) Finding {
 func examineServer(ctx context.Context, home store.Home, cfg config.Config) Finding {
 	const part = "server"
 	server, err := daemonctl.Configured(home, cfg)
-	if err = cmp.Or(err, store.CheckRoom(home.Dir)); err != nil {
+	if err != nil {
+		return Fault(part, Broken, err)
+	}
+	if err := store.CheckRoom(home.Dir); err != nil {
 		return Fault(part, Broken, err)
 	}
 	temporal, info, err := server.Connect(ctx)
@@ -184,5 +220,7 @@ func examineServer(ctx context.Context, home store.Home, cfg config.Config) Find
 		return Fault(part, Broken, err)
 	}
 	temporal.Close()
-	return Finding{Part: part, Health: Healthy, Detail: fmt.Sprintf("%s Temporal at %s, namespace %s", cmp.Or(cfg.Temporal.Value, config.TemporalEmbedded), info.Address, info.Namespace)}
+	kind := cmp.Or(cfg.Temporal.Value, config.TemporalEmbedded)
+	detail := fmt.Sprintf("%s Temporal at %s, namespace %s", kind, info.Address, info.Namespace)
+	return Finding{Part: part, Health: Healthy, Detail: detail}
 }

@@ -23,26 +23,26 @@ type codexEntry struct {
 	Variables []string `toml:"env_vars"`
 }
 
-func (h Caller) codexConfig() string { return filepath.Join(h.dir(), "config.toml") }
+func (c Caller) codexConfig() string { return filepath.Join(c.dir(), "config.toml") }
 
 // addToCodex names the variables in env_vars, since codex passes a server hardly any others.
 // Its command line cannot set that key, so synod adds the line to the entry that codex has written.
-func (h Caller) addToCodex(ctx context.Context, server Server) ([]string, error) {
-	names := sortedSet(slices.Concat(server.Variables, h.codexVariables())) // the user may have added some
+func (c Caller) addToCodex(ctx context.Context, server Server) ([]string, error) {
+	names := sortedSet(slices.Concat(server.Variables, c.codexVariables())) // the user may have added some
 	args := slices.Concat([]string{"--env", mcp.InstalledVariable + "=1", "--"}, server.Command)
-	if err := h.replaceEntry(ctx, args...); err != nil {
+	if err := c.replaceEntry(ctx, args...); err != nil {
 		return nil, err
 	}
-	if err := writeCodexVariables(h.codexConfig(), names); err != nil {
-		return nil, fault.New("cannot tell codex which variables to pass on, in %s: %w", h.codexConfig(), err).
+	if err := writeCodexVariables(c.codexConfig(), names); err != nil {
+		return nil, fault.New("cannot tell codex which variables to pass on, in %s: %w", c.codexConfig(), err).
 			Next("list the names of your API keys in env_vars, under [mcp_servers.%s]", serverName)
 	}
 	return names, nil
 }
 
 // codexVariables are those that synod's entry passes on now.
-func (h Caller) codexVariables() []string {
-	content, _ := os.ReadFile(h.codexConfig()) // a missing file passes none
+func (c Caller) codexVariables() []string {
+	content, _ := os.ReadFile(c.codexConfig()) // a missing file passes none
 	return parseCodexVariables(content)
 }
 

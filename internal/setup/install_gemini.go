@@ -28,15 +28,15 @@ type geminiEntry struct {
 	Env     map[string]string `json:"env"`
 }
 
-func (h Caller) extensionFile() string {
-	return filepath.Join(h.dir(), "extensions", serverName, "gemini-extension.json")
+func (c Caller) extensionFile() string {
+	return filepath.Join(c.dir(), "extensions", serverName, "gemini-extension.json")
 }
 
 // addToGemini makes the entry an extension. In settings.json a reference to a variable is not safe:
 // the next `gemini mcp add`, of any server, writes the file back with the values in place of the names.
-func (h Caller) addToGemini(ctx context.Context, server Server) (passed []string, err error) {
+func (c Caller) addToGemini(ctx context.Context, server Server) (passed []string, err error) {
 	// An entry in the settings, as the first release made, would win over the extension's.
-	if err := h.mcp(ctx, "remove"); err != nil {
+	if err := c.mcp(ctx, "remove"); err != nil {
 		return nil, err
 	}
 	env := map[string]string{mcp.InstalledVariable: "1"}
@@ -47,7 +47,7 @@ func (h Caller) addToGemini(ctx context.Context, server Server) (passed []string
 			passed = append(passed, name)
 		}
 	}
-	return passed, store.WriteJSON(h.extensionFile(), geminiExtension{
+	return passed, store.WriteJSON(c.extensionFile(), geminiExtension{
 		Name:        serverName,
 		Version:     "1.0.0",
 		Description: skillMark + ", which replaces it.",

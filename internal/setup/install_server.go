@@ -34,8 +34,10 @@ var usualVariables = strings.Fields(`
 
 var (
 	// processVariables describe one process, and would be wrong in another.
-	processVariables = []string{"_", "PWD", "OLDPWD", "SHLVL", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", mcp.InstalledVariable}
-	variableName     = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	processVariables = []string{
+		"_", "PWD", "OLDPWD", "SHLVL", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", mcp.InstalledVariable,
+	}
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 )
 
 // Server is how an agent starts synod's MCP server, so that a run gets what it would get in the user's shell.

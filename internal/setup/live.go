@@ -76,12 +76,19 @@ func PrepareLive(ctx context.Context, settings intake.Request, machine intake.Ma
 		return Live{}, fmt.Errorf("make a sample repository: %w", err)
 	}
 	r := &live.Request
-	r.Source, r.Type, r.Isolated = source, liveTypeName, true
+	r.Source = source
+	r.Type = liveTypeName
+	r.Isolated = true
 	r.Command = func(store.Folder, *frozen.Spec) string { return "synod doctor --live" }
 	cfg := &r.Config
-	cfg.Workers, cfg.ReportWriter, cfg.Critic = seats, config.Off, config.Off
-	cfg.Attempts.Value, cfg.Rounds.Value, cfg.Patience.Duration = 1, 0, min(cfg.Patience.Duration, livePatience)
-	cfg.OnLimit.Value, cfg.Grouping.Value = run.LimitSkip, run.GroupLocally
+	cfg.Workers = seats
+	cfg.ReportWriter = config.Off
+	cfg.Critic = config.Off
+	cfg.Attempts.Value = 1
+	cfg.Rounds.Value = 0
+	cfg.Patience.Duration = min(cfg.Patience.Duration, livePatience)
+	cfg.OnLimit.Value = run.LimitSkip
+	cfg.Grouping.Value = run.GroupLocally
 	cfg.Limits.Worker.Timeout.Duration = liveTimeout
 	cfg.Workspace = config.Workspace{}
 	cfg.Providers = withAbsoluteCommands(machine)

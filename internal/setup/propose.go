@@ -1,4 +1,5 @@
-// Package setup gets a new user going: it proposes a project's config, examines the machine, and installs synod into agents.
+// Package setup gets a new user going: it proposes a project's config, examines the machine,
+// and installs synod into agents.
 package setup
 
 import (
@@ -28,16 +29,21 @@ type Check struct {
 // installer is a lockfile with the commands that go with it.
 type installer struct{ lockfile, install, run string }
 
+const pipInstall = "python3 -m venv .venv && .venv/bin/pip install "
+
 var (
 	nodeInstallers = []installer{
-		{"pnpm-lock.yaml", "pnpm install --frozen-lockfile", "pnpm run "}, {"yarn.lock", "yarn install --frozen-lockfile", "yarn run "},
-		{"bun.lock", "bun install --frozen-lockfile", "bun run "}, {"package-lock.json", "npm ci", "npm run "},
+		{"pnpm-lock.yaml", "pnpm install --frozen-lockfile", "pnpm run "},
+		{"yarn.lock", "yarn install --frozen-lockfile", "yarn run "},
+		{"bun.lock", "bun install --frozen-lockfile", "bun run "},
+		{"package-lock.json", "npm ci", "npm run "},
 		{"package.json", "npm install --no-package-lock", "npm run "},
 	}
 	pythonInstallers = []installer{
-		{"uv.lock", "uv sync --frozen", "uv run "}, {"poetry.lock", "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install", "poetry run "},
-		{"requirements.txt", "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt pytest", ".venv/bin/python -m "},
-		{"pyproject.toml", "python3 -m venv .venv && .venv/bin/pip install -e . pytest", ".venv/bin/python -m "},
+		{"uv.lock", "uv sync --frozen", "uv run "},
+		{"poetry.lock", "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install", "poetry run "},
+		{"requirements.txt", pipInstall + "-r requirements.txt pytest", ".venv/bin/python -m "},
+		{"pyproject.toml", pipInstall + "-e . pytest", ".venv/bin/python -m "},
 	}
 	makeTest = regexp.MustCompile(`(?m)^test\s*:`)
 )
@@ -125,7 +131,12 @@ func Propose(files fs.FS) Proposal {
 // Config is the proposal as a project's config.toml. The providers are only a hint, since each machine has its own.
 func (p Proposal) Config(providers []string) string {
 	list := func(items []string) string { return strings.ReplaceAll(fmt.Sprintf("%q", items), `" "`, `", "`) }
-	lines := []string{"# By default every installed provider that can answer takes part. To choose the seats:", "# workers = " + list(providers), "", "[checks]"}
+	lines := []string{
+		"# By default every installed provider that can answer takes part. To choose the seats:",
+		"# workers = " + list(providers),
+		"",
+		"[checks]",
+	}
 	for _, check := range p.Checks {
 		lines = append(lines, fmt.Sprintf("%s = %q", check.Name, check.Run))
 	}
@@ -133,7 +144,8 @@ func (p Proposal) Config(providers []string) string {
 		lines = append(lines, `# test = "the command that proves a commit"`)
 	}
 	if len(p.Setup) > 0 {
-		lines = append(lines, "", "[workspace]", fmt.Sprintf("setup = %q", strings.Join(p.Setup, " && ")), "setup_inputs = "+list(p.SetupInputs))
+		setup := fmt.Sprintf("setup = %q", strings.Join(p.Setup, " && "))
+		lines = append(lines, "", "[workspace]", setup, "setup_inputs = "+list(p.SetupInputs))
 	}
 	return strings.Join(lines, "\n") + "\n"
 }

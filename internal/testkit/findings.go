@@ -18,11 +18,29 @@ func InCalc(quote string) []run.Citation {
 
 // Stock is the findings that scripted agents raise in the tests' repository.
 var Stock = map[string]Finding{
-	"div":   {Title: "Mean divides by zero", Detail: "An empty list makes Mean panic.", Severity: run.High, Evidence: InCalc("Sum(values) / len(values)")},
-	"div2":  {Title: "Empty list panics in Mean", Detail: "Mean divides by zero then.", Severity: run.Critical, Evidence: InCalc("/ len(values)")},
-	"skip":  {Title: "Sum skips the first value", Detail: "The loop starts at one.", Severity: run.Medium, Evidence: InCalc("for i := 1; i < len")},
-	"noise": {Title: "The total can overflow", Detail: "Huge numbers wrap around.", Severity: run.Low, Evidence: InCalc("total := 0")},
-	"gone":  {Title: "A constant was removed", Detail: "Callers break.", Severity: run.Low, Evidence: InCalc("const retired")},
-	"fake":  {Title: "SQL is injected", Detail: "Strings are joined.", Severity: run.Critical, Evidence: InCalc("db.Query(input)")},
-	"bare":  {Title: "There are no tests", Detail: "Nothing covers this.", Severity: run.Low},
+	"div": {
+		Title: "Mean divides by zero", Detail: "An empty list makes Mean panic.",
+		Severity: run.High, Evidence: InCalc("Sum(values) / len(values)"),
+	},
+	"div2": {
+		Title: "Empty list panics in Mean", Detail: "Mean divides by zero then.",
+		Severity: run.Critical, Evidence: InCalc("/ len(values)"),
+	},
+	"skip": {
+		Title: "Sum skips the first value", Detail: "The loop starts at one.",
+		Severity: run.Medium, Evidence: InCalc("for i := 1; i < len"),
+	},
+	"noise": {
+		Title: "The total can overflow", Detail: "Huge numbers wrap around.",
+		Severity: run.Low, Evidence: InCalc("total := 0"),
+	},
+	"gone": {
+		Title: "A constant was removed", Detail: "Callers break.",
+		Severity: run.Low, Evidence: InCalc("const retired"),
+	},
+	"fake": {
+		Title: "SQL is injected", Detail: "Strings are joined.",
+		Severity: run.Critical, Evidence: InCalc("db.Query(input)"),
+	},
+	"bare": {Title: "There are no tests", Detail: "Nothing covers this.", Severity: run.Low},
 }

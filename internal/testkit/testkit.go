@@ -43,7 +43,8 @@ func Tool(t testing.TB, tool string) string {
 	dir := os.Getenv(ToolsVariable)
 	path := filepath.Join(dir, tool)
 	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(dir) {
-		missing(t, filepath.Base(tool), "run `.ci/install-tools DIR` and set "+ToolsVariable+" to that folder's absolute path")
+		remedy := "run `.ci/install-tools DIR` and set " + ToolsVariable + " to that folder's absolute path"
+		missing(t, filepath.Base(tool), remedy)
 	}
 	return path
 }

@@ -1,4 +1,4 @@
-// Package actions carries out the steps of action.yml, as far as tests need a stand-in for GitHub's runner.
+// Package actions carries out the steps of action.yml, as far as tests need a fake of GitHub's runner.
 // It knows only the expressions that the file uses, and fails the test on any other.
 package actions
 

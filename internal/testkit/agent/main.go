@@ -1,5 +1,6 @@
-// Agent is the tests' stand-in for a model. It follows the file "agents" of its world. Each line is a glob for the start of a call's
-// key, seat.kind.round.attempt.stage, and an action; all matching lines apply in order:
+// Agent is the tests' fake model. It follows the file "agents" in the test's $WORK folder, its world.
+// Each line is a glob for the start of a call's key, seat.kind.round.attempt.stage, and an action.
+// All matching lines apply in order:
 //
 //	raise NAME...        report these of the stock findings
 //	flood N              report N findings
@@ -15,7 +16,8 @@
 //	turn N ACTION...     do so only in that turn of a supervised run
 //	say TEXT, exit N     end with this instead of the answer
 //
-// It keeps its prompt and request in "seen", its key and pid in "calls", and its key in "finished" once it has answered.
+// It keeps its prompt and request in "seen", its key and pid in "calls",
+// and its key in "finished" once it has answered.
 package main
 
 import (
@@ -68,7 +70,7 @@ func inWorld(names ...string) string {
 }
 
 type actor struct {
-	docket agent.CallInput
+	input  agent.CallInput
 	answer scriptedAnswer
 	extra  map[string]json.RawMessage
 }
@@ -89,17 +91,24 @@ func main() {
 	a := actor{extra: map[string]json.RawMessage{}}
 	request := must(store.ReadJSON[provider.CommandRequest](os.Getenv(provider.RequestVariable)))
 	key := request.String()
-	check(json.Unmarshal(request.Input, &a.docket))
+	check(json.Unmarshal(request.Input, &a.input))
 	check(os.WriteFile(inWorld("seen", key+".prompt"), must(io.ReadAll(os.Stdin)), 0o600))
 	check(os.WriteFile(inWorld("seen", key+".request"), must(json.Marshal(request)), 0o600))
 	note("calls", fmt.Sprint(key, " ", os.Getpid()))
 
-	a.answer = scriptedAnswer{Summary: "A scripted " + string(request.Kind) + " answer.", Groups: [][]string{}, Votes: []scriptedVote{}, Verdict: supervise.AdviseContinue}
-	for _, item := range a.docket.Findings {
-		a.answer.Votes = append(a.answer.Votes, scriptedVote{item.ID, run.Confirm, "It holds.", testkit.InCalc("package calc")})
+	a.answer = scriptedAnswer{
+		Summary: "A scripted " + string(request.Kind) + " answer.",
+		Groups:  [][]string{},
+		Votes:   []scriptedVote{},
+		Done:    true,
+		Verdict: supervise.AdviseContinue,
 	}
-	if a.answer.Done = true; request.Kind == run.KindVerify {
-		for _, criterion := range a.docket.Criteria {
+	for _, item := range a.input.Findings {
+		vote := scriptedVote{item.ID, run.Confirm, "It holds.", testkit.InCalc("package calc")}
+		a.answer.Votes = append(a.answer.Votes, vote)
+	}
+	if request.Kind == run.KindVerify {
+		for _, criterion := range a.input.Criteria {
 			a.answer.Criteria = append(a.answer.Criteria, run.Assessment{ID: criterion.ID, Status: run.RuleSatisfied})
 		}
 	}
@@ -131,27 +140,31 @@ func (a *actor) act(action string, args []string) {
 	case "flood":
 		for i := range must(strconv.Atoi(args[0])) {
 			a.answer.Findings = append(a.answer.Findings, testkit.Finding{
-				Title: fmt.Sprint("Finding ", i), Detail: strings.Repeat("Words at length. ", 300), Severity: run.Low, Evidence: testkit.InCalc("total := 0"),
+				Title: fmt.Sprint("Finding ", i), Detail: strings.Repeat("Words at length. ", 300),
+				Severity: run.Low, Evidence: testkit.InCalc("total := 0"),
 			})
 		}
 	case "ask", "wonder":
-		a.answer.Questions = append(a.answer.Questions, run.Question{Text: args[0], Options: args[1:], Blocking: action == "ask"})
+		question := run.Question{Text: args[0], Options: args[1:], Blocking: action == "ask"}
+		a.answer.Questions = append(a.answer.Questions, question)
 	case "merge":
 		a.answer.Groups = append(a.answer.Groups, a.ids(args))
 	case "refute", "unsure", "unquoted":
 		a.vote(action, a.ids(args))
 	case "judge":
-		a.answer.Criteria = append(a.answer.Criteria, run.Assessment{ID: args[0], Status: run.RuleStatus(args[1]), Reason: "So it seems."})
+		assessment := run.Assessment{ID: args[0], Status: run.RuleStatus(args[1]), Reason: "So it seems."}
+		a.answer.Criteria = append(a.answer.Criteria, assessment)
 	case "load":
 		check(json.Unmarshal(must(os.ReadFile(inWorld(args[0]))), &a.extra))
 	case "with":
 		check(json.Unmarshal([]byte(args[0]), &a.extra))
 	case "sh":
 		cmd := exec.CommandContext(context.Background(), "sh", "-ec", args[0])
-		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+		cmd.Stdout = os.Stdout
+		cmd.Stderr = os.Stderr
 		check(cmd.Run())
 	case "turn":
-		if args[0] == strconv.Itoa(a.docket.Turn) {
+		if args[0] == strconv.Itoa(a.input.Turn) {
 			a.act(args[1], args[2:])
 		}
 	case "sleep":
@@ -171,11 +184,12 @@ func (a *actor) act(action string, args []string) {
 	}
 }
 
-// ids finds stock findings in the docket; "all" means every one.
+// ids finds stock findings in the call's input; "all" means every one.
 func (a *actor) ids(names []string) []string {
 	var ids []string
-	for _, item := range a.docket.Findings {
-		if slices.ContainsFunc(names, func(name string) bool { return name == "all" || testkit.Stock[name].Title == item.Title }) {
+	for _, item := range a.input.Findings {
+		matches := func(name string) bool { return name == "all" || testkit.Stock[name].Title == item.Title }
+		if slices.ContainsFunc(names, matches) {
 			ids = append(ids, item.ID)
 		}
 	}
@@ -189,7 +203,8 @@ func (a *actor) vote(action string, ids []string) {
 		case action == "unquoted":
 			a.answer.Votes[i].Evidence = testkit.InCalc("no such text")
 		default:
-			a.answer.Votes[i].Verdict, a.answer.Votes[i].Reason = run.Verdict(action), "It does not hold."
+			a.answer.Votes[i].Verdict = run.Verdict(action)
+			a.answer.Votes[i].Reason = "It does not hold."
 		}
 	}
 }
