@@ -111,6 +111,7 @@ linters:
   exclusions:
     rules:
       - {path: _test\.go, linters: [lll]}
+      - {source: 'jsonschema:"', linters: [lll]} # a struct tag cannot be wrapped
 
 issues:
   max-issues-per-linter: 0

@@ -178,7 +178,7 @@ func TestTheNamesAreThoseOfTheRecord(t *testing.T) {
 		StateRunning: run.Running, StateWaiting: run.Waiting, StatePaused: run.Paused, StateDone: run.Done,
 		StateIncomplete: run.Incomplete, StateFailed: run.Failed, StateCancelled: run.Cancelled,
 
-		WaitAnswer: run.ForAnswer, WaitApproval: run.ForApproval, WaitBudget: run.ForBudget, WaitHost: run.ForHost,
+		WaitAnswer: run.ForAnswer, WaitApproval: run.ForApproval, WaitBudget: run.ForBudget, WaitHost: run.ForCaller,
 		WaitConflict: run.ForConflict, WaitEdits: run.ForEdits, WaitLimit: run.ForLimit, WaitLogin: run.ForLogin,
 		WaitSetup: run.ForSetup,
 

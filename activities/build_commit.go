@@ -77,7 +77,7 @@ func (s *step) workOf(ctx context.Context, key *run.CallKey) (work workspace.Wri
 		work, err = s.checkout.Capture(ctx, s.setup.Include)
 		return work, "", err
 	}
-	work, err = store.ReadJSON[workspace.WriteReport](s.folder.Call(*key, store.AuditFile))
+	work, err = store.ReadJSON[workspace.WriteReport](s.folder.Call(*key, store.WriteReportFile))
 	if err != nil {
 		return work, "", err
 	}

@@ -51,7 +51,7 @@ func (a *Activities) Await(ctx context.Context, in agent.Call) (run.Outcome, err
 			Throttled: transcript.Throttled, Tools: transcript.Tools, Commands: c.offeredCommands(),
 		}
 		before, _ := c.predecessor() // reading the transcript has reported any trouble with it
-		outcome.Afresh = before.Session == ""
+		outcome.NewConversation = before.Session == ""
 		if err := store.WriteJSON(c.file(store.ResultFile), transcript); err != nil {
 			return outcome, err
 		}

@@ -20,7 +20,7 @@ import (
 func (a *Activities) CheckWrites(ctx context.Context, in agent.Call) (bool, error) {
 	return withCall(ctx, a, in, func(c *call) (bool, error) {
 		// The report is stored before the checkout is tidied, so that a retry finds the same.
-		writes, errStored := store.ReadJSON[workspace.WriteReport](c.file(store.AuditFile))
+		writes, errStored := store.ReadJSON[workspace.WriteReport](c.file(store.WriteReportFile))
 		stored := errStored == nil
 		checkout, err := c.checkout()
 		if errors.Is(err, errLost) && stored {
@@ -41,7 +41,7 @@ func (a *Activities) CheckWrites(ctx context.Context, in agent.Call) (bool, erro
 		if err := checkout.Tidy(writes); err != nil {
 			return violated, err
 		}
-		return violated, checkout.Vouch(c.Run)
+		return violated, checkout.MarkClean(c.Run)
 	})
 }
 
@@ -87,7 +87,7 @@ func (c *call) storeWrites(ctx context.Context, writes *workspace.WriteReport) (
 			return err
 		}
 	}
-	return store.WriteJSON(c.file(store.AuditFile), writes)
+	return store.WriteJSON(c.file(store.WriteReportFile), writes)
 }
 
 // checkWriter captures an executor's work, without the new files that are to be left out.

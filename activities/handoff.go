@@ -52,7 +52,7 @@ func (s *step) moveOntoBase(ctx context.Context) (TriedMerge, error) {
 	if err != nil {
 		return TriedMerge{}, err
 	}
-	tree, conflicts, err := s.source.Transplant(ctx, landed, s.Commit, route.BaseCommit)
+	tree, conflicts, err := s.source.Rebase(ctx, landed, s.Commit, route.BaseCommit)
 	if len(conflicts) > 0 {
 		return TriedMerge{}, fmt.Errorf("the stages cannot be moved onto %s: they conflict with it in %s",
 			route.Base, text.Capped(conflicts, 10))

@@ -73,7 +73,7 @@ func (r *runner) tryCall(ctx workflow.Context, req *callRequest) bool {
 	done.Tools = outcome.Tools
 	done.Commands = outcome.Commands
 	done.Fault = outcome.fault
-	if outcome.Afresh { // what its tools showed it before is gone
+	if outcome.NewConversation { // what its tools showed it before is gone
 		req.tools.Calls = req.tools.Denied + req.tools.Failed
 	}
 	req.tools = req.tools.Plus(outcome.Tools)

@@ -39,7 +39,7 @@ func TestABlindReviewerGetsOneMoreTurnAndPassesNothing(t *testing.T) {
 			[]run.Outcome{failing(sighted, run.CodeFailed), blind}, []agent.ResumeReason{again}, 2, run.GatePassed,
 		},
 		"it has forgotten what an earlier turn saw": {
-			[]run.Outcome{failing(sighted, run.CodeFailed), {Tools: blind.Tools, Afresh: true}, {Afresh: true}},
+			[]run.Outcome{failing(sighted, run.CodeFailed), {Tools: blind.Tools, NewConversation: true}, {NewConversation: true}},
 			[]agent.ResumeReason{again, nudge}, 3, run.GateUndecided,
 		},
 		"an earlier turn did not": {

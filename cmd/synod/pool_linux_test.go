@@ -153,7 +153,7 @@ func twentyRunsOutliveAHost(t *testing.T, team []string) (moved string) {
 	reader.run("sh", "-ec", "git fetch -q "+laptop.path("repo")+" main; git reset -q --hard FETCH_HEAD")
 	reader.run("synod", "apply", supervised)
 	require.Equal(t, "1\n2", reader.run("cat", "n"))
-	require.True(t, testkit.Await(func() bool { return len(must(store.At(survivor.path("synod")).Guests())) == 0 }))
+	require.True(t, testkit.Await(func() bool { return len(must(store.At(survivor.path("synod")).LocalPoolRuns())) == 0 }))
 	return supervised
 }
 

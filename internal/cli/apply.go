@@ -34,13 +34,8 @@ type applyOptions struct {
 // applyDocument is the run's record with one more key.
 type applyDocument struct {
 	*record.Record
-	Apply applyOutcome `json:"apply"`
-	Error *failure     `json:"error,omitempty"`
-}
-
-type applyOutcome struct {
-	Root string `json:"root"`
-	workspace.Applied
+	Apply report.ApplyOutcome `json:"apply"`
+	Error *failure            `json:"error,omitempty"`
 }
 
 func newApplyCommand(a *app) *cobra.Command {
@@ -98,7 +93,7 @@ func (a *app) apply(ctx context.Context, r *client.Run, o applyOptions) error {
 			_ = store.Write(home.Run(earlier.ID).Path(store.AppliedFile), nil)
 		}
 	}
-	return a.printApplied(current, applyOutcome{target.Root, applied})
+	return a.printApplied(current, report.ApplyOutcome{Root: target.Root, Applied: applied})
 }
 
 // targetOf is the repository of the working directory or, outside any, the run's own.
@@ -124,7 +119,7 @@ func underGitFolder() bool {
 	return true
 }
 
-func (a *app) printApplied(current *record.Record, outcome applyOutcome) error {
+func (a *app) printApplied(current *record.Record, outcome report.ApplyOutcome) error {
 	if !a.json {
 		for _, path := range outcome.Changed {
 			a.Print("%s", path)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/text"
 )
@@ -27,7 +28,7 @@ func newDiffCommand(a *app) *cobra.Command {
 			return err
 		}
 		if a.json {
-			return a.printDiff(r, diffOutcome{Base: base, Commit: commit, Patch: string(patch)})
+			return a.printDiff(r, report.DiffOutcome{Base: base, Commit: commit, Patch: string(patch)})
 		}
 		if a.OutputIsTerminal() {
 			patch = []byte(text.Safe(string(patch)))
@@ -41,16 +42,10 @@ func newDiffCommand(a *app) *cobra.Command {
 // diffDocument is the run's record with one more key.
 type diffDocument struct {
 	*record.Record
-	Diff diffOutcome `json:"diff"`
+	Diff report.DiffOutcome `json:"diff"`
 }
 
-type diffOutcome struct {
-	Base   string `json:"base"`
-	Commit string `json:"commit"`
-	Patch  string `json:"patch"`
-}
-
-func (a *app) printDiff(r *client.Run, diff diffOutcome) error {
+func (a *app) printDiff(r *client.Run, diff report.DiffOutcome) error {
 	current, err := r.Record()
 	if err != nil {
 		return err

@@ -46,7 +46,7 @@ func (a *app) offerDetach(interrupted context.Context) bool {
 func (a *app) follow(ctx context.Context, r *client.Run) (*record.Record, error) {
 	progress := a.Progress(r.Folder, r.Spec)
 	defer progress.Close()
-	r.Patient = a.Interactive()
+	r.WaitsForCaller = a.Interactive()
 	for {
 		current, err := r.Follow(ctx, progress.Observe)
 		if err == nil && !a.Interactive() && a.autoApprove != nil && current.WaitingFor == run.ForApproval {

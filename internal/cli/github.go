@@ -76,5 +76,5 @@ func settingsProject(
 	if err == nil {
 		err = source.Extract(ctx, tip, config.ProjectDir, dir)
 	}
-	return config.Project{Root: dir, Vouched: true}, func() { _ = os.RemoveAll(dir) }, err
+	return config.Project{Root: dir, AssumeTrusted: true}, func() { _ = os.RemoveAll(dir) }, err
 }

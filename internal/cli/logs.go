@@ -13,6 +13,7 @@ import (
 	"github.com/synod/synod/internal/console"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
@@ -42,12 +43,7 @@ func newLogsCommand(a *app) *cobra.Command {
 // logsDocument is the run's record with one more key.
 type logsDocument struct {
 	*record.Record
-	Logs run.List[logLine] `json:"logs"`
-}
-
-type logLine struct {
-	run.CallKey
-	Text string `json:"text"`
+	Logs run.List[report.LogLine] `json:"logs"`
 }
 
 func (a *app) logs(ctx context.Context, r *client.Run, o logOptions) error {
@@ -82,7 +78,7 @@ type callLog struct {
 	finished map[run.CallKey]bool
 	current  run.CallKey
 	// lines are kept instead of printed, under --json.
-	lines []logLine
+	lines []report.LogLine
 }
 
 func (l *callLog) catchUp(r *record.Record) {
@@ -121,7 +117,7 @@ func (l *callLog) line(key run.CallKey, words string) {
 		return
 	}
 	if l.json {
-		l.lines = append(l.lines, logLine{key, words})
+		l.lines = append(l.lines, report.LogLine{CallKey: key, Text: words})
 		return
 	}
 	if key != l.current {

@@ -30,7 +30,7 @@ func newReportCommand(a *app) *cobra.Command {
 			if !schema {
 				return show(cmd, args)
 			}
-			_, err := a.Out.Write(report.Schema)
+			_, err := a.Out.Write(report.JSONSchema())
 			return err
 		},
 	}

@@ -73,7 +73,7 @@ func (a *app) launch(ctx context.Context, o *startOptions, request intake.Reques
 			a.Say("%s", err)
 		}
 	}
-	if r.Unserved(ctx) {
+	if r.PoolHasNoWorker(ctx) {
 		a.Say("No worker of the pool %s is running now.", r.Spec.Pool.Name)
 	}
 	if !o.detach {

@@ -44,7 +44,7 @@ func (r *Run) Request(ctx context.Context) (Request, error) {
 		}
 		key = now.Active[i].CallKey
 		job = proc.Folder(r.Call(key))
-		return job.Defined() || now.WaitingFor != run.ForHost
+		return job.Defined() || now.WaitingFor != run.ForCaller
 	})
 	if err == nil && (job == "" || !job.Defined()) {
 		err = fault.Usage("run %s has no request for the calling agent now", r.ID).
@@ -85,7 +85,7 @@ func (r *Run) Submit(ctx context.Context, id, answer string) error {
 		return fault.Usage("the answer is longer than %d MB", text.MaxLine>>20).Next("keep what matters most")
 	}
 	key := current.Active[i].CallKey
-	err = proc.Folder(r.Call(key)).HandIn([]byte(answer))
+	err = proc.Folder(r.Call(key)).Submit([]byte(answer))
 	if errors.Is(err, fs.ErrExist) {
 		return fault.Usage("%s has been answered already", id).Next("see `synod status %s`", r.ID)
 	}

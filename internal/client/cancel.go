@@ -62,7 +62,7 @@ func (r *Run) askToCancel(ctx context.Context) (*record.Record, error) {
 	if err != nil && !isNotFound(err) {
 		return nil, err
 	}
-	if r.Unserved(ctx) {
+	if r.PoolHasNoWorker(ctx) {
 		return nil, errNoWorker
 	}
 	if err := r.checkStuck(ctx); err != nil {

@@ -14,8 +14,8 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-// Hold gets the user a checkout of the run: that of a conflict, or else a stage's, once its current step has ended.
-func (r *Run) Hold(ctx context.Context, stage string, waiting func(stage string)) (control.Wait, error) {
+// TakeCheckout gets the user a checkout of the run: that of a conflict, or else a stage's, once its current step has ended.
+func (r *Run) TakeCheckout(ctx context.Context, stage string, waiting func(stage string)) (control.Wait, error) {
 	if r.Spec.Pool != nil {
 		return control.Wait{}, fault.Usage("the checkouts of run %s are on a host of its pool", r.ID).
 			Next("see `synod status %[1]s`, or take a stage with `synod apply %[1]s --stage ID`", r.ID)

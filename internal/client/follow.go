@@ -29,7 +29,7 @@ func (r *Run) Follow(ctx context.Context, observe func(*record.Record)) (*record
 		if current.State.Closed() {
 			return true
 		}
-		callersTurn := current.WaitingFor == run.ForHost && !r.Patient
+		callersTurn := current.WaitingFor == run.ForCaller && !r.WaitsForCaller
 		if current.NeedsPerson() && (callersTurn || r.stillWaits(ctx, current)) {
 			return true
 		}
@@ -106,7 +106,7 @@ func (r *Run) ensureDaemon(ctx context.Context) (err error) {
 func (r *Run) stillWaits(ctx context.Context, current *record.Record) bool {
 	ctx, cancel := context.WithTimeout(ctx, queryLimit)
 	defer cancel()
-	if current.WaitingFor == run.ForHost {
+	if current.WaitingFor == run.ForCaller {
 		return false
 	}
 	var status state.Status

@@ -6,8 +6,8 @@ import (
 	"go.temporal.io/api/enums/v1"
 )
 
-// Unserved reports whether the run is on a pool in which no worker has been seen lately.
-func (r *Run) Unserved(ctx context.Context) bool {
+// PoolHasNoWorker reports whether the run is on a pool in which no worker has been seen lately.
+func (r *Run) PoolHasNoWorker(ctx context.Context) bool {
 	if r.Spec.Pool == nil || r.connect(ctx) != nil {
 		return false
 	}

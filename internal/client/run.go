@@ -25,8 +25,8 @@ const requestTimeout = time.Minute
 type Run struct {
 	store.Folder
 	Spec *frozen.Spec
-	// Patient makes Follow wait while the calling agent answers, as a person who watches would.
-	Patient bool
+	// WaitsForCaller makes Follow wait while the calling agent answers, as a person who watches would.
+	WaitsForCaller bool
 
 	// providers are the config's, once that has been read.
 	providers map[string]config.Provider

@@ -24,8 +24,8 @@ func ProjectPath(names ...string) string { return path.Join(ProjectDir, path.Joi
 // With no Root it has no files.
 type Project struct {
 	Root string
-	// Vouched means that the files are the base's, which a pipeline trusts as it trusts its own definition.
-	Vouched bool
+	// AssumeTrusted means that the files are the base's, which a pipeline trusts as it trusts its own definition.
+	AssumeTrusted bool
 	// Notes, if set, gets a note for each file that is read in an assumed encoding.
 	Notes *[]string
 }

@@ -15,7 +15,7 @@ func grantFile(home store.Home, project Project) string {
 
 func trusted(home store.Home, project Project, asked Privileged) bool {
 	granted, _ := os.ReadFile(grantFile(home, project)) // no file grants nothing
-	return project.Vouched || string(granted) == asked.String()
+	return project.AssumeTrusted || string(granted) == asked.String()
 }
 
 // Trusted reports whether the user has run `synod trust` on the project as it is.

@@ -14,7 +14,7 @@ import (
 
 // exclusions returns the globs of `exclude` that the change did not add itself.
 func (d *draft) exclusions(ctx context.Context, base string) ([]string, error) {
-	if len(d.Config.Exclude) == 0 || d.project.Vouched {
+	if len(d.Config.Exclude) == 0 || d.project.AssumeTrusted {
 		return d.Config.Exclude, nil
 	}
 	content, changed, err := d.baseConfig(ctx, base)

@@ -58,8 +58,8 @@ func (f Folder) Abandon() (Exit, error) {
 	return Exit{Ending: Lost, Detail: "its host has left the pool"}, f.Stop()
 }
 
-// HandIn gives a manual job its output. A second time fails with fs.ErrExist.
-func (f Folder) HandIn(output []byte) error {
+// Submit gives a manual job its output. A second time fails with fs.ErrExist.
+func (f Folder) Submit(output []byte) error {
 	draft := f.path(fmt.Sprint("handed-in.", os.Getpid()))
 	defer func() { _ = store.Remove(draft) }()
 	if err := store.Write(draft, output); err != nil {

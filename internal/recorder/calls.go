@@ -20,7 +20,7 @@ func (t *Texts) addCalls(r *record.Record) {
 		native := t.seatOf(attempt).Runner == run.RunnerNative
 		r.Active = append(r.Active, record.ActiveCall{CallKey: attempt.Key, StartedAt: attempt.StartedAt, Native: native})
 		if native && !r.NeedsPerson() {
-			r.State, r.WaitingFor = run.Waiting, run.ForHost
+			r.State, r.WaitingFor = run.Waiting, run.ForCaller
 		}
 	}
 }

@@ -73,7 +73,7 @@ func TestAFileThatALaterCallCommitsIsNotReportedAsLost(t *testing.T) {
 	texts := &Texts{Folder: store.At(t.TempDir()).Run("r")}
 	work := func(attempt int, status run.CallStatus, writes workspace.WriteReport) record.Dispatch {
 		key := run.CallKey{Worker: "alpha", Kind: run.KindExecute, Stage: "api", Attempt: attempt}
-		require.NoError(t, store.WriteJSON(texts.Folder.Call(key, store.AuditFile), writes))
+		require.NoError(t, store.WriteJSON(texts.Folder.Call(key, store.WriteReportFile), writes))
 		return record.Dispatch{CallKey: key, Status: status, Untracked: writes.Untracked}
 	}
 	first := work(1, run.CallCompleted, workspace.WriteReport{Untracked: []string{"gen/", "a.log", "b.log"}})
@@ -96,6 +96,6 @@ func TestARunWaitsForACallingAgentUnlessASubstituteHasItsSeat(t *testing.T) {
 		require.Len(t, r.Active, 1)
 		return r.WaitingFor
 	}
-	require.Equal(t, run.ForHost, waitsFor(nil))
+	require.Equal(t, run.ForCaller, waitsFor(nil))
 	require.Empty(t, waitsFor(&run.Seat{Runner: run.RunnerCLI}))
 }

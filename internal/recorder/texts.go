@@ -122,6 +122,6 @@ func (t *Texts) Answers() []run.Exchange { return slices.Concat(t.Spec.Answers, 
 
 // writeReport is what the write check found. It is empty for a call that was cut short.
 func (t *Texts) writeReport(call run.CallKey) workspace.WriteReport {
-	writes, _ := store.ReadOptional[workspace.WriteReport](t.Folder.Call(call, store.AuditFile))
+	writes, _ := store.ReadOptional[workspace.WriteReport](t.Folder.Call(call, store.WriteReportFile))
 	return writes
 }

@@ -69,7 +69,7 @@ var awaited = map[run.WaitReason]string{
 	run.ForConflict: "a conflict to be resolved",
 	run.ForSetup:    "a set-up problem to be fixed",
 	run.ForBudget:   "more budget",
-	run.ForHost:     "the calling agent",
+	run.ForCaller:   "the calling agent",
 }
 
 // awaitedBy tells congestion from a usage limit, unless some seat waits for a real one.

@@ -80,7 +80,7 @@ var keyRules = map[key]keyRule{
 	keyOf[extendedRecord]("gate"): {enum: []any{run.GatePassed, run.GateFailed, run.GateUndecided, nil}},
 	keyOf[extendedRecord]("waitingFor"): {enum: []any{
 		run.ForAnswer, run.ForApproval, run.ForLogin, run.ForLimit, run.ForBudget, run.ForConflict, run.ForSetup,
-		run.ForHost, nil,
+		run.ForCaller, nil,
 	}},
 	keyOf[control.Wait]("for"): {enum: enum(
 		run.ForAnswer, run.ForApproval, run.ForLogin, run.ForLimit, run.ForBudget, run.ForConflict, run.ForSetup,

@@ -90,8 +90,8 @@ type Outcome struct {
 	Throttled bool     `json:"throttled,omitempty"`
 	Tools     ToolUse  `json:"tools,omitzero"`
 	Commands  Commands `json:"commands,omitempty"`
-	// Afresh means that the agent began a new conversation, and knew nothing of its earlier calls.
-	Afresh bool `json:"afresh,omitempty"`
+	// NewConversation means that the agent began a new conversation, and knew nothing of its earlier calls.
+	NewConversation bool `json:"afresh,omitempty"`
 }
 
 // Worked reports whether there is a sign that the model did anything in the call.

@@ -53,8 +53,8 @@ const (
 	ForConflict WaitReason = "conflict"
 	ForSetup    WaitReason = "setup"
 	ForBudget   WaitReason = "budget"
-	// ForHost is the calling agent's turn to answer. Only the record has it.
-	ForHost WaitReason = "host"
+	// ForCaller is the calling agent's turn to answer. Only the record has it.
+	ForCaller WaitReason = "host"
 	// ForEdits is a stage whose checkout the user has; the run is then paused.
 	ForEdits WaitReason = "edits"
 )

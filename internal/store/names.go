@@ -50,11 +50,11 @@ const (
 	PromptFile = "prompt.md"
 	ResultFile = "result.json"
 	// StdinFile is the prompt in the form that a CLI needs, if that differs.
-	StdinFile   = "stdin"
-	AuditFile   = "audit.json"
-	AnswerFile  = "answer.json"
-	ProblemFile = "problem.txt"
-	PatchFile   = "violation.patch"
+	StdinFile       = "stdin"
+	WriteReportFile = "audit.json"
+	AnswerFile      = "answer.json"
+	ProblemFile     = "problem.txt"
+	PatchFile       = "violation.patch"
 	// ChangesFile is what a writer did, whatever became of it.
 	ChangesFile = "changes.patch"
 	// LeftOutFile adds the new files that were left out of a writer's commit.

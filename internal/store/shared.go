@@ -44,8 +44,8 @@ func (h Home) OpenShared() ([]Folder, error) {
 	return foldersIn(filepath.Join(h.Shared, "open"), h.sharedRun)
 }
 
-// Guests lists the runs on pools of which this machine keeps something.
-func (h Home) Guests() ([]Folder, error) { return foldersIn(h.Path("guests"), h.sharedRun) }
+// LocalPoolRuns lists the runs on pools of which this machine keeps something.
+func (h Home) LocalPoolRuns() ([]Folder, error) { return foldersIn(h.Path("guests"), h.sharedRun) }
 
 // Local is Path for what must not leave this machine.
 func (f Folder) Local(names ...string) string {

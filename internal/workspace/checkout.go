@@ -65,8 +65,8 @@ func (c Checkout) Prepare(ctx context.Context, commit, base string) error {
 	return c.resetAgentGit(commit, base)
 }
 
-// Vouch notes that a run's write check has just left the checkout clean.
-func (c Checkout) Vouch(runID string) error { return writePlain(c.path(cleanFile), runID) }
+// MarkClean notes that a run's write check has just left the checkout clean.
+func (c Checkout) MarkClean(runID string) error { return writePlain(c.path(cleanFile), runID) }
 
 // PrepareFor is Prepare, but does not compare the files again if that run's write check has just left them clean.
 // If they have changed all the same, the next write check shows it.

@@ -85,7 +85,7 @@ func TestACheckoutWhoseManifestHasNoFoldersIsFilledAgain(t *testing.T) {
 		},
 	} {
 		require.NoError(t, fill(), name)
-		require.NoError(t, checkout.Vouch("run"))
+		require.NoError(t, checkout.MarkClean("run"))
 		stale := releasedManifest{Commit: snapshot.Commit, Furnished: "digest", Files: map[string]releasedStamp{"a": {Size: 4}}}
 		writeGob(t, checkout.path(manifestFile), stale)
 		sh(t, checkout.Work(), "echo edited > a; touch stray")

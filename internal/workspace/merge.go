@@ -22,8 +22,8 @@ func (s Source) MergeTrees(ctx context.Context, ours, theirs string) (tree strin
 	return out[0], nil, nil
 }
 
-// Transplant makes the tree of onto with the change from base to commit, and names the files that conflict.
-func (s Source) Transplant(
+// Rebase makes the tree of onto with the change from base to commit, and names the files that conflict.
+func (s Source) Rebase(
 	ctx context.Context, base, commit, onto string,
 ) (tree string, conflicts []string, err error) {
 	// Two children of base make git take that for the merge base, whatever their histories are.

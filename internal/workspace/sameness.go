@@ -26,7 +26,7 @@ func (s Source) Holds(ctx context.Context, tip, base, commit string) Proof {
 	if s.FindPatch(ctx, tip, base, commit) != "" {
 		return ByPatchID
 	}
-	tree, conflicts, err := s.Transplant(ctx, base, commit, tip)
+	tree, conflicts, err := s.Rebase(ctx, base, commit, tip)
 	if err == nil && len(conflicts) == 0 && s.SameTree(ctx, tree, tip) {
 		return ByTree
 	}

@@ -75,7 +75,7 @@ func (h *Host) Forget() (err error) {
 	if err := h.Home.CheckShared(); err != nil { // or every run would look closed
 		return err
 	}
-	mirrored, err := h.Home.Guests()
+	mirrored, err := h.Home.LocalPoolRuns()
 	for _, folder := range mirrored {
 		if !store.Exists(h.Home.OpenMarker(folder.ID)) {
 			h.arrived.Delete(folder.ID)

@@ -17,7 +17,7 @@ func (r *Record) Next() string {
 	switch {
 	case r.State == run.Paused, r.WaitingFor == run.ForLogin, r.WaitingFor == run.ForSetup:
 		return "synod resume " + r.ID
-	case r.WaitingFor == run.ForHost:
+	case r.WaitingFor == run.ForCaller:
 		return "synod request " + r.ID
 	case r.WaitingFor == run.ForBudget:
 		return "synod resume " + r.ID + r.Budget.RaiseFlag()

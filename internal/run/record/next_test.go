@@ -23,7 +23,7 @@ func TestNextForAnOpenRun(t *testing.T) {
 		run.ForLogin:    "synod resume r",
 		run.ForSetup:    "synod resume r",
 		run.ForBudget:   "synod resume r --budget-usd 5",
-		run.ForHost:     "synod request r",
+		run.ForCaller:   "synod request r",
 		run.ForApproval: "synod approve r",
 		run.ForConflict: "synod open r",
 		run.ForAnswer:   "synod answer r q2 TEXT",
