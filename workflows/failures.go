@@ -121,8 +121,8 @@ func (r *runner) waitOutLimit(ctx workflow.Context, req *callRequest, used *retr
 	case length <= 0: // a reset that has passed, again and again, must not become a storm of calls
 		length = doubled(time.Second, used.limits, longestLimitWait)
 	}
-	used.limits = used.limits + 1
-	used.waited = used.waited + length
+	used.limits++
+	used.waited += length
 	policy := r.in.Policy.OnLimit
 	brief := policy == run.LimitBrief || policy == run.LimitFallback && r.def.impatient
 	if policy == run.LimitSkip || r.in.Policy.CI || brief && used.waited > briefWait {

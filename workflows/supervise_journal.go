@@ -75,6 +75,6 @@ func (s supervision) archive(ctx workflow.Context) {
 		s.Attempts = shorter.Progress.Attempts
 		s.Build.Earlier = nil
 		s.Archives = append(s.Archives, file)
-		s.Archived = s.Archived + len(past.Attempts)
+		s.Archived += len(past.Attempts)
 	}
 }

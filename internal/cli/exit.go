@@ -7,7 +7,7 @@ import (
 	"github.com/synod/synod/internal/run/record"
 )
 
-// ExitCode, as an error, ends the process with nothing more to say.
+// ExitCode is an error that ends the process with nothing more to say.
 type ExitCode int
 
 // The exit codes. docs/runs.md says what each means.

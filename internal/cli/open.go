@@ -41,7 +41,8 @@ type openDocument struct {
 }
 
 func (a *app) openStage(ctx context.Context, r *client.Run, o openOptions) error {
-	place, err := r.TakeCheckout(ctx, o.stage, func(stage string) { a.Say("Stage %s pauses after its current step.", stage) })
+	announce := func(stage string) { a.Say("Stage %s pauses after its current step.", stage) }
+	place, err := r.TakeCheckout(ctx, o.stage, announce)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,8 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-// TakeCheckout gets the user a checkout of the run: that of a conflict, or else a stage's, once its current step has ended.
+// TakeCheckout gets the user a checkout of the run: that of a conflict, or else a stage's, once its current step
+// has ended.
 func (r *Run) TakeCheckout(ctx context.Context, stage string, waiting func(stage string)) (control.Wait, error) {
 	if r.Spec.Pool != nil {
 		return control.Wait{}, fault.Usage("the checkouts of run %s are on a host of its pool", r.ID).

@@ -54,7 +54,7 @@ func TestAskReadsALineAtATimeUntilTheInputEnds(t *testing.T) {
 
 func TestAskEndsWithItsContext(t *testing.T) {
 	in, keyboard := io.Pipe()
-	defer keyboard.Close()
+	defer func() { require.NoError(t, keyboard.Close()) }()
 	c, _, _ := newConsole(in)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
