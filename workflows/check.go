@@ -18,7 +18,8 @@ func Check(ctx workflow.Context, in Input) (Status, error) {
 		phases: []phase{
 			{run.PhaseIntake, r.intake},
 			{run.PhaseBaseline, b.check},
-			{run.PhaseVerdict, func(workflow.Context) error { return nil }}, // an open run may be in this phase
+			// This phase has nothing left to do. It stays because histories of the first release pass through it.
+			{run.PhaseVerdict, func(workflow.Context) error { return nil }},
 		},
 		obligations: gate.OfCheck,
 	})

@@ -23,12 +23,13 @@ type callRequest struct {
 	// restore makes the seat's checkout ready again after a call was lost.
 	restore func(workflow.Context)
 
+	// launched means that one of the calls has started its agent, and writesChecked that the last has had its check.
 	launched, writesChecked bool
-	// These are about all the calls of the agent that has the seat now. warned means that it has had its extra turn.
+	// These are about all the calls of the agent that has the seat now.
 	patience     patience
 	tools        run.ToolUse
 	hadExtraTurn bool
-	// The rest is about the last call; knew holds the answers that it was given.
+	// The rest is about the last call. answersSeen are the user's answers that it was given.
 	call        run.CallKey
 	substitute  *run.Seat
 	code        run.ErrorCode

@@ -63,7 +63,7 @@ func (d *draft) takeBuild(ctx context.Context) error {
 	if err := d.takeTerms(ctx); err != nil {
 		return err
 	}
-	if err := d.takeChecksOfBuild(ctx); err != nil {
+	if err := d.takeChecksOfFixedRun(ctx); err != nil {
 		return err
 	}
 	if err := d.requireCheck(); err != nil {
@@ -145,7 +145,7 @@ func (d *draft) takeChecks() error {
 }
 
 func (d *draft) requireCheck() error {
-	needed := d.Type == run.TypeFix || d.Type == run.TypeCheck && d.Config.Workspace.Setup == ""
+	needed := d.Type == run.TypeFix || d.spec.RunType().ChecksOnly() && d.Config.Workspace.Setup == ""
 	if needed && len(d.spec.Build.Checks) == 0 {
 		return fault.Usage("no check is configured, and without one nothing can be verified").
 			Next("add --check COMMAND, or [checks] to %s", config.ProjectPath(config.File))

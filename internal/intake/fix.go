@@ -152,8 +152,8 @@ func (d *draft) criteriaOfBuild() []string {
 	return texts
 }
 
-// takeChecksOfBuild holds the fix of a build to the checks that the build's work was held to.
-func (d *draft) takeChecksOfBuild(ctx context.Context) error {
+// takeChecksOfFixedRun holds the fix of a build to the checks that the build's work was held to.
+func (d *draft) takeChecksOfFixedRun(ctx context.Context) error {
 	if !d.fixesBuild() {
 		return nil
 	}

@@ -28,7 +28,7 @@ func (d *draft) underPlan() bool {
 
 // takeTerms holds the run to what its task's plan is held to, and to what the request adds.
 func (d *draft) takeTerms(ctx context.Context) error {
-	if d.Type == run.TypeCheck {
+	if d.spec.RunType().ChecksOnly() {
 		return nil
 	}
 	if err := d.readTerms(ctx); err != nil {

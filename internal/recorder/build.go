@@ -198,7 +198,7 @@ func buildSummary(r *record.Record) string {
 		return fmt.Sprintf("Commit %.10s is %s: %s.", r.Commit, r.Verification.Verdict, r.Verification.Reason)
 	case r.Verification != nil:
 		return fmt.Sprintf("Commit %.10s is %s.", r.Commit, r.Verification.Verdict)
-	case r.Type == run.TypeCheck:
+	case r.RunType().ChecksOnly():
 		passed := slices.DeleteFunc(slices.Clone(r.Baseline), func(receipt run.Receipt) bool { return receipt.ExitCode != 0 })
 		return fmt.Sprintf("%d of %s passed.", len(passed), text.Count(len(r.Baseline), "check"))
 	case r.Type != run.TypePlanning && len(r.Stages) > 0:

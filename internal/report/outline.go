@@ -100,7 +100,7 @@ func Headline(r *record.Record) string {
 	case r.Failure != "":
 		line += ": " + r.Failure
 	}
-	builds := r.Plan != nil || len(r.Criteria) > 0 || r.Type == run.TypeCheck
+	builds := r.Plan != nil || len(r.Criteria) > 0 || r.RunType().ChecksOnly()
 	if builds {
 		line += buildHeadline(r)
 	} else if len(r.Findings) > 0 || r.State.Settled() {

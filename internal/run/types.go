@@ -34,7 +34,7 @@ const (
 	FlagUnattended Flag = "--unattended"
 )
 
-// Type is a row of the table of run types. Shared code asks the row instead of comparing names.
+// Type is a row of the table of run types. Shared code asks the row for what several types may have in common.
 type Type struct {
 	Name string
 	// Title is empty for a type that has a type.toml, which gives it one.
@@ -130,8 +130,12 @@ func TypeOf(name string) Type {
 	return row
 }
 
-// Builds reports whether the run plans, builds or verifies commits, which every run does but an analysis.
+// Builds reports whether the run is part of building: it plans, writes, checks or verifies commits.
+// Every run is but an analysis.
 func (t Type) Builds() bool { return t.Workflow != WorkflowDeliberate }
+
+// ChecksOnly reports whether it has no seat, and so does nothing but run the set-up and the checks.
+func (t Type) ChecksOnly() bool { return len(t.Roles) == 0 }
 
 // HasRole reports whether its roster can have a seat in that role.
 func (t Type) HasRole(role Role) bool { return slices.Contains(t.Roles, role) }

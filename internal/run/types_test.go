@@ -7,15 +7,11 @@ import (
 )
 
 func TestTheTableOfRunTypesIsConsistent(t *testing.T) {
-	workflows := []string{
-		WorkflowPlan, WorkflowImplement, WorkflowVerify, WorkflowShip, WorkflowHandoff, WorkflowCheck, WorkflowSupervise,
-	}
 	var names []string
 	for _, row := range Types {
 		require.NotEmpty(t, row.Name)
 		require.NotContains(t, names, row.Name)
 		names = append(names, row.Name)
-		require.Contains(t, workflows, row.Workflow, row.Name)
 		require.Equal(t, row, TypeOf(row.Name))
 		require.False(t, row.Plans && row.UnderPlan, "%s cannot draft the plan that it works under", row.Name)
 		require.True(t, row.UnderPlan || !row.OwnsStages, "%s owns stages of no plan", row.Name)

@@ -52,7 +52,7 @@ func (h History) Answers() []run.Exchange {
 func (h History) Results() []analysis.Result {
 	var results []analysis.Result
 	for _, rec := range h {
-		if !rec.State.Settled() || rec.Type == run.TypeCheck {
+		if !rec.State.Settled() || rec.RunType().ChecksOnly() {
 			continue
 		}
 		results = slices.DeleteFunc(results, func(r analysis.Result) bool { return r.Type == rec.Type })
