@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/fault"
@@ -146,8 +147,8 @@ func (c *Client) Start(ctx context.Context, o Options) (*Run, error) {
 	if err := c.check(ctx); err != nil {
 		return nil, publicError(err)
 	}
-	if o.Type == "" {
-		return nil, publicError(fault.Usage("the run has no type").Next("set Options.Type, such as to synod.TypeReview"))
+	if err := o.check(); err != nil {
+		return nil, publicError(err)
 	}
 	request, err := c.inner.Request(ctx, client.Options{
 		Type: string(o.Type), Brief: o.Brief, Base: o.Base, Paths: o.Paths, Workers: o.Workers, Checks: o.Checks,
@@ -157,6 +158,18 @@ func (c *Client) Start(ctx context.Context, o Options) (*Run, error) {
 		return nil, publicError(err)
 	}
 	return c.publicRun(c.inner.Start(ctx, request))
+}
+
+// check refuses an empty entry too, since dropping it would start a paid run without a check or a seat that was meant.
+func (o Options) check() error {
+	if o.Type == "" {
+		return fault.Usage("the run has no type").Next("set Options.Type, such as to synod.TypeReview")
+	}
+	entries := slices.Concat(o.Paths, o.Workers, o.Checks, o.Criteria)
+	if slices.ContainsFunc(entries, func(entry string) bool { return strings.TrimSpace(entry) == "" }) {
+		return fault.Usage("a path, a worker, a check or a criterion is empty").Next("fill it in, or leave it out")
+	}
+	return nil
 }
 
 // Run finds an existing run by its id or the start of that. The id "last" means the run that was started last

@@ -195,3 +195,28 @@ func TestTheNamesAreThoseOfTheRecord(t *testing.T) {
 		require.EqualValues(t, internal, public)
 	}
 }
+
+func TestStartRefusesAnEmptyEntry(t *testing.T) {
+	c, err := Open(t.Context(), newConfig(t))
+	require.NoError(t, err)
+	empty := []string{"a", " "}
+	for _, o := range []Options{{Paths: empty}, {Workers: empty}, {Checks: empty}, {Criteria: empty}} {
+		o.Type, o.Brief = TypeShip, "Do it."
+		_, err := c.Start(t.Context(), o)
+		requireInvalid(t, err, "is empty")
+	}
+}
+
+func TestAContextThatHasEndedIsNotTakenForBadInput(t *testing.T) {
+	cfg := newConfig(t)
+	c, err := Open(t.Context(), cfg)
+	require.NoError(t, err)
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, errOpen := Open(ended, cfg)
+	_, errStart := c.Start(ended, Options{Type: TypeReview})
+	for _, err := range []error{errOpen, errStart} {
+		require.ErrorIs(t, err, context.Canceled)
+		require.NotErrorIs(t, err, ErrInvalid)
+	}
+}

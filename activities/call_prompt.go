@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,7 +54,9 @@ func (c *call) storePrompt(ctx context.Context, form answer.Form, request provid
 	}
 	rendered, err := templates.Render(c.Key.Kind, data)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("a template fails, and the run keeps its own copy, so a resume alone will not help: "+
+			"start a new run once the file is fixed, or go on with `synod resume %s --without %s` (%w)",
+			c.Run, c.seat.Name, err)
 	}
 	secrets := c.folder.Secrets()
 	if err := store.Write(c.file(store.PromptFile), []byte(withoutSecrets(secrets, rendered))); err != nil {

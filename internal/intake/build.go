@@ -138,7 +138,8 @@ func (d *draft) takeChecks() error {
 	buildSpec.Checks = build.WithCommands(buildSpec.Checks, d.Checks)
 	for _, check := range buildSpec.Checks {
 		if strings.TrimSpace(check.Run) == "" {
-			return fault.Usage("the check %s has no command", check.Name).Next("give it one, or remove it")
+			return fault.Usage("the check %s has no command", cmp.Or(check.Name, "given with --check")).
+				Next("give it one, or remove it")
 		}
 	}
 	return nil

@@ -58,7 +58,8 @@ func (d *draft) readProject(ctx context.Context) (err error) {
 	}
 	inProjectDir := func(f run.ChangedFile) bool { return strings.HasPrefix(f.Path, config.ProjectDir+"/") }
 	if slices.ContainsFunc(d.spec.Change.Files, inProjectDir) {
-		d.note("The change touches %s/, which steers this review.", config.ProjectDir)
+		d.note("The change touches %s/, which holds the settings, rules and prompts of reviews. Read that part yourself.",
+			config.ProjectDir)
 	}
 	d.spec.Previous = d.Previous
 	if d.Previous == nil {

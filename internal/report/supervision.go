@@ -24,8 +24,12 @@ func (d *document) supervision(r *record.Record) {
 		return line
 	}))
 	d.section("Audits", bullets(s.Audits, func(a supervise.AuditEntry) string {
+		outcome := string(a.Outcome)
+		if a.Outcome == supervise.AuditHeard {
+			outcome = "answered"
+		}
 		line := fmt.Sprintf("Turn %d, commit %s, contract %s: %s",
-			a.Turn, commitCode(a.Commit), code(short(a.Contract)), a.Outcome)
+			a.Turn, commitCode(a.Commit), code(short(a.Contract)), outcome)
 		if a.Blind {
 			line += ", but none of the auditor's tools worked"
 		}

@@ -54,6 +54,9 @@ func (s Source) Distrusted(ctx context.Context) Source {
 // Discover finds the repository that contains dir.
 func Discover(ctx context.Context, dir string) (Source, error) {
 	out, err := git.In(dir).Line(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir")
+	if err != nil && ctx.Err() != nil {
+		return Source{}, ctx.Err()
+	}
 	if fault.NextStep(err) != "" {
 		return Source{}, err
 	}

@@ -76,7 +76,9 @@ func (c Catalogue) Load(name string) (*Loaded, error) {
 
 func (c Catalogue) load(name string) (*Loaded, error) {
 	if !slices.Contains(c.Names(), name) {
-		return nil, fault.Usage("there is no task type %q", name).Next("choose one of %s", strings.Join(c.Names(), ", "))
+		return nil, fault.Usage("there is no task type %q", name).
+			Next("choose one of %s; `synod --help` lists the types that have commands of their own",
+				strings.Join(c.Names(), ", "))
 	}
 	loaded := &Loaded{
 		Type:      run.TaskType{Name: name, Title: name, Subject: run.SubjectRepository},
