@@ -134,3 +134,9 @@ func TestOnlyAClustersWorkerInheritsTheTemporalSettings(t *testing.T) {
 	require.ElementsMatch(t, []string{"PATH=/bin", "PWD=/", "TEMPORAL_ADDRESS=there"},
 		Server{Name: "external-1"}.environment(shell))
 }
+
+func TestALongFailureKeepsItsCause(t *testing.T) {
+	message := withoutMiddle("cannot start: " + strings.Repeat("could not build: ", 100) + "no such table")
+	require.Regexp(t, `^cannot start: .* … .*no such table$`, message)
+	require.Less(t, len(message), 700)
+}

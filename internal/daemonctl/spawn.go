@@ -66,10 +66,19 @@ func (s Server) start(ctx context.Context) (Info, error) {
 			return Info{}, err
 		}
 	}
-	const longest = 600
-	message := text.Clip(text.Line(failure.Message), longest)
+	message := withoutMiddle(text.Line(failure.Message))
 	next := cmp.Or(failure.Next, "see "+s.Path(LogFile))
 	return Info{}, fault.New("the daemon did not start: %s", message).Next("%s", next)
+}
+
+// withoutMiddle shortens a long chain of errors. It keeps the end, where the cause is.
+func withoutMiddle(message string) string {
+	const kept = 300
+	runes := []rune(message)
+	if len(runes) <= 2*kept {
+		return message
+	}
+	return string(runes[:kept]) + " … " + string(runes[len(runes)-kept:])
 }
 
 // failureOf says why a daemon is not ready. One that has crashed, or is of an earlier release, leaves no report.

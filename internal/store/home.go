@@ -80,7 +80,7 @@ func Secret(ctx context.Context, path string) (string, error) {
 	}
 	defer unlock()
 	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		data = []byte(rand.Text())
 		err = Write(path, data)
 	}

@@ -52,3 +52,11 @@ func TestCallersAtTheSameTimeGetOneSecret(t *testing.T) {
 	require.NotEmpty(t, secrets[0])
 	require.Len(t, slices.Compact(secrets), 1)
 }
+
+func TestAnEmptySecretIsMadeAgain(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "token")
+	require.NoError(t, Write(path, nil))
+	secret, err := Secret(t.Context(), path)
+	require.NoError(t, err)
+	require.NotEmpty(t, secret)
+}

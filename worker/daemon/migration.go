@@ -72,7 +72,7 @@ func upgrade(ctx context.Context, file, stampFile string, want schemaStamp) (err
 	if have != want || !stamped {
 		if err := migrate(ctx, db, have, want); err != nil {
 			return fault.New("cannot migrate %s, which is unchanged: %w", file, err).
-				Next("finish the open runs with the synod that wrote it, then move the file away")
+				Next("if an earlier synod can open it, finish the open runs with that one; then move the file away")
 		}
 	}
 	if beside == want {

@@ -66,10 +66,10 @@ func TestTheFieldsForBuildingAreEmptyInOtherCalls(t *testing.T) {
 	require.Equal(t, "building [make] [other]\n", rendered)
 }
 
-func TestAReadInsideAnAbsentObjectIsRefusedOnlyWhereItWouldHappen(t *testing.T) {
+func TestAReadInsideAnAbsentObjectIsRefusedOnlyWhereItIsSureToHappen(t *testing.T) {
 	for _, content := range []string{"{{.Stage.ID}}", "{{lines .Order.Checks}}"} {
 		catalogue := project(t, map[string]string{"prompts/context.md": content})
-		for name, refused := range map[string]bool{run.TypeReview: true, run.TypeShip: true, run.TypeImplementation: false} {
+		for name, refused := range map[string]bool{run.TypeReview: true, run.TypeShip: false, run.TypeImplementation: false} {
 			_, err := catalogue.Load(name)
 			require.Equal(t, refused, err != nil, "%s in %s: %v", content, name, err)
 		}
@@ -77,6 +77,8 @@ func TestAReadInsideAnAbsentObjectIsRefusedOnlyWhereItWouldHappen(t *testing.T) 
 	_, err := project(t, map[string]string{
 		"prompts/context.md":   "{{if .Order}}{{.Stage.ID}}{{end}}",
 		"prompts/next-turn.md": "{{.Order.Turn}}",
+		"prompts/sequel.md":    "{{.Stage.ID}}",
+		"prompts/critic.md":    "{{.Stage.ID}}",
 	}).Load(run.TypeReview)
 	require.NoError(t, err)
 }

@@ -10,9 +10,6 @@ import (
 	"github.com/synod/synod/internal/supervise"
 )
 
-// analysisKinds are the calls that have no BuildInput.
-var analysisKinds = []run.Kind{run.KindInitial, run.KindCritic, run.KindGroup, run.KindReverify, run.KindReport}
-
 // tryAll renders every template with and without its optional parts, so that
 // a mistake in a project's own shows before anything is paid for.
 func (t Templates) tryAll(runType run.Type, title string) error {
@@ -23,11 +20,12 @@ func (t Templates) tryAll(runType run.Type, title string) error {
 	if err := try(set, run.Kinds, buildSamples()); err != nil {
 		return err
 	}
-	// A run that only builds or verifies always has a BuildInput, so its templates may rely on that.
-	if runType.Builds() && !runType.Plans {
+	if runType.Builds() {
 		return nil
 	}
-	return try(set, analysisKinds, analysisSamples(title))
+	// An analysis is sure to begin with this call, which has no BuildInput. Its other calls may never be made, so a
+	// template that would fail only there is no reason to refuse the run.
+	return try(set, []run.Kind{run.KindInitial}, []Data{{Title: title, Change: &Change{}}})
 }
 
 func try(set *template.Template, kinds []run.Kind, samples []Data) error {
@@ -42,25 +40,25 @@ func try(set *template.Template, kinds []run.Kind, samples []Data) error {
 }
 
 // analysisSamples are data with no BuildInput.
-func analysisSamples(title string) []Data {
+func analysisSamples() []Data {
 	texts := []string{"-"}
 	full := Data{
 		Docket: agent.CallInput{
 			Brief: "-", Note: "-", Answers: []run.Exchange{{}}, Findings: []run.Item{{Against: &run.Argument{}}},
 		},
-		Title: title, Directives: texts, Scope: texts, Guidance: []Text{{}}, Inputs: []Text{{}, {File: "-"}},
+		Directives: texts, Scope: texts, Guidance: []Text{{}}, Inputs: []Text{{}, {File: "-"}},
 		Change:  &Change{Excluded: texts, Overflow: texts},
 		Results: []analysis.Result{{}}, Rules: []run.Rule{{}}, Earlier: []run.Item{{}},
 		Lens: "-", Repro: true, Sequel: agent.AfterInvalidAnswer,
 		Commands: run.CommandsSandboxed, Libraries: []run.Library{{}}, Dismissals: []analysis.Dismissal{{}},
 		Dependencies: run.Dependencies{Installed: texts, Borrowed: true, Missing: []run.Missing{{}}},
 	}
-	return []Data{full, {Title: title, Change: &Change{}}, {Title: title, Resumed: true}}
+	return []Data{full, {Change: &Change{}}, {Resumed: true}}
 }
 
 // buildSamples are data with a BuildInput, which include the turns of a supervised run.
 func buildSamples() []Data {
-	samples := analysisSamples("")
+	samples := analysisSamples()
 	for i, data := range samples {
 		samples[i].Order = &agent.BuildInput{Stage: &build.Stage{}, Plan: &build.Plan{}, Feedback: data.Directives}
 	}
