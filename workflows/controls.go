@@ -14,8 +14,8 @@ import (
 // Signals between workflows can overtake each other, so each side has one on its way at a time.
 type controlSync struct {
 	// The root counts the changes of its controls, and knows its children.
-	revision int
-	links    []*childLink
+	changes int
+	links   []*childLink
 	// sending is the size of the snapshots that are on their way.
 	sending int
 	// A child knows the last of its changes that the root has dealt with.
@@ -33,7 +33,7 @@ type childLink struct {
 }
 
 func (r *runner) controlsChanged() {
-	r.revision++
+	r.changes++
 	r.changed()
 }
 
@@ -109,8 +109,8 @@ func (r *runner) receiveChange(ctx workflow.Context, change control.Change) {
 
 func (r *runner) keepInSync(ctx workflow.Context, child *childLink) {
 	for sent := -1; ; {
-		await(ctx, func() bool { return sent < r.revision })
-		sent = r.revision
+		await(ctx, func() bool { return sent < r.changes })
+		sent = r.changes
 		if child.left {
 			return
 		}
