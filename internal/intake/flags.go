@@ -7,7 +7,7 @@ import (
 
 // refuseStrayFlags names a flag that this type would silently ignore.
 func (d *draft) refuseStrayFlags() error {
-	runType, handsOff := d.runType(), d.spec.Policy.Handoff
+	runType, handsOff := d.spec.RunType(), d.spec.Policy.Handoff
 	takes := runType.TakesFlag
 	aboutChange := d.spec.Type.Subject == run.SubjectChange
 	for _, flag := range []struct {

@@ -126,8 +126,6 @@ func Prepare(ctx context.Context, request Request) (*Run, error) {
 	return prepared, nil
 }
 
-func (r Request) runType() run.Type { return run.TypeOf(r.Type) }
-
 // check refuses what can be refused before the run has a folder.
 func (r Request) check() error {
 	if err := r.checkStorable(); err != nil {

@@ -16,7 +16,7 @@ import (
 
 // seat fills the roster, and finds each provider's program.
 func (d *draft) seat(ctx context.Context) error {
-	runType := d.runType()
+	runType := d.spec.RunType()
 	if len(runType.Roles) == 0 {
 		return nil
 	}
@@ -78,7 +78,7 @@ func (d *draft) seatLeadWriterAndCritic() error {
 
 // addOptionalSeat adds nothing if the role is turned off, or the run's type does not have it.
 func (d *draft) addOptionalSeat(role run.Role, written string) error {
-	if written == config.Off || !d.runType().HasRole(role) {
+	if written == config.Off || !d.spec.RunType().HasRole(role) {
 		return nil
 	}
 	return d.addSeat(role, written)
@@ -128,7 +128,7 @@ func (d *draft) resolveSeat(seat run.Seat) (run.Seat, error) {
 // seatExecutor takes one of the workers, and makes sure that another is left to verify.
 // A final verification has one only to leave out whoever wrote the work.
 func (d *draft) seatExecutor() error {
-	if !d.runType().HasRole(run.Executor) {
+	if !d.spec.RunType().HasRole(run.Executor) {
 		return nil
 	}
 	workers, written := d.spec.Seats.In(run.Worker), d.Config.Executor

@@ -19,11 +19,11 @@ const inputObjective = "Do what the input asks."
 // OwnBudget says which limits were given for this very run. They count from zero.
 type OwnBudget struct{ USD, Tokens bool }
 
-func (d *draft) plans() bool { return d.runType().Plans }
+func (d *draft) plans() bool { return d.spec.RunType().Plans }
 
 // underPlan reports whether the run works on the task's approved plan.
 func (d *draft) underPlan() bool {
-	return d.runType().UnderPlan && d.history.Approval() != nil
+	return d.spec.RunType().UnderPlan && d.history.Approval() != nil
 }
 
 // takeTerms holds the run to what its task's plan is held to, and to what the request adds.
