@@ -126,7 +126,7 @@ func (s *step) defineCommand(check build.Check, isSetup bool) error {
 		return err
 	}
 	job.Set = append(job.Set, shell.UncachedTests()...)
-	job.Sandbox, err = a.looseSandbox(s.spec, s.checkout.Checkout, scratch, s.job)
+	job.Sandbox, err = a.looseSandbox(s.spec, shell, s.checkout.Checkout, scratch, s.job)
 	if err != nil {
 		return err
 	}

@@ -193,7 +193,11 @@ func (a *Activities) agentJob(c *call, request provider.Request, invocation prov
 func (a *Activities) sandboxAgent(
 	c *call, job *proc.Job, checkout workspace.Checkout, invocation provider.Invocation,
 ) error {
-	sandbox, err := a.looseSandbox(c.spec, checkout, c.scratch(), c.job)
+	shell, err := store.ReadJSON[proc.Environment](c.folder.Env())
+	if err != nil {
+		return err
+	}
+	sandbox, err := a.looseSandbox(c.spec, shell, checkout, c.scratch(), c.job)
 	if err != nil {
 		return err
 	}
@@ -201,10 +205,6 @@ func (a *Activities) sandboxAgent(
 	sandbox.Guarded = append(sandbox.Guarded, invocation.Guarded...)
 	program := c.spec.Providers[c.seat.Provider].Command[0] // the job may start it through a bridge
 	if c.Key.Kind.Access() != run.AccessWrite {
-		shell, err := store.ReadJSON[proc.Environment](c.folder.Env())
-		if err != nil {
-			return err
-		}
 		sandbox.CloseDownloads(shell, program, slices.Concat(c.spec.Sandbox.Writable, invocation.State))
 	}
 	sandbox.Lent = append(sandbox.Lent, program, invocation.Dir)

@@ -28,13 +28,8 @@ func sandboxConfig(spec *frozen.Spec) (run.SandboxConfig, error) {
 // looseSandbox lets a job write to its checkout and scratch folder, and see nothing else of synod's home.
 // It is nil for a run with no sandbox.
 func (a *Activities) looseSandbox(
-	spec *frozen.Spec, checkout workspace.Checkout, scratch string, job proc.Folder,
+	spec *frozen.Spec, shell proc.Environment, checkout workspace.Checkout, scratch string, job proc.Folder,
 ) (*proc.Sandbox, error) {
-	folder := a.Home.Run(spec.ID)
-	shell, err := store.ReadJSON[proc.Environment](folder.Env())
-	if err != nil {
-		return nil, err
-	}
 	sandbox, err := sandboxConfig(spec)
 	if err != nil || sandbox.Mechanism == run.Unconfined {
 		return nil, err
@@ -46,7 +41,7 @@ func (a *Activities) looseSandbox(
 		box.Hidden = append(box.Hidden, a.Home.Shared)
 	}
 	objects := workspace.Open(spec.Repository).ObjectsDir()
-	box.Lent = []string{objects, string(job), a.Executable, folder.Path(store.HooksDir)}
+	box.Lent = []string{objects, string(job), a.Executable, a.Home.Run(spec.ID).Path(store.HooksDir)}
 	if spec.Build != nil && filepath.IsAbs(spec.Build.Hooks) {
 		box.Lent = append(box.Lent, spec.Build.Hooks)
 	}
