@@ -24,8 +24,6 @@ func TestLastJSONObject(t *testing.T) {
 
 func TestForeignTextCannotSteerATerminal(t *testing.T) {
 	require.Equal(t, "red title\tx\ny", Safe("\x1b[31mred \x1b]0;owned\atitle\u202e\u009b\r\tx\ny"))
-	require.Equal(t, "äö…", Clip("äöüß", 3))
-	require.Equal(t, "äöü", Clip("äöü", 3))
 }
 
 func TestClipCountsCharacters(t *testing.T) {
