@@ -74,7 +74,7 @@ func (d *document) build(r *record.Record) {
 		d.add("## Checks on the starting commit, " + commitCode(r.Baseline[0].Commit))
 		d.receipts(r.Baseline)
 	}
-	if r.Plan != nil && run.TypeOf(r.Type).Plans {
+	if r.Plan != nil && r.RunType().Plans {
 		d.plan(r.ID, r.Plan)
 	}
 }
