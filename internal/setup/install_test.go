@@ -62,34 +62,34 @@ func TestCodexsConfigGetsOneLine(t *testing.T) {
 	}}.codexVariables())
 }
 
-// hostIn is an agent whose CLI agrees to everything and changes nothing.
-func hostIn(shell proc.Environment, name string) Caller {
+// callerIn is an agent whose CLI agrees to everything and changes nothing.
+func callerIn(shell proc.Environment, name string) Caller {
 	return Caller{Name: name, Installation: provider.Installation{Command: []string{"/bin/sh", "-c", ":"}, Shell: shell}}
 }
 
 func TestGeminisExtensionHoldsNoValue(t *testing.T) {
 	shell := proc.Environment{"GEMINI_CLI_HOME=" + t.TempDir(), "MY_TOKEN=dummy-1", "STORE=pg://me:dummy-2@db", "PS1=$ "}
-	host := hostIn(shell, provider.Gemini)
+	caller := callerIn(shell, provider.Gemini)
 	server, err := NewServer("synod", shell, config.Config{})
 	require.NoError(t, err)
-	passed, err := host.Install(t.Context(), server)
+	passed, err := caller.Install(t.Context(), server)
 	require.NoError(t, err)
 	require.Subset(t, passed, []string{"MY_TOKEN", "STORE", "ANTHROPIC_API_KEY", "GOOGLE_CLOUD_PROJECT"})
 	require.NotContains(t, passed, "PS1")
-	manifest, err := os.ReadFile(host.extensionFile())
+	manifest, err := os.ReadFile(caller.extensionFile())
 	require.NoError(t, err)
 	require.Contains(t, string(manifest), `"MY_TOKEN": "${MY_TOKEN:-synod-unset}"`)
 	require.NotContains(t, string(manifest), "dummy")
 
-	removed, err := host.Uninstall(t.Context())
+	removed, err := caller.Uninstall(t.Context())
 	require.NoError(t, err)
 	require.True(t, removed)
-	require.NoDirExists(t, filepath.Dir(host.extensionFile()))
+	require.NoDirExists(t, filepath.Dir(caller.extensionFile()))
 
-	require.NoError(t, store.Write(host.extensionFile(), []byte(`{"name": "synod"}`)))
-	_, err = host.Install(t.Context(), server)
+	require.NoError(t, store.Write(caller.extensionFile(), []byte(`{"name": "synod"}`)))
+	_, err = caller.Install(t.Context(), server)
 	require.ErrorContains(t, err, "is not synod's")
-	_, err = host.Uninstall(t.Context())
+	_, err = caller.Uninstall(t.Context())
 	require.ErrorContains(t, err, "is not synod's")
 }
 
@@ -98,9 +98,9 @@ func TestAnInstallOfTheFirstReleaseIsNoticed(t *testing.T) {
 	require.Empty(t, OutdatedInstalls(shell))
 
 	for _, name := range Callers {
-		require.NoError(t, store.Write(hostIn(shell, name).SkillFile(), []byte(skill)))
+		require.NoError(t, store.Write(callerIn(shell, name).SkillFile(), []byte(skill)))
 	}
-	codex := hostIn(shell, provider.Codex)
+	codex := callerIn(shell, provider.Codex)
 	require.NoError(t, store.Write(codex.codexConfig(), []byte("[mcp_servers.synod]\ncommand = 'synod'\n")))
 	findings := OutdatedInstalls(shell)
 	require.Len(t, findings, 2)
@@ -110,7 +110,7 @@ func TestAnInstallOfTheFirstReleaseIsNoticed(t *testing.T) {
 	server, err := NewServer("synod", shell, config.Config{})
 	require.NoError(t, err)
 	for _, name := range Callers {
-		_, err := hostIn(shell, name).Install(t.Context(), server)
+		_, err := callerIn(shell, name).Install(t.Context(), server)
 		require.NoError(t, err)
 	}
 	require.Empty(t, OutdatedInstalls(shell))
