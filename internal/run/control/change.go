@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
 )
 
 // Change is a change that a workflow makes to the controls.
@@ -57,11 +58,7 @@ func (c *Controls) Post(change Change) {
 		}
 	}
 	c.answerByWaivers()
-	for _, seat := range change.Excludes {
-		if !slices.Contains(c.Excused, seat) {
-			c.Excused = append(c.Excused, seat)
-		}
-	}
+	c.Excused = text.Union(c.Excused, change.Excludes)
 	c.Refusals = append(c.Refusals, change.Refusals...)
 	c.Refusals = c.Refusals[max(len(c.Refusals)-run.MaxRefusals, 0):]
 	if change.Decided {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
 )
 
 // ask files a question, unless another seat has asked it in the same words.
@@ -22,11 +23,7 @@ func (c *Controls) ask(asked run.Question) {
 		q.Blocking = true
 		c.Revision++
 	}
-	for _, seat := range asked.AskedBy {
-		if !slices.Contains(q.AskedBy, seat) {
-			q.AskedBy = append(q.AskedBy, seat)
-		}
-	}
+	q.AskedBy = text.Union(q.AskedBy, asked.AskedBy)
 }
 
 func (c *Controls) find(is func(run.Question) bool) *run.Question {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
 )
 
 // Wait is one thing that a seat or a stage is waiting for.
@@ -57,11 +58,7 @@ func (c *Controls) Pause(p Pause) {
 // again. A wait for an answer or an approval stays, unless its seat is now excluded.
 func (c *Controls) Resume(r Resume) {
 	c.Post(Change{Excludes: r.Without})
-	for _, seat := range r.Without {
-		if !slices.Contains(c.LeftOut, seat) {
-			c.LeftOut = append(c.LeftOut, seat)
-		}
-	}
+	c.LeftOut = text.Union(c.LeftOut, r.Without)
 	c.Budget = c.Budget.Raised(r)
 	c.MaxTurns = cmp.Or(r.MaxTurns, c.MaxTurns)
 	if r.Message != "" {
