@@ -39,8 +39,8 @@ func try(set *template.Template, kinds []run.Kind, samples []Data) error {
 	return nil
 }
 
-// analysisSamples are data with no BuildInput.
-func analysisSamples() []Data {
+// buildSamples are data with a BuildInput, which include the turns of a supervised run.
+func buildSamples() []Data {
 	texts := []string{"-"}
 	full := Data{
 		Docket: agent.CallInput{
@@ -53,12 +53,7 @@ func analysisSamples() []Data {
 		Commands: run.CommandsSandboxed, Libraries: []run.Library{{}}, Dismissals: []analysis.Dismissal{{}},
 		Dependencies: run.Dependencies{Installed: texts, Borrowed: true, Missing: []run.Missing{{}}},
 	}
-	return []Data{full, {Change: &Change{}}, {Resumed: true}}
-}
-
-// buildSamples are data with a BuildInput, which include the turns of a supervised run.
-func buildSamples() []Data {
-	samples := analysisSamples()
+	samples := []Data{full, {Change: &Change{}}, {Resumed: true}}
 	for i, data := range samples {
 		samples[i].Order = &agent.BuildInput{Stage: &build.Stage{}, Plan: &build.Plan{}, Feedback: data.Directives}
 	}
