@@ -79,15 +79,15 @@ func checksPassed(p *state.Progress, standing plan.Standing) run.Obligation {
 
 func (d *draft) weighReceipts(p *state.Progress) {
 	var failed, waived, flaky []string
-	for _, proof := range p.Build.Receipts {
+	for _, receipt := range p.Build.Receipts {
 		switch {
-		case proof.Flaky:
-			flaky = append(flaky, proof.Check)
-		case proof.Passed:
-		case isWaived(p, proof.Check):
-			waived = append(waived, proof.Check)
+		case receipt.Flaky:
+			flaky = append(flaky, receipt.Check)
+		case receipt.Passed:
+		case isWaived(p, receipt.Check):
+			waived = append(waived, receipt.Check)
 		default:
-			failed = append(failed, proof.Check)
+			failed = append(failed, receipt.Check)
 		}
 	}
 	if len(failed) > 0 {

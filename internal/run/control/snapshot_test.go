@@ -10,9 +10,9 @@ import (
 )
 
 // delivered shares no memory with the root, as after a signal.
-func delivered(b Snapshot) Snapshot {
-	b.Controls = run.Clone(b.Controls)
-	return b
+func delivered(s Snapshot) Snapshot {
+	s.Controls = run.Clone(s.Controls)
+	return s
 }
 
 func TestAChildHasTheRootsControlsAfterAnySnapshots(t *testing.T) {

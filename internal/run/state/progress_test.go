@@ -14,8 +14,8 @@ func TestARunWaitsOnlyWhileEveryChildIsIdle(t *testing.T) {
 	limit := control.Wait{For: run.ForLimit, Worker: "a", Stage: "right"}
 	p := New(StartPoint{})
 	p.Children = []string{"left", "right"}
-	after := func(notice control.Change) run.State {
-		p.Post(notice)
+	after := func(change control.Change) run.State {
+		p.Post(change)
 		state, _ := p.State()
 		return state
 	}
