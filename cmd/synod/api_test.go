@@ -2,43 +2,19 @@ package main
 
 import (
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
 	"github.com/synod/synod"
-	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/testkit"
 )
 
-const module = "github.com/synod/synod"
-
 func TestTheExampleBuildsInAnotherModuleAndReviews(t *testing.T) {
-	if testing.Short() {
-		t.Skip("builds a program and starts a server")
-	}
 	t.Parallel()
 	w, command := newWorld(t, "alpha.initial raise div")
-	root := must(filepath.Abs("../.."))
-	read := func(name string) string { return string(must(os.ReadFile(filepath.Join(root, name)))) }
-	// With the project's own requirements, nothing has to be looked up.
-	goMod := strings.Replace(read("go.mod"), "module "+module, "module example.com/user", 1) +
-		"\nrequire " + module + " v0.0.0\n\nreplace " + module + " => " + root + "\n"
-	files := map[string]string{"go.mod": goMod, "go.sum": read("go.sum"), "main.go": read("examples/review/main.go")}
-	for name, content := range files {
-		require.NoError(t, store.Write(w.path("user", name), []byte(content)))
-	}
-	goTool := func(args ...string) string {
-		cmd := exec.CommandContext(t.Context(), "go", args...)
-		cmd.Dir = w.path("user")
-		cmd.Env = append(os.Environ(), "GOPROXY=off", "GOWORK=off")
-		out, err := cmd.CombinedOutput()
-		require.NoError(t, err, string(out))
-		return string(out)
-	}
+	goTool := testkit.OtherModule(t, "../..", must(os.ReadFile("../../examples/review/main.go")))
 	require.NotContains(t, goTool("list", "-buildvcs=false", "-deps", "."), "go.temporal.io/server")
 	goTool("build", "-buildvcs=false", "-o", w.path("bin", "review"), ".")
 
@@ -52,9 +28,6 @@ func TestTheExampleBuildsInAnotherModuleAndReviews(t *testing.T) {
 }
 
 func TestAProgramAnswersAQuestionAndReadsTheFindings(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts a server")
-	}
 	t.Parallel()
 	ctx := t.Context()
 	w, command := newWorld(t, `alpha.initial.0.1 ask "Which one?"`, "alpha.initial raise div")

@@ -9,11 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/synod/synod/internal/agent/prompt"
+	"github.com/synod/synod/internal/testkit"
 	"github.com/synod/synod/worker"
 	"github.com/synod/synod/workflows"
 )
-
-const module = "github.com/synod/synod/"
 
 func TestProgramsKeepEveryFieldAndMethod(t *testing.T) {
 	requireNames(t, "go-names.txt", slices.Concat(
@@ -88,4 +87,4 @@ func methods(path string, t reflect.Type) []string {
 	return names
 }
 
-func isOurs(t reflect.Type) bool { return strings.HasPrefix(t.PkgPath(), module) }
+func isOurs(t reflect.Type) bool { return strings.HasPrefix(t.PkgPath(), testkit.Module+"/") }
