@@ -52,10 +52,6 @@ func (g *guarded) slowSetUp() {
 	g.OnActivity(activities.Setup.Name(), mock.Anything, mock.Anything).Return(control.Obstacle{}, nil)
 }
 
-func (g *guarded) resumeAfter(delay time.Duration, resume control.Resume) {
-	g.RegisterDelayedCallback(func() { g.SignalWorkflow(string(run.SignalResume), resume) }, delay)
-}
-
 func (g *guarded) run(t *testing.T, loop any) {
 	t.Helper()
 	g.OnActivity(activities.Dispatch.Name(), mock.Anything, mock.Anything).Return(
@@ -76,7 +72,7 @@ func TestWhatChangesDuringTheSetUpHoldsACallBack(t *testing.T) {
 	t.Run("its seat is left out", func(t *testing.T) {
 		g := newGuarded(0)
 		g.slowSetUp()
-		g.resumeAfter(5*time.Minute, withoutB)
+		g.signalAfter(5*time.Minute, run.SignalResume, withoutB)
 		g.run(t, Deliberate)
 		require.Empty(t, g.dispatched["b"])
 		require.Len(t, g.final.Attempts, 1)
@@ -85,7 +81,7 @@ func TestWhatChangesDuringTheSetUpHoldsACallBack(t *testing.T) {
 	t.Run("another seat spends the budget", func(t *testing.T) {
 		g := newGuarded(100)
 		g.slowSetUp()
-		g.resumeAfter(time.Hour, control.Resume{BudgetTokens: 200})
+		g.signalAfter(time.Hour, run.SignalResume, control.Resume{BudgetTokens: 200})
 		g.run(t, Deliberate)
 		require.Equal(t, []time.Duration{time.Hour}, g.dispatched["b"])
 		require.Len(t, g.final.Attempts, 2)
@@ -96,7 +92,7 @@ func TestWhatChangesDuringTheSetUpHoldsACallBack(t *testing.T) {
 		g := newGuarded(100)
 		g.slowSetUp()
 		g.OnActivity(activities.CheckWrites.Name(), mock.Anything, mock.Anything).After(20*time.Minute).Return(false, nil)
-		g.resumeAfter(time.Hour, control.Resume{BudgetTokens: 200})
+		g.signalAfter(time.Hour, run.SignalResume, control.Resume{BudgetTokens: 200})
 		g.run(t, Deliberate)
 		require.Equal(t, []time.Duration{time.Hour}, g.dispatched["b"])
 		require.EqualValues(t, 200, g.final.Budget.Spent.Tokens)
@@ -104,8 +100,8 @@ func TestWhatChangesDuringTheSetUpHoldsACallBack(t *testing.T) {
 	t.Run("the run is paused", func(t *testing.T) {
 		g := newGuarded(0)
 		g.slowSetUp()
-		g.RegisterDelayedCallback(func() { g.SignalWorkflow(string(run.SignalPause), control.Pause{}) }, 5*time.Minute)
-		g.resumeAfter(time.Hour, control.Resume{})
+		g.signalAfter(5*time.Minute, run.SignalPause, control.Pause{})
+		g.signalAfter(time.Hour, run.SignalResume, control.Resume{})
 		g.run(t, Deliberate)
 		require.Equal(t, []time.Duration{time.Hour}, g.dispatched["b"])
 	})
@@ -124,8 +120,8 @@ func TestADispatchIsNotRepeatedForACallThatIsNoLongerAdmitted(t *testing.T) {
 			g := newGuarded(test.tokens)
 			g.OnActivity(activities.Await.Name(), mock.Anything, mock.Anything).After(time.Minute).Return(g.outcome(agent.Call{}), nil)
 			g.OnActivity(activities.Dispatch.Name(), mock.Anything, callOf("b")).Return(false, errBroken).Once()
-			g.resumeAfter(time.Hour, test.resume)
-			g.resumeAfter(2*time.Hour, control.Resume{BudgetTokens: 1000})
+			g.signalAfter(time.Hour, run.SignalResume, test.resume)
+			g.signalAfter(2*time.Hour, run.SignalResume, control.Resume{BudgetTokens: 1000})
 			g.run(t, Deliberate)
 			require.Equal(t, test.want, g.dispatched["b"])
 			require.Zero(t, g.final.Budget.Unknown)
@@ -159,8 +155,8 @@ func TestAQueuedCallIsWithdrawnAndCostsNothing(t *testing.T) {
 				return paid(call)
 			}
 			g.OnActivity(activities.Dispatch.Name(), mock.Anything, callOf("b")).After(10*time.Minute).Return(false, nil).Once()
-			g.resumeAfter(5*time.Minute, test.resume)
-			g.resumeAfter(time.Hour, control.Resume{BudgetTokens: 1000})
+			g.signalAfter(5*time.Minute, run.SignalResume, test.resume)
+			g.signalAfter(time.Hour, run.SignalResume, control.Resume{BudgetTokens: 1000})
 			g.run(t, Deliberate)
 			require.Equal(t, test.code, g.final.Attempts[1].Code)
 			require.Zero(t, g.final.Budget.Unknown)
@@ -181,7 +177,7 @@ func TestAnAdviserThatIsLeftOutWhileItWaitsForTheBudgetIsNotCalled(t *testing.T)
 	g := newGuarded(100)
 	g.in.Seats = run.Seats{{Name: "b", Role: run.Auditor}}
 	g.in.Progress.Budget.Spent.Tokens = 100
-	g.resumeAfter(time.Hour, withoutB)
+	g.signalAfter(time.Hour, run.SignalResume, withoutB)
 	g.run(t, opinion)
 	require.Empty(t, g.dispatched)
 }

@@ -27,10 +27,10 @@ func TestOnlyAPlainApprovalPushes(t *testing.T) {
 	})
 	endsTheWait := control.Change{From: "r-child", Leaves: true, Closes: []control.Wait{{For: run.ForApproval}}}
 	b.RegisterDelayedCallback(func() { b.SignalWorkflow(run.SignalControlChange, endsTheWait) }, time.Hour)
-	b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalResume), control.Resume{}) }, 2*time.Hour)
+	b.signalAfter(2*time.Hour, run.SignalResume, control.Resume{})
 	ofAPlan := control.Approve{Option: "a"}
-	b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalApprove), ofAPlan) }, 3*time.Hour)
-	b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalApprove), control.Approve{}) }, 4*time.Hour)
+	b.signalAfter(3*time.Hour, run.SignalApprove, ofAPlan)
+	b.signalAfter(4*time.Hour, run.SignalApprove, control.Approve{})
 	in := input(run.Policy{Unattended: true})
 	in.Progress = state.New(state.StartPoint{Commit: "c"})
 	b.ExecuteWorkflow(Handoff, in)

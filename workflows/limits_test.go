@@ -35,7 +35,7 @@ func TestEndlessQuestionsEndTheRun(t *testing.T) {
 	}
 	for n := 1; n <= run.MaxRunQuestions; n++ {
 		answer := control.AnswerQuestion{Question: fmt.Sprint("q", n), Text: "yes"}
-		b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalAnswer), answer) }, time.Duration(n)*time.Hour)
+		b.signalAfter(time.Duration(n)*time.Hour, run.SignalAnswer, answer)
 	}
 	b.ExecuteWorkflow(Deliberate, input(run.Policy{}))
 	require.NoError(t, b.GetWorkflowError())

@@ -176,7 +176,7 @@ func TestAWaitingSeatCanBeSeenAndSteered(t *testing.T) {
 
 	b = start(run.Policy{}, func(b *bench) {
 		b.SignalWorkflow(string(run.SignalPause), control.Pause{})
-		b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalResume), control.Resume{}) }, time.Hour)
+		b.signalAfter(time.Hour, run.SignalResume, control.Resume{})
 	})
 	require.Equal(t, []time.Duration{61 * time.Minute}, b.pauses("a"))
 

@@ -32,45 +32,45 @@ func (r *runner) routeToHost(ctx workflow.Context) workflow.Context {
 }
 
 // onHost does an activity on the run's host, and again on the next if that one is silent or gives the run up.
-func (l *hostRouter) onHost(ctx workflow.Context, options *workflow.ActivityOptions, do func() error) error {
+func (h *hostRouter) onHost(ctx workflow.Context, options *workflow.ActivityOptions, do func() error) error {
 	for {
-		host, err := l.claim(ctx)
+		host, err := h.claim(ctx)
 		if err != nil {
 			return err
 		}
 		options.TaskQueue = host.Queue
-		options.ScheduleToStartTimeout = l.in.HostTimeout
+		options.ScheduleToStartTimeout = h.in.HostTimeout
 		err = do()
 		timeout, timedOut := errors.AsType[*temporal.TimeoutError](err)
 		silent := timedOut && timeout.TimeoutType() == enums.TIMEOUT_TYPE_SCHEDULE_TO_START
 		if !silent && !failedWith(err, activities.ErrorMoved) {
 			return err
 		}
-		if l.host == host {
-			l.host = nil
-			l.lost = host
+		if h.host == host {
+			h.host = nil
+			h.lost = host
 		}
 	}
 }
 
 // claim waits for a host. If the run is halted meanwhile, any will do.
-func (l *hostRouter) claim(ctx workflow.Context) (*pool.Placement, error) {
-	await(ctx, func() bool { return !l.claiming })
-	l.claiming = true
-	defer func() { l.claiming = false }()
-	for l.host == nil {
-		request := pool.ClaimRequest{Run: l.in.Run, Lost: l.lost, Closing: l.halted != nil}
+func (h *hostRouter) claim(ctx workflow.Context) (*pool.Placement, error) {
+	await(ctx, func() bool { return !h.claiming })
+	h.claiming = true
+	defer func() { h.claiming = false }()
+	for h.host == nil {
+		request := pool.ClaimRequest{Run: h.in.Run, Lost: h.lost, Closing: h.halted != nil}
 		asking, giveUp := workflow.WithCancel(workflow.WithActivityOptions(ctx, activityOptions("find a host")))
 		claimed := workflow.ExecuteActivity(asking, activities.Claim.Name(), request)
-		await(ctx, func() bool { return claimed.IsReady() || l.halted != nil && !request.Closing })
+		await(ctx, func() bool { return claimed.IsReady() || h.halted != nil && !request.Closing })
 		if !claimed.IsReady() {
 			giveUp()
-		} else if err := claimed.Get(ctx, &l.host); err != nil {
+		} else if err := claimed.Get(ctx, &h.host); err != nil {
 			return nil, err
 		}
-		l.changed()
+		h.changed()
 	}
-	return l.host, nil
+	return h.host, nil
 }
 
 // readsCodeOnHost is false outside a pool, and in the replay of a run of the first release, which let any worker fetch

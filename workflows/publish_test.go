@@ -28,7 +28,7 @@ func TestARecordThatCannotBeWrittenIsTriedAgainWhileTheRunWaits(t *testing.T) {
 		})
 	var meanwhile run.WaitReason
 	g.RegisterDelayedCallback(func() { meanwhile = shown }, 3*time.Minute)
-	g.resumeAfter(time.Hour, control.Resume{BudgetTokens: 1000})
+	g.signalAfter(time.Hour, run.SignalResume, control.Resume{BudgetTokens: 1000})
 	g.run(t, Deliberate)
 	require.Equal(t, run.ForBudget, meanwhile)
 }

@@ -67,11 +67,12 @@ func listen[M control.Payload](ctx workflow.Context, r *runner, name run.Signal,
 		if r.Phase == run.PhaseClosed || r.halted != nil {
 			return m, errors.New(control.RefusalClosing)
 		}
-		err = r.validator().CheckLimits(m)
+		validator := r.validator()
+		err = validator.CheckLimits(m)
 		if err != nil && limited() {
 			return m, err
 		}
-		return m, r.validator().CheckMeaning(m)
+		return m, validator.CheckMeaning(m)
 	}
 	deliver := func(ctx workflow.Context, payload []byte) error {
 		m, err := admit(payload, func() bool { return keepsLimits(ctx) })
@@ -125,12 +126,12 @@ func (r *runner) approve(a control.Approve) {
 	r.Decide(control.Decision{Approved: true, Option: a.Option})
 }
 
-func (r *runner) reject(arg control.Reject) { r.Decide(control.Decision{Reason: arg.Reason}) }
+func (r *runner) reject(signal control.Reject) { r.Decide(control.Decision{Reason: signal.Reason}) }
 
-func (r *runner) resume(arg control.Resume) {
-	substitute, _ := r.validator().Substitute(arg) // the signal's check has passed it
+func (r *runner) resume(signal control.Resume) {
+	substitute, _ := r.validator().Substitute(signal) // the signal's check has passed it
 	if substitute != nil {
 		r.Post(control.Change{Substitute: substitute})
 	}
-	r.Resume(arg)
+	r.Resume(signal)
 }

@@ -36,8 +36,8 @@ func execute[Result, Argument any](
 		future := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), activity.Name(), argument)
 		return future.Get(ctx, &result)
 	}
-	if l, pooled := ctx.Value(hostRouterKey{}).(*hostRouter); pooled {
-		err = l.onHost(ctx, &options, run)
+	if router, pooled := ctx.Value(hostRouterKey{}).(*hostRouter); pooled {
+		err = router.onHost(ctx, &options, run)
 	} else {
 		err = run()
 	}

@@ -38,7 +38,7 @@ func TestAnUnattendedRunApprovesOnlyAPlanThatNothingSeriousSpeaksAgainst(t *test
 			waits = append(waits, s.Progress.Waits...)
 			return struct{}{}
 		})
-		b.RegisterDelayedCallback(func() { b.SignalWorkflow(string(run.SignalApprove), control.Approve{}) }, time.Hour)
+		b.signalAfter(time.Hour, run.SignalApprove, control.Approve{})
 		in := input(run.Policy{Unattended: true})
 		in.Progress = state.New(state.StartPoint{})
 		in.Progress.Phase, in.Progress.Planning.Round = run.PhaseAttack, 1
