@@ -81,19 +81,8 @@ func newClient(ctx context.Context, cfg Config) (c client.Client, err error) {
 }
 
 func findHome(dir string, env proc.Environment) (store.Home, error) {
-	dir = cmp.Or(dir, env.Get(store.HomeVariable))
-	if dir == "" {
-		return store.Locate()
-	}
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return store.Home{}, err
-	}
-	home := store.At(dir)
-	if shared := env.Get(store.SharedVariable); shared != "" {
-		home.Shared, err = filepath.Abs(shared)
-	}
-	return home, err
+	dir = cmp.Or(dir, env.Get(store.HomeVariable), os.Getenv(store.HomeVariable))
+	return store.LocateWith(dir, env.Get(store.SharedVariable))
 }
 
 // findExecutable makes sure that the file is synod, since a running daemon is stopped to be replaced by it.

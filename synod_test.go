@@ -16,6 +16,7 @@ import (
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/store"
 )
 
 // The test binary is a build of this module, so it passes for synod. It must not run the tests again as a daemon.
@@ -219,4 +220,14 @@ func TestAContextThatHasEndedIsNotTakenForBadInput(t *testing.T) {
 		require.ErrorIs(t, err, context.Canceled)
 		require.NotErrorIs(t, err, ErrInvalid)
 	}
+}
+
+func TestEnvNamesTheSharedStorageAlsoForTheDefaultHome(t *testing.T) {
+	own, shared := t.TempDir(), t.TempDir()
+	t.Setenv(store.HomeVariable, own)
+	t.Setenv(store.SharedVariable, t.TempDir())
+	home, err := findHome("", []string{store.SharedVariable + "=" + shared})
+	require.NoError(t, err)
+	require.Equal(t, own, home.Dir)
+	require.Equal(t, shared, home.Shared)
 }

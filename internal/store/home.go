@@ -29,16 +29,19 @@ type Home struct {
 }
 
 // Locate finds the home that the environment names. It creates nothing.
-func Locate() (Home, error) {
-	home, err := locate()
-	if shared := os.Getenv(SharedVariable); shared != "" && err == nil {
+func Locate() (Home, error) { return LocateWith(os.Getenv(HomeVariable), os.Getenv(SharedVariable)) }
+
+// LocateWith is Locate with these values for HomeVariable and SharedVariable. Either may be empty.
+func LocateWith(dir, shared string) (Home, error) {
+	home, err := locate(dir)
+	if shared != "" && err == nil {
 		home.Shared, err = filepath.Abs(shared)
 	}
 	return home, err
 }
 
-func locate() (Home, error) {
-	if dir := os.Getenv(HomeVariable); dir != "" {
+func locate(dir string) (Home, error) {
+	if dir != "" {
 		dir, err := filepath.Abs(dir)
 		return At(dir), err
 	}
