@@ -46,7 +46,7 @@ func (a *Activities) PreviewPrompt(ctx context.Context, id string, opening forec
 
 // previewSandbox takes this machine's sandbox for that of a pool's host, which a dry run never has.
 func (c *call) previewSandbox(ctx context.Context) (run.SandboxConfig, error) {
-	if c.spec.Pool == nil || !needsSandbox(c.spec) {
+	if c.spec.Pool == nil || !c.spec.NeedsSandbox() {
 		return c.sandbox()
 	}
 	shell, err := store.ReadJSON[proc.Environment](c.folder.Env())

@@ -12,13 +12,10 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
-// needsSandbox reports whether the run may not go on without one.
-func needsSandbox(spec *frozen.Spec) bool { return spec.Confined || spec.Policy.Repro }
-
 // sandboxConfig is the run's sandbox, as intake or else the pool's host has recorded it.
 func sandboxConfig(spec *frozen.Spec) (run.SandboxConfig, error) {
 	found := spec.Sandbox
-	if found.Mechanism == "" && needsSandbox(spec) {
+	if found.Mechanism == "" && spec.NeedsSandbox() {
 		return found, errors.New("the run needs a sandbox, and none is recorded for it on this machine")
 	}
 	found.Mechanism = cmp.Or(found.Mechanism, run.Unconfined)

@@ -101,7 +101,7 @@ func (m Machine) PrepareHost(ctx context.Context, spec *frozen.Spec) (pool.HostS
 		Providers: maps.Clone(spec.Providers), Sandbox: sandbox,
 		UserConfig: m.ConfigFile, MaxCalls: m.Config.MaxCalls.Value,
 	}
-	needsSandbox := spec.Confined || spec.Policy.Repro || m.Config.Sandbox.Value == config.SandboxRequired
+	needsSandbox := spec.NeedsSandbox() || m.Config.Sandbox.Value == config.SandboxRequired
 	if missing != nil && needsSandbox {
 		return host, fmt.Errorf("it needs a sandbox, and %w", missing)
 	}

@@ -27,7 +27,7 @@ func (d *draft) takeApproval() error {
 		}
 		// A handoff waits for the approval of a push, and a supervised run for that of its work.
 		unapproved := rec.Plan != nil && rec.Plan.Approval == nil
-		awaitsPlan := rec.Type == run.TypePlanning || run.TypeOf(rec.Type).Plans && unapproved
+		awaitsPlan := rec.Type == run.TypePlanning || rec.RunType().Plans && unapproved
 		if awaitsPlan && rec.WaitingFor == run.ForApproval {
 			return fault.Usage("the plan of task %s is not approved", d.spec.Task).
 				Next("read it with `synod report %s`, then `synod approve %[1]s`", rec.ID)

@@ -11,7 +11,7 @@ const (
 	MaxHistoryBytes  = 40 << 20
 	MaxHistoryEvents = 45_000
 
-	// MaxSeats bounds the roster, and MaxName a seat as it is written, a task's key or an id.
+	// MaxSeats bounds the roster, and MaxName a seat as it is written or an id.
 	MaxSeats = 32
 	MaxName  = 1 << 10
 	// MaxIDBytes bounds the ids of a run's checks and rules together.

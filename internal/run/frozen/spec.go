@@ -96,6 +96,9 @@ func (s *Spec) Base() string {
 // RunType is the run's row in the table of run types.
 func (s *Spec) RunType() run.Type { return run.TypeOf(s.Type.Name) }
 
+// NeedsSandbox reports whether the run may not go on without one.
+func (s *Spec) NeedsSandbox() bool { return s.Confined || s.Policy.Repro }
+
 // Builds reports whether the run plans, builds or verifies commits.
 func (s *Spec) Builds() bool { return s.RunType().Builds() }
 
