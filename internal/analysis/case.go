@@ -34,6 +34,8 @@ type Case struct {
 	Members []Claim  `json:"members"`
 	Ballots []Ballot `json:"ballots,omitempty"`
 	Receipt run.Ref  `json:"receipt,omitzero"`
+	// Proof is set once a seat has been asked to prove it.
+	Proof ProofResult `json:"proof,omitzero"`
 }
 
 // Identity ties a case to what earlier reviews and the user have said of it.

@@ -11,6 +11,7 @@ type Finding struct {
 	Members run.List[run.Member] `json:"members"`
 	Votes   run.List[Vote]       `json:"votes"`
 	Receipt *run.Receipt         `json:"receipt,omitempty"`
+	Proof   *Proof               `json:"proof,omitempty"`
 	// Group is the heading under which its task type lists it.
 	Group string `json:"group,omitempty"`
 	Trend Trend  `json:"trend,omitempty"`
@@ -22,6 +23,9 @@ type Finding struct {
 
 // Reproduced reports whether synod ran its repro command and saw it fail.
 func (f Finding) Reproduced() bool { return f.Receipt != nil && f.Receipt.Reproduced }
+
+// Proven reports whether synod saw its test fail, and pass with its fix.
+func (f Finding) Proven() bool { return f.Proof != nil && f.Proof.Status == Proven }
 
 // Vote is a ballot together with its text.
 type Vote struct {

@@ -16,4 +16,35 @@ type Receipt struct {
 	// Output is the end of what it printed.
 	Output  string      `json:"output"`
 	Sandbox SandboxKind `json:"sandbox"`
+	// Tests is set where it matters whether a test ran: for a finding's command, and for the runs of a proof.
+	Tests *TestResult `json:"tests,omitempty"`
+}
+
+// TestOutcome is what a command's output says of its tests.
+type TestOutcome string
+
+// The outcomes.
+const (
+	// TestsPassed means that at least one test ran, and none failed.
+	TestsPassed TestOutcome = "passed"
+	// TestsFailed means that at least one test ran and failed.
+	TestsFailed TestOutcome = "failed"
+	// TestsInconclusive is a build error, a failed import, no test found, a timeout or the like.
+	TestsInconclusive TestOutcome = "inconclusive"
+	// TestsUnread means that the output is not that of a runner which synod knows, so there is only the exit code.
+	TestsUnread TestOutcome = "unread"
+)
+
+// TestOutcomes lists them all.
+var TestOutcomes = []TestOutcome{TestsPassed, TestsFailed, TestsInconclusive, TestsUnread}
+
+// TestResult is a test runner's own account of one execution.
+type TestResult struct {
+	Outcome TestOutcome `json:"outcome"`
+	Runner  string      `json:"runner,omitempty"`
+	// Passed and Failed count tests, as far as the runner prints them.
+	Passed int `json:"passed,omitempty"`
+	Failed int `json:"failed,omitempty"`
+	// Reason says why it is inconclusive, as a clause that can follow "because".
+	Reason string `json:"reason,omitempty"`
 }

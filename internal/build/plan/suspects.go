@@ -51,6 +51,9 @@ var (
 	checkFolders = []string{".github/workflows", ".ci", ".gitlab-ci.yml", ".synod"}
 )
 
+// IsTest reports whether a path looks like that of a test, or of a test's data.
+func IsTest(file string) bool { return testPath.MatchString(file) }
+
 // testChange is what a patch does to the tests in a file.
 type testChange struct {
 	created, deleted, emptied bool
