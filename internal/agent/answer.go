@@ -27,6 +27,10 @@ type Answer struct {
 	Carry     []string                `json:"carry,omitempty"`
 	// Message is the commit message that the executor proposes.
 	Message string `json:"message,omitempty"`
+	// Command runs the test files in Tests, which the agent has written.
+	Command string   `json:"command,omitempty"`
+	Tests   []string `json:"tests,omitempty"`
+
 	// The rest is for supervision: the executor's claim, its objections to findings, its dead ends, and an opinion.
 	Done     bool                `json:"done,omitempty"`
 	Disputes []run.Opinion       `json:"disputes,omitempty"`

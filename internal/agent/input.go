@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/supervise"
@@ -15,6 +16,10 @@ type CallInput struct {
 	Answers  run.List[run.Exchange] `json:"answers"`
 	Findings run.List[run.Item]     `json:"findings"`
 	Note     string                 `json:"note,omitempty"`
+	// Finding is the one that a prover is to show with a test.
+	Finding *run.Item `json:"finding,omitempty"`
+	// Proof is the one that a voter is to judge or, for a prover, the last attempt at its finding.
+	Proof *analysis.Proof `json:"proof,omitempty"`
 	// RuledOut is what the task has tried and ruled out.
 	RuledOut []supervise.DeadEnd `json:"ruledOut,omitempty"`
 	// Order is nil in a call that does not plan, build or verify.

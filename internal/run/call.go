@@ -20,12 +20,13 @@ const (
 	KindExecute  Kind = "execute"
 	KindVerify   Kind = "verify"
 	KindOpinion  Kind = "opinion"
+	KindProve    Kind = "prove"
 )
 
 // Kinds lists them all.
 var Kinds = []Kind{
 	KindInitial, KindCritic, KindGroup, KindReverify, KindReport,
-	KindPlan, KindAttack, KindExecute, KindVerify, KindOpinion,
+	KindPlan, KindAttack, KindExecute, KindVerify, KindOpinion, KindProve,
 }
 
 // Judges reports whether a result is incomplete without a call of this kind.
@@ -51,12 +52,16 @@ func (k Kind) Access() Access {
 	switch k {
 	case KindGroup, KindReport, KindOpinion:
 		return AccessNone
-	case KindExecute:
+	case KindExecute, KindProve:
 		return AccessWrite
 	default:
 		return AccessRead
 	}
 }
+
+// HasShell reports whether a call of this kind gets its CLI's own shell, and with that the network. A prover writes
+// too, but to code that is under review, so it runs its commands as a reader does.
+func (k Kind) HasShell() bool { return k.Access() == AccessWrite && k != KindProve }
 
 // Role returns the role whose time limits apply to this kind of call.
 func (k Kind) Role() Role {
@@ -122,6 +127,8 @@ func (k CallKey) Label() string {
 		label = "verification"
 	case KindOpinion:
 		label = "opinion"
+	case KindProve:
+		label = fmt.Sprintf("proof %d", k.Round)
 	}
 	if k.Stage != "" {
 		label += " on " + k.Stage

@@ -115,8 +115,9 @@ type Item struct {
 	Against  *Argument      `json:"argumentAgainst,omitempty"`
 	// Outdated means that the code which it quotes has changed since it was made.
 	Outdated bool `json:"outdated,omitempty"`
-	// Status is given to the report writer only.
+	// Status and Proven are given to the report writer only.
 	Status FindingStatus `json:"status,omitempty"`
+	Proven bool          `json:"proven,omitempty"`
 }
 
 // Argument is everything that one side of a dispute has said, as one voice.

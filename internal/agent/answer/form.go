@@ -57,6 +57,8 @@ func For(spec *frozen.Spec, kind run.Kind) Form {
 		if inTurns {
 			fields = supervised(kind)
 		}
+	case run.KindProve:
+		fields = writtenTests("What the test shows and what the fix does, or why you could not write them.")
 	case run.KindOpinion:
 		advice := []supervise.Advice{supervise.AdviseContinue, supervise.AdviseAudit, supervise.AdviseAsk}
 		fields = []shape{

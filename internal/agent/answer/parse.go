@@ -48,6 +48,7 @@ func (f Form) Parse(said string) (agent.Answer, error) {
 			r.readTurn(f.known(top), &answer)
 		}
 		r.readBuilding(f.kind, f.known(top), &answer)
+		r.readWrittenTests(f.known(top), &answer)
 	}
 	if r.err != nil {
 		return agent.Answer{}, r.err

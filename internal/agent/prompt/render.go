@@ -14,7 +14,12 @@ import (
 )
 
 // These templates are not named after a kind of call.
-const resumeTemplate, turnTemplate, nextTurnTemplate = "sequel", "turn", "next-turn"
+const (
+	resumeTemplate     = "sequel"
+	turnTemplate       = "turn"
+	nextTurnTemplate   = "next-turn"
+	judgeProofTemplate = "judge-proof"
+)
 
 // Templates maps a template's name to its text. Each kind of call has one of its own name.
 type Templates map[string]string
@@ -33,6 +38,9 @@ func render(set *template.Template, kind run.Kind, given Data) (string, error) {
 	first, followUp := string(kind), resumeTemplate
 	if kind == run.KindExecute && data.Objective != "" {
 		first = turnTemplate
+	}
+	if kind == run.KindReverify && data.Proof != nil {
+		first = judgeProofTemplate
 	}
 	if data.Sequel == agent.AfterTurn {
 		followUp = nextTurnTemplate

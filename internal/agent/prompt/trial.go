@@ -54,6 +54,7 @@ func buildSamples() []Data {
 		Dependencies: run.Dependencies{Installed: texts, Borrowed: true, Missing: []run.Missing{{}}},
 	}
 	samples := []Data{full, {Change: &Change{}}, {Resumed: true}}
+	samples = append(samples, Data{Docket: agent.CallInput{Finding: &run.Item{}, Proof: &analysis.Proof{}}})
 	for i, data := range samples {
 		samples[i].Order = &agent.BuildInput{Stage: &build.Stage{}, Plan: &build.Plan{}, Feedback: data.Directives}
 	}
