@@ -55,6 +55,7 @@ type Ballot struct {
 	Call     run.CallKey  `json:"call,omitzero"`
 	Verdict  run.Verdict  `json:"verdict"`
 	Severity run.Severity `json:"severity,omitempty"`
+	Basis    run.Basis    `json:"basis,omitempty"`  // of a refutation, if the voter gave one
 	Quoted   bool         `json:"quoted,omitempty"` // at least one of its quotes checks out
 	Blind    bool         `json:"blind,omitempty"`  // none of the voter's tools worked
 }

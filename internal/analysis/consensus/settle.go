@@ -13,6 +13,8 @@ type Position struct {
 	Worker   string
 	Verdict  run.Verdict
 	Severity run.Severity
+	// Basis is that of a refutation, if the voter gave one.
+	Basis run.Basis
 	// Vote is the call in which it was cast; zero for a raiser that has not voted since.
 	Vote run.CallKey
 }
@@ -34,7 +36,7 @@ func Positions(c analysis.Case) []Position {
 		if !b.Counts() {
 			continue
 		}
-		position := Position{b.Call.Worker, b.Verdict, cmp.Or(b.Severity, c.Members[0].Severity), b.Call}
+		position := Position{b.Call.Worker, b.Verdict, cmp.Or(b.Severity, c.Members[0].Severity), b.Basis, b.Call}
 		if i := indexOf(position.Worker); i < 0 {
 			positions = append(positions, position)
 		} else {
