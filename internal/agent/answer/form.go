@@ -86,7 +86,7 @@ func (f Form) StrictSchema() json.RawMessage { return encode(f.shape.schema(stri
 
 func analysisFields(spec *frozen.Spec) []shape {
 	fields := []shape{
-		findings(spec.Type.FindingFields),
+		findings(spec.Type.FindingFields, repro(spec)...),
 		questions(),
 	}
 	if spec.Previous != nil && slices.ContainsFunc(spec.Previous.Findings, analysis.Earlier.Open) {
@@ -110,8 +110,15 @@ func findings(added []run.FieldSpec, more ...shape) shape {
 		str("detail", "Why it holds and what follows from it."),
 		evidence("evidence", "Quotes that show it, the most telling first."),
 		severity(),
-		str("repro", "A shell command that fails because of this finding and would pass without it, or empty."),
 	}, additions(added), more)...))
+}
+
+// repro asks for a finding's command only in a run that will run it.
+func repro(spec *frozen.Spec) []shape {
+	if !spec.Policy.Repro {
+		return nil
+	}
+	return []shape{str("repro", "A shell command that fails because of this finding and would pass without it, or empty.")}
 }
 
 func questions() shape {

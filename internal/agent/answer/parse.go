@@ -77,7 +77,7 @@ func (f Form) readAnalysis(r *reader, top members, answer *agent.Answer) {
 			ID: id, Title: text.Line(pick[string](r, m, "title")), Detail: pick[string](r, m, "detail"),
 			Severity: cmp.Or(pick[run.Severity](r, m, "severity"), impliedSeverity(m, f.task.FindingFields)),
 			Evidence: r.evidence(m, "evidence"),
-			Repro:    strings.TrimSpace(pick[string](r, m, "repro")), Fields: r.fields(m, f.task.FindingFields),
+			Repro:    textIfAny(m, "repro"), Fields: r.fields(m, f.task.FindingFields),
 		}
 	})
 	answer.Questions = each(r, top, "questions", func(m members) run.Question {

@@ -28,6 +28,13 @@ func pick[T any](r *reader, m members, key string) T {
 	return value
 }
 
+// textIfAny reads a key that the schema may not have asked for, so a value of another type is no error.
+func textIfAny(m members, key string) string {
+	var written string
+	_ = json.Unmarshal(m[key], &written)
+	return strings.TrimSpace(written)
+}
+
 func each[T any](r *reader, m members, key string, read func(members) T) []T {
 	var values []T
 	for _, item := range pick[[]members](r, m, key) {
