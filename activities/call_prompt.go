@@ -15,11 +15,18 @@ import (
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
 	"github.com/synod/synod/internal/workspace"
 )
 
 // maxInlineInputs is how much of the --input files a prompt holds; the agent reads the rest from files.
 const maxInlineInputs = 100 << 10
+
+// The files in a seat's scratch folder that hold the diffs which do not fit in its prompt.
+const (
+	overflowFile         = "change-overflow.diff"
+	numberedOverflowFile = "change-overflow.numbered.diff"
+)
 
 // commandInput is the `input` of the command protocol.
 type commandInput struct {
@@ -31,6 +38,7 @@ type commandInput struct {
 	Dismissals []analysis.Dismissal `json:"dismissals,omitempty"`
 	Results    []analysis.Result    `json:"results,omitempty"`
 	Inputs     []prompt.Text        `json:"inputs,omitempty"`
+	Intent     string               `json:"intent,omitempty"`
 	Base       string               `json:"base,omitempty"`
 	Commit     string               `json:"commit"`
 }
@@ -64,7 +72,8 @@ func (c *call) storePrompt(ctx context.Context, form answer.Form, request provid
 	}
 	input, err := json.Marshal(commandInput{
 		CallInput: callInput, Directives: data.Directives, Lens: data.Lens, Rules: data.Rules, Earlier: data.Earlier,
-		Dismissals: data.Dismissals, Results: data.Results, Inputs: data.Inputs, Base: c.Base, Commit: c.Commit,
+		Dismissals: data.Dismissals, Results: data.Results, Inputs: data.Inputs, Intent: data.Intent,
+		Base: c.Base, Commit: c.Commit,
 	})
 	return secrets.Hide(input), err
 }
@@ -219,7 +228,7 @@ func (c *call) addChange(data *prompt.Data) error {
 	if err != nil {
 		return err
 	}
-	data.Change = &prompt.Change{Diff: string(diff), Tagged: c.spec.Snapshot.Head != ""}
+	data.Change = &prompt.Change{Tagged: c.spec.Snapshot.Head != ""}
 	for _, omitted := range change.Excluded {
 		data.Change.Excluded = append(data.Change.Excluded, omitted.Path+" ("+omitted.Reason+")")
 	}
@@ -228,10 +237,14 @@ func (c *call) addChange(data *prompt.Data) error {
 			data.Change.Overflow = append(data.Change.Overflow, file.Path)
 		}
 	}
+	var overflow []byte
 	if change.Overflow.Path != "" {
-		data.Change.OverflowFile, err = c.copyToScratch(change.Overflow)
+		overflow, err = c.folder.Get(change.Overflow)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return c.addDiff(data.Change, string(diff), string(overflow))
 }
 
 // addWork shows a verifier the diff that it is to judge.
@@ -244,17 +257,31 @@ func (c *call) addWork(ctx context.Context, data *prompt.Data) error {
 		return err
 	}
 	inline, overflow := workspace.Split(files)
-	overflowFile := filepath.Join(c.scratch(), "change-overflow.diff")
-	data.Change = &prompt.Change{Diff: inline, Tagged: true, OverflowFile: overflowFile}
+	data.Change = &prompt.Change{Tagged: true}
 	for _, file := range files {
 		if file.Overflow {
 			data.Change.Overflow = append(data.Change.Overflow, file.Path)
 		}
 	}
+	return c.addDiff(data.Change, inline, overflow)
+}
+
+// addDiff gives a change its diff, with line numbers and, for the templates that read that, without.
+// The part that does not fit in the prompt goes into the seat's scratch folder.
+func (c *call) addDiff(change *prompt.Change, inline, overflow string) error {
+	secrets := c.folder.Secrets()
+	change.Diff = inline
+	change.NumberedDiff = text.NumberDiff(secrets.Text(inline))
 	if overflow == "" {
 		return nil
 	}
-	return store.Write(overflowFile, c.folder.Secrets().Hide([]byte(overflow)))
+	overflow = secrets.Text(overflow)
+	change.OverflowFile = filepath.Join(c.scratch(), overflowFile)
+	if err := store.Write(change.OverflowFile, []byte(overflow)); err != nil {
+		return err
+	}
+	change.NumberedOverflowFile = filepath.Join(c.scratch(), numberedOverflowFile)
+	return store.Write(change.NumberedOverflowFile, []byte(text.NumberDiff(overflow)))
 }
 
 // addBaseFiles gives a reader that cannot run git the changed files as they were before.

@@ -21,6 +21,7 @@ type Data struct {
 	Guidance   []Text
 	Inputs     []Text
 	Change     *Change
+	Intent     string
 	Results    []analysis.Result
 	Rules      []run.Rule
 	Earlier    []run.Item
@@ -64,6 +65,9 @@ type Change struct {
 	Excluded     []string
 	Overflow     []string
 	OverflowFile string
+	// NumberedDiff and NumberedOverflowFile have the same diffs, with a line number before each line.
+	NumberedDiff         string
+	NumberedOverflowFile string
 	// BaseDir holds the changed files as they were before, for an agent that cannot run git.
 	BaseDir string
 }

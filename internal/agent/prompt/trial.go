@@ -49,7 +49,7 @@ func buildSamples() []Data {
 		Directives: texts, Scope: texts, Guidance: []Text{{}}, Inputs: []Text{{}, {File: "-"}},
 		Change:  &Change{Excluded: texts, Overflow: texts},
 		Results: []analysis.Result{{}}, Rules: []run.Rule{{}}, Earlier: []run.Item{{}},
-		Lens: "-", Repro: true, Sequel: agent.AfterInvalidAnswer,
+		Lens: "-", Intent: "-", Repro: true, Sequel: agent.AfterInvalidAnswer,
 		Commands: run.CommandsSandboxed, Libraries: []run.Library{{}}, Dismissals: []analysis.Dismissal{{}},
 		Dependencies: run.Dependencies{Installed: texts, Borrowed: true, Missing: []run.Missing{{}}},
 	}

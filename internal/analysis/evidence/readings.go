@@ -56,7 +56,8 @@ func readings(quote string) []reading {
 		all = append(all, reading{text: t})
 	}
 	for _, t := range texts {
-		all = append(all, diffReadings(t)...)
+		all = append(all, diffReadings(t, looseMarker)...)
+		all = append(all, diffReadings(t, exactMarker)...)
 	}
 	for i, r := range all {
 		all[i].parts = []string{text.Squeeze(r.text)}
@@ -86,18 +87,33 @@ func withoutLineNumbers(quote string) string {
 	return strings.Join(lines, "\n")
 }
 
+// markerRule finds where a line's diff marker would stand. first means that nothing of the old side has come yet.
+type markerRule func(line string, first bool) (marked string)
+
+// exactMarker is for a faithful copy, in which an unchanged line may itself start with a plus or a minus.
+func exactMarker(line string, _ bool) string { return line }
+
+// looseMarker allows for markers that were indented.
+func looseMarker(line string, first bool) string {
+	marked := strings.TrimLeft(line, " \t")
+	if strings.HasPrefix(marked, "-") && !first && !hunkHeader.MatchString(marked) {
+		return line
+	}
+	return marked
+}
+
 // diffReadings takes the quote for a piece of a diff. Of one that deletes and adds, both sides must check out.
-func diffReadings(quote string) []reading {
+func diffReadings(quote string, findMarker markerRule) []reading {
 	var before, after []string
 	var deletes, adds bool
 	for line := range strings.SplitSeq(quote, "\n") {
-		marked := strings.TrimLeft(line, " \t")
+		marked := findMarker(line, len(before) == 0)
 		switch {
 		case hunkHeader.MatchString(marked):
 		case strings.HasPrefix(marked, "+"):
 			after = append(after, marked[1:])
 			adds = true
-		case strings.HasPrefix(line, "-"), strings.HasPrefix(marked, "-") && len(before) == 0:
+		case strings.HasPrefix(marked, "-"):
 			before = append(before, marked[1:])
 			deletes = true
 		default:
