@@ -5,7 +5,10 @@ import (
 )
 
 // document collects the blocks of a Markdown page.
-type document struct{ blocks []string }
+type document struct {
+	blocks []string
+	medium medium
+}
 
 func (d *document) add(blocks ...string) {
 	for _, block := range blocks {

@@ -223,10 +223,12 @@ func fenceFor(s string, least int) string {
 	return strings.Repeat("`", least)
 }
 
-func codeBlock(s string) string {
-	s = strings.Trim(text.Safe(s), "\n")
-	fence := fenceFor(s, 3)
-	return fence + "\n" + s + "\n" + fence
+func codeBlock(s string) string { return fenced("", strings.Trim(text.Safe(s), "\n")+"\n") }
+
+// fenced is a code block of exactly those lines, each of which has its end.
+func fenced(language, lines string) string {
+	fence := fenceFor(lines, 3)
+	return fence + language + "\n" + lines + fence
 }
 
 // code is foreign text as a code span.

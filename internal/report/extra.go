@@ -20,6 +20,8 @@ type extendedRecord struct {
 type ApplyOutcome struct {
 	Root string `json:"root"`
 	workspace.Applied
+	// Findings are those whose tests and fixes were asked for.
+	Findings []string `json:"findings,omitempty"`
 }
 
 // DiffOutcome is the change that `synod diff` shows.

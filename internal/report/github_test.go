@@ -92,12 +92,14 @@ func readHTML(page string) rendering {
 
 // ownWords are the values that steer what a report holds. Any other named string is one of synod's own words too.
 var ownWords = map[reflect.Type][]string{
-	reflect.TypeFor[run.FindingStatus](): text.Strings(run.FindingStatuses),
-	reflect.TypeFor[run.State]():         text.Strings([]run.State{run.Done, run.Incomplete, run.Waiting}),
-	reflect.TypeFor[run.Gate]():          text.Strings([]run.Gate{run.GateFailed, run.GateUndecided}),
-	reflect.TypeFor[analysis.Trend]():    text.Strings([]analysis.Trend{analysis.TrendOpen, analysis.TrendFixed}),
-	reflect.TypeFor[run.Source]():        text.Strings([]run.Source{run.InSnapshot, run.InBase}),
-	reflect.TypeFor[run.WaitReason]():    {"", string(run.ForApproval)},
+	reflect.TypeFor[run.FindingStatus]():    text.Strings(run.FindingStatuses),
+	reflect.TypeFor[run.State]():            text.Strings([]run.State{run.Done, run.Incomplete, run.Waiting}),
+	reflect.TypeFor[run.Gate]():             text.Strings([]run.Gate{run.GateFailed, run.GateUndecided}),
+	reflect.TypeFor[analysis.Trend]():       text.Strings([]analysis.Trend{analysis.TrendOpen, analysis.TrendFixed}),
+	reflect.TypeFor[run.Source]():           text.Strings([]run.Source{run.InSnapshot, run.InBase}),
+	reflect.TypeFor[analysis.ProofStatus](): text.Strings(analysis.ProofStatuses),
+	reflect.TypeFor[run.TestOutcome]():      text.Strings(run.TestOutcomes),
+	reflect.TypeFor[run.WaitReason]():       {"", string(run.ForApproval)},
 }
 
 // fill puts foreign text into the strings of a value, so that a field that is added later is tested as well.
@@ -142,7 +144,7 @@ func pagesSaying(foreign string, seed uint64) []string {
 	random := rand.New(rand.NewPCG(seed, 0))
 	fill(reflect.ValueOf(&r).Elem(), foreign, random)
 	r.Type = []string{run.TypeReview, run.TypeShip, run.TypePlanning}[random.IntN(3)]
-	review := PullReview(&r, run.Low, nil)
+	review := PullReview(&r, run.Low, PullCode{})
 	pages := []string{markdown(&r), review.Body}
 	for _, comment := range review.Comments {
 		pages = append(pages, comment.Body)
@@ -206,7 +208,7 @@ func TestAClippedPageIsWhole(t *testing.T) {
 	render := gitHub(t)
 	rapid.Check(t, func(t *rapid.T) {
 		foreign := hostile.Draw(t, "foreign")
-		page := strings.Repeat(prose(foreign)+"\n\n"+codeBlock(foreign)+"\n\n", 8)
+		page := strings.Repeat(prose(foreign)+"\n\n"+codeBlock(foreign)+"\n\n"+fenced("diff", "+a\n+b\n")+"\n\n", 8)
 		limit := len(cutNotice) + rapid.IntRange(0, 200).Draw(t, "room")
 		clipped := clip(page, limit)
 		require.LessOrEqual(t, utf8.RuneCountInString(clipped), limit)
@@ -218,7 +220,7 @@ func TestALongReviewIsClippedToWhatTheForgeTakes(t *testing.T) {
 	if testing.Short() {
 		t.Skip("renders a very long review")
 	}
-	review := PullReview(recordSaying(strings.Repeat("@bob ", forge.MaxBody)), "", nil)
+	review := PullReview(recordSaying(strings.Repeat("@bob ", forge.MaxBody)), "", PullCode{})
 	for _, body := range []string{review.Body, review.Comments[0].Body} {
 		require.LessOrEqual(t, utf8.RuneCountInString(body), forge.MaxBody)
 		require.True(t, strings.HasSuffix(body, cutNotice))

@@ -22,6 +22,8 @@ import (
 var (
 	//go:embed page.html
 	pageSource string
+	//go:embed proof.html
+	proofSource string
 	//go:embed page.css
 	pageStyle string
 )
@@ -53,7 +55,15 @@ var page = sync.OnceValues(func() (*template.Template, error) {
 		"voters":   voters,
 		"works":    buildHTML,
 		"style":    func() template.CSS { return template.CSS(pageStyle) },
-	}).Parse(pageSource)
+	}).Funcs(template.FuncMap{
+		"counts":      testCounts,
+		"notProven":   notProven,
+		"patch":       shortPatch,
+		"proofFacts":  proofFacts,
+		"proofMark":   proofMark,
+		"proverWords": proverWords,
+		"transcript":  transcript,
+	}).Parse(proofSource + pageSource)
 })
 
 func html(r *record.Record) ([]byte, error) {

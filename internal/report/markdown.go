@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/synod/synod/internal/analysis"
@@ -12,8 +13,13 @@ import (
 
 const maxQuoteLength = 1200
 
-func markdown(r *record.Record) string {
-	var d document
+func markdown(r *record.Record) string { return markdownFor(inFile, r) }
+
+// Essence is the Markdown report for the end of a run on a terminal. It has only the essence of each proof.
+func Essence(r *record.Record) string { return Unescaped(markdownFor(onScreen, r)) }
+
+func markdownFor(m medium, r *record.Record) string {
+	d := document{medium: m}
 	d.add("# "+inline(capital(r.Title)+" "+r.ID), "**"+inline(Headline(r))+"**")
 	d.add(inline(subject(r)+" "+trends(r)), prose(r.Summary))
 	d.gate(r)
@@ -96,6 +102,9 @@ func (d *document) finding(r *record.Record, f analysis.Finding, brief bool) {
 	facts := []string{
 		code(f.ID), "**" + string(f.Severity) + "**", string(f.Status), inline("raised by " + raisers(f)),
 	}
+	if f.Proven() {
+		facts = slices.Insert(facts, 2, "**"+proofMark(f)+"**")
+	}
 	if f.Trend != "" && (r.PreviousRun != "" || f.Trend != analysis.TrendNew) {
 		facts = append(facts, trendWord(f.Trend))
 	}
@@ -112,10 +121,11 @@ func (d *document) finding(r *record.Record, f analysis.Finding, brief bool) {
 		}
 	}
 	if f.Receipt != nil {
-		d.add("**"+inline(receiptLine(f.Receipt))+"**", codeBlock("$ "+f.Receipt.Command+"\n"+f.Receipt.Output))
-	} else if f.Repro != "" && !brief {
+		d.add("**"+inline(receiptLine(f.Receipt))+"**", codeBlock(transcript(f.Receipt)))
+	} else if f.Repro != "" && !brief && !f.Proven() {
 		d.add("A command to reproduce it, which synod has not run:", codeBlock(f.Repro))
 	}
+	d.proof(r, f, brief)
 	d.add(bullets(f.Votes, func(v analysis.Vote) string {
 		reason := inline(v.Reason + places(v.Evidence))
 		return fmt.Sprintf("%s, round %d, **%s**: %s", inline(v.Worker), v.Round, voteWord(v), reason)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,9 +39,12 @@ func chapters(r *record.Record) []chapter {
 	var all []chapter
 	for _, f := range r.Findings {
 		c := chapter{Title: capital(string(f.Status)), Meaning: meanings[f.Status], Brief: !f.Status.Stands()}
-		if f.Reproduced() {
+		switch {
+		case f.Proven() && f.Status.Stands():
+			c = provenChapter
+		case f.Reproduced():
 			c = chapter{Title: "Reproduced", Meaning: "synod ran each one's command in a sandbox, and saw it fail."}
-		} else if f.Group != "" && f.Status.Stands() {
+		case f.Group != "" && f.Status.Stands():
 			c.Title += ": " + f.Group
 		}
 		if len(all) == 0 || all[len(all)-1].Title != c.Title {
@@ -104,7 +108,7 @@ func Headline(r *record.Record) string {
 	if builds {
 		line += buildHeadline(r)
 	} else if len(r.Findings) > 0 || r.State.Settled() {
-		line += " · " + r.Counts().String()
+		line += " · " + r.Counts().String() + provenCount(r)
 	}
 	if r.Gate != "" {
 		line += " · gate " + string(r.Gate)
@@ -203,6 +207,8 @@ func receiptLine(r *run.Receipt) string {
 	switch {
 	case r.Reproduced:
 		return fmt.Sprintf("Reproduced: exit code %d on %s", r.ExitCode, short(r.Commit))
+	case r.Tests != nil && r.Tests.Outcome == run.TestsInconclusive:
+		return "Inconclusive, because " + cmp.Or(r.Tests.Reason, "no test ran and failed")
 	case r.TimedOut:
 		return "Not reproduced: it timed out"
 	case r.ExitCode == 0:

@@ -2,22 +2,26 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/handoff/forge"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/workspace"
 )
 
-var hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)`)
+// PullCode is the code that a posted review is about.
+type PullCode struct {
+	// Patches are the pull request's, by path.
+	Patches map[string]string
+	// Fixes are those of the proven findings that edit one file, by the finding's id.
+	Fixes map[string]workspace.Edit
+}
 
 // PullReview holds the confirmed findings, and the others that stand and reach failOn.
 // A finding on a line that the diff adds is a comment there; the forge refuses other lines, so those go in the body.
-func PullReview(r *record.Record, failOn run.Severity, patches map[string]string) forge.Review {
+func PullReview(r *record.Record, failOn run.Severity, code PullCode) forge.Review {
 	review := forge.Review{Commit: r.Snapshot.Commit}
 	var body document
 	body.add("**synod: "+inline(Headline(r))+"**", inline(trends(r)), prose(r.Summary))
@@ -33,12 +37,12 @@ func PullReview(r *record.Record, failOn run.Severity, patches map[string]string
 			review.Comments = append(review.Comments, forge.Comment{Finding: f.ID, Body: update})
 			continue
 		}
-		var d document
+		d := document{medium: onForge}
 		f.Receipt, f.Repro = nil, ""
 		d.finding(r, f, false)
-		comment := forge.Comment{Finding: f.ID, Body: d.String()}
+		comment := forge.Comment{Finding: f.ID, Body: d.String(), Suggestion: suggestionFor(r, f, code)}
 		for _, e := range slices.Backward(f.Evidence) {
-			if line := addedLine(patches[e.Path], e.Line, e.EndLine); e.Source == run.InSnapshot && line > 0 {
+			if line := addedLine(code.Patches[e.Path], e.Line, e.EndLine); e.Source == run.InSnapshot && line > 0 {
 				comment.Path, comment.Line = e.Path, line
 			}
 		}
@@ -61,20 +65,20 @@ func PullReview(r *record.Record, failOn run.Severity, patches map[string]string
 	return review
 }
 
-// addedLine is the first line from one to another that a patch adds, or 0.
-func addedLine(patch string, from, to int) int {
-	number := 0
-	for line := range strings.Lines(patch) {
-		header := hunkHeader.FindStringSubmatch(line)
-		switch {
-		case header != nil:
-			number, _ = strconv.Atoi(header[1])
-		case number == 0, line[0] == '-', line[0] == '\\':
-		case line[0] == '+' && from <= number && number <= to:
-			return number
-		default:
-			number++
-		}
+// suggestionFor is the finding's comment with its fix as a suggestion, or nil if that does not fit.
+func suggestionFor(r *record.Record, f analysis.Finding, code PullCode) *forge.Suggestion {
+	edit, exists := code.Fixes[f.ID]
+	if !exists {
+		return nil
 	}
-	return 0
+	fix, fits := suggest(edit, code.Patches[edit.Path])
+	if !fits {
+		return nil
+	}
+	d := document{medium: besideSuggestion}
+	d.finding(r, f, false)
+	// A suggestion that was cut would still be applied, so only the text before it may be.
+	block := fix.block()
+	body := clip(d.String(), forge.MaxBody-len(block)-1)
+	return &forge.Suggestion{Body: body + "\n" + block, Path: edit.Path, First: fix.First, Last: fix.Last}
 }

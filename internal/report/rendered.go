@@ -27,6 +27,7 @@ func pieces(page string) iter.Seq2[pieceKind, string] {
 		fence := ""
 		for line := range strings.Lines(page) {
 			bare := strings.TrimSuffix(line, "\n")
+			opened := fenceOpenedBy(line)
 			for rest := line; rest != ""; {
 				kind, piece := codeLine, line
 				switch {
@@ -34,9 +35,9 @@ func pieces(page string) iter.Seq2[pieceKind, string] {
 					kind = fenceLine
 					fence = ""
 				case fence != "":
-				case len(bare) >= 3 && strings.Trim(bare, "`") == "":
+				case opened != "":
 					kind = fenceLine
-					fence = bare
+					fence = opened
 				default:
 					kind, piece = firstPiece(rest)
 				}
@@ -47,6 +48,15 @@ func pieces(page string) iter.Seq2[pieceKind, string] {
 			}
 		}
 	}
+}
+
+// fenceOpenedBy is the backticks of a line that would open a code block, and is empty for any other.
+func fenceOpenedBy(line string) string {
+	fence := strings.TrimRight(line, "abcdefghijklmnopqrstuvwxyz\n")
+	if len(fence) < 3 || strings.Trim(fence, "`") != "" {
+		return ""
+	}
+	return fence
 }
 
 func firstPiece(s string) (pieceKind, string) {
@@ -89,7 +99,7 @@ func clip(page string, limit int) string {
 	for kind, piece := range pieces(page) {
 		closingAfter := closing
 		if kind == fenceLine && closing == "" {
-			closingAfter = piece
+			closingAfter = fenceOpenedBy(piece)
 		} else if kind == fenceLine {
 			closingAfter = ""
 		}

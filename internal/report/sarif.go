@@ -148,11 +148,20 @@ func sarifResult(r *record.Record, rule string, f analysis.Finding) *sarif.Resul
 	if places[0].remark != "" {
 		paragraphs = append(paragraphs, places[0].remark)
 	}
+	if f.Proof != nil {
+		paragraphs = append(paragraphs, text.Clip(strings.TrimSpace(proofParagraph(f.Proof)), maxMessage))
+	}
 	paragraphs = append(paragraphs, "The finding's id is "+f.ID+".")
 	properties := sarif.NewPropertyBag().
 		Add("severity", f.Severity).
 		Add("status", f.Status).
 		Add("reproduced", f.Reproduced())
+	if f.Proof != nil {
+		properties.Add("proof", f.Proof.Status)
+	}
+	if f.Proven() && f.Proof.Origin != "" {
+		properties.Add("origin", f.Proof.Origin)
+	}
 	result := sarif.NewRuleResult(rule).
 		WithLevel(sarifLevel(f)).
 		WithMessage(sarifMessage(strings.Join(paragraphs, "\n\n"))).

@@ -39,16 +39,46 @@ type Comment struct {
 	Line    int    `json:"line"`
 	Side    string `json:"side"`
 	Commit  string `json:"commit_id,omitempty"`
+	// StartLine and StartSide are set for a comment on several lines, of which Line is the last.
+	StartLine int    `json:"start_line,omitempty"`
+	StartSide string `json:"start_side,omitempty"`
+	// Suggestion is posted instead, if the forge takes it.
+	Suggestion *Suggestion `json:"-"`
 }
+
+// marked is the comment as it is sent, with the mark by which a later run finds it.
+func (c Comment) marked() Comment {
+	c.Body += c.mark()
+	c.Side = rightSide
+	if c.Suggestion != nil {
+		suggestion := *c.Suggestion
+		suggestion.Body += c.mark()
+		c.Suggestion = &suggestion
+	}
+	return c
+}
+
+func (c Comment) mark() string { return "\n\n<!-- synod:finding " + c.Finding + " -->" }
 
 type post struct {
 	ID   int64  `json:"id"`
 	Body string `json:"body"`
 	User user   `json:"user"`
+	// The rest is where a comment stands now. One that is outdated has no line.
+	Path      string `json:"path"`
+	StartLine int    `json:"start_line"`
+	Line      int    `json:"line"`
 }
 
 type user struct {
 	Login string `json:"login"`
+}
+
+type newReview struct {
+	Commit   string    `json:"commit_id"`
+	Event    string    `json:"event"`
+	Body     string    `json:"body"`
+	Comments []Comment `json:"comments"`
 }
 
 type edit struct {
@@ -110,34 +140,50 @@ func (g GitHub) Publish(ctx context.Context, number int, r Review) (link string,
 	if err != nil {
 		return "", err
 	}
-	fresh := []Comment{}
+	maySuggest := slices.ContainsFunc(r.Comments, suggests) && g.isHead(ctx, number, r.Commit)
+	var fresh []Comment
 	for _, c := range r.Comments {
-		mark := "\n\n<!-- synod:finding " + c.Finding + " -->"
-		c.Body += mark
-		c.Side = "RIGHT"
-		i := slices.IndexFunc(posted, func(p post) bool { return strings.HasSuffix(p.Body, mark) })
+		if !maySuggest {
+			c.Suggestion = nil
+		}
+		c = c.marked()
+		i := slices.IndexFunc(posted, func(p post) bool { return strings.HasSuffix(p.Body, c.mark()) })
 		switch {
-		case i < 0 && c.Line > 0:
+		case i >= 0:
+			err = errors.Join(err, g.update(ctx, posted[i], c.at(posted[i]).Body))
+		case c.Line > 0 || suggests(c):
 			fresh = append(fresh, c)
-		case i >= 0 && posted[i].Body != c.Body:
-			_, errEdit := send(ctx, g, "PATCH", g.path("pulls/comments/%d", posted[i].ID), edit{c.Body})
-			err = errors.Join(err, errEdit)
 		}
 	}
 	body := r.Body + remember(r.Memory)
 	if earlier.ID == 0 {
-		return send(ctx, g, "POST", g.path("pulls/%d/reviews", number), struct {
-			Commit   string    `json:"commit_id"`
-			Event    string    `json:"event"`
-			Body     string    `json:"body"`
-			Comments []Comment `json:"comments"`
-		}{r.Commit, "COMMENT", body, fresh})
+		return offer(fresh, func(comments []Comment) (string, error) {
+			return send(ctx, g, "POST", g.path("pulls/%d/reviews", number), newReview{r.Commit, "COMMENT", body, comments})
+		})
 	}
 	for _, c := range fresh {
 		c.Commit = r.Commit
-		_, errPost := send(ctx, g, "POST", g.path("pulls/%d/comments", number), c)
-		err = errors.Join(err, errPost)
+		err = errors.Join(err, g.comment(ctx, number, c))
 	}
 	link, errBody := send(ctx, g, "PUT", g.path("pulls/%d/reviews/%d", number, earlier.ID), edit{body})
 	return link, errors.Join(err, errBody)
+}
+
+func (g GitHub) update(ctx context.Context, comment post, body string) error {
+	if comment.Body == body {
+		return nil
+	}
+	_, err := send(ctx, g, "PATCH", g.path("pulls/comments/%d", comment.ID), edit{body})
+	return err
+}
+
+// comment adds one comment to a pull request that has synod's review already.
+func (g GitHub) comment(ctx context.Context, number int, c Comment) error {
+	_, err := offer([]Comment{c}, func(placed []Comment) (string, error) {
+		if len(placed) == 0 { // the review's body has the finding
+			return "", nil
+		}
+		return send(ctx, g, "POST", g.path("pulls/%d/comments", number), placed[0])
+	})
+	return err
 }

@@ -49,6 +49,8 @@ func (r *Record) nextAfterEnd() string {
 		return fmt.Sprintf("synod diff %s --stage %s", r.ID, r.Stages[0].ID)
 	case (r.State == run.Incomplete || r.Gate == run.GateUndecided) && r.Counts().Unverified > 0:
 		return "synod reverify " + r.ID
+	case len(r.ProvenIDs()) > 0:
+		return r.ApplyCommand(r.ProvenIDs()...)
 	case r.Gate == run.GateFailed && r.Counts().Confirmed > 0:
 		return "synod fix " + r.ID
 	default:

@@ -40,6 +40,7 @@ func TestNextForAClosedRun(t *testing.T) {
 		return []build.StageRecord{{Node: build.Node{ID: "s", State: state}, Commit: "c"}}
 	}
 	finding := func(status run.FindingStatus) []analysis.Finding { return []analysis.Finding{{Status: status}} }
+	proven := analysis.Finding{Statement: run.Statement{ID: "f"}, Status: run.Confirmed, Proof: &analysis.Proof{Status: analysis.Proven}}
 	blind := []Dispatch{{Blind: true}}
 	for _, test := range []struct {
 		record Record
@@ -50,6 +51,7 @@ func TestNextForAClosedRun(t *testing.T) {
 		{Record{Gate: run.GatePassed, Dispatches: blind}, "synod report r"},
 		{Record{Gate: run.GateUndecided, Findings: finding(run.Unverified)}, "synod reverify r"},
 		{Record{Gate: run.GateFailed, Findings: finding(run.Confirmed)}, "synod fix r"},
+		{Record{Gate: run.GateFailed, Findings: []analysis.Finding{proven}}, "synod apply r --finding f"},
 		{Record{Type: run.TypeFix, Plan: plan, Gate: run.GatePassed, Commit: "c"}, "synod apply r"},
 		{Record{Type: run.TypeFix, Plan: plan, Stages: stage(build.StageFailed)}, "synod diff r --stage s"},
 		{Record{Type: run.TypeFix, Plan: plan}, "synod report r"},
