@@ -43,6 +43,32 @@ type Finding struct {
 	Severity Severity
 	Status   Status
 	Evidence []Evidence
+	// Proof is nil unless an agent was asked to prove it.
+	Proof *Proof
+}
+
+// ProofStatus says what came of the attempt to show a finding with a test.
+type ProofStatus string
+
+// The statuses of a proof. Neither of the last two says anything against the finding.
+const (
+	ProofProven        ProofStatus = ProofStatus(analysis.Proven)
+	ProofNotReproduced ProofStatus = ProofStatus(analysis.NotReproduced)
+	ProofInconclusive  ProofStatus = ProofStatus(analysis.Inconclusive)
+)
+
+// Proof is a test and a fix for a finding. The output of their runs is in the report's JSON.
+type Proof struct {
+	Status ProofStatus
+	// Reason says why it is not proven.
+	Reason string
+	// PreExisting means that the test fails on the base of the change too.
+	PreExisting bool
+	// Command runs the test.
+	Command string
+	// TestPatch and FixPatch are for reading, and may be cut. `synod apply --finding` takes the whole change.
+	TestPatch string
+	FixPatch  string
 }
 
 // Evidence is a quote on which a finding rests.
@@ -92,6 +118,12 @@ func newFinding(f analysis.Finding) Finding {
 	}
 	for _, e := range f.Evidence {
 		finding.Evidence = append(finding.Evidence, Evidence{Path: e.Path, Line: e.Line, Quote: e.Quote, Checked: e.Checked})
+	}
+	if p := f.Proof; p != nil {
+		finding.Proof = &Proof{
+			Status: ProofStatus(p.Status), Reason: p.Reason, PreExisting: p.Origin == analysis.OriginBase,
+			Command: p.Command, TestPatch: p.TestPatch, FixPatch: p.FixPatch,
+		}
 	}
 	return finding
 }

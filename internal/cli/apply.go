@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -27,7 +28,7 @@ import (
 const maxConflictsNamed = 10
 
 type applyOptions struct {
-	stage     string
+	part
 	conflicts bool
 }
 
@@ -41,11 +42,11 @@ type applyDocument struct {
 func newApplyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply RUN",
-		Short: "Put a run's result into your working tree, or change nothing on a conflict",
+		Short: "Put a run's result or a proven fix into your working tree, or change nothing on a conflict",
 		Args:  cobra.ExactArgs(1),
 	}
 	var o applyOptions
-	cmd.Flags().StringVar(&o.stage, "stage", "", "only the stage with this `ID`, verified or not")
+	o.bind(cmd)
 	cmd.Flags().BoolVar(&o.conflicts, "conflicts", false, "write conflict markers into text files instead of refusing")
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, _ []string) error { return a.apply(ctx, r, o) })
 	return a.jsonFlag(cmd)
@@ -59,7 +60,7 @@ func (a *app) apply(ctx context.Context, r *client.Run, o applyOptions) error {
 	if err != nil {
 		return err
 	}
-	base, commit, err := r.Work(o.stage)
+	chosen, err := o.choose(r, current)
 	if err != nil {
 		return err
 	}
@@ -70,6 +71,13 @@ func (a *app) apply(ctx context.Context, r *client.Run, o applyOptions) error {
 	target, err := a.targetOf(ctx, r)
 	if err != nil {
 		return err
+	}
+	base, commit, err := chosen.commits(ctx, target)
+	if err != nil {
+		return err
+	}
+	if len(chosen.proven) > 0 {
+		a.warnOfOtherCode(ctx, home, target, current)
 	}
 	lacking, err := r.Lacking(ctx, home, target)
 	if err != nil {
@@ -93,7 +101,39 @@ func (a *app) apply(ctx context.Context, r *client.Run, o applyOptions) error {
 			_ = store.Write(home.Run(earlier.ID).Path(store.AppliedFile), nil)
 		}
 	}
-	return a.printApplied(current, report.ApplyOutcome{Root: target.Root, Applied: applied})
+	outcome := report.ApplyOutcome{Root: target.Root, Applied: applied}
+	for _, f := range chosen.proven {
+		outcome.Findings = append(outcome.Findings, f.ID)
+	}
+	return a.printApplied(current, outcome)
+}
+
+// warnOfOtherCode explains the conflicts that are to be expected on another branch, as after a review with --pr.
+func (a *app) warnOfOtherCode(ctx context.Context, home store.Home, target workspace.Source, r *record.Record) {
+	if r.Change == nil {
+		return
+	}
+	share, err := target.ShareOfWorkingTree(ctx, home, r.Change.Base, r.Snapshot.Commit)
+	if err == nil && share == workspace.ShareNone { // the merge reports whatever has gone wrong
+		a.Say("Your working tree lacks the change that run %s reviewed, and the fix was made for that code.", r.ID)
+	}
+}
+
+// sayApplied tells what has changed, and what the user should know of it.
+func (a *app) sayApplied(current *record.Record, outcome report.ApplyOutcome) {
+	isProof := len(outcome.Findings) > 0
+	if isProof && len(outcome.Changed)+len(outcome.Conflicts) == 0 {
+		a.Say("Nothing was changed, since %s already has the test and the fix of %s.",
+			outcome.Root, strings.Join(outcome.Findings, " and "))
+		return
+	}
+	a.Say("Changed %s in %s. Nothing is staged or committed.", text.Count(len(outcome.Changed), "file"), outcome.Root)
+	if len(outcome.Findings) > 1 {
+		a.Say("Each fix was proven alone, so run your tests on them together.")
+	}
+	if !isProof && current.Gate != run.GatePassed {
+		a.Say("Note that the run has not passed its gate: %s", report.Headline(current))
+	}
 }
 
 // targetOf is the repository of the working directory or, outside any, the run's own.
@@ -126,7 +166,7 @@ func (a *app) printApplied(current *record.Record, outcome report.ApplyOutcome) 
 		}
 	}
 	if !outcome.Refused {
-		a.Say("Changed %s in %s. Nothing is staged or committed.", text.Count(len(outcome.Changed), "file"), outcome.Root)
+		a.sayApplied(current, outcome)
 	}
 	if len(outcome.Ignored) > 0 {
 		a.Say("Git ignores these new files, so add them with `git add --force`: %s",
@@ -135,9 +175,6 @@ func (a *app) printApplied(current *record.Record, outcome report.ApplyOutcome) 
 	if len(outcome.Untracked) > 0 {
 		a.Say("These files are deleted, and git ignores their paths. To keep one untracked, run `git restore` and then "+
 			"`git rm --cached` on it: %s", text.Capped(outcome.Untracked, maxConflictsNamed))
-	}
-	if !outcome.Refused && current.Gate != run.GatePassed {
-		a.Say("Note that the run has not passed its gate: %s", report.Headline(current))
 	}
 	conflict := conflictError(outcome.Applied)
 	if !a.json {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/signal"
 	"strconv"
@@ -127,6 +128,8 @@ func (a *app) conclude(r *record.Record) error {
 	switch {
 	case a.json:
 		err = a.printReport(r, report.JSON)
+	case r.State.Closed() && a.OutputIsTerminal():
+		_, err = io.WriteString(a.Out, report.Essence(r))
 	case r.State.Closed(), r.WaitingFor == run.ForApproval:
 		err = a.printReport(r, report.Markdown)
 	default:
@@ -140,9 +143,15 @@ func (a *app) conclude(r *record.Record) error {
 		for _, reason := range r.GateReasons() {
 			a.Say("%s", reason)
 		}
-		if !r.State.Closed() || r.Plan != nil || r.Supervision != nil || len(r.GateReasons()) > 0 {
+		if leadsOn(r) {
 			a.Say("Next: %s", r.Next())
 		}
 	}
 	return exitFor(r)
+}
+
+// leadsOn reports whether there is more to do with a run than to read its report.
+func leadsOn(r *record.Record) bool {
+	hasWork := r.Plan != nil || r.Supervision != nil || len(r.ProvenIDs()) > 0
+	return !r.State.Closed() || hasWork || len(r.GateReasons()) > 0
 }

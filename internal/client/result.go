@@ -34,6 +34,8 @@ func (r *Run) Work(stage string) (base, commit string, err error) {
 	case len(begun) > 0:
 		return "", "", fault.Usage("run %s has no such verified result", r.ID).
 			Next("take one stage as it stands with --stage %s", strings.Join(begun, " or "))
+	case len(current.ProvenIDs()) > 0:
+		return "", "", errOnlyProofs(current)
 	default:
 		return "", "", fault.Usage("run %s has made no commit", r.ID).Next("see `synod status %s`", r.ID)
 	}
