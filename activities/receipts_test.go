@@ -2,6 +2,7 @@ package activities
 
 import (
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -32,6 +33,9 @@ func TestOnlyACommandThatRanAndFailedReproduces(t *testing.T) {
 		want.Command, want.Commit = "make", "abc"
 		want.Sandbox = run.Unconfined
 		want.Output = "a\ufffdb" + test.stderr
-		require.Equal(t, want, reproReceipt("make", "abc", job, test.exit), name)
+		got := reproReceipt("make", "abc", job, test.exit)
+		require.Equal(t, slices.Contains([]int{-1, 126, 127}, want.ExitCode), got.Tests.Outcome == run.TestsInconclusive, name)
+		got.Tests = nil
+		require.Equal(t, want, got, name)
 	}
 }

@@ -2,7 +2,13 @@
 // merely exited with an error. It does no I/O.
 package testrun
 
-import "github.com/synod/synod/internal/run"
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/run"
+)
 
 // Execution is one finished run of a command.
 type Execution struct {
@@ -13,25 +19,145 @@ type Execution struct {
 	TimedOut bool
 }
 
-// Result is what the runner says of its tests.
+// Result is what the runners say of their tests. Without -v or -json, Go prints neither passed nor skipped tests, so a
+// package that passes counts as one test.
 type Result struct {
 	run.TestResult
+	// Failures is empty unless the outcome is that tests failed. A runner may count more failures than it names.
 	Failures []Failure
-}
-
-// Failure is one test that ran and failed.
-type Failure struct {
-	// Test is its name as the runner prints it, and File the file that declares it, if the runner says so.
-	Test, File string
-	// Missing is set if the test failed because something that it uses does not exist, such as a function, a module,
-	// a parameter or a file. It is that thing's name.
+	Skipped  int
+	// Partial means that some tests failed while others could not run, as when one of two packages does not build.
+	Partial bool
+	// Cause is set if the result is inconclusive or partial.
+	Cause Cause
+	// Missing is the name, module or file whose absence is behind the Cause, or behind an unknown runner's failure.
 	Missing string
 }
 
-// Read sums up an execution.
+// Read sums up an execution, which may have started several runners.
 func Read(e Execution) Result {
-	if e.TimedOut {
-		return Result{TestResult: run.TestResult{Outcome: run.TestsInconclusive, Reason: "it timed out"}}
+	lines := splitLines(e.Output)
+	told, rest := scan(lines)
+	if stopped := endingOf(e); stopped != nil {
+		return told.inconclusive(*stopped)
 	}
-	return Result{TestResult: run.TestResult{Outcome: run.TestsUnread}}
+	if len(told.runners) == 0 {
+		return readUnknown(rest, e.ExitCode)
+	}
+	if e.ExitCode != 0 && told.problem == nil && told.failed == 0 {
+		told.problem = scriptProblem(rest)
+	}
+	if told.problem != nil && told.problem.cause == CauseBuild && told.problem.missing == "" {
+		// A compiler prints its errors apart from the runner's report.
+		told.problem.missing = missingInBuild(lines)
+	}
+	return told.result(e.ExitCode)
+}
+
+// endingOf finds the endings after which no output can be taken as complete.
+func endingOf(e Execution) *problem {
+	const (
+		exitOfTimeout                   = 124
+		exitCannotExecute, exitNotFound = 126, 127
+		// A shell adds the number of the signal to 128.
+		firstSignal, lastSignal = 129, 159
+	)
+	switch code := e.ExitCode; {
+	case e.TimedOut, code == exitOfTimeout:
+		return &problem{cause: CauseTimeout, reason: "it timed out"}
+	case code == exitCannotExecute, code == exitNotFound:
+		return &problem{cause: CauseNotStarted, reason: notStarted}
+	case code < 0, code >= firstSignal && code <= lastSignal:
+		return &problem{cause: CauseCrash, reason: "it was killed or crashed"}
+	default:
+		return nil
+	}
+}
+
+func readUnknown(lines []string, exitCode int) Result {
+	result := Result{TestResult: run.TestResult{Outcome: run.TestsUnread}}
+	if exitCode == 0 {
+		return result
+	}
+	if found := scriptProblem(lines); found != nil {
+		return report{}.inconclusive(*found)
+	}
+	result.Missing = missingInScript(lines)
+	return result
+}
+
+// report is what one or more runners have said.
+type report struct {
+	runners                 []string
+	passed, failed, skipped int
+	failures                []Failure
+	// problem is the first thing that kept tests from running.
+	problem *problem
+}
+
+func (r *report) add(other report) {
+	for _, name := range other.runners {
+		if !slices.Contains(r.runners, name) {
+			r.runners = append(r.runners, name)
+		}
+	}
+	r.passed += other.passed
+	r.failed += other.failed
+	r.skipped += other.skipped
+	r.failures = append(r.failures, other.failures...)
+	if other.problem != nil {
+		r.note(*other.problem)
+	}
+}
+
+func (r *report) fail(f Failure) {
+	r.failed++
+	r.failures = append(r.failures, f)
+}
+
+func (r *report) note(p problem) {
+	if r.problem == nil {
+		r.problem = &p
+	}
+}
+
+// result believes a report only if the exit code agrees with it.
+func (r report) result(exitCode int) Result {
+	switch {
+	case r.failed > 0 && exitCode == 0:
+		return r.inconclusive(problem{cause: CauseExitCode, reason: "it reported failed tests but exited with code 0"})
+	case r.failed > 0:
+		result := r.counted(run.TestsFailed)
+		result.Failures = r.failures
+		if r.problem != nil {
+			result.Partial = true
+			result.Cause, result.Missing = r.problem.cause, r.problem.missing
+		}
+		return result
+	case r.problem != nil:
+		return r.inconclusive(*r.problem)
+	case r.passed == 0 && r.skipped > 0:
+		return r.inconclusive(problem{cause: CauseNoTests, reason: "every test was skipped"})
+	case r.passed == 0:
+		return r.inconclusive(problem{cause: CauseNoTests, reason: "no tests were found"})
+	case exitCode != 0:
+		reason := fmt.Sprintf("it exited with code %d although no test failed", exitCode)
+		return r.inconclusive(problem{cause: CauseExitCode, reason: reason})
+	default:
+		return r.counted(run.TestsPassed)
+	}
+}
+
+func (r report) inconclusive(p problem) Result {
+	result := r.counted(run.TestsInconclusive)
+	result.Reason, result.Cause, result.Missing = p.reason, p.cause, p.missing
+	return result
+}
+
+func (r report) counted(outcome run.TestOutcome) Result {
+	runners := strings.Join(r.runners, ", ")
+	return Result{
+		TestResult: run.TestResult{Outcome: outcome, Runner: runners, Passed: r.passed, Failed: r.failed},
+		Skipped:    r.skipped,
+	}
 }
