@@ -45,6 +45,8 @@ type reply struct {
 	Options  []build.Option `json:"options"`
 	Criteria []assessment   `json:"criteria"`
 	Done     bool           `json:"done"`
+	Command  string         `json:"command"`
+	Tests    []string       `json:"tests"`
 }
 
 func quote(path, text string) []run.Citation {
@@ -53,29 +55,28 @@ func quote(path, text string) []run.Citation {
 
 // The script has a bug that two agents find, one that a single agent finds, a false alarm and an invented quote.
 var (
-	pageCount = quote("pages.go", "return len(orders) / pageSize")
+	pageCount = quote("pages.sh", "echo $(($1 / page_size))")
 	lastPage  = finding{
 		"The last page of orders cannot be reached",
-		"`PageCount` rounds down. " +
-			"With 25 orders it gives 1, so `Page(orders, 2)` returns nil and five orders are never shown.",
+		"`page_count` now rounds down. With 25 orders it gives 1, so there is no page 2, and five orders are never shown.",
 		run.High, pageCount,
 	}
 	roundsDown = finding{
-		"PageCount rounds down", "A customer with fewer than 20 orders gets no page at all.",
+		"page_count rounds down", "A customer with fewer than 20 orders gets no page at all.",
 		run.High, pageCount,
 	}
 	noOrders = finding{
-		"Average panics for a customer with no orders",
-		"`len(orders)` is 0 for every new customer, so the overview page dies with an integer division by zero.",
-		run.High, quote("orders.go", "return Total(orders) / len(orders)"),
+		"average fails for a customer with no orders",
+		"Every new customer has 0 orders, so the overview page dies with a division by zero.",
+		run.Medium, quote("orders.sh", `echo $((($(total "$@") + $# / 2) / $#))`),
 	}
 	falseAlarm = finding{
-		"Page panics on page 0", "For page 0, `start` is negative, and the slice expression panics.",
-		run.Medium, quote("pages.go", "start := (number - 1) * pageSize"),
+		"Page 0 starts before the first order", "For page 0, `first_on_page` gives a negative number.",
+		run.Medium, quote("pages.sh", "echo $((($2 - 1) * page_size + 1))"),
 	}
 	invented = finding{
 		"The order id goes into SQL unescaped", "The query is built by joining strings.",
-		run.Critical, quote("orders.go", `db.Query("SELECT * FROM orders WHERE id = " + id)`),
+		run.Critical, quote("orders.sh", `psql -c "SELECT * FROM orders WHERE id = $1"`),
 	}
 
 	raised = map[string][]finding{first: {lastPage, falseAlarm}, second: {roundsDown, noOrders}, third: {invented}}
@@ -108,15 +109,18 @@ func Agent(requestFile string, out io.Writer) error {
 		}
 	case run.KindReport:
 		answer.Summary = "Two bugs should be fixed before this is merged: the last page of orders cannot be reached, " +
-			"and `Average` panics for a new customer. The worry about page 0 did not hold."
+			"and `average` fails for a new customer. The worry about page 0 did not hold."
 	case run.KindInitial:
-		if _, err := os.Stat("pages.go"); err == nil { // a plan starts from main, where there is nothing to find
+		if _, err := os.Stat("pages.sh"); err == nil { // a plan is for the other sample, which has nothing to find
 			answer.Findings = raised[request.Worker]
 		}
+	case run.KindProve:
+		err = answer.prove(input.Finding)
 	default:
-		if err := answer.build(request.CallKey, input.Order); err != nil {
-			return err
-		}
+		err = answer.build(request.CallKey, input.Order)
+	}
+	if err != nil {
+		return err
 	}
 	return json.NewEncoder(out).Encode(answer)
 }
@@ -124,12 +128,12 @@ func Agent(requestFile string, out io.Writer) error {
 func judge(item run.Item) vote {
 	switch item.Title {
 	case falseAlarm.Title:
-		guard := quote("pages.go", "if number < 1 ||")
-		return vote{item.ID, run.Refute, "The guard above returns before `start` is computed.", guard}
+		guard := quote("pages.sh", `[ "$2" -ge 1 ]`)
+		return vote{item.ID, run.Refute, "The guard above returns before that is worked out.", guard}
 	case noOrders.Title:
 		return vote{item.ID, run.Confirm, "Nothing checks for an empty list.", item.Evidence}
 	default:
-		const reason = "Integer division drops the remainder, and `Page` trusts the count."
+		const reason = "Integer division drops the remainder, and `first_on_page` trusts the count."
 		return vote{item.ID, run.Confirm, reason, item.Evidence}
 	}
 }

@@ -1,4 +1,4 @@
-// Package demo is a sample repository with real bugs, and scripted agents that review it.
+// Package demo has sample repositories, one of them with real bugs, and scripted agents that work on them.
 package demo
 
 import (
@@ -21,7 +21,7 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
-// sample's files end in .txt, so that the Go tools leave their bugs alone.
+// sample's files end in .txt, so that linters leave their bugs alone.
 //
 //go:embed sample
 var sample embed.FS
@@ -29,14 +29,38 @@ var sample embed.FS
 const note = "This is a demo. The three agents are scripts, and no model is called; " +
 	"Temporal, git and every check are real."
 
-// Request makes the sample repository and asks for its review. It ignores the user's
-// config, in which a critic or a cluster could cost something.
+// revision is one commit of a sample repository: a folder of sample, on top of the commit before.
+type revision struct{ branch, folder, message string }
+
+// reviewed is the sample of the review. It is in shell, so that its tests run on a machine with no toolchain.
+var reviewed = []revision{
+	{"main", "before", "Keep orders"},
+	{"paging", "after", "Name the page size, and round the average"},
+}
+
+// Request makes the sample repository and asks for its review.
 func Request(ctx context.Context, home store.Home, shell proc.Environment) (intake.Request, error) {
+	request, err := scriptedRequest(ctx, home, shell, reviewed)
+	if err != nil {
+		return request, err
+	}
+	request.Type = run.TypeReview
+	request.Base = "main"
+	request.Brief = "Gives the page size a name, and rounds the average to the nearest cent."
+	request.Command = func(store.Folder, *frozen.Spec) string { return "synod demo" }
+	return request, nil
+}
+
+// scriptedRequest makes a sample repository and seats the scripts. It ignores the user's
+// config, in which a critic or a cluster could cost something.
+func scriptedRequest(
+	ctx context.Context, home store.Home, shell proc.Environment, history []revision,
+) (intake.Request, error) {
 	server := daemonctl.Embedded(home)
 	if _, err := server.Ensure(ctx); err != nil {
 		return intake.Request{}, err
 	}
-	source, err := Repository(ctx, home.Path("demo"))
+	source, err := repository(ctx, home.Path("demo"), history)
 	if err != nil {
 		return intake.Request{}, err
 	}
@@ -48,15 +72,12 @@ func Request(ctx context.Context, home store.Home, shell proc.Environment) (inta
 		cfg.Providers[name] = config.Provider{Command: []string{server.Path(daemonctl.BinaryFile), AgentCommand}}
 	}
 	return intake.Request{
-		Home: home, Source: source, Config: cfg, Shell: shell, Server: server.Name, Type: run.TypeReview, Base: "main",
-		Brief:   "Adds paging and an average to the order list.",
-		Notes:   []string{note},
-		Command: func(store.Folder, *frozen.Spec) string { return "synod demo" },
+		Home: home, Source: source, Config: cfg, Shell: shell, Server: server.Name, Notes: []string{note},
 	}, nil
 }
 
-// Repository makes a fresh sample under dir: a main branch, and a branch with the change.
-func Repository(ctx context.Context, dir string) (workspace.Source, error) {
+// repository makes a fresh sample under dir, and leaves it on its last branch.
+func repository(ctx context.Context, dir string, history []revision) (workspace.Source, error) {
 	if err := os.MkdirAll(dir, store.DirMode); err != nil {
 		return workspace.Source{}, err
 	}
@@ -65,29 +86,29 @@ func Repository(ctx context.Context, dir string) (workspace.Source, error) {
 		return workspace.Source{}, err
 	}
 	repo := git.In(filepath.Join(parent, "shop")).Isolated().Anonymous()
-	if err := writeHistory(ctx, repo); err != nil {
+	if err := writeHistory(ctx, repo, history); err != nil {
 		return workspace.Source{}, err
 	}
 	return workspace.Discover(ctx, repo.Dir)
 }
 
-func writeHistory(ctx context.Context, repo git.Repo) error {
-	if err := unpack("sample/before", repo.Dir); err != nil {
-		return err
+func writeHistory(ctx context.Context, repo git.Repo, history []revision) error {
+	for i, r := range history {
+		if err := unpack(path.Join("sample", r.folder), repo.Dir); err != nil {
+			return err
+		}
+		start := []string{"switch", "--quiet", "--create", r.branch}
+		if i == 0 {
+			start = []string{"init", "--quiet", "--initial-branch=" + r.branch}
+		}
+		if err := repo.Run(ctx, start...); err != nil {
+			return err
+		}
+		if err := commit(ctx, repo, r.message); err != nil {
+			return err
+		}
 	}
-	if err := repo.Run(ctx, "init", "--quiet", "--initial-branch=main"); err != nil {
-		return err
-	}
-	if err := commit(ctx, repo, "Keep orders"); err != nil {
-		return err
-	}
-	if err := repo.Run(ctx, "switch", "--quiet", "--create", "paging"); err != nil {
-		return err
-	}
-	if err := unpack("sample/after", repo.Dir); err != nil {
-		return err
-	}
-	return commit(ctx, repo, "Add paging and an average")
+	return nil
 }
 
 func unpack(from, to string) error {

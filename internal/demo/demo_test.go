@@ -8,38 +8,28 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/synod/synod/internal/store"
 )
 
-const probe = `package shop
-
-import ("fmt"; "testing")
-
-func TestProbe(*testing.T) {
-	orders := make([]Order, 25)
-	fmt.Println("page 2:", len(Page(orders, 2)), "page 0:", len(Page(orders, 0)))
-	Average(nil)
-}
-`
-
-func TestTheBugsAreRealAndTheFalseAlarmIsFalse(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles the sample")
+func TestTheBugsAreRealAndNewAndTheFalseAlarmIsFalse(t *testing.T) {
+	for title, proof := range proofs {
+		source, err := repository(t.Context(), t.TempDir(), reviewed)
+		require.NoError(t, err)
+		sh := func(script string) error {
+			cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
+			cmd.Dir = source.Root
+			return cmd.Run()
+		}
+		require.NoError(t, sh("sh shop_test.sh && . ./pages.sh && ! first_on_page 25 0"))
+		require.NoError(t, proof.writeTest(source.Root))
+		require.Error(t, sh("sh "+proof.test), title)
+		require.NoError(t, proof.writeFix(source.Root))
+		require.NoError(t, sh("sh "+proof.test+" && sh shop_test.sh"), title)
+		require.NoError(t, sh("git switch -qf main && sh "+proof.test), title)
 	}
-	source, err := Repository(t.Context(), t.TempDir())
-	require.NoError(t, err)
-	require.NoError(t, store.Write(filepath.Join(source.Root, "probe_test.go"), []byte(probe)))
-	cmd := exec.CommandContext(t.Context(), "go", "test", "-vet=off")
-	cmd.Dir = source.Root
-	out, err := cmd.CombinedOutput()
-	require.Error(t, err)
-	require.Contains(t, string(out), "page 2: 0 page 0: 0")
-	require.Contains(t, string(out), "integer divide by zero")
 }
 
 func TestOnlyTheInventedFindingQuotesWhatTheSampleLacks(t *testing.T) {
-	source, err := Repository(t.Context(), t.TempDir())
+	source, err := repository(t.Context(), t.TempDir(), reviewed)
 	require.NoError(t, err)
 	for _, findings := range raised {
 		for _, f := range findings {

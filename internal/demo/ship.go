@@ -16,15 +16,14 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-// ShipRequest asks for a feature in the sample repository. Its checks are the sample's real Go tests.
+// ShipRequest asks for a feature in a sample Go project. Its checks are that project's real tests.
 func ShipRequest(ctx context.Context, home store.Home, shell proc.Environment) (intake.Request, error) {
 	if _, found := shell.LookPath("go"); !found {
 		return intake.Request{}, fault.Usage("this demo runs the sample's Go tests, and go is not on the PATH").
 			Next("install Go, or see `synod demo`")
 	}
-	request, err := Request(ctx, home, shell)
+	request, err := scriptedRequest(ctx, home, shell, []revision{{"main", "shop", "Keep orders"}})
 	request.Type = run.TypeShip
-	request.Base = ""
 	request.At = "main"
 	request.Checks = []string{"go test ./..."}
 	request.Brief = "Print invoices with a bulk discount and tax"
