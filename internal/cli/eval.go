@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/synod/synod/internal/analysis/eval"
 	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
@@ -18,45 +20,90 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
+type evalOptions struct {
+	// file holds the set. It is empty for the starter set.
+	file            string
+	starter, dryRun bool
+	cases, lenses   []string
+}
+
 func newEvalCommand(a *app) *cobra.Command {
-	var lenses []string
+	var o evalOptions
 	cmd := &cobra.Command{
-		Use:   "eval SET",
-		Short: "Measure a roster on labelled changes: each worker alone, and all together",
-		Long: "Review each change of a labelled set, and print precision, recall and cost. Every review is paid for.\n" +
-			"SET has one JSON object a line:\n\n" +
+		Use:   "eval [SET]",
+		Short: "Measure a roster on labelled changes: what each seat finds, adds and costs",
+		Long: "Review each change of a labelled set, and print precision, recall, cost and what each seat added.\n" +
+			"Every review is paid for. --starter takes a built-in set of real regressions. SET has one JSON object a line:\n\n" +
 			`  {"id": "pager", "repo": "../shop", "base": "a1b2c3", "head": "d4e5f6",` + "\n" +
-			`   "issues": [{"path": "page.go", "line": 31, "text": "the last page is dropped"}]}`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.eval(cmd.Context(), cmd, args[0], lenses) },
+			`   "issues": [{"path": "page.go", "line": 31, "text": "the last page is dropped"}],` + "\n" +
+			`   "wrong": [{"text": "the page size can be zero"}]}` + "\n\n" +
+			"repo is a folder or a URL. wrong is optional, and lists claims that are known to be wrong.",
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				o.file = args[0]
+			}
+			return a.eval(cmd.Context(), cmd, o)
+		},
 	}
 	addSettingFlags(cmd)
-	cmd.Flags().StringSliceVar(&lenses, "lens", nil, "give the next worker the focus `LENS`, or write SEAT=LENS")
+	flags := cmd.Flags()
+	flags.BoolVar(&o.starter, "starter", false, "take the built-in set, whose repositories are cloned from GitHub")
+	flags.StringArrayVar(&o.cases, "case", nil, "review only the case `ID`; can be repeated")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "clone and check the cases, say how many calls they may take, and stop")
+	flags.StringSliceVar(&o.lenses, "lens", nil, "give the next worker the focus `LENS`, or write SEAT=LENS")
 	return a.jsonFlag(cmd)
 }
 
-func (a *app) eval(ctx context.Context, cmd *cobra.Command, file string, lenses []string) error {
-	content, err := a.readText(ctx, file, config.FileLimit)
-	if err != nil {
-		return err
+func (a *app) readSet(ctx context.Context, o evalOptions) ([]eval.Case, error) {
+	switch {
+	case o.starter && o.file != "":
+		return nil, fault.Usage("--starter takes the place of the file %s", o.file).Next("leave out one of the two")
+	case o.starter:
+		return eval.Starter()
+	case o.file == "":
+		return nil, fault.Usage("no set is named").Next("name a file, or take the built-in set with --starter")
 	}
-	cases, err := eval.Parse(file, content)
+	content, err := a.readText(ctx, o.file, config.FileLimit)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	// One roster for the whole set: that of the folder in which the command runs.
-	asked := intake.Request{Type: run.TypeReview, Lenses: lenses, Isolated: true}
+	return eval.Parse(o.file, content)
+}
+
+// evalSettings gives the whole set one roster: that of the folder in which the command runs.
+func (a *app) evalSettings(ctx context.Context, cmd *cobra.Command, o evalOptions) (intake.Request, error) {
+	asked := intake.Request{Type: run.TypeReview, Lenses: o.lenses, Isolated: true, DryRun: o.dryRun}
 	settings, err := a.Configure(workspace.Open(a.Here(ctx)), asked, commandLine(cmd, nil))
-	if err != nil {
-		return err
-	}
 	settings.Config.ReportWriter = config.Off // a summary is not scored
-	settings.Command = func(store.Folder, *frozen.Spec) string { return shellquote.Join("synod", "eval", file) }
-	requests, err := eval.Requests(ctx, cases, settings)
+	settings.Command = func(store.Folder, *frozen.Spec) string {
+		return shellquote.Join("synod", "eval", cmp.Or(o.file, "--starter"))
+	}
+	return settings, err
+}
+
+func (a *app) eval(ctx context.Context, cmd *cobra.Command, o evalOptions) error {
+	cases, err := a.readSet(ctx, o)
 	if err != nil {
 		return err
 	}
-	var tally eval.Tally
+	cases, err = eval.Select(cases, o.cases)
+	if err != nil {
+		return err
+	}
+	settings, err := a.evalSettings(ctx, cmd, o)
+	if err != nil {
+		return err
+	}
+	requests, forecast, err := eval.Requests(ctx, cases, settings, a.Say)
+	if err != nil {
+		return err
+	}
+	if o.dryRun {
+		return a.printForecast(forecast)
+	}
+	a.Say("%s", forecastLine(forecast))
+	tally := eval.Tally{Forecast: forecast}
 	for i, request := range requests {
 		final, err := a.review(ctx, request)
 		if err != nil {
@@ -83,24 +130,4 @@ func (a *app) review(ctx context.Context, request intake.Request) (*record.Recor
 		_, _ = r.Cancel(context.WithoutCancel(ctx))
 	}
 	return final, err
-}
-
-func (a *app) printTally(tally eval.Tally) error {
-	if a.json {
-		return printJSON(a, tally)
-	}
-	percent := func(share *float64) string {
-		if share == nil {
-			return "–"
-		}
-		return fmt.Sprintf("%.1f%%", 100**share)
-	}
-	rows := [][]string{{"WHO", "FINDINGS", "RIGHT", "PRECISION", "RECALL", "CALLS", "TOKENS", "COST"}}
-	for _, s := range tally.Scores {
-		rows = append(rows, []string{
-			s.Name, fmt.Sprint(s.Findings), fmt.Sprintf("%d of %d", s.Right, s.Issues), percent(s.Precision), percent(s.Recall),
-			fmt.Sprint(s.Calls), report.Tokens(s.Spending), report.Cost(s.Spending),
-		})
-	}
-	return a.printTable(rows)
 }

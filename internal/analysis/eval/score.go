@@ -3,16 +3,8 @@ package eval
 import (
 	"slices"
 
-	"github.com/synod/synod/internal/analysis/grouping"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
-)
-
-const (
-	// lineSlack allows for a quote that starts just beside the labelled line.
-	lineSlack = 2
-	// leastLikeness is what a finding's words must share with an issue that has no line.
-	leastLikeness = 0.2
 )
 
 // The names of the council's two scores.
@@ -23,8 +15,11 @@ const (
 
 // Tally is the scores so far.
 type Tally struct {
+	Forecast
 	Runs   []Run    `json:"runs"`
 	Scores []*Score `json:"scores"`
+	// Added says what each seat brought to those before it.
+	Added []*Addition `json:"added"`
 }
 
 // Run names the review of one case.
@@ -42,6 +37,9 @@ type Score struct {
 	Issues    int      `json:"issues"`
 	Precision *float64 `json:"precision"`
 	Recall    *float64 `json:"recall"`
+	// Wrong is how many of the set's WrongClaims are among the findings.
+	Wrong       int `json:"wrong"`
+	WrongClaims int `json:"wrongClaims"`
 	run.Spending
 }
 
@@ -54,7 +52,7 @@ func (t *Tally) Complete() bool {
 func (t *Tally) Add(c Case, r *record.Record) {
 	t.Runs = append(t.Runs, Run{c.ID, r.ID, r.State})
 	for _, seat := range r.Seats.In(run.Worker) {
-		ownAnalysis := func(d record.Dispatch) bool { return d.Worker == seat.Name && d.Kind == run.KindInitial }
+		ownAnalysis := func(d record.Dispatch) bool { return d.Worker == seat.Name && d.Kind.Analyses() }
 		t.score(seat.Name).add(c, raisedBy(r, seat.Name), r, ownAnalysis)
 	}
 	// A group counts as the one finding that represents it, or merging everything would win.
@@ -70,6 +68,7 @@ func (t *Tally) Add(c Case, r *record.Record) {
 	everyCall := func(record.Dispatch) bool { return true }
 	t.score(Confirmed).add(c, confirmed, r, everyCall)
 	t.score(Standing).add(c, standing, r, everyCall)
+	t.addSeats(c, r)
 }
 
 func (t *Tally) score(name string) *Score {
@@ -96,9 +95,12 @@ func raisedBy(r *record.Record, worker string) []run.Statement {
 }
 
 func (s *Score) add(c Case, findings []run.Statement, r *record.Record, paidFor func(record.Dispatch) bool) {
-	s.Findings += len(findings)
+	found := c.judge(findings)
+	s.Findings += found.Findings
+	s.Right += found.Right
+	s.Wrong += found.Wrong
 	s.Issues += len(c.Issues)
-	s.Right += matched(c.Issues, findings)
+	s.WrongClaims += len(c.Wrong)
 	s.Precision = share(s.Right, s.Findings)
 	s.Recall = share(s.Right, s.Issues)
 	for _, d := range r.Dispatches {
@@ -113,38 +115,4 @@ func share(part, whole int) *float64 {
 		return nil
 	}
 	return new(float64(part) / float64(whole))
-}
-
-// matched is the most pairs in which each issue and each finding is used once.
-func matched(issues []Issue, findings []run.Statement) int {
-	holder := map[int]int{} // by finding, the issue that it stands for
-	var place func(issue int, tried map[int]bool) bool
-	place = func(issue int, tried map[int]bool) bool {
-		for i, finding := range findings {
-			if tried[i] || !issues[issue].foundBy(finding) {
-				continue
-			}
-			tried[i] = true
-			if other, taken := holder[i]; !taken || place(other, tried) {
-				holder[i] = issue
-				return true
-			}
-		}
-		return false
-	}
-	for issue := range issues {
-		place(issue, map[int]bool{})
-	}
-	return len(holder)
-}
-
-func (i Issue) foundBy(finding run.Statement) bool {
-	quoted := slices.ContainsFunc(run.Checked(finding.Evidence), func(e run.Evidence) bool {
-		onItsLines := e.Line <= max(i.Line, i.EndLine)+lineSlack && i.Line-lineSlack <= e.EndLine
-		return e.Path == i.Path && (i.Line == 0 || onItsLines)
-	})
-	if i.Path != "" && i.Line > 0 {
-		return quoted
-	}
-	return (quoted || i.Path == "") && grouping.Similarity(i.Text, finding.Words()) >= leastLikeness
 }

@@ -8,30 +8,52 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/text"
 )
 
 // Case is a change with its known issues. An empty list says that it has none.
 type Case struct {
-	ID     string  `json:"id"`
+	ID string `json:"id"`
+	// Repo is a folder or a URL.
 	Repo   string  `json:"repo"`
 	Base   string  `json:"base"`
 	Head   string  `json:"head"`
 	Brief  string  `json:"brief"`
 	Issues []Issue `json:"issues"`
+	// Wrong lists claims about the change that are known to be wrong.
+	Wrong []Issue `json:"wrong"`
+	// FixedBy is the commit that fixed the issues. It is only for the set's readers.
+	FixedBy string `json:"fixedBy"`
 }
 
 // Issue is known by its place, by its words, or by both.
 type Issue struct {
+	Place
+	Text string `json:"text"`
+	// Also lists other places at which the same issue shows.
+	Also []Place `json:"also"`
+}
+
+// Place is a file, or some of its lines.
+type Place struct {
 	Path    string `json:"path"`
 	Line    int    `json:"line"`
 	EndLine int    `json:"endLine"`
-	Text    string `json:"text"`
 }
 
-// Parse reads a set. Its repositories are named from the file's own folder.
+func (p Place) hasLine() bool { return p.Path != "" && p.Line > 0 }
+
+// url matches git's two ways to write an address: scheme://host/path and user@host:path.
+var url = regexp.MustCompile(`^(?:[a-z][a-z0-9+.-]*://|\w[\w.-]*@[\w.-]+:)`)
+
+func (c Case) byURL() bool { return url.MatchString(c.Repo) }
+
+// Parse reads a set. The folders of its repositories are named from the file's own folder.
 func Parse(file, content string) ([]Case, error) {
 	var cases []Case
 	decoder := json.NewDecoder(strings.NewReader(content))
@@ -51,7 +73,7 @@ func Parse(file, content string) ([]Case, error) {
 			return nil, fault.Usage("%s:%d: %w", file, line, err).Next("see `synod eval --help` for the format")
 		}
 		c.ID = cmp.Or(c.ID, fmt.Sprint("line ", line))
-		if !filepath.IsAbs(c.Repo) {
+		if !c.byURL() && !filepath.IsAbs(c.Repo) {
 			c.Repo = filepath.Join(filepath.Dir(file), c.Repo)
 		}
 		cases = append(cases, c)
@@ -67,9 +89,42 @@ func (c Case) check() error {
 		return errors.New("a case needs repo, base, head and issues")
 	}
 	for _, issue := range c.Issues {
-		if issue.Text == "" && (issue.Path == "" || issue.Line < 1) {
+		if issue.Text == "" && !issue.hasLine() {
 			return errors.New("an issue needs a path and a line, or a text")
 		}
 	}
+	for _, claim := range c.Wrong {
+		if claim.Text == "" {
+			return errors.New("a wrong claim needs a text")
+		}
+	}
+	lacksLine := func(p Place) bool { return !p.hasLine() }
+	for _, label := range slices.Concat(c.Issues, c.Wrong) {
+		if len(label.Also) > 0 && slices.ContainsFunc(label.places(), lacksLine) {
+			return errors.New("with `also`, every place needs a path and a line")
+		}
+	}
 	return nil
+}
+
+// Select returns the cases that have one of the ids, or all if no id is given.
+func Select(cases []Case, ids []string) ([]Case, error) {
+	if len(ids) == 0 {
+		return cases, nil
+	}
+	known := idsOf(cases)
+	for _, id := range ids {
+		if !slices.Contains(known, id) {
+			return nil, fault.Usage("--case: the set has no case %q", id).Next("choose from %s", text.Capped(known, 20))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return !slices.Contains(ids, c.ID) }), nil
+}
+
+func idsOf(cases []Case) []string {
+	ids := make([]string, len(cases))
+	for i, c := range cases {
+		ids[i] = c.ID
+	}
+	return ids
 }
