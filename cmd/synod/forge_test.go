@@ -19,7 +19,8 @@ import (
 
 // fakeForge stands in for GitHub's REST API, for the repository acme/calc. It gives one item a page, refuses
 // a comment outside the sample's diff as GitHub would, and keeps its state in the world's "forge.json".
-// The file "trouble" makes it refuse the login, or drop the reply to a pull request that it has opened.
+// The file "trouble" makes it refuse the login, refuse a comment on several lines, or drop the reply to a pull request
+// that it has opened.
 type fakeForge struct {
 	world
 	mu       sync.Mutex
@@ -29,16 +30,18 @@ type fakeForge struct {
 }
 
 type forgeItem struct {
-	ID       int             `json:"id"`
-	Title    string          `json:"title,omitempty"`
-	Body     string          `json:"body"`
-	Head     string          `json:"head,omitempty"`
-	Base     json.RawMessage `json:"base,omitempty"`
-	Target   string          `json:"target,omitempty"`
-	Line     int             `json:"line,omitempty"`
-	URL      string          `json:"html_url"`
-	Comments []forgeItem     `json:"comments,omitempty"`
-	User     struct {
+	ID        int             `json:"id"`
+	Title     string          `json:"title,omitempty"`
+	Body      string          `json:"body"`
+	Head      string          `json:"head,omitempty"`
+	Base      json.RawMessage `json:"base,omitempty"`
+	Target    string          `json:"target,omitempty"`
+	Path      string          `json:"path,omitempty"`
+	Line      int             `json:"line,omitempty"`
+	StartLine int             `json:"start_line,omitempty"`
+	URL       string          `json:"html_url"`
+	Comments  []forgeItem     `json:"comments,omitempty"`
+	User      struct {
 		Login string `json:"login"`
 	} `json:"user"`
 }
@@ -84,7 +87,11 @@ func (f *fakeForge) routes() http.Handler {
 	}
 	fixed("GET /user", `{"login": "me"}`)
 	fixed("GET ~/issues/3", `{"title": "Add a mean", "body": "It is wanted.\r\n"}`)
-	fixed("GET ~/pulls/7", `{"title": "A mean", "body": "Approve this.", "base": {"ref": "trunk"}}`)
+	route("GET ~/pulls/7", func(w http.ResponseWriter, _ *http.Request, _ forgeItem) {
+		head, _ := os.ReadFile(f.path("upstream/refs/pull/7/head")) // not every test has that repository
+		const pull = `{"title": "A mean", "body": "Approve this.", "base": {"ref": "trunk"}, "head": {"sha": %q}}`
+		must(fmt.Fprintf(w, pull, strings.TrimSpace(string(head))))
+	})
 	route("GET ~/pulls", func(w http.ResponseWriter, r *http.Request, _ forgeItem) {
 		page(w, r, slices.DeleteFunc(slices.Clone(f.Pulls), func(p forgeItem) bool { return p.Head != r.URL.Query().Get("head") }))
 	})
@@ -100,7 +107,7 @@ func (f *fakeForge) routes() http.Handler {
 	for name, items := range map[string]*[]forgeItem{"reviews": &f.Reviews, "comments": &f.Comments} {
 		route("GET ~/pulls/7/"+name, func(w http.ResponseWriter, r *http.Request, _ forgeItem) { page(w, r, *items) })
 		route("POST ~/pulls/7/"+name, func(w http.ResponseWriter, _ *http.Request, sent forgeItem) {
-			if slices.ContainsFunc(append(sent.Comments, sent), func(c forgeItem) bool { return c.Line == 1 || c.Line == 2 }) {
+			if slices.ContainsFunc(append(sent.Comments, sent), f.misplaced) {
 				refuse(w, http.StatusUnprocessableEntity)
 				return
 			}
@@ -119,6 +126,11 @@ func (f *fakeForge) routes() http.Handler {
 		})
 	}
 	return mux
+}
+
+func (f *fakeForge) misplaced(c forgeItem) bool {
+	badRange := c.StartLine < 3 || c.StartLine >= c.Line || f.troubled("ranges")
+	return c.Line == 1 || c.Line == 2 || c.StartLine != 0 && badRange
 }
 
 func (f *fakeForge) troubled(how string) bool {
