@@ -19,11 +19,11 @@ const (
 	CauseNotStarted Cause = "not_started"
 	// CauseCrash means that the process ended, or an error was thrown, and no test can be blamed.
 	CauseCrash Cause = "crash"
+	// CauseUnexplained means that the runner was told not to print why a test failed, and it may not have run.
+	CauseUnexplained Cause = "unexplained"
 	// CauseExitCode means that the exit code contradicts the runner's summary.
 	CauseExitCode Cause = "exit_code"
 )
-
-const notStarted = "the command could not be started"
 
 // problem is something that kept tests from coming to a result.
 type problem struct {
@@ -41,6 +41,14 @@ func importProblem(missing string) problem {
 
 func setupProblem(missing string) problem {
 	return problem{cause: CauseSetup, reason: "a test's setup or teardown failed", missing: missing}
+}
+
+func notStartedProblem(missing string) problem {
+	return problem{cause: CauseNotStarted, reason: "the command could not be started", missing: missing}
+}
+
+func noTestsProblem(missing string) problem {
+	return problem{cause: CauseNoTests, reason: "no tests were found", missing: missing}
 }
 
 func timeoutProblem() problem {

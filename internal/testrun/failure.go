@@ -3,12 +3,13 @@ package testrun
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // Failure is one test that ran and failed.
 type Failure struct {
-	// Test is its name as the runner prints it. The names of nested JavaScript tests are joined by " > ".
+	// Test is its name as the runner prints it. For jest and vitest, " > " joins it to the groups around it.
 	Test string
 	// File is the file that the runner names for it, if any: absolute, or relative to where the runner was started.
 	File string
@@ -58,10 +59,18 @@ func (f Failure) inRustFile(file, content string) bool {
 	if f.File != "" {
 		return sameFile(f.File, file)
 	}
+	names := strings.Split(f.Test, "::")
 	// A macro that makes a test of each case puts them in a module that is named after the function.
-	name := lastPart(f.Test, "::")
-	module := lastPart(strings.TrimSuffix(f.Test, "::"+name), "::")
-	return declares(content, "fn", name) || strings.HasPrefix(name, "case_") && declares(content, "fn", module)
+	if len(names) > 1 && strings.HasPrefix(names[len(names)-1], "case_") {
+		names = names[:len(names)-1]
+	}
+	inPath := strings.Split(strings.TrimSuffix(file, ".rs"), "/")
+	for _, module := range names[:len(names)-1] {
+		if !slices.Contains(inPath, module) && !strings.Contains(content, "mod "+module+" {") {
+			return false
+		}
+	}
+	return declares(content, "fn", names[len(names)-1])
 }
 
 // inScript looks for the name of the test, or of a group around it, as the first argument of a call.
@@ -98,4 +107,13 @@ func sameFile(printed, file string) bool {
 func lastPart(name, separator string) string {
 	parts := strings.Split(name, separator)
 	return parts[len(parts)-1]
+}
+
+var testFile = regexp.MustCompile(`(?:^|/)(?:tests?|__tests__|spec)/[^/]+$|` +
+	`(?:^|/)(?:test[_-][^/]*|conftest\.py|[^/]*[._-](?:test|spec)\.\w+)$`)
+
+// inTestCode reports whether an error was raised by a test or its helper, and not by the code under test. The files are
+// those of its stack, the innermost first, and the outermost is taken to be the test's.
+func inTestCode(files []string) bool {
+	return len(files) == 0 || files[0] == files[len(files)-1] || testFile.MatchString(files[0])
 }

@@ -55,7 +55,9 @@ const (
 	noRunner     = "none"
 )
 
-var projects = []project{goProject}
+var projects = []project{
+	goProject, pytestProject, unittestProject, nodeProject, jestProject, vitestProject, cargoProject, scriptsProject,
+}
 
 func TestRecordedOutputIsRead(t *testing.T) {
 	for _, p := range projects {

@@ -3,6 +3,7 @@
 package testrun
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,11 +45,12 @@ func Read(e Execution) Result {
 	if len(told.runners) == 0 {
 		return readUnknown(rest, e.ExitCode)
 	}
-	if e.ExitCode != 0 && told.problem == nil && told.failed == 0 {
-		told.problem = scriptProblem(rest)
+	// Compilers and loaders print their errors outside the runner's report.
+	unexplained := told.problem == nil && told.failed == 0 || told.problem != nil && told.problem.cause == CauseCrash
+	if e.ExitCode != 0 && unexplained {
+		told.problem = cmp.Or(scriptProblem(rest), told.problem)
 	}
 	if told.problem != nil && told.problem.cause == CauseBuild && told.problem.missing == "" {
-		// A compiler prints its errors apart from the runner's report.
 		told.problem.missing = missingInBuild(lines)
 	}
 	return told.result(e.ExitCode)
@@ -66,7 +68,7 @@ func endingOf(e Execution) *problem {
 	case e.TimedOut, code == exitOfTimeout:
 		return &problem{cause: CauseTimeout, reason: "it timed out"}
 	case code == exitCannotExecute, code == exitNotFound:
-		return &problem{cause: CauseNotStarted, reason: notStarted}
+		return new(notStartedProblem(""))
 	case code < 0, code >= firstSignal && code <= lastSignal:
 		return &problem{cause: CauseCrash, reason: "it was killed or crashed"}
 	default:
@@ -121,6 +123,13 @@ func (r *report) note(p problem) {
 	}
 }
 
+// expect makes up for failures that a summary counts and that were not found in the output.
+func (r *report) expect(failed int) {
+	if r.problem == nil {
+		r.failed = max(r.failed, failed)
+	}
+}
+
 // result believes a report only if the exit code agrees with it.
 func (r report) result(exitCode int) Result {
 	switch {
@@ -139,7 +148,7 @@ func (r report) result(exitCode int) Result {
 	case r.passed == 0 && r.skipped > 0:
 		return r.inconclusive(problem{cause: CauseNoTests, reason: "every test was skipped"})
 	case r.passed == 0:
-		return r.inconclusive(problem{cause: CauseNoTests, reason: "no tests were found"})
+		return r.inconclusive(noTestsProblem(""))
 	case exitCode != 0:
 		reason := fmt.Sprintf("it exited with code %d although no test failed", exitCode)
 		return r.inconclusive(problem{cause: CauseExitCode, reason: reason})
