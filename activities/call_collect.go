@@ -112,11 +112,13 @@ func (c *call) reply(parsed agent.Answer) agent.Reply {
 		reply.Claims = append(reply.Claims, analysis.Claim{
 			ID: finding.ID, Worker: c.seat.Name, Severity: finding.Severity, HasRepro: finding.Repro != "",
 			Length: len(finding.Words()), Ungrounded: run.Invented(finding.Evidence), Spans: claimSpans(finding.Evidence),
+			Corrects: finding.Corrects,
 		})
 	}
 	for _, vote := range parsed.Votes {
 		reply.Ballots = append(reply.Ballots, analysis.Ballot{
-			Case: vote.ID, Verdict: vote.Verdict, Severity: vote.Severity, Quoted: len(run.Checked(vote.Evidence)) > 0,
+			Case: vote.ID, Verdict: vote.Verdict, Severity: vote.Severity, Basis: vote.Basis,
+			Quoted: len(run.Checked(vote.Evidence)) > 0,
 		})
 	}
 	return reply

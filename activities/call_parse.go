@@ -110,6 +110,11 @@ func keepKnown(parsed *agent.Answer, input agent.CallInput) {
 	for _, id := range slices.Concat(findingIDs(input), criterionIDs(input)) {
 		asked[id] = true
 	}
+	for i, finding := range parsed.Findings {
+		if !asked[finding.Corrects] {
+			parsed.Findings[i].Corrects = ""
+		}
+	}
 	take := func(id string) bool {
 		defer delete(asked, id)
 		return asked[id]

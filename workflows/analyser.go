@@ -16,13 +16,26 @@ import (
 type analyser struct{ *runner }
 
 func (a analyser) analyse(ctx workflow.Context) error {
-	a.forEachSeat(ctx, a.in.Seats.In(run.Worker), func(ctx workflow.Context, seat run.Seat) {
+	first, later := a.in.Seats.Analysers()
+	a.forEachSeat(ctx, first, func(ctx workflow.Context, seat run.Seat) {
 		a.analyseAs(ctx, seat, run.KindInitial)
+	})
+	a.forEachSeat(ctx, later, func(ctx workflow.Context, seat run.Seat) {
+		a.analyseAs(ctx, seat, a.kindAfter(seat.After))
 	})
 	if len(a.Analyses) == 0 {
 		return errors.New("no worker gave a usable answer")
 	}
 	return nil
+}
+
+// kindAfter has a seat look for what the one before it has missed, or do the whole task if that one could not.
+func (a analyser) kindAfter(before string) run.Kind {
+	answered := slices.ContainsFunc(a.Analyses, func(s analysis.Submission) bool { return s.Call.Worker == before })
+	if answered && !a.wasBlind(before) {
+		return run.KindCritic
+	}
+	return run.KindInitial
 }
 
 func (a analyser) criticise(ctx workflow.Context) error {
@@ -34,11 +47,11 @@ func (a analyser) criticise(ctx workflow.Context) error {
 
 func (a analyser) analyseAs(ctx workflow.Context, seat run.Seat, kind run.Kind) {
 	req := newRequest(seat, kind)
-	if kind == run.KindInitial {
+	if seat.Role == run.Worker {
 		req.milestone = run.AtDispatch
 	}
 	a.askWithQuestions(ctx, req, func() { a.accept(analysis.Submission{Call: req.call, Claims: req.reply.Claims}) })
-	if kind == run.KindInitial && req.launched {
+	if seat.Role == run.Worker && req.launched {
 		a.checkpoint(ctx, run.AtCollect, seat, req.code.Status())
 	}
 }

@@ -12,9 +12,29 @@ import (
 
 // round says which cases each worker votes on.
 type round struct {
-	casesFor  func(worker string) []string
+	cases     map[string][]string
 	note      string
 	requested bool
+}
+
+func (r round) add(worker string, cases []string) {
+	r.cases[worker] = append(r.cases[worker], cases...)
+}
+
+// roundOn puts the cases to every worker.
+func (a analyser) roundOn(cases []string) round {
+	r := round{cases: map[string][]string{}}
+	for _, seat := range a.in.Seats.In(run.Worker) {
+		r.add(seat.Name, cases)
+	}
+	return r
+}
+
+// firstRound is for cases that have had no vote.
+func (a analyser) firstRound(ctx workflow.Context, cases []analysis.Case) round {
+	r := a.roundOn(nil)
+	a.addFirstVotes(ctx, r, cases)
+	return r
 }
 
 // vote holds one round, and comes back for as long as another is due.
@@ -29,7 +49,7 @@ func (a analyser) vote(ctx workflow.Context) error {
 	a.forEachSeat(ctx, workers, func(ctx workflow.Context, seat run.Seat) {
 		req := newRequest(seat, run.KindReverify)
 		req.round = a.Round
-		req.subject.Cases = r.casesFor(seat.Name)
+		req.subject.Cases = r.cases[seat.Name]
 		req.subject.Note = r.note
 		if len(req.subject.Cases) > 0 && a.ask(ctx, req) {
 			answered[slices.Index(workers, seat)] = req
@@ -37,6 +57,7 @@ func (a analyser) vote(ctx workflow.Context) error {
 	})
 	// No vote is counted before all are in, so that a late or repeated call sees the same as the others.
 	moved := false
+	var corrections []analysis.Claim
 	for _, req := range answered {
 		if req == nil {
 			continue
@@ -45,38 +66,40 @@ func (a analyser) vote(ctx workflow.Context) error {
 		if !req.blind {
 			a.Heal(req.seat.Name, req.subject.Cases)
 		}
+		for _, claim := range req.reply.Claims {
+			claim.Round = a.Round
+			corrections = append(corrections, claim)
+		}
 	}
 	a.Converged = r.requested || a.Round > 1 && !moved
 	a.next = run.PhaseVoting
-	return nil
+	return a.addCorrections(ctx, corrections)
 }
 
 func (a analyser) nextRound(ctx workflow.Context) (r round, due bool, err error) {
-	toAll := func(cases []string) func(string) []string { return func(string) []string { return cases } }
 	if a.Round == 0 {
-		return firstRound(a.Cases), true, nil
+		return a.firstRound(ctx, a.Cases), true, nil
 	}
-	disputed := consensus.Disputed(a.Cases)
+	corrections := a.dueCorrections()
+	disputed := consensus.Disputed(a.Cases, a.in.Policy.FailOn)
 	if a.Round < a.in.Policy.Rounds && !a.Converged && len(disputed) > 0 {
-		return round{casesFor: toAll(disputed)}, true, nil
+		r = a.roundOn(disputed)
+		a.addFirstVotes(ctx, r, corrections)
+		return r, true, nil
 	}
 	separated, err := a.separate(ctx)
 	switch {
 	case err != nil:
 		return round{}, false, err
-	case len(separated) > 0:
-		return firstRound(separated), true, nil
+	case len(separated)+len(corrections) > 0:
+		return a.firstRound(ctx, slices.Concat(separated, corrections)), true, nil
 	case len(a.Requests) > 0:
 		request := a.Requests[0]
 		a.Requests = a.Requests[1:]
-		cases := consensus.Requested(a.Cases, request.Findings)
-		return round{casesFor: toAll(cases), note: request.Note, requested: true}, true, nil
+		r = a.roundOn(consensus.Requested(a.Cases, request.Findings))
+		r.note, r.requested = request.Note, true
+		return r, true, nil
 	default:
 		return round{}, false, nil
 	}
-}
-
-// firstRound sends each case to the workers that have no position on it.
-func firstRound(cases []analysis.Case) round {
-	return round{casesFor: func(worker string) []string { return consensus.Unseen(cases, worker) }}
 }

@@ -25,6 +25,9 @@ type Claim struct {
 	Repeats bool `json:"repeats,omitempty"`
 	// Carried means that it is an open finding of the last review, which no seat of this run has raised.
 	Carried bool `json:"carried,omitempty"`
+	// Round is that of the vote in which it was raised, if it was, and Corrects the case that it is to replace.
+	Round    int    `json:"round,omitempty"`
+	Corrects string `json:"corrects,omitempty"`
 }
 
 // Case is one issue under deliberation.

@@ -28,6 +28,7 @@ type Previous struct {
 type Earlier struct {
 	run.Statement
 	Status run.FindingStatus `json:"status"`
+	Aside  run.Aside         `json:"aside,omitempty"`
 	// Run is the one in which it was last raised.
 	Run string `json:"run"`
 	// Trend is empty for one that did not stand and is remembered only for its id.

@@ -18,14 +18,19 @@ import (
 type choices struct {
 	command, brief, check string
 	seats                 []string
+	// defaults are the providers of the default roster, unless the config names the workers.
+	defaults []string
 }
 
 func (c choices) args() []string {
 	args := strings.Fields(c.command)
-	if len(c.seats) == 1 { // a run needs two seats, so that each checks the other
-		c.seats = append(c.seats, c.seats[0])
+	switch {
+	case len(c.seats) > 1:
+		args = append(args, "--workers", strings.Join(c.seats, ","))
+	case slices.Equal(c.seats, c.defaults): // only the default roster puts a model's second seat after its first
+	default: // a run needs two seats, so that each checks the other
+		args = append(args, "--workers", c.seats[0]+","+c.seats[0])
 	}
-	args = append(args, "--workers", strings.Join(c.seats, ","))
 	if c.builds() && strings.TrimSpace(c.check) != "" {
 		args = append(args, "--check", c.check)
 	}
@@ -53,6 +58,9 @@ func (a *app) runWizard(ctx context.Context) error {
 		return fault.Usage("no agent is installed").Next("see `synod doctor`, or a run with scripted agents: `synod demo`")
 	}
 	c := choices{command: run.TypeReview, seats: machine.Workers(ctx)}
+	if len(machine.Config.Workers) == 0 {
+		c.defaults = slices.Clone(c.seats)
+	}
 	if err := a.fill(ctx, c.questions(offered)...); err != nil {
 		return err
 	}

@@ -36,10 +36,11 @@ func (d *draft) seat(ctx context.Context) error {
 	if err := d.seatLeadWriterAndCritic(); err != nil {
 		return err
 	}
-	d.noteDiversity()
 	if err := d.seatExecutor(); err != nil {
 		return err
 	}
+	d.orderSeatsOfOneModel()
+	d.noteDiversity()
 	if err := d.assignLenses(); err != nil {
 		return err
 	}
@@ -229,11 +230,26 @@ func (d *draft) freeName(providerName string) string {
 	return name
 }
 
+// orderSeatsOfOneModel puts the second seat of a default roster with one model after the first, since side by side the
+// two would raise the same findings. The roles that copy a worker's seat must be filled before.
+func (d *draft) orderSeatsOfOneModel() {
+	workers := d.spec.Seats.In(run.Worker)
+	byDefault := len(d.Config.Workers) == 0
+	analyses := !d.spec.RunType().Builds() || d.spec.RunType().Plans
+	if byDefault && analyses && len(workers) == 2 && workers.Models() == 1 {
+		second := slices.Index(d.spec.Seats, workers[1])
+		d.spec.Seats[second].After = workers[0].Name
+	}
+}
+
 func (d *draft) noteDiversity() {
 	workers := d.spec.Seats.In(run.Worker)
 	switch {
 	case len(workers) == 1:
-		d.note("There is only one worker, so nobody checks what it raises.")
+		d.note("There is only one worker, so no other agent checks what it raises.")
+	case workers[1].After != "":
+		d.note("There is only one provider, %s, so its second seat looks for what the first has missed. "+
+			"No other vendor checked them, and they may share blind spots.", workers[0].Provider)
 	case !slices.ContainsFunc(workers, func(s run.Seat) bool { return s.Provider != workers[0].Provider }):
 		d.note("There is only one provider, %s, in %d independent seats. "+
 			"No other vendor checked them, and they may share blind spots.", workers[0].Provider, len(workers))

@@ -108,3 +108,26 @@ func TestLensesGoToTheWorkersInTurn(t *testing.T) {
 	require.Equal(t, map[string]string{"a": "y: Y.", "b": "x: X.\n\nz: Z."}, d.spec.Lenses)
 	require.Equal(t, "x,z", d.spec.Seats[1].Lens)
 }
+
+func TestOnlyADefaultRosterOfOneModelHasASeatAfterAnother(t *testing.T) {
+	onlyA := func(r *Request) {
+		r.Config.Workers = nil
+		delete(r.Config.Providers, "b")
+	}
+	for _, test := range []struct {
+		runType string
+		change  func(*Request)
+		want    []string
+	}{
+		{run.TypeReview, onlyA, []string{"a-2"}},
+		{run.TypeShip, onlyA, []string{"a-2"}},
+		{run.TypeFix, onlyA, []string{}},
+		{run.TypeReview, func(r *Request) { r.Config.Workers = nil }, []string{}},
+		{run.TypeReview, func(r *Request) { r.Config.Workers = []string{"a", "a"} }, []string{}},
+	} {
+		d, err := seated(t, test.runType, test.change)
+		require.NoError(t, err, test.runType)
+		_, later := d.spec.Seats.Analysers()
+		require.Equal(t, test.want, later.Names(), test.runType)
+	}
+}

@@ -44,8 +44,9 @@ func (t *Texts) renewedQuotes(c analysis.Case) []run.Evidence {
 }
 
 // provedFixed reports whether the voters have refuted such a case, each with a quote of the current code.
+// If they all grant that it is still true, it is not fixed.
 func (t *Texts) provedFixed(c analysis.Case) bool {
-	return t.outdated(c) && consensus.Status(c) == run.Refuted
+	return t.outdated(c) && consensus.Status(c) == run.Refuted && !consensus.Granted(c)
 }
 
 // earlierFindings lists those of the last review that are not among this run's findings.

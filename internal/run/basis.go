@@ -22,3 +22,17 @@ var Bases = []Basis{BasisFalse, BasisPreExisting, BasisHarmless, BasisIntended}
 func (b Basis) GrantsFact() bool {
 	return b == BasisPreExisting || b == BasisHarmless || b == BasisIntended
 }
+
+// Aside says why a finding that nobody denies is listed apart. It is empty for all others.
+type Aside string
+
+// The reasons to list a true finding apart.
+const (
+	// AsidePreExisting means that it is true, but not this change's.
+	AsidePreExisting Aside = "pre-existing"
+	// AsideMinor means that it is true, but harmless or intended.
+	AsideMinor Aside = "minor"
+)
+
+// Asides lists them in the order of a report.
+var Asides = []Aside{AsidePreExisting, AsideMinor}

@@ -61,6 +61,8 @@ type Statement struct {
 	Evidence List[Evidence] `json:"evidence"`
 	Repro    string         `json:"repro,omitempty"`
 	Fields   Fields         `json:"fields,omitempty"`
+	// Corrects is the id of the finding in whose place a voter has raised this one.
+	Corrects string `json:"corrects,omitempty"`
 }
 
 // Serious reports whether a verifier's finding sends the work back. It does so also without a quote that was found.
@@ -97,6 +99,7 @@ type Member struct {
 type Opinion struct {
 	ID       string         `json:"id"`
 	Verdict  Verdict        `json:"verdict"`
+	Basis    Basis          `json:"basis,omitempty"`
 	Reason   string         `json:"reason"`
 	Severity Severity       `json:"severity,omitempty"`
 	Evidence List[Evidence] `json:"evidence"`
@@ -118,6 +121,9 @@ type Item struct {
 	// Status and Proven are given to the report writer only.
 	Status FindingStatus `json:"status,omitempty"`
 	Proven bool          `json:"proven,omitempty"`
+	// Aside comes with Status. Unchallenged means that no voter has examined it.
+	Aside        Aside `json:"aside,omitempty"`
+	Unchallenged bool  `json:"unchallenged,omitempty"`
 }
 
 // Argument is everything that one side of a dispute has said, as one voice.

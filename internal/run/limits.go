@@ -20,6 +20,8 @@ const (
 	// MaxFindings bounds one answer. The seats that analyse share MaxRunFindings.
 	MaxFindings    = 1000
 	MaxRunFindings = 4000
+	// MaxCorrections bounds the findings that one vote can raise.
+	MaxCorrections = 20
 	// These bound the questions of one answer, and one question with its options.
 	MaxQuestions    = 20
 	MaxQuestionSize = 8 << 10

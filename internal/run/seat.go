@@ -34,6 +34,8 @@ type Seat struct {
 	Sandbox  SandboxKind `json:"sandbox,omitempty"`
 	// Fallback takes the seat at a usage limit, if the policy says so.
 	Fallback string `json:"fallback,omitempty"`
+	// After names the worker whose findings this one is shown, so that it can look for what that one has missed.
+	After string `json:"after,omitempty"`
 }
 
 // Written is the seat as a flag gives it: provider[:model][@effort].
@@ -53,10 +55,14 @@ type Seats []Seat
 // FindingsPerAnswer is the most findings that a call of this kind can raise.
 func (s Seats) FindingsPerAnswer(kind Kind) int {
 	analysers := len(s.In(Worker)) + len(s.In(Critic))
-	if !kind.Analyses() || analysers == 0 {
+	switch {
+	case kind == KindReverify:
+		return MaxCorrections
+	case !kind.Analyses() || analysers == 0:
 		return MaxFindings
+	default:
+		return min(MaxFindings, MaxRunFindings/analysers)
 	}
-	return min(MaxFindings, MaxRunFindings/analysers)
 }
 
 // MarshalJSON implements json.Marshaler.
@@ -65,6 +71,33 @@ func (s Seats) MarshalJSON() ([]byte, error) { return List[Seat](s).MarshalJSON(
 // In returns the seats that have the role.
 func (s Seats) In(role Role) Seats {
 	return slices.DeleteFunc(slices.Clone(s), func(seat Seat) bool { return seat.Role != role })
+}
+
+// Analysers splits the workers into those that begin an analysis, and those that come after one of them.
+func (s Seats) Analysers() (first, later Seats) {
+	for _, seat := range s.In(Worker) {
+		if seat.After == "" {
+			first = append(first, seat)
+		} else {
+			later = append(later, seat)
+		}
+	}
+	return first, later
+}
+
+// Models counts the different models. A seat that names none has its CLI's default, which may be any of that
+// provider's, so it counts only if no other seat of the provider names one.
+func (s Seats) Models() int {
+	count := 0
+	for i, seat := range s {
+		same := func(other Seat) bool { return other.Provider == seat.Provider && other.Model == seat.Model }
+		named := func(other Seat) bool { return other.Provider == seat.Provider && other.Model != "" }
+		repeated := slices.ContainsFunc(s[:i], same) || seat.Model == "" && slices.ContainsFunc(s, named)
+		if !repeated {
+			count++
+		}
+	}
+	return count
 }
 
 // Besides returns the workers other than the one that has the role.

@@ -2,6 +2,7 @@ package run
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -41,4 +42,22 @@ func TestAnalysersShareTheRunsFindings(t *testing.T) {
 	require.Equal(t, 1000, seats.FindingsPerAnswer(KindVerify))
 	require.Equal(t, 1000, seats[:2].FindingsPerAnswer(KindInitial))
 	require.Equal(t, 1000, Seats{}.FindingsPerAnswer(KindInitial))
+}
+
+func TestModelsAreCountedWithoutFlattery(t *testing.T) {
+	for written, want := range map[string]int{
+		"":                                 0,
+		"claude claude@high":               1,
+		"claude claude:opus":               1,
+		"claude:opus claude:opus@low":      1,
+		"claude:opus claude:sonnet claude": 2,
+		"claude codex":                     2,
+	} {
+		var seats Seats
+		for word := range strings.FieldsSeq(written) {
+			seat, _ := ParseSeat(word)
+			seats = append(seats, seat)
+		}
+		require.Equal(t, want, seats.Models(), written)
+	}
 }

@@ -9,6 +9,7 @@ type Finding struct {
 	Severity run.Severity   `json:"severity"`
 	Evidence []run.Citation `json:"evidence"`
 	Repro    string         `json:"repro,omitempty"`
+	Corrects string         `json:"corrects,omitempty"`
 }
 
 // InCalc quotes the tests' one source file.

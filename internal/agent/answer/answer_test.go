@@ -40,8 +40,8 @@ func TestAnInvalidAnswerIsToldWhy(t *testing.T) {
 
 func TestTheStrictSchemaRequiresEveryKeyInOrder(t *testing.T) {
 	form := For(&frozen.Spec{}, run.KindReverify)
-	require.Contains(t, string(form.StrictSchema()), `"required":["id","reason","evidence","verdict","severity"],"additionalProperties":false`)
-	whole := `{"votes": [{"id": "1", "reason": "", "evidence": [], "verdict": "unsure", "severity": "low"}]}`
+	require.Contains(t, string(form.StrictSchema()), `"required":["id","reason","evidence","verdict","basis","severity"],"additionalProperties":false`)
+	whole := `{"votes": [{"id": "1", "reason": "", "evidence": [], "verdict": "refute", "basis": "none", "severity": "none"}], "findings": []}`
 	require.NoError(t, Validate(form.StrictSchema(), []byte(whole)))
 	require.NoError(t, Validate(form.Schema(), []byte(whole)))
 }

@@ -43,13 +43,7 @@ func For(spec *frozen.Spec, kind run.Kind) Form {
 	case run.KindGroup:
 		fields = []shape{must(list("groups", "Each group lists the ids of findings that are one issue.", texts("", "")))}
 	case run.KindReverify:
-		fields = []shape{must(list("votes", "One vote for each finding.", object(
-			must(str("id", "The finding's id.")),
-			str("reason", "What you checked and what you saw."),
-			evidence("evidence", "Quotes that decide the matter. A vote without one does not count."),
-			must(choice("verdict", "", string(run.Confirm), string(run.Refute), string(run.Unsure))),
-			severity(),
-		)))}
+		fields = voteFields(spec)
 	case run.KindReport:
 		fields = []shape{must(str("summary", "What the reader needs to know, in a few sentences."))}
 	case run.KindPlan, run.KindAttack, run.KindExecute, run.KindVerify:
@@ -68,9 +62,11 @@ func For(spec *frozen.Spec, kind run.Kind) Form {
 	default:
 		fields = analysisFields(spec)
 	}
-	task := spec.Type
-	if !kind.Analyses() {
-		task = run.TaskType{}
+	var task run.TaskType
+	if kind.Analyses() {
+		task = spec.Type
+	} else if kind == run.KindReverify {
+		task.FindingFields = correctionFields(spec)
 	}
 	return Form{
 		kind: kind, task: task, shape: must(object(fields...)), repeats: inTurns,

@@ -15,6 +15,9 @@ func FitIDs(answer *agent.Answer, asked []string) {
 	for i := range answer.Votes {
 		answer.Votes[i].ID = fitID(answer.Votes[i].ID, asked)
 	}
+	for i := range answer.Findings {
+		answer.Findings[i].Corrects = fitID(answer.Findings[i].Corrects, asked)
+	}
 	for _, verdicts := range [][]run.Assessment{answer.Criteria, answer.Rules} {
 		for i := range verdicts {
 			verdicts[i].ID = fitID(verdicts[i].ID, asked)

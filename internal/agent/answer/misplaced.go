@@ -7,6 +7,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+
+	"github.com/synod/synod/internal/run"
 )
 
 const (
@@ -30,10 +32,13 @@ var (
 	}
 )
 
+// asksForFindings is false for a voter, which may add some, and whose votes have severities too.
+func (f Form) asksForFindings() bool { return f.shape.has(findingsKey) && f.kind != run.KindReverify }
+
 // misplacedFindings refuses an answer that would read as cleaner than it is.
 // Where the list itself was given, the agent may well mean it, and is asked only once.
 func (f Form) misplacedFindings(top members, earlier []json.RawMessage) error {
-	if !f.shape.has(findingsKey) {
+	if !f.asksForFindings() {
 		return nil
 	}
 	var listed []json.RawMessage

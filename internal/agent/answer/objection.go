@@ -28,7 +28,7 @@ func (f Form) Objects(said string) bool {
 func (f Form) objections(said string) (finding, failure bool) {
 	f.repaired = false
 	_, err := f.Parse(said)
-	if errors.Is(err, errBesideAnswer) || !f.shape.has(findingsKey) {
+	if errors.Is(err, errBesideAnswer) || !f.asksForFindings() {
 		return false, false
 	}
 	return seriousInJSON.MatchString(said), f.kind == run.KindVerify && failedInJSON.MatchString(said)

@@ -22,6 +22,9 @@ func (f Form) Parse(said string) (agent.Answer, error) {
 		return agent.Answer{}, err
 	}
 	raw, err := f.shape.corrected(found.final)
+	if err == nil && f.kind == run.KindReverify {
+		raw, err = onlyCorrections(raw)
+	}
 	if err != nil {
 		return agent.Answer{}, err
 	}
@@ -39,7 +42,7 @@ func (f Form) Parse(said string) (agent.Answer, error) {
 	case run.KindGroup:
 		answer = agent.Answer{Groups: pick[[][]string](&r, top, "groups")}
 	case run.KindReverify:
-		answer = agent.Answer{Votes: each(&r, top, "votes", r.opinion)}
+		answer = f.readVotes(&r, top)
 	case run.KindOpinion:
 		answer = r.advice(top)
 	default:
@@ -67,19 +70,21 @@ func (f Form) known(top members) members {
 	return known
 }
 
+func (f Form) statement(r *reader, m members) run.Statement {
+	var id string
+	if f.repeats {
+		id = pick[string](r, m, "id")
+	}
+	return run.Statement{
+		ID: id, Title: text.Line(pick[string](r, m, "title")), Detail: pick[string](r, m, "detail"),
+		Severity: cmp.Or(pick[run.Severity](r, m, "severity"), impliedSeverity(m, f.task.FindingFields)),
+		Evidence: r.evidence(m, "evidence"),
+		Repro:    textIfAny(m, "repro"), Fields: r.fields(m, f.task.FindingFields),
+	}
+}
+
 func (f Form) readAnalysis(r *reader, top members, answer *agent.Answer) {
-	answer.Findings = each(r, top, findingsKey, func(m members) run.Statement {
-		var id string
-		if f.repeats {
-			id = pick[string](r, m, "id")
-		}
-		return run.Statement{
-			ID: id, Title: text.Line(pick[string](r, m, "title")), Detail: pick[string](r, m, "detail"),
-			Severity: cmp.Or(pick[run.Severity](r, m, "severity"), impliedSeverity(m, f.task.FindingFields)),
-			Evidence: r.evidence(m, "evidence"),
-			Repro:    textIfAny(m, "repro"), Fields: r.fields(m, f.task.FindingFields),
-		}
-	})
+	answer.Findings = each(r, top, findingsKey, func(m members) run.Statement { return f.statement(r, m) })
 	answer.Questions = each(r, top, "questions", func(m members) run.Question {
 		return run.Question{
 			Text:     strings.TrimSpace(pick[string](r, m, "text")),

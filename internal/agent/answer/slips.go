@@ -49,7 +49,7 @@ func (s shape) corrected(raw json.RawMessage) (json.RawMessage, error) {
 		return json.RawMessage(strings.ToLower(written)), nil
 	case len(s.choices) > 0 && isString:
 		return encode(s.correctedChoice(written)), nil
-	case s.kind == typeString && isNumber(raw):
+	case s.kind == typeString && isNumber(raw), slices.Contains(s.choices, string(raw)): // such as the basis false
 		return encode(string(raw)), nil
 	default:
 		return raw, nil
@@ -68,6 +68,9 @@ func (s shape) correctedChoice(written string) string {
 	meant := plainKey(written)
 	if other, known := otherChoices[meant]; known {
 		meant = plainKey(other)
+	}
+	if meant == "notapplicable" && slices.Contains(s.choices, noChoice) {
+		return noChoice
 	}
 	for _, choice := range s.choices {
 		if plainKey(choice) == meant {

@@ -16,14 +16,20 @@ func Votable(c analysis.Case) bool {
 
 // Unseen lists the cases on which the worker holds no position: its share of round 1.
 func Unseen(cases []analysis.Case, worker string) []string {
-	return votableIDs(cases, func(c analysis.Case) bool {
-		return !slices.ContainsFunc(Positions(c), func(p Position) bool { return p.Worker == worker })
-	})
+	return votableIDs(cases, func(c analysis.Case) bool { return !holdsPosition(c, worker) })
 }
 
 // Disputed lists the cases that have both support and refutation: the subject of later rounds.
-func Disputed(cases []analysis.Case) []string {
-	return votableIDs(cases, IsDisputed)
+// One that both sides hold to be true is worth a round only if a gate with that threshold depends on it.
+func Disputed(cases []analysis.Case, threshold run.Severity) []string {
+	return votableIDs(cases, func(c analysis.Case) bool {
+		return IsDisputed(c) && (Aside(c) == "" || Gated(c, threshold))
+	})
+}
+
+// Gated reports whether a case is severe enough for a gate with that threshold. An empty one means that there is none.
+func Gated(c analysis.Case, threshold run.Severity) bool {
+	return threshold != "" && Severity(c).Rank() >= threshold.Rank()
 }
 
 // IsDisputed reports whether a case has both support and refutation.

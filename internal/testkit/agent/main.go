@@ -7,6 +7,8 @@
 //	ask TEXT, wonder TEXT    put a blocking or a passing question
 //	merge NAME...        group these findings
 //	refute NAME..., unsure NAME..., unquoted NAME...    vote so instead of confirming
+//	basis BASIS NAME...  refute on that basis
+//	correct NAME OTHER   refute that finding, and raise the other in its place
 //	judge ID STATUS      say so of a criterion instead of "satisfied"
 //	load FILE            set the keys of the answer from this file of the world
 //	with JSON            set these keys of the answer
@@ -50,6 +52,7 @@ import (
 type scriptedVote struct {
 	ID       string         `json:"id"`
 	Verdict  run.Verdict    `json:"verdict"`
+	Basis    run.Basis      `json:"basis,omitempty"`
 	Reason   string         `json:"reason"`
 	Evidence []run.Citation `json:"evidence"`
 }
@@ -104,7 +107,7 @@ func main() {
 		Verdict: supervise.AdviseContinue,
 	}
 	for _, item := range a.input.Findings {
-		vote := scriptedVote{item.ID, run.Confirm, "It holds.", testkit.InCalc("package calc")}
+		vote := scriptedVote{item.ID, run.Confirm, "", "It holds.", testkit.InCalc("package calc")}
 		a.answer.Votes = append(a.answer.Votes, vote)
 	}
 	if request.Kind == run.KindVerify {
@@ -150,7 +153,11 @@ func (a *actor) act(action string, args []string) {
 	case "merge":
 		a.answer.Groups = append(a.answer.Groups, a.ids(args))
 	case "refute", "unsure", "unquoted":
-		a.vote(action, a.ids(args))
+		a.vote(action, "", a.ids(args))
+	case "basis":
+		a.vote("refute", run.Basis(args[0]), a.ids(args[1:]))
+	case "correct":
+		a.correct(a.ids(args[:1]), testkit.Stock[args[1]])
 	case "judge":
 		assessment := run.Assessment{ID: args[0], Status: run.RuleStatus(args[1]), Reason: "So it seems."}
 		a.answer.Criteria = append(a.answer.Criteria, assessment)
@@ -196,7 +203,15 @@ func (a *actor) ids(names []string) []string {
 	return ids
 }
 
-func (a *actor) vote(action string, ids []string) {
+func (a *actor) correct(ids []string, correction testkit.Finding) {
+	a.vote("refute", run.BasisFalse, ids)
+	for _, id := range ids {
+		correction.Corrects = id
+		a.answer.Findings = append(a.answer.Findings, correction)
+	}
+}
+
+func (a *actor) vote(action string, basis run.Basis, ids []string) {
 	for i, vote := range a.answer.Votes {
 		switch {
 		case !slices.Contains(ids, vote.ID):
@@ -204,6 +219,7 @@ func (a *actor) vote(action string, ids []string) {
 			a.answer.Votes[i].Evidence = testkit.InCalc("no such text")
 		default:
 			a.answer.Votes[i].Verdict = run.Verdict(action)
+			a.answer.Votes[i].Basis = basis
 			a.answer.Votes[i].Reason = "It does not hold."
 		}
 	}
