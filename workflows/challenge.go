@@ -21,7 +21,8 @@ func (a analyser) addFirstVotes(ctx workflow.Context, r round, cases []analysis.
 	active := slices.DeleteFunc(workers, func(seat run.Seat) bool { return a.excluded(seat.Name) })
 	unanimous := consensus.Unanimous(cases, active.Names())
 	challenger, found := a.challenger(active, r)
-	if len(unanimous) > 0 && found && hasChange(ctx, "challenge-every-finding") {
+	wanted := len(unanimous) > 0 && a.in.Policy.Rounds > 0 // the doctor's live check has no rounds
+	if wanted && found && hasChange(ctx, "challenge-every-finding") {
 		r.add(challenger.Name, unanimous)
 	}
 }

@@ -102,6 +102,12 @@ func TestTheCallingAgentDoesNotChallengeItself(t *testing.T) {
 	require.Equal(t, []string{"a.initial.0.1"}, newCouncil("a").deliberate(t, in))
 }
 
+func TestARunWithoutRoundsChallengesNothing(t *testing.T) {
+	in := input(run.Policy{})
+	in.Policy.Rounds = 0
+	require.Equal(t, after(), newCouncil("a", "b").deliberate(t, in))
+}
+
 func TestASeatThatIsOutLeavesTheChallengeToAnother(t *testing.T) {
 	c := newCouncil("b")
 	c.outcome = func(call agent.Call) run.Outcome {

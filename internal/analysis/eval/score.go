@@ -91,7 +91,8 @@ func raisedBy(r *record.Record, worker string) []run.Statement {
 			}
 		}
 	}
-	return raised
+	// It raised those as a voter, and would not have alone.
+	return slices.DeleteFunc(raised, func(s run.Statement) bool { return s.Corrects != "" })
 }
 
 func (s *Score) add(c Case, findings []run.Statement, r *record.Record, paidFor func(record.Dispatch) bool) {
