@@ -125,6 +125,7 @@ func (k cache) unreachable(ctx context.Context, err error) error {
 // copyHistory makes a repository of a commit and its ancestors. It checks no file out, so none of the project's own
 // settings, prompts or programs can be used.
 func (k cache) copyHistory(ctx context.Context, dir, head string) error {
+	k.say("Copying the history of %.10s.", head)
 	format, err := k.clone().Line(ctx, "rev-parse", "--show-object-format")
 	if err != nil {
 		return err

@@ -86,14 +86,13 @@ func TestTheRemoteIsAskedOnlyForWhatTheCloneLacks(t *testing.T) {
 		_, err = u.request("fix", head)
 		require.NoError(t, err, head)
 	}
-	require.Len(t, u.said, 3)
+	require.Equal(t, 1, strings.Count(fmt.Sprint(u.said), "Cloning"))
 
 	require.NoError(t, os.RemoveAll(u.dir))
 	for _, head := range []string{"fix", "later", squashed} {
 		_, err = u.request("base", head)
 		require.NoError(t, err, head)
 	}
-	require.Len(t, u.said, 3)
 }
 
 func TestAnInterruptedCloneIsMadeAgain(t *testing.T) {

@@ -50,6 +50,7 @@ func requestFor(ctx context.Context, c Case, request intake.Request, say Progres
 		// These settings are about the user's own project. Its set-up would run a stranger's install scripts.
 		request.Config.Workspace = config.Workspace{}
 		request.Config.Exclude = nil
+		request.Notes = []string{"No set-up runs in a repository that `synod eval` has cloned, whatever the config says."}
 	}
 	request.Base = c.Base
 	request.At = c.Head
