@@ -40,6 +40,10 @@ type BuildInput struct {
 	OutOfPlan run.List[build.OutOfPlanChange] `json:"outOfPlan"`
 	// Suspects name changes that could make a check pass without the work being done.
 	Suspects run.List[string] `json:"suspects"`
+	// RequireProof tells an executor that its work needs a test that fails without it.
+	RequireProof bool `json:"requireProof,omitempty"`
+	// TestProof tells a verifier what the changed tests did on the starting commit.
+	TestProof *build.Proof `json:"testProof,omitempty"`
 	// Waived are findings of earlier runs that the user has accepted, and Waivers give the reasons.
 	Waived  []string     `json:"waived,omitempty"`
 	Waivers []run.Waiver `json:"waivers,omitempty"`

@@ -60,6 +60,8 @@ type Stage struct {
 	Paths     run.List[string] `json:"paths" toml:"paths"`
 	Checks    run.List[string] `json:"checks" toml:"checks"`
 	Criteria  run.List[string] `json:"criteria" toml:"criteria"`
+	// ProofExemption is the reason why --require-proof is not to hold for this stage.
+	ProofExemption string `json:"proofExemption,omitempty" toml:"proofExemption"`
 }
 
 // Rules gives the stage's criteria their ids.

@@ -45,6 +45,8 @@ type StageRecord struct {
 	OutOfPlan run.List[OutOfPlanChange] `json:"outOfPlan"`
 	Suspects  run.List[string]          `json:"suspects"`
 	Carry     run.List[string]          `json:"carry"`
+	// Proof is that of Commit's tests. It is set once the checks have passed.
+	Proof *Proof `json:"proof,omitempty"`
 }
 
 // OutOfPlanChange is a change outside a stage's paths, with the executor's reason for it.

@@ -45,7 +45,11 @@ type State struct {
 	Repeated bool `json:"repeated,omitempty"`
 	// Rewritten counts how often hooks have rewritten the attempt's work to make Commit.
 	Rewritten int `json:"rewritten,omitempty"`
+	// Proof is that of Commit's tests.
+	Proof ProofResult `json:"proof,omitzero"`
 
+	// LastProof is kept for a later commit that has the same tests.
+	LastProof ProofResult `json:"lastProof,omitzero"`
 	// Rejected are the latest trees that this build's own verifiers have rejected.
 	Rejected []RejectedTree `json:"rejected,omitempty"`
 	// Failures are digests of the latest checks that failed, each with its tree.
@@ -79,6 +83,7 @@ func (b *State) MoveTo(commit string) {
 	b.Objections = nil
 	b.Repeated = false
 	b.Rewritten = 0
+	b.SetProof(ProofResult{})
 }
 
 // Purpose is why a commit is checked.

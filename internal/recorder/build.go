@@ -95,10 +95,14 @@ func (t *Texts) option() build.Option {
 }
 
 func (t *Texts) demands(b *build.State) ([]build.Check, []run.Rule) {
+	var checks []build.Check
+	var criteria []run.Rule
 	if b.Purpose == build.OfContract {
-		return t.contract().Demands()
+		checks, criteria = t.contract().Demands()
+	} else {
+		checks, criteria = plan.Demands(t.Spec, t.option(), b.Purpose, b.Stage)
 	}
-	return plan.Demands(t.Spec, t.option(), b.Purpose, b.Stage)
+	return checks, append(criteria, proofCriteria(b)...)
 }
 
 func (t *Texts) plan() *build.PlanRecord {

@@ -40,6 +40,7 @@ func (t *Texts) buildInput(kind run.Kind) *agent.BuildInput {
 		input.Feedback = t.workFeedback(b)
 	default:
 		input.Receipts = t.receiptsOf(b)
+		input.TestProof = t.testProof(b)
 		input.Suspects = read[[]string](t, b.Suspects)
 		input.Waived, input.Waivers = t.waivedFindings(b)
 	}

@@ -38,7 +38,7 @@ func (t *Texts) workFeedback(b *build.State) []string {
 			"before it. It changed %s: protected, or outside the stage's paths and not declared under outOfPlan "+
 			"with a reason.", paths(t.writeReport(*b.Violation).Violations)))
 	}
-	feedback = slices.Concat(feedback, t.uncommittedFeedback(b), hookNotes(b))
+	feedback = slices.Concat(feedback, t.uncommittedFeedback(b), hookNotes(b), t.proofFeedback(b))
 	for _, receipt := range t.receiptsOf(b) {
 		if receipt.ExitCode != 0 && receipt.Waiver == "" {
 			feedback = append(feedback, fmt.Sprintf("A check failed on a fresh copy of your work, with exit code %d:\n$ %s\n%s",

@@ -39,6 +39,7 @@ func (t *Texts) stage(node build.Node) build.StageRecord {
 	s.Reason = b.Reason
 	s.Summaries = text.Union(before.Summaries, t.executorSummaries(node.ID))
 	s.Receipts = t.receiptsOf(b)
+	s.Proof = t.testProof(b)
 	s.Criteria = t.criteria(b)
 	s.Findings = t.raisedIn(reviewCalls(b))
 	s.Suspects = read[[]string](t, b.Suspects)

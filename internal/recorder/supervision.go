@@ -89,6 +89,7 @@ func (t *Texts) allMessages(journal supervise.Journal) []string {
 func (t *Texts) addSupervision(r *record.Record) {
 	progress := t.Progress
 	r.Criteria = t.criteria(&progress.Build)
+	r.Proof = t.testProof(&progress.Build)
 	r.Supervision = &supervise.Record{
 		Contract: t.contract(), ContractSHA256: progress.Supervision.Contract.Digest,
 		Turns: progress.Build.Attempts, MaxTurns: cmp.Or(progress.MaxTurns, t.Spec.Policy.MaxTurns),

@@ -27,7 +27,7 @@ func (t *Texts) verdictNotes(r *record.Record) []string {
 		}
 	}
 	for _, b := range t.builds {
-		notes = append(notes, t.uncheckableNotes(r, b)...)
+		notes = slices.Concat(notes, t.uncheckableNotes(r, b), t.proofNotes(r, b))
 	}
 	if findings := r.VerifierFindings(); len(findings) > 0 && r.State.Settled() {
 		notes = append(notes, fmt.Sprintf("The verifiers have %s. `synod fix %s` takes them up, "+

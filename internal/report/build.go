@@ -97,6 +97,7 @@ func (d *document) stage(s build.StageRecord) {
 	d.add(strings.Join(facts, " · "), inline(capital(s.Reason)))
 	if s.Commit != "" {
 		d.judgement(s.Receipts, s.Criteria, s.Findings, s.Suspects)
+		d.testProof(s.Proof)
 	}
 	d.outOfPlan(s.OutOfPlan)
 	d.executorsWords(s.Summaries, s.Carry)

@@ -53,6 +53,9 @@ func (d *document) plannedStage(stage build.Stage) {
 		prose(stage.Goal),
 		"It may change "+code(strings.Join(stage.Paths, "  "))+".",
 		bullets(stage.Rules(), criterionLine))
+	if stage.ProofExemption != "" {
+		d.add("It is exempt from " + code("--require-proof") + ": " + inline(stage.ProofExemption))
+	}
 	if len(stage.Checks) > 0 {
 		d.add(commands(stage.Checks))
 	}

@@ -32,7 +32,7 @@ func Proposal(r *record.Record, template string) string {
 		if r.Verification != nil && r.Verification.Commit == s.Commit && len(r.Handoff.Stages) == 1 {
 			s.Receipts, s.Suspects = nil, nil // the final verification lists the same
 		}
-		d.add(proofs(s.Receipts))
+		d.add(proofs(s.Receipts), testProofLine(s.Proof))
 		d.outOfPlan(s.OutOfPlan)
 		d.suspects(s.Suspects)
 		d.list("The verifiers' findings:", bullets(s.Findings, titled))

@@ -20,6 +20,7 @@ const (
 	VerifierAnswered ObligationID = "verifier-answered"
 	CriteriaMet      ObligationID = "criteria-met"
 	NoneSerious      ObligationID = "none-serious"
+	TestsProven      ObligationID = "tests-proven"
 	NotRejected      ObligationID = "not-rejected"
 	StagesVerified   ObligationID = "stages-verified"
 	ResultVerified   ObligationID = "result-verified"

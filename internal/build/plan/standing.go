@@ -23,6 +23,8 @@ type Standing struct {
 	Serious     int
 	// Rejected are the criteria and findings for which an earlier run has rejected the same files.
 	Rejected []string
+	// Unproven says why the work must go back for a test, if it must.
+	Unproven string
 	// Reservations fail nothing: waivers that were needed, flaky checks, lesser findings.
 	Reservations []string
 }
@@ -74,6 +76,7 @@ func Assess(b build.State, waivers []run.Waiver) Standing {
 	for _, id := range b.Objections {
 		unmet(&s.Rejected, id)
 	}
+	s.Unproven = unproven(b, waivers)
 	lesser := 0
 	for _, review := range b.Reviews {
 		s.Serious += review.Serious
@@ -85,6 +88,18 @@ func Assess(b build.State, waivers []run.Waiver) Standing {
 	return s
 }
 
+func unproven(b build.State, waivers []run.Waiver) string {
+	_, waived := run.Waived(waivers, b.Stage, build.ProofID)
+	switch {
+	case waived || !b.Proof.Lacking():
+		return ""
+	case b.Proof.Status == build.NoTests:
+		return "no test was added or changed"
+	default:
+		return "the changed tests pass on the starting commit too"
+	}
+}
+
 // Verified reports whether the commit is proved, with nothing against it.
 func (s Standing) Verified() bool { return s.Proved && s.Unopposed() }
 
@@ -92,7 +107,12 @@ func (s Standing) Verified() bool { return s.Proved && s.Unopposed() }
 func (s Standing) Unopposed() bool { return !s.Blocked() && len(s.Unverified) == 0 }
 
 // Blocked reports whether something speaks against the commit.
-func (s Standing) Blocked() bool { return len(s.Failing)+len(s.Failed)+len(s.Rejected)+s.Serious > 0 }
+func (s Standing) Blocked() bool { return s.BlockedBeforeReview() || len(s.Failed)+s.Serious > 0 }
+
+// BlockedBeforeReview reports whether something speaks against the commit that no verifier's word could change.
+func (s Standing) BlockedBeforeReview() bool {
+	return len(s.Failing)+len(s.Rejected) > 0 || s.Unproven != ""
+}
 
 // Shortfall says why the commit is not verified.
 func (s Standing) Shortfall() string {
@@ -108,7 +128,10 @@ func (s Standing) Shortfall() string {
 	if s.Serious > 0 {
 		reasons = append(reasons, text.Count(s.Serious, "serious finding"))
 	}
-	if len(s.Failing)+len(s.Rejected) == 0 {
+	if s.Unproven != "" {
+		reasons = append(reasons, s.Unproven)
+	}
+	if !s.BlockedBeforeReview() {
 		add("unverified criteria", s.Unverified)
 		if !s.Proved {
 			reasons = append(reasons, "no check has passed")

@@ -111,6 +111,7 @@ func stageProblems(stage build.Stage, option build.Option) (problems []string) {
 	flag(max(len(stage.Criteria), len(stage.Checks)) > maxPerStage, "has more than %d criteria or checks", maxPerStage)
 	flag(len(stage.DependsOn) > MaxStages, "depends on more than %d stages", MaxStages)
 	flag(len(stage.Paths) == 0, "has no paths")
+	flag(stage.ProofExemption != "" && blank(stage.ProofExemption), "has a proofExemption that gives no reason")
 	for _, id := range stage.DependsOn {
 		_, known := option.Stage(id)
 		flag(!known, "depends on the unknown stage %q", id)

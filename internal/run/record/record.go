@@ -74,6 +74,8 @@ type Record struct {
 	Waivers      run.List[run.Waiver]        `json:"waivers"`
 	Verification *build.Verification         `json:"verification,omitempty"`
 	Handoff      *handoff.Record             `json:"handoff,omitempty"`
+	// Proof is that of a supervised run's tests. Stages have their own.
+	Proof *build.Proof `json:"proof,omitempty"`
 	// Rejections are the verdicts against earlier commits: of the task's earlier runs, and of this one's attempts.
 	Rejections []build.Rejection `json:"rejections,omitempty"`
 	// Branch holds the result, which is the change from Base to Commit.
