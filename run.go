@@ -102,6 +102,13 @@ func (r *Run) Reverify(ctx context.Context, note string, findings ...string) err
 	return r.with(ctx, func(opened *client.Run) error { return opened.Reverify(ctx, request) })
 }
 
+// Prove has a test and a fix written and run for the findings with those ids, or else for the most severe that stand
+// and are not proven, also on a run that has ended. The note is for the seats that write them, and may be empty.
+func (r *Run) Prove(ctx context.Context, note string, findings ...string) error {
+	request := control.Reverify{Findings: findings, Note: note, Prove: true}
+	return r.with(ctx, func(opened *client.Run) error { return opened.Reverify(ctx, request) })
+}
+
 // Pause lets the calls in progress finish, and starts no more.
 func (r *Run) Pause(ctx context.Context) error {
 	return r.send(ctx, run.SignalPause, control.Pause{})

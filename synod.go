@@ -129,6 +129,8 @@ type Options struct {
 	BudgetUSD float64
 	// Unattended approves a plan in advance and asks no question. It needs a sandbox (--unattended).
 	Unattended bool
+	// Prove has a test and a fix written and run for the most severe findings. It needs a sandbox (--prove).
+	Prove bool
 }
 
 // Start starts a run, and the daemon if that is not running. It returns at once: the run goes on after ctx has ended.
@@ -141,7 +143,7 @@ func (c *Client) Start(ctx context.Context, o Options) (*Run, error) {
 	}
 	request, err := c.inner.Request(ctx, client.Options{
 		Type: string(o.Type), Brief: o.Brief, Base: o.Base, Paths: o.Paths, Workers: o.Workers, Checks: o.Checks,
-		Criteria: o.Criteria, Task: o.Task, BudgetUSD: o.BudgetUSD, Unattended: o.Unattended,
+		Criteria: o.Criteria, Task: o.Task, BudgetUSD: o.BudgetUSD, Unattended: o.Unattended, Prove: o.Prove,
 	})
 	if err != nil {
 		return nil, publicError(err)

@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -68,7 +69,11 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 			folder: folder, spec: spec, source: source, host: a.hostID(), checkout: place.Work(),
 			base: spec.Base(), commit: spec.Snapshot.Commit, setUp: in.SetUp,
 		}
-		if err := a.defineRepro(ctx, query, place.Checkout, job, command); err != nil {
+		defined, err := reproJob(ctx, query, place.Checkout, command)
+		if err != nil {
+			return run.Ref{}, err
+		}
+		if err := job.Define(defined); err != nil {
 			return run.Ref{}, err
 		}
 	}
@@ -84,31 +89,33 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 	return store.PutJSON(folder, filepath.Join(name, receiptFile), receipt)
 }
 
-func (a *Activities) defineRepro(
-	ctx context.Context, query libraryQuery, checkout workspace.Checkout, job proc.Folder, command string,
-) error {
+// reproJob runs a model's command in the tight sandbox, and never without one.
+func reproJob(ctx context.Context, query libraryQuery, checkout workspace.Checkout, command string) (proc.Job, error) {
 	folder, spec := query.folder, query.spec
 	shell, err := store.ReadJSON[proc.Environment](folder.Env())
 	if err != nil {
-		return err
+		return proc.Job{}, err
 	}
 	sandbox, err := sandboxConfig(spec)
 	if err != nil {
-		return err
+		return proc.Job{}, err
+	}
+	if sandbox.Mechanism == run.Unconfined {
+		return proc.Job{}, errors.New("a model's command needs a sandbox, and this machine has none")
 	}
 	chosen, err := query.answer(ctx)
 	if err != nil {
-		return err
+		return proc.Job{}, err
 	}
 	defined, err := tightJob(spec, sandbox, shell, checkout, chosen.Folders())
 	if err != nil {
-		return err
+		return proc.Job{}, err
 	}
 	defined = defined.Running(command)
 	defined.Sandbox.Cache = folder.Local(reproCache)
 	defined.Limits.Timeout = min(reproTimeout, spec.Limits[run.Worker].Timeout)
 	defined.StopFile = folder.Path(store.StopFile)
 	defined.SecretsFile = folder.SecretsFile()
-	defined.Host = a.hostID()
-	return job.Define(defined)
+	defined.Host = query.host
+	return defined, nil
 }

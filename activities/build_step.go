@@ -33,6 +33,8 @@ type Step struct {
 	Fresh bool `json:"fresh,omitempty"`
 	// Keep leaves a build checkout as it is if that has the commit, with whatever an interrupted call has done.
 	Keep bool `json:"keep,omitempty"`
+	// Bare leaves out the set-up, which has failed in a run that can go on without it.
+	Bare bool `json:"bare,omitempty"`
 }
 
 // step is a Step with what its activity needs.
@@ -65,6 +67,9 @@ func withStep[T any](ctx context.Context, a *Activities, in Step, do func(*step)
 	}
 	if s.setup, err = store.ReadOptional[run.SetupConfig](s.folder.Path(store.SetupFile)); err != nil {
 		return result, err
+	}
+	if s.Bare {
+		s.setup = run.SetupConfig{}
 	}
 	if s.Commit == "" {
 		s.Commit, s.Base = s.spec.Snapshot.Commit, s.spec.Base()

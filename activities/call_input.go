@@ -10,9 +10,11 @@ import (
 // CallSubject says what a call is to be about.
 type CallSubject struct {
 	Kind run.Kind
-	// Cases and Note are for a vote.
+	// Cases and Note are for a vote or a proof.
 	Cases []string
 	Note  string
+	// Proof is set for a vote that is on a case's proof, and not on the case.
+	Proof run.Ref
 }
 
 // CallInputRequest is the argument of WriteCallInput.
@@ -28,6 +30,9 @@ func (a *Activities) WriteCallInput(_ context.Context, in CallInputRequest) (run
 		return run.Ref{}, err
 	}
 	input := texts.CallInput(in.Kind, in.Cases, in.Note)
+	if in.Proof.Path != "" {
+		texts.AddProofToJudge(&input, in.Proof)
+	}
 	if err := texts.Err(); err != nil {
 		return run.Ref{}, err
 	}

@@ -94,6 +94,9 @@ func (c *call) request(
 		Folder: string(c.job), Checkout: checkout, Scratch: c.scratch(), Elsewhere: c.scratch() + ".start",
 		Confined: sandbox.Mechanism != run.Unconfined, ToolServer: c.toolServer(executable, sandbox),
 	}
+	if c.Key.Kind == run.KindProve {
+		request.Grant = run.GrantEdit
+	}
 	if c.Key.Kind == run.KindExecute && c.spec.Build.Adopted != nil {
 		request.Grant = c.spec.Build.Adopted.Grant
 	}
@@ -104,7 +107,7 @@ func (c *call) request(
 	if c.Key.Kind.Access() == run.AccessNone {
 		return request, nil
 	}
-	if c.Key.Kind.Access() == run.AccessWrite {
+	if c.Key.Kind.HasShell() {
 		writable := slices.Concat(proc.Caches(shell, checkout), sandbox.Writable)
 		request.Caches = slices.DeleteFunc(writable, func(dir string) bool { return !store.Exists(dir) })
 	}
@@ -204,7 +207,7 @@ func (a *Activities) sandboxAgent(
 	sandbox.Shared = append(sandbox.Shared, invocation.State...)
 	sandbox.Guarded = append(sandbox.Guarded, invocation.Guarded...)
 	program := c.spec.Providers[c.seat.Provider].Command[0] // the job may start it through a bridge
-	if c.Key.Kind.Access() != run.AccessWrite {
+	if !c.Key.Kind.HasShell() {
 		sandbox.CloseDownloads(shell, program, slices.Concat(c.spec.Sandbox.Writable, invocation.State))
 	}
 	sandbox.Lent = append(sandbox.Lent, program, invocation.Dir)

@@ -16,7 +16,7 @@ func (c *call) toolSocket() string { return filepath.Join(c.scratch()+".tools", 
 
 // toolServer is the command line by which the CLI reaches the tool server, if this call gets that.
 func (c *call) toolServer(executable string, sandbox run.SandboxConfig) []string {
-	if c.Key.Kind.Access() != run.AccessRead || sandbox.Mechanism == run.Unconfined {
+	if c.Key.Kind.Access() == run.AccessNone || c.Key.Kind.HasShell() || sandbox.Mechanism == run.Unconfined {
 		return nil
 	}
 	return []string{executable, proc.RelayCommand, c.toolSocket()}
@@ -39,6 +39,7 @@ func (c *call) offerTools(
 	runner := tools.Runner{
 		Dir: c.file(store.CommandsDir), Executable: request.Executable, Job: command,
 		Repository: c.spec.Repository, Checkout: checkout.Dir(), Base: c.Base,
+		KeepsChanges: c.Key.Kind.Access() == run.AccessWrite,
 	}
 	service, err := runner.Offer(c.toolSocket())
 	job.Service = service

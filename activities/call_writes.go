@@ -107,7 +107,7 @@ func (c *call) checkWriter(
 		return writes, err
 	}
 	writes, err = checkout.Capture(ctx, setup.Include)
-	if err != nil || len(writes.Changed) == 0 {
+	if err != nil || len(writes.Changed) == 0 || c.Key.Kind == run.KindProve { // SplitProof judges a prover's changes
 		return writes, err
 	}
 	// Half of a move would be a deletion that nobody meant, so a moved file is not new.

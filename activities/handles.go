@@ -48,11 +48,13 @@ const (
 
 // The activities of an analysis.
 const (
-	Group          Local[State, [][]string]        = "cluster"
-	Identify       Local[State, Identified]        = "identify"
-	IdentifyOnHost Activity[StateFile, Identified] = "identify-on-host"
-	Reproduce      Activity[Repro, run.Ref]        = "reproduce"
-	PostReview     Activity[Settled, string]       = "post"
+	Group          Local[State, [][]string]              = "cluster"
+	Identify       Local[State, Identified]              = "identify"
+	IdentifyOnHost Activity[StateFile, Identified]       = "identify-on-host"
+	Reproduce      Activity[Repro, run.Ref]              = "reproduce"
+	SplitProof     Activity[ProofRequest, ProofProgress] = "split-proof"
+	TryProof       Activity[TrialRequest, ProofProgress] = "try-proof"
+	PostReview     Activity[Settled, string]             = "post"
 )
 
 // The activities that plan, build and check.

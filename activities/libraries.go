@@ -70,7 +70,7 @@ func (c *call) selectLibraries(ctx context.Context, checkout string) (toolchain.
 		folder: c.folder, spec: c.spec, source: c.source, host: c.host,
 		checkout: checkout, base: c.Base, commit: c.Commit, setUp: c.SetUp,
 	}
-	if c.Key.Kind.Access() != run.AccessWrite {
+	if !c.Key.Kind.HasShell() {
 		return query.answer(ctx)
 	}
 	setup, err := store.ReadOptional[run.SetupConfig](c.folder.Path(store.SetupFile))

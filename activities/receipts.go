@@ -1,18 +1,18 @@
 package activities
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/testrun"
+	"github.com/synod/synod/internal/text"
 )
 
 const (
 	receiptFile = "receipt.json"
 	receiptTail = 4000
-	// A shell exits with these when it could not run the command at all.
-	exitCannotExecute, exitNotFound = 126, 127
 )
 
 // receiptOf gives a command that did not exit by itself the code -1.
@@ -43,12 +43,23 @@ func readTests(job proc.Folder, exit proc.Exit) testrun.Result {
 	return testrun.Read(execution)
 }
 
-// reproReceipt counts a failure only if the command itself ran. The command's two streams
-// both go to stdout, so whatever is on stderr comes from the sandbox or the shell.
+// readSandboxedTests is readTests for a job of the tight sandbox. The command's two streams both go to stdout,
+// so whatever is on stderr comes from the sandbox or the shell.
+func readSandboxedTests(job proc.Folder, exit proc.Exit) testrun.Result {
+	const maxComplaint = 200
+	complaint := text.Line(proc.Tail(job.Stderr(), maxComplaint))
+	if complaint == "" || exit.Code == 0 {
+		return readTests(job, exit)
+	}
+	reason := fmt.Sprintf("it could not be started (%s)", complaint)
+	return testrun.Result{TestResult: run.TestResult{Outcome: run.TestsInconclusive, Reason: reason}}
+}
+
+// reproReceipt counts a failure only if a test ran and failed, or if the output does not say and a voter must.
 func reproReceipt(command, commit string, job proc.Folder, exit proc.Exit) run.Receipt {
 	receipt := receiptOf(command, commit, job, exit)
-	receipt.Tests = new(readTests(job, exit).TestResult)
-	ran := proc.Tail(job.Stderr(), 1) == "" && exit.Code != exitCannotExecute && exit.Code != exitNotFound
-	receipt.Reproduced = ran && receipt.ExitCode > 0
+	receipt.Tests = new(readSandboxedTests(job, exit).TestResult)
+	outcome := receipt.Tests.Outcome
+	receipt.Reproduced = outcome == run.TestsFailed || outcome == run.TestsUnread && receipt.ExitCode > 0
 	return receipt
 }

@@ -2,7 +2,6 @@ package activities
 
 import (
 	"os"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -34,7 +33,8 @@ func TestOnlyACommandThatRanAndFailedReproduces(t *testing.T) {
 		want.Sandbox = run.Unconfined
 		want.Output = "a\ufffdb" + test.stderr
 		got := reproReceipt("make", "abc", job, test.exit)
-		require.Equal(t, slices.Contains([]int{-1, 126, 127}, want.ExitCode), got.Tests.Outcome == run.TestsInconclusive, name)
+		didNotRun := want.ExitCode != 0 && !want.Reproduced
+		require.Equal(t, didNotRun, got.Tests.Outcome == run.TestsInconclusive, name)
 		got.Tests = nil
 		require.Equal(t, want, got, name)
 	}

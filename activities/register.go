@@ -22,6 +22,8 @@ func (a *Activities) Register(r Registry) {
 	register(r, CheckWrites, onHost(a, a.CheckWrites))
 	register(r, Collect, onHost(a, a.Collect))
 	register(r, Reproduce, onHost(a, a.Reproduce))
+	register(r, SplitProof, onHost(a, a.SplitProof))
+	register(r, TryProof, onHost(a, a.TryProof))
 	register(r, Stop, withHeartbeat(a, void(a.Stop)))
 	register(r, Release, withHeartbeat(a, a.Release))
 	register(r, Setup, onHost(a, a.Setup))

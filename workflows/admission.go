@@ -36,6 +36,9 @@ func (r *runner) admit(ctx workflow.Context, req *callRequest) bool {
 	if req.reason == agent.AfterMissingQuotes { // there is an answer already, so this is not worth asking for money
 		return r.mayStart(ctx) && r.budgetObstacle(ctx) == "" && !r.excluded(seat)
 	}
+	if req.optional && (isPast(ctx, req.until) || r.finalBudgetObstacle(ctx) != "") {
+		return false
+	}
 	if !r.awaitBudget(ctx, seat) {
 		return false
 	}
@@ -66,6 +69,14 @@ func (r *runner) budgetObstacle(ctx workflow.Context) string {
 		r.changeControls(ctx, control.Change{}) // to learn what the others have spent
 	}
 	return r.Budget.Obstacle()
+}
+
+// finalBudgetObstacle is budgetObstacle in a run where nobody is there to raise the budget.
+func (r *runner) finalBudgetObstacle(ctx workflow.Context) string {
+	if !r.in.Policy.Unattended {
+		return ""
+	}
+	return r.budgetObstacle(ctx)
 }
 
 // forbidden reports whether the seat is excluded, or the budget allows no call.

@@ -109,12 +109,18 @@ func (r *runner) newCall(ctx workflow.Context, req *callRequest) agent.Call {
 	if r.def.readersEndByDeadline && req.call.Kind != run.KindExecute && !r.Deadline.IsZero() {
 		call.Time = r.Deadline.Sub(now(ctx))
 	}
+	if !req.until.IsZero() {
+		call.Time = timeUntil(ctx, req.until)
+	}
 	return call
 }
 
 // runCall checks the writes of every call that was started, whatever came of it.
 func (r *runner) runCall(ctx workflow.Context, req *callRequest, call agent.Call) (outcome callResult, err error) {
-	call.SetUp = req.call.Kind.Access() == run.AccessRead && r.setUpForReading(ctx, req.seat.Name, req.call.String())
+	call.SetUp = req.setUp
+	if req.call.Kind.Access() == run.AccessRead {
+		call.SetUp = r.setUpForReading(ctx, req.seat.Name, req.call.String())
+	}
 	call.Input, err = retryAfterResume(ctx, r, req.seat.Name, func() (run.Ref, error) {
 		input := activities.CallInputRequest{State: r.state(), CallSubject: req.subject}
 		return executeLocal(ctx, activities.WriteCallInput, input)
@@ -206,10 +212,13 @@ func callStep[Result any](
 	})
 }
 
+// hasSetUp reports whether an analysis has a set-up that has not failed.
+func (r *runner) hasSetUp() bool { return r.in.Policy.Furnish && !r.Unfurnished }
+
 // setUpForReading sets up a build checkout for an analysis, and reports whether it is ready. If not, the analysis goes
 // on without.
 func (r *runner) setUpForReading(ctx workflow.Context, seat, step string) bool {
-	if !r.in.Policy.Furnish || r.Unfurnished {
+	if !r.hasSetUp() {
 		return false
 	}
 	setup := activities.Step{Run: r.in.Run, Name: "setup." + step, Seat: seat}

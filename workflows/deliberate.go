@@ -24,6 +24,7 @@ func Deliberate(ctx workflow.Context, in Input) (Status, error) {
 			{run.PhaseGrouping, d.analyser.group},
 			{run.PhaseRepro, d.reproduce},
 			{run.PhaseVoting, d.analyser.vote},
+			{run.PhaseProof, prover{r}.prove},
 			{run.PhaseSynthesis, d.summarise},
 			{run.PhasePublication, d.postReview},
 		},
@@ -65,11 +66,12 @@ func (d deliberation) summarise(ctx workflow.Context) error {
 	if len(d.in.Seats.In(run.ReportWriter)) > 0 && slices.ContainsFunc(d.Cases, consensus.Votable) {
 		req := newRequest(d.analyser.availableSeat(run.ReportWriter), run.KindReport)
 		req.milestone = run.AtSynthesis
+		req.optional = d.Proofs > 0 // they may have used up the budget, which must not cost the findings
 		if d.askAlone(ctx, req) {
 			d.Synthesis = &req.call
 		}
 	}
-	if len(d.Requests) > 0 {
+	if d.HasRequests() {
 		d.next = run.PhaseVoting
 	} else if !d.in.Policy.Post {
 		d.next = run.PhaseClosed
@@ -103,7 +105,7 @@ func (d deliberation) postReview(ctx workflow.Context) error {
 	} else {
 		d.Remarks = append(d.Remarks, "Posted as "+link)
 	}
-	if len(d.Requests) > 0 {
+	if d.HasRequests() {
 		d.next = run.PhaseVoting
 	}
 	return nil

@@ -125,7 +125,8 @@ func (r *runner) waitOutLimit(ctx workflow.Context, req *callRequest, used *retr
 	used.waited += length
 	policy := r.in.Policy.OnLimit
 	brief := policy == run.LimitBrief || policy == run.LimitFallback && r.def.impatient
-	if policy == run.LimitSkip || r.in.Policy.CI || brief && used.waited > briefWait {
+	tooLate := !req.until.IsZero() && now(ctx).Add(length).After(req.until)
+	if policy == run.LimitSkip || r.in.Policy.CI || brief && used.waited > briefWait || tooLate {
 		return false
 	}
 	r.waitFor(ctx, control.Wait{For: run.ForLimit, Worker: req.seat.Name, Until: now(ctx).Add(length)})

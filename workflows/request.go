@@ -22,6 +22,12 @@ type callRequest struct {
 	reason    agent.ResumeReason
 	// restore makes the seat's checkout ready again after a call was lost.
 	restore func(workflow.Context)
+	// setUp means that a writer's checkout has the project's dependencies, in a run that may go without them.
+	setUp bool
+	// optional means that the run can end well without the answer, so it is not worth a wait that would fail the run.
+	// until, if set, is when its time is up.
+	optional bool
+	until    time.Time
 
 	// launched means that one of the calls has started its agent, and writesChecked that the last has had its check.
 	launched, writesChecked bool
@@ -109,7 +115,9 @@ func (r *runner) ask(ctx workflow.Context, req *callRequest) bool {
 		return true
 	}
 	if r.halted == nil {
-		r.Gaps = append(r.Gaps, state.Gap{Call: req.call, Code: req.code, Missed: req.subject.Cases, Objected: objected})
+		gap := state.Gap{Call: req.call, Code: req.code, Missed: req.subject.Cases, Objected: objected}
+		gap.Skipped = req.optional && req.code == "" && !r.excluded(req.seat.Name)
+		r.Gaps = append(r.Gaps, gap)
 		r.changed()
 	}
 	return false

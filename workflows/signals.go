@@ -28,7 +28,7 @@ func (r *runner) handleSignals(ctx workflow.Context) error {
 	}
 	for _, start := range []func(workflow.Context) error{
 		handler(r, run.SignalAnswer, `{"question": "q1", "text": "…"}`, r.Answer),
-		handler(r, run.SignalReverify, `{"findings": ["id"], "note": "…"}`, r.queueReverify),
+		handler(r, run.SignalReverify, `{"findings": ["id"], "note": "…", "prove": false}`, r.Queue),
 		handler(r, run.SignalPause, `{"stage": "id"}`, r.Pause),
 		handler(r, run.SignalResume, `{"without": ["seat"], "budgetUSD": 2.5, "budgetTokens": 100000}`, r.resume),
 		handler(r, run.SignalMessage, `{"text": "…"}`, r.Tell),
@@ -50,7 +50,7 @@ func handler[M control.Payload](r *runner, name run.Signal, example string, do f
 }
 
 func (r *runner) validator() control.Validator {
-	return r.Validator(r.in.Type, r.in.Seats)
+	return r.Validator(r.in.Type, r.in.Seats, r.in.Policy)
 }
 
 // listen takes one kind of message as a signal and as an update, under the same check.
@@ -119,8 +119,6 @@ func refusal(err error) error {
 	}
 	return temporal.NewNonRetryableApplicationError(err.Error(), control.ErrorRefused, nil)
 }
-
-func (r *runner) queueReverify(request control.Reverify) { r.Requests = append(r.Requests, request) }
 
 func (r *runner) approve(a control.Approve) {
 	r.Decide(control.Decision{Approved: true, Option: a.Option})

@@ -79,6 +79,8 @@ func (a asked) kind() run.Kind {
 	switch properties := a.schema.Get("properties"); {
 	case properties.Get("outOfPlan").Exists():
 		return run.KindExecute
+	case properties.Get("tests").Exists() && strings.Contains(a.body, "Prove it"):
+		return run.KindProve
 	case properties.Get("criteria").Exists():
 		return run.KindVerify
 	case properties.Get("votes").Exists() && strings.Contains(a.body, "an argument against"):

@@ -19,6 +19,9 @@ type Deliberation struct {
 	Earlier run.Ref `json:"earlier,omitzero"`
 	Unseen  Unseen  `json:"unseen,omitzero"`
 	Round   int     `json:"round,omitempty"`
+	// ProofRequests are the requests for proofs that have not begun, and Proofs counts the attempts that have.
+	ProofRequests []control.Reverify `json:"proofRequests,omitempty"`
+	Proofs        int                `json:"proofs,omitempty"`
 	// Converged means that another round of votes would change nothing.
 	Converged bool `json:"converged,omitempty"`
 	// Unfurnished means that the set-up has failed, and is not tried again.
@@ -26,6 +29,18 @@ type Deliberation struct {
 	// Synthesis is the call that wrote the report's summary.
 	Synthesis *run.CallKey `json:"synthesis,omitempty"`
 }
+
+// Queue takes a request for votes or for proofs.
+func (d *Deliberation) Queue(request control.Reverify) {
+	if request.Prove {
+		d.ProofRequests = append(d.ProofRequests, request)
+	} else {
+		d.Requests = append(d.Requests, request)
+	}
+}
+
+// HasRequests reports whether one of those has not begun.
+func (d *Deliberation) HasRequests() bool { return len(d.Requests)+len(d.ProofRequests) > 0 }
 
 // Claims lists everything that the analysers raised.
 func (d *Deliberation) Claims() []Claim {

@@ -1,6 +1,10 @@
 package analysis
 
-import "github.com/synod/synod/internal/run"
+import (
+	"slices"
+
+	"github.com/synod/synod/internal/run"
+)
 
 // Finding is an issue as it was settled.
 type Finding struct {
@@ -21,8 +25,15 @@ type Finding struct {
 	WasConfirmed bool `json:"wasConfirmed,omitempty"`
 }
 
-// Reproduced reports whether synod ran its repro command and saw it fail.
-func (f Finding) Reproduced() bool { return f.Receipt != nil && f.Receipt.Reproduced }
+// Reproduced reports whether synod ran its repro command and saw a test fail. Where synod cannot read the output,
+// a voter who was shown it must have confirmed the finding.
+func (f Finding) Reproduced() bool {
+	if f.Receipt == nil || !f.Receipt.Reproduced {
+		return false
+	}
+	unread := f.Receipt.Tests != nil && f.Receipt.Tests.Outcome == run.TestsUnread
+	return !unread || slices.ContainsFunc(f.Votes, func(v Vote) bool { return v.Counted && v.Verdict == run.Confirm })
+}
 
 // Proven reports whether synod saw its test fail, and pass with its fix.
 func (f Finding) Proven() bool { return f.Proof != nil && f.Proof.Status == Proven }

@@ -42,6 +42,9 @@ func previewRows(p *preview.Preview) [][]string {
 	}
 	row("branches", "%s", cmp.Or(strings.Join(p.Branches, ", "), "none"))
 	calls := fmt.Sprint("at most ", p.Calls.Most)
+	if p.Calls.Proofs > 0 {
+		calls += fmt.Sprintf(", of which %d are for proofs", p.Calls.Proofs)
+	}
 	if p.Calls.PerStage > 0 {
 		calls += fmt.Sprintf(", and %d for each stage", p.Calls.PerStage)
 	}

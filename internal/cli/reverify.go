@@ -10,20 +10,27 @@ import (
 )
 
 func newReverifyCommand(a *app) *cobra.Command {
-	var note string
+	var request control.Reverify
 	cmd := &cobra.Command{
 		Use:   "reverify RUN [FINDING]...",
-		Short: "Run another round of votes, even on a run that has ended",
+		Short: "Run another round of votes, or prove findings, even on a run that has ended",
 		Long: "Run another round of votes, which makes more agent calls. It covers the named findings.\n" +
-			"By default it covers the contested and unverified ones or, if there are none, all.",
+			"By default it covers the contested and unverified ones or, if there are none, all.\n\n" +
+			"With --prove, a seat writes a test and a fix for each named finding instead, and synod runs them.\n" +
+			"By default that covers the most severe findings that stand and are not proven, up to the run's --max-proofs.",
 		Args: cobra.MinimumNArgs(1),
 	}
-	cmd.Flags().StringVar(&note, "note", "", "`TEXT` for the voters")
+	cmd.Flags().StringVar(&request.Note, "note", "", "`TEXT` for the voters, or for the seats that write the proofs")
+	cmd.Flags().BoolVar(&request.Prove, "prove", false, "prove the findings with a test and a fix, instead of voting")
 	expected := revisionFlag(cmd)
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, findings []string) error {
-		request := control.Reverify{Expectation: expected(), Findings: findings, Note: note}
+		request.Expectation = expected()
+		request.Findings = findings
 		if err := r.Reverify(ctx, request); err != nil {
 			return err
+		}
+		if request.Prove {
+			return a.acknowledge(r, "The proofs are on their way.")
 		}
 		return a.acknowledge(r, "Another round is on its way.")
 	})

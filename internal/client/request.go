@@ -26,6 +26,7 @@ type Options struct {
 	// Caller is the provider of the calling agent, if that takes seats in the run.
 	Caller     string
 	Unattended bool
+	Prove      bool
 }
 
 // Request turns options into the request that the same flags would make.
@@ -41,6 +42,7 @@ func (c Client) Request(ctx context.Context, o Options) (intake.Request, error) 
 	request.Checks = o.Checks
 	request.Criteria = o.Criteria
 	request.Unattended = o.Unattended
+	request.Prove = o.Prove
 	line := o.commandLine()
 	request, err = c.Configure(source, request, line)
 	if err != nil {
@@ -76,6 +78,9 @@ func (o Options) commandLine() CommandLine {
 	add("host", o.Caller)
 	if o.BudgetUSD != 0 {
 		add("budget-usd", strconv.FormatFloat(o.BudgetUSD, 'g', -1, 64))
+	}
+	if o.Prove {
+		line.Flags = append(line.Flags, Flag{Name: "prove", Value: "true", Switch: true})
 	}
 	if o.Unattended {
 		line.Flags = append(line.Flags, Flag{Name: "unattended", Value: "true", Switch: true})

@@ -16,7 +16,7 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
-// Reverify runs another round of votes. A finding may be named by the start of its id.
+// Reverify runs another round of votes, or makes proofs. A finding may be named by the start of its id.
 // A run that has ended starts again from its folder.
 func (r *Run) Reverify(ctx context.Context, request control.Reverify) error {
 	current, err := r.Record()

@@ -127,5 +127,5 @@ func (r *Run) changeClosed(
 
 // validator checks signals against a stored state, as the workflow does against its own.
 func (r *Run) validator(progress *state.Progress) control.Validator {
-	return progress.Validator(r.Spec.Type.Name, r.Spec.Seats)
+	return progress.Validator(r.Spec.Type.Name, r.Spec.Seats, r.Spec.Policy)
 }

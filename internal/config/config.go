@@ -28,6 +28,7 @@ type Config struct {
 	Parallel     Count       `toml:"parallel"`
 	MaxAttempts  Count       `toml:"max_attempts"`
 	Rounds       Count       `toml:"rounds"`
+	MaxProofs    Count       `toml:"max_proofs"`
 	Attempts     Count       `toml:"attempts"`
 	Backoff      Duration    `toml:"backoff"`
 	Patience     Duration    `toml:"patience"`
@@ -158,6 +159,7 @@ func Default() Config {
 	return Config{
 		Critic:      Off,
 		Rounds:      Count{2},
+		MaxProofs:   Count{5},
 		Attempts:    Count{3},
 		Backoff:     Duration{2 * time.Second},
 		Grouping:    Grouping{run.GroupByLead},

@@ -31,6 +31,7 @@ func (c *Config) Settings() []Setting {
 		{"parallel", "N", "the most stages that are built at once (default 4)", from(c.Parallel.UnmarshalText)},
 		{"max-attempts", "N", "the executor's attempts at one stage (default 3)", from(c.MaxAttempts.UnmarshalText)},
 		{"rounds", "N", "the most rounds of votes, or of attacks on a plan (default 2)", from(c.Rounds.UnmarshalText)},
+		{"max-proofs", "N", "the most findings that --prove tries (default 5)", from(c.MaxProofs.UnmarshalText)},
 		{
 			"timeout", "DURATION",
 			"the limit for one agent call (default 30m; 1h to write code, 10m to group or summarise)",

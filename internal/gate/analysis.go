@@ -83,7 +83,18 @@ func findingsSettled(serious []analysis.Case, policy run.Policy) run.Obligation 
 
 func noneConfirmed(serious []analysis.Case, policy run.Policy) run.Obligation {
 	o := obligation(run.NoneConfirmed, "No finding "+atThreshold(policy)+" is confirmed.")
-	if ids := withStatus(serious, run.Confirmed); len(ids) > 0 {
+	var proven, voted []analysis.Case
+	for _, c := range serious {
+		if c.Proof.Status == analysis.Proven {
+			proven = append(proven, c)
+		} else {
+			voted = append(voted, c)
+		}
+	}
+	if ids := withStatus(proven, run.Confirmed); len(ids) > 0 {
+		o.fails("A test proves %s.", findings(ids))
+	}
+	if ids := withStatus(voted, run.Confirmed); len(ids) > 0 {
 		o.fails("The seats confirmed %s.", findings(ids))
 	}
 	if ids := withStatus(serious, run.Contested); len(ids) > 0 && policy.Strict {

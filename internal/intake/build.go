@@ -53,13 +53,14 @@ var startSteps = map[string]func(*draft, context.Context) error{
 
 // takeBuild freezes what a run that plans, builds or verifies needs beside the rest of its spec.
 func (d *draft) takeBuild(ctx context.Context) error {
-	protected := append([]string{config.ProjectPath("**")}, d.Config.Workspace.Protect...)
-	d.spec.Build = &frozen.BuildSpec{Protect: protected, Slug: d.slug()}
+	d.spec.Build = &frozen.BuildSpec{Protect: d.protected(), Slug: d.slug()}
 	d.spec.Policy.FailOn = ""
 	d.spec.Policy.OnLimit = cmp.Or(d.spec.Policy.OnLimit, run.LimitWait)
-	if err := d.takeChecks(); err != nil {
+	checks, err := d.checks()
+	if err != nil {
 		return err
 	}
+	d.spec.Build.Checks = checks
 	if err := d.takeTerms(ctx); err != nil {
 		return err
 	}
@@ -122,27 +123,32 @@ func (d *draft) slug() string {
 	return cmp.Or(slug, "work")
 }
 
-// takeChecks refuses to build without the project's own checks, where an analysis would only note their absence.
-func (d *draft) takeChecks() error {
+// protected lists the globs of the files that no agent may change.
+func (d *draft) protected() []string {
+	return append([]string{config.ProjectPath("**")}, d.Config.Workspace.Protect...)
+}
+
+// checks lists the project's and the request's. It refuses to go without those of a project that is not trusted.
+func (d *draft) checks() ([]build.Check, error) {
 	withheld := d.Config.Withheld
 	withholdsWorkspace := config.Privileged{Workspace: withheld.Workspace}.String() != ""
 	if len(withheld.Checks) > 0 || withholdsWorkspace {
-		return untrusted("checks or a workspace")
+		return nil, untrusted("checks or a workspace")
 	}
-	buildSpec := d.spec.Build
+	var checks []build.Check
 	for _, name := range slices.Sorted(maps.Keys(d.Config.Checks)) {
 		c := d.Config.Checks[name]
 		check := build.Check{Name: name, Run: c.Run, Paths: c.Paths, Parallel: c.Parallel, Timeout: c.Timeout.Duration}
-		buildSpec.Checks = append(buildSpec.Checks, check)
+		checks = append(checks, check)
 	}
-	buildSpec.Checks = build.WithCommands(buildSpec.Checks, d.Checks)
-	for _, check := range buildSpec.Checks {
+	checks = build.WithCommands(checks, d.Checks)
+	for _, check := range checks {
 		if strings.TrimSpace(check.Run) == "" {
-			return fault.Usage("the check %s has no command", cmp.Or(check.Name, "given with --check")).
+			return nil, fault.Usage("the check %s has no command", cmp.Or(check.Name, "given with --check")).
 				Next("give it one, or remove it")
 		}
 	}
-	return nil
+	return checks, nil
 }
 
 func (d *draft) requireCheck() error {

@@ -25,6 +25,7 @@ func (d *draft) refuseStrayFlags() error {
 		{"--ci without --unattended", d.CI && !d.Unattended, !runType.Plans},
 		{run.FlagAt, d.At != "", takes(run.FlagAt)},
 		{run.FlagPath, len(d.Paths) > 0, takes(run.FlagPath)},
+		{run.FlagProve, d.Prove, takes(run.FlagProve)},
 		{run.FlagRepro, d.Repro, takes(run.FlagRepro)},
 		{"--no-auto-continue", d.Stepwise, !d.Unattended && !d.CI},
 	} {

@@ -53,6 +53,7 @@ type Request struct {
 	Lenses    []string
 	Rules     *Text
 	Repro     bool
+	Prove     bool
 	// Pull is the pull request under review, and Previous what synod's review there knew.
 	Pull     *handoff.Pull
 	Previous *analysis.Previous

@@ -29,13 +29,15 @@ func (d *draft) chooseSandbox(ctx context.Context) error {
 	found, missing := Sandbox(ctx, d.Config, d.agentEnv)
 	spec.Sandbox = found
 	needed := d.sandboxSeats()
-	if !needed && !spec.Builds() && d.Config.Workspace.Setup == "" && !d.Repro {
+	if !needed && !spec.Builds() && d.Config.Workspace.Setup == "" && !d.Repro && !d.Prove {
 		return nil // only agents will run, and each has a sandbox of its own
 	}
 	needs := `sandbox = "required"`
 	switch {
 	case missing == nil:
 		return nil
+	case d.Prove:
+		needs = string(run.FlagProve)
 	case d.Repro:
 		needs = "--repro"
 	case d.Unattended:

@@ -28,6 +28,9 @@ func (d *draft) takeSubject(ctx context.Context) (err error) {
 			return fault.Usage("%q is no valid glob", glob).Next("close its brackets, or put \\ before them")
 		}
 	}
+	if err := d.takeProofTerms(); err != nil {
+		return err
+	}
 	if err := d.takeSnapshot(ctx); err != nil {
 		return err
 	}

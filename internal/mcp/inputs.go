@@ -23,6 +23,8 @@ type startInput struct {
 
 	Host string `json:"host,omitempty" jsonschema:"your own provider, to take part yourself through request and submit"`
 
+	Prove bool `json:"prove,omitempty" jsonschema:"for review and error-analysis, prove findings with a test and a fix"`
+
 	DryRun bool `json:"dryRun,omitempty" jsonschema:"only show seats, calls and context size"`
 }
 

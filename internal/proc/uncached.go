@@ -11,3 +11,8 @@ func (e Environment) UncachedTests() []string {
 	}
 	return []string{"GOFLAGS=" + strings.TrimSpace(flags+" -count=1")}
 }
+
+// WithVerboseTests makes `go test` name the tests that pass or are skipped, which other runners count by themselves.
+func (e Environment) WithVerboseTests() Environment {
+	return e.With("GOFLAGS=" + strings.TrimSpace(e.Get("GOFLAGS")+" -v"))
+}

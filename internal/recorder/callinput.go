@@ -29,6 +29,8 @@ func (t *Texts) CallInput(kind run.Kind, cases []string, note string) agent.Call
 				input.Findings = append(input.Findings, t.ballotItem(c))
 			}
 		}
+	case run.KindProve:
+		t.addFindingToProve(&input, cases)
 	case run.KindAttack, run.KindExecute, run.KindVerify, run.KindOpinion:
 		input.Order = t.buildInput(kind)
 		if t.Progress.Build.Purpose == build.OfContract {
@@ -43,6 +45,7 @@ func (t *Texts) CallInput(kind run.Kind, cases []string, note string) agent.Call
 				item := finding.Item()
 				item.Status = finding.Status
 				item.Receipt = finding.Receipt
+				item.Proven = finding.Proven()
 				input.Findings = append(input.Findings, item)
 			}
 		}

@@ -32,7 +32,7 @@ func (t *Texts) findings() []analysis.Finding {
 func (t *Texts) finding(c analysis.Case) analysis.Finding {
 	f := analysis.Finding{
 		Statement: t.Statement(c.Members[0]), Status: consensus.Status(c), RaisedBy: consensus.Raisers(c),
-		Receipt: t.receipts[c.ID],
+		Receipt: t.receipts[c.ID], Proof: t.proof(c),
 	}
 	f.ID = c.ID
 	f.Severity = consensus.Severity(c)
@@ -59,20 +59,28 @@ func (t *Texts) finding(c analysis.Case) analysis.Finding {
 	return f
 }
 
-// compare orders findings for the report. One that was reproduced comes before all that were only voted on.
+// compare orders findings for the report. Those that synod has seen fail come before all that were only voted on.
 func (t *Texts) compare(a, b analysis.Finding) int {
-	if a.Reproduced() != b.Reproduced() {
-		if a.Reproduced() {
-			return -1
-		}
-		return 1
-	}
-	order := cmp.Compare(slices.Index(run.FindingStatuses, a.Status), slices.Index(run.FindingStatuses, b.Status))
+	order := cmp.Or(
+		cmp.Compare(evidenceRank(a), evidenceRank(b)),
+		cmp.Compare(slices.Index(run.FindingStatuses, a.Status), slices.Index(run.FindingStatuses, b.Status)),
+	)
 	for _, name := range slices.Concat([]string{t.Spec.Type.GroupBy}, t.Spec.Type.RankBy) {
 		order = cmp.Or(order, cmp.Compare(t.rank(a, name), t.rank(b, name)))
 	}
 	bySeverity := cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
 	return cmp.Or(order, bySeverity, cmp.Compare(a.Title, b.Title), cmp.Compare(a.ID, b.ID))
+}
+
+func evidenceRank(f analysis.Finding) int {
+	switch {
+	case f.Proven():
+		return 0
+	case f.Reproduced():
+		return 1
+	default:
+		return 2
+	}
 }
 
 // rank is the place of a finding's value among a field's choices; one without a value comes last.

@@ -29,7 +29,7 @@ func (t *Texts) notes(r *record.Record) []string {
 		notes = append(notes, gapNote(gap, r))
 	}
 	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), commandNotes(r), t.dependencyNotes(r), t.Spec.Notes)
-	notes = append(notes, t.encodingNotes()...)
+	notes = slices.Concat(notes, t.proofNotes(r), t.encodingNotes())
 	for i, d := range r.Dispatches {
 		notes = text.Union(notes, t.maskedNotes(d))
 		if d.Kind == run.KindExecute {
@@ -79,6 +79,9 @@ func gapNote(gap state.Gap, r *record.Record) string {
 		return blindNote(gap, r)
 	}
 	cause := "it had been left out earlier"
+	if gap.Skipped {
+		cause = "the budget or the deadline left no room for it"
+	}
 	failed := func(d record.Dispatch) bool { return d.CallKey == gap.Call && d.Error != nil }
 	if i := slices.IndexFunc(r.Dispatches, failed); i >= 0 {
 		d := r.Dispatches[i]
@@ -96,6 +99,8 @@ func gapNote(gap state.Gap, r *record.Record) string {
 	case run.KindReverify:
 		return fmt.Sprintf("The votes of %s on %s in round %d are missing (%s).",
 			gap.Call.Worker, text.Count(len(gap.Missed), "finding"), gap.Call.Round, cause)
+	case run.KindProve:
+		return fmt.Sprintf("%s wrote no proof of finding %s (%s).", gap.Call.Worker, strings.Join(gap.Missed, ", "), cause)
 	default:
 		label := run.CallKey{Kind: gap.Call.Kind, Stage: gap.Call.Stage}.Label()
 		return fmt.Sprintf("The %s by %s is missing (%s).", label, gap.Call.Worker, cause)

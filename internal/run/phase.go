@@ -11,6 +11,7 @@ const (
 	PhaseGrouping  Phase = "grouping"
 	PhaseRepro     Phase = "reproduction"
 	PhaseVoting    Phase = "voting"
+	PhaseProof     Phase = "proof"
 	PhaseSynthesis Phase = "synthesis"
 	PhaseClosed    Phase = "closed"
 )

@@ -1,6 +1,9 @@
 package run
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Policy is the part of the settings that steers the workflow.
 type Policy struct {
@@ -14,6 +17,7 @@ type Policy struct {
 	Grouping Grouping      `json:"grouping"`
 	Repro    bool          `json:"repro,omitempty"`
 	FailOn   Severity      `json:"failOn,omitempty"`
+	Proofs   ProofPolicy   `json:"proofs,omitzero"`
 	// Furnish makes an analysis run the set-up in its checkouts, so that agents can read the dependencies.
 	Furnish bool `json:"furnish,omitempty"`
 	Strict  bool `json:"strict,omitempty"`
@@ -33,6 +37,28 @@ type Policy struct {
 	MaxTurns  int  `json:"maxTurns,omitempty"`
 	IdleTurns int  `json:"idleTurns,omitempty"`
 	Stepwise  bool `json:"stepwise,omitempty"`
+}
+
+// ProofPolicy says whether an analysis proves its findings, or can be asked to later. Runs of earlier releases have none.
+type ProofPolicy struct {
+	// Wanted means that the run was started with --prove.
+	Wanted bool `json:"wanted,omitempty"`
+	// Most caps the proofs of one request that names no finding.
+	Most int `json:"most,omitempty"`
+	// Obstacle says why the run can make no proof, as a clause that can follow "since".
+	Obstacle string `json:"obstacle,omitempty"`
+}
+
+// Check refuses a request for proofs that the run cannot meet.
+func (p ProofPolicy) Check() error {
+	obstacle := p.Obstacle
+	if p.Most == 0 {
+		obstacle = "an earlier release started it, and did not keep the project's checks"
+	}
+	if obstacle == "" {
+		return nil
+	}
+	return fmt.Errorf("the run can make no proof, since %s; start a new run with --prove", obstacle)
 }
 
 // LimitPolicy says what a seat does at a usage limit.

@@ -28,6 +28,7 @@ const (
 	FlagHost       Flag = "--host"
 	FlagPath       Flag = "--path"
 	FlagPlan       Flag = "--plan"
+	FlagProve      Flag = "--prove"
 	FlagRepro      Flag = "--repro"
 	FlagStage      Flag = "--stage"
 	FlagStages     Flag = "--stages"
@@ -64,7 +65,7 @@ type Type struct {
 var analysisType = Type{
 	Workflow: WorkflowDeliberate,
 	Roles:    []Role{Worker, Lead, Critic, ReportWriter},
-	Flags:    []Flag{FlagAt, FlagHost, FlagPath, FlagRepro},
+	Flags:    []Flag{FlagAt, FlagHost, FlagPath, FlagProve, FlagRepro},
 	Signals:  []Signal{SignalReverify},
 }
 

@@ -11,6 +11,7 @@ const (
 	CheckpointsDir = "checkpoints"
 	HooksDir       = "hooks"
 	PlansDir       = "plans"
+	ProofsDir      = "proofs"
 	CallInputsDir  = "dockets"
 	ArchivesDir    = "archives"
 	// PartsDir has the state of each child workflow.

@@ -31,6 +31,9 @@ type FileDiff struct {
 	before, after version
 }
 
+// Created reports whether the base has no such file, under any name.
+func (f *FileDiff) Created() bool { return strings.Trim(f.before.mode, "0") == "" }
+
 // formerPath is where the base has the file, or would have it.
 func (f *FileDiff) formerPath() string {
 	if f.OldPath != "" {

@@ -82,6 +82,8 @@ func claudeRights(r Request) []string {
 		tools = ""
 	case access == run.AccessWrite && r.Grant == run.GrantFull:
 		tools, mode, allowed = tools+",Edit,Write", "acceptEdits", claudeShell
+	case access == run.AccessWrite && len(r.ToolServer) > 0:
+		tools, mode, allowed = claudeFileTools+",Edit,Write", "acceptEdits", claudeRunTool
 	case access == run.AccessWrite && r.Grant == run.GrantEdit:
 		tools, mode = tools+",Edit,Write", "acceptEdits"
 	case len(r.ToolServer) > 0:

@@ -101,8 +101,9 @@ func (c codex) Invoke(r Request) (Invocation, error) {
 // codexSandbox chooses codex's own sandbox. For an executor it is off inside synod's, where it could not always start.
 // Nor could it replace synod's: it opens loopback only with the whole network, and cannot hide the daemon's token.
 func codexSandbox(r Request, commands run.Commands) []string {
+	proves := commands == run.CommandsSandboxed && r.Key.Kind.Access() == run.AccessWrite // it has no shell
 	switch {
-	case commands != run.CommandsAny:
+	case commands != run.CommandsAny && !proves:
 		return []string{"-s", "read-only"}
 	case r.Confined:
 		return []string{"-s", "danger-full-access"}

@@ -35,6 +35,8 @@ type Runner struct {
 	Repository run.Repository `json:"repository"`
 	Checkout   string         `json:"checkout"`
 	Base       string         `json:"base,omitempty"`
+	// KeepsChanges is for an agent that is meant to change its checkout, so nothing is undone after a command.
+	KeepsChanges bool `json:"keepsChanges,omitempty"`
 }
 
 // Load reads the runner that Offer has stored in dir.
@@ -95,7 +97,7 @@ func (r Runner) Run(ctx context.Context, command string, timeout time.Duration) 
 // refuseOwnChanges keeps a command from running on code that the agent itself has changed, and from undoing
 // that before the write check.
 func (r Runner) refuseOwnChanges(ctx context.Context) error {
-	if err := Settle(ctx, r.Dir); err != nil {
+	if err := Settle(ctx, r.Dir); err != nil || r.KeepsChanges {
 		return err
 	}
 	writes, err := r.checkout().CheckWrites(ctx)
@@ -139,6 +141,9 @@ func (r Runner) define(command string, timeout time.Duration) (proc.Folder, erro
 }
 
 func (r Runner) revert(ctx context.Context) ([]string, error) {
+	if r.KeepsChanges {
+		return nil, store.Remove(r.path(busyFile))
+	}
 	reverted, err := r.checkout().Revert(ctx, r.Base)
 	if err != nil {
 		return nil, fmt.Errorf("undo its changes: %w", err)

@@ -1,4 +1,4 @@
-// Package tools is the MCP server through which a reader runs commands.
+// Package tools is the MCP server through which a reader, or a seat that writes a proof, runs commands.
 //
 // An agent CLI needs the network and the user's login, and its own shell would pass both on to the code under
 // review. So a reader gets this server's one tool instead. The server runs outside the CLI's sandbox, and gives
@@ -18,10 +18,16 @@ import (
 // ServeCommand is the hidden subcommand that calls Serve.
 const ServeCommand = "__tools"
 
-const description = "Run a shell command in the repository's root, and return its output and exit code. " +
-	"Use it for git (log, show, diff, blame), for the project's tests and for small experiments. " +
-	"It has no network. Changes to tracked files are undone when the command ends, so make a change and test it " +
-	"in one command. New files stay, and so does $SYNOD_SCRATCH. Background processes end with the command."
+func (r Runner) description() string {
+	changes := "Changes to tracked files are undone when the command ends, so make a change and test it " +
+		"in one command. New files stay, and so does $SYNOD_SCRATCH."
+	if r.KeepsChanges {
+		changes = "It sees your edits, and what it writes in the repository and in $SYNOD_SCRATCH stays."
+	}
+	return "Run a shell command in the repository's root, and return its output and exit code. " +
+		"Use it for git (log, show, diff, blame), for the project's tests and for small experiments. " +
+		"It has no network. " + changes + " Background processes end with the command."
+}
 
 type runInput struct {
 	Command        string `json:"command" jsonschema:"the shell command"`
@@ -39,9 +45,11 @@ func (in runInput) timeout() time.Duration {
 func Serve(ctx context.Context, runner Runner, transport sdk.Transport) error {
 	server := sdk.NewServer(&sdk.Implementation{Name: provider.ToolServerName, Version: "1"}, nil)
 	tool := &sdk.Tool{
-		Name: provider.RunTool, Description: description,
-		// A command leaves nothing behind and reaches nothing outside, so a CLI need not ask before it runs one.
-		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
+		Name: provider.RunTool, Description: runner.description(),
+		// A command reaches nothing outside a checkout that is thrown away, so a CLI need not ask before it runs one.
+		Annotations: &sdk.ToolAnnotations{
+			ReadOnlyHint: !runner.KeepsChanges, DestructiveHint: new(false), OpenWorldHint: new(false),
+		},
 	}
 	handle := func(ctx context.Context, _ *sdk.CallToolRequest, in runInput) (*sdk.CallToolResult, any, error) {
 		result, err := runner.Run(ctx, in.Command, in.timeout())

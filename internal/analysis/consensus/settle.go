@@ -59,7 +59,7 @@ func Status(c analysis.Case) run.FindingStatus {
 		return run.Ungrounded
 	case c.Dismissal != 0:
 		return run.Dismissed
-	case support >= 2 && refutation == 0:
+	case provenNew(c), support >= 2 && refutation == 0:
 		return run.Confirmed
 	// What two seats have confirmed takes two to refute, and none that still confirms it.
 	case c.WasConfirmed && refutation >= 1 && support >= 1:

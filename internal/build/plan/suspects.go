@@ -116,7 +116,7 @@ func Suspect(file, oldFile, patch string, checks []string) string {
 	switch {
 	case len(reasons) > 0:
 		return fmt.Sprintf("%s: %s", before, strings.Join(reasons, "; "))
-	case namedIn(checks, before), namedIn(checks, file):
+	case NamedIn(checks, before), NamedIn(checks, file):
 		return file + ": changed, and named in a check's command"
 	case configuresChecks(before), configuresChecks(file):
 		return file + ": configuration that checks depend on was changed"
@@ -125,7 +125,8 @@ func Suspect(file, oldFile, patch string, checks []string) string {
 	}
 }
 
-func namedIn(commands []string, file string) bool {
+// NamedIn reports whether a file is a word of one of the commands.
+func NamedIn(commands []string, file string) bool {
 	words := strings.Fields(strings.Join(commands, " "))
 	return slices.ContainsFunc(words, func(word string) bool { return path.Clean(strings.Trim(word, `"';`)) == file })
 }

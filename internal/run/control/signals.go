@@ -40,6 +40,8 @@ type Reverify struct {
 	Expectation
 	Findings []string `json:"findings,omitempty"`
 	Note     string   `json:"note,omitempty"`
+	// Prove asks for proofs instead of votes. With no findings it means the most severe standing ones.
+	Prove bool `json:"prove,omitempty"`
 }
 
 // Approve is the payload of SignalApprove. With no option it means the recommended one.

@@ -23,10 +23,11 @@ type Validator struct {
 	// Stages are the ids of the run's stages, and Turns counts those that its executor has had.
 	Stages []string
 	Turns  int
-	// Requests are the rounds of votes that are queued.
+	// Requests are those for votes and for proofs that are queued.
 	Requests []Reverify
-	// CheckFindings refuses a vote on these findings. It is nil until the findings have their ids.
-	CheckFindings func(ids []string) error
+	Proofs   run.ProofPolicy
+	// CheckFindings refuses a request for its findings. It is nil until the findings have their ids.
+	CheckFindings func(Reverify) error
 }
 
 // Check says why the run does not take a signal, if it does not.
@@ -74,8 +75,10 @@ func (v Validator) checkReverify(request Reverify) error {
 		return CheckLength("note", request.Note)
 	case len(v.Requests) >= run.MaxQueued:
 		return fmt.Errorf("%d rounds are queued already", run.MaxQueued)
+	case request.Prove && v.Proofs.Check() != nil:
+		return v.Proofs.Check()
 	case v.CheckFindings != nil:
-		return v.CheckFindings(request.Findings)
+		return v.CheckFindings(request)
 	case len(request.Findings) > 0:
 		return errors.New("the findings get their ids when they are grouped; ask again then, or name none")
 	default:

@@ -51,6 +51,8 @@ func Openings(spec *frozen.Spec) (openings []Opening) {
 // Calls is the most answers that a run can ask for, unless a person's answer, rejection or reverify asks for more.
 type Calls struct {
 	Most int `json:"most"`
+	// Proofs is the part of Most that --prove adds.
+	Proofs int `json:"proofs,omitempty"`
 	// PerStage comes on top for each stage of a plan that is yet to be approved, of which there are at most MaxStages.
 	PerStage  int `json:"perStage,omitempty"`
 	MaxStages int `json:"maxStages,omitempty"`
@@ -81,7 +83,8 @@ func MaxCalls(spec *frozen.Spec) Calls {
 	perStage := policy.Tries * (1 + verifiers)
 	switch spec.RunType().Workflow {
 	case run.WorkflowDeliberate:
-		calls.Most = analysis
+		calls.Proofs = proofCalls(policy.Proofs)
+		calls.Most = analysis + calls.Proofs
 	case run.WorkflowPlan:
 		calls.Most = planning
 	case run.WorkflowShip:
@@ -105,4 +108,12 @@ func MaxCalls(spec *frozen.Spec) Calls {
 		calls.Most = verifiers
 	}
 	return calls
+}
+
+// proofCalls counts, for each proof, the prover's call and that of a voter who may have to judge it.
+func proofCalls(policy run.ProofPolicy) int {
+	if !policy.Wanted {
+		return 0
+	}
+	return 2 * policy.Most
 }

@@ -8,9 +8,11 @@ import (
 	"time"
 
 	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/handoff"
 	"github.com/synod/synod/internal/pool"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/supervise"
 )
@@ -54,6 +56,8 @@ type Spec struct {
 	Sandbox  run.SandboxConfig `json:"confinement,omitzero"`
 	// Build is set for a run that plans, builds or verifies commits.
 	Build *BuildSpec `json:"works,omitempty"`
+	// Proofs is what the fix of a finding's proof is held to. Only an analysis has it.
+	Proofs ProofSpec `json:"proofs,omitzero"`
 	// RuledOut is what the task's earlier runs have tried and ruled out.
 	RuledOut []supervise.DeadEnd `json:"ruledOut,omitempty"`
 	// UserConfig is the file in which, as in the project's, a provider can be withdrawn.
@@ -67,6 +71,12 @@ type Spec struct {
 
 	// origin is the frozen Repository, once UseHost has replaced that.
 	origin *run.Repository
+}
+
+// ProofSpec has the project's checks, and the globs of the files that no agent may change.
+type ProofSpec struct {
+	Checks  []build.Check `json:"checks,omitempty"`
+	Protect []string      `json:"protect,omitempty"`
 }
 
 // LimitsOf returns the limits of one kind of call.
@@ -97,7 +107,7 @@ func (s *Spec) Base() string {
 func (s *Spec) RunType() run.Type { return run.TypeOf(s.Type.Name) }
 
 // NeedsSandbox reports whether the run may not go on without one.
-func (s *Spec) NeedsSandbox() bool { return s.Confined || s.Policy.Repro }
+func (s *Spec) NeedsSandbox() bool { return s.Confined || s.Policy.Repro || s.Policy.Proofs.Wanted }
 
 // Builds reports whether the run plans, builds or verifies commits.
 func (s *Spec) Builds() bool { return s.RunType().Builds() }
@@ -108,5 +118,8 @@ func (s *Spec) Start() *state.Progress {
 	progress := state.New(buildSpec.Start)
 	progress.Budget = buildSpec.Budget
 	progress.Budget.Limit = s.Policy.Budget
+	if s.Policy.Proofs.Wanted {
+		progress.Queue(control.Reverify{Prove: true})
+	}
 	return progress
 }

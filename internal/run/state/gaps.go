@@ -13,6 +13,8 @@ type Gap struct {
 	Missed []string      `json:"missed,omitempty"` // the findings that a voter was to vote on
 	// Blind means that the call did answer, although none of its agent's tools worked. There is no Code then.
 	Blind bool `json:"blind,omitempty"`
+	// Skipped means that an optional call was not made, for want of budget or time.
+	Skipped bool `json:"skipped,omitempty"`
 	// Objected means that the answer could not be read, but plainly holds something against the work.
 	Objected bool `json:"objected,omitempty"`
 }

@@ -104,7 +104,7 @@ func (p *Progress) Complete() bool {
 	return !p.Partial && !slices.ContainsFunc(p.Gaps, func(g Gap) bool { return g.Call.Kind.Judges() })
 }
 
-// Reopen makes a settled run ready for another voting round.
+// Reopen makes a settled run ready for another voting round, or for proofs.
 // A seat that had failed gets another chance, and one that the user left out does not.
 func (p *Progress) Reopen(request control.Reverify) {
 	p.Phase = run.PhaseVoting
@@ -113,7 +113,7 @@ func (p *Progress) Reopen(request control.Reverify) {
 	p.Deadline = time.Time{}
 	p.Excused = slices.Clone(p.LeftOut)
 	p.Converged = true
-	p.Requests = []control.Reverify{request}
+	p.Queue(request)
 	p.Revision++
 }
 
@@ -127,7 +127,7 @@ func (p *Progress) Close(outcome run.State, failure string, at time.Time) {
 	p.Working = 0
 	p.Waits = nil
 	p.Held = nil
-	p.Requests = nil
+	p.Requests, p.ProofRequests = nil, nil
 	p.Children, p.Idle = nil, nil
 	for i := range p.Attempts {
 		if attempt := &p.Attempts[i]; attempt.EndedAt.IsZero() {

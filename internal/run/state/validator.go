@@ -1,16 +1,18 @@
 package state
 
 import (
+	"slices"
+
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
 )
 
 // Validator checks signals against the state as it is now.
-func (p *Progress) Validator(runType string, seats run.Seats) control.Validator {
+func (p *Progress) Validator(runType string, seats run.Seats, policy run.Policy) control.Validator {
 	v := control.Validator{
 		Controls: &p.Desk, Type: run.TypeOf(runType), Seats: seats,
-		Turns: p.Build.Attempts, Requests: p.Requests,
+		Turns: p.Build.Attempts, Requests: slices.Concat(p.Requests, p.ProofRequests), Proofs: policy.Proofs,
 	}
 	_, v.WaitingFor = p.State()
 	for _, stage := range p.Stages {
@@ -18,7 +20,14 @@ func (p *Progress) Validator(runType string, seats run.Seats) control.Validator 
 	}
 	grouped := p.Round > 0 || len(p.Cases) > 0 || p.Outcome != ""
 	if grouped {
-		v.CheckFindings = func(ids []string) error { return consensus.CheckRequest(p.Cases, ids) }
+		v.CheckFindings = p.checkFindings
 	}
 	return v
+}
+
+func (p *Progress) checkFindings(request control.Reverify) error {
+	if request.Prove {
+		return consensus.CheckProofRequest(p.Cases, request.Findings)
+	}
+	return consensus.CheckRequest(p.Cases, request.Findings)
 }

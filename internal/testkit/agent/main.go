@@ -4,6 +4,8 @@
 //
 //	raise NAME...        report these of the stock findings
 //	flood N              report N findings
+//	claim TITLE...       report a finding with each title
+//	prove COMMAND TEST...    copy the world's folder proofs/TITLE over the checkout, and answer with those
 //	ask TEXT, wonder TEXT    put a blocking or a passing question
 //	merge NAME...        group these findings
 //	refute NAME..., unsure NAME..., unquoted NAME...    vote so instead of confirming
@@ -147,6 +149,10 @@ func (a *actor) act(action string, args []string) {
 				Severity: run.Low, Evidence: testkit.InCalc("total := 0"),
 			})
 		}
+	case "claim":
+		a.claim(args)
+	case "prove":
+		a.prove(args[0], args[1:])
 	case "ask", "wonder":
 		question := run.Question{Text: args[0], Options: args[1:], Blocking: action == "ask"}
 		a.answer.Questions = append(a.answer.Questions, question)

@@ -1,0 +1,100 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/synod/synod/internal/analysis/proof"
+	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
+)
+
+// TrialRequest asks for the trial that is due in a proof.
+type TrialRequest struct {
+	Step
+	Attempt run.Ref `json:"attempt"`
+	// Time is what the run's deadline leaves for it, if there is one.
+	Time time.Duration `json:"time,omitempty"`
+}
+
+// TryProof runs that trial in the build checkout which Setup has just restored, and judges it.
+// The project's checks get the repro sandbox too, since they now run a model's code.
+func (a *Activities) TryProof(ctx context.Context, in TrialRequest) (ProofProgress, error) {
+	return withStep(ctx, a, in.Step, func(s *step) (ProofProgress, error) {
+		attempt, err := store.GetJSON[*proof.Attempt](s.folder, in.Attempt)
+		if err != nil {
+			return ProofProgress{}, err
+		}
+		trial, _ := attempt.Next()
+		if !s.job.Defined() {
+			if err := s.defineTrial(ctx, trial, in.Time); err != nil {
+				return ProofProgress{}, err
+			}
+		}
+		exit, err := s.runCommand(ctx, trial.Check, false)
+		if err != nil {
+			return ProofProgress{}, err
+		}
+		files, err := s.filesOf(ctx, attempt)
+		if err != nil {
+			return ProofProgress{}, err
+		}
+		outcome := proof.Outcome{Receipt: receiptOf(trial.Check.Run, s.Commit, s.job, exit)}
+		if trial.IsCheck {
+			outcome.Receipt.Check = trial.Check.ID()
+		} else {
+			outcome.Result = readSandboxedTests(s.job, exit)
+			outcome.Receipt.Tests = &outcome.Result.TestResult
+		}
+		attempt.Take(outcome, files)
+		return s.storeAttempt(attempt)
+	})
+}
+
+func (s *step) defineTrial(ctx context.Context, trial proof.Trial, left time.Duration) error {
+	if !s.checkout.Holds(s.Commit) {
+		return fmt.Errorf("the checkout was %w", errLost)
+	}
+	job, err := s.reproJob(ctx, trial.Check.Run)
+	if err != nil {
+		return err
+	}
+	if trial.IsCheck {
+		job.Limits.Timeout = cmp.Or(trial.Check.Timeout, commandTimeout)
+	} else {
+		job.Set = proc.Environment(job.Set).WithVerboseTests()
+	}
+	if left > 0 {
+		job.Limits.Timeout = min(job.Limits.Timeout, left)
+	}
+	return s.job.Define(job)
+}
+
+// reproJob runs a model's command in the step's checkout.
+func (s *step) reproJob(ctx context.Context, command string) (proc.Job, error) {
+	query := libraryQuery{
+		folder: s.folder, spec: s.spec, source: s.source, host: s.activities.hostID(), checkout: s.checkout.Work(),
+		base: s.Base, commit: s.Commit, setUp: s.setup.Setup != "",
+	}
+	return reproJob(ctx, query, s.checkout.Checkout, command)
+}
+
+func (s *step) filesOf(ctx context.Context, attempt *proof.Attempt) (proof.Files, error) {
+	fix, err := s.source.FileDiffs(ctx, attempt.TestsCommit, attempt.Commit)
+	if err != nil {
+		return proof.Files{}, err
+	}
+	objects, err := s.source.Objects(ctx)
+	if err != nil {
+		return proof.Files{}, err
+	}
+	files := proof.Files{Tests: map[string]string{}, Fix: proofFiles(fix)}
+	for _, path := range attempt.Tests {
+		content, _ := objects.Read(attempt.TestsCommit, path) // a link or a submodule declares no test
+		files.Tests[path] = string(content)
+	}
+	return files, objects.Close()
+}

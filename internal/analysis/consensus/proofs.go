@@ -1,0 +1,62 @@
+package consensus
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/run"
+)
+
+// provenNew reports whether a proof outranks the case's votes. A test that cannot run on the base says nothing about
+// code which was only moved or renamed, so there it gives way to a voter who has shown that the fault is older.
+func provenNew(c analysis.Case) bool {
+	if c.Proof.Status != analysis.Proven {
+		return false
+	}
+	switch c.Proof.Origin {
+	case "", analysis.OriginChange:
+		return true
+	case analysis.OriginNewCode:
+		return !slices.ContainsFunc(Side(c, run.Refute), func(p Position) bool { return p.Basis == run.BasisPreExisting })
+	default:
+		return false
+	}
+}
+
+// ToProve lists the cases that a request for proofs means, in the order in which they are tried: those that it names,
+// or else the most severe standing ones that are not proven. Those that have had no attempt come first.
+func ToProve(cases []analysis.Case, named []string, most int) []string {
+	wanted := slices.DeleteFunc(slices.Clone(cases), func(c analysis.Case) bool {
+		if len(named) > 0 {
+			return !Votable(c) || !slices.Contains(named, c.ID)
+		}
+		return !Provable(c)
+	})
+	slices.SortStableFunc(wanted, func(a, b analysis.Case) int {
+		return cmp.Or(
+			cmp.Compare(a.Proof.Call.Round, b.Proof.Call.Round),
+			cmp.Compare(Severity(b).Rank(), Severity(a).Rank()),
+			cmp.Compare(slices.Index(run.FindingStatuses, Status(a)), slices.Index(run.FindingStatuses, Status(b))),
+		)
+	})
+	if len(named) == 0 {
+		wanted = wanted[:min(len(wanted), most)]
+	}
+	return votableIDs(wanted, Votable)
+}
+
+// CheckProofRequest says why a request for proofs of the named cases is impossible, if it is.
+func CheckProofRequest(cases []analysis.Case, named []string) error {
+	if len(named) > 0 {
+		return CheckRequest(cases, named)
+	}
+	if !slices.ContainsFunc(cases, Provable) {
+		return errors.New("the run has no standing finding that is not proven; name one to try it all the same")
+	}
+	return nil
+}
+
+// Provable reports whether a case stands, and is not proven yet.
+func Provable(c analysis.Case) bool { return Status(c).Stands() && c.Proof.Status != analysis.Proven }

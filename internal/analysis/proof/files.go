@@ -1,0 +1,44 @@
+package proof
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/testrun"
+)
+
+// Files are what a runner's failures are held against.
+type Files struct {
+	// Tests maps the path of each test file to its content.
+	Tests map[string]string
+	Fix   []File
+}
+
+// own keeps the failures of the proof's own tests.
+func (f Files) own(failures []testrun.Failure) []testrun.Failure {
+	return slices.DeleteFunc(slices.Clone(failures), func(failure testrun.Failure) bool {
+		for name, content := range f.Tests {
+			if failure.DeclaredIn(name, content) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// fixAdds reports whether the fix brings the name, module or file that a test has missed.
+func (f Files) fixAdds(missing string) bool {
+	if missing == "" {
+		return false
+	}
+	base := path.Base(missing)
+	name := base[strings.LastIndex(base, ".")+1:]
+	inAddedLine := regexp.MustCompile(`(?m)^\+(?:[^+\n].*)?\b` + regexp.QuoteMeta(name) + `\b`)
+	return slices.ContainsFunc(f.Fix, func(file File) bool {
+		parts := strings.Split(strings.TrimSuffix(file.Path, path.Ext(file.Path)), "/")
+		isFile := path.Base(file.Path) == base || slices.Contains(parts, name)
+		return (file.New || file.OldPath != "") && isFile || inAddedLine.MatchString(file.Patch)
+	})
+}
