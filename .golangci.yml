@@ -59,6 +59,7 @@ linters:
             - github.com/synod/synod/internal/analysis$
             - github.com/synod/synod/internal/analysis/consensus$
             - github.com/synod/synod/internal/build$
+            - github.com/synod/synod/internal/build/acceptance$
             - github.com/synod/synod/internal/build/plan$
             - github.com/synod/synod/internal/gate$
             - github.com/synod/synod/internal/pool$
@@ -71,7 +72,7 @@ linters:
           files:
             - "**/internal/run/**"
             - "**/internal/{agent,analysis,build,gate,handoff,pathglob,pool,supervise}/*.go"
-            - "**/internal/{analysis/consensus,analysis/grouping,build/plan}/*.go"
+            - "**/internal/{analysis/consensus,analysis/grouping,build/acceptance,build/plan}/*.go"
             - "!$test"
           deny:
             - {pkg: go.temporal.io, desc: &pure "a package of data or rules knows no Temporal and does no I/O"}

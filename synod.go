@@ -131,6 +131,8 @@ type Options struct {
 	Unattended bool
 	// Prove has a test and a fix written and run for the most severe findings. It needs a sandbox (--prove).
 	Prove bool
+	// TestsBy is the seat that writes acceptance tests before the executor starts (--tests-by).
+	TestsBy string
 }
 
 // Start starts a run, and the daemon if that is not running. It returns at once: the run goes on after ctx has ended.
@@ -144,6 +146,7 @@ func (c *Client) Start(ctx context.Context, o Options) (*Run, error) {
 	request, err := c.inner.Request(ctx, client.Options{
 		Type: string(o.Type), Brief: o.Brief, Base: o.Base, Paths: o.Paths, Workers: o.Workers, Checks: o.Checks,
 		Criteria: o.Criteria, Task: o.Task, BudgetUSD: o.BudgetUSD, Unattended: o.Unattended, Prove: o.Prove,
+		TestsBy: o.TestsBy,
 	})
 	if err != nil {
 		return nil, publicError(err)

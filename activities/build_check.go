@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/build/acceptance"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/run"
@@ -24,6 +25,8 @@ type CheckListRequest struct {
 	Commit   string          `json:"commit"`
 	Approval *build.Approval `json:"approval,omitempty"`
 	Contract run.Ref         `json:"contract,omitzero"`
+	// Releases are the waivers of acceptance tests.
+	Releases []run.Waiver `json:"releases,omitempty"`
 }
 
 // CheckList is the answer: the ids of the checks and criteria, and files with the rest.
@@ -48,6 +51,10 @@ func (a *Activities) ListChecks(ctx context.Context, in CheckListRequest) (list 
 	if err != nil {
 		return list, err
 	}
+	held, due, err := acceptanceTestsOf(folder, spec, in)
+	if err != nil {
+		return list, err
+	}
 	source := workspace.OpenFor(folder, spec.Repository)
 	files, err := source.FileDiffs(ctx, in.Base, in.Commit)
 	if err != nil {
@@ -60,8 +67,9 @@ func (a *Activities) ListChecks(ctx context.Context, in CheckListRequest) (list 
 		checks = checksFor(checks, files)
 	}
 	if in.Purpose == build.OfStage || in.Purpose == build.OfContract { // hooks go first, since they may rewrite the commit
-		checks = append(hookChecks(spec.Build.Hooks, in.Commit), checks...)
+		checks = append(hookChecks(spec.Build.Hooks, in.Commit, acceptance.Frozen(held)), checks...)
 	}
+	checks = append(checks, acceptance.Checks(due)...)
 	for _, check := range checks {
 		list.Checks = append(list.Checks, check.ID())
 	}
@@ -74,7 +82,12 @@ func (a *Activities) ListChecks(ctx context.Context, in CheckListRequest) (list 
 	if list.Commands, err = store.PutByContent(folder, store.CallInputsDir, checks); err != nil {
 		return list, err
 	}
-	list.Suspects, err = storeSuspects(folder, files, checks)
+	altered, err := alteredTests(ctx, source, in.Commit, held)
+	if err != nil {
+		return list, err
+	}
+	// A command of acceptance tests names their files, which the executor did not write.
+	list.Suspects, err = storeSuspects(folder, files, checks[:len(checks)-len(due)], altered...)
 	return list, err
 }
 
@@ -140,12 +153,15 @@ func (a *Activities) Check(ctx context.Context, in CheckRequest) (build.CheckRes
 		receipt := receiptOf(check.Run, s.Commit, s.job, exit)
 		receipt.Check = check.ID()
 		receipt.Stage = s.Stage
-		receipt.Flaky = in.Again && receipt.ExitCode == 0
+		if check.RunsAcceptanceTests() {
+			receipt.Tests = new(acceptance.Reading(check, readTests(s.job, exit)))
+		}
+		receipt.Flaky = in.Again && receipt.Passed()
 		receipt.Command = s.folder.Secrets().Text(receipt.Command)
-		proof := build.CheckResult{Check: check.ID(), Passed: receipt.ExitCode == 0, Flaky: receipt.Flaky, Hook: check.Hook}
+		proof := build.CheckResult{Check: check.ID(), Passed: receipt.Passed(), Flaky: receipt.Flaky, Hook: check.Hook}
 		proof.File, err = store.PutJSON(s.folder, s.file(receiptFile), receipt)
 		if err == nil && check.Hook {
-			proof.Rewrite, err = s.hookEdits(ctx, in.KeepEdits)
+			proof.Rewrite, err = s.hookEdits(ctx, check, in.KeepEdits)
 		}
 		return proof, err
 	})

@@ -35,6 +35,8 @@ type Committed struct {
 	Conflict  control.Obstacle `json:"conflict,omitzero"`
 	// AllLeftOut means that the work has changed only files which were left out or cannot be committed.
 	AllLeftOut bool `json:"allLeftOut,omitempty"`
+	// Restored are the frozen acceptance tests that the work had changed.
+	Restored []string `json:"restored,omitempty"`
 }
 
 // Commit makes the commit. Branch publishes it.
@@ -50,7 +52,8 @@ func (a *Activities) Commit(ctx context.Context, in CommitRequest) (Committed, e
 		if work.Tree == "" {
 			return result, nil
 		}
-		result.AllLeftOut = len(work.Changed) == 0 && len(work.LeftOut)+len(work.Untracked) > 0
+		result.AllLeftOut = len(work.Changed) == 0 && len(work.LeftOut)+len(work.Untracked)+len(work.Restored) > 0
+		result.Restored = firstPaths(work.Restored)
 		before, message, err := s.messages(ctx, in.Approval, proposed)
 		if err != nil {
 			return result, err

@@ -12,9 +12,10 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
-// storeSuspects lists the changes that could make one of the checks pass falsely.
-func storeSuspects(folder store.Folder, files []workspace.FileDiff, checks []build.Check) (run.Ref, error) {
-	var suspects []string
+// storeSuspects lists the changes that could make one of the checks pass falsely, after those that are known already.
+func storeSuspects(
+	folder store.Folder, files []workspace.FileDiff, checks []build.Check, suspects ...string,
+) (run.Ref, error) {
 	for _, file := range files {
 		suspect := plan.Suspect(file.Path, file.OldPath, file.Patch, plan.Commands(checks))
 		if suspect != "" {

@@ -10,6 +10,7 @@ import (
 	"github.com/synod/synod/internal/agent/answer"
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/build/acceptance"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/secret"
@@ -51,6 +52,9 @@ func (a *Activities) Collect(ctx context.Context, in agent.Call) (agent.Reply, e
 		}
 		parsed = form.CutFindings(parsed) // the turn for quotes may have added some
 		reply := c.reply(parsed)
+		if len(parsed.WrongTests) > 0 {
+			reply.Questions = append(reply.Questions, acceptance.Disputes(input.Acceptance, parsed.WrongTests)...)
+		}
 		reply.Unquoted = unquoted
 		reply.Cut = parsed.Excess.Cut()
 		if parsed.Plan != nil {

@@ -110,16 +110,31 @@ func (c *call) checkWriter(
 	if err != nil || len(writes.Changed) == 0 || c.Key.Kind == run.KindProve { // SplitProof judges a prover's changes
 		return writes, err
 	}
-	// Half of a move would be a deletion that nobody meant, so a moved file is not new.
-	added, err := c.source.Added(ctx, c.Commit, writes.Tree)
-	if err != nil {
-		return writes, err
+	if c.Key.Kind == run.KindTests {
+		err = c.keepTests(ctx, &writes, input, answer)
+	} else {
+		err = c.sortWork(ctx, &writes, input, answer)
 	}
-	sortChanges(&writes, added, input, answer)
-	if len(writes.LeftOut) > 0 && len(writes.Violations) == 0 {
+	if err == nil && len(writes.LeftOut)+len(writes.Restored) > 0 && len(writes.Violations) == 0 {
 		writes.Tree, err = c.leaveOut(ctx, checkout, writes)
 	}
 	return writes, err
+}
+
+// sortWork holds an executor's changes to the frozen tests, the protected paths and its stage's paths.
+func (c *call) sortWork(
+	ctx context.Context, writes *workspace.WriteReport, input agent.CallInput, answer *agent.Answer,
+) error {
+	if err := c.restoreFrozen(ctx, writes, input); err != nil {
+		return err
+	}
+	// Half of a move would be a deletion that nobody meant, so a moved file is not new.
+	added, err := c.source.Added(ctx, c.Commit, writes.Tree)
+	if err != nil {
+		return err
+	}
+	sortChanges(writes, added, input, answer)
+	return nil
 }
 
 // sortChanges sorts the changed paths into those that the stage allows, new files to leave out, and violations.

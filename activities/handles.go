@@ -64,6 +64,7 @@ const (
 	Setup       Activity[Step, control.Obstacle]           = "setup"
 	ListChecks  Activity[CheckListRequest, CheckList]      = "survey"
 	Check       Activity[CheckRequest, build.CheckResult]  = "check"
+	FreezeTests Activity[FreezeRequest, Freezing]          = "freeze-tests"
 	Commit      Activity[CommitRequest, Committed]         = "commit"
 	Merge       Activity[MergeRequest, Committed]          = "merge"
 	Branch      Activity[BranchRequest, None]              = "branch"

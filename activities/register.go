@@ -29,6 +29,7 @@ func (a *Activities) Register(r Registry) {
 	register(r, Setup, onHost(a, a.Setup))
 	register(r, ListChecks, onHost(a, a.ListChecks))
 	register(r, Check, onHost(a, a.Check))
+	register(r, FreezeTests, onHost(a, a.FreezeTests))
 	register(r, Commit, onHost(a, a.Commit))
 	register(r, Merge, onHost(a, a.Merge))
 	register(r, Branch, onHost(a, void(a.Branch)))

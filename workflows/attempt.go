@@ -99,7 +99,7 @@ func sameAgent(a, b *run.Seat) bool {
 
 func (r *runner) newCall(ctx workflow.Context, req *callRequest) agent.Call {
 	call := agent.Call{Run: r.in.Run, Key: req.call, Reason: req.reason, Allowance: r.Budget.Left()}
-	if req.call.Kind == run.KindExecute || req.call.Kind == run.KindVerify {
+	if slices.Contains([]run.Kind{run.KindTests, run.KindExecute, run.KindVerify}, req.call.Kind) {
 		call.Base = r.Build.Base
 		call.Commit = r.Build.Head()
 	}

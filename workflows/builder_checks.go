@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"slices"
 
 	"go.temporal.io/sdk/workflow"
@@ -31,8 +32,15 @@ func (b builder) handleObstacle(ctx workflow.Context, obstacle control.Obstacle,
 
 // setUp reports whether the build checkout is ready.
 func (b builder) setUp(ctx workflow.Context, seat string) bool {
+	return b.setUpFor(ctx, activities.Step{Seat: seat})
+}
+
+// setUpFor is setUp with the seat, the commit and the Keep of wanted. Its commit is by default the build's.
+func (b builder) setUpFor(ctx workflow.Context, wanted activities.Step) bool {
 	obstacle, err := retryIfLost(func() (control.Obstacle, error) {
-		step := b.step("setup", seat)
+		step := b.step("setup", wanted.Seat)
+		step.Commit = cmp.Or(wanted.Commit, step.Commit)
+		step.Keep = wanted.Keep
 		step.Fresh = b.Build.Purpose == build.OfResult && b.Build.Steps == 1
 		return execute(ctx, activities.Setup, b.summary(), step)
 	})
@@ -52,7 +60,7 @@ func (b builder) check(ctx workflow.Context) error {
 func (b builder) runChecks(ctx workflow.Context) bool {
 	list, err := execute(ctx, activities.ListChecks, b.summary(), activities.CheckListRequest{
 		Run: b.in.Run, Purpose: b.Build.Purpose, Stage: b.Build.Stage, Base: b.Build.Base, Commit: b.Build.Head(),
-		Approval: b.Approval, Contract: b.Supervision.Contract,
+		Approval: b.Approval, Contract: b.Supervision.Contract, Releases: b.releases(),
 	})
 	if b.handleObstacle(ctx, control.Obstacle{}, err) {
 		return false

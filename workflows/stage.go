@@ -21,13 +21,13 @@ func Stage(ctx workflow.Context, in Input) (Status, error) {
 	return r.run(ctx, definition{
 		name:  run.WorkflowStage,
 		roles: []run.Role{run.Executor},
-		phases: []phase{
+		phases: s.builder.withAcceptanceTests(s.builder.writeTests, []phase{
 			{run.PhaseMerge, s.mergeDependencies},
 			{run.PhaseExecution, s.unlessHeld(s.execute)},
 			{run.PhaseChecks, s.unlessHeld(s.builder.check)},
 			{run.PhaseVerification, s.unlessHeld(s.verify)},
 			{run.PhaseVerdict, s.unlessHeld(s.decide)},
-		},
+		}),
 		checkInput:  s.checkInput,
 		obligations: gate.OfStage,
 	})

@@ -32,7 +32,7 @@ func Supervise(ctx workflow.Context, in Input) (Status, error) {
 	return r.run(ctx, definition{
 		name:  run.WorkflowSupervise,
 		roles: []run.Role{run.Executor},
-		phases: []phase{
+		phases: s.builder.withAcceptanceTests(s.afterAmendments(s.builder.writeTests), []phase{
 			{run.PhaseIntake, r.intake},
 			{run.PhaseExecution, s.afterAmendments(s.takeTurn)},
 			{run.PhaseOpinion, s.afterAmendments(s.seekOpinion)},
@@ -40,7 +40,7 @@ func Supervise(ctx workflow.Context, in Input) (Status, error) {
 			{run.PhaseVerification, s.afterAmendments(s.audit)},
 			{run.PhaseVerdict, s.afterAmendments(s.decide)},
 			{run.PhaseApproval, s.afterAmendments(s.seekApproval)},
-		},
+		}),
 		obligations:          gate.OfSupervision,
 		maxEvents:            supervisedEvents,
 		readersEndByDeadline: true,

@@ -24,7 +24,7 @@ func (s supervision) afterAmendments(do func(workflow.Context) error) func(workf
 			return nil
 		}
 		s.Amendments = s.Amendments[1:]
-		s.Waivers = nil
+		s.Waivers = s.builder.releases() // released tests may have been changed since
 		s.Build.Reason = ""
 		s.Build.Criteria = nil
 		s.Supervision.Contract = contract
@@ -34,9 +34,12 @@ func (s supervision) afterAmendments(do func(workflow.Context) error) func(workf
 		suspects := s.Build.Suspects
 		s.Build.MoveTo(s.Build.Commit)
 		s.Build.Suspects = suspects // the files are the same
-		if s.turnsLeft() {
+		switch {
+		case s.Phase == run.PhaseTests:
+			s.next = s.Phase
+		case s.turnsLeft():
 			s.next = run.PhaseExecution
-		} else {
+		default:
 			s.Supervision.Claimed = true
 			s.next = run.PhaseChecks
 		}

@@ -30,6 +30,8 @@ type Answer struct {
 	// Command runs the test files in Tests, which the agent has written.
 	Command string   `json:"command,omitempty"`
 	Tests   []string `json:"tests,omitempty"`
+	// WrongTests are the executor's objections to acceptance tests.
+	WrongTests []build.WrongTest `json:"wrongTests,omitempty"`
 
 	// The rest is for supervision: the executor's claim, its objections to findings, its dead ends, and an opinion.
 	Done     bool                `json:"done,omitempty"`

@@ -44,6 +44,8 @@ type BuildInput struct {
 	RequireProof bool `json:"requireProof,omitempty"`
 	// TestProof tells a verifier what the changed tests did on the starting commit.
 	TestProof *build.Proof `json:"testProof,omitempty"`
+	// Acceptance is the tests that other seats wrote before the work, and that the commit holds.
+	Acceptance []build.Acceptance `json:"acceptance,omitempty"`
 	// Waived are findings of earlier runs that the user has accepted, and Waivers give the reasons.
 	Waived  []string     `json:"waived,omitempty"`
 	Waivers []run.Waiver `json:"waivers,omitempty"`

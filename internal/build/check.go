@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/synod/synod/internal/run"
@@ -18,6 +19,10 @@ type Check struct {
 	Timeout  time.Duration `json:"timeout,omitempty"`
 	// Hook marks a commit hook, which can fail a commit and proves nothing by passing.
 	Hook bool `json:"hook,omitempty"`
+	// Frozen are the acceptance tests that a hook may not rewrite.
+	Frozen []string `json:"frozen,omitempty"`
+	// Runner is the test runner that must report, in a check of acceptance tests whose runner synod knows.
+	Runner string `json:"runner,omitempty"`
 	// FormerID is the id that the check had while a secret stood in its command.
 	FormerID string `json:"formerId,omitempty"`
 }
@@ -29,6 +34,9 @@ func (c Check) ID() string {
 	}
 	return cmp.Or(c.FormerID, run.ShortDigest(c.Run))
 }
+
+// RunsAcceptanceTests reports whether the check passes only if tests really run.
+func (c Check) RunsAcceptanceTests() bool { return strings.HasPrefix(c.Name, AcceptancePrefix) }
 
 // HookPrefix starts the name of a check that is a commit hook.
 const HookPrefix = "hook:"

@@ -38,6 +38,8 @@ type StageRecord struct {
 	Attempts int    `json:"attempts"`
 	// Summaries are what the executor said of its work, oldest first.
 	Summaries []string `json:"summaries,omitempty"`
+	// Acceptance is set if another seat was to write tests first.
+	Acceptance *Acceptance `json:"acceptance,omitempty"`
 	// Receipts are those on Commit.
 	Receipts  run.List[run.Receipt]     `json:"receipts"`
 	Criteria  run.List[Criterion]       `json:"criteria"`

@@ -31,6 +31,9 @@ type State struct {
 	HandEdits []string `json:"handEdits,omitempty"`
 	// HookEdits are the files that commit hooks have rewritten.
 	HookEdits []HookEdit `json:"hookEdits,omitempty"`
+	// Acceptance is about the tests that another seat writes first. Restored are those that the executor has changed.
+	Acceptance AcceptanceState `json:"acceptance,omitzero"`
+	Restored   []string        `json:"restored,omitempty"`
 
 	// These are about Commit, and are reset with each new one.
 	Receipts []CheckResult `json:"receipts,omitempty"`

@@ -23,6 +23,7 @@ type Options struct {
 	Paths                     []string
 	Workers, Checks, Criteria []string
 	BudgetUSD                 float64
+	TestsBy                   string
 	// Caller is the provider of the calling agent, if that takes seats in the run.
 	Caller     string
 	Unattended bool
@@ -72,6 +73,7 @@ func (o Options) commandLine() CommandLine {
 	add("base", o.Base)
 	add("path", o.Paths...)
 	add("workers", strings.Join(o.Workers, ","))
+	add("tests-by", o.TestsBy)
 	add("check", o.Checks...)
 	add("criterion", o.Criteria...)
 	add("task", o.Task)
@@ -125,6 +127,7 @@ func (c Client) Complete(request intake.Request, line CommandLine) (_ intake.Req
 	request.OwnBudget.USD = line.has("budget-usd")
 	request.OwnBudget.Tokens = line.has("budget-tokens")
 	request.LeadGiven = line.has("lead")
+	request.TestsByGiven = line.has("tests-by") && request.Config.TestsBy != config.Off
 	request.Paths, err = c.fromRoot(request.Source.Root, request.Paths)
 	return request, err
 }

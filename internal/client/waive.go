@@ -68,6 +68,9 @@ func (r *Run) waivable() (map[string]string, error) {
 		clear(known)
 		learn(current.Supervision.Contract.Demands())
 	}
+	for _, id := range r.acceptanceChecks(current, options) {
+		known[id] = id
+	}
 	for _, receipt := range current.Receipts {
 		known[receipt.Check] = receipt.Check
 	}
@@ -75,6 +78,23 @@ func (r *Run) waivable() (map[string]string, error) {
 		known[finding.ID] = finding.ID
 	}
 	return known, nil
+}
+
+// acceptanceChecks also lists those whose tests are yet to be written, so that a stage can be excused from them.
+func (r *Run) acceptanceChecks(current *record.Record, options []build.Option) []string {
+	if !r.Spec.HasAcceptanceTests() {
+		return nil
+	}
+	if current.Supervision != nil {
+		return []string{build.AcceptanceCheck("")}
+	}
+	var ids []string
+	for _, option := range options {
+		for _, stage := range option.Stages {
+			ids = append(ids, build.AcceptanceCheck(stage.ID))
+		}
+	}
+	return ids
 }
 
 // waivableFindings are those that a later verdict would take over. An open run has counted its own already.

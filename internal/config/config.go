@@ -25,6 +25,7 @@ type Config struct {
 	ReportWriter string      `toml:"report_writer"`
 	Critic       string      `toml:"critic"`
 	Executor     string      `toml:"executor"`
+	TestsBy      string      `toml:"tests_by"`
 	Parallel     Count       `toml:"parallel"`
 	MaxAttempts  Count       `toml:"max_attempts"`
 	Rounds       Count       `toml:"rounds"`

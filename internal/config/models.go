@@ -47,7 +47,7 @@ func (m Model) check(name string) error {
 	if seat, valid := run.ParseSeat(name); !valid || seat.Model == "" {
 		return errors.New("the name must be provider:model")
 	}
-	roles := []run.Role{run.Worker, run.Lead, run.Critic, run.ReportWriter, run.Executor, run.Auditor}
+	roles := []run.Role{run.Worker, run.Lead, run.Critic, run.ReportWriter, run.Executor, run.Auditor, run.TestWriter}
 	for _, role := range m.Roles {
 		if !slices.Contains(roles, role) {
 			return notOneOf(string(role), text.Strings(roles)...)

@@ -28,6 +28,7 @@ func (c *Config) Settings() []Setting {
 		{"report-writer", "SEAT|off", "who writes the summary (default: the first worker)", trimmed(&c.ReportWriter)},
 		{"critic", "SEAT|off", "who looks for what everyone missed (default off)", trimmed(&c.Critic)},
 		{"executor", "SEAT", "the worker that writes code (default: the first)", trimmed(&c.Executor)},
+		{"tests-by", "SEAT|off", "who writes acceptance tests before the executor starts (default off)", trimmed(&c.TestsBy)},
 		{"parallel", "N", "the most stages that are built at once (default 4)", from(c.Parallel.UnmarshalText)},
 		{"max-attempts", "N", "the executor's attempts at one stage (default 3)", from(c.MaxAttempts.UnmarshalText)},
 		{"rounds", "N", "the most rounds of votes, or of attacks on a plan (default 2)", from(c.Rounds.UnmarshalText)},

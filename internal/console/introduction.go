@@ -22,6 +22,9 @@ func (c *Console) Introduce(spec *frozen.Spec) {
 	if executors := spec.Seats.In(run.Executor); len(executors) > 0 && !spec.RunType().InTurns {
 		c.Say("  %s is the executor, and does not verify", executors[0].Name)
 	}
+	for _, writer := range spec.Seats.In(run.TestWriter) {
+		c.Say("  %s writes acceptance tests before the work", writer.Name)
+	}
 	if untracked := spec.Snapshot.Untracked; len(untracked) > 0 {
 		c.Say("  untracked files that the agents can see: %s", text.Line(text.Capped(untracked, 10)))
 	}

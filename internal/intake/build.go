@@ -29,6 +29,8 @@ type BuildRequest struct {
 	Handoff    bool
 	Group      []string
 	OwnBudget  OwnBudget
+	// TestsByGiven means that a test writer was asked for on this run.
+	TestsByGiven bool
 	// FixOf is the run whose findings a fix is about, and Findings are those.
 	FixOf    *record.Record
 	Findings []run.Statement
@@ -153,7 +155,7 @@ func (d *draft) checks() ([]build.Check, error) {
 
 func (d *draft) requireCheck() error {
 	needed := d.Type == run.TypeFix || d.spec.RunType().ChecksOnly() && d.Config.Workspace.Setup == ""
-	if needed && len(d.spec.Build.Checks) == 0 {
+	if needed && !d.writesTests() && len(d.spec.Build.Checks) == 0 {
 		return fault.Usage("no check is configured, and without one nothing can be verified").
 			Next("add --check COMMAND, or [checks] to %s", config.ProjectPath(config.File))
 	}

@@ -174,7 +174,7 @@ func (d *draft) takeChecksOfFixedRun(ctx context.Context) error {
 		option.Stages = slices.DeleteFunc(option.Stages, func(stage build.Stage) bool { return !isBuilt(d.FixOf, stage.ID) })
 		checks, _ = plan.Demands(built, option, build.OfResult, "")
 	}
-	checks = slices.DeleteFunc(slices.Clone(checks), func(check build.Check) bool {
+	checks = slices.DeleteFunc(slices.Concat(checks, acceptanceChecksOf(d.FixOf)), func(check build.Check) bool {
 		_, waived := run.Waived(d.FixOf.Waivers, "", check.ID())
 		return waived
 	})

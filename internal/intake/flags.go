@@ -27,6 +27,7 @@ func (d *draft) refuseStrayFlags() error {
 		{run.FlagPath, len(d.Paths) > 0, takes(run.FlagPath)},
 		{run.FlagProve, d.Prove, takes(run.FlagProve)},
 		{run.FlagRepro, d.Repro, takes(run.FlagRepro)},
+		{"--tests-by", d.TestsByGiven, runType.HasRole(run.TestWriter)},
 		{"--no-auto-continue", d.Stepwise, !d.Unattended && !d.CI},
 	} {
 		if flag.given && !flag.fits {

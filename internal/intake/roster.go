@@ -41,6 +41,9 @@ func (d *draft) seat(ctx context.Context) error {
 	}
 	d.orderSeatsOfOneModel()
 	d.noteDiversity()
+	if err := d.seatTestWriter(); err != nil {
+		return err
+	}
 	if err := d.assignLenses(); err != nil {
 		return err
 	}

@@ -102,6 +102,7 @@ func (d *draft) takeStages(ctx context.Context) error {
 				Next("fetch it, or plan the task again")
 		}
 	}
+	d.noteStagesWithoutTests()
 	return d.takeCommit(ctx, start.Approval.Base)
 }
 

@@ -47,6 +47,9 @@ func (d *draft) seatSupervision(ctx context.Context) error {
 				seats[0].Provider)
 		}
 	}
+	if err := d.seatTestWriter(); err != nil {
+		return err
+	}
 	return d.resolveProviders(ctx)
 }
 
@@ -72,7 +75,8 @@ func (d *draft) takeObjective(ctx context.Context) (err error) {
 	if slices.ContainsFunc(d.Criteria, func(c string) bool { return strings.TrimSpace(c) == "" }) {
 		return fault.Usage("a --criterion has no text").Next("give it one, or leave it out")
 	}
-	if len(buildSpec.Checks) == 0 && d.spec.Policy.Unattended {
+	unchecked := len(buildSpec.Checks) == 0 && !d.writesTests()
+	if unchecked && d.spec.Policy.Unattended {
 		return fault.Usage("with no check the work needs your approval, and this run is to wait for nobody").
 			Next("add --check COMMAND")
 	}
@@ -83,7 +87,7 @@ func (d *draft) takeObjective(ctx context.Context) (err error) {
 		d.note("The work builds on your uncommitted and untracked files, so its branch holds those too. " +
 			"Take it with `synod apply`; do not push it.")
 	}
-	if len(buildSpec.Checks) == 0 {
+	if unchecked {
 		d.note("There is no check, so the run will wait for your approval before it is done.")
 	}
 	contract := supervise.Contract{

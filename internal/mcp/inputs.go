@@ -17,6 +17,8 @@ type startInput struct {
 
 	Criteria []string `json:"criteria,omitempty" jsonschema:"for supervise and final-verification, what must be true"`
 
+	TestsBy string `json:"testsBy,omitempty" jsonschema:"a seat that writes acceptance tests before the executor starts"`
+
 	Task string `json:"task,omitempty" jsonschema:"a key that ties runs into one task"`
 
 	BudgetUSD float64 `json:"budgetUSD,omitempty" jsonschema:"start no call once this much is spent; only if the user has named it"`

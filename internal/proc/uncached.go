@@ -12,6 +12,11 @@ func (e Environment) UncachedTests() []string {
 	return []string{"GOFLAGS=" + strings.TrimSpace(flags+" -count=1")}
 }
 
+// VerboseTests is the variable of UncachedTests, with the flag that makes `go test` name each test.
+func (e Environment) VerboseTests() string {
+	return "GOFLAGS=" + e.With(e.UncachedTests()...).goSetting("GOFLAGS") + " -v"
+}
+
 // WithVerboseTests makes `go test` name the tests that pass or are skipped, which other runners count by themselves.
 func (e Environment) WithVerboseTests() Environment {
 	return e.With("GOFLAGS=" + strings.TrimSpace(e.Get("GOFLAGS")+" -v"))

@@ -23,7 +23,7 @@ func (t *Texts) buildInput(kind run.Kind) *agent.BuildInput {
 		if node.ID == b.Stage || b.Purpose == build.OfResult {
 			input.OutOfPlan = append(input.OutOfPlan, stage.OutOfPlan...)
 		}
-		if kind == run.KindExecute && slices.Contains(plan.Ancestors(t.nodes(), b.Stage), node.ID) {
+		if kind.Access() == run.AccessWrite && slices.Contains(plan.Ancestors(t.nodes(), b.Stage), node.ID) {
 			input.Carry = append(input.Carry, stage.Carry...)
 		}
 	}
@@ -44,6 +44,7 @@ func (t *Texts) buildInput(kind run.Kind) *agent.BuildInput {
 		input.Suspects = read[[]string](t, b.Suspects)
 		input.Waived, input.Waivers = t.waivedFindings(b)
 	}
+	t.addAcceptanceInput(input, kind)
 	return input
 }
 

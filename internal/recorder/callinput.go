@@ -31,7 +31,7 @@ func (t *Texts) CallInput(kind run.Kind, cases []string, note string) agent.Call
 		}
 	case run.KindProve:
 		t.addFindingToProve(&input, cases)
-	case run.KindAttack, run.KindExecute, run.KindVerify, run.KindOpinion:
+	case run.KindAttack, run.KindTests, run.KindExecute, run.KindVerify, run.KindOpinion:
 		input.Order = t.buildInput(kind)
 		if t.Progress.Build.Purpose == build.OfContract {
 			t.addTurnInput(&input, kind)

@@ -41,6 +41,7 @@ func (t *Texts) dispatch(attempt state.Attempt) record.Dispatch {
 		CallKey: attempt.Key, Provider: seat.Provider, Model: seat.Model, Unaudited: seat.Runner == run.RunnerNative,
 		Status: attempt.Code.Status(), Usage: attempt.Usage, StartedAt: attempt.StartedAt, EndedAt: attempt.EndedAt,
 		Violations: writes.Violations, Changed: writes.Changed, Untracked: writes.Untracked, LeftOut: writes.LeftOut,
+		Restored: writes.Restored,
 	}
 	t.addTools(&d, attempt)
 	if attempt.Code == "" {

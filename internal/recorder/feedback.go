@@ -38,11 +38,14 @@ func (t *Texts) workFeedback(b *build.State) []string {
 			"before it. It changed %s: protected, or outside the stage's paths and not declared under outOfPlan "+
 			"with a reason.", paths(t.writeReport(*b.Violation).Violations)))
 	}
-	feedback = slices.Concat(feedback, t.uncommittedFeedback(b), hookNotes(b), t.proofFeedback(b))
+	feedback = slices.Concat(feedback, t.restoredFeedback(b), t.uncommittedFeedback(b), hookNotes(b), t.proofFeedback(b))
 	for _, receipt := range t.receiptsOf(b) {
 		if receipt.ExitCode != 0 && receipt.Waiver == "" {
 			feedback = append(feedback, fmt.Sprintf("A check failed on a fresh copy of your work, with exit code %d:\n$ %s\n%s",
 				receipt.ExitCode, receipt.Command, receipt.Output))
+		} else if !receipt.Passed() && receipt.Waiver == "" {
+			feedback = append(feedback, fmt.Sprintf("A check did not pass on a fresh copy of your work, because %s:\n$ %s\n%s",
+				receipt.Tests.Reason, receipt.Command, receipt.Output))
 		}
 	}
 	uncheckable := plan.Assess(*b, t.Progress.Waivers).Uncheckable

@@ -31,7 +31,7 @@ func (t *Texts) notes(r *record.Record) []string {
 	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), commandNotes(r), t.dependencyNotes(r), t.Spec.Notes)
 	notes = slices.Concat(notes, t.proofNotes(r), t.encodingNotes())
 	for i, d := range r.Dispatches {
-		notes = text.Union(notes, t.maskedNotes(d))
+		notes = text.Union(notes, slices.Concat(t.maskedNotes(d), t.acceptanceNotes(d)))
 		if d.Kind == run.KindExecute {
 			notes = text.Union(notes, t.uncommittedNotes(d, r.Dispatches[i+1:]))
 		} else if len(d.Untracked) > 0 {

@@ -28,6 +28,7 @@ func (t *Texts) builtBefore(stage string) (build.StageRecord, bool) {
 func (t *Texts) stage(node build.Node) build.StageRecord {
 	before, built := t.builtBefore(node.ID)
 	if built && node.Run != t.Spec.ID {
+		before.Acceptance = t.acceptanceOf(node.ID)
 		return before
 	}
 	stage, _ := t.option().Stage(node.ID)
@@ -38,6 +39,7 @@ func (t *Texts) stage(node build.Node) build.StageRecord {
 	s.Attempts = b.Attempts
 	s.Reason = b.Reason
 	s.Summaries = text.Union(before.Summaries, t.executorSummaries(node.ID))
+	s.Acceptance = t.acceptanceOf(node.ID)
 	s.Receipts = t.receiptsOf(b)
 	s.Proof = t.testProof(b)
 	s.Criteria = t.criteria(b)

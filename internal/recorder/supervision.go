@@ -96,6 +96,7 @@ func (t *Texts) addSupervision(r *record.Record) {
 		Grounds: progress.Supervision.Grounds, Reason: progress.Build.Reason,
 		Journal: t.Journal(), Undelivered: progress.Messages, Adopted: t.Spec.Build.Adopted,
 		Suspects: read[[]string](t, progress.Build.Suspects), Summaries: t.executorSummaries(""),
+		Acceptance: t.acceptanceOf(""),
 	}
 }
 

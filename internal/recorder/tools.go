@@ -44,7 +44,7 @@ func blindNote(gap state.Gap, r *record.Record) string {
 		consequence = "It saw only its prompt, so its votes are not counted."
 	case run.KindPlan:
 		consequence = "It wrote the plan from its prompt alone."
-	case run.KindExecute:
+	case run.KindExecute, run.KindTests:
 		consequence = "It could neither read nor change the code."
 	}
 	return fmt.Sprintf("%s. %s Run `synod doctor` to find the cause.", note, consequence)

@@ -39,8 +39,10 @@ func CheckOutcome(receipt run.Receipt) string {
 	switch {
 	case receipt.Flaky:
 		return "passed, flaky"
-	case receipt.ExitCode == 0:
+	case receipt.Passed():
 		return "passed"
+	case receipt.ExitCode == 0:
+		return "did not pass, because " + receipt.Tests.Reason
 	case receipt.TimedOut:
 		return "timed out"
 	default:
@@ -99,6 +101,7 @@ func (d *document) stage(s build.StageRecord) {
 		d.judgement(s.Receipts, s.Criteria, s.Findings, s.Suspects)
 		d.testProof(s.Proof)
 	}
+	d.acceptance(s.Acceptance)
 	d.outOfPlan(s.OutOfPlan)
 	d.executorsWords(s.Summaries, s.Carry)
 }
@@ -148,14 +151,14 @@ func raised(m run.Member) string {
 func (d *document) receipts(receipts []run.Receipt) {
 	d.add(bullets(receipts, func(r run.Receipt) string {
 		line := fmt.Sprintf("**%s**: %s (check %s, sandbox: %s)",
-			CheckOutcome(r), code(r.Command), code(r.Check), r.Sandbox)
+			inline(CheckOutcome(r)), code(r.Command), code(r.Check), r.Sandbox)
 		if r.Waiver != "" {
 			line += ", waived"
 		}
 		return line
 	}))
 	for _, r := range receipts {
-		if r.ExitCode != 0 {
+		if !r.Passed() {
 			d.add(codeBlock("$ " + r.Command + "\n" + r.Output))
 		}
 	}

@@ -33,6 +33,7 @@ func Proposal(r *record.Record, template string) string {
 			s.Receipts, s.Suspects = nil, nil // the final verification lists the same
 		}
 		d.add(proofs(s.Receipts), testProofLine(s.Proof))
+		d.acceptanceFacts(s.Acceptance)
 		d.outOfPlan(s.OutOfPlan)
 		d.suspects(s.Suspects)
 		d.list("The verifiers' findings:", bullets(s.Findings, titled))

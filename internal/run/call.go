@@ -21,12 +21,13 @@ const (
 	KindVerify   Kind = "verify"
 	KindOpinion  Kind = "opinion"
 	KindProve    Kind = "prove"
+	KindTests    Kind = "tests"
 )
 
 // Kinds lists them all.
 var Kinds = []Kind{
 	KindInitial, KindCritic, KindGroup, KindReverify, KindReport,
-	KindPlan, KindAttack, KindExecute, KindVerify, KindOpinion, KindProve,
+	KindPlan, KindAttack, KindExecute, KindVerify, KindOpinion, KindProve, KindTests,
 }
 
 // Judges reports whether a result is incomplete without a call of this kind.
@@ -52,7 +53,7 @@ func (k Kind) Access() Access {
 	switch k {
 	case KindGroup, KindReport, KindOpinion:
 		return AccessNone
-	case KindExecute, KindProve:
+	case KindExecute, KindProve, KindTests:
 		return AccessWrite
 	default:
 		return AccessRead
@@ -72,7 +73,7 @@ func (k Kind) Role() Role {
 		return Lead
 	case KindReport:
 		return ReportWriter
-	case KindExecute:
+	case KindExecute, KindTests:
 		return Executor
 	case KindOpinion:
 		return Adviser
@@ -123,6 +124,8 @@ func (k CallKey) Label() string {
 		label = "attack on the plan"
 	case KindExecute:
 		label = "work"
+	case KindTests:
+		label = "test writing"
 	case KindVerify:
 		label = "verification"
 	case KindOpinion:

@@ -26,6 +26,7 @@ const (
 	PhaseImplementation Phase = "implementation"
 	PhaseAssembly       Phase = "assembly"
 	PhaseMerge          Phase = "merge"
+	PhaseTests          Phase = "acceptance-tests"
 	PhaseExecution      Phase = "execution"
 	PhaseChecks         Phase = "checks"
 	PhaseVerification   Phase = "verification"

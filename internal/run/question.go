@@ -12,7 +12,13 @@ type Question struct {
 	AskedBy  List[string] `json:"askedBy"`
 	// Criteria are those that no verifier could check, if the question is about that. Waiving them answers it.
 	Criteria []string `json:"criteria,omitempty"`
+	// Releases is the check of the acceptance tests that the question is about, if it is about any.
+	// Waiving that check answers it, and an answer that starts with the word AnswerRelease waives the check.
+	Releases string `json:"releases,omitempty"`
 }
+
+// AnswerRelease is the answer that releases acceptance tests.
+const AnswerRelease = "release"
 
 // Exchange is a question that the user has answered.
 type Exchange struct {

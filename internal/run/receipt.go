@@ -16,8 +16,13 @@ type Receipt struct {
 	// Output is the end of what it printed.
 	Output  string      `json:"output"`
 	Sandbox SandboxKind `json:"sandbox"`
-	// Tests is set where it matters whether a test ran: for a finding's command, and for the runs of a proof.
+	// Tests is set where it matters whether a test ran: for a finding's command, a proof, and acceptance tests.
 	Tests *TestResult `json:"tests,omitempty"`
+}
+
+// Passed reports whether the command exited with 0, and its tests, if they were read, really ran and passed.
+func (r Receipt) Passed() bool {
+	return r.ExitCode == 0 && (r.Tests == nil || r.Tests.Outcome == TestsPassed || r.Tests.Outcome == TestsUnread)
 }
 
 // TestOutcome is what a command's output says of its tests.

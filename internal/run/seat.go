@@ -17,6 +17,7 @@ const (
 	ReportWriter Role = "report-writer"
 	Executor     Role = "executor"
 	Auditor      Role = "auditor"
+	TestWriter   Role = "test-writer"
 	// Adviser names the limits of an opinion, which the auditor gives.
 	Adviser Role = "adviser"
 )

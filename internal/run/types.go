@@ -78,7 +78,7 @@ var Types = []Type{{
 	Plans:   true,
 }, {
 	Name: TypeImplementation, Title: "implementation", Workflow: WorkflowImplement,
-	Roles:     []Role{Worker, Lead, Critic, Executor},
+	Roles:     []Role{Worker, Lead, Critic, Executor, TestWriter},
 	Flags:     []Flag{FlagCheck, FlagHost, FlagStage, FlagUnattended},
 	Signals:   []Signal{SignalWaive},
 	UnderPlan: true, OwnsStages: true, MakesBranch: true,
@@ -96,13 +96,13 @@ var Types = []Type{{
 	UnderPlan: true, OwnsStages: true, MakesBranch: true,
 }, {
 	Name: TypeShip, Title: "ship", Workflow: WorkflowShip,
-	Roles:      []Role{Worker, Lead, Critic, Executor},
+	Roles:      []Role{Worker, Lead, Critic, Executor, TestWriter},
 	Flags:      []Flag{FlagAt, FlagCheck, FlagCriterion, FlagHost, FlagPath, FlagPlan, FlagUnattended},
 	Signals:    []Signal{SignalWaive},
 	HasCommand: true, NeedsBrief: true, Plans: true, MakesBranch: true,
 }, {
 	Name: TypeFix, Title: "fix", Workflow: WorkflowImplement,
-	Roles:      []Role{Worker, Lead, Critic, Executor},
+	Roles:      []Role{Worker, Lead, Critic, Executor, TestWriter},
 	Flags:      []Flag{FlagCheck, FlagHost, FlagUnattended},
 	Signals:    []Signal{SignalWaive},
 	HasCommand: true, MakesBranch: true, ForWorkingTree: true,
@@ -113,7 +113,7 @@ var Types = []Type{{
 	HasCommand: true,
 }, {
 	Name: TypeSupervise, Title: "supervision", Workflow: WorkflowSupervise,
-	Roles:      []Role{Executor, Auditor},
+	Roles:      []Role{Executor, Auditor, TestWriter},
 	Flags:      []Flag{FlagAt, FlagCheck, FlagCriterion, FlagUnattended},
 	Signals:    []Signal{SignalWaive, SignalMessage, SignalAmend},
 	HasCommand: true, NeedsBrief: true, MakesBranch: true, ForWorkingTree: true, InTurns: true,

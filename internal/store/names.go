@@ -14,6 +14,8 @@ const (
 	ProofsDir      = "proofs"
 	CallInputsDir  = "dockets"
 	ArchivesDir    = "archives"
+	// AcceptanceDir has the frozen acceptance tests of each stage.
+	AcceptanceDir = "acceptance"
 	// PartsDir has the state of each child workflow.
 	PartsDir = "parts"
 	// PlanFile is the plan as the user may edit it.

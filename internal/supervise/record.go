@@ -1,6 +1,9 @@
 package supervise
 
-import "github.com/synod/synod/internal/run"
+import (
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/run"
+)
 
 // Record is a supervised run as its record shows it.
 type Record struct {
@@ -17,6 +20,8 @@ type Record struct {
 	Adopted     *Adoption        `json:"adopted,omitempty"`
 	// Suspects name the changes so far that could make a check pass without the work being done.
 	Suspects run.List[string] `json:"suspects"`
+	// Acceptance is set if another seat was to write tests first.
+	Acceptance *build.Acceptance `json:"acceptance,omitempty"`
 	// Summaries are what the executor said of its latest turns, oldest first.
 	Summaries []string `json:"summaries,omitempty"`
 }

@@ -20,7 +20,10 @@ type WriteReport struct {
 	// Causes say of each path in a writer's Untracked why it cannot be committed.
 	Causes map[string]Cause `json:"causes,omitempty"`
 	// LeftOut are a writer's new files that are not in Tree, being outside its stage's paths and not declared.
+	// Of a test writer's changes, they are all but the tests.
 	LeftOut []string `json:"leftOut,omitempty"`
+	// Restored are an executor's changes that are not in Tree, being to frozen acceptance tests.
+	Restored []string `json:"restored,omitempty"`
 	// Changed and Tree are a writer's permitted changes, and the git tree that has them.
 	Changed []string `json:"changed,omitempty"`
 	Tree    string   `json:"tree,omitempty"`

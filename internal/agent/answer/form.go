@@ -51,6 +51,9 @@ func For(spec *frozen.Spec, kind run.Kind) Form {
 		if inTurns {
 			fields = supervised(kind)
 		}
+		fields = append(wrongTests(spec, kind), fields...)
+	case run.KindTests:
+		fields = writtenTests("Which criteria the tests cover, which they do not, and the names that they assume.")
 	case run.KindProve:
 		fields = writtenTests("What the test shows and what the fix does, or why you could not write them.")
 	case run.KindOpinion:

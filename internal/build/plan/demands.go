@@ -17,18 +17,9 @@ func Demands(
 	if purpose == build.OfBaseline {
 		return checks, nil
 	}
-	if purpose == build.OfResult {
-		stageID = spec.Build.Only
-	}
-	var group []string
-	if purpose == build.OfResult && len(spec.Policy.Group) < len(option.Stages) {
-		group = spec.Policy.Group
-	}
+	stages, whole := Judged(spec, option, purpose, stageID)
 	var criteria []run.Rule
-	for _, stage := range option.Stages {
-		if stageID != "" && stage.ID != stageID || len(group) > 0 && !slices.Contains(group, stage.ID) {
-			continue
-		}
+	for _, stage := range stages {
 		criteria = append(criteria, stage.Rules()...)
 		for _, command := range stage.Checks {
 			// A stage may name a configured check, and then gets it whatever its paths say.
@@ -42,10 +33,29 @@ func Demands(
 	if purpose == build.OfResult {
 		criteria = append(criteria, spec.Build.Criteria...)
 	}
-	if stageID == "" && len(group) == 0 && spec.Brief != "" {
+	if whole && spec.Brief != "" {
 		criteria = append(criteria, run.Rule{ID: build.BriefCriterion, Text: "The work does all that the brief asks."})
 	}
 	return checks, append(criteria, run.RuleCriteria(spec.Build.ProjectRules())...)
+}
+
+// Judged lists the stages that a commit is held to, and reports whether it is judged as the plan's whole result.
+func Judged(
+	spec *frozen.Spec, option build.Option, purpose build.Purpose, stageID string,
+) (stages []build.Stage, whole bool) {
+	if purpose == build.OfResult {
+		stageID = spec.Build.Only
+	}
+	var group []string
+	if purpose == build.OfResult && len(spec.Policy.Group) < len(option.Stages) {
+		group = spec.Policy.Group
+	}
+	for _, stage := range option.Stages {
+		if (stageID == "" || stage.ID == stageID) && (len(group) == 0 || slices.Contains(group, stage.ID)) {
+			stages = append(stages, stage)
+		}
+	}
+	return stages, stageID == "" && len(group) == 0
 }
 
 // Commands lists what the checks run.

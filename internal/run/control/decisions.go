@@ -39,20 +39,24 @@ func (c *Controls) Waive(w Waive) {
 	c.answerByWaivers()
 }
 
-// answerByWaivers answers each awaited question about criteria that are all waived by now.
+// answerByWaivers answers each awaited question about criteria, or acceptance tests, that are all waived by now.
 func (c *Controls) answerByWaivers() {
 	for _, wait := range slices.Clone(c.Waits) {
 		q := c.Question(wait.Question)
-		if q == nil || len(q.Criteria) == 0 {
+		if q == nil || len(q.Criteria) == 0 && q.Releases == "" {
 			continue
 		}
+		ids := q.Criteria
+		if q.Releases != "" {
+			ids = []string{q.Releases}
+		}
 		var reasons []string
-		for _, id := range q.Criteria {
+		for _, id := range ids {
 			if waiver, waived := run.Waived(c.Waivers, wait.Stage, id); waived {
 				reasons = append(reasons, fmt.Sprintf("I waive %s: %s", id, waiver.Reason))
 			}
 		}
-		if len(reasons) == len(q.Criteria) {
+		if len(reasons) == len(ids) {
 			// The waivers have the reasons in full.
 			c.Answer(AnswerQuestion{Question: q.ID, Text: text.Clip(strings.Join(reasons, "\n"), run.ShortText)})
 		}

@@ -15,7 +15,7 @@ func (c *Controls) ask(asked run.Question) {
 	if q == nil {
 		id := fmt.Sprint("q", len(c.Questions)+1)
 		c.Questions = append(c.Questions, run.Question{
-			ID: id, Text: asked.Text, Options: asked.Options, Criteria: asked.Criteria,
+			ID: id, Text: asked.Text, Options: asked.Options, Criteria: asked.Criteria, Releases: asked.Releases,
 		})
 		q = &c.Questions[len(c.Questions)-1]
 	}
@@ -69,10 +69,26 @@ func (c *Controls) CheckAnswer(a AnswerQuestion) error {
 
 // Answer takes an answer that CheckAnswer has passed, and frees the seats that wait for it.
 func (c *Controls) Answer(a AnswerQuestion) {
-	if q := c.Question(a.Question); q.Answer == nil {
-		q.Answer = &a.Text
-		c.release(func(w Wait) bool { return w.Question == q.ID })
+	q := c.Question(a.Question)
+	if q.Answer != nil {
+		return
 	}
+	q.Answer = &a.Text
+	c.release(func(w Wait) bool { return w.Question == q.ID })
+	if q.Releases != "" && saysRelease(a.Text) {
+		reason := fmt.Sprintf("The answer to %s: %s", q.ID, text.Clip(a.Text, run.ShortText))
+		c.Waive(Waive{Waiver: run.Waiver{ID: q.Releases, Reason: reason}})
+	}
+}
+
+// saysRelease takes the word alone, or with a reason after a punctuation mark. "Release notes say…" is no release.
+func saysRelease(answer string) bool {
+	rest, starts := strings.CutPrefix(strings.ToLower(strings.Trim(answer, " \t\r\n\"'`")), run.AnswerRelease)
+	if !starts || rest == "" {
+		return starts
+	}
+	separators := []string{". ", ", ", ": ", "; ", "! ", " - ", "\n"}
+	return slices.ContainsFunc(separators, func(separator string) bool { return strings.HasPrefix(rest+" ", separator) })
 }
 
 // AdmitQuestions returns the questions for which the run has room. One that it has already needs none,

@@ -29,13 +29,20 @@ func Openings(spec *frozen.Spec) (openings []Opening) {
 		}
 	}
 	start := spec.Start()
+	beginWork := func(purpose build.Purpose, node build.Node) {
+		if writesTests(spec, node) {
+			add(spec.Seats.In(run.TestWriter), run.KindTests, purpose, node.ID)
+		} else {
+			add(spec.Seats.In(run.Executor), run.KindExecute, purpose, node.ID)
+		}
+	}
 	switch spec.RunType().Workflow {
 	case run.WorkflowSupervise:
-		add(spec.Seats.In(run.Executor), run.KindExecute, build.OfContract, "")
+		beginWork(build.OfContract, build.Node{})
 	case run.WorkflowImplement:
 		for _, node := range start.Stages {
 			if node.Run == spec.ID && len(plan.Unmet(start.Stages, node)) == 0 {
-				add(spec.Seats.In(run.Executor), run.KindExecute, build.OfStage, node.ID)
+				beginWork(build.OfStage, node)
 			}
 		}
 	case run.WorkflowPlan, run.WorkflowShip, run.WorkflowDeliberate:
@@ -46,6 +53,19 @@ func Openings(spec *frozen.Spec) (openings []Opening) {
 		}
 	}
 	return openings
+}
+
+// writesTests reports whether acceptance tests are written for a stage or, with a zero node, for a supervised run.
+func writesTests(spec *frozen.Spec, node build.Node) bool {
+	_, released := run.Waived(spec.Start().Waivers, node.ID, build.AcceptanceCheck(node.ID))
+	return len(spec.Seats.In(run.TestWriter)) > 0 && node.Commit == "" && !released
+}
+
+func testCalls(spec *frozen.Spec, node build.Node) int {
+	if !writesTests(spec, node) {
+		return 0
+	}
+	return build.WriterTurns
 }
 
 // Calls is the most answers that a run can ask for, unless a person's answer, rejection or reverify asks for more.
@@ -89,21 +109,21 @@ func MaxCalls(spec *frozen.Spec) Calls {
 		calls.Most = planning
 	case run.WorkflowShip:
 		calls.Most = planning + verifiers
-		calls.PerStage = perStage
+		calls.PerStage = perStage + testCalls(spec, build.Node{})
 		calls.MaxStages = plan.MaxStages
 	case run.WorkflowImplement:
 		for _, node := range start.Stages {
 			if node.Run != spec.ID {
 				continue
 			}
-			calls.Most += perStage
+			calls.Most += perStage + testCalls(spec, node)
 			if node.Commit != "" { // its work so far is judged first
 				calls.Most += verifiers
 			}
 		}
 	case run.WorkflowSupervise:
 		const opinionAndAudits = 3
-		calls.Most = policy.MaxTurns * (1 + opinionAndAudits*count(run.Auditor))
+		calls.Most = policy.MaxTurns*(1+opinionAndAudits*count(run.Auditor)) + testCalls(spec, build.Node{})
 	default:
 		calls.Most = verifiers
 	}

@@ -1,6 +1,8 @@
 package frozen
 
 import (
+	"slices"
+
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/handoff"
 	"github.com/synod/synod/internal/run"
@@ -43,6 +45,13 @@ func (b *BuildSpec) ProjectRules() []run.Rule {
 		return nil
 	}
 	return b.Rules.Rules
+}
+
+// HasAcceptanceTests reports whether the run has a seat that writes some, or builds on a run that had.
+func (s *Spec) HasAcceptanceTests() bool {
+	inherits := s.Build != nil &&
+		slices.ContainsFunc(s.Build.Built, func(stage build.StageRecord) bool { return stage.Acceptance != nil })
+	return inherits || len(s.Seats.In(run.TestWriter)) > 0
 }
 
 // ResultBranch is the branch that holds a run's result.

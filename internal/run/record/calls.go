@@ -35,6 +35,8 @@ type Dispatch struct {
 	EndedAt   time.Time  `json:"endedAt"`
 	// LeftOut lists a writer's new files that were not committed, being outside its stage's paths and not declared.
 	LeftOut []string `json:"leftOut,omitempty"`
+	// Restored lists an executor's changes to frozen acceptance tests, which were undone.
+	Restored []string `json:"restored,omitempty"`
 	// Tools is nil if the counts are unknown. ToolProblem is the error of the first tool call that did not work.
 	Tools       *run.ToolUse `json:"tools,omitempty"`
 	ToolProblem string       `json:"toolProblem,omitempty"`

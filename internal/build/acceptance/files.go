@@ -1,0 +1,90 @@
+// Package acceptance has the rules for tests that one seat writes before another does the work: which files are kept,
+// what their runs must show, what stays frozen, and what the user is asked. It does no I/O.
+package acceptance
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/synod/synod/internal/analysis/proof"
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/build/plan"
+	"github.com/synod/synod/internal/run"
+)
+
+// Change is one file that an agent has changed.
+type Change struct {
+	// OldPath is set if the file was renamed.
+	Path, OldPath  string
+	Added, Deleted bool
+}
+
+// Kept picks the test files from a test writer's changes. Whatever is kept is frozen, so the writer's word is not
+// enough: a stub that it called a test would keep the executor from doing the work. A file that does not look like a
+// test is kept only if it is new, and the command runs it by name.
+func Kept(changes []Change, named []string, command string, protected []string) []string {
+	work := proof.Work{Command: command, Protected: protected}
+	named = proof.CleanPaths(named)
+	for _, change := range changes {
+		if change.Deleted {
+			continue
+		}
+		isNew := change.Added || change.OldPath != ""
+		work.Files = append(work.Files, proof.File{Path: change.Path, New: isNew})
+		if change.Added && slices.Contains(named, change.Path) && plan.NamedIn([]string{command}, change.Path) {
+			work.Named = append(work.Named, change.Path)
+		}
+	}
+	return proof.Paths(proof.Divide(work).Tests)
+}
+
+// Frozen lists the files of the tests that the user has not released.
+func Frozen(suites []build.Acceptance) []string {
+	var paths []string
+	for _, suite := range suites {
+		if suite.Released == "" {
+			paths = append(paths, suite.Paths()...)
+		}
+	}
+	return paths
+}
+
+// Touches reports whether a change at a path alters a frozen file, or replaces it or one of its folders.
+func Touches(frozen []string, path string) bool {
+	return slices.ContainsFunc(frozen, func(file string) bool {
+		return file == path || strings.HasPrefix(file, path+"/") || strings.HasPrefix(path, file+"/")
+	})
+}
+
+// Undone lists the paths at which an executor's changes are undone. The new name of a frozen file is among them, since
+// a copy of the tests would often not even build.
+func Undone(frozen []string, changes []Change) []string {
+	var paths []string
+	for _, change := range changes {
+		if slices.Contains(frozen, change.OldPath) {
+			paths = append(paths, change.OldPath, change.Path)
+		} else if Touches(frozen, change.Path) {
+			paths = append(paths, change.Path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// Altered lists the frozen files that a commit no longer has as a test writer left them. The writer of a later stage
+// may have added to a file, so any of its digests will do.
+func Altered(suites []build.Acceptance, read func(path string) ([]byte, bool)) []string {
+	var files []build.FrozenFile
+	for _, suite := range suites {
+		files = append(files, suite.Files...)
+	}
+	var altered []string
+	for _, file := range files {
+		content, exists := read(file.Path)
+		intact := exists && slices.Contains(files, build.FrozenFile{Path: file.Path, SHA256: run.Digest(content)})
+		if !intact && !slices.Contains(altered, file.Path) {
+			altered = append(altered, file.Path)
+		}
+	}
+	return altered
+}

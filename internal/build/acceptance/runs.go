@@ -1,0 +1,82 @@
+package acceptance
+
+import (
+	"slices"
+
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/testrun"
+	"github.com/synod/synod/internal/text"
+)
+
+// These refusals need no run. Like the others, each is a clause that can follow "since".
+const (
+	NoAnswer      = "it gave no usable answer"
+	NoCommand     = "it gave no command"
+	NoFile        = "it added or changed no file that is named as a test"
+	BrokeCheckout = "it switched its checkout to another commit or branch"
+)
+
+// Trial is the run of a test writer's command on its tests alone.
+type Trial struct {
+	ExitCode int
+	Result   testrun.Result
+	// Files maps the path of each test file to its content.
+	Files map[string]string
+	// Again means that the writer has had a turn to correct its tests.
+	Again bool
+}
+
+// Refusal says why the tests cannot be frozen, or is empty if they can. They must fail in a way that the work can cure,
+// which a build error or a failed import may be.
+func (t Trial) Refusal() string {
+	const maxReason = 300
+	hopeless := []testrun.Cause{testrun.CauseNoTests, testrun.CauseTimeout, testrun.CauseNotStarted, testrun.CauseExitCode}
+	result := t.Result
+	inconclusive := result.Outcome == run.TestsInconclusive
+	switch {
+	case inconclusive && (t.ExitCode == 0 || slices.Contains(hopeless, result.Cause)):
+		return "its command showed nothing (" + text.Clip(result.Reason, maxReason) + ")"
+	case t.ExitCode == 0:
+		return "its tests pass already"
+	case result.Cause == testrun.CauseBuild && result.Missing == "" && !t.Again:
+		// A new parameter looks like this too, so the writer has the last word.
+		return "its tests do not build, and the error names nothing that is missing"
+	case len(result.Failures) > 0 && !result.Partial && !slices.ContainsFunc(result.Failures, t.declares):
+		return "the only tests that fail are not in its files"
+	default:
+		return ""
+	}
+}
+
+func (t Trial) declares(failure testrun.Failure) bool {
+	for path, content := range t.Files {
+		if failure.DeclaredIn(path, content) {
+			return true
+		}
+	}
+	return false
+}
+
+// Checks are those that run the tests.
+func Checks(suites []build.Acceptance) []build.Check {
+	var checks []build.Check
+	for _, suite := range suites {
+		check := build.Check{Name: suite.Check, Run: suite.Command}
+		if suite.Before != nil && suite.Before.Tests != nil {
+			check.Runner = suite.Before.Tests.Runner
+		}
+		checks = append(checks, check)
+	}
+	return checks
+}
+
+// Reading is what such a check's output says of its tests. A runner that reported before the work must report now:
+// otherwise a program that exits before the first test would pass.
+func Reading(check build.Check, result testrun.Result) run.TestResult {
+	if result.Outcome != run.TestsUnread || check.Runner == "" {
+		return result.TestResult
+	}
+	reason := "its output has no report from " + check.Runner
+	return run.TestResult{Outcome: run.TestsInconclusive, Reason: reason}
+}
