@@ -72,8 +72,8 @@ func withoutNames(proof *analysis.Proof) *analysis.Proof {
 	return proof
 }
 
-// proofNotes name what the cap has left out.
-func (t *Texts) proofNotes(r *record.Record) []string {
+// proofCapNotes name what the cap has left out.
+func (t *Texts) proofCapNotes(r *record.Record) []string {
 	untried := 0
 	for _, c := range t.Progress.Cases {
 		if consensus.Provable(c) && c.Proof.Status == "" {
