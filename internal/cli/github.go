@@ -53,6 +53,7 @@ func (a *app) consultForge(ctx context.Context, source workspace.Source, o *star
 	// Its author's words are evidence, not the user's brief.
 	request.Inputs = append(request.Inputs, intake.Text{Name: "pull request", Content: pull.Text()})
 	request.Pull = &handoff.Pull{Repo: repo, Number: o.pr}
+	request.PullBranch = pull.Head.Ref
 	request.At, err = source.Fetch(ctx, remote, fmt.Sprintf("refs/pull/%d/head", o.pr))
 	if err != nil {
 		return "", err

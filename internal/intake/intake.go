@@ -54,11 +54,12 @@ type Request struct {
 	Rules     *Text
 	Repro     bool
 	Prove     bool
-	// Pull is the pull request under review, and Previous what synod's review there knew.
-	Pull     *handoff.Pull
-	Previous *analysis.Previous
-	Post     bool
-	CI       bool
+	// Pull is the pull request under review, PullBranch its branch, and Previous what synod's review there knew.
+	Pull       *handoff.Pull
+	PullBranch string
+	Previous   *analysis.Previous
+	Post       bool
+	CI         bool
 	BuildRequest
 	// Caller is the calling agent, if it takes seats itself. LeadGiven means that the lead was asked for on this run.
 	Caller    string

@@ -84,6 +84,9 @@ func (d *draft) takeChange(ctx context.Context) error {
 	if len(files) == 0 {
 		return d.emptyDiff()
 	}
+	if err := d.takeIntent(ctx); err != nil {
+		return err
+	}
 	inline, overflow := workspace.Split(files)
 	inline = d.secrets.Known.Text(inline)
 	overflow = d.secrets.Known.Text(overflow)

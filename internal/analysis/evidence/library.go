@@ -14,6 +14,9 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
+// intentName is the path under which the prompts have agents quote the author's words.
+const intentName = "intent"
+
 // Commits reads files out of commits, never from a file system.
 type Commits interface {
 	Read(commit, path string) ([]byte, bool)
@@ -57,7 +60,7 @@ func (l *Library) Of(commit string) (*Library, bool) {
 	return other, commit != "" && l.commits.Has(commit)
 }
 
-// New returns the library of a run's snapshot, base and brief.
+// New returns the library of a run's snapshot, base and brief, and of what the change's author says.
 func New(commits Commits, spec *frozen.Spec) *Library {
 	l := &Library{
 		commits: commits, snapshot: spec.Snapshot.Commit, base: spec.Base(),
@@ -69,6 +72,9 @@ func New(commits Commits, spec *frozen.Spec) *Library {
 		}
 	}
 	l.Add(run.InBrief, string(run.InBrief), strings.Join(slices.Concat([]string{spec.Brief}, spec.Directives), "\n"))
+	if spec.Intent != "" {
+		l.Add(run.InInput, intentName, spec.Intent)
+	}
 	return l
 }
 

@@ -59,3 +59,13 @@ func TestAnyPieceOfANumberedDiffChecksOut(t *testing.T) {
 	require.False(t, check("12 +503: made up").Checked)
 	require.False(t, check("12 -403: made up\n12 +500: server error").Checked)
 }
+
+func TestTheAuthorsWordsCanBeQuotedButNotAsCode(t *testing.T) {
+	library := New(commits{"new:a.go": "package a\n"}, &frozen.Spec{
+		Snapshot: run.Snapshot{Commit: "new"}, Intent: "Branch: retry\n\nCommit 1a2b:\nRetry three times",
+	})
+	found := library.Check(run.Citation{Path: "intent", Quote: "Retry three times"})
+	require.Equal(t, run.InInput, found.Source)
+	require.Equal(t, 4, found.Line)
+	require.False(t, library.Check(run.Citation{Path: "a.go", Quote: "Retry three times"}).Checked)
+}

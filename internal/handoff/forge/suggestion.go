@@ -42,12 +42,7 @@ func suggests(c Comment) bool { return c.Suggestion != nil }
 
 // isHead reports whether the pull request is known to be still at that commit.
 func (g GitHub) isHead(ctx context.Context, number int, commit string) bool {
-	type pull struct {
-		Head struct {
-			SHA string `json:"sha"`
-		} `json:"head"`
-	}
-	current, err := get[pull](ctx, g, g.path("pulls/%d", number))
+	current, err := g.Pull(ctx, number)
 	return err == nil && current.Head.SHA == commit
 }
 

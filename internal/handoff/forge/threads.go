@@ -26,9 +26,18 @@ func (g GitHub) Issue(ctx context.Context, number int) (Thread, error) {
 	return get[Thread](ctx, g, g.path("issues/%d", number))
 }
 
+// PullRequest is a thread with the branch that it proposes.
+type PullRequest struct {
+	Thread
+	Head struct {
+		Ref string `json:"ref"`
+		SHA string `json:"sha"`
+	} `json:"head"`
+}
+
 // Pull reads a pull request.
-func (g GitHub) Pull(ctx context.Context, number int) (Thread, error) {
-	return get[Thread](ctx, g, g.path("pulls/%d", number))
+func (g GitHub) Pull(ctx context.Context, number int) (PullRequest, error) {
+	return get[PullRequest](ctx, g, g.path("pulls/%d", number))
 }
 
 // Proposal is a pull request to be opened. Head is owner:branch.

@@ -32,6 +32,8 @@ type Spec struct {
 	Snapshot   run.Snapshot   `json:"snapshot"`
 	Change     *run.Change    `json:"change,omitempty"`
 	Scope      []string       `json:"scope,omitempty"`
+	// Intent is what the change's author says of it: the name of its branch, and its commit messages.
+	Intent string `json:"intent,omitempty"`
 
 	Seats     run.Seats               `json:"seats"`
 	Providers map[string]run.Provider `json:"providers"`
