@@ -129,6 +129,8 @@ type Options struct {
 	BudgetUSD float64
 	// Unattended approves a plan in advance and asks no question. It needs a sandbox (--unattended).
 	Unattended bool
+	// RequireProof sends built work back unless it has a test that fails without it (--require-proof).
+	RequireProof bool
 	// Prove has a test and a fix written and run for the most severe findings. It needs a sandbox (--prove).
 	Prove bool
 	// TestsBy is the seat that writes acceptance tests before the executor starts (--tests-by).
@@ -146,7 +148,7 @@ func (c *Client) Start(ctx context.Context, o Options) (*Run, error) {
 	request, err := c.inner.Request(ctx, client.Options{
 		Type: string(o.Type), Brief: o.Brief, Base: o.Base, Paths: o.Paths, Workers: o.Workers, Checks: o.Checks,
 		Criteria: o.Criteria, Task: o.Task, BudgetUSD: o.BudgetUSD, Unattended: o.Unattended, Prove: o.Prove,
-		TestsBy: o.TestsBy,
+		TestsBy: o.TestsBy, RequireProof: o.RequireProof,
 	})
 	if err != nil {
 		return nil, publicError(err)

@@ -76,6 +76,9 @@ func (a *Activities) ListChecks(ctx context.Context, in CheckListRequest) (list 
 	for _, criterion := range criteria {
 		list.Criteria = append(list.Criteria, criterion.ID)
 	}
+	if spec.Policy.RequireProof && in.Purpose != build.OfResult { // an earlier run's verifier may have failed it
+		criteria = append(criteria, build.ProofCriterion)
+	}
 	if in.Purpose != build.OfBaseline {
 		list.Objections = plan.ObjectionsTo(spec.Build.Rejections, list.Tree, criteria).IDs()
 	}

@@ -70,6 +70,12 @@ const (
 	Branch      Activity[BranchRequest, None]              = "branch"
 )
 
+// The activities that prove a build's tests.
+const (
+	SeparateTests Activity[TestsRequest, TestsProgress] = "separate-tests"
+	TryTests      Activity[TestsTrial, TestsProgress]   = "try-tests"
+)
+
 // The activities of a supervised run.
 const (
 	Amend            Local[AmendRequest, run.Ref]        = "amend"

@@ -30,6 +30,8 @@ func (a *Activities) Register(r Registry) {
 	register(r, ListChecks, onHost(a, a.ListChecks))
 	register(r, Check, onHost(a, a.Check))
 	register(r, FreezeTests, onHost(a, a.FreezeTests))
+	register(r, SeparateTests, onHost(a, a.SeparateTests))
+	register(r, TryTests, onHost(a, a.TryTests))
 	register(r, Commit, onHost(a, a.Commit))
 	register(r, Merge, onHost(a, a.Merge))
 	register(r, Branch, onHost(a, void(a.Branch)))

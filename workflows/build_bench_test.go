@@ -93,6 +93,9 @@ func (b *buildBench) stubBuilding() {
 		passed := b.passes(r)
 		return build.CheckResult{Check: b.checks[r.Index], Passed: passed, Flaky: passed && r.Again}
 	})
+	stub(b.bench, activities.SeparateTests, func(activities.TestsRequest) activities.TestsProgress {
+		return activities.TestsProgress{ProofResult: build.ProofResult{Status: build.NoTests}}
+	})
 	stub(b.bench, activities.Commit, func(r activities.CommitRequest) activities.Committed {
 		if !b.changes(r) {
 			return activities.Committed{}

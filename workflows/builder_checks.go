@@ -47,7 +47,7 @@ func (b builder) setUpFor(ctx workflow.Context, wanted activities.Step) bool {
 	return !b.handleObstacle(ctx, obstacle, err)
 }
 
-// check is the phase that gets a receipt for each of the commit's checks.
+// check is the phase that gets a receipt for each of the commit's checks, and then the proof of its tests.
 // It comes again after an obstacle, and after a hook has rewritten the commit.
 func (b builder) check(ctx workflow.Context) error {
 	finished := b.runChecks(ctx)
@@ -89,7 +89,7 @@ func (b builder) runChecks(ctx workflow.Context) bool {
 		b.keepFailure(result)
 		b.changed()
 	}
-	return true
+	return b.proveTests(ctx, list.Commands)
 }
 
 // runCheck restores the build checkout first, so that no check sees what another has left.

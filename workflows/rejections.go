@@ -24,10 +24,7 @@ func (b builder) takeTree(ctx workflow.Context, list activities.CheckList) {
 }
 
 // needsVerifiers reports whether a verifier's word could make the commit pass.
-func (b builder) needsVerifiers() bool {
-	standing := b.standing()
-	return len(standing.Failing)+len(standing.Rejected) == 0
-}
+func (b builder) needsVerifiers() bool { return !b.standing().BlockedBeforeReview() }
 
 // keepRejection remembers the commit's reviews if they stand against it.
 func (b builder) keepRejection(context string) {

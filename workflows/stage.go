@@ -57,7 +57,7 @@ func (s stage) mergeDependencies(ctx workflow.Context) error {
 
 // verify costs nothing while a check fails, or a rejection stands.
 func (s stage) verify(ctx workflow.Context) error {
-	if !s.builder.needsVerifiers() || len(s.Build.Reviews) > 0 {
+	if s.builder.backForProof() || !s.builder.needsVerifiers() || len(s.Build.Reviews) > 0 {
 		return nil
 	}
 	repeated := s.builder.repeatRejection("")

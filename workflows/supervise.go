@@ -114,6 +114,7 @@ func (s supervision) claimDone() {
 
 func (s supervision) decide(ctx workflow.Context) error {
 	standing, audited := s.builder.standing(), len(s.in.Seats.In(run.Auditor)) > 0
+	testsUnjudged := !audited && slices.Contains(standing.Unverified, build.ProofID)
 	if !audited {
 		standing.Unverified = nil
 	}
@@ -138,6 +139,8 @@ func (s supervision) decide(ctx workflow.Context) error {
 		if s.builder.branch(ctx, s.Build.Head(), "") {
 			s.Result = s.Build.Head()
 		}
+	case testsUnjudged:
+		s.leaveUndecided("the proof of the tests is inconclusive, and there is no auditor to judge them")
 	case standing.Proved && audited:
 		s.pass(supervise.ByChecksAndAudit)
 	case standing.Proved:

@@ -17,7 +17,7 @@ const auditTries = 2
 
 // audit costs nothing while a check fails, or a rejection stands.
 func (s supervision) audit(ctx workflow.Context) error {
-	if !s.builder.needsVerifiers() {
+	if s.builder.backForProof() || !s.builder.needsVerifiers() {
 		return nil
 	}
 	context := s.auditContext()

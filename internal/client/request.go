@@ -25,9 +25,10 @@ type Options struct {
 	BudgetUSD                 float64
 	TestsBy                   string
 	// Caller is the provider of the calling agent, if that takes seats in the run.
-	Caller     string
-	Unattended bool
-	Prove      bool
+	Caller       string
+	Unattended   bool
+	RequireProof bool
+	Prove        bool
 }
 
 // Request turns options into the request that the same flags would make.
@@ -83,6 +84,9 @@ func (o Options) commandLine() CommandLine {
 	}
 	if o.Prove {
 		line.Flags = append(line.Flags, Flag{Name: "prove", Value: "true", Switch: true})
+	}
+	if o.RequireProof {
+		line.Flags = append(line.Flags, Flag{Name: "require-proof", Value: "true", Switch: true})
 	}
 	if o.Unattended {
 		line.Flags = append(line.Flags, Flag{Name: "unattended", Value: "true", Switch: true})

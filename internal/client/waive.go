@@ -71,6 +71,9 @@ func (r *Run) waivable() (map[string]string, error) {
 	for _, id := range r.acceptanceChecks(current, options) {
 		known[id] = id
 	}
+	if r.Spec.Policy.RequireProof {
+		known[build.ProofID] = build.ProofID
+	}
 	for _, receipt := range current.Receipts {
 		known[receipt.Check] = receipt.Check
 	}

@@ -28,6 +28,7 @@ type Config struct {
 	TestsBy      string      `toml:"tests_by"`
 	Parallel     Count       `toml:"parallel"`
 	MaxAttempts  Count       `toml:"max_attempts"`
+	RequireProof bool        `toml:"require_proof"`
 	Rounds       Count       `toml:"rounds"`
 	MaxProofs    Count       `toml:"max_proofs"`
 	Attempts     Count       `toml:"attempts"`

@@ -31,6 +31,7 @@ func (c *Config) Settings() []Setting {
 		{"tests-by", "SEAT|off", "who writes acceptance tests before the executor starts (default off)", trimmed(&c.TestsBy)},
 		{"parallel", "N", "the most stages that are built at once (default 4)", from(c.Parallel.UnmarshalText)},
 		{"max-attempts", "N", "the executor's attempts at one stage (default 3)", from(c.MaxAttempts.UnmarshalText)},
+		{"require-proof", "", "send work back unless it has a test that fails without it", boolean(&c.RequireProof)},
 		{"rounds", "N", "the most rounds of votes, or of attacks on a plan (default 2)", from(c.Rounds.UnmarshalText)},
 		{"max-proofs", "N", "the most findings that --prove tries (default 5)", from(c.MaxProofs.UnmarshalText)},
 		{
@@ -51,7 +52,7 @@ func (c *Config) Settings() []Setting {
 			"exit 4 on a confirmed finding at or above low, medium, high or critical",
 			from(c.FailOn.UnmarshalText),
 		},
-		{"strict", "", "let contested findings fail the gate too", c.setStrict},
+		{"strict", "", "let contested findings fail the gate too", boolean(&c.Strict)},
 		{
 			"grouping", "lead|local",
 			"who merges duplicates: the lead, or synod with no model (default lead)",
@@ -103,13 +104,15 @@ func (c *Config) setTimeout(value string) error {
 	return c.Timeout.UnmarshalText([]byte(value))
 }
 
-func (c *Config) setStrict(value string) error {
-	strict, err := strconv.ParseBool(value)
-	if err != nil {
-		return notOneOf(value, "true", "false")
+func boolean(target *bool) func(string) error {
+	return func(s string) error {
+		value, err := strconv.ParseBool(s)
+		if err != nil {
+			return notOneOf(s, "true", "false")
+		}
+		*target = value
+		return nil
 	}
-	c.Strict = strict
-	return nil
 }
 
 func trimmed(target *string) func(string) error {

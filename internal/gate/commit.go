@@ -35,7 +35,7 @@ func OfVerification(_ state.Input, p *state.Progress) []run.Obligation {
 
 // OfStage lists the obligations of one stage: a verified commit, within the attempts allowed.
 func OfStage(in state.Input, p *state.Progress) []run.Obligation {
-	return append(OfVerification(in, p), workFinished(p).Obligation)
+	return slices.Concat(OfVerification(in, p), testsProven(in, p), []run.Obligation{workFinished(p).Obligation})
 }
 
 // OfSupervision lists the obligations of supervised work. Without an auditor, the checks alone decide.
@@ -46,14 +46,15 @@ func OfSupervision(in state.Input, p *state.Progress) []run.Obligation {
 		finished.lacks("The executor has not said that it is done.")
 	}
 	if len(in.Seats.In(run.Auditor)) > 0 {
-		return append(OfVerification(in, p), finished.Obligation)
+		return slices.Concat(OfVerification(in, p), testsProven(in, p), []run.Obligation{finished.Obligation})
 	}
 	if p.AnsweredBlind(p.Supervision.Last) {
 		finished.lacks("The executor had no tool that worked, and no auditor has checked its claim.")
 	} else {
 		finished.remarks("The run has no auditor, so nobody has held the work to its criteria.")
 	}
-	return []run.Obligation{checksPassed(p, standing), notRejected(p), finished.Obligation}
+	ofChecks := []run.Obligation{checksPassed(p, standing), notRejected(p)}
+	return slices.Concat(ofChecks, testsProven(in, p), []run.Obligation{finished.Obligation})
 }
 
 func workFinished(p *state.Progress) draft {

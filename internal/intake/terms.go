@@ -37,6 +37,7 @@ func (d *draft) takeTerms(ctx context.Context) error {
 	d.carryBrief()
 	d.carryChecks()
 	d.carryBudget()
+	d.carryProof()
 	if err := d.carryRules(); err != nil {
 		return err
 	}
@@ -144,10 +145,22 @@ func (d *draft) carryBudget() {
 	}
 }
 
+// carryProof lets only a new plan drop the demand for a proof.
+func (d *draft) carryProof() {
+	carried := d.terms.RequireProof && !d.plans()
+	if carried && !d.Config.RequireProof && d.spec.RunType().HasRole(run.Executor) {
+		d.note("--require-proof comes with the task's plan, and only `synod waive RUN %s` can set it aside.", build.ProofID)
+	}
+	d.spec.Policy.RequireProof = d.Config.RequireProof || carried
+}
+
 // carryWaivers keeps the waivers of the checks and criteria that a run takes over from an earlier plan.
 func (d *draft) carryWaivers() {
 	buildSpec := d.spec.Build
 	var ids []string
+	if !d.plans() {
+		ids = append(ids, build.ProofID)
+	}
 	for _, check := range buildSpec.Checks {
 		ids = append(ids, check.ID())
 	}

@@ -19,6 +19,8 @@ type startInput struct {
 
 	TestsBy string `json:"testsBy,omitempty" jsonschema:"a seat that writes acceptance tests before the executor starts"`
 
+	RequireProof bool `json:"requireProof,omitempty" jsonschema:"for ship, implementation and supervise, send work back unless it has a test that fails without it"`
+
 	Task string `json:"task,omitempty" jsonschema:"a key that ties runs into one task"`
 
 	BudgetUSD float64 `json:"budgetUSD,omitempty" jsonschema:"start no call once this much is spent; only if the user has named it"`

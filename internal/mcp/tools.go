@@ -27,7 +27,7 @@ func (s *Server) start(ctx context.Context, in startInput) ([]byte, error) {
 	options := client.Options{
 		Type: in.Type, Brief: in.Brief, Base: in.Base, Paths: in.Paths, Workers: in.Workers, Checks: in.Checks,
 		Criteria: in.Criteria, Task: in.Task, BudgetUSD: in.BudgetUSD, Caller: in.Host, Prove: in.Prove,
-		TestsBy: in.TestsBy,
+		TestsBy: in.TestsBy, RequireProof: in.RequireProof,
 	}
 	if run.TypeOf(in.Type).TakesFlag(run.FlagHost) {
 		options.Caller = cmp.Or(in.Host, s.Caller)

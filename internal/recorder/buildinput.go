@@ -15,6 +15,7 @@ func (t *Texts) buildInput(kind run.Kind) *agent.BuildInput {
 	b := &t.Progress.Build
 	checks, criteria := t.demands(b)
 	input := &agent.BuildInput{Protected: t.Spec.Build.Protect, Checks: plan.Commands(checks), Criteria: criteria}
+	input.RequireProof = t.requiresProof(b)
 	if stage, staged := t.option().Stage(b.Stage); staged {
 		input.Stage = &stage
 	}

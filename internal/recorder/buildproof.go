@@ -36,6 +36,13 @@ func proofCriteria(b *build.State) []run.Rule {
 	return nil
 }
 
+// requiresProof reports whether agents are to be told that the work needs a proof.
+func (t *Texts) requiresProof(b *build.State) bool {
+	stage, _ := t.option().Stage(b.Stage)
+	_, waived := run.Waived(t.Progress.Waivers, b.Stage, build.ProofID)
+	return t.Spec.Policy.RequireProof && stage.ProofExemption == "" && !waived
+}
+
 // proofFeedback asks the executor for a test that is missing or vacuous.
 func (t *Texts) proofFeedback(b *build.State) []string {
 	if plan.Assess(*b, t.Progress.Waivers).Unproven == "" {

@@ -33,6 +33,8 @@ type Policy struct {
 	Parallel int    `json:"parallel,omitempty"`
 	Tries    int    `json:"tries,omitempty"`
 	Budget   Amount `json:"budget,omitzero"`
+	// RequireProof sends an executor's work back if it has no test, or only tests that pass without it.
+	RequireProof bool `json:"requireProof,omitempty"`
 	// A supervised run ends after MaxTurns, or after IdleTurns in a row without progress. Stepwise pauses it after each.
 	MaxTurns  int  `json:"maxTurns,omitempty"`
 	IdleTurns int  `json:"idleTurns,omitempty"`

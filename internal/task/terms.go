@@ -21,6 +21,8 @@ type Terms struct {
 	Rules    *run.RuleFile
 	Waivers  []run.Waiver
 	Budget   control.Budget
+	// RequireProof is set once one of the plan's runs has had --require-proof.
+	RequireProof bool
 }
 
 // Criterion is one that the user gave for a stage or, with no Stage, for the whole result.
@@ -62,6 +64,7 @@ func (t *Terms) Add(spec *frozen.Spec) {
 	t.AddBrief(spec.Brief)
 	t.AddChecks(spec.Build.Checks)
 	t.AddRules(spec.Build.Rules)
+	t.RequireProof = t.RequireProof || spec.Policy.RequireProof
 	for _, criterion := range spec.Build.Criteria {
 		t.AddCriterion(criterion.Text, spec.Build.Only)
 	}

@@ -16,7 +16,7 @@ const executorsSummary = "For the user: what you did, what you left undone and w
 	"and anything that they must be warned of."
 
 // building gives the fields of the answers that plan, build and verify.
-func building(kind run.Kind) []shape {
+func building(policy run.Policy, kind run.Kind) []shape {
 	var fields []shape
 	summary := "What you did and what you conclude."
 	switch kind {
@@ -25,14 +25,7 @@ func building(kind run.Kind) []shape {
 			list("options", "One way to do it, or up to three that really differ.", object(
 				str("id", "A short word."), str("title", ""),
 				loosely(str("tradeoffs", "What it gains and costs beside the others.")),
-				list("stages", "", object(
-					str("id", "A short word: letters, digits, - and _."), str("title", "The subject of its commit."),
-					str("goal", "What to do, for an agent that has not seen your reasoning."),
-					texts("dependsOn", "The ids of the stages whose work it needs."),
-					texts("paths", "Globs of the files that it may change, tests included."),
-					texts("checks", "Shell commands that prove it, beside the project's own checks."),
-					texts("criteria", "Statements that a reader of the code can check, one outcome each."),
-				)),
+				list("stages", "", object(stageFields(policy)...)),
 			)),
 			str("recommended", "The id of the option that you would take."), questions(),
 		}
@@ -54,6 +47,33 @@ func building(kind run.Kind) []shape {
 	return append(fields, must(str("summary", summary)))
 }
 
+func stageFields(policy run.Policy) []shape {
+	fields := []shape{
+		str("id", "A short word: letters, digits, - and _."), str("title", "The subject of its commit."),
+		str("goal", "What to do, for an agent that has not seen your reasoning."),
+		texts("dependsOn", "The ids of the stages whose work it needs."),
+		texts("paths", "Globs of the files that it may change, tests included."),
+		texts("checks", "Shell commands that prove it, beside the project's own checks."),
+		texts("criteria", "Statements that a reader of the code can check, one outcome each."),
+	}
+	if policy.RequireProof {
+		fields = append(fields, str("proofExemption", "Empty, or why no test could fail without this stage's work."))
+	}
+	return fields
+}
+
+// readStages takes a word such as "none" for no exemption, since a strict schema makes a model fill in every key.
+func (r *reader) readStages(option members) []build.Stage {
+	stages := pick[[]build.Stage](r, option, "stages")
+	for i, stage := range stages {
+		word := strings.ToLower(strings.Trim(stage.ProofExemption, " \t\r\n.-"))
+		if slices.Contains([]string{"", "none", "no", "n/a", "na", "not applicable", "null", "false", "empty"}, word) {
+			stages[i].ProofExemption = ""
+		}
+	}
+	return stages
+}
+
 func (r *reader) readBuilding(kind run.Kind, top members, answer *agent.Answer) {
 	answer.Criteria = each(r, top, "criteria", r.assessment)
 	answer.Carry = r.looseList(top, "carry")
@@ -71,7 +91,7 @@ func (r *reader) readBuilding(kind run.Kind, top members, answer *agent.Answer) 
 	for i, m := range pick[[]members](r, top, "options") {
 		answer.Plan.Options = append(answer.Plan.Options, build.Option{
 			ID: cmp.Or(pick[string](r, m, "id"), fmt.Sprint(i+1)), Title: pick[string](r, m, "title"),
-			Tradeoffs: strings.Join(r.looseList(m, "tradeoffs"), "\n"), Stages: pick[[]build.Stage](r, m, "stages"),
+			Tradeoffs: strings.Join(r.looseList(m, "tradeoffs"), "\n"), Stages: r.readStages(m),
 		})
 	}
 }

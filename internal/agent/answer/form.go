@@ -47,7 +47,7 @@ func For(spec *frozen.Spec, kind run.Kind) Form {
 	case run.KindReport:
 		fields = []shape{must(str("summary", "What the reader needs to know, in a few sentences."))}
 	case run.KindPlan, run.KindAttack, run.KindExecute, run.KindVerify:
-		fields = building(kind)
+		fields = building(spec.Policy, kind)
 		if inTurns {
 			fields = supervised(kind)
 		}
