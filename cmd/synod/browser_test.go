@@ -126,7 +126,7 @@ func TestLongInABrowser(t *testing.T) {
 	require.Contains(t, evaluate[string](ctx, t, `document.querySelector("#cost").innerText`), "unknown")
 
 	if os.Getenv(picturesVariable) != "" {
-		require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1050, 900), chromedp.Navigate("file://"+gjson.Get(output("demo", "--json"), "dir").Str+"/report.html")))
+		require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1050, 1290), chromedp.Navigate("file://"+gjson.Get(output("demo", "--json"), "dir").Str+"/report.html")))
 		picture(ctx, t, "report.png")
 	}
 }

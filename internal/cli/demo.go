@@ -53,6 +53,9 @@ func (a *app) demo(ctx context.Context, taskType string) error {
 		return err
 	}
 	a.Say("\nThe sample repository: %s", r.Spec.Repository.Root)
+	if request.Prove {
+		a.Say("`synod apply` takes the proven fixes if you run it there.")
+	}
 	a.Say("The same report as a page: %s", report.File(r.Folder, report.HTML))
 	a.Say("The run in the Temporal Web UI: synod ui %s", r.ID)
 	a.Say("The daemon exits when it has been idle for 30 minutes, or when you run `synod server stop`.")

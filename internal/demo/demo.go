@@ -4,6 +4,7 @@ package demo
 import (
 	"context"
 	"embed"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -38,7 +39,7 @@ var reviewed = []revision{
 	{"paging", "after", "Name the page size, and round the average"},
 }
 
-// Request makes the sample repository and asks for its review.
+// Request makes the sample repository and asks for its review, with proofs.
 func Request(ctx context.Context, home store.Home, shell proc.Environment) (intake.Request, error) {
 	request, err := scriptedRequest(ctx, home, shell, reviewed)
 	if err != nil {
@@ -48,7 +49,19 @@ func Request(ctx context.Context, home store.Home, shell proc.Environment) (inta
 	request.Base = "main"
 	request.Brief = "Gives the page size a name, and rounds the average to the nearest cent."
 	request.Command = func(store.Folder, *frozen.Spec) string { return "synod demo" }
+	request.Config.Checks = map[string]config.Check{"test": {Run: "sh shop_test.sh"}}
+	_, missing := intake.Sandbox(ctx, request.Config, shell)
+	askForProofs(&request, missing)
 	return request, nil
+}
+
+// askForProofs leaves them out if the sandbox is missing, since intake would then refuse the whole review.
+func askForProofs(request *intake.Request, missing error) {
+	request.Prove = missing == nil
+	if missing != nil {
+		request.Notes = append(request.Notes, fmt.Sprintf("The demo proves no finding here. A proof's test runs only in "+
+			"a sandbox, and %v. `synod doctor` says how to get one.", missing))
+	}
 }
 
 // scriptedRequest makes a sample repository and seats the scripts. It ignores the user's

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/synod/synod/internal/intake"
 )
 
 func TestTheBugsAreRealAndNewAndTheFalseAlarmIsFalse(t *testing.T) {
@@ -38,4 +41,11 @@ func TestOnlyTheInventedFindingQuotesWhatTheSampleLacks(t *testing.T) {
 			require.Equal(t, f.Title != invented.Title, strings.Contains(string(code), f.Evidence[0].Quote), f.Title)
 		}
 	}
+}
+
+func TestWithoutASandboxTheDemoGoesOnAndSaysWhatItLacks(t *testing.T) {
+	var request intake.Request
+	askForProofs(&request, errors.New("bwrap is not on the PATH"))
+	require.False(t, request.Prove)
+	require.Contains(t, request.Notes[0], "only in a sandbox, and bwrap is not on the PATH.")
 }
