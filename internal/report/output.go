@@ -24,14 +24,18 @@ var (
 		`_test\.go:\d+: |^E  |^\s*(?:left|right):|[✖✕×●]`)
 )
 
+func tellsOfFailure(line string) bool {
+	return trouble.MatchString(line) && !strings.Contains(line, " 0 failed")
+}
+
 // transcript is a command with all that was kept of its output.
 func transcript(r *run.Receipt) string { return "$ " + r.Command + "\n" + r.Output }
 
 // shortTranscript keeps the few lines that say most: those about a failure if there was one, or else the last.
 func shortTranscript(r *run.Receipt) string {
 	lines := slices.DeleteFunc(strings.Split(text.Safe(r.Output), "\n"), chatter.MatchString)
-	if len(lines) > maxTellingLines && r.ExitCode != 0 && slices.ContainsFunc(lines, trouble.MatchString) {
-		lines = slices.DeleteFunc(lines, func(line string) bool { return !trouble.MatchString(line) })
+	if len(lines) > maxTellingLines && r.ExitCode != 0 && slices.ContainsFunc(lines, tellsOfFailure) {
+		lines = slices.DeleteFunc(lines, func(line string) bool { return !tellsOfFailure(line) })
 		lines = lines[:min(len(lines), maxTellingLines)]
 	}
 	lines = slices.Concat([]string{"$ " + r.Command}, lines[max(len(lines)-maxTellingLines, 0):])
