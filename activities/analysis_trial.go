@@ -65,7 +65,7 @@ func (s *step) defineTrial(ctx context.Context, trial proof.Trial, left time.Dur
 	if trial.IsCheck {
 		job.Limits.Timeout = cmp.Or(trial.Check.Timeout, commandTimeout)
 	} else {
-		job.Set = proc.Environment(job.Set).WithVerboseTests()
+		nameEachTest(&job)
 	}
 	if left > 0 {
 		job.Limits.Timeout = min(job.Limits.Timeout, left)
@@ -80,6 +80,12 @@ func (s *step) reproJob(ctx context.Context, command string) (proc.Job, error) {
 		base: s.Base, commit: s.Commit, setUp: s.setup.Setup != "",
 	}
 	return reproJob(ctx, query, s.checkout.Checkout, command)
+}
+
+// nameEachTest makes `go test` name the tests that pass or are skipped, which other runners count by themselves.
+func nameEachTest(job *proc.Job) {
+	env := proc.Environment(job.Set)
+	job.Set = env.With(env.VerboseTests())
 }
 
 func (s *step) filesOf(ctx context.Context, attempt *proof.Attempt) (proof.Files, error) {

@@ -141,11 +141,8 @@ func (a *Activities) Check(ctx context.Context, in CheckRequest) (build.CheckRes
 			return build.CheckResult{}, err
 		}
 		check := checks[in.Index]
-		if !s.job.Defined() && !s.checkout.Holds(s.Commit) {
-			return build.CheckResult{}, fmt.Errorf("the checkout was %w", errLost)
-		}
-		if check.Hook && !s.job.Defined() {
-			if err := s.checkout.Stage(s.Base); err != nil {
+		if !s.job.Defined() {
+			if err := s.prepareCheck(ctx, check); err != nil {
 				return build.CheckResult{}, err
 			}
 		}
@@ -159,6 +156,9 @@ func (a *Activities) Check(ctx context.Context, in CheckRequest) (build.CheckRes
 		if check.RunsAcceptanceTests() {
 			receipt.Tests = new(acceptance.Reading(check, readTests(s.job, exit)))
 		}
+		if retest, isRetest := s.spec.Build.Retest(check.ID()); isRetest {
+			receipt.Tests = new(retest.Judge(readSandboxedTests(s.job, exit).TestResult, in.Again))
+		}
 		receipt.Flaky = in.Again && receipt.Passed()
 		receipt.Command = s.folder.Secrets().Text(receipt.Command)
 		proof := build.CheckResult{Check: check.ID(), Passed: receipt.Passed(), Flaky: receipt.Flaky, Hook: check.Hook}
@@ -168,4 +168,18 @@ func (a *Activities) Check(ctx context.Context, in CheckRequest) (build.CheckRes
 		}
 		return proof, err
 	})
+}
+
+func (s *step) prepareCheck(ctx context.Context, check build.Check) error {
+	retest, isRetest := s.spec.Build.Retest(check.ID())
+	switch {
+	case !s.checkout.Holds(s.Commit):
+		return fmt.Errorf("the checkout was %w", errLost)
+	case check.Hook:
+		return s.checkout.Stage(s.Base)
+	case isRetest:
+		return s.defineRetest(ctx, retest)
+	default:
+		return nil
+	}
 }

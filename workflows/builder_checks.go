@@ -77,7 +77,7 @@ func (b builder) runChecks(ctx workflow.Context) bool {
 		}
 		result, ran := b.runCheck(ctx, list, i, b.failedBefore(id))
 		rewritten := ran && b.takeRewrite(ctx, result)
-		if ran && !rewritten && !result.Passed {
+		if ran && !rewritten && !result.Passed && !build.IsRetest(id) { // a finding that shows at times is not fixed
 			result, ran = b.runCheck(ctx, list, i, true)
 			rewritten = ran && b.takeRewrite(ctx, result)
 		}

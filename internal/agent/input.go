@@ -38,6 +38,8 @@ type BuildInput struct {
 	Feedback  run.List[string]                `json:"feedback"`
 	Receipts  run.List[run.Receipt]           `json:"receipts"`
 	OutOfPlan run.List[build.OutOfPlanChange] `json:"outOfPlan"`
+	// Retests are the commands that have shown the findings of a fix, for its executor.
+	Retests []build.Retest `json:"retests,omitempty"`
 	// Suspects name changes that could make a check pass without the work being done.
 	Suspects run.List[string] `json:"suspects"`
 	// RequireProof tells an executor that its work needs a test that fails without it.

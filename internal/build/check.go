@@ -41,9 +41,6 @@ func (c Check) RunsAcceptanceTests() bool { return strings.HasPrefix(c.Name, Acc
 // HookPrefix starts the name of a check that is a commit hook.
 const HookPrefix = "hook:"
 
-// FindingPrefix starts the name of a check that is the repro command or the proof of a finding that is being fixed.
-const FindingPrefix = "finding:"
-
 // WithCommands adds a check for each command that none runs yet.
 func WithCommands(checks []Check, commands []string) []Check {
 	for _, command := range commands {

@@ -69,14 +69,14 @@ func (d *draft) takeBuild(ctx context.Context) error {
 	if err := d.takeChecksOfFixedRun(ctx); err != nil {
 		return err
 	}
-	if err := d.requireCheck(); err != nil {
-		return err
-	}
 	takeStart := startSteps[d.Type]
 	if takeStart == nil {
 		takeStart = (*draft).takeHead
 	}
 	if err := takeStart(d, ctx); err != nil {
+		return err
+	}
+	if err := d.requireCheck(); err != nil {
 		return err
 	}
 	d.takeRejections(ctx)
@@ -153,13 +153,19 @@ func (d *draft) checks() ([]build.Check, error) {
 	return checks, nil
 }
 
+// requireCheck takes a finding's proof for a check, but not its repro command, which nobody has seen pass.
 func (d *draft) requireCheck() error {
 	needed := d.Type == run.TypeFix || d.spec.RunType().ChecksOnly() && d.Config.Workspace.Setup == ""
-	if needed && !d.writesTests() && len(d.spec.Build.Checks) == 0 {
-		return fault.Usage("no check is configured, and without one nothing can be verified").
-			Next("add --check COMMAND, or [checks] to %s", config.ProjectPath(config.File))
+	if !needed || d.writesTests() || len(d.spec.Build.Checks) > 0 {
+		return nil
 	}
-	return nil
+	if slices.ContainsFunc(d.spec.Build.Retests, build.Retest.IsProof) {
+		d.note("No check is configured, so only the findings' own tests are run. " +
+			"A finding that has none rests on the verifiers' word.")
+		return nil
+	}
+	return fault.Usage("no check is configured, and without one nothing can be verified").
+		Next("add --check COMMAND, or [checks] to %s", config.ProjectPath(config.File))
 }
 
 // takeCommit makes a revision the run's snapshot.

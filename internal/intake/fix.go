@@ -36,6 +36,9 @@ func (d *draft) takeFindings(ctx context.Context) error {
 	if err := d.chooseFixStart(ctx); err != nil {
 		return err
 	}
+	if err := d.takeRetests(ctx); err != nil {
+		return err
+	}
 	title := "Fix the findings of " + d.FixOf.Title + " " + d.FixOf.ID
 	stage := build.Stage{ID: run.TypeFix, Title: title, Paths: []string{"**"}}
 	if len(d.Findings) == 1 {
@@ -176,7 +179,7 @@ func (d *draft) takeChecksOfFixedRun(ctx context.Context) error {
 	}
 	checks = slices.DeleteFunc(slices.Concat(checks, acceptanceChecksOf(d.FixOf)), func(check build.Check) bool {
 		_, waived := run.Waived(d.FixOf.Waivers, "", check.ID())
-		return waived
+		return waived || build.IsRetest(check.ID()) // takeRetests carries those over
 	})
 	checks, err = d.concealCarried(ctx, checks)
 	if err != nil {

@@ -106,7 +106,8 @@ func (d *draft) requireSecrets(context.Context) error {
 	}
 	checks, _ := plan.Demands(d.spec, option, build.OfResult, "")
 	checks = slices.DeleteFunc(checks, func(check build.Check) bool {
-		return slices.ContainsFunc(buildSpec.Start.Waivers, func(w run.Waiver) bool { return w.ID == check.ID() })
+		waived := slices.ContainsFunc(buildSpec.Start.Waivers, func(w run.Waiver) bool { return w.ID == check.ID() })
+		return waived || build.IsRetest(check.ID()) // a model's command gets no secret
 	})
 	given, err := store.GetJSON[build.Plan](d.folder, buildSpec.Start.Draft)
 	if err != nil {

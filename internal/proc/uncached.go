@@ -16,8 +16,3 @@ func (e Environment) UncachedTests() []string {
 func (e Environment) VerboseTests() string {
 	return "GOFLAGS=" + e.With(e.UncachedTests()...).goSetting("GOFLAGS") + " -v"
 }
-
-// WithVerboseTests makes `go test` name the tests that pass or are skipped, which other runners count by themselves.
-func (e Environment) WithVerboseTests() Environment {
-	return e.With("GOFLAGS=" + strings.TrimSpace(e.Get("GOFLAGS")+" -v"))
-}

@@ -39,6 +39,7 @@ func (t *Texts) buildInput(kind run.Kind) *agent.BuildInput {
 		input.Plan = read[*build.Plan](t, planning.Draft)
 	case run.KindExecute, run.KindOpinion:
 		input.Feedback = t.workFeedback(b)
+		input.Retests = t.Spec.Build.Retests
 	default:
 		input.Receipts = t.receiptsOf(b)
 		input.TestProof = t.testProof(b)

@@ -58,6 +58,7 @@ func buildSamples() []Data {
 	for i, data := range samples {
 		samples[i].Order = &agent.BuildInput{Stage: &build.Stage{}, Plan: &build.Plan{}, Feedback: data.Directives}
 	}
+	samples[0].Retests = []build.Retest{{}, {Tests: []run.Document{{}}}}
 	samples[0].Acceptance = []build.Acceptance{{}}
 	for _, turn := range []Data{{Moved: &Move{}}, {Resumed: true}} {
 		turn.Sequel = agent.AfterTurn

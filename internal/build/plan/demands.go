@@ -30,6 +30,9 @@ func Demands(
 			}
 		}
 	}
+	for _, retest := range spec.Build.Retests {
+		checks = append(checks, retest.Check())
+	}
 	if purpose == build.OfResult {
 		criteria = append(criteria, spec.Build.Criteria...)
 	}

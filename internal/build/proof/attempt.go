@@ -45,7 +45,7 @@ func Trials(checks []build.Check, results []build.CheckResult) []Trial {
 	var trials []Trial
 	for _, check := range checks {
 		i := slices.IndexFunc(results, func(r build.CheckResult) bool { return r.Check == check.ID() && r.Passed })
-		if i >= 0 && !check.Hook && !strings.HasPrefix(check.ID(), build.FindingPrefix) {
+		if i >= 0 && !check.Hook && !build.IsRetest(check.ID()) {
 			trials = append(trials, Trial{Check: check, Flaky: results[i].Flaky})
 		}
 	}

@@ -30,6 +30,8 @@ type BuildSpec struct {
 	Built []build.StageRecord `json:"built,omitempty"`
 	// Rejections are the verdicts of the task's earlier runs against their commits.
 	Rejections []build.Rejection `json:"rejections,omitempty"`
+	// Retests are the commands that have shown the findings of a fix.
+	Retests []build.Retest `json:"retests,omitempty"`
 	// BuildsOn is the run from whose result a fix starts, if the working tree lacked that result.
 	BuildsOn string `json:"buildsOn,omitempty"`
 	// Slug is the readable part of the branches' names.
@@ -52,6 +54,16 @@ func (s *Spec) HasAcceptanceTests() bool {
 	inherits := s.Build != nil &&
 		slices.ContainsFunc(s.Build.Built, func(stage build.StageRecord) bool { return stage.Acceptance != nil })
 	return inherits || len(s.Seats.In(run.TestWriter)) > 0
+}
+
+// Retest finds the one that the check with that id runs.
+func (b *BuildSpec) Retest(check string) (build.Retest, bool) {
+	for _, retest := range b.Retests {
+		if retest.Check().ID() == check {
+			return retest, true
+		}
+	}
+	return build.Retest{}, false
 }
 
 // ResultBranch is the branch that holds a run's result.

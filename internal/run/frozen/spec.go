@@ -109,7 +109,10 @@ func (s *Spec) Base() string {
 func (s *Spec) RunType() run.Type { return run.TypeOf(s.Type.Name) }
 
 // NeedsSandbox reports whether the run may not go on without one.
-func (s *Spec) NeedsSandbox() bool { return s.Confined || s.Policy.Repro || s.Policy.Proofs.Wanted }
+func (s *Spec) NeedsSandbox() bool {
+	retests := s.Build != nil && len(s.Build.Retests) > 0
+	return s.Confined || s.Policy.Repro || s.Policy.Proofs.Wanted || retests
+}
 
 // Builds reports whether the run plans, builds or verifies commits.
 func (s *Spec) Builds() bool { return s.RunType().Builds() }
