@@ -46,11 +46,17 @@ func (a *app) printStatus(r *record.Record) {
 	if r.Supervision != nil {
 		a.Print("  %s", text.Line(r.Summary))
 	}
+	if r.Proof != nil {
+		a.Print("  proof of the tests: %s", r.Proof.Status)
+	}
 	for _, active := range r.Active {
 		a.Print("  %s: %s, %s so far", active.Worker, active.Label(), time.Since(active.StartedAt).Round(time.Second))
 	}
 	for _, stage := range r.Stages {
 		a.Print("  stage %s: %s", stage.ID, strings.TrimSuffix(string(stage.State)+": "+stage.Reason, ": "))
+		if stage.Proof != nil {
+			a.Print("    proof of its tests: %s", stage.Proof.Status)
+		}
 	}
 	for _, note := range slices.Concat(r.GateReasons(), r.Notes) {
 		a.Print("  %s", text.Line(note))

@@ -145,7 +145,16 @@ func (p *Progress) observeBuild(r *record.Record) {
 			once("%.10s %s: %s", receipt.Commit, report.CheckOutcome(receipt), receipt.Command)
 		}
 	}
+	tellProof := func(commit string, proof *build.Proof) {
+		if proof != nil && proof.Status != build.NoTests {
+			once("%.10s proof of the tests: %s", commit, proof.Status)
+		}
+	}
+	tellProof(r.Commit, r.Proof)
 	for _, stage := range r.Stages {
+		if stage.Run == r.ID {
+			tellProof(stage.Commit, stage.Proof)
+		}
 		if stage.Run == r.ID && stage.State != build.StagePending {
 			once("stage %s is %s", stage.ID, stage.State)
 		}

@@ -12,7 +12,8 @@ func testsProven(in state.Input, p *state.Progress) []run.Obligation {
 	if !in.Policy.RequireProof {
 		return nil
 	}
-	o := obligation(run.TestsProven, "A changed test ran and failed on the starting commit.")
+	const demand = "A changed test failed on the starting commit or, if no run could tell, a verifier approved the tests."
+	o := obligation(run.TestsProven, demand)
 	proof := p.Build.Proof
 	switch {
 	case proof.Status == build.Proven:
@@ -21,7 +22,7 @@ func testsProven(in state.Input, p *state.Progress) []run.Obligation {
 	case isWaived(p, build.ProofID):
 		o.remarks("You waived the proof.")
 	case proof.Status == "":
-		o.lacks("The tests have not been tried there, since the checks have not passed.")
+		o.lacks("The tests have not been tried, since the checks have not passed.")
 	case proof.Status != build.Inconclusive:
 		o.fails("%s", proof.Reason)
 	default:

@@ -13,17 +13,11 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-var (
-	// testSupport are files that only a test runner loads, so a change to them is never a fix.
-	testSupport = []string{
-		"**/conftest.py", "**/pytest.ini", "**/{jest,vitest}.{config,setup}.*", "**/setupTests.*", "**/__mocks__/**",
-	}
-	// leftovers are what a test run leaves behind in a project that does not ignore it.
-	leftovers = []string{
-		"**/__pycache__/**", "**/.pytest_cache/**", "**/.coverage", "**/node_modules/**", "target/debug/**", "target/.*",
-		"target/CACHEDIR.TAG",
-	}
-)
+// leftovers are what a test run leaves behind in a project that does not ignore it.
+var leftovers = []string{
+	"**/__pycache__/**", "**/.pytest_cache/**", "**/.coverage", "**/node_modules/**", "target/debug/**", "target/.*",
+	"target/CACHEDIR.TAG",
+}
 
 // File is one file that the prover has changed.
 type File struct {
@@ -93,12 +87,12 @@ func (w Work) isTest(file File) bool {
 	return named && plan.NamedIn([]string{w.Command}, file.Path)
 }
 
-func looksLikeTest(file string) bool { return plan.IsTest(file) || pathglob.Matches(testSupport, file) }
+func looksLikeTest(file string) bool { return plan.IsTest(file) || plan.SupportsTests(file) }
 
 // addTest lets the prover add to a test file. To weaken one would get a wrong fix past the checks.
 func (s *Split) addTest(w Work, file File) {
 	s.Tests = append(s.Tests, file)
-	if file.New && !pathglob.Matches(testSupport, file.Path) {
+	if file.New && !plan.SupportsTests(file.Path) {
 		return
 	}
 	suspect := plan.Suspect(file.Path, file.OldPath, file.Patch, nil)

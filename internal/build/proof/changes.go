@@ -36,12 +36,15 @@ type Changes struct {
 func Separate(files []File) Changes {
 	changes := Changes{Grafts: map[string]string{}}
 	for _, file := range files {
-		if plan.IsTest(file.OldPath) {
+		if plan.IsTest(file.OldPath) || plan.SupportsTests(file.OldPath) {
 			changes.Paths = append(changes.Paths, file.OldPath)
 		}
-		if plan.IsTest(file.Path) {
+		switch {
+		case plan.IsTest(file.Path):
 			changes.addTestFile(file)
-		} else {
+		case plan.SupportsTests(file.Path): // without it the tests could fail for the wrong reason
+			changes.Paths = append(changes.Paths, file.Path)
+		default:
 			changes.addSourceFile(file)
 		}
 	}

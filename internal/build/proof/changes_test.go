@@ -23,6 +23,7 @@ func TestWhichChangesAreTests(t *testing.T) {
 		"a moved test":        {File{Path: "b_test.go", OldPath: "a_test.go", Patch: "diff --git\n"}, nil, paths{"a_test.go", "b_test.go"}, nil},
 		"moved and edited":    {File{Path: "b_test.go", OldPath: "a_test.go", Patch: edit}, paths{"b_test.go"}, paths{"a_test.go", "b_test.go"}, nil},
 		"code that was moved": {File{Path: "b_test.go", OldPath: "a.go", Patch: edit}, paths{"b_test.go"}, paths{"b_test.go"}, nil},
+		"a mock":              {File{Path: "src/__mocks__/db.js", Patch: edit}, nil, paths{"src/__mocks__/db.js"}, nil},
 		"a doctest":           {File{Path: "a.py", Patch: "diff --git\n@@ -1 +1,2 @@\n a\n+    >>> f(1)\n"}, paths{"a.py"}, nil, paths{"a.py"}},
 		"a removed doctest":   {file: File{Path: "a.py", Patch: "diff --git\n@@ -1,2 +1 @@\n a\n-    >>> f(1)\n"}},
 	} {
