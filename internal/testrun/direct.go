@@ -205,7 +205,7 @@ func isRunner(program string, args []string) bool {
 	case "npm", "pnpm", "yarn":
 		args = withoutSwitches(args)
 		return hasPrefix(args, "test") || hasPrefix(args, "t") || hasPrefix(args, "run", "test")
-	case "node":
+	case "node", "tsx":
 		return startsNodeRunner(args)
 	default:
 		args = withoutSwitches(args)

@@ -13,7 +13,7 @@ func TestACommandThatOnlyStartsRunnersIsDirect(t *testing.T) {
 		`export GOFLAGS=-mod=mod; go test .`, `go test ./a && go test ./b`, `env A=1 cargo +nightly test --offline`,
 		`pytest -q "tests/test_a.py::test_b[1 2]"`, `PYTHONPATH="$PWD/src" python3 -B -m pytest`, `.venv/bin/pytest`,
 		`python3.12 -m unittest discover -s tests`, `uv run --no-sync pytest`, `poetry run python -m pytest </dev/null`,
-		`node --test test/*.js`, `node --import tsx --test a.test.ts`, `node --test --test-reporter=tap`,
+		`node --test test/*.js`, `npx tsx --test`, `node --import tsx --test a.test.ts`, `node --test --test-reporter=tap`,
 		`npx --no-install jest a`, `./node_modules/.bin/vitest run`, `pnpm vitest run`, `npm exec -- jest`,
 		`npm test -- a.test.js`, `npm run test`, `yarn -s test`, `node --experimental-vm-modules node_modules/jest/bin/jest.js`,
 	} {

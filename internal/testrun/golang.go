@@ -12,7 +12,7 @@ var (
 	// goPackageEnd is the line that ends the output of a package.
 	goPackageEnd = regexp.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)(?:\t[\d.]+s|\t\(cached\)|[\t ]\[[a-z ]+\])`)
 	goPanic      = regexp.MustCompile(`^(?:panic|fatal error): `)
-	goOpens      = anyOf(goStart.String(), goVerdict.String(), goPackageEnd.String(), goPanic.String())
+	goBinaryEnd  = regexp.MustCompile(`^(?:PASS|FAIL)$`)
 
 	goTimeout   = regexp.MustCompile(`^panic: test timed out after |^\*\*\* Test killed.* ran too long`)
 	goTestFrame = regexp.MustCompile(`^(?:created by )?\S+\.(Test\w*)(?:\(0x|\(\{|\.func| in goroutine)`)
@@ -51,6 +51,12 @@ func (p *goPackage) start(name string) *goTest {
 	}
 	p.latest[name] = test
 	return test
+}
+
+func goOpens(lines []string) bool {
+	line := lines[0]
+	return goStart.MatchString(line) || goVerdict.MatchString(line) ||
+		goPackageEnd.MatchString(line) || goPanic.MatchString(line)
 }
 
 // readGo reads one package of `go test`, with or without -v.
@@ -120,15 +126,15 @@ func (p *goPackage) verdictAhead(lines []string, test *goTest) int {
 
 // unfinished reads output that no package's line ends. A test binary that is run by itself prints none.
 func (p *goPackage) unfinished(lines []string) (report, int) {
-	for i, line := range lines {
-		if len(p.tests) > 0 && line == goFail {
-			return p.report("", goFailed), i + 1
-		}
-		if len(p.tests) > 0 && line == goPass {
-			return p.report("", goListed), i + 1
-		}
+	end := findLast(lines, goBinaryEnd)
+	switch {
+	case end < 0 || len(p.tests) == 0:
+		return report{}, 0
+	case slices.Contains(lines, goFail):
+		return p.report("", goFailed), end + 1
+	default:
+		return p.report("", goListed), end + 1
 	}
-	return report{}, 0
 }
 
 // goEnding is what the go command, which no test can speak for, says of a package.
@@ -213,9 +219,9 @@ func (p *goPackage) panicked() (name string, trace []string) {
 		return "", nil
 	}
 	trace = p.output[at:]
-	for _, line := range trace {
+	for i, line := range trace {
 		frame := goTestFrame.FindStringSubmatch(line)
-		if frame != nil && frame[1] != "TestMain" {
+		if frame != nil && frame[1] != "TestMain" && beginsWith(trace[i+1:], goTestFile) {
 			return frame[1], trace
 		}
 	}

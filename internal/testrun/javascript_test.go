@@ -7,11 +7,13 @@ const jsBad = "test/bad.test.js"
 // nodeExamples are the same in both formats.
 func nodeExamples(format string) []example {
 	node := "node --test --test-reporter=" + format + " "
+	bad := []blamed{
+		{"sums #2", jsBad, ""}, {"costs that item's price", jsBad, ""}, {"labels", jsBad, ""}, {"discounts", jsBad, "discount"},
+	}
 	return []example{
 		{command: node + "test/good.test.js", outcome: passed, passed: 1, skipped: 2},
-		{command: node + "test/bad.test.js test/good.test.js", outcome: failed, passed: 2, skipped: 2, failures: []blamed{
-			{"sums #2", jsBad, ""}, {"costs that item's price", jsBad, ""}, {"labels", jsBad, ""}, {"discounts", jsBad, "discount"},
-		}},
+		{command: node + "test/bad.test.js test/good.test.js", outcome: failed, passed: 2, skipped: 2, failures: bad},
+		{command: node + "--experimental-test-coverage test/bad.test.js", outcome: failed, passed: 1, failures: bad},
 		{command: node + "test/unloaded.test.js", outcome: inconclusive, cause: CauseImport, missing: "../tax"},
 		{
 			command: node + "test/good.test.js test/unexported.test.mjs",

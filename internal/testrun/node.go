@@ -22,6 +22,9 @@ var (
 	specInList  = anyOf(specList.String(), specPlace.String(), `^[✖⚠] |^ |^$`)
 	specSummary = nodeSummary("ℹ")
 
+	specCoverageStart = regexp.MustCompile(`^ℹ start of coverage report$`)
+	specCoverageEnd   = regexp.MustCompile(`^ℹ end of coverage report$`)
+
 	nodeCount = regexp.MustCompile(`(\d+)$`)
 	// nodeFile matches the name of a file that is reported as if it were a test, as it has none or did not load.
 	nodeFile       = regexp.MustCompile(`^(?:/.*|\S+)` + jsExtension + `$`)
@@ -103,6 +106,9 @@ func readNodeSpec(lines []string) (report, int) {
 		}
 	}
 	start := end + len(specSummary)
+	if beginsWith(lines[start:], specCoverageStart) {
+		start += find(lines[start:], specCoverageEnd) + 1
+	}
 	length := start
 	for length < len(lines) && specInList.MatchString(lines[length]) {
 		length++

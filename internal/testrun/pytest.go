@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,7 +56,7 @@ func pytestLength(lines []string) int {
 // readSilentPytest reads a session without a summary: one that crashed, or one with -qq.
 func readSilentPytest(lines []string) (report, int) {
 	if pytestHeader.MatchString(lines[0]) {
-		return report{problem: new(crashProblem())}, 1
+		return report{problem: new(crashProblem())}, len(lines)
 	}
 	length := max(findLast(lines, pytestProgress), findLast(lines, pytestListLine)) + 1
 	if !pytestProgress.MatchString(lines[0]) && !anyMatch(lines, pytestList) {
@@ -77,6 +78,7 @@ func pytestReport(lines []string, told map[string]int) report {
 	r := report{passed: told["passed"] + told["xpassed"], skipped: told["skipped"] + told["xfailed"]}
 	if told["failed"] > 0 {
 		pytestBlame(&r, lines)
+		r.passed = max(r.passed-failedOnlyInSubtests(lines), 0)
 		r.expect(told["failed"])
 	}
 	for _, s := range sections(after(before(lines, pytestFailures), pytestErrors), pytestTitle) {
@@ -93,6 +95,21 @@ func pytestReport(lines []string, told map[string]int) report {
 		r.note(crashProblem())
 	}
 	return r
+}
+
+// failedOnlyInSubtests counts the tests that pytest calls passed, although a subtest of theirs failed.
+func failedOnlyInSubtests(lines []string) int {
+	inSubtest, itself := map[string]bool{}, map[string]bool{}
+	for _, entry := range sections(afterLast(lines, pytestList), pytestListed) {
+		id := entry.heading[1] + "::" + entry.heading[2]
+		if strings.HasPrefix(entry.heading[0], "SUBFAIL") {
+			inSubtest[id] = true
+		} else {
+			itself[id] = true
+		}
+	}
+	maps.DeleteFunc(inSubtest, func(id string, _ bool) bool { return itself[id] })
+	return len(inSubtest)
 }
 
 // pytestBlame joins the list of failed tests, which has their files, with their tracebacks.

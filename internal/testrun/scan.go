@@ -15,28 +15,28 @@ type runner struct {
 	read func(lines []string) (report, int)
 }
 
-func runners() []runner {
-	return []runner{
-		{"go", opening(goOpens), readGo},
-		{"go", opening(goEvent), readGoJSON},
-		{"pytest", opening(pytestOpens), readPytest},
-		{"unittest", unittestOpens, readUnittest},
-		{"node", opening(tapOpens), readNodeTAP},
-		{"node", opening(specOpens), readNodeSpec},
-		{"jest", opening(jestOpens), readJest},
-		{"vitest", opening(vitestOpens), readVitest},
-		{"cargo", opening(cargoOpens), readCargo},
-	}
+var runners = []runner{
+	{"go", goOpens, readGo},
+	{"go", opening(goEvent), readGoJSON},
+	{"pytest", opening(pytestOpens), readPytest},
+	{"unittest", unittestOpens, readUnittest},
+	{"node", opening(tapOpens), readNodeTAP},
+	{"node", opening(specOpens), readNodeSpec},
+	{"jest", opening(jestOpens), readJest},
+	{"vitest", opening(vitestOpens), readVitest},
+	{"cargo", opening(cargoOpens), readCargo},
 }
 
-func opening(first *regexp.Regexp) func([]string) bool {
+func opening(pattern *regexp.Regexp) func([]string) bool {
+	// With one anchor for all alternatives, a line is given up at its first bytes.
+	first := regexp.MustCompile(`^(?:` + pattern.String() + `)`)
 	return func(lines []string) bool { return first.MatchString(lines[0]) }
 }
 
 // scan hands each stretch of the output to the runner that began it, so that what a test prints in the style of another
 // runner is not read. It also returns the lines that belong to no runner.
 func scan(lines []string) (all report, rest []string) {
-	known := runners()
+	known := slices.Clone(runners)
 	for len(lines) > 0 {
 		at := slices.IndexFunc(known, func(r runner) bool { return r.opens(lines) })
 		if at < 0 {

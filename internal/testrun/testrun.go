@@ -35,10 +35,14 @@ type Result struct {
 	Missing string
 }
 
+// errorLines is how many lines from its end a command's last error is looked for.
+const errorLines = 5000
+
 // Read sums up an execution, which may have started several runners.
 func Read(e Execution) Result {
 	lines := splitLines(e.Output)
 	told, rest := scan(lines)
+	rest = rest[max(len(rest)-errorLines, 0):]
 	if stopped := endingOf(e); stopped != nil {
 		return told.inconclusive(*stopped)
 	}
@@ -123,10 +127,10 @@ func (r *report) note(p problem) {
 	}
 }
 
-// expect makes up for failures that a summary counts and that were not found in the output.
+// expect falls back on a summary's count if the output explains none of the failures, as when its start is cut off.
 func (r *report) expect(failed int) {
-	if r.problem == nil {
-		r.failed = max(r.failed, failed)
+	if r.problem == nil && r.failed == 0 {
+		r.failed = failed
 	}
 }
 

@@ -21,16 +21,15 @@ var (
 )
 
 func readVitest(lines []string) (report, int) {
-	end := find(lines, vitestFiles, vitestTests)
-	if end >= 0 {
-		lines = lines[:end+2]
-	}
-	if none := find(before(lines[1:], vitestHeader), vitestNoTests); none >= 0 {
+	own := before(lines[1:], vitestHeader)
+	if none := find(own, vitestNoTests); none >= 0 && !anyMatch(own, vitestFiles) {
 		return report{}, none + 2
 	}
+	end := find(lines, vitestFiles, vitestTests)
 	if end < 0 {
 		return report{problem: new(crashProblem())}, len(lines)
 	}
+	lines = lines[:end+2]
 	told := counts(lines[end+1])
 	r := report{passed: told["passed"], skipped: told["skipped"] + told["todo"]}
 	for _, s := range vitestErrors(before(afterLast(lines, vitestFailedSuites), vitestFailedTests)) {
