@@ -43,9 +43,25 @@ type Finding struct {
 	Severity Severity
 	Status   Status
 	Evidence []Evidence
+	// Aside is set if the finding is true, but not this change's or only minor.
+	Aside Aside
+	// Models counts the different models that stand behind it, and Challenged says whether a vote on it has counted.
+	Models     int
+	Challenged bool
+	// Corrects is the id of the finding in whose place a voter has raised this one.
+	Corrects string
 	// Proof is nil unless an agent was asked to prove it.
 	Proof *Proof
 }
+
+// Aside says why a true finding is listed apart.
+type Aside string
+
+// The reasons to list a finding apart.
+const (
+	AsidePreExisting Aside = Aside(run.AsidePreExisting)
+	AsideMinor       Aside = Aside(run.AsideMinor)
+)
 
 // ProofStatus says what came of the attempt to show a finding with a test.
 type ProofStatus string
@@ -115,6 +131,7 @@ func newReport(r *record.Record) (*Report, error) {
 func newFinding(f analysis.Finding) Finding {
 	finding := Finding{
 		ID: f.ID, Title: f.Title, Detail: f.Detail, Severity: Severity(f.Severity), Status: Status(f.Status),
+		Aside: Aside(f.Aside), Models: f.Models, Challenged: f.Challenged != nil && *f.Challenged, Corrects: f.Corrects,
 	}
 	for _, e := range f.Evidence {
 		finding.Evidence = append(finding.Evidence, Evidence{Path: e.Path, Line: e.Line, Quote: e.Quote, Checked: e.Checked})

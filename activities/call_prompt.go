@@ -151,7 +151,8 @@ func (c *call) results() []analysis.Result {
 		results[i].Summary = ""
 		results[i].Findings = slices.Clone(results[i].Findings)
 		for j := range results[i].Findings {
-			results[i].Findings[j].Status = ""
+			item := &results[i].Findings[j]
+			item.Status, item.Aside, item.Unchallenged = "", "", false
 		}
 	}
 	return results

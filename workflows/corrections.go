@@ -8,6 +8,7 @@ import (
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
+	"github.com/synod/synod/internal/run"
 )
 
 // addCorrections makes cases of the findings that the voters of this round have raised.
@@ -23,6 +24,9 @@ func (a analyser) addCorrections(ctx workflow.Context, corrections []analysis.Cl
 	rest := consensus.MergeRepeated(a.Cases, corrections, groups)
 	if len(rest) == 0 {
 		return nil
+	}
+	if a.outOfSeparations(a.Round + 1) {
+		groups = nil
 	}
 	added := consensus.LedBySeverity(consensus.Group(rest, groups))
 	identified, err := a.identify(ctx, added)
@@ -42,13 +46,20 @@ func (a analyser) addCorrections(ctx workflow.Context, corrections []analysis.Cl
 	return nil
 }
 
-// groupCorrections groups by place and words, which costs no call. After the last round it groups nothing, since no
-// round would be left for a finding that has to be separated again.
+// outOfSeparations reports whether a gate could need a merged finding separated after that round, when its one round
+// beyond the limit is used up. Nothing is merged then that might have to be.
+func (a analyser) outOfSeparations(round int) bool {
+	return a.in.Policy.FailOn != "" && round > a.in.Policy.Rounds
+}
+
+// groupCorrections groups by place and words, which costs no call.
 func (a analyser) groupCorrections(ctx workflow.Context, corrections []analysis.Claim) ([][]string, error) {
-	if a.Round >= a.in.Policy.Rounds {
-		return nil, nil
+	known := a.Cases
+	if a.outOfSeparations(a.Round) {
+		unconfirmed := func(c analysis.Case) bool { return consensus.Status(c) != run.Confirmed }
+		known = slices.DeleteFunc(slices.Clone(known), unconfirmed)
 	}
-	claims := slices.Concat(consensus.MayRepeat(a.Cases, corrections), corrections)
+	claims := slices.Concat(consensus.MayRepeat(known, corrections), corrections)
 	for i := range claims {
 		claims[i].Worker = claims[i].ID // a voter has a new conversation, so it may repeat its own finding
 	}

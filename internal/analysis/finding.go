@@ -11,6 +11,12 @@ type Finding struct {
 	run.Statement
 	Status   run.FindingStatus `json:"status"`
 	RaisedBy run.List[string]  `json:"raisedBy"`
+	// Aside is set if it is true, but old or minor. Its status is then no news to a reader.
+	Aside run.Aside `json:"aside,omitempty"`
+	// Models counts the different models that stand behind it.
+	Models int `json:"models,omitempty"`
+	// Challenged says whether a voter has examined it, in a vote that counted. Records of earlier releases lack it.
+	Challenged *bool `json:"challenged,omitempty"`
 	// Members holds every merged finding, the one that represents them first. It is empty for a lone one.
 	Members run.List[run.Member] `json:"members"`
 	Votes   run.List[Vote]       `json:"votes"`
@@ -38,11 +44,26 @@ func (f Finding) Reproduced() bool {
 // Proven reports whether synod saw its test fail, and pass with its fix.
 func (f Finding) Proven() bool { return f.Proof != nil && f.Proof.Status == Proven }
 
+// Unchallenged reports whether it stands although neither a voter nor a proof has tested it.
+func (f Finding) Unchallenged() bool {
+	return f.Status.Stands() && f.Challenged != nil && !*f.Challenged && !f.Proven()
+}
+
+// Settled is the finding as a later call sees it, with what the votes have made of it.
+func (f Finding) Settled() run.Item {
+	item := f.Item()
+	item.Status = f.Status
+	item.Aside = f.Aside
+	item.Unchallenged = f.Unchallenged()
+	return item
+}
+
 // Vote is a ballot together with its text.
 type Vote struct {
 	Worker   string                 `json:"worker"`
 	Round    int                    `json:"round"`
 	Verdict  run.Verdict            `json:"verdict"`
+	Basis    run.Basis              `json:"basis,omitempty"`
 	Counted  bool                   `json:"counted"`
 	Severity run.Severity           `json:"severity,omitempty"`
 	Reason   string                 `json:"reason"`

@@ -38,7 +38,11 @@ func previewRows(p *preview.Preview) [][]string {
 		if seat.Billing != "" {
 			billing = fmt.Sprint(", paid by ", seat.Billing)
 		}
-		row(string(seat.Role), "%s: %s%s", seat.Name, seat.Written(), billing)
+		after := ""
+		if seat.After != "" {
+			after = ", after " + seat.After
+		}
+		row(string(seat.Role), "%s: %s%s%s", seat.Name, seat.Written(), billing, after)
 	}
 	row("branches", "%s", cmp.Or(strings.Join(p.Branches, ", "), "none"))
 	calls := fmt.Sprint("at most ", p.Calls.Most)

@@ -69,14 +69,20 @@ func findingsSettled(serious []analysis.Case, policy run.Policy) run.Obligation 
 	if ids := withStatus(serious, run.Unverified); len(ids) > 0 {
 		o.lacks("Too few seats voted on %s with a quote that was found.", findings(ids))
 	}
-	var disputed []string
+	var disputed, excused []string
 	for _, c := range serious {
 		if c.WasConfirmed && consensus.Status(c) == run.Contested {
 			disputed = append(disputed, c.ID)
+		} else if consensus.ExcusedByOne(c) {
+			excused = append(excused, c.ID)
 		}
 	}
 	if len(disputed) > 0 {
 		o.lacks("An earlier review confirmed %s, and the seats now disagree.", findings(disputed))
+	}
+	if len(excused) > 0 {
+		o.lacks("No seat denies %s, and only one calls that old, harmless or intended. Read it, and fix or dismiss it.",
+			findings(excused))
 	}
 	return o.Obligation
 }

@@ -42,8 +42,7 @@ func (t *Texts) CallInput(kind run.Kind, cases []string, note string) agent.Call
 		}
 		for _, finding := range t.findings() {
 			if finding.Status.Stands() || finding.Status == run.Refuted {
-				item := finding.Item()
-				item.Status = finding.Status
+				item := finding.Settled()
 				item.Receipt = finding.Receipt
 				item.Proven = finding.Proven()
 				input.Findings = append(input.Findings, item)

@@ -35,6 +35,9 @@ func (t *Texts) finding(c analysis.Case) analysis.Finding {
 		Receipt: t.receipts[c.ID], Proof: t.proof(c),
 	}
 	f.ID = c.ID
+	f.Aside = consensus.Aside(c)
+	f.Models = t.models(c)
+	f.Challenged = new(t.challenged(c))
 	f.Severity = consensus.Severity(c)
 	f.Group = f.Fields.Text(t.Spec.Type.GroupBy)
 	f.WasConfirmed = c.WasConfirmed
@@ -53,7 +56,7 @@ func (t *Texts) finding(c analysis.Case) analysis.Finding {
 		opinion := t.opinions[opinionKey{ballot.Call, c.ID}]
 		f.Votes = append(f.Votes, analysis.Vote{
 			Worker: ballot.Call.Worker, Round: ballot.Call.Round, Verdict: ballot.Verdict, Counted: ballot.Counts(),
-			Severity: ballot.Severity, Reason: opinion.Reason, Evidence: opinion.Evidence,
+			Basis: ballot.Basis, Severity: ballot.Severity, Reason: opinion.Reason, Evidence: opinion.Evidence,
 		})
 	}
 	return f
@@ -62,7 +65,7 @@ func (t *Texts) finding(c analysis.Case) analysis.Finding {
 // compare orders findings for the report. Those that synod has seen fail come before all that were only voted on.
 func (t *Texts) compare(a, b analysis.Finding) int {
 	order := cmp.Or(
-		cmp.Compare(evidenceRank(a), evidenceRank(b)),
+		cmp.Compare(chapterRank(a), chapterRank(b)),
 		cmp.Compare(slices.Index(run.FindingStatuses, a.Status), slices.Index(run.FindingStatuses, b.Status)),
 	)
 	for _, name := range slices.Concat([]string{t.Spec.Type.GroupBy}, t.Spec.Type.RankBy) {
@@ -72,14 +75,19 @@ func (t *Texts) compare(a, b analysis.Finding) int {
 	return cmp.Or(order, bySeverity, cmp.Compare(a.Title, b.Title), cmp.Compare(a.ID, b.ID))
 }
 
-func evidenceRank(f analysis.Finding) int {
+// chapterRank puts the findings that are set aside after those that stand, and before those that do not.
+func chapterRank(f analysis.Finding) int {
 	switch {
+	case f.Aside != "":
+		return 3 + slices.Index(run.Asides, f.Aside)
 	case f.Proven():
 		return 0
 	case f.Reproduced():
 		return 1
-	default:
+	case f.Status.Stands():
 		return 2
+	default:
+		return 3 + len(run.Asides)
 	}
 }
 

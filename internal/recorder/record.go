@@ -71,7 +71,7 @@ func (t *Texts) summary(r *record.Record) string {
 	case t.Progress.Synthesis != nil && t.answers[*t.Progress.Synthesis].Summary != "":
 		return t.answers[*t.Progress.Synthesis].Summary
 	case len(r.Findings) > 0:
-		return fmt.Sprintf("%s: %s.", text.Count(len(r.Findings), "finding"), r.Counts())
+		return fmt.Sprintf("%s: %s.", text.Count(len(r.Findings), "finding"), r.Tally())
 	case r.HasBlindAnswer():
 		return "Nothing was found, but not every agent could read the code."
 	case r.State == run.Incomplete:

@@ -30,6 +30,8 @@ var (
 
 var page = sync.OnceValues(func() (*template.Template, error) {
 	return template.New("page").Funcs(template.FuncMap{
+		"aside":    asideReason,
+		"backing":  backing,
 		"capital":  capital,
 		"carried":  carried,
 		"chapters": chapters,
@@ -46,6 +48,7 @@ var page = sync.OnceValues(func() (*template.Template, error) {
 		"seats":    seatRows,
 		"spans":    spans,
 		"stance":   stance,
+		"standing": standing,
 		"subject":  subject,
 		"timeline": timeline,
 		"tokens":   Tokens,

@@ -28,6 +28,10 @@ func markdownFor(m medium, r *record.Record) string {
 	d.build(r)
 	for _, c := range chapters(r) {
 		d.add("## "+inline(fmt.Sprintf("%s (%d)", c.Title, len(c.Findings))), c.Meaning)
+		if c.Aside {
+			d.asides(r, c.Findings)
+			continue
+		}
 		for _, f := range c.Findings {
 			d.finding(r, f, c.Brief)
 		}
@@ -100,10 +104,13 @@ func places(evidence []run.Evidence) string {
 
 func (d *document) finding(r *record.Record, f analysis.Finding, brief bool) {
 	facts := []string{
-		code(f.ID), "**" + string(f.Severity) + "**", string(f.Status), inline("raised by " + raisers(f)),
+		code(f.ID), "**" + string(f.Severity) + "**", standing(f), inline("raised by " + raisers(f)),
 	}
 	if f.Proven() {
 		facts = slices.Insert(facts, 2, "**"+proofMark(f)+"**")
+	}
+	for _, fact := range backing(r, f) {
+		facts = append(facts, inline(fact))
 	}
 	if f.Trend != "" && (r.PreviousRun != "" || f.Trend != analysis.TrendNew) {
 		facts = append(facts, trendWord(f.Trend))

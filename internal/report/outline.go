@@ -21,8 +21,9 @@ import (
 // chapter is a run of findings under one heading.
 type chapter struct {
 	Title, Meaning string
-	// Brief chapters hold what no longer stands.
+	// Brief chapters hold what no longer stands, or is set aside.
 	Brief    bool
+	Aside    bool
 	Findings []analysis.Finding
 }
 
@@ -40,6 +41,9 @@ func chapters(r *record.Record) []chapter {
 	for _, f := range r.Findings {
 		c := chapter{Title: capital(string(f.Status)), Meaning: meanings[f.Status], Brief: !f.Status.Stands()}
 		switch {
+		case f.Aside != "":
+			c = asideChapters[f.Aside]
+			c.Brief, c.Aside = true, true
 		case f.Proven() && f.Status.Stands():
 			c = provenChapter
 		case f.Reproduced():
@@ -108,7 +112,7 @@ func Headline(r *record.Record) string {
 	if builds {
 		line += buildHeadline(r)
 	} else if len(r.Findings) > 0 || r.State.Settled() {
-		line += " · " + r.Counts().String() + provenCount(r)
+		line += " · " + r.Tally() + provenCount(r)
 	}
 	if r.Gate != "" {
 		line += " · gate " + string(r.Gate)
@@ -197,10 +201,14 @@ func place(e run.Evidence) string {
 }
 
 func voteWord(v analysis.Vote) string {
-	if v.Counted || v.Verdict == run.Unsure {
-		return string(v.Verdict)
+	word := string(v.Verdict)
+	if v.Basis != "" {
+		word += " as " + string(v.Basis)
 	}
-	return string(v.Verdict) + ", not counted"
+	if v.Counted || v.Verdict == run.Unsure {
+		return word
+	}
+	return word + ", not counted"
 }
 
 func receiptLine(r *run.Receipt) string {

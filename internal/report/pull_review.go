@@ -19,7 +19,7 @@ type PullCode struct {
 	Fixes map[string]workspace.Edit
 }
 
-// PullReview holds the confirmed findings, and the others that stand and reach failOn.
+// PullReview holds the confirmed findings, and the others that stand and reach failOn. Those set aside get a line.
 // A finding on a line that the diff adds is a comment there; the forge refuses other lines, so those go in the body.
 func PullReview(r *record.Record, failOn run.Severity, code PullCode) forge.Review {
 	review := forge.Review{Commit: r.Snapshot.Commit}
@@ -32,8 +32,8 @@ func PullReview(r *record.Record, failOn run.Severity, code PullCode) forge.Revi
 	}
 	body.add(bullets(r.GateReasons(), inline))
 	for _, f := range r.Findings {
-		if f.Status != run.Confirmed && (!f.Status.Stands() || failOn == "" || f.Severity.Rank() < failOn.Rank()) {
-			update := fmt.Sprintf("**Now %s:** %s", f.Status, inline(f.Title))
+		if !postedInFull(f, failOn) {
+			update := fmt.Sprintf("**Now %s:** %s", standing(f), inline(f.Title))
 			review.Comments = append(review.Comments, forge.Comment{Finding: f.ID, Body: update})
 			continue
 		}
@@ -51,6 +51,11 @@ func PullReview(r *record.Record, failOn run.Severity, code PullCode) forge.Revi
 			body.add(d.String())
 		}
 	}
+	for _, c := range chapters(r) {
+		if c.Aside {
+			body.list("**"+inline(c.Title)+"**", bullets(c.Findings, asideLine))
+		}
+	}
 	for _, e := range carried(r) {
 		line := fmt.Sprintf("**%s:** %s (%s)", capital(trendWord(e.Trend)), inline(e.Title), inline(e.Reason))
 		body.add(line)
@@ -63,6 +68,14 @@ func PullReview(r *record.Record, failOn run.Severity, code PullCode) forge.Revi
 		review.Comments[i].Body = clip(comment.Body, forge.MaxBody)
 	}
 	return review
+}
+
+func postedInFull(f analysis.Finding, failOn run.Severity) bool {
+	gated := failOn != "" && f.Severity.Rank() >= failOn.Rank()
+	if f.Aside != "" {
+		return gated && f.Status == run.Confirmed // it fails the gate all the same
+	}
+	return f.Status == run.Confirmed || gated && f.Status.Stands()
 }
 
 // suggestionFor is the finding's comment with its fix as a suggestion, or nil if that does not fit.

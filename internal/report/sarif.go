@@ -75,7 +75,7 @@ func openFindings(r *record.Record) []analysis.Finding {
 	}
 	for _, e := range r.Earlier {
 		if e.Open() && e.Status.Stands() {
-			f := analysis.Finding{Statement: e.Statement, Status: e.Status}
+			f := analysis.Finding{Statement: e.Statement, Status: e.Status, Aside: e.Aside}
 			f.Detail += fmt.Sprintf("\n\nRun %s raised this, and its lines may have moved since.", e.Run)
 			open = append(open, f)
 		}
@@ -106,12 +106,13 @@ func encodeSARIF(r *record.Record, findings []analysis.Finding, leftOut int) ([]
 	submission := sarif.NewRunWithInformationURI("synod", projectURL)
 	submission.AddInvocation(sarifInvocation(r, leftOut))
 	for _, f := range findings {
-		rule := r.Type + "/" + string(f.Status)
-		meaning := sarif.NewMultiformatMessageString().WithText(ruleMeaning[f.Status])
+		kind := cmp.Or(string(f.Aside), string(f.Status))
+		rule := r.Type + "/" + kind
+		meaning := sarif.NewMultiformatMessageString().WithText(cmp.Or(asideChapters[f.Aside].Meaning, ruleMeaning[f.Status]))
 		help := sarif.NewMultiformatMessageString().
 			WithText("Fix the code, or run `synod dismiss` with the finding's id and commit the dismissal.")
 		submission.AddRule(rule).
-			WithDescription(capital(string(f.Status)) + " finding of a " + r.Title).
+			WithDescription(capital(kind) + " finding of a " + r.Title).
 			WithFullDescription(meaning).
 			WithHelp(help)
 		submission.AddResult(sarifResult(r, rule, f).WithRuleIndex(submission.GetRuleIndex(rule)))
@@ -156,6 +157,9 @@ func sarifResult(r *record.Record, rule string, f analysis.Finding) *sarif.Resul
 		Add("severity", f.Severity).
 		Add("status", f.Status).
 		Add("reproduced", f.Reproduced())
+	if f.Challenged != nil {
+		properties.Add("challenged", *f.Challenged).Add("models", f.Models)
+	}
 	if f.Proof != nil {
 		properties.Add("proof", f.Proof.Status)
 	}
@@ -178,7 +182,7 @@ func sarifLevel(f analysis.Finding) string {
 	switch {
 	case f.Status == run.Confirmed && f.Severity.Rank() >= run.High.Rank():
 		return sarif.LevelError
-	case f.Severity == run.Low:
+	case f.Severity == run.Low, f.Aside != "":
 		return sarif.LevelNote
 	default:
 		return sarif.LevelWarning

@@ -47,6 +47,8 @@ var enums = byType(
 	enum(run.Overload, run.RateLimit),
 	enum(run.InSnapshot, run.InBase, run.InDependency, run.InBrief, run.InAnswer, run.InInput),
 	enum(run.Confirm, run.Refute, run.Unsure),
+	enum(run.Bases...),
+	enum(run.Asides...),
 	enum(run.RuleSatisfied, run.RuleFailed, run.RuleUnverified, run.RuleNotApplicable),
 	enum(run.CodeFailed, run.CodeServer, run.CodeStalled, run.CodeLost, run.CodeInvalidAnswer, run.CodeUsageLimit,
 		run.CodeLogin, run.CodeUnknownModel, run.CodeNotStarted, run.CodeRejected, run.CodeTimeout, run.CodeOutputLimit,

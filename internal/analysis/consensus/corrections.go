@@ -9,12 +9,14 @@ import (
 // A correction is a claim that a voter has raised, in place of one that had the right place and the wrong reason.
 
 // MayRepeat lists the claims that the corrections could be repeating: the representatives of the standing cases that
-// they do not correct. A voter is not shown every finding, so it may well raise one of those.
+// they do not correct, and earlier corrections. A voter is not shown every finding, so it may well raise one of those.
 func MayRepeat(cases []analysis.Case, corrections []analysis.Claim) []analysis.Claim {
 	var claims []analysis.Claim
 	for _, c := range cases {
 		corrected := slices.ContainsFunc(corrections, func(claim analysis.Claim) bool { return claim.Corrects == c.ID })
-		if Status(c).Stands() && Aside(c) == "" && !corrected && !c.Members[0].Carried {
+		open := Status(c).Stands() && Aside(c) == "" && !c.Members[0].Carried
+		earlierCorrection := Votable(c) && c.Members[0].Round > 0
+		if !corrected && (open || earlierCorrection) {
 			claims = append(claims, c.Members[0])
 		}
 	}

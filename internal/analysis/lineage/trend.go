@@ -46,7 +46,7 @@ func Memory(rec *record.Record, threshold run.Severity) *analysis.Previous {
 	for _, f := range rec.Findings {
 		earlier := analysis.Earlier{
 			Statement: remembered(f.Statement), Status: f.Status, Run: rec.ID, Trend: f.Trend, Since: rec.ID,
-			WasConfirmed: f.WasConfirmed,
+			WasConfirmed: f.WasConfirmed, Aside: f.Aside,
 		}
 		// One that kept the gate from passing gets its vote next time, and is not just forgotten.
 		if f.Status == run.Ungrounded && threshold != "" && f.Severity.Rank() >= threshold.Rank() {

@@ -49,7 +49,8 @@ func Openings(spec *frozen.Spec) (openings []Opening) {
 		if start.Planning.Draft.Path != "" {
 			add(spec.Seats.Besides(run.Lead), run.KindAttack, build.OfBaseline, "")
 		} else {
-			add(spec.Seats.In(run.Worker), run.KindInitial, "", "")
+			first, _ := spec.Seats.Analysers()
+			add(first, run.KindInitial, "", "")
 		}
 	}
 	return openings
@@ -89,7 +90,7 @@ func MaxCalls(spec *frozen.Spec) Calls {
 	start := spec.Start()
 	calls := Calls{Tries: policy.Attempts + 2}
 	analysis := workers + count(run.Critic) + workers*policy.Rounds + count(run.ReportWriter)
-	if policy.FailOn != "" { // merged findings may need a round of their own
+	if policy.FailOn != "" { // merged and corrected findings may need a round of their own
 		analysis += workers
 	}
 	if policy.Grouping == run.GroupByLead {

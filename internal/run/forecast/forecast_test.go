@@ -60,3 +60,11 @@ func TestAShipsCallsAsADryRunPrintsThem(t *testing.T) {
 	require.NoError(t, err)
 	require.JSONEq(t, `{"most": 14, "perStage": 6, "maxStages": 50, "triesEach": 5}`, string(data))
 }
+
+func TestASeatThatComesAfterAnotherHasNoOpeningCall(t *testing.T) {
+	spec := specOf(run.TypeReview, state.StartPoint{})
+	sideBySide := MaxCalls(spec)
+	spec.Seats[1].After = "a"
+	require.Len(t, Openings(spec), 1)
+	require.Equal(t, sideBySide, MaxCalls(spec))
+}

@@ -19,9 +19,7 @@ func (r *Record) Result() analysis.Result {
 	}
 	for _, finding := range r.Findings {
 		if finding.Status.Stands() {
-			item := finding.Item()
-			item.Status = finding.Status
-			result.Findings = append(result.Findings, item)
+			result.Findings = append(result.Findings, finding.Settled())
 		}
 	}
 	return result
