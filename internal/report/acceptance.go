@@ -31,6 +31,8 @@ func (d *document) acceptanceFacts(a *build.Acceptance) {
 	} else {
 		d.add(inline("Acceptance tests, which "+a.Worker+" wrote before the work:"),
 			bullets(a.Files, func(file build.FrozenFile) string { return code(file.Path) + ", SHA-256 " + code(file.SHA256) }))
+	}
+	if a.Refusal == "" && a.Before != nil && a.Before.Tests != nil {
 		d.add(fmt.Sprintf("Before the work, %s %s.", code(a.Command), inline(beforeWork(*a.Before))))
 	}
 	d.list("The executor changed these, and synod put them back:", bullets(a.Restored, code))
