@@ -229,6 +229,7 @@ func (c *call) addChange(data *prompt.Data) error {
 	if err != nil {
 		return err
 	}
+	data.Intent = c.spec.Intent
 	data.Change = &prompt.Change{Tagged: c.spec.Snapshot.Head != ""}
 	for _, omitted := range change.Excluded {
 		data.Change.Excluded = append(data.Change.Excluded, omitted.Path+" ("+omitted.Reason+")")
