@@ -41,7 +41,8 @@ var (
 
 	pythonStart = regexp.MustCompile(`^Traceback \(most recent call last\):$|^ImportError while loading conftest`)
 	// jsNotLoaded matches only at the start of a line, since runners indent the errors of tests that did run.
-	jsNotLoaded = regexp.MustCompile(`^(?: ?Exception during run: )?(?:Error.*: Cannot find (?:module|package) |SyntaxError\b)`)
+	jsNotLoaded = regexp.MustCompile(`^(?: ?Exception during run: )?` +
+		`(?:Error.*: Cannot find (?:module|package) |SyntaxError\b)`)
 	noFile      = anyOf(goNoFile.String(), `([^\s:'‘’]+)['’]?: No such file or directory`)
 )
 
