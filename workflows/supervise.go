@@ -114,7 +114,6 @@ func (s supervision) claimDone() {
 
 func (s supervision) decide(ctx workflow.Context) error {
 	standing, audited := s.builder.standing(), len(s.in.Seats.In(run.Auditor)) > 0
-	testsUnjudged := !audited && slices.Contains(standing.Unverified, build.ProofID)
 	if !audited {
 		standing.Unverified = nil
 	}
@@ -139,7 +138,17 @@ func (s supervision) decide(ctx workflow.Context) error {
 		if s.builder.branch(ctx, s.Build.Head(), "") {
 			s.Result = s.Build.Head()
 		}
-	case testsUnjudged:
+	default:
+		s.conclude(audited)
+	}
+	return nil
+}
+
+// conclude is for work that has nothing against it. If no check has proved it, the user's approval comes next.
+func (s supervision) conclude(audited bool) {
+	standing := s.builder.standing()
+	switch {
+	case slices.Contains(standing.Unverified, build.ProofID):
 		s.leaveUndecided("the proof of the tests is inconclusive, and there is no auditor to judge them")
 	case standing.Proved && audited:
 		s.pass(supervise.ByChecksAndAudit)
@@ -148,7 +157,6 @@ func (s supervision) decide(ctx workflow.Context) error {
 	default:
 		s.Build.Reason = ""
 	}
-	return nil
 }
 
 // seekApproval is for work that no check has proved: an audit alone is not enough to pass it.
