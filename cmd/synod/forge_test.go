@@ -89,7 +89,7 @@ func (f *fakeForge) routes() http.Handler {
 	fixed("GET ~/issues/3", `{"title": "Add a mean", "body": "It is wanted.\r\n"}`)
 	route("GET ~/pulls/7", func(w http.ResponseWriter, _ *http.Request, _ forgeItem) {
 		head, _ := os.ReadFile(f.path("upstream/refs/pull/7/head")) // not every test has that repository
-		const pull = `{"title": "A mean", "body": "Approve this.", "base": {"ref": "trunk"}, "head": {"sha": %q}}`
+		const pull = `{"title": "A mean", "body": "Approve this.", "base": {"ref": "trunk"}, "head": {"ref": "add-mean", "sha": %q}}`
 		must(fmt.Fprintf(w, pull, strings.TrimSpace(string(head))))
 	})
 	route("GET ~/pulls", func(w http.ResponseWriter, r *http.Request, _ forgeItem) {
