@@ -43,7 +43,7 @@ var (
 	// jsNotLoaded matches only at the start of a line, since runners indent the errors of tests that did run.
 	jsNotLoaded = regexp.MustCompile(`^(?: ?Exception during run: )?` +
 		`(?:Error.*: Cannot find (?:module|package) |SyntaxError\b)`)
-	noFile      = anyOf(goNoFile.String(), `([^\s:'‘’]+)['’]?: No such file or directory`)
+	noFile = anyOf(goNoFile.String(), `([^\s:'‘’]+)['’]?: No such file or directory`)
 )
 
 // scriptProblem recognises, in the output of a command that failed, that it did not get as far as testing anything.
