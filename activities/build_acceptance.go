@@ -67,7 +67,9 @@ func (s *step) tryAcceptance(ctx context.Context, suite *build.Acceptance) (acce
 		return acceptance.Trial{}, err
 	}
 	receipt := receiptOf(suite.Command, s.Commit, s.job, exit)
-	trial := acceptance.Trial{ExitCode: receipt.ExitCode, Result: readTests(s.job, exit), Files: map[string]string{}}
+	trial := acceptance.Trial{
+		Command: suite.Command, ExitCode: receipt.ExitCode, Result: readTests(s.job, exit), Files: map[string]string{},
+	}
 	receipt.Check = suite.Check
 	receipt.Stage = s.Stage
 	receipt.Tests = new(trial.Result.TestResult)

@@ -27,9 +27,10 @@ func TestOptionsBecomeARequest(t *testing.T) {
 	request, err := c.Request(t.Context(), client.Options{
 		Type: "ship", Brief: " add it ", Paths: []string{"*.go", ""}, Workers: []string{"beta", "alpha:big"},
 		Checks: []string{"go test"}, Criteria: []string{"it works"}, Task: "k", BudgetUSD: 2.5, Caller: "beta",
-		Unattended: true,
+		Unattended: true, TestsBy: "gamma",
 	})
 	require.NoError(t, err)
+	require.Equal(t, "gamma", request.Config.TestsBy)
 	require.Equal(t, root, request.Source.Root)
 	require.Equal(t, c.Home, request.Home)
 	require.Equal(t, config.TemporalEmbedded, request.Server)
@@ -43,7 +44,7 @@ func TestOptionsBecomeARequest(t *testing.T) {
 	require.Equal(t, 1, request.Config.Rounds.Value)
 	require.InDelta(t, 2.5, request.Config.BudgetUSD.Value, 0, "an option outranks the environment")
 	require.True(t, request.OwnBudget.USD)
-	require.Equal(t, `synod ship ' add it ' --path \*.go --workers beta,alpha:big --check 'go test' `+
+	require.Equal(t, `synod ship ' add it ' --path \*.go --workers beta,alpha:big --tests-by gamma --check 'go test' `+
 		`--criterion 'it works' --task k --host beta --budget-usd 2.5 --unattended`, request.Command(store.Folder{}, nil))
 
 	request, err = c.Request(t.Context(), client.Options{Type: "review", Brief: "--unattended"})

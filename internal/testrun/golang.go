@@ -178,7 +178,7 @@ func (p *goPackage) report(name string, ending goEnding) report {
 	case ending == goFailed:
 		p.blame(&r, name)
 	case ending == goPassed && len(p.tests) == 0:
-		r.passed = 1
+		r.passed, r.assumed = 1, 1
 	}
 	return r
 }

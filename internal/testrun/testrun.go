@@ -27,6 +27,8 @@ type Result struct {
 	// Failures is empty unless the outcome is that tests failed. A runner may count more failures than it names.
 	Failures []Failure
 	Skipped  int
+	// Assumed is the part of Passed that stands for Go packages which named no test.
+	Assumed int
 	// Partial means that some tests failed while others could not run, as when one of two packages does not build.
 	Partial bool
 	// Cause is set if the result is inconclusive or partial.
@@ -96,6 +98,7 @@ func readUnknown(lines []string, exitCode int) Result {
 type report struct {
 	runners                 []string
 	passed, failed, skipped int
+	assumed                 int
 	failures                []Failure
 	// problem is the first thing that kept tests from running.
 	problem *problem
@@ -110,6 +113,7 @@ func (r *report) add(other report) {
 	r.passed += other.passed
 	r.failed += other.failed
 	r.skipped += other.skipped
+	r.assumed += other.assumed
 	r.failures = append(r.failures, other.failures...)
 	if other.problem != nil {
 		r.note(*other.problem)
@@ -172,5 +176,6 @@ func (r report) counted(outcome run.TestOutcome) Result {
 	return Result{
 		TestResult: run.TestResult{Outcome: outcome, Runner: runners, Passed: r.passed, Failed: r.failed},
 		Skipped:    r.skipped,
+		Assumed:    r.assumed,
 	}
 }

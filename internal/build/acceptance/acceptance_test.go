@@ -100,16 +100,26 @@ func TestTestsMustFailInAWayThatTheWorkCanCure(t *testing.T) {
 	}
 }
 
+func TestAMissingTestModuleIsNotMissingWork(t *testing.T) {
+	for missing, refused := range map[string]bool{"tests.test_double": true, "tests": true, "double": false, "test": false} {
+		result := testrun.Result{Cause: testrun.CauseImport, Missing: missing}
+		trial := Trial{Command: "python3 -m unittest tests.test_double", ExitCode: 1, Result: result}
+		require.Equal(t, refused, trial.Refusal() != "", missing)
+	}
+}
+
 func TestARunnerThatReportedBeforeMustReportAgain(t *testing.T) {
 	known, unknown := suiteOf("a"), suiteOf("b")
-	known.Before = &run.Receipt{Tests: &run.TestResult{Runner: "pytest"}}
+	known.Before = &run.Receipt{Tests: &run.TestResult{Runner: "go"}}
 	unknown.Before = &run.Receipt{Tests: &run.TestResult{}}
 	checks := Checks([]build.Acceptance{known, unknown})
-	passes := func(check build.Check) bool {
-		return run.Receipt{Tests: new(Reading(check, testrun.Read(testrun.Execution{})))}.Passed()
+	passes := func(check build.Check, output string) bool {
+		return run.Receipt{Tests: new(Reading(check, testrun.Read(testrun.Execution{Output: output})))}.Passed()
 	}
-	require.False(t, passes(checks[0]))
-	require.True(t, passes(checks[1]))
+	require.False(t, passes(checks[0], ""))
+	require.True(t, passes(checks[1], ""))
+	require.False(t, passes(checks[0], "ok  \tcalc\t0.1s\n"))
+	require.True(t, passes(checks[0], "=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nok  \tcalc\t0.1s\n"))
 }
 
 func TestObjectionsBecomeOneQuestionForEachFrozenSuite(t *testing.T) {

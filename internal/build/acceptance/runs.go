@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
@@ -19,6 +20,7 @@ const (
 
 // Trial is the run of a test writer's command on its tests alone.
 type Trial struct {
+	Command  string
 	ExitCode int
 	Result   testrun.Result
 	// Files maps the path of each test file to its content.
@@ -42,11 +44,20 @@ func (t Trial) Refusal() string {
 	case result.Cause == testrun.CauseBuild && result.Missing == "" && !t.Again:
 		// A new parameter looks like this too, so the writer has the last word.
 		return "its tests do not build, and the error names nothing that is missing"
+	case result.Cause == testrun.CauseImport && t.namesMissing() && !t.Again:
+		return "its command names a module that does not exist"
 	case len(result.Failures) > 0 && !result.Partial && !slices.ContainsFunc(result.Failures, t.declares):
 		return "the only tests that fail are not in its files"
 	default:
 		return ""
 	}
+}
+
+// namesMissing reports whether what could not be imported is the test module itself, or its package.
+func (t Trial) namesMissing() bool {
+	return slices.ContainsFunc(strings.Fields(t.Command), func(word string) bool {
+		return t.Result.Missing != "" && strings.HasPrefix(word+".", t.Result.Missing+".")
+	})
 }
 
 func (t Trial) declares(failure testrun.Failure) bool {
@@ -71,12 +82,15 @@ func Checks(suites []build.Acceptance) []build.Check {
 	return checks
 }
 
-// Reading is what such a check's output says of its tests. A runner that reported before the work must report now:
-// otherwise a program that exits before the first test would pass.
+// Reading is what such a check's output says of its tests. A runner that reported before the work must report now, and
+// Go, which is run with -v, must name a test. Otherwise a program that exits before the first test would pass.
 func Reading(check build.Check, result testrun.Result) run.TestResult {
-	if result.Outcome != run.TestsUnread || check.Runner == "" {
+	switch {
+	case result.Outcome == run.TestsUnread && check.Runner != "":
+		return run.TestResult{Outcome: run.TestsInconclusive, Reason: "its output has no report from " + check.Runner}
+	case result.Outcome == run.TestsPassed && result.Assumed == result.Passed:
+		return run.TestResult{Outcome: run.TestsInconclusive, Reason: "its output names no test, as `go test -v` would"}
+	default:
 		return result.TestResult
 	}
-	reason := "its output has no report from " + check.Runner
-	return run.TestResult{Outcome: run.TestsInconclusive, Reason: reason}
 }
