@@ -171,6 +171,14 @@ func (a *actor) act(action string, args []string) {
 		check(json.Unmarshal(must(os.ReadFile(inWorld(args[0]))), &a.extra))
 	case "with":
 		check(json.Unmarshal([]byte(args[0]), &a.extra))
+	default:
+		a.behave(action, args)
+	}
+}
+
+// behave carries out the actions that are about the process, and not about its answer.
+func (a *actor) behave(action string, args []string) {
+	switch action {
 	case "sh":
 		cmd := exec.CommandContext(context.Background(), "sh", "-ec", args[0])
 		cmd.Stdout = os.Stdout
