@@ -80,7 +80,7 @@ func chapterRank(f analysis.Finding) int {
 	switch {
 	case f.Aside != "":
 		return 3 + slices.Index(run.Asides, f.Aside)
-	case f.Proven():
+	case f.Proven() && f.Status.Stands():
 		return 0
 	case f.Reproduced():
 		return 1

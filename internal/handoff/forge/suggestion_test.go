@@ -21,8 +21,9 @@ case $body in *suggested*) echo 'gh: No (HTTP %d)' >&2; exit 1;; esac
 printf '%%s\n' "$5 $8 $body" >> "$LOG"; echo '{}';;`, status)
 }
 
-func reviewSuggesting(first, last int) Review {
-	suggestion := &Suggestion{Body: "suggested", Path: "a.go", First: first, Last: last}
+// reviewSuggesting replaces the lines from first to 6.
+func reviewSuggesting(first int) Review {
+	suggestion := &Suggestion{Body: "suggested", Path: "a.go", First: first, Last: 6}
 	return Review{Commit: "c1", Comments: []Comment{
 		{Finding: "placed", Body: "diff", Path: "a.go", Line: 3, Suggestion: suggestion},
 		{Finding: "unplaced", Body: "diff", Suggestion: suggestion},
@@ -36,8 +37,8 @@ func ownEarlierReview() string {
 
 func TestASuggestionIsPostedOnItsOwnLines(t *testing.T) {
 	for want, review := range map[string]Review{
-		`"line":6,"side":"RIGHT","start_line":5,"start_side":"RIGHT"}`: reviewSuggesting(5, 6),
-		`"line":6,"side":"RIGHT"}`:                                     reviewSuggesting(6, 6),
+		`"line":6,"side":"RIGHT","start_line":5,"start_side":"RIGHT"}`: reviewSuggesting(5),
+		`"line":6,"side":"RIGHT"}`:                                     reviewSuggesting(6),
 	} {
 		g, sent := fakeGH(t, atHead)
 		_, err := g.Publish(t.Context(), 7, review)
@@ -55,7 +56,7 @@ func TestWithoutItsSuggestionsAReviewIsStillPosted(t *testing.T) {
 		"the head is unknown":  `*pulls/7) exit 1;;`,
 	} {
 		g, sent := fakeGH(t, branches)
-		_, err := g.Publish(t.Context(), 7, reviewSuggesting(5, 6))
+		_, err := g.Publish(t.Context(), 7, reviewSuggesting(5))
 		require.NoError(t, err, name)
 		require.Regexp(t, `"body":"diff[^"]*finding placed[^"]*","path":"a.go","line":3,"side":"RIGHT"`, sent(), name)
 		require.NotRegexp(t, "suggested|unplaced|start_line", sent(), name)
@@ -64,7 +65,7 @@ func TestWithoutItsSuggestionsAReviewIsStillPosted(t *testing.T) {
 
 func TestAReviewThatMayHaveArrivedIsNotSentAgain(t *testing.T) {
 	g, sent := fakeGH(t, atHead+refusing(502))
-	_, err := g.Publish(t.Context(), 7, reviewSuggesting(5, 6))
+	_, err := g.Publish(t.Context(), 7, reviewSuggesting(5))
 	require.ErrorContains(t, err, "502")
 	require.Empty(t, sent())
 }
@@ -75,7 +76,7 @@ func TestAnEarlierCommentGetsASuggestionOnlyOnTheSameLines(t *testing.T) {
 	} {
 		earlier := `{"id":9,"body":"old\n\n<!-- synod:finding placed -->","user":{"login":"me"},"path":"a.go",` + lines + "}"
 		g, sent := fakeGH(t, atHead+ownEarlierReview()+`*comments?per_page*) printf %s '`+earlier+`';;`)
-		_, err := g.Publish(t.Context(), 7, reviewSuggesting(5, 6))
+		_, err := g.Publish(t.Context(), 7, reviewSuggesting(5))
 		require.NoError(t, err)
 		require.Contains(t, sent(), `PATCH repos/o/n/pulls/comments/9 {"body":"`+want, lines)
 	}
