@@ -68,3 +68,22 @@ func TestASeatThatComesAfterAnotherHasNoOpeningCall(t *testing.T) {
 	require.Len(t, Openings(spec), 1)
 	require.Equal(t, sideBySide, MaxCalls(spec))
 }
+
+func TestATestWriterAddsTwoCallsToEachStageThatStartsFromNothing(t *testing.T) {
+	start := state.StartPoint{
+		Stages:  []build.Node{{ID: "new", Run: "r"}, {ID: "begun", Run: "r", Commit: "c"}, {ID: "excused", Run: "r"}},
+		Waivers: []run.Waiver{{ID: build.AcceptanceCheck("excused")}},
+	}
+	spec := specOf(run.TypeImplementation, start)
+	without := MaxCalls(spec)
+	spec.Seats = append(spec.Seats, run.Seat{Name: "a", Role: run.TestWriter})
+	require.Equal(t, without.Most+2, MaxCalls(spec).Most)
+	var keys []string
+	for _, opening := range Openings(spec) {
+		keys = append(keys, opening.Key.String())
+	}
+	require.Equal(t, []string{"a.tests.0.1.new", "b.execute.0.1.begun", "b.execute.0.1.excused"}, keys)
+
+	spec.Type.Name = run.TypeShip
+	require.Equal(t, 8, MaxCalls(spec).PerStage)
+}
