@@ -114,7 +114,7 @@ func (a *Attempt) judgeFailure(result testrun.Result, files Files) {
 	const needsFix = "The tests failed only because they use %q, which the fix adds."
 	own := files.own(result.Failures)
 	switch {
-	case files.fixAdds(result.Missing):
+	case len(own) == 0 && files.fixAdds(result.Missing):
 		a.GiveUp(needsFix, result.Missing)
 	case len(result.Failures) == 0:
 		a.Doubts = append(a.Doubts, "The output is not that of a test runner which synod can read.")
