@@ -165,8 +165,9 @@ func alteredTests(
 	if err != nil {
 		return nil, err
 	}
+	read := func(path string) ([]byte, bool) { return objects.Read(commit, path) }
 	var suspects []string
-	for _, path := range acceptance.Altered(suites, func(path string) ([]byte, bool) { return objects.Read(commit, path) }) {
+	for _, path := range acceptance.Altered(suites, read) {
 		suspects = append(suspects, path+": an acceptance test no longer has the digest with which it was frozen")
 	}
 	return suspects, objects.Close()

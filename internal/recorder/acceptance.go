@@ -16,8 +16,8 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// AcceptanceFile holds the tests that the run has frozen for a stage or, with no stage, for its contract. It is found by
-// name, since the workflows of later stages and of the final verification do not have that stage's state.
+// AcceptanceFile holds the tests that the run has frozen for a stage or, with no stage, for its contract. It is found
+// by name, since the workflows of later stages and of the final verification do not have that stage's state.
 func AcceptanceFile(folder store.Folder, stage string) string {
 	return folder.Path(store.AcceptanceDir, cmp.Or(stage, "objective")+".json")
 }
