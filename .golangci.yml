@@ -72,7 +72,7 @@ linters:
           files:
             - "**/internal/run/**"
             - "**/internal/{agent,analysis,build,gate,handoff,pathglob,pool,supervise}/*.go"
-            - "**/internal/{analysis/consensus,analysis/grouping,build/acceptance,build/plan}/*.go"
+            - "**/internal/{analysis/consensus,analysis/grouping,analysis/proof,build/acceptance,build/plan,build/proof,testrun}/*.go"
             - "!$test"
           deny:
             - {pkg: go.temporal.io, desc: &pure "a package of data or rules knows no Temporal and does no I/O"}
@@ -83,7 +83,7 @@ linters:
             - {pkg: github.com/synod/synod/internal/store, desc: *pure}
         shared:
           files:
-            - "**/internal/{run,run/control,fault,git,pathglob,proc,replace,secret,text,toolchain}/*.go"
+            - "**/internal/{run,run/control,fault,git,pathglob,proc,replace,secret,testrun,text,toolchain}/*.go"
           deny:
             - {pkg: github.com/synod/synod/internal/agent, desc: &shared "shared words and machinery know no feature"}
             - {pkg: github.com/synod/synod/internal/analysis, desc: *shared}

@@ -46,7 +46,7 @@ func (a *Activities) TryProof(ctx context.Context, in TrialRequest) (ProofProgre
 		if trial.IsCheck {
 			outcome.Receipt.Check = trial.Check.ID()
 		} else {
-			outcome.Result = readSandboxedTests(s.job, exit)
+			outcome.Result = readSandboxedTests(s.job, exit).Named()
 			outcome.Receipt.Tests = &outcome.Result.TestResult
 		}
 		attempt.Take(outcome, files)
@@ -93,14 +93,6 @@ func (s *step) filesOf(ctx context.Context, attempt *proof.Attempt) (proof.Files
 	if err != nil {
 		return proof.Files{}, err
 	}
-	objects, err := s.source.Objects(ctx)
-	if err != nil {
-		return proof.Files{}, err
-	}
-	files := proof.Files{Tests: map[string]string{}, Fix: proofFiles(fix)}
-	for _, path := range attempt.Tests {
-		content, _ := objects.Read(attempt.TestsCommit, path) // a link or a submodule declares no test
-		files.Tests[path] = string(content)
-	}
-	return files, objects.Close()
+	tests, err := s.source.Contents(ctx, attempt.TestsCommit, attempt.Tests)
+	return proof.Files{Tests: tests, Fix: proofFiles(fix)}, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/build"
@@ -67,9 +66,7 @@ func (s *step) tryAcceptance(ctx context.Context, suite *build.Acceptance) (acce
 		return acceptance.Trial{}, err
 	}
 	receipt := receiptOf(suite.Command, s.Commit, s.job, exit)
-	trial := acceptance.Trial{
-		Command: suite.Command, ExitCode: receipt.ExitCode, Result: readTests(s.job, exit), Files: map[string]string{},
-	}
+	trial := acceptance.Trial{Command: suite.Command, ExitCode: receipt.ExitCode, Result: readTests(s.job, exit)}
 	receipt.Check = suite.Check
 	receipt.Stage = s.Stage
 	receipt.Tests = new(trial.Result.TestResult)
@@ -79,16 +76,11 @@ func (s *step) tryAcceptance(ctx context.Context, suite *build.Acceptance) (acce
 	if err != nil {
 		return trial, err
 	}
-	objects, err := s.source.Objects(ctx)
-	if err != nil {
-		return trial, err
-	}
+	trial.Files, err = s.source.Contents(ctx, s.Commit, paths)
 	for _, path := range paths {
-		content, _ := objects.Read(s.Commit, path) // Close reports a failure
-		trial.Files[path] = string(content)
-		suite.Files = append(suite.Files, build.FrozenFile{Path: path, SHA256: run.Digest(content)})
+		suite.Files = append(suite.Files, build.FrozenFile{Path: path, SHA256: run.Digest([]byte(trial.Files[path]))})
 	}
-	return trial, objects.Close()
+	return trial, err
 }
 
 // changesIn lists what a writer's tree changes.
@@ -99,11 +91,7 @@ func (c *call) changesIn(ctx context.Context, tree string) ([]acceptance.Change,
 	}
 	changes := make([]acceptance.Change, len(files))
 	for i, file := range files {
-		header, _, _ := strings.Cut(file.Patch, "\n@@")
-		changes[i] = acceptance.Change{
-			Path: file.Path, OldPath: file.OldPath,
-			Added: strings.Contains(header, "\nnew file mode"), Deleted: strings.Contains(header, "\ndeleted file mode"),
-		}
+		changes[i] = acceptance.Change{Path: file.Path, OldPath: file.OldPath, Added: file.Created(), Deleted: file.Removed()}
 	}
 	return changes, nil
 }

@@ -157,7 +157,7 @@ func (a *Activities) Check(ctx context.Context, in CheckRequest) (build.CheckRes
 			receipt.Tests = new(acceptance.Reading(check, readTests(s.job, exit)))
 		}
 		if retest, isRetest := s.spec.Build.Retest(check.ID()); isRetest {
-			receipt.Tests = new(retest.Judge(readSandboxedTests(s.job, exit).TestResult, in.Again))
+			receipt.Tests = new(retest.Judge(readSandboxedTests(s.job, exit).Named().TestResult, in.Again))
 		}
 		receipt.Flaky = in.Again && receipt.Passed()
 		receipt.Command = s.folder.Secrets().Text(receipt.Command)

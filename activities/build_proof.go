@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/proof"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testrun"
-	"github.com/synod/synod/internal/workspace"
 )
 
 // TestsRequest names a commit whose checks have passed.
@@ -142,29 +140,11 @@ func (a *Activities) TryTests(ctx context.Context, in TestsTrial) (TestsProgress
 		receipt.Check = check.ID()
 		receipt.Stage = s.Stage
 		receipt.Tests = &result.TestResult
-		own, err := declaredIn(ctx, s.source, s.Commit, attempt.Tests)
+		tests, err := s.source.Contents(ctx, s.Commit, attempt.Tests)
 		if err != nil {
 			return TestsProgress{}, err
 		}
-		attempt.Take(receipt, result, own)
+		attempt.Take(receipt, result, testrun.Files(tests).Declare)
 		return s.storeTests(attempt)
 	})
-}
-
-// declaredIn returns the test for whether one of a commit's files declares a test that has failed.
-func declaredIn(
-	ctx context.Context, source workspace.Source, commit string, paths []string,
-) (func(testrun.Failure) bool, error) {
-	objects, err := source.Objects(ctx)
-	if err != nil {
-		return nil, err
-	}
-	contents := map[string]string{}
-	for _, path := range paths {
-		content, _ := objects.Read(commit, path) // a link or a submodule declares no test
-		contents[path] = string(content)
-	}
-	return func(failure testrun.Failure) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return failure.DeclaredIn(path, contents[path]) })
-	}, objects.Close()
 }

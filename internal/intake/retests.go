@@ -47,22 +47,16 @@ func (d *draft) retestOf(ctx context.Context, finding analysis.Finding) (build.R
 		Finding: finding.ID, Command: proof.Command, Passed: proof.WithFix.Tests.Passed,
 		TestPatch: proof.TestPatch, FixPatch: proof.FixPatch,
 	}
-	objects, err := d.Source.Objects(ctx)
+	contents, err := d.Source.Contents(ctx, proof.TestsCommit, proof.Tests)
 	if err != nil {
 		return retest, err
 	}
-	contents := map[string][]byte{}
 	for _, path := range proof.Tests {
-		contents[path], _ = objects.Read(proof.TestsCommit, path)
-	}
-	if err := objects.Close(); err != nil {
-		return retest, err
-	}
-	for _, path := range proof.Tests {
-		if contents[path] == nil {
+		content, found := contents[path]
+		if !found {
 			return retest, fmt.Errorf("run %s has lost %s, a test of finding %s", d.FixOf.ID, path, finding.ID)
 		}
-		file, err := d.keepTest(contents[path])
+		file, err := d.keepTest([]byte(content))
 		if err != nil {
 			return retest, err
 		}

@@ -41,7 +41,8 @@ type Policy struct {
 	Stepwise  bool `json:"stepwise,omitempty"`
 }
 
-// ProofPolicy says whether an analysis proves its findings, or can be asked to later. Runs of earlier releases have none.
+// ProofPolicy says whether an analysis proves its findings, or can be asked to later.
+// Runs of earlier releases have none.
 type ProofPolicy struct {
 	// Wanted means that the run was started with --prove.
 	Wanted bool `json:"wanted,omitempty"`

@@ -41,6 +41,19 @@ func (f Failure) DeclaredIn(file, content string) bool {
 	}
 }
 
+// Files maps the path of each test file to its content.
+type Files map[string]string
+
+// Declare reports whether one of the files declares the test.
+func (files Files) Declare(f Failure) bool {
+	for file, content := range files {
+		if f.DeclaredIn(file, content) {
+			return true
+		}
+	}
+	return false
+}
+
 // inGoFile does not go by File alone, which is where a message was logged, and may be a helper's.
 func (f Failure) inGoFile(file, content string) bool {
 	top, sub, _ := strings.Cut(f.Test, "/")

@@ -37,6 +37,19 @@ type Result struct {
 	Missing string
 }
 
+// Named is the result of a run in which Go was given -v. A package that then names no test has run none, as when its
+// code exits before the first.
+func (r Result) Named() Result {
+	r.Passed -= r.Assumed
+	r.Assumed = 0
+	if r.Outcome == run.TestsPassed && r.Passed == 0 {
+		r.Outcome = run.TestsInconclusive
+		r.Reason = "its output names no test, as `go test -v` would"
+		r.Cause = CauseNoTests
+	}
+	return r
+}
+
 // errorLines is how many lines from its end a command's last error is looked for.
 const errorLines = 5000
 

@@ -34,6 +34,9 @@ type FileDiff struct {
 // Created reports whether the base has no such file, under any name.
 func (f *FileDiff) Created() bool { return strings.Trim(f.before.mode, "0") == "" }
 
+// Removed reports whether the commit no longer has the file, under any name.
+func (f *FileDiff) Removed() bool { return strings.Trim(f.after.mode, "0") == "" }
+
 // formerPath is where the base has the file, or would have it.
 func (f *FileDiff) formerPath() string {
 	if f.OldPath != "" {

@@ -11,21 +11,13 @@ import (
 
 // Files are what a runner's failures are held against.
 type Files struct {
-	// Tests maps the path of each test file to its content.
-	Tests map[string]string
+	Tests testrun.Files
 	Fix   []File
 }
 
 // own keeps the failures of the proof's own tests.
 func (f Files) own(failures []testrun.Failure) []testrun.Failure {
-	return slices.DeleteFunc(slices.Clone(failures), func(failure testrun.Failure) bool {
-		for name, content := range f.Tests {
-			if failure.DeclaredIn(name, content) {
-				return false
-			}
-		}
-		return true
-	})
+	return slices.DeleteFunc(slices.Clone(failures), func(failure testrun.Failure) bool { return !f.Tests.Declare(failure) })
 }
 
 // fixAdds reports whether the fix brings the name, module or file that a test has missed.

@@ -23,8 +23,7 @@ type Trial struct {
 	Command  string
 	ExitCode int
 	Result   testrun.Result
-	// Files maps the path of each test file to its content.
-	Files map[string]string
+	Files    testrun.Files
 	// Again means that the writer has had a turn to correct its tests.
 	Again bool
 }
@@ -46,7 +45,7 @@ func (t Trial) Refusal() string {
 		return "its tests do not build, and the error names nothing that is missing"
 	case result.Cause == testrun.CauseImport && t.namesMissing() && !t.Again:
 		return "its command names a module that does not exist"
-	case len(result.Failures) > 0 && !result.Partial && !slices.ContainsFunc(result.Failures, t.declares):
+	case len(result.Failures) > 0 && !result.Partial && !slices.ContainsFunc(result.Failures, t.Files.Declare):
 		return "the only tests that fail are not in its files"
 	default:
 		return ""
@@ -58,15 +57,6 @@ func (t Trial) namesMissing() bool {
 	return slices.ContainsFunc(strings.Fields(t.Command), func(word string) bool {
 		return t.Result.Missing != "" && strings.HasPrefix(word+".", t.Result.Missing+".")
 	})
-}
-
-func (t Trial) declares(failure testrun.Failure) bool {
-	for path, content := range t.Files {
-		if failure.DeclaredIn(path, content) {
-			return true
-		}
-	}
-	return false
 }
 
 // Checks are those that run the tests.
@@ -85,12 +75,8 @@ func Checks(suites []build.Acceptance) []build.Check {
 // Reading is what such a check's output says of its tests. A runner that reported before the work must report now, and
 // Go, which is run with -v, must name a test. Otherwise a program that exits before the first test would pass.
 func Reading(check build.Check, result testrun.Result) run.TestResult {
-	switch {
-	case result.Outcome == run.TestsUnread && check.Runner != "":
+	if result.Outcome == run.TestsUnread && check.Runner != "" {
 		return run.TestResult{Outcome: run.TestsInconclusive, Reason: "its output has no report from " + check.Runner}
-	case result.Outcome == run.TestsPassed && result.Assumed == result.Passed:
-		return run.TestResult{Outcome: run.TestsInconclusive, Reason: "its output names no test, as `go test -v` would"}
-	default:
-		return result.TestResult
 	}
+	return result.Named().TestResult
 }

@@ -60,7 +60,7 @@ func Exemption(stage build.Stage, results []build.CheckResult, changed bool) str
 		const maxReason = 1000
 		return "The plan exempts this stage: " + text.Clip(text.Line(stage.ProofExemption), maxReason)
 	case slices.ContainsFunc(results, ofFinding):
-		return "A finding's own test or repro command failed before the work, and passes now."
+		return "A finding's own test failed before the work, and passes now."
 	case !changed:
 		return "The work changes no file."
 	default:
