@@ -17,7 +17,8 @@ type Files struct {
 
 // own keeps the failures of the proof's own tests.
 func (f Files) own(failures []testrun.Failure) []testrun.Failure {
-	return slices.DeleteFunc(slices.Clone(failures), func(failure testrun.Failure) bool { return !f.Tests.Declare(failure) })
+	foreign := func(failure testrun.Failure) bool { return !f.Tests.Declare(failure) }
+	return slices.DeleteFunc(slices.Clone(failures), foreign)
 }
 
 // fixAdds reports whether the fix brings the name, module or file that a test has missed.
