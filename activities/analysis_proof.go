@@ -65,8 +65,19 @@ func (s *step) splitProof(ctx context.Context, attempt *proof.Attempt, tree stri
 	split := proof.Divide(proof.Work{
 		Files: proofFiles(diffs), Named: named, Command: attempt.Command,
 		Checks: plan.Commands(s.spec.Proofs.Checks), Protected: s.spec.Proofs.Protect,
+		Untracked: s.spec.Snapshot.Untracked,
 	})
 	fix := proof.Paths(split.Fix)
+	before, err := s.source.Contents(ctx, s.Commit, fix)
+	if err != nil {
+		return err
+	}
+	onBase, err := s.source.Contents(ctx, s.Base, fix)
+	if err != nil {
+		return err
+	}
+	attempt.Objections = split.Inspect(before)
+	attempt.FixesNewFiles = len(onBase) == 0
 	attempt.Tests = slices.DeleteFunc(text.Union(proof.Paths(split.Tests), named), func(path string) bool {
 		return !slices.Contains(present, path) || slices.Contains(fix, path)
 	})
@@ -138,7 +149,9 @@ func (s *step) storeAttempt(attempt *proof.Attempt) (progress ProofProgress, err
 func proofFiles(diffs []workspace.FileDiff) []proof.File {
 	files := make([]proof.File, len(diffs))
 	for i, diff := range diffs {
-		files[i] = proof.File{Path: diff.Path, OldPath: diff.OldPath, Patch: diff.Patch, New: diff.Created()}
+		files[i] = proof.File{
+			Path: diff.Path, OldPath: diff.OldPath, Patch: diff.Patch, New: diff.Created(), Deleted: diff.Removed(),
+		}
 	}
 	return files
 }

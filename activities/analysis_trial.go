@@ -12,6 +12,9 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
+// maxCompared is how much of the end of two outputs is compared.
+const maxCompared = 1 << 20
+
 // TrialRequest asks for the trial that is due in a proof.
 type TrialRequest struct {
 	Step
@@ -47,6 +50,7 @@ func (a *Activities) TryProof(ctx context.Context, in TrialRequest) (ProofProgre
 			outcome.Receipt.Check = trial.Check.ID()
 		} else {
 			outcome.Result = readSandboxedTests(s.job, exit).Named()
+			outcome.Output = proc.Tail(s.job.Stdout(), maxCompared)
 			outcome.Receipt.Tests = &outcome.Result.TestResult
 		}
 		attempt.Take(outcome, files)

@@ -125,7 +125,7 @@ func (p prover) proveCase(ctx workflow.Context, c *analysis.Case, note string) {
 	case progress.NeedsVoter:
 		p.judge(ctx, c.ID, &result)
 	}
-	if result.Status == analysis.Proven || c.Proof.Status != analysis.Proven {
+	if result.Strength() >= c.Proof.Strength() {
 		c.Proof = result
 	}
 }

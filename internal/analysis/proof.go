@@ -27,9 +27,9 @@ const (
 	OriginChange Origin = "new"
 	// OriginNewCode means that they could not run there, since they need code that the change adds.
 	OriginNewCode Origin = "new-code"
-	// OriginBase means that they failed there too.
+	// OriginBase means that they failed there too, in the same way.
 	OriginBase Origin = "pre-existing"
-	// OriginUnknown means that their run there says nothing, as after a timeout.
+	// OriginUnknown means that their run there says nothing, as after a timeout or another failure.
 	OriginUnknown Origin = "unknown"
 )
 
@@ -47,6 +47,20 @@ type ProofResult struct {
 	Judge run.CallKey `json:"judge,omitzero"`
 	// Reason says why it is not proven, if File does not.
 	Reason string `json:"reason,omitempty"`
+}
+
+// Strength orders results by what they show. A new attempt never replaces a stronger one.
+func (r ProofResult) Strength() int {
+	switch {
+	case r.Status != Proven:
+		return 0
+	case r.Origin == OriginBase, r.Origin == OriginUnknown:
+		return 1
+	case r.Origin == OriginNewCode:
+		return 2
+	default:
+		return 3
+	}
 }
 
 // Proof is a test and a fix that a seat wrote for a finding, with what synod saw when it ran them.
@@ -71,8 +85,10 @@ type Proof struct {
 	Commit      string `json:"commit,omitempty"`
 
 	// These are the runs, in their order. One is made only if those before it went as a proof needs.
-	WithoutFix *run.Receipt  `json:"withoutFix,omitempty"`
-	WithFix    *run.Receipt  `json:"withFix,omitempty"`
-	Checks     []run.Receipt `json:"checks,omitempty"`
-	OnBase     *run.Receipt  `json:"onBase,omitempty"`
+	WithoutFix *run.Receipt `json:"withoutFix,omitempty"`
+	WithFix    *run.Receipt `json:"withFix,omitempty"`
+	// WithoutFixAgain tells a flaky test from one that the fix makes pass.
+	WithoutFixAgain *run.Receipt  `json:"withoutFixAgain,omitempty"`
+	Checks          []run.Receipt `json:"checks,omitempty"`
+	OnBase          *run.Receipt  `json:"onBase,omitempty"`
 }

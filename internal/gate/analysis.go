@@ -69,16 +69,23 @@ func findingsSettled(serious []analysis.Case, policy run.Policy) run.Obligation 
 	if ids := withStatus(serious, run.Unverified); len(ids) > 0 {
 		o.lacks("Too few seats voted on %s with a quote that was found.", findings(ids))
 	}
-	var disputed, excused []string
+	var disputed, proven, excused []string
 	for _, c := range serious {
-		if c.WasConfirmed && consensus.Status(c) == run.Contested {
+		switch {
+		case c.WasConfirmed && consensus.Status(c) == run.Contested:
 			disputed = append(disputed, c.ID)
-		} else if consensus.ExcusedByOne(c) {
+		case consensus.ProvenOfUnknownAge(c):
+			proven = append(proven, c.ID)
+		case consensus.ExcusedByOne(c):
 			excused = append(excused, c.ID)
 		}
 	}
 	if len(disputed) > 0 {
 		o.lacks("An earlier review confirmed %s, and the seats now disagree.", findings(disputed))
+	}
+	if len(proven) > 0 {
+		o.lacks("A test proves %s, and its run on the base does not show whether that is new. "+
+			"Read it, and fix or dismiss it.", findings(proven))
 	}
 	if len(excused) > 0 {
 		o.lacks("No seat denies %s, and only one calls that old, harmless or intended. Read it, and fix or dismiss it.",

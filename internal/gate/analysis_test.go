@@ -20,6 +20,7 @@ func TestOneSeatAloneExcusesNoSeriousFinding(t *testing.T) {
 		{bases: []run.Basis{run.BasisHarmless}, want: run.GateUndecided},
 		{bases: []run.Basis{run.BasisPreExisting}, want: run.GateUndecided},
 		{bases: []run.Basis{run.BasisPreExisting}, origin: analysis.OriginBase, want: run.GatePassed},
+		{bases: []run.Basis{run.BasisFalse}, origin: analysis.OriginUnknown, want: run.GateUndecided},
 		{bases: []run.Basis{run.BasisPreExisting, run.BasisIntended}, want: run.GatePassed},
 	} {
 		c := analysis.Case{Members: []analysis.Claim{{Worker: "raiser", Severity: run.High}}}

@@ -81,7 +81,7 @@ func (t *Texts) proofCapNotes(r *record.Record) []string {
 		}
 	}
 	asked := t.Spec.Policy.Proofs.Wanted || t.Progress.Proofs > 0
-	if !asked || untried == 0 || !r.State.Settled() {
+	if !asked || untried == 0 || !r.State.Settled() || t.Progress.Budget.Obstacle() != "" {
 		return nil
 	}
 	return []string{fmt.Sprintf("No proof was tried for %s. `synod reverify %s --prove` tries the next %d at most.",

@@ -20,7 +20,7 @@ var provenChapter = chapter{
 var originSentences = map[analysis.Origin]string{
 	analysis.OriginChange:  "The test passes on the base, so the fault came with this change.",
 	analysis.OriginNewCode: "The test cannot run on the base, since it needs code that this change adds.",
-	analysis.OriginBase:    "The test fails on the base too, so the fault is older than this change.",
+	analysis.OriginBase:    "The test fails in the same way on the base, so what it shows is older than this change.",
 	analysis.OriginUnknown: "The test's run on the base does not show whether the fault is new.",
 }
 

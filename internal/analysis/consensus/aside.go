@@ -14,13 +14,14 @@ func Granted(c analysis.Case) bool {
 	return len(refuters) > 0 && !slices.ContainsFunc(refuters, denies)
 }
 
-// Aside says whether a case is true and still no reason to hold the change back. A proof outranks the votes.
+// Aside says whether a case is true and still no reason to hold the change back. One that is confirmed is a
+// reason, also if its test fails on the base: the change may have given an old fault a new way to be reached.
 // Refuters who are outnumbered set nothing aside: whether the fault matters is then in dispute.
 func Aside(c analysis.Case) run.Aside {
 	refuters := Side(c, run.Refute)
 	proven := c.Proof.Status == analysis.Proven
 	switch {
-	case !Votable(c):
+	case !Votable(c), Status(c) == run.Confirmed:
 		return ""
 	case proven && c.Proof.Origin == analysis.OriginBase:
 		return run.AsidePreExisting
@@ -38,4 +39,10 @@ func Aside(c analysis.Case) run.Aside {
 func ExcusedByOne(c analysis.Case) bool {
 	shownOld := c.Proof.Status == analysis.Proven && c.Proof.Origin == analysis.OriginBase
 	return Votable(c) && Granted(c) && len(Side(c, run.Refute)) == 1 && Status(c) != run.Confirmed && !shownOld
+}
+
+// ProvenOfUnknownAge reports whether a test shows a case to be true, and nothing settles whether it is the change's.
+func ProvenOfUnknownAge(c analysis.Case) bool {
+	proven := c.Proof.Status == analysis.Proven
+	return Votable(c) && proven && c.Proof.Origin == analysis.OriginUnknown && Status(c) != run.Confirmed
 }

@@ -39,19 +39,20 @@ func TestWhatIsSetAside(t *testing.T) {
 		aside run.Aside
 		byOne bool
 	}{
-		"nobody refutes":       {c: refutedOn(2)},
-		"no basis":             {c: refutedOn(1, "")},
-		"false":                {c: refutedOn(1, run.BasisFalse)},
-		"harmless":             {refutedOn(1, run.BasisHarmless), run.AsideMinor, true},
-		"intended":             {refutedOn(1, run.BasisIntended), run.AsideMinor, true},
-		"old":                  {refutedOn(1, run.BasisPreExisting), run.AsidePreExisting, true},
-		"old and harmless":     {refutedOn(1, run.BasisHarmless, run.BasisPreExisting), run.AsidePreExisting, false},
-		"one of two denies it": {c: refutedOn(1, run.BasisHarmless, run.BasisFalse)},
-		"outnumbered":          {c: refutedOn(2, run.BasisHarmless), byOne: true},
-		"without a quote":      {c: unquoted},
-		"dismissed":            {c: dismissed},
-		"proven old":           {c: proven(refutedOn(1, run.BasisHarmless), analysis.OriginBase), aside: run.AsidePreExisting},
-		"proven, age unknown":  {c: proven(refutedOn(1, run.BasisHarmless), analysis.OriginUnknown), byOne: true},
+		"nobody refutes":        {c: refutedOn(2)},
+		"no basis":              {c: refutedOn(1, "")},
+		"false":                 {c: refutedOn(1, run.BasisFalse)},
+		"harmless":              {refutedOn(1, run.BasisHarmless), run.AsideMinor, true},
+		"intended":              {refutedOn(1, run.BasisIntended), run.AsideMinor, true},
+		"old":                   {refutedOn(1, run.BasisPreExisting), run.AsidePreExisting, true},
+		"old and harmless":      {refutedOn(1, run.BasisHarmless, run.BasisPreExisting), run.AsidePreExisting, false},
+		"one of two denies it":  {c: refutedOn(1, run.BasisHarmless, run.BasisFalse)},
+		"outnumbered":           {c: refutedOn(2, run.BasisHarmless), byOne: true},
+		"without a quote":       {c: unquoted},
+		"dismissed":             {c: dismissed},
+		"proven old":            {c: proven(refutedOn(1, run.BasisHarmless), analysis.OriginBase), aside: run.AsidePreExisting},
+		"proven old, confirmed": {c: proven(refutedOn(2), analysis.OriginBase)},
+		"proven, age unknown":   {c: proven(refutedOn(1, run.BasisHarmless), analysis.OriginUnknown), byOne: true},
 	} {
 		require.Equal(t, test.aside, Aside(test.c), name)
 		require.Equal(t, test.byOne, ExcusedByOne(test.c), name)

@@ -19,8 +19,12 @@ type Attempt struct {
 	// Demanded are the project's checks that must pass with the fix.
 	Demanded []build.Check `json:"demanded,omitempty"`
 	Doubts   []string      `json:"doubts,omitempty"`
-	// Skipped counts the tests that were skipped without the fix.
-	Skipped int `json:"skipped,omitempty"`
+	Objections
+	// FixesNewFiles means that the base has none of the files that the fix changes.
+	FixesNewFiles bool `json:"fixesNewFiles,omitempty"`
+	// Skipped counts the tests that were skipped without the fix, and Signature says how that run failed.
+	Skipped   int    `json:"skipped,omitempty"`
+	Signature string `json:"signature,omitempty"`
 	// Over means that a run has not gone as a proof needs.
 	Over bool `json:"over,omitempty"`
 }
@@ -37,6 +41,8 @@ type Trial struct {
 type Outcome struct {
 	Receipt run.Receipt
 	Result  testrun.Result
+	// Output has more of the output than the receipt.
+	Output string
 }
 
 // Next is the trial that is due, if one is.
@@ -49,6 +55,8 @@ func (a *Attempt) Next() (Trial, bool) {
 		return Trial{Commit: a.TestsCommit, Check: own}, true
 	case a.WithFix == nil:
 		return Trial{Commit: a.Commit, Check: own}, true
+	case a.WithoutFixAgain == nil:
+		return Trial{Commit: a.TestsCommit, Check: own}, true
 	case len(a.Checks) < len(a.Demanded):
 		return Trial{Commit: a.Commit, Check: a.Demanded[len(a.Checks)], IsCheck: true}, true
 	case a.OnBase == nil && a.BaseCommit != "":
@@ -78,6 +86,8 @@ func (a *Attempt) Take(o Outcome, files Files) {
 		a.takeWithoutFix(o, files)
 	case a.WithFix == nil:
 		a.takeWithFix(o)
+	case a.WithoutFixAgain == nil:
+		a.takeWithoutFixAgain(o)
 	case len(a.Checks) < len(a.Demanded):
 		a.takeCheck(o)
 	default:
@@ -96,6 +106,7 @@ func (a *Attempt) Take(o Outcome, files Files) {
 func (a *Attempt) takeWithoutFix(o Outcome, files Files) {
 	a.WithoutFix = &o.Receipt
 	a.Skipped = o.Result.Skipped
+	a.Signature = signature(o.Output)
 	switch {
 	case passed(o):
 		a.GiveUp("The tests passed without a fix.")
@@ -104,6 +115,8 @@ func (a *Attempt) takeWithoutFix(o Outcome, files Files) {
 		a.GiveUp("No test ran and failed without the fix, because %s.", o.Result.Reason)
 	case a.Commit == a.TestsCommit:
 		a.GiveUp("The tests failed, and there is no fix that would show why.")
+	case a.NoCode:
+		a.GiveUp("The tests failed, and the fix changes nothing but comments and white space.")
 	default:
 		a.judgeFailure(o.Result, files)
 	}
@@ -116,6 +129,8 @@ func (a *Attempt) judgeFailure(result testrun.Result, files Files) {
 	switch {
 	case len(own) == 0 && files.fixAdds(result.Missing):
 		a.GiveUp(needsFix, result.Missing)
+	case a.Needs != "":
+		a.GiveUp(needsFix, a.Needs)
 	case len(result.Failures) == 0:
 		a.Doubts = append(a.Doubts, "The output is not that of a test runner which synod can read.")
 	case len(own) == 0:
@@ -141,27 +156,19 @@ func (a *Attempt) takeWithFix(o Outcome) {
 	}
 }
 
+// takeWithoutFixAgain shows that the fix has made the difference, and not chance or what the first run has left.
+func (a *Attempt) takeWithoutFixAgain(o Outcome) {
+	a.WithoutFixAgain = &o.Receipt
+	if passed(o) || o.Result.Outcome != a.WithoutFix.Tests.Outcome {
+		a.GiveUp("The tests did not fail when they were run without the fix a second time, so they may be flaky.")
+	}
+}
+
 func (a *Attempt) takeCheck(o Outcome) {
 	a.Checks = append(a.Checks, o.Receipt)
 	if o.Receipt.ExitCode != 0 {
 		a.GiveUp("The tests failed without the fix and passed with it, but the check %s did not pass with it.",
 			o.Receipt.Check)
-	}
-}
-
-// origin reads the run on the base.
-func (a *Attempt) origin(o Outcome, files Files) analysis.Origin {
-	own := files.own(o.Result.Failures)
-	ran := func(f testrun.Failure) bool { return f.Missing == "" }
-	switch {
-	case passed(o):
-		return analysis.OriginChange
-	case slices.ContainsFunc(own, ran):
-		return analysis.OriginBase
-	case len(own) > 0, o.Result.Missing != "", o.Result.Cause == testrun.CauseBuild, o.Result.Cause == testrun.CauseImport:
-		return analysis.OriginNewCode
-	default:
-		return analysis.OriginUnknown
 	}
 }
 

@@ -24,8 +24,8 @@ type File struct {
 	// OldPath is set if it was renamed.
 	Path, OldPath string
 	Patch         string
-	// New means that the snapshot has no such file.
-	New bool
+	// New means that the snapshot has no such file, and Deleted that the prover's work has none.
+	New, Deleted bool
 }
 
 // Work is what a prover has left and said.
@@ -36,6 +36,8 @@ type Work struct {
 	Command string
 	// Checks are the commands of the project's checks, and Protected the globs of what no agent may change.
 	Checks, Protected []string
+	// Untracked are the files of which the user has no other copy than the one that `apply` would change.
+	Untracked []string
 }
 
 // Split is a prover's work in its two parts.
@@ -65,6 +67,8 @@ func Divide(w Work) Split {
 		case file.New && pathglob.Matches(leftovers, file.Path):
 		case pathglob.Matches(w.Protected, file.Path), pathglob.Matches(w.Protected, file.OldPath):
 			s.Refusal = fmt.Sprintf("The prover changed %s, which is protected.", file.Path)
+		case file.Deleted && slices.Contains(w.Untracked, file.Path):
+			s.Refusal = fmt.Sprintf("The prover deleted %s, which is not in git.", file.Path)
 		case w.isTest(file):
 			s.addTest(w, file)
 		default:

@@ -29,9 +29,10 @@ func TestWorkIsDividedByWhatTheFilesAre(t *testing.T) {
 		"its own file is weakened": {files: []File{edited("b_test.py", "-assert y")}, named: []string{"b_test.py"}, tests: []string{"b_test.py"}, doubt: "b_test.py"},
 		"a hook of the runner":     {files: []File{created("conftest.py")}, tests: []string{"conftest.py"}, doubt: "conftest.py"},
 		"the runner's settings":    {files: []File{edited("package.json", "+x")}, fix: []string{"package.json"}, doubt: "package.json"},
+		"the user's only copy":     {files: []File{{Path: "notes.txt", Deleted: true}}, refusal: "notes.txt, which is not in git"},
 		"a protected file":         {files: []File{edited("vault/key", "+x")}, refusal: "vault/key, which is protected"},
 	} {
-		split := Divide(Work{Files: c.files, Named: c.named, Command: "pytest", Protected: []string{"vault/**"}})
+		split := Divide(Work{Files: c.files, Named: c.named, Command: "pytest", Protected: []string{"vault/**"}, Untracked: []string{"notes.txt"}})
 		require.Equal(t, c.tests, Paths(split.Tests), name)
 		require.Equal(t, c.fix, Paths(split.Fix), name)
 		require.Equal(t, c.refusal == "", split.Refusal == "", name)

@@ -25,7 +25,7 @@ type Validator struct {
 	Turns  int
 	// Requests are those for votes and for proofs that are queued.
 	Requests []Reverify
-	Proofs   run.ProofPolicy
+	Policy   run.Policy
 	// CheckFindings refuses a request for its findings. It is nil until the findings have their ids.
 	CheckFindings func(Reverify) error
 }
@@ -75,8 +75,10 @@ func (v Validator) checkReverify(request Reverify) error {
 		return CheckLength("note", request.Note)
 	case len(v.Requests) >= run.MaxQueued:
 		return fmt.Errorf("%d rounds are queued already", run.MaxQueued)
-	case request.Prove && v.Proofs.Check() != nil:
-		return v.Proofs.Check()
+	case request.Prove && v.Policy.Proofs.Check() != nil:
+		return v.Policy.Proofs.Check()
+	case request.Prove && v.Policy.Unattended && v.Budget.Obstacle() != "":
+		return fmt.Errorf("%s, and the run waits for nobody to raise it; start a new run with --prove", v.Budget.Obstacle())
 	case v.CheckFindings != nil:
 		return v.CheckFindings(request)
 	case len(request.Findings) > 0:

@@ -12,7 +12,7 @@ import (
 func (p *Progress) Validator(runType string, seats run.Seats, policy run.Policy) control.Validator {
 	v := control.Validator{
 		Controls: &p.Desk, Type: run.TypeOf(runType), Seats: seats,
-		Turns: p.Build.Attempts, Requests: slices.Concat(p.Requests, p.ProofRequests), Proofs: policy.Proofs,
+		Turns: p.Build.Attempts, Requests: slices.Concat(p.Requests, p.ProofRequests), Policy: policy,
 	}
 	_, v.WaitingFor = p.State()
 	for _, stage := range p.Stages {
