@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -32,6 +33,10 @@ func TestParseSaysWhatIsWrongAndWhere(t *testing.T) {
 		start + `, "issues": [{"path": "p"}]}`: "set:1: an issue needs a path and a line, or a text",
 		start + `, "issues": [], "wrong": [{"path": "p", "line": 1}]}`:             "set:1: a wrong claim needs a text",
 		start + `, "issues": [{"text": "t", "also": [{"path": "p", "line": 1}]}]}`: "set:1: with `also`, every place needs",
+		start + `, "issues": [], "wrong": ["x"]}`:                                  "set:1: `wrong` must be a list of objects, such as",
+		start + `, "issues": [{"path": "p", "line": "1"}]}`:                        "set:1: `line` must be a whole number",
+		start + `, "issues": [{"path": "p", "line": 5, "endLine": 2}]}`:            "set:1: a label in p has the line 5 and the endLine 2",
+		strings.Repeat(start+`, "issues": [], "id": "a"}`+"\n", 2):                 `set:2: an earlier case has the id "a" too`,
 		"\n" + `{"rep": "r"}`: `set:2: json: unknown field "rep"`,
 	} {
 		_, err := Parse("set", content)

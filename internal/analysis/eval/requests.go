@@ -31,6 +31,9 @@ func Requests(
 	for i, c := range cases {
 		request, err := requestFor(ctx, c, settings, say)
 		if err == nil {
+			err = c.checkAgainst(ctx, request)
+		}
+		if err == nil {
 			err = total.add(ctx, request)
 		}
 		if err != nil {

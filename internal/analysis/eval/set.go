@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -66,13 +68,16 @@ func Parse(file, content string) ([]Case, error) {
 		if errors.Is(err, io.EOF) {
 			break
 		}
+		c.ID = cmp.Or(c.ID, fmt.Sprint("line ", line))
 		if err == nil {
-			err = c.check()
+			err = c.check(cases)
 		}
 		if err != nil {
-			return nil, fault.Usage("%s:%d: %w", file, line, err).Next("see `synod eval --help` for the format")
+			return nil, fault.Usage("%s:%d: %w", file, line, plainly(err)).Next("see `synod eval --help` for the format")
 		}
-		c.ID = cmp.Or(c.ID, fmt.Sprint("line ", line))
+		for _, place := range c.labelledFiles() {
+			place.Path = path.Clean(place.Path)
+		}
 		if !c.byURL() && !filepath.IsAbs(c.Repo) {
 			c.Repo = filepath.Join(filepath.Dir(file), c.Repo)
 		}
@@ -84,7 +89,29 @@ func Parse(file, content string) ([]Case, error) {
 	return cases, nil
 }
 
-func (c Case) check() error {
+// plainly says what a value should have been, without the names of Go's types.
+func plainly(err error) error {
+	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
+	if !isMismatch {
+		return err
+	}
+	if mismatch.Field == "" {
+		return errors.New("a case must be a JSON object")
+	}
+	wanted := map[reflect.Kind]string{
+		reflect.Struct: `a list of objects, such as [{"path": "page.go", "line": 31, "text": "the last page is dropped"}]`,
+		reflect.Slice:  "a list of objects",
+		reflect.Int:    "a whole number",
+		reflect.String: "a string",
+	}
+	key := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
+	return fmt.Errorf("`%s` must be %s", key, wanted[mismatch.Type.Kind()])
+}
+
+func (c Case) check(earlier []Case) error {
+	if slices.Contains(idsOf(earlier), c.ID) {
+		return fmt.Errorf("an earlier case has the id %q too", c.ID)
+	}
 	if c.Repo == "" || c.Base == "" || c.Head == "" || c.Issues == nil {
 		return errors.New("a case needs repo, base, head and issues")
 	}
@@ -104,7 +131,7 @@ func (c Case) check() error {
 			return errors.New("with `also`, every place needs a path and a line")
 		}
 	}
-	return nil
+	return c.checkLines()
 }
 
 // Select returns the cases that have one of the ids, or all if no id is given.
