@@ -69,7 +69,7 @@ func (s *step) tryAcceptance(ctx context.Context, suite *build.Acceptance) (acce
 	trial := acceptance.Trial{Command: suite.Command, ExitCode: receipt.ExitCode, Result: readTests(s.job, exit)}
 	receipt.Check = suite.Check
 	receipt.Stage = s.Stage
-	receipt.Tests = new(trial.Result.TestResult)
+	receipt.Tests = new(trial.Result.Named().TestResult)
 	suite.Before = &receipt
 
 	paths, err := s.source.Changed(ctx, s.Base, s.Commit)

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/proof"
+	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testrun"
@@ -41,7 +43,7 @@ func (a *Activities) SeparateTests(ctx context.Context, in TestsRequest) (TestsP
 		if err != nil {
 			return TestsProgress{}, err
 		}
-		attempt, err := s.beginTests(ctx, proof.Separate(files), proof.Trials(checks, in.Results))
+		attempt, err := s.beginTests(ctx, proof.Separate(files), proof.Trials(checks, in.Results, s.testsOfPass))
 		if err != nil {
 			return TestsProgress{}, err
 		}
@@ -50,6 +52,12 @@ func (a *Activities) SeparateTests(ctx context.Context, in TestsRequest) (TestsP
 		progress.Exemption = proof.Exemption(stage, in.Results, len(files) > 0)
 		return progress, err
 	})
+}
+
+// testsOfPass reads the output that a check which has passed has left beside its receipt.
+func (s *step) testsOfPass(result build.CheckResult) testrun.Result {
+	job := proc.Folder(s.folder.Path(filepath.Dir(result.File.Path)))
+	return readTests(job, proc.Exit{Ending: proc.Exited})
 }
 
 func (s *step) changedFiles(ctx context.Context) ([]proof.File, error) {
@@ -85,6 +93,7 @@ func (s *step) beginTests(ctx context.Context, changes proof.Changes, trials []p
 	if attempt.Status != "" {
 		return attempt, nil
 	}
+	attempt.Work = s.Commit
 	attempt.Commit, err = s.source.Draft(ctx, trees.WithTests, s.Base)
 	if err != nil {
 		return nil, err
@@ -108,6 +117,7 @@ func (s *step) treesOf(ctx context.Context, changes proof.Changes) (trees proof.
 func (s *step) storeTests(attempt *proof.Attempt) (progress TestsProgress, err error) {
 	progress.Status = attempt.Status
 	progress.Reason = s.folder.Secrets().Text(attempt.Reason)
+	progress.NotRun = attempt.NotRun
 	progress.Key = attempt.Key
 	progress.Next = attempt.Next()
 	progress.File, err = store.PutJSON(s.folder, s.file("tests.json"), attempt)

@@ -131,7 +131,7 @@ func (s *step) defineCommand(check build.Check, isSetup bool) error {
 		return err
 	}
 	job.Set = append(job.Set, shell.UncachedTests()...)
-	if check.RunsAcceptanceTests() { // or Go's skipped tests would look like passed ones
+	if check.Verbose || check.RunsAcceptanceTests() { // or Go's skipped tests would look like passed ones
 		job.Set = append(job.Set, shell.VerboseTests())
 	}
 	job.Sandbox, err = a.looseSandbox(s.spec, shell, s.checkout.Checkout, scratch, s.job)

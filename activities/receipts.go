@@ -2,6 +2,7 @@ package activities
 
 import (
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/synod/synod/internal/proc"
@@ -40,7 +41,10 @@ func readTests(job proc.Folder, exit proc.Exit) testrun.Result {
 	if exit.Ending != proc.Exited {
 		execution.ExitCode = -1
 	}
-	return testrun.Read(execution)
+	result := testrun.Read(execution)
+	info, err := os.Stat(job.Stdout())
+	result.Cut = err == nil && info.Size() > maxOutput
+	return result
 }
 
 // readSandboxedTests is readTests for a job of the tight sandbox. The command's two streams both go to stdout,

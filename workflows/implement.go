@@ -74,6 +74,7 @@ func (i implementation) buildStage(ctx workflow.Context, node *build.Node) {
 	}
 	node.Undecided = status.Gate == run.GateUndecided
 	node.Reason = status.Reason
+	node.TakeObligations(status.Obligations)
 	node.State = build.StageVerified
 	node.Base = status.Base
 	node.Commit = status.Commit

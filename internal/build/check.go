@@ -21,8 +21,10 @@ type Check struct {
 	Hook bool `json:"hook,omitempty"`
 	// Frozen are the acceptance tests that a hook may not rewrite.
 	Frozen []string `json:"frozen,omitempty"`
-	// Runner is the test runner that must report, in a check of acceptance tests whose runner synod knows.
-	Runner string `json:"runner,omitempty"`
+	// Before is what the acceptance tests that it runs gave before the work.
+	Before run.TestResult `json:"before,omitzero"`
+	// Verbose has Go name each test, so that a proof can count them.
+	Verbose bool `json:"verbose,omitempty"`
 	// FormerID is the id that the check had while a secret stood in its command.
 	FormerID string `json:"formerId,omitempty"`
 }

@@ -11,7 +11,7 @@ type ProofStatus string
 
 // The statuses of a build's proof.
 const (
-	// Proven means that one of them ran and failed there.
+	// Proven means that one of them ran and failed there, and passes with the change.
 	Proven ProofStatus = "proven"
 	// Vacuous means that the checks passed there too.
 	Vacuous ProofStatus = "vacuous"
@@ -39,6 +39,8 @@ type ProofResult struct {
 	Status ProofStatus `json:"status,omitempty"`
 	// Reason says in a whole sentence why it has that status.
 	Reason string `json:"reason,omitempty"`
+	// NotRun is as in Proof.
+	NotRun bool `json:"notRun,omitempty"`
 	// Key is a digest of all that the status depends on. File holds the Proof, if there were tests to run.
 	Key  string  `json:"key,omitempty"`
 	File run.Ref `json:"file,omitzero"`
@@ -49,11 +51,11 @@ type ProofResult struct {
 
 // Lacking reports whether the work has to go back for a test.
 func (p ProofResult) Lacking() bool {
-	return p.Required && (p.Status == Vacuous || p.Status == NoTests)
+	return p.Required && (p.Status == Vacuous || p.Status == NoTests || p.NotRun)
 }
 
 // NeedsVerdict reports whether the verifiers have to judge the tests, since no run could.
-func (p ProofResult) NeedsVerdict() bool { return p.Required && p.Status == Inconclusive }
+func (p ProofResult) NeedsVerdict() bool { return p.Required && p.Status == Inconclusive && !p.NotRun }
 
 // SetProof gives the commit its proof, and the criterion that goes with it.
 func (b *State) SetProof(proof ProofResult) {
@@ -68,6 +70,8 @@ func (b *State) SetProof(proof ProofResult) {
 type Proof struct {
 	Status ProofStatus `json:"status"`
 	Reason string      `json:"reason"`
+	// NotRun marks an inconclusive proof in which a test failed on the starting commit, and did not run with the change.
+	NotRun bool `json:"notRun,omitempty"`
 	// Required and Exemption are as in ProofResult. Waiver is the user's reason for doing without it.
 	Required  bool   `json:"required,omitempty"`
 	Exemption string `json:"exemption,omitempty"`
@@ -77,6 +81,6 @@ type Proof struct {
 	Failed []string         `json:"failed,omitempty"`
 	// Commit is the starting commit with those tests.
 	Commit string `json:"commit,omitempty"`
-	// Runs are those of the checks on Commit and, to compare, on the starting commit itself.
+	// Runs are those of the checks on Commit and, to compare, on the starting commit itself and on the work.
 	Runs run.List[run.Receipt] `json:"runs"`
 }

@@ -25,8 +25,20 @@ type Node struct {
 	Commit string `json:"commit,omitempty"`
 	// Undecided means that it has failed only because its verifiers could not check it.
 	Undecided bool `json:"undecided,omitempty"`
+	// TestsProven is the stage's own obligation under --require-proof.
+	TestsProven *run.Obligation `json:"testsProven,omitempty"`
 	// Reason says why it failed or is blocked.
 	Reason string `json:"reason,omitempty"`
+}
+
+// TakeObligations keeps what the run's own gate repeats of the stage's.
+func (n *Node) TakeObligations(obligations []run.Obligation) {
+	n.TestsProven = nil
+	for _, obligation := range obligations {
+		if obligation.ID == run.TestsProven {
+			n.TestsProven = &obligation
+		}
+	}
 }
 
 // StageRecord is a stage as a run's record shows it.

@@ -42,3 +42,25 @@ func TestARequiredProofNeedsEvidence(t *testing.T) {
 		require.Equal(t, test.status == build.Proven, len(testsProven(required, p)[0].Reasons) == 0, name)
 	}
 }
+
+func TestARunShowsTheProofsOfItsStages(t *testing.T) {
+	required := state.Input{Run: "this", Policy: run.Policy{RequireProof: true}}
+	stage := func(id string, proof build.ProofResult) build.Node {
+		p := provedCommit(build.OfStage)
+		p.Build.Proof = proof
+		node := build.Node{ID: id, Run: "this"}
+		node.TakeObligations(OfStage(required, p))
+		return node
+	}
+	p := &state.Progress{}
+	p.Stages = []build.Node{stage("a", build.ProofResult{Status: build.Proven}), {ID: "earlier", Run: "other"}}
+	require.Equal(t, run.GatePassed, Worst(stagesProven(required, p)))
+	require.Empty(t, stagesProven(state.Input{}, p))
+
+	p.Stages = append(p.Stages, stage("b", build.ProofResult{Status: build.Inconclusive, NotRun: true, Reason: "Skipped."}))
+	row := stagesProven(required, p)[0]
+	require.Equal(t, run.GateFailed, row.Status)
+	require.EqualValues(t, []string{"Stage b: Skipped."}, row.Reasons)
+	require.Contains(t, OfShip(required, p), row)
+	require.Contains(t, OfImplementation(required, p), row)
+}

@@ -12,12 +12,12 @@ import (
 
 // OfImplementation lists the obligations of a run that builds stages of a plan.
 func OfImplementation(in state.Input, p *state.Progress) []run.Obligation {
-	return []run.Obligation{stagesVerified(p, in.Run), notRejected(p)}
+	return slices.Concat([]run.Obligation{stagesVerified(p, in.Run), notRejected(p)}, stagesProven(in, p))
 }
 
 // OfShip lists the obligations of a run that builds a plan and then verifies the result.
 func OfShip(in state.Input, p *state.Progress) []run.Obligation {
-	return append([]run.Obligation{stagesVerified(p, in.Run)}, OfHandoff(in, p)...)
+	return slices.Concat([]run.Obligation{stagesVerified(p, in.Run)}, stagesProven(in, p), OfHandoff(in, p))
 }
 
 // stagesVerified judges the stages that one run has taken. Blocked stages count as undecided if the

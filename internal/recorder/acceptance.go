@@ -84,18 +84,18 @@ func AcceptanceTests(
 // paths, for the providers and templates that know only those.
 func (t *Texts) addAcceptanceInput(input *agent.BuildInput, kind run.Kind) {
 	b := &t.Progress.Build
+	scope := AcceptanceScope{Option: t.option(), Purpose: b.Purpose, Stage: b.Stage, Waivers: t.Progress.Waivers}
+	held, due, err := AcceptanceTests(t.Folder, t.Spec, scope)
+	t.keepError(err)
+	input.Protected = slices.Concat(input.Protected, acceptance.Frozen(held))
 	if kind == run.KindTests {
 		input.Feedback = t.testsFeedback(b.Acceptance)
 		return
 	}
-	scope := AcceptanceScope{Option: t.option(), Purpose: b.Purpose, Stage: b.Stage, Waivers: t.Progress.Waivers}
-	held, due, err := AcceptanceTests(t.Folder, t.Spec, scope)
-	t.keepError(err)
 	for _, suite := range held {
 		suite.Before, suite.Questions, suite.Restored = nil, nil, nil
 		input.Acceptance = append(input.Acceptance, suite)
 	}
-	input.Protected = slices.Concat(input.Protected, acceptance.Frozen(held))
 	input.Checks = append(input.Checks, plan.Commands(acceptance.Checks(due))...)
 }
 
@@ -112,8 +112,8 @@ func (t *Texts) testsFeedback(state build.AcceptanceState) []string {
 	}
 	writes := t.writeReport(state.Call)
 	if dropped := slices.Concat(writes.LeftOut, writes.Untracked); len(dropped) > 0 {
-		feedback = append(feedback, fmt.Sprintf("These were left out, since they are not test files or git ignores them: %s.",
-			paths(dropped)))
+		feedback = append(feedback, fmt.Sprintf("These were left out: %s. Only new test files that git does not ignore "+
+			"are kept, so move what you have added to an existing file into a new one.", paths(dropped)))
 	}
 	return feedback
 }
@@ -184,7 +184,7 @@ func (t *Texts) acceptanceNotes(d record.Dispatch) []string {
 		return []string{fmt.Sprintf("%s changed frozen acceptance tests, and synod undid that: %s. The changes are in %s.",
 			d.Worker, paths(d.Restored), patch)}
 	case d.Kind == run.KindTests && len(d.LeftOut) > 0:
-		return []string{fmt.Sprintf("Only the test files of %s were kept. Its changes to %s are in %s.",
+		return []string{fmt.Sprintf("Only the new test files of %s were kept. Its changes to %s are in %s.",
 			d.Worker, paths(d.LeftOut), patch)}
 	default:
 		return nil

@@ -43,12 +43,16 @@ func (t *Texts) requiresProof(b *build.State) bool {
 	return t.Spec.Policy.RequireProof && stage.ProofExemption == "" && !waived
 }
 
-// proofFeedback asks the executor for a test that is missing or vacuous.
+// proofFeedback asks the executor for a test that is missing, vacuous or not run.
 func (t *Texts) proofFeedback(b *build.State) []string {
 	if plan.Assess(*b, t.Progress.Waivers).Unproven == "" {
 		return nil
 	}
 	proof := t.testProof(b)
+	if proof.NotRun {
+		return []string{proof.Reason + "\nMake that test run and pass. Do not skip it, leave it out of the check, or exit " +
+			"before it. If the work has to remove tests, change nothing and say why: only the user can waive this."}
+	}
 	feedback := "Your work needs a test that fails without it. " + proof.Reason
 	if len(proof.Tests) > 0 {
 		feedback += " These files were taken for your tests: " + text.Capped(proof.Tests, maxNamedPaths) + "."

@@ -2,13 +2,15 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
 )
 
-// acceptance shows the tests that another seat wrote, with the output of their run before the work.
-func (d *document) acceptance(a *build.Acceptance) {
+// acceptance shows the tests that another seat wrote, with the output of their run before the work,
+// unless the proof has shown that command's failure already.
+func (d *document) acceptance(a *build.Acceptance, proof *build.Proof) {
 	if a == nil {
 		return
 	}
@@ -16,7 +18,8 @@ func (d *document) acceptance(a *build.Acceptance) {
 	if a.Summary != "" {
 		d.add(inline(fmt.Sprintf("What %s says of them: %s", a.Worker, a.Summary)))
 	}
-	if a.Before != nil {
+	shown := slices.ContainsFunc(failedOnStart(proof), func(r run.Receipt) bool { return r.Command == a.Command })
+	if a.Before != nil && !shown {
 		d.add(codeBlock("$ " + a.Before.Command + "\n" + a.Before.Output))
 	}
 }

@@ -101,7 +101,7 @@ func (d *document) stage(s build.StageRecord) {
 		d.judgement(s.Receipts, s.Criteria, s.Findings, s.Suspects)
 		d.testProof(s.Proof)
 	}
-	d.acceptance(s.Acceptance)
+	d.acceptance(s.Acceptance, s.Proof)
 	d.outOfPlan(s.OutOfPlan)
 	d.executorsWords(s.Summaries, s.Carry)
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/synod/synod/internal/build"
@@ -29,11 +30,18 @@ func (d *document) testProof(p *build.Proof) {
 		return
 	}
 	d.add(testProofLine(p))
-	for _, receipt := range p.Runs {
-		if receipt.ExitCode != 0 && receipt.Commit == p.Commit {
-			d.runOnStart(receipt)
-		}
+	for _, receipt := range failedOnStart(p) {
+		d.runOnStart(receipt)
 	}
+}
+
+func failedOnStart(p *build.Proof) []run.Receipt {
+	if p == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(p.Runs), func(r run.Receipt) bool {
+		return r.ExitCode == 0 || r.Commit != p.Commit
+	})
 }
 
 func (d *document) runOnStart(receipt run.Receipt) {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,4 +26,13 @@ func TestAPullRequestHasTheProofOfTheTestsWithoutItsOutput(t *testing.T) {
 	var d document
 	d.stage(stage)
 	require.Contains(t, d.String(), "$ go test\nit costs 1")
+}
+
+func TestTheFailureOfAcceptanceTestsIsShownOnce(t *testing.T) {
+	failure := run.Receipt{Commit: "draft", ExitCode: 1, Command: "go test", Output: "it costs 1"}
+	for _, proof := range []*build.Proof{nil, {Commit: "draft", Runs: []run.Receipt{failure}}} {
+		var d document
+		d.stage(build.StageRecord{Commit: "c", Proof: proof, Acceptance: &build.Acceptance{Command: "go test", Before: &failure}})
+		require.Equal(t, 1, strings.Count(d.String(), "it costs 1"))
+	}
 }

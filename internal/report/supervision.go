@@ -15,7 +15,7 @@ func (d *document) supervision(r *record.Record) {
 	d.add("## Contract", prose(s.Contract.Objective), "Its SHA-256 is "+code(s.ContractSHA256)+".")
 	d.judgement(latestReceipts(r), r.Criteria, nil, s.Suspects)
 	d.testProof(r.Proof)
-	d.acceptance(s.Acceptance)
+	d.acceptance(s.Acceptance, r.Proof)
 	d.executorsWords(s.Summaries, s.Carry)
 	d.section("The auditor's findings", bullets(s.Findings, func(f supervise.TrackedFinding) string {
 		line := fmt.Sprintf("%s **%s** since turn %d, %s: %s",

@@ -47,9 +47,12 @@ var TestOutcomes = []TestOutcome{TestsPassed, TestsFailed, TestsInconclusive, Te
 type TestResult struct {
 	Outcome TestOutcome `json:"outcome"`
 	Runner  string      `json:"runner,omitempty"`
-	// Passed and Failed count tests, as far as the runner prints them.
-	Passed int `json:"passed,omitempty"`
-	Failed int `json:"failed,omitempty"`
+	// Passed, Failed and Skipped count tests, as far as the runner prints them.
+	Passed  int `json:"passed,omitempty"`
+	Failed  int `json:"failed,omitempty"`
+	Skipped int `json:"skipped,omitempty"`
+	// Partial means that some tests failed while others could not run, as when one of two packages does not build.
+	Partial bool `json:"partial,omitempty"`
 	// Reason says why it is inconclusive, as a clause that can follow "because".
 	Reason string `json:"reason,omitempty"`
 }

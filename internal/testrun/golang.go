@@ -177,6 +177,7 @@ func (p *goPackage) report(name string, ending goEnding) report {
 		r.note(buildProblem(""))
 	case ending == goFailed:
 		p.blame(&r, name)
+		r.terse = !p.verbose && r.failed > 0
 	case ending == goPassed && len(p.tests) == 0:
 		r.passed, r.assumed = 1, 1
 	}

@@ -34,7 +34,7 @@ func readGoJSON(lines []string) (report, int) {
 			continue
 		}
 		if packages[event.Package] == nil {
-			packages[event.Package] = &goPackage{}
+			packages[event.Package] = &goPackage{verbose: true}
 		}
 		p := packages[event.Package]
 		p.takeEvent(event)

@@ -116,10 +116,11 @@ func failedOnlyInSubtests(lines []string) int {
 func pytestBlame(r *report, lines []string) {
 	traces := sections(after(lines, pytestFailures), pytestTitle)
 	listed := sections(afterLast(lines, pytestList), pytestListed)
+	failed := map[string]int{}
 	if len(listed) == 0 {
 		for _, s := range traces {
 			t := parseTraceback(before(s.body, pytestTraceEnd))
-			pytestFail(r, Failure{Test: s.heading[1], File: t.file()}, t)
+			pytestFail(r, failed, Failure{Test: s.heading[1], File: t.file()}, t)
 		}
 	}
 	for _, entry := range listed {
@@ -130,18 +131,18 @@ func pytestBlame(r *report, lines []string) {
 		})
 		switch {
 		case at >= 0:
-			pytestFail(r, failure, parseTraceback(before(traces[at].body, pytestTraceEnd)))
+			pytestFail(r, failed, failure, parseTraceback(before(traces[at].body, pytestTraceEnd)))
 			// Both are in the same order.
 			traces = traces[at+1:]
 		case len(traces) == 0 && pytestUnclear.MatchString(message):
 			r.note(problem{cause: CauseUnexplained, reason: "pytest printed no traceback to show why a test failed"})
 		default:
-			pytestFail(r, failure, traceback{message: message})
+			pytestFail(r, failed, failure, traceback{message: message})
 		}
 	}
 }
 
-func pytestFail(r *report, failure Failure, t traceback) {
+func pytestFail(r *report, failed map[string]int, failure Failure, t traceback) {
 	failure.Missing = t.missing()
 	switch {
 	case strings.HasPrefix(t.message, "Failed: Timeout"):
@@ -149,6 +150,6 @@ func pytestFail(r *report, failure Failure, t traceback) {
 	case t.inSetup():
 		r.note(setupProblem(failure.Missing))
 	default:
-		r.fail(failure)
+		r.failOnce(failed, failure.File+"::"+failure.Test, failure)
 	}
 }

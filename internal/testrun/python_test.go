@@ -24,8 +24,7 @@ var (
 	}
 	unittestBad = []blamed{
 		{"test_sum", pythonBad, ""},
-		{"test_sizes", pythonBad, ""},
-		{"test_sizes", pythonBad, ""},
+		{"test_sizes", pythonBad, ""}, // two of its subtests fail
 		{"test_inside", pythonBad, ""},
 		{"test_attribute", pythonBad, "discount"},
 	}

@@ -26,11 +26,10 @@ type Result struct {
 	run.TestResult
 	// Failures is empty unless the outcome is that tests failed. A runner may count more failures than it names.
 	Failures []Failure
-	Skipped  int
 	// Assumed is the part of Passed that stands for Go packages which named no test.
 	Assumed int
-	// Partial means that some tests failed while others could not run, as when one of two packages does not build.
-	Partial bool
+	// Terse means that Go has named its failed tests alone. Cut means that the start of the output was not read.
+	Terse, Cut bool
 	// Cause is set if the result is inconclusive or partial.
 	Cause Cause
 	// Missing is the name, module or file whose absence is behind the Cause, or behind an unknown runner's failure.
@@ -112,6 +111,7 @@ type report struct {
 	runners                 []string
 	passed, failed, skipped int
 	assumed                 int
+	terse                   bool
 	failures                []Failure
 	// problem is the first thing that kept tests from running.
 	problem *problem
@@ -127,6 +127,7 @@ func (r *report) add(other report) {
 	r.failed += other.failed
 	r.skipped += other.skipped
 	r.assumed += other.assumed
+	r.terse = r.terse || other.terse
 	r.failures = append(r.failures, other.failures...)
 	if other.problem != nil {
 		r.note(*other.problem)
@@ -136,6 +137,19 @@ func (r *report) add(other report) {
 func (r *report) fail(f Failure) {
 	r.failed++
 	r.failures = append(r.failures, f)
+}
+
+// failOnce counts a test once, however many of its subtests have failed. seen maps the ids so far to their places in
+// failures. The test has only missed something if all those subtests have.
+func (r *report) failOnce(seen map[string]int, id string, f Failure) {
+	at, again := seen[id]
+	switch {
+	case !again:
+		seen[id] = len(r.failures)
+		r.fail(f)
+	case f.Missing == "":
+		r.failures[at].Missing = ""
+	}
 }
 
 func (r *report) note(p problem) {
@@ -185,10 +199,10 @@ func (r report) inconclusive(p problem) Result {
 }
 
 func (r report) counted(outcome run.TestOutcome) Result {
-	runners := strings.Join(r.runners, ", ")
+	names := strings.Join(r.runners, ", ")
 	return Result{
-		TestResult: run.TestResult{Outcome: outcome, Runner: runners, Passed: r.passed, Failed: r.failed},
-		Skipped:    r.skipped,
+		TestResult: run.TestResult{Outcome: outcome, Runner: names, Passed: r.passed, Failed: r.failed, Skipped: r.skipped},
+		Terse:      r.terse,
 		Assumed:    r.assumed,
 	}
 }

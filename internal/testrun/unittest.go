@@ -35,7 +35,7 @@ func readUnittest(lines []string) (report, int) {
 		r.skipped += number(match[1])
 	}
 	// Each subtest has a heading of its own.
-	notPassed := map[string]bool{}
+	notPassed, failed := map[string]bool{}, map[string]int{}
 	for _, s := range sections(lines[:end], unittestThickRule) {
 		if !beginsWith(s.body, unittestHeading) {
 			continue
@@ -46,14 +46,16 @@ func readUnittest(lines []string) (report, int) {
 			r.note(setupProblem(t.missing()))
 			continue
 		}
-		notPassed[heading[0]] = true
+		test := name + " " + id
+		notPassed[test] = true
 		switch {
 		case strings.HasPrefix(id, "unittest.loader._FailedTest"):
 			r.note(t.loadProblem())
 		case t.inSetup():
 			r.note(setupProblem(t.missing()))
 		default:
-			r.fail(Failure{Test: name, Package: unittestModule(name, id), File: t.file(), Missing: t.missing()})
+			failure := Failure{Test: name, Package: unittestModule(name, id), File: t.file(), Missing: t.missing()}
+			r.failOnce(failed, test, failure)
 		}
 	}
 	r.passed = max(number(capture(lines[end:], unittestRan))-len(notPassed)-r.skipped, 0)

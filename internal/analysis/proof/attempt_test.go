@@ -23,7 +23,7 @@ func failing(failure testrun.Failure) Outcome {
 }
 
 func passing(passed, skipped int) Outcome {
-	return outcome(0, testrun.Result{TestResult: run.TestResult{Outcome: run.TestsPassed, Passed: passed}, Skipped: skipped})
+	return outcome(0, testrun.Result{TestResult: run.TestResult{Outcome: run.TestsPassed, Passed: passed, Skipped: skipped}})
 }
 
 func unread(exitCode int) Outcome {

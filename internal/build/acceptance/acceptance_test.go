@@ -19,11 +19,13 @@ func suiteOf(stage string, paths ...string) build.Acceptance {
 	return suite
 }
 
-func TestOnlyTestFilesAreKept(t *testing.T) {
+func TestOnlyNewTestFilesAreKept(t *testing.T) {
 	changes := []Change{
 		{Path: "limit_test.go", Added: true},
 		{Path: "testdata/burst.json", Added: true},
 		{Path: "old_test.go"},
+		{Path: "moved_test.go", OldPath: "users_test.go"},
+		{Path: "tests/test_frozen/__init__.py", Added: true},
 		{Path: "conftest.py", Added: true},
 		{Path: "burst.sh", Added: true},
 		{Path: "stub.go", Added: true},
@@ -33,14 +35,14 @@ func TestOnlyTestFilesAreKept(t *testing.T) {
 		{Path: "vendor/x_test.go", Added: true},
 	}
 	named := []string{"./burst.sh", "stub.go", "main.sh"}
-	kept := Kept(changes, named, "sh ./burst.sh main.sh", []string{"vendor/**"})
-	require.Equal(t, []string{"limit_test.go", "testdata/burst.json", "old_test.go", "conftest.py", "burst.sh"}, kept)
+	kept := Kept(changes, named, "sh ./burst.sh main.sh", []string{"vendor/**", "tests/test_frozen.py"})
+	require.Equal(t, []string{"limit_test.go", "testdata/burst.json", "conftest.py", "burst.sh"}, kept)
 }
 
 func TestEveryWayOfChangingAFrozenFileIsUndone(t *testing.T) {
 	released := suiteOf("b", "free_test.go")
 	released.Released = "It is wrong."
-	frozen := Frozen([]build.Acceptance{suiteOf("a", "edited", "deleted", "moved", "folder/file", "file"), released})
+	frozen := Frozen([]build.Acceptance{suiteOf("a", "edited", "deleted", "moved", "folder/file", "file", "t.py"), released})
 	undone := Undone(frozen, []Change{
 		{Path: "edited"},
 		{Path: "deleted", Deleted: true},
@@ -49,15 +51,17 @@ func TestEveryWayOfChangingAFrozenFileIsUndone(t *testing.T) {
 		{Path: "file/inside", Added: true},
 		{Path: "free_test.go"},
 		{Path: "edited.go"},
+		{Path: "t/__init__.py", Added: true},
+		{Path: "t/data.json", Added: true},
 		{Path: "folder/other", Added: true},
 	})
-	require.Equal(t, []string{"deleted", "edited", "elsewhere", "file/inside", "folder", "moved"}, undone)
+	require.Equal(t, []string{"deleted", "edited", "elsewhere", "file/inside", "folder", "moved", "t/__init__.py"}, undone)
 }
 
-func TestAFileIsAlteredUnlessSomeWriterLeftItSo(t *testing.T) {
-	files := map[string]string{"same": "a", "extended": "b", "edited": "b"}
+func TestAFileIsAlteredUnlessItsWriterLeftItSo(t *testing.T) {
+	files := map[string]string{"same": "a", "edited": "b"}
 	altered := Altered(
-		[]build.Acceptance{suiteOf("a", "same", "extended", "edited", "gone"), suiteOf("b", "extended", "gone")},
+		[]build.Acceptance{suiteOf("a", "same", "edited"), suiteOf("b", "gone")},
 		func(path string) ([]byte, bool) {
 			content, exists := files[path]
 			return []byte(content), exists
@@ -120,6 +124,18 @@ func TestARunnerThatReportedBeforeMustReportAgain(t *testing.T) {
 	require.True(t, passes(checks[1], ""))
 	require.False(t, passes(checks[0], "ok  \tcalc\t0.1s\n"))
 	require.True(t, passes(checks[0], "=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nok  \tcalc\t0.1s\n"))
+}
+
+func TestEveryTestThatRanBeforeTheWorkMustPass(t *testing.T) {
+	check := build.Check{Before: run.TestResult{Outcome: run.TestsFailed, Runner: "pytest", Passed: 1, Failed: 1}}
+	for summary, outcome := range map[string]run.TestOutcome{
+		"2 passed":               run.TestsPassed,
+		"1 passed, 1 skipped":    run.TestsInconclusive,
+		"1 passed, 1 deselected": run.TestsInconclusive,
+		"1 xfailed, 1 xpassed":   run.TestsInconclusive,
+	} {
+		require.Equal(t, outcome, Reading(check, testrun.Read(testrun.Execution{Output: summary + " in 0.01s\n"})).Outcome, summary)
+	}
 }
 
 func TestObjectionsBecomeOneQuestionForEachFrozenSuite(t *testing.T) {

@@ -19,19 +19,19 @@ type Change struct {
 	Added, Deleted bool
 }
 
-// Kept picks the test files from a test writer's changes. Whatever is kept is frozen, so the writer's word is not
-// enough: a stub that it called a test would keep the executor from doing the work. A file that does not look like a
-// test is kept only if it is new, and the command runs it by name.
+// Kept picks the new test files from a test writer's changes. Whatever is kept is frozen, so a file that was there is
+// not: it may hold the user's tests or an earlier stage's. Nor is the writer's word enough, since a stub that it called
+// a test would keep the executor from doing the work. A file that does not look like a test is kept only if the
+// command runs it by name.
 func Kept(changes []Change, named []string, command string, protected []string) []string {
 	work := proof.Work{Command: command, Protected: protected}
 	named = proof.CleanPaths(named)
 	for _, change := range changes {
-		if change.Deleted {
+		if !change.Added || Touches(protected, change.Path) {
 			continue
 		}
-		isNew := change.Added || change.OldPath != ""
-		work.Files = append(work.Files, proof.File{Path: change.Path, New: isNew})
-		if change.Added && slices.Contains(named, change.Path) && plan.NamedIn([]string{command}, change.Path) {
+		work.Files = append(work.Files, proof.File{Path: change.Path, New: true})
+		if slices.Contains(named, change.Path) && plan.NamedIn([]string{command}, change.Path) {
 			work.Named = append(work.Named, change.Path)
 		}
 	}
@@ -49,10 +49,11 @@ func Frozen(suites []build.Acceptance) []string {
 	return paths
 }
 
-// Touches reports whether a change at a path alters a frozen file, or replaces it or one of its folders.
+// Touches reports whether a change at a path alters a frozen file, shadows it, or replaces it or one of its folders.
 func Touches(frozen []string, path string) bool {
 	return slices.ContainsFunc(frozen, func(file string) bool {
-		return file == path || strings.HasPrefix(file, path+"/") || strings.HasPrefix(path, file+"/")
+		replaces := file == path || strings.HasPrefix(file, path+"/") || strings.HasPrefix(path, file+"/")
+		return replaces || plan.Shadows(path, file)
 	})
 }
 
@@ -71,19 +72,15 @@ func Undone(frozen []string, changes []Change) []string {
 	return paths
 }
 
-// Altered lists the frozen files that a commit no longer has as a test writer left them. The writer of a later stage
-// may have added to a file, so any of its digests will do.
+// Altered lists the frozen files that a commit no longer has as their writer left them.
 func Altered(suites []build.Acceptance, read func(path string) ([]byte, bool)) []string {
-	var files []build.FrozenFile
-	for _, suite := range suites {
-		files = append(files, suite.Files...)
-	}
 	var altered []string
-	for _, file := range files {
-		content, exists := read(file.Path)
-		intact := exists && slices.Contains(files, build.FrozenFile{Path: file.Path, SHA256: run.Digest(content)})
-		if !intact && !slices.Contains(altered, file.Path) {
-			altered = append(altered, file.Path)
+	for _, suite := range suites {
+		for _, file := range suite.Files {
+			content, exists := read(file.Path)
+			if !exists || run.Digest(content) != file.SHA256 {
+				altered = append(altered, file.Path)
+			}
 		}
 	}
 	return altered

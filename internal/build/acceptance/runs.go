@@ -14,7 +14,7 @@ import (
 const (
 	NoAnswer      = "it gave no usable answer"
 	NoCommand     = "it gave no command"
-	NoFile        = "it added or changed no file that is named as a test"
+	NoFile        = "it added no new file that is named as a test"
 	BrokeCheckout = "it switched its checkout to another commit or branch"
 )
 
@@ -65,18 +65,24 @@ func Checks(suites []build.Acceptance) []build.Check {
 	for _, suite := range suites {
 		check := build.Check{Name: suite.Check, Run: suite.Command}
 		if suite.Before != nil && suite.Before.Tests != nil {
-			check.Runner = suite.Before.Tests.Runner
+			check.Before = *suite.Before.Tests
 		}
 		checks = append(checks, check)
 	}
 	return checks
 }
 
-// Reading is what such a check's output says of its tests. A runner that reported before the work must report now, and
-// Go, which is run with -v, must name a test. Otherwise a program that exits before the first test would pass.
+// Reading is what such a check's output says of its tests. Exiting with 0 is not enough, since the work could skip
+// them, leave them out or exit before the first.
 func Reading(check build.Check, result testrun.Result) run.TestResult {
-	if result.Outcome == run.TestsUnread && check.Runner != "" {
-		return run.TestResult{Outcome: run.TestsInconclusive, Reason: "its output has no report from " + check.Runner}
+	reading := result.Named().TestResult
+	if reading.Outcome == run.TestsFailed {
+		return reading
 	}
-	return result.Named().TestResult
+	shortfall := reading.ShortOf(check.Before)
+	if shortfall.Reason != "" {
+		reading.Outcome = run.TestsInconclusive
+		reading.Reason = shortfall.Reason
+	}
+	return reading
 }

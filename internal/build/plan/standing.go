@@ -95,6 +95,8 @@ func unproven(b build.State, waivers []run.Waiver) string {
 		return ""
 	case b.Proof.Status == build.NoTests:
 		return "no test was added or changed"
+	case b.Proof.NotRun:
+		return "a test that fails on the starting commit does not run with the change"
 	default:
 		return "the changed tests pass on the starting commit too"
 	}

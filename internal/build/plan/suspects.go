@@ -113,6 +113,7 @@ func Suspect(file, oldFile, patch string, checks []string) string {
 	if change.removed > 0 {
 		reasons = append(reasons, text.Count(change.removed, "line")+" of tests or assertions removed or changed")
 	}
+	reasons = append(reasons, runnerSuspects(file, patch, change.created || before != file)...)
 	switch {
 	case len(reasons) > 0:
 		return fmt.Sprintf("%s: %s", before, strings.Join(reasons, "; "))

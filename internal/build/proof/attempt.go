@@ -13,15 +13,16 @@ import (
 )
 
 // These bound what a sentence names, and what a proof lists.
-const maxNamed, maxName, maxListed = 3, 120, 200
+const maxNamed, maxName, maxReason, maxListed = 3, 120, 300, 200
 
 // Attempt is a proof while it is being run. It is stored after each run, and can be read as the Proof that it holds.
 type Attempt struct {
 	build.Proof
-	// Key is a digest of all that its status depends on.
+	// Key is a digest of all that its status depends on. It is empty if the result must not be used again.
 	Key string `json:"key"`
-	// Base is the starting commit.
+	// Base is the starting commit, and Work the executor's.
 	Base string `json:"base"`
+	Work string `json:"work"`
 	// Due are the runs that are still to be made. There is none once it has a status.
 	Due []Trial `json:"due,omitempty"`
 	// Inseparable are the files whose tests could not be put on the starting commit.
@@ -29,24 +30,48 @@ type Attempt struct {
 	// Doubt is the first reason why a check that failed proves nothing. Empty is the first why one ran no test.
 	Doubt string `json:"doubt,omitempty"`
 	Empty string `json:"empty,omitempty"`
+	// Evaded tells of the first check that failed with the changed tests, and passed on the work without running them.
+	Evaded string `json:"evaded,omitempty"`
 }
+
+// Purpose is why a check is run in a proof.
+type Purpose string
+
+// The purposes. Each but the first follows a run in which tests have failed.
+const (
+	// TryTests runs it on the starting commit with the changed tests.
+	TryTests Purpose = ""
+	// CompareFailures runs it on the starting commit alone, since no changed file declares a test that failed.
+	// That happens with a changed fixture.
+	CompareFailures Purpose = "compare-failures"
+	// NameTests runs it on the work once more, since Go named no tests when it passed there.
+	NameTests Purpose = "name-tests"
+	// CompareOutput runs it on the starting commit alone, since it printed no report when it passed on the work.
+	CompareOutput Purpose = "compare-output"
+)
 
 // Trial is one run of a check.
 type Trial struct {
-	Check build.Check `json:"check"`
-	Flaky bool        `json:"flaky,omitempty"`
-	// Failed is set for a run on the starting commit itself. It names tests that failed once the changed test files
-	// were added, although none of those files declares them, as happens with a changed fixture.
+	Check   build.Check `json:"check"`
+	Flaky   bool        `json:"flaky,omitempty"`
+	Purpose Purpose     `json:"purpose,omitempty"`
+	// Passing is the check's run on the work, and Failing that on the starting commit with the changed tests.
+	Passing Reading `json:"passing,omitzero"`
+	Failing Reading `json:"failing,omitzero"`
+	// Failed names the tests whose failure there would be the proof.
 	Failed []string `json:"failed,omitempty"`
 }
 
 // Trials picks the checks that have passed on the commit. Hooks test nothing, and a finding's check has its own tests.
-func Trials(checks []build.Check, results []build.CheckResult) []Trial {
+// read gives what a check's output said when it passed.
+func Trials(checks []build.Check, results []build.CheckResult, read func(build.CheckResult) testrun.Result) []Trial {
 	var trials []Trial
 	for _, check := range checks {
 		i := slices.IndexFunc(results, func(r build.CheckResult) bool { return r.Check == check.ID() && r.Passed })
 		if i >= 0 && !check.Hook && !build.IsRetest(check.ID()) {
-			trials = append(trials, Trial{Check: check, Flaky: results[i].Flaky})
+			trial := Trial{Check: check, Flaky: results[i].Flaky}
+			trial.passedWith(read(results[i]))
+			trials = append(trials, trial)
 		}
 	}
 	return trials
@@ -57,8 +82,8 @@ func Exemption(stage build.Stage, results []build.CheckResult, changed bool) str
 	ofFinding := func(r build.CheckResult) bool { return r.Passed && strings.HasPrefix(r.Check, build.FindingPrefix) }
 	switch {
 	case stage.ProofExemption != "":
-		const maxReason = 1000
-		return "The plan exempts this stage: " + text.Clip(text.Line(stage.ProofExemption), maxReason)
+		const maxExemption = 1000
+		return "The plan exempts this stage: " + text.Clip(text.Line(stage.ProofExemption), maxExemption)
 	case slices.ContainsFunc(results, ofFinding):
 		return "A finding's own test failed before the work, and passes now."
 	case !changed:
@@ -79,7 +104,8 @@ func Begin(base string, changes Changes, trees Trees, trials []Trial) *Attempt {
 	case len(changes.Tests) == 0:
 		a.settle(build.NoTests, "No test was added or changed.")
 	case len(trials) == 0:
-		a.settle(build.Inconclusive, "There is no passing check with which to run the tests.")
+		a.settle(build.Inconclusive, "The changed tests were not tried on the starting commit, since the run has "+
+			"no check for that. A finding's own test, a hook and a waived check are not used for it.")
 	case trees.WithTests == trees.Commit:
 		a.settle(build.Vacuous, "The change has nothing but tests, so they pass on the code as it was.")
 	case trees.WithTests == trees.Base:
@@ -87,7 +113,7 @@ func Begin(base string, changes Changes, trees Trees, trials []Trial) *Attempt {
 	}
 	parts := slices.Concat([]string{base, trees.WithTests, a.Reason}, changes.Tests)
 	for _, trial := range trials {
-		parts = append(parts, fmt.Sprint(trial.Check.ID(), trial.Check.Run, trial.Flaky))
+		parts = append(parts, fmt.Sprint(trial.Check.ID(), trial.Check.Run, trial.Flaky, trial.Check.Verbose, trial.Passing))
 	}
 	a.Key = run.Digest([]byte(strings.Join(parts, "\x00")))
 	return a
@@ -98,10 +124,12 @@ func (a *Attempt) Next() string {
 	switch {
 	case len(a.Due) == 0:
 		return ""
-	case len(a.Due[0].Failed) > 0:
-		return a.Base
-	default:
+	case a.Due[0].Purpose == TryTests:
 		return a.Commit
+	case a.Due[0].Purpose == NameTests:
+		return a.Work
+	default:
+		return a.Base
 	}
 }
 
@@ -112,13 +140,18 @@ func (a *Attempt) Take(receipt run.Receipt, result testrun.Result, own func(test
 	a.Runs = append(a.Runs, receipt)
 	check := trial.Check.ID()
 	switch {
-	case len(trial.Failed) > 0 && receipt.ExitCode == 0:
-		a.prove(trial.Failed)
-	case len(trial.Failed) > 0:
+	case trial.Purpose == NameTests:
+		a.takeNamedTests(trial, receipt, result)
+	case trial.Purpose == CompareOutput:
+		a.takeOutputOnStart(trial, receipt, result)
+	case trial.Purpose == CompareFailures && receipt.ExitCode == 0:
+		a.confirm(trial)
+	case trial.Purpose == CompareFailures:
 		a.doubt("The check %s fails on the starting commit with or without the changed tests.", check)
 	case result.Outcome == run.TestsFailed && trial.Flaky:
 		a.doubt("The check %s failed on the starting commit, but it is flaky.", check)
 	case result.Outcome == run.TestsFailed:
+		trial.Failing = readingOf(result)
 		a.takeFailures(trial, result.Failures, own)
 	case result.Cause == testrun.CauseNoTests && receipt.ExitCode == 0:
 		a.Empty = cmp.Or(a.Empty, noFailure(check, result))
@@ -134,7 +167,6 @@ func (a *Attempt) Take(receipt run.Receipt, result testrun.Result, own func(test
 }
 
 func noFailure(check string, result testrun.Result) string {
-	const maxReason = 300
 	return fmt.Sprintf("The run of the check %s on the starting commit proves nothing, because %s.",
 		check, text.Clip(result.Reason, maxReason))
 }
@@ -157,22 +189,18 @@ func (a *Attempt) takeFailures(trial Trial, failures []testrun.Failure, own func
 	}
 	switch {
 	case len(changed) > 0:
-		a.prove(changed)
+		trial.Failed = changed[:min(len(changed), maxListed)]
+		a.confirm(trial)
 	case len(others) > 0:
 		trial.Failed = others[:min(len(others), maxListed)]
-		a.Due = slices.Insert(a.Due, 0, trial)
+		a.runNext(trial, CompareFailures)
 	case missing != "":
-		a.doubt("The tests failed on the starting commit only because they use %q, which it does not have.", missing)
+		a.doubt("The tests failed on the starting commit only because %q is missing there, or takes other arguments.",
+			missing)
 	default:
 		a.doubt("The check %s failed on the starting commit, but its output does not say which test did.",
 			trial.Check.ID())
 	}
-}
-
-func (a *Attempt) prove(failed []string) {
-	a.Failed = failed[:min(len(failed), maxListed)]
-	a.settle(build.Proven, fmt.Sprintf("On the starting commit, %s ran and failed: %s.",
-		text.Count(len(failed), "test"), text.Capped(failed, maxNamed)))
 }
 
 func (a *Attempt) doubt(format string, args ...any) {
@@ -185,6 +213,9 @@ func (a *Attempt) conclude() {
 		return r.Tests != nil && r.Tests.Outcome == run.TestsPassed
 	})
 	switch {
+	case a.Evaded != "":
+		a.NotRun = true
+		a.settle(build.Inconclusive, a.Evaded)
 	case a.Doubt != "":
 		a.settle(build.Inconclusive, a.Doubt)
 	case len(a.Inseparable) > 0:

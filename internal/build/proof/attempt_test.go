@@ -17,7 +17,7 @@ var (
 
 func trialsOf(names ...string) (trials []Trial) {
 	for _, name := range names {
-		trials = append(trials, Trial{Check: build.Check{Name: name}})
+		trials = append(trials, Trial{Check: build.Check{Name: name}, Passing: Reading{TestResult: run.TestResult{Outcome: run.TestsPassed}}})
 	}
 	return trials
 }
@@ -70,7 +70,7 @@ func TestWhatTheRunsOfTwoChecksComeTo(t *testing.T) {
 		"a build error":               {[]ending{green, broken}, build.Inconclusive, "check b on the starting commit proves nothing"},
 		"an unknown runner fails":     {[]ending{{exit: 1, outcome: run.TestsUnread}, green}, build.Inconclusive, "no failed test that synod can read"},
 		"it was failing already":      {[]ending{failing(other), failing(other), green}, build.Inconclusive, "with or without"},
-		"it lacks a new function":     {[]ending{failing(testrun.Failure{Test: "TestNew", Missing: "total"}), green}, build.Inconclusive, `they use "total"`},
+		"it lacks a new function":     {[]ending{failing(testrun.Failure{Test: "TestNew", Missing: "total"}), green}, build.Inconclusive, `"total" is missing`},
 		"no test is named":            {[]ending{failing(), green}, build.Inconclusive, "does not say which"},
 		"the check hides its failure": {[]ending{{outcome: run.TestsInconclusive, cause: testrun.CauseExitCode}, green}, build.Inconclusive, "because of this"},
 	} {
@@ -106,7 +106,7 @@ func TestWhatIsSettledWithNoRun(t *testing.T) {
 	inline := Changes{Tests: []string{"a.py"}, Inseparable: []string{"a.py"}}
 	for want, a := range map[string]*Attempt{
 		"none: No test":                       Begin("base", Changes{Paths: []string{"gone_test.go"}}, trees, trialsOf("a")),
-		"inconclusive: There is no passing":   Begin("base", oneTest, trees, nil),
+		"inconclusive: The changed tests":     Begin("base", oneTest, trees, nil),
 		"vacuous: The change has nothing but": Begin("base", oneTest, Trees{"old", "new", "new"}, trialsOf("a")),
 		"inconclusive: The tests in a.py":     Begin("base", inline, Trees{"old", "old", "new"}, trialsOf("a")),
 	} {
@@ -128,7 +128,8 @@ func TestOnlyTheProjectsPassingChecksAreTried(t *testing.T) {
 		{Check: "hook:pre-commit", Passed: true}, {Check: "finding:1", Passed: true}, {Check: "waived"},
 		{Check: "test", Passed: true, Flaky: true},
 	}
-	require.Equal(t, []Trial{{Check: checks[3], Flaky: true}}, Trials(checks, results))
+	unread := func(build.CheckResult) testrun.Result { return testrun.Result{} }
+	require.Equal(t, []Trial{{Check: checks[3], Flaky: true}}, Trials(checks, results, unread))
 }
 
 func TestWhichCommitsNeedNoProof(t *testing.T) {
