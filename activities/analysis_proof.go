@@ -25,6 +25,7 @@ type ProofRequest struct {
 type ProofProgress struct {
 	Status analysis.ProofStatus `json:"status"`
 	Origin analysis.Origin      `json:"origin,omitempty"`
+	Ran    bool                 `json:"ran,omitempty"`
 	// File holds the proof.Attempt.
 	File run.Ref `json:"file"`
 	// Next is the commit of the trial that is due. After the last, NeedsVoter asks for somebody to judge the output.
@@ -87,7 +88,7 @@ func (s *step) splitProof(ctx context.Context, attempt *proof.Attempt, tree stri
 	attempt.Demanded = checksFor(slices.Clone(s.spec.Proofs.Checks), diffs)
 	switch {
 	case attempt.Command == "":
-		attempt.GiveUp("The prover gave no command to run.")
+		attempt.GiveUp("The prover wrote no proof.")
 	case split.Refusal != "":
 		attempt.GiveUp("%s", split.Refusal)
 	case len(attempt.Tests) == 0:
@@ -141,6 +142,7 @@ func (s *step) storeAttempt(attempt *proof.Attempt) (progress ProofProgress, err
 	trial, _ := attempt.Next()
 	progress = ProofProgress{
 		Status: attempt.Status, Origin: attempt.Origin, Next: trial.Commit, NeedsVoter: attempt.NeedsVoter(),
+		Ran: attempt.WithoutFix != nil,
 	}
 	progress.File, err = store.PutByContent(s.folder, store.ProofsDir, attempt)
 	return progress, err

@@ -50,6 +50,7 @@ func (a *Activities) TryProof(ctx context.Context, in TrialRequest) (ProofProgre
 			outcome.Receipt.Check = trial.Check.ID()
 		} else {
 			outcome.Result = readSandboxedTests(s.job, exit).Named()
+			outcome.Receipt.Reproduced = reproduces(outcome.Result.Outcome, outcome.Receipt.ExitCode)
 			outcome.Output = proc.Tail(s.job.Stdout(), maxCompared)
 			outcome.Receipt.Tests = &outcome.Result.TestResult
 		}
@@ -84,6 +85,11 @@ func (s *step) reproJob(ctx context.Context, command string) (proc.Job, error) {
 		base: s.Base, commit: s.Commit, setUp: s.setup.Setup != "",
 	}
 	return reproJob(ctx, query, s.checkout.Checkout, command)
+}
+
+// reproduces counts a failure only if a test ran and failed, or if the output does not say and a voter must.
+func reproduces(outcome run.TestOutcome, exitCode int) bool {
+	return outcome == run.TestsFailed || outcome == run.TestsUnread && exitCode > 0
 }
 
 // nameEachTest makes `go test` name the tests that pass or are skipped, which other runners count by themselves.

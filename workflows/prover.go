@@ -115,7 +115,9 @@ func (p prover) proveCase(ctx workflow.Context, c *analysis.Case, note string) {
 	}
 	progress, err := p.writeAndTry(ctx, req)
 	if progress.File.Path != "" {
-		result = analysis.ProofResult{Status: progress.Status, Origin: progress.Origin, Call: req.call, File: progress.File}
+		result = analysis.ProofResult{
+			Status: progress.Status, Origin: progress.Origin, Call: req.call, File: progress.File, Ran: progress.Ran,
+		}
 	}
 	switch {
 	case err != nil && p.halted != nil:

@@ -43,6 +43,8 @@ type ProofResult struct {
 	// Call is the prover's. File holds the Proof, unless the attempt ended before synod could run anything.
 	Call run.CallKey `json:"call,omitzero"`
 	File run.Ref     `json:"file,omitzero"`
+	// Ran means that synod ran its tests.
+	Ran bool `json:"ran,omitempty"`
 	// Judge is the voter's call, if the output was that of a runner which synod does not know.
 	Judge run.CallKey `json:"judge,omitzero"`
 	// Reason says why it is not proven, if File does not.
@@ -52,14 +54,16 @@ type ProofResult struct {
 // Strength orders results by what they show. A new attempt never replaces a stronger one.
 func (r ProofResult) Strength() int {
 	switch {
-	case r.Status != Proven:
+	case r.Status != Proven && !r.Ran:
 		return 0
-	case r.Origin == OriginBase, r.Origin == OriginUnknown:
+	case r.Status != Proven:
 		return 1
-	case r.Origin == OriginNewCode:
+	case r.Origin == OriginBase, r.Origin == OriginUnknown:
 		return 2
-	default:
+	case r.Origin == OriginNewCode:
 		return 3
+	default:
+		return 4
 	}
 }
 
@@ -91,4 +95,12 @@ type Proof struct {
 	WithoutFixAgain *run.Receipt  `json:"withoutFixAgain,omitempty"`
 	Checks          []run.Receipt `json:"checks,omitempty"`
 	OnBase          *run.Receipt  `json:"onBase,omitempty"`
+}
+
+// FailedCheck is the check that did not pass with the fix, if that is where the attempt ended.
+func (p *Proof) FailedCheck() *run.Receipt {
+	if last := len(p.Checks) - 1; last >= 0 && p.Checks[last].ExitCode != 0 {
+		return &p.Checks[last]
+	}
+	return nil
 }

@@ -82,6 +82,7 @@ func (p *Progress) Observe(r *record.Record) {
 		p.host = r.Host
 		p.event(self, "the run is on %s", r.Host)
 	}
+	p.observeProofs(r)
 	p.observeBuild(r)
 	for _, wait := range r.Waits {
 		if !p.told[wait] {
@@ -130,24 +131,42 @@ func (p *Progress) frame(r *record.Record) frame {
 	return f
 }
 
-func (p *Progress) observeBuild(r *record.Record) {
-	once := func(format string, args ...any) {
-		if line := fmt.Sprintf(format, args...); !p.said[line] {
-			p.said[line] = true
-			p.event(self, "%s", line)
+func (p *Progress) once(format string, args ...any) {
+	line := fmt.Sprintf(format, args...)
+	if !p.said[line] {
+		p.said[line] = true
+		p.event(self, "%s", line)
+	}
+}
+
+// observeProofs also says that synod is at work after a prover's call, since the tests can take minutes.
+func (p *Progress) observeProofs(r *record.Record) {
+	for _, f := range r.Findings {
+		if f.Proof != nil {
+			p.once("proof of finding %s: %s", f.ID, f.Proof.Status)
 		}
 	}
+	if r.Phase != run.PhaseProof || len(r.Active) > 0 || len(r.Dispatches) == 0 {
+		return
+	}
+	last := r.Dispatches[len(r.Dispatches)-1]
+	if last.Kind == run.KindProve && last.Status == run.CallCompleted {
+		p.once("running the tests of proof %d", last.Round)
+	}
+}
+
+func (p *Progress) observeBuild(r *record.Record) {
 	if s := r.Supervision; s != nil && s.Reason != "" && !r.State.Closed() {
-		once("not done: %s", s.Reason)
+		p.once("not done: %s", s.Reason)
 	}
 	for _, receipt := range r.Receipts {
 		if receipt.Check != "" {
-			once("%.10s %s: %s", receipt.Commit, report.CheckOutcome(receipt), receipt.Command)
+			p.once("%.10s %s: %s", receipt.Commit, report.CheckOutcome(receipt), receipt.Command)
 		}
 	}
 	tellProof := func(commit string, proof *build.Proof) {
 		if proof != nil && proof.Status != build.NoTests {
-			once("%.10s proof of the tests: %s", commit, proof.Status)
+			p.once("%.10s proof of the tests: %s", commit, proof.Status)
 		}
 	}
 	tellProof(r.Commit, r.Proof)
@@ -156,7 +175,7 @@ func (p *Progress) observeBuild(r *record.Record) {
 			tellProof(stage.Commit, stage.Proof)
 		}
 		if stage.Run == r.ID && stage.State != build.StagePending {
-			once("stage %s is %s", stage.ID, stage.State)
+			p.once("stage %s is %s", stage.ID, stage.State)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/text"
@@ -44,9 +45,12 @@ func prefixed(prefix, words string) string {
 
 // addFindingToProve gives a prover its finding, with what has been said against it and the last attempt.
 func (t *Texts) addFindingToProve(input *agent.CallInput, cases []string) {
+	terms := t.Spec.Proofs
+	input.Order = &agent.BuildInput{Checks: plan.Commands(terms.Checks), Protected: terms.Protect}
 	for _, c := range t.Progress.Cases {
 		if slices.Contains(cases, c.ID) {
 			input.Finding = new(t.ballotItem(c))
+			input.Finding.Severity = consensus.Severity(c)
 			input.Proof = withoutNames(t.proof(c))
 		}
 	}

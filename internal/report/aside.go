@@ -67,13 +67,17 @@ func (d *document) asides(r *record.Record, findings []analysis.Finding) {
 func asideLine(f analysis.Finding) string {
 	quotes := run.Checked(f.Evidence)
 	title := strings.TrimSuffix(f.Title, ".") + places(quotes[:min(len(quotes), 1)])
-	return fmt.Sprintf("%s **%s** %s", code(f.ID), f.Severity, inline(title+". "+asideReason(f)))
+	line := title + ". " + asideReason(f)
+	if f.Proof != nil && !f.Proven() {
+		line += " " + notProven(f.Proof)
+	}
+	return fmt.Sprintf("%s **%s** %s", code(f.ID), f.Severity, inline(line))
 }
 
 // asideReason gives the last word of a voter who granted the finding, unless a test has shown it to be old.
 func asideReason(f analysis.Finding) string {
 	if f.Proven() {
-		return "Its test fails on the base too."
+		return "Its test fails in the same way on the base."
 	}
 	var superseded []string
 	for _, v := range slices.Backward(f.Votes) {

@@ -31,6 +31,7 @@ func (d *document) proof(r *record.Record, f analysis.Finding, brief bool) {
 	case p == nil:
 	case !f.Proven():
 		d.add(inline(notProven(p) + " " + proverWords(p)))
+		d.blockedProof(p)
 	case d.medium == onScreen && brief:
 		d.add(inline("Its test fails, and passes with its fix. " + originSentences[p.Origin]))
 	case d.medium == onScreen:
@@ -43,6 +44,16 @@ func (d *document) proof(r *record.Record, f analysis.Finding, brief bool) {
 	default:
 		d.postedProof(p)
 	}
+}
+
+// blockedProof shows a test that went from failing to passing, and the check that has kept it from being a proof.
+func (d *document) blockedProof(p *analysis.Proof) {
+	if d.medium != inFile || p.FailedCheck() == nil {
+		return
+	}
+	d.patch(testLead(p), p.TestPatch)
+	d.patch("**The fix:**", p.FixPatch)
+	d.output("**With the fix, this check fails**", p.FailedCheck(), transcript)
 }
 
 func (d *document) proofEssence(p *analysis.Proof) {

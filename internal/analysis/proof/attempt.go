@@ -167,7 +167,7 @@ func (a *Attempt) takeWithoutFixAgain(o Outcome) {
 func (a *Attempt) takeCheck(o Outcome) {
 	a.Checks = append(a.Checks, o.Receipt)
 	if o.Receipt.ExitCode != 0 {
-		a.GiveUp("The tests failed without the fix and passed with it, but the check %s did not pass with it.",
+		a.GiveUp("The tests failed without the fix and passed with it, but with the fix the check %q fails.",
 			o.Receipt.Check)
 	}
 }

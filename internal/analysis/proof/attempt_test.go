@@ -67,7 +67,7 @@ func TestOnlyRedAndThenGreenIsAProof(t *testing.T) {
 		"the fix skips it":      {runs: []Outcome{red, passing(2, 1)}, reason: "does not show that the failing test ran"},
 		"the fix drops it":      {runs: []Outcome{red, passing(1, 0)}, reason: "does not show that the failing test ran"},
 		"the fix exits early":   {runs: []Outcome{red, unread(0)}, reason: "does not show that the failing test ran"},
-		"a check fails":         {runs: []Outcome{red, green, red, red}, reason: "the check lint did not pass"},
+		"a check fails":         {runs: []Outcome{red, green, red, red}, reason: `the check "lint" fails`},
 		"an unknown runner":     {runs: []Outcome{unread(1), unread(0), unread(1), green, unread(0)}, origin: analysis.OriginChange, reason: "which synod can read", voter: true},
 		"a command that prints": {command: "cat log; go test", runs: []Outcome{red, green, red, green, green}, origin: analysis.OriginChange, reason: "could be anything", voter: true},
 	} {
