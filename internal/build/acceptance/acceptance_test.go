@@ -52,10 +52,11 @@ func TestEveryWayOfChangingAFrozenFileIsUndone(t *testing.T) {
 		{Path: "free_test.go"},
 		{Path: "edited.go"},
 		{Path: "t/__init__.py", Added: true},
+		{Path: "unittest.py", Added: true},
 		{Path: "t/data.json", Added: true},
 		{Path: "folder/other", Added: true},
 	})
-	require.Equal(t, []string{"deleted", "edited", "elsewhere", "file/inside", "folder", "moved", "t/__init__.py"}, undone)
+	require.Equal(t, []string{"deleted", "edited", "elsewhere", "file/inside", "folder", "moved", "t/__init__.py", "unittest.py"}, undone)
 }
 
 func TestAFileIsAlteredUnlessItsWriterLeftItSo(t *testing.T) {

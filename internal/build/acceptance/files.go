@@ -19,6 +19,10 @@ type Change struct {
 	Added, Deleted bool
 }
 
+func (c Change) replacesRunner() bool {
+	return (c.Added || c.OldPath != "") && plan.ReplacesRunner(c.Path)
+}
+
 // Kept picks the new test files from a test writer's changes. Whatever is kept is frozen, so a file that was there is
 // not: it may hold the user's tests or an earlier stage's. Nor is the writer's word enough, since a stub that it called
 // a test would keep the executor from doing the work. A file that does not look like a test is kept only if the
@@ -64,7 +68,7 @@ func Undone(frozen []string, changes []Change) []string {
 	for _, change := range changes {
 		if slices.Contains(frozen, change.OldPath) {
 			paths = append(paths, change.OldPath, change.Path)
-		} else if Touches(frozen, change.Path) {
+		} else if Touches(frozen, change.Path) || change.replacesRunner() {
 			paths = append(paths, change.Path)
 		}
 	}

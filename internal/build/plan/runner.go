@@ -20,11 +20,10 @@ var (
 	// loadedFirst is the end of a path that Python prefers to the .py file of the same name.
 	loadedFirst = regexp.MustCompile(`/__init__\.[^/]+$|(\.[\w-]+)?\.(so|pyd)$`)
 	testModule  = regexp.MustCompile(`(^|/)(test_[^/]*|[^/]*_test)\.py$`)
-	// runnerModule is a module that Python would load in place of a runner's, or before it.
-	runnerModule = anyExactly(
-		`(^|/)(unittest|pytest|sitecustomize|usercustomize)\.pyc?$`,
-		`^(src/)?(unittest|_?pytest|pluggy|doctest)(/__(init|main)__)?\.pyc?$`,
-	)
+	// rootRunner is a module that `python -m` loads in place of a runner's.
+	rootRunner = regexp.MustCompile(`^(unittest|_?pytest|pluggy|doctest)(/__(init|main)__)?\.pyc?$`)
+	// runnerModule adds those that Python may load in place of a runner or before it, depending on its path.
+	runnerModule = anyExactly(rootRunner.String(), `(^|/)(unittest|pytest|sitecustomize|usercustomize)\.pyc?$`)
 	// runnerConfig names the files that choose which tests run, and what is loaded with them.
 	runnerConfig = strings.Fields(`conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini setup.cfg
 		pyproject.toml package.json .npmrc jest.config.* jest.setup.* vitest.config.* vitest.setup.* vite.config.*
@@ -51,6 +50,9 @@ func shadowedBy(file string) string { return loadedFirst.ReplaceAllString(file, 
 
 // Shadows reports whether Python would load a file in place of a module, as it does a/__init__.py in place of a.py.
 func Shadows(file, module string) bool { return shadowedBy(file) == module }
+
+// ReplacesRunner reports whether a new file at that path would run in place of a test runner, and report for it.
+func ReplacesRunner(file string) bool { return rootRunner.MatchString(file) }
 
 // runnerSuspects says how a file's change could get at the test runner without touching a test.
 func runnerSuspects(file, patch string, isNew bool) []string {

@@ -106,6 +106,8 @@ func Begin(base string, changes Changes, trees Trees, trials []Trial) *Attempt {
 	case len(trials) == 0:
 		a.settle(build.Inconclusive, "The changed tests were not tried on the starting commit, since the run has "+
 			"no check for that. A finding's own test, a hook and a waived check are not used for it.")
+	case changes.FalseRunner != "":
+		a.settle(build.Inconclusive, "The change adds "+changes.FalseRunner+", which could run in place of the test runner.")
 	case trees.WithTests == trees.Commit:
 		a.settle(build.Vacuous, "The change has nothing but tests, so they pass on the code as it was.")
 	case trees.WithTests == trees.Base:

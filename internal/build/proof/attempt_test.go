@@ -104,7 +104,9 @@ func TestTestsThatWereLeftBehindAreNotCalledVacuous(t *testing.T) {
 
 func TestWhatIsSettledWithNoRun(t *testing.T) {
 	inline := Changes{Tests: []string{"a.py"}, Inseparable: []string{"a.py"}}
+	forged := Separate([]File{{Path: "test_a.py", Patch: edit}, {Path: "unittest.py", Patch: "diff --git\nnew file mode 100644\n"}})
 	for want, a := range map[string]*Attempt{
+		"inconclusive: The change adds unittest.py": Begin("base", forged, trees, trialsOf("a")),
 		"none: No test":                       Begin("base", Changes{Paths: []string{"gone_test.go"}}, trees, trialsOf("a")),
 		"inconclusive: The changed tests":     Begin("base", oneTest, trees, nil),
 		"vacuous: The change has nothing but": Begin("base", oneTest, Trees{"old", "new", "new"}, trialsOf("a")),

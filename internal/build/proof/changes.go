@@ -30,12 +30,18 @@ type Changes struct {
 	Grafts map[string]string
 	// Inseparable are those of Tests whose tests cannot be taken out of their code.
 	Inseparable []string
+	// FalseRunner is a new file that would run in place of the test runner.
+	FalseRunner string
 }
 
 // Separate picks the tests out of a commit's changes.
 func Separate(files []File) Changes {
 	changes := Changes{Grafts: map[string]string{}}
 	for _, file := range files {
+		isNew := file.OldPath != "" || strings.Contains(file.Patch, "\nnew file mode")
+		if isNew && plan.ReplacesRunner(file.Path) {
+			changes.FalseRunner = file.Path
+		}
 		if plan.IsTest(file.OldPath) || plan.SupportsTests(file.OldPath) {
 			changes.Paths = append(changes.Paths, file.OldPath)
 		}
