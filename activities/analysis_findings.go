@@ -38,6 +38,8 @@ type Identified struct {
 	Unseen analysis.Unseen `json:"unseen,omitzero"`
 	// Repeats lists the merged claims that say what the representative of their case says.
 	Repeats []string `json:"repeats,omitempty"`
+	// Proofs are those that earlier reviews have made.
+	Proofs []analysis.EarlierProof `json:"proofs,omitempty"`
 }
 
 // Identify gives each case the id that it keeps from run to run, and applies the dismissals.
@@ -56,7 +58,7 @@ func (a *Activities) Identify(ctx context.Context, s State) (Identified, error) 
 	for _, submission := range texts.Analyses() {
 		resolved = append(resolved, submission.Resolved...)
 	}
-	result := Identified{Unseen: texts.Unseen()}
+	result := Identified{Unseen: texts.Unseen(), Proofs: texts.Spec.Proofs.Earlier}
 	for _, c := range cases {
 		for _, member := range c[1:] {
 			if lineage.Repeats(member, c[0]) {

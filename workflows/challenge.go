@@ -14,6 +14,7 @@ import (
 // addFirstVotes sends each case to the workers that have no position on it. Those that all have raised go to one of
 // them, whose vote is a new conversation and replaces its position.
 func (a analyser) addFirstVotes(ctx workflow.Context, r round, cases []analysis.Case) {
+	cases = slices.DeleteFunc(slices.Clone(cases), consensus.NeedsNoVote)
 	workers := a.in.Seats.In(run.Worker)
 	for _, seat := range workers {
 		r.add(seat.Name, consensus.Unseen(cases, seat.Name))

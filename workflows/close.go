@@ -76,12 +76,15 @@ func (r *runner) close(ctx workflow.Context) (state.Status, error) {
 		r.External = released.External
 	}
 	r.awaitQuiet(ctx)
+	if r.halted != nil && r.Reopened != nil && !keepsWhatIsSettled(ctx) {
+		r.Reopened = nil
+	}
 	r.Close(end.outcome, end.why, now(ctx))
 	r.updateWebUI(ctx)
 	if err := r.writeLast(ctx, activities.Report); err != nil {
 		return r.status(), err
 	}
-	switch end.outcome {
+	switch r.Outcome {
 	case run.Cancelled:
 		return r.status(), temporal.NewCanceledError()
 	case run.Failed:
@@ -89,6 +92,12 @@ func (r *runner) close(ctx workflow.Context) (state.Status, error) {
 	default:
 		return r.status(), nil
 	}
+}
+
+// keepsWhatIsSettled is false in the replay of a run whose further votes could undo what it had settled, by being cut
+// off or by lowering the severity of a proven finding.
+func keepsWhatIsSettled(ctx workflow.Context) bool {
+	return hasChange(ctx, "keep-what-is-settled")
 }
 
 // closeChild ends a child. How it ended is a value for its parent, which decides what that means for the run.

@@ -40,6 +40,7 @@ func (a analyser) group(ctx workflow.Context) error {
 	if len(identified.Again) > 0 && settlesEveryFinding(ctx) {
 		cases = consensus.Joined(cases, identified.Again)
 	}
+	consensus.Inherit(cases, identified.Proofs) // this needs no hasChange, since no earlier history has any
 	a.Cases = cases
 	a.Earlier = identified.Earlier
 	a.Unseen = identified.Unseen

@@ -8,6 +8,7 @@ import (
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 )
 
 // round says which cases each worker votes on.
@@ -55,6 +56,13 @@ func (a analyser) vote(ctx workflow.Context) error {
 			answered[slices.Index(workers, seat)] = req
 		}
 	})
+	if a.Voted && a.halted != nil && keepsWhatIsSettled(ctx) {
+		a.dropRound()
+		return nil
+	}
+	if slices.ContainsFunc(a.Cases, consensus.ConfirmedByProof) && keepsWhatIsSettled(ctx) {
+		consensus.KeepProvenSeverities(a.Cases)
+	}
 	// No vote is counted before all are in, so that a late or repeated call sees the same as the others.
 	moved := false
 	var corrections []analysis.Claim
@@ -76,6 +84,13 @@ func (a analyser) vote(ctx workflow.Context) error {
 	return a.addCorrections(ctx, corrections)
 }
 
+// dropRound leaves no trace of a round that was cut off, since half of its votes could unsettle a finding.
+func (a analyser) dropRound() {
+	a.Gaps = slices.DeleteFunc(a.Gaps, func(g state.Gap) bool {
+		return g.Call.Kind == run.KindReverify && g.Call.Round == a.Round
+	})
+}
+
 func (a analyser) nextRound(ctx workflow.Context) (r round, due bool, err error) {
 	if a.Round == 0 {
 		return a.firstRound(ctx, a.Cases), true, nil
@@ -88,18 +103,19 @@ func (a analyser) nextRound(ctx workflow.Context) (r round, due bool, err error)
 		return r, true, nil
 	}
 	separated, err := a.separate(ctx)
-	switch {
-	case err != nil:
+	if err != nil {
 		return round{}, false, err
-	case len(separated)+len(corrections) > 0:
+	}
+	if len(separated)+len(corrections) > 0 {
 		return a.firstRound(ctx, slices.Concat(separated, corrections)), true, nil
-	case len(a.Requests) > 0:
-		request := a.Requests[0]
-		a.Requests = a.Requests[1:]
-		r = a.roundOn(consensus.Requested(a.Cases, request.Findings))
-		r.note, r.requested = request.Note, true
-		return r, true, nil
-	default:
+	}
+	a.Voted = true
+	if len(a.Requests) == 0 {
 		return round{}, false, nil
 	}
+	request := a.Requests[0]
+	a.Requests = a.Requests[1:]
+	r = a.roundOn(consensus.Requested(a.Cases, request.Findings))
+	r.note, r.requested = request.Note, true
+	return r, true, nil
 }

@@ -37,8 +37,12 @@ type Case struct {
 	Members []Claim  `json:"members"`
 	Ballots []Ballot `json:"ballots,omitempty"`
 	Receipt run.Ref  `json:"receipt,omitzero"`
-	// Proof is set once a seat has been asked to prove it.
+	// Proof is set once a seat has been asked to prove it, or if an earlier review of the same code has proven it.
 	Proof ProofResult `json:"proof,omitzero"`
+	// ProvenAs is the severity that it had when its proof confirmed it. It is set once a vote follows that.
+	ProvenAs run.Severity `json:"provenAs,omitempty"`
+	// StillProven means that a proof confirmed it in an earlier review of the same code.
+	StillProven bool `json:"stillProven,omitempty"`
 }
 
 // Identity ties a case to what earlier reviews and the user have said of it.

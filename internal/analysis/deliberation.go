@@ -24,9 +24,18 @@ type Deliberation struct {
 	Proofs        int                `json:"proofs,omitempty"`
 	// Converged means that another round of votes would change nothing.
 	Converged bool `json:"converged,omitempty"`
+	// Voted means that the votes which the run holds by itself are over, whatever has become of it since.
+	Voted bool `json:"voted,omitempty"`
+	// Reopened is set while a run that was settled does the further work that the user has asked for.
+	Reopened *Reopened `json:"reopened,omitempty"`
 	// Unfurnished means that the set-up has failed, and is not tried again.
 	Unfurnished bool `json:"unfurnished,omitempty"`
 	// Synthesis is the call that wrote the report's summary.
+	Synthesis *run.CallKey `json:"synthesis,omitempty"`
+}
+
+// Reopened is what a settled run goes back to if its further work is cut off.
+type Reopened struct {
 	Synthesis *run.CallKey `json:"synthesis,omitempty"`
 }
 

@@ -42,3 +42,17 @@ type Earlier struct {
 
 // Open reports whether the finding stood and has not been fixed.
 func (e Earlier) Open() bool { return e.Trend != "" && e.Trend != TrendFixed }
+
+// EarlierProof says that a review on this machine has a proof of a finding. It is kept apart from Previous, which can
+// come from the text of a pull request.
+type EarlierProof struct {
+	Finding string `json:"finding"`
+	Run     string `json:"run"`
+	// Result is set only if the proof holds for this run, which reviews the same code.
+	Result ProofResult `json:"result,omitzero"`
+	// Confirms means that it holds, and that it confirmed the finding there.
+	Confirms bool `json:"confirms,omitempty"`
+}
+
+// Holds reports whether it is a proof of this run's code too.
+func (p EarlierProof) Holds() bool { return p.Result.Status == Proven }

@@ -77,6 +77,8 @@ type Proof struct {
 	Worker   string `json:"worker"`
 	Summary  string `json:"summary,omitempty"`
 	JudgedBy string `json:"judgedBy,omitempty"`
+	// Run is the one that made it, if that was an earlier review of the same code.
+	Run string `json:"run,omitempty"`
 
 	// Command runs the files in Tests.
 	Command string           `json:"command,omitempty"`

@@ -46,10 +46,27 @@ func (r *Run) Reverify(ctx context.Context, request control.Reverify) error {
 				Next("start a new run on a part of the code, with --path")
 		}
 		return r.launch(ctx, progress, func(ctx context.Context) error {
+			if err := r.forgetStop(); err != nil {
+				return err
+			}
 			_, err := recorder.Update(ctx, r.Folder, "", progress)
 			return err
 		})
 	})
+}
+
+func (r *Run) errNotVoted(request control.Reverify) error {
+	lacking := "votes to add to"
+	if request.Prove {
+		lacking = "settled findings to prove"
+	}
+	return fault.Usage("run %s ended before its votes were over, so it has no %s", r.ID, lacking).
+		Next("start it again: %s", r.Spec.Command)
+}
+
+// forgetStop removes what a cancel or a deadline has left, which would end every new call at once.
+func (r *Run) forgetStop() error {
+	return errors.Join(store.Remove(r.Path(store.StopFile)), store.Remove(r.Path(store.AbandonedFile)))
 }
 
 // awaitExecution waits out the moment between a run's last record and the end of its workflow.

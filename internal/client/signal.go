@@ -115,9 +115,9 @@ func (r *Run) changeClosed(
 	case progress.Outcome == "":
 		return r.refuse(signal, errors.New("another command has just reopened the run; send it again"))
 	}
-	if signal == run.SignalReverify && !r.Spec.Builds() && !progress.Outcome.Settled() {
-		return fault.Usage("run %s is %s, so it has no votes to add to", r.ID, progress.Outcome).
-			Next("start it again: %s", r.Spec.Command)
+	request, reopens := payload.(control.Reverify)
+	if reopens && !r.Spec.Builds() && !progress.HasVoted() {
+		return r.errNotVoted(request)
 	}
 	if err := r.validator(progress).Check(payload); err != nil {
 		return r.refuse(signal, err)

@@ -61,11 +61,21 @@ func (d *draft) readProject(ctx context.Context) (err error) {
 		d.note("The change touches %s/, which holds the settings, rules and prompts of reviews. Read that part yourself.",
 			config.ProjectDir)
 	}
-	d.spec.Previous = d.Previous
+	return d.recall(ctx)
+}
+
+// recall freezes the findings and the proofs of earlier reviews.
+func (d *draft) recall(ctx context.Context) (err error) {
+	branch := lineage.BranchOf(d.Home, d.spec)
 	if d.Previous == nil {
-		d.spec.Previous, err = lineage.BranchOf(d.Home, d.spec).Previous(d.sameCode(ctx))
+		d.spec.Previous, err = branch.Previous(d.sameCode(ctx))
+	} else {
+		d.spec.Previous, err = branch.WithUnposted(run.Clone(d.Previous))
 	}
-	return err
+	if err != nil || d.spec.Previous == nil {
+		return err
+	}
+	return d.takeEarlierProofs(ctx, branch)
 }
 
 // sameCode returns a test for whether an earlier review saw this run's files, or a commit of its change.

@@ -18,9 +18,16 @@ func (d *draft) takeRetests(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, finding := range d.FixOf.Findings {
-		wanted := slices.ContainsFunc(d.Findings, func(s run.Statement) bool { return s.ID == finding.ID })
-		if !wanted || !finding.Proven() && !finding.Reproduced() {
+	proofs, err := d.proofsOfBranch()
+	if err != nil {
+		return err
+	}
+	for i, wanted := range d.Findings {
+		if slices.ContainsFunc(d.Findings[:i], func(s run.Statement) bool { return s.ID == wanted.ID }) {
+			continue // it was named twice
+		}
+		finding := d.withLatestProof(ctx, wanted, proofs)
+		if !finding.Proven() && !finding.Reproduced() {
 			continue
 		}
 		retest, err := d.retestOf(ctx, finding)

@@ -29,7 +29,7 @@ func (t *Texts) notes(r *record.Record) []string {
 		notes = append(notes, gapNote(gap, r))
 	}
 	notes = slices.Concat(notes, t.Progress.Remarks, coverageNotes(r), commandNotes(r), t.dependencyNotes(r), t.Spec.Notes)
-	notes = slices.Concat(notes, t.proofCapNotes(r), t.encodingNotes())
+	notes = slices.Concat(notes, t.earlierProofNotes(r), t.proofCapNotes(r), t.encodingNotes())
 	for i, d := range r.Dispatches {
 		notes = text.Union(notes, slices.Concat(t.maskedNotes(d), t.acceptanceNotes(d)))
 		if d.Kind == run.KindExecute {

@@ -9,9 +9,12 @@ import (
 	"github.com/synod/synod/internal/run"
 )
 
-// provenNew reports whether a proof outranks the case's votes. A test that cannot run on the base says nothing about
-// code which was only moved or renamed, so there it gives way to a voter who has shown that the fault is older.
-func provenNew(c analysis.Case) bool {
+// ConfirmedByProof reports whether a proof outranks the case's votes. A test that cannot run on the base says nothing
+// about code which was only moved or renamed, so there it gives way to a voter who has shown that the fault is older.
+func ConfirmedByProof(c analysis.Case) bool {
+	if c.StillProven {
+		return true
+	}
 	if c.Proof.Status != analysis.Proven {
 		return false
 	}
@@ -24,6 +27,29 @@ func provenNew(c analysis.Case) bool {
 		return false
 	}
 }
+
+// KeepProvenSeverities keeps the votes that follow from lowering the severity of what a proof has confirmed.
+func KeepProvenSeverities(cases []analysis.Case) {
+	for i, c := range cases {
+		if c.ProvenAs == "" && ConfirmedByProof(c) {
+			cases[i].ProvenAs = Severity(c)
+		}
+	}
+}
+
+// Inherit gives the cases the proofs that earlier reviews have made of the same code.
+func Inherit(cases []analysis.Case, proofs []analysis.EarlierProof) {
+	for _, proof := range proofs {
+		i := slices.IndexFunc(cases, func(c analysis.Case) bool { return c.ID == proof.Finding })
+		if i >= 0 && proof.Holds() {
+			cases[i].Proof = proof.Result
+			cases[i].StillProven = proof.Confirms
+		}
+	}
+}
+
+// NeedsNoVote reports whether a case is still proven, and no seat has said anything new of it.
+func NeedsNoVote(c analysis.Case) bool { return c.StillProven && c.Members[0].Carried }
 
 // ToProve lists the cases that a request for proofs means, in the order in which they are tried: those that it names,
 // or else the most severe standing ones that are not proven. Those that have had no attempt come first.

@@ -54,3 +54,13 @@ func TestTheMostSevereStandingCasesAreProvedFirst(t *testing.T) {
 	require.ErrorContains(t, CheckProofRequest(cases[2:4], nil), "no standing finding that is not proven")
 	require.NoError(t, CheckProofRequest(cases, []string{"proven"}))
 }
+
+func TestAnInheritedProofOutranksEveryVoteWhileItHolds(t *testing.T) {
+	cases := []analysis.Case{refutedTwice("same", run.BasisPreExisting), refutedTwice("changed", run.BasisHarmless)}
+	result := analysis.ProofResult{Status: analysis.Proven, Origin: analysis.OriginNewCode}
+	Inherit(cases, []analysis.EarlierProof{{Finding: "same", Result: result, Confirms: true}, {Finding: "changed"}})
+	require.Equal(t, run.Confirmed, Status(cases[0]))
+	require.Equal(t, run.Refuted, Status(cases[1]))
+	require.Zero(t, cases[1].Proof)
+	require.Empty(t, ToProve(cases, nil, 5))
+}

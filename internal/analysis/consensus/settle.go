@@ -59,7 +59,7 @@ func Status(c analysis.Case) run.FindingStatus {
 		return run.Ungrounded
 	case c.Dismissal != 0:
 		return run.Dismissed
-	case provenNew(c), support >= 2 && refutation == 0:
+	case ConfirmedByProof(c), support >= 2 && refutation == 0:
 		return run.Confirmed
 	// What two seats have confirmed takes two to refute, and none that still confirms it.
 	case c.WasConfirmed && refutation >= 1 && support >= 1:
@@ -77,13 +77,15 @@ func Status(c analysis.Case) run.FindingStatus {
 
 // Severity is the highest that two supporters reach, or else the raiser's:
 // no seat can trip a gate on its own estimate once another has weighed in.
-// It is never below the one at which an earlier review confirmed the finding.
+// It is never below the one at which an earlier review or a proof confirmed the finding.
 func Severity(c analysis.Case) run.Severity {
-	agreed := agreedSeverity(c)
-	if c.ConfirmedAs != "" && c.ConfirmedAs.Rank() > agreed.Rank() {
-		return c.ConfirmedAs
+	severity := agreedSeverity(c)
+	for _, least := range []run.Severity{c.ConfirmedAs, c.ProvenAs} {
+		if least != "" && least.Rank() > severity.Rank() {
+			severity = least
+		}
 	}
-	return agreed
+	return severity
 }
 
 func agreedSeverity(c analysis.Case) run.Severity {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
@@ -46,26 +47,55 @@ func (b Branch) Add(ctx context.Context, id string) error {
 	return store.WriteJSON(b.path, append(ids, id))
 }
 
-// review is a settled review, with the threshold of its gate.
+// maxRecent bounds how many of a branch's reviews are searched for what the last one does not know.
+const maxRecent = 20
+
+// review is one of a branch's runs, as it stands now.
 type review struct {
 	*record.Record
-	threshold run.Severity
+	spec *frozen.Spec
+	// voted means that its votes are over. It may be open all the same, or have been cut off since.
+	voted bool
 }
 
-// last is the branch's last settled review, if it has one.
+func (r review) memory() *analysis.Previous { return Memory(r.Record, r.spec.Policy.FailOn) }
+
+// read reports false for a run whose folder is gone or damaged.
+func (b Branch) read(id string) (review, bool) {
+	folder := b.home.Run(id)
+	progress, errProgress := folder.Progress() // first, so that the record is not from before the votes
+	rec, errRecord := folder.Record()
+	spec, errSpec := folder.Spec()
+	if errRecord != nil || errSpec != nil {
+		return review{}, false
+	}
+	return review{rec, spec, rec.State.Settled() || errProgress == nil && progress.HasVoted()}, true
+}
+
+// recent lists the branch's last reviews, the latest first.
+func (b Branch) recent() ([]review, error) {
+	ids, err := store.ReadOptional[[]string](b.path)
+	var reviews []review
+	for _, id := range slices.Backward(ids[max(0, len(ids)-maxRecent):]) {
+		if r, found := b.read(id); found {
+			reviews = append(reviews, r)
+		}
+	}
+	return reviews, err
+}
+
+// last is the branch's last review whose votes are over, if it has one.
 func (b Branch) last() (review, bool, error) {
 	ids, err := store.ReadOptional[[]string](b.path)
 	for _, id := range slices.Backward(ids) {
-		rec, errRecord := b.home.Run(id).Record()
-		spec, errSpec := b.home.Run(id).Spec()
-		if errRecord == nil && errSpec == nil && rec.State.Settled() {
-			return review{rec, spec.Policy.FailOn}, true, nil
+		if r, found := b.read(id); found && r.voted {
+			return r, true, nil
 		}
 	}
 	return review{}, false, err
 }
 
-// Previous is what the last settled review knew, or nil if there is none. The same code may since have been
+// Previous is what the branch's reviews knew, or nil if there is none. The same code may since have been
 // reviewed under another name, such as a commit's id. If that review did not pass, its open findings count too.
 // sameCode tells such a review, and is nil for a run without a gate.
 func (b Branch) Previous(sameCode func(*record.Record) bool) (*analysis.Previous, error) {
@@ -73,21 +103,69 @@ func (b Branch) Previous(sameCode func(*record.Record) bool) (*analysis.Previous
 	if err != nil {
 		return nil, err
 	}
+	recent, err := b.recent()
+	if err != nil {
+		return nil, err
+	}
 	var previous *analysis.Previous
+	var started time.Time
 	if found {
-		previous = Memory(own.Record, own.threshold)
+		previous, started = own.memory(), own.CreatedAt
+	}
+	for _, r := range recent {
+		previous = withMissed(previous, started, r)
 	}
 	if sameCode == nil {
 		return previous, nil
 	}
 	others := b.lastOfOthers()
 	i := slices.IndexFunc(others, func(other review) bool {
-		return (!found || other.CreatedAt.After(own.CreatedAt)) && other.Gate != "" && sameCode(other.Record)
+		return other.CreatedAt.After(started) && other.spec.Policy.FailOn != "" && sameCode(other.Record)
 	})
 	if i < 0 || others[i].Gate == run.GatePassed {
 		return previous, nil
 	}
-	return merged(Memory(others[i].Record, others[i].threshold), previous), nil
+	return merged(others[i].memory(), previous), nil
+}
+
+// WithUnposted adds to what a pull request remembers the open findings of the last reviews here that have not
+// come as far as posting.
+func (b Branch) WithUnposted(posted *analysis.Previous) (*analysis.Previous, error) {
+	recent, err := b.recent()
+	for _, r := range recent {
+		if r.State.Settled() || r.ID == posted.Run {
+			break
+		}
+		posted = withMissed(posted, time.Time{}, r)
+	}
+	return posted, err
+}
+
+// withMissed adds the open findings of a review that the last one, which started then, could not know: one that ran
+// beside it, or that came after it and was cut off in its votes. Such a review closes no finding.
+func withMissed(previous *analysis.Previous, started time.Time, r review) *analysis.Previous {
+	endedBefore := r.State.Closed() && r.EndedAt.Before(started)
+	stillVoting := !r.State.Closed() && !r.voted
+	if endedBefore || stillVoting {
+		return previous
+	}
+	missed := r.memory()
+	missed.Findings = slices.DeleteFunc(missed.Findings, func(e analysis.Earlier) bool {
+		superseded := previous != nil && !r.CreatedAt.After(started) && indexOf(previous, e.ID) >= 0
+		return !e.Open() || superseded
+	})
+	switch {
+	case len(missed.Findings) == 0:
+		return previous
+	case previous == nil:
+		return missed
+	default:
+		return merged(previous, missed)
+	}
+}
+
+func indexOf(previous *analysis.Previous, id string) int {
+	return slices.IndexFunc(previous.Findings, func(e analysis.Earlier) bool { return e.ID == id })
 }
 
 // lastOfOthers lists the last review of each other branch of the repository, the latest first.
@@ -116,7 +194,7 @@ func merged(latest, earlier *analysis.Previous) *analysis.Previous {
 		return latest
 	}
 	for _, finding := range earlier.Findings {
-		i := slices.IndexFunc(latest.Findings, func(e analysis.Earlier) bool { return e.ID == finding.ID })
+		i := indexOf(latest, finding.ID)
 		switch {
 		case i < 0:
 			latest.Findings = append(latest.Findings, finding)

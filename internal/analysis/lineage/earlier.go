@@ -11,7 +11,8 @@ import (
 )
 
 // Unraised says what became of the earlier findings that have no case now. Neither silence nor a changed line
-// fixes one: a seat must quote the fix. Those that the gate depends on come back as cases, to be voted on again.
+// fixes one: a seat must quote the fix. Those that the gate depends on come back as cases, to be voted on again,
+// and so do those that are still proven.
 func (t Tracer) Unraised(
 	identities []analysis.Identity, resolved []run.Opinion,
 ) (unraised []analysis.Earlier, again []analysis.Case) {
@@ -23,7 +24,7 @@ func (t Tracer) Unraised(
 			e.Trend, e.Reason = t.trendOf(e, resolved)
 			e.Since = t.Spec.ID
 		}
-		if t.gates(e) {
+		if t.comesBack(e) {
 			e.Evidence = t.updated(e.Evidence)
 			claim := analysis.Claim{ID: e.ID, Severity: e.Severity, Carried: true}
 			again = append(again, analysis.Case{Identity: t.identityOf(e), Members: []analysis.Claim{claim}})
@@ -55,7 +56,23 @@ func (t Tracer) Reworded(
 // gates reports whether this run's gate depends on an earlier finding.
 func (t Tracer) gates(e analysis.Earlier) bool {
 	threshold := t.Spec.Policy.FailOn
-	if !e.Open() || threshold == "" || e.Severity.Rank() < threshold.Rank() || !t.inScope(e) {
+	return threshold != "" && e.Severity.Rank() >= threshold.Rank() && t.applies(e)
+}
+
+// comesBack reports whether an earlier finding is among this run's, also if nobody raises it.
+func (t Tracer) comesBack(e analysis.Earlier) bool {
+	return t.gates(e) || t.proven(e) && t.applies(e)
+}
+
+// proven reports whether an earlier finding has a proof that holds for this run's code.
+func (t Tracer) proven(e analysis.Earlier) bool {
+	holds := func(p analysis.EarlierProof) bool { return p.Finding == e.ID && p.Holds() }
+	return slices.ContainsFunc(t.Spec.Proofs.Earlier, holds)
+}
+
+// applies reports whether an earlier finding is open, within this run's paths, and not dismissed.
+func (t Tracer) applies(e analysis.Earlier) bool {
+	if !e.Open() || !t.inScope(e) {
 		return false
 	}
 	_, dismissed := t.dismissalOf(e)
@@ -97,6 +114,9 @@ func (t Tracer) trendOf(e analysis.Earlier, resolved []run.Opinion) (analysis.Tr
 	spans, whole := t.Relocate(run.Anchors(e.Evidence))
 	if d, dismissed := t.dismissalOf(e); dismissed {
 		return "", "dismissed: " + d.Reason
+	}
+	if t.proven(e) {
+		resolved = nil // its test fails on this very code
 	}
 	claims := 0
 	for _, opinion := range resolved {

@@ -49,9 +49,9 @@ func (t Tracer) Identify(cases []Case) []analysis.Identity {
 			taken[m.ID] = true
 		}
 	}
-	// A new finding on the same quote must not pass for one that the gate depends on.
+	// A new finding on the same quote must not pass for one that the gate depends on, or get its proof.
 	for _, e := range t.earlier() {
-		taken[e.ID] = taken[e.ID] || t.gates(e)
+		taken[e.ID] = taken[e.ID] || t.gates(e) || t.proven(e)
 	}
 	// Of two new findings on one quote, the same one must get the plain id in every run.
 	order := make([]int, len(cases))
@@ -97,10 +97,14 @@ func (t Tracer) matches(cases []Case) []match {
 	for _, earlier := range t.earlier() {
 		now, _ := t.Relocate(run.Anchors(earlier.Evidence))
 		candidates := cases
-		if t.gates(earlier) {
+		if t.comesBack(earlier) {
 			candidates = substitutes
 		}
 		for i, c := range candidates {
+			// A proof goes with the id, so sharing a line and a few words is not enough to get that.
+			if t.proven(earlier) && grouping.Similarity(cases[i][0].Words(), earlier.Words()) < inOneGroup {
+				continue
+			}
 			if score := Likeness(c, earlier.Statement, now); score > 0 {
 				matches = append(matches, match{t.identityOf(earlier), i, score})
 			}

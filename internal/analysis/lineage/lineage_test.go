@@ -41,3 +41,23 @@ func TestADismissalDoesNotCoverAnotherFaultOnItsLine(t *testing.T) {
 	require.Equal(t, 1, identities[0].Dismissal)
 	require.Zero(t, identities[1].Dismissal)
 }
+
+func TestAProvenFindingComesBackAndKeepsItsIDFromOtherFaults(t *testing.T) {
+	tracer := Tracer{Spec: &frozen.Spec{}, Locate: everyQuote}
+	proven := analysis.Earlier{Statement: leak, Trend: analysis.TrendNew}
+	proven.ID = tracer.anchor(leak)
+	tracer.Spec.Previous = &analysis.Previous{Findings: []analysis.Earlier{proven}}
+	other := []Case{{onTheLine("The file handle is shared by several threads")}}
+	require.Equal(t, proven.ID, tracer.Identify(other)[0].ID, "without a proof, a few shared words are enough")
+
+	tracer.Spec.Proofs.Earlier = []analysis.EarlierProof{{Finding: proven.ID, Result: analysis.ProofResult{Status: analysis.Proven}}}
+	require.Equal(t, proven.ID, tracer.Identify([]Case{{leak}})[0].ID)
+	identities := tracer.Identify(other)
+	require.NotEqual(t, proven.ID, identities[0].ID)
+	_, again := tracer.Unraised(identities, nil)
+	require.Len(t, again, 1, "also in a review without a gate")
+
+	tracer.Spec.Dismissals = []analysis.Dismissal{{Title: leak.Title, Evidence: run.Anchors(leak.Evidence)}}
+	_, again = tracer.Unraised(identities, nil)
+	require.Empty(t, again)
+}

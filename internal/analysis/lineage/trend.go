@@ -40,22 +40,34 @@ func Trend(spec *frozen.Spec, id analysis.Identity, status run.FindingStatus) (a
 	}
 }
 
-// Memory is what a settled review hands on to the next. threshold is that of its gate, if it had one.
+// Memory is what a review hands on to the next. threshold is that of its gate, if it had one.
 func Memory(rec *record.Record, threshold run.Severity) *analysis.Previous {
 	previous := &analysis.Previous{Run: rec.ID, Commit: rec.Snapshot.Commit}
 	for _, f := range rec.Findings {
-		earlier := analysis.Earlier{
-			Statement: remembered(f.Statement), Status: f.Status, Run: rec.ID, Trend: f.Trend, Since: rec.ID,
-			WasConfirmed: f.WasConfirmed, Aside: f.Aside,
-		}
+		earlier := asEarlier(f, rec.ID)
 		// One that kept the gate from passing gets its vote next time, and is not just forgotten.
 		if f.Status == run.Ungrounded && threshold != "" && f.Severity.Rank() >= threshold.Rank() {
 			earlier.Status, earlier.Trend = run.Unverified, analysis.TrendNew
 		}
 		previous.Findings = append(previous.Findings, earlier)
 	}
-	previous.Findings = slices.Concat(previous.Findings, unheard(rec), rec.Earlier)
+	if threshold != "" {
+		previous.Findings = append(previous.Findings, unheard(rec)...)
+	}
+	previous.Findings = append(previous.Findings, rec.Earlier...)
 	return previous
+}
+
+func asEarlier(f analysis.Finding, runID string) analysis.Earlier {
+	earlier := analysis.Earlier{
+		Statement: remembered(f.Statement), Status: f.Status, Run: runID, Trend: f.Trend, Since: runID,
+		WasConfirmed: f.WasConfirmed, Aside: f.Aside,
+	}
+	// Votes do not close a proven fault that may be the change's.
+	if f.Status == run.Refuted && f.Proven() && f.Proof.Origin == analysis.OriginUnknown {
+		earlier.Trend = analysis.TrendOpen
+	}
+	return earlier
 }
 
 // unheard lists the findings of a gated review that were merged into a different one, which stands.
@@ -63,7 +75,7 @@ func Memory(rec *record.Record, threshold run.Severity) *analysis.Previous {
 func unheard(rec *record.Record) []analysis.Earlier {
 	var findings []analysis.Earlier
 	for _, f := range rec.Findings {
-		if rec.Gate == "" || !f.Status.Stands() {
+		if !f.Status.Stands() {
 			continue
 		}
 		known := []run.Statement{f.Statement}

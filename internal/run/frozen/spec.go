@@ -79,6 +79,8 @@ type Spec struct {
 type ProofSpec struct {
 	Checks  []build.Check `json:"checks,omitempty"`
 	Protect []string      `json:"protect,omitempty"`
+	// Earlier has the proofs that other reviews on this machine have made of the findings in Previous.
+	Earlier []analysis.EarlierProof `json:"earlier,omitempty"`
 }
 
 // LimitsOf returns the limits of one kind of call.

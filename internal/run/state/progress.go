@@ -5,6 +5,7 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -104,11 +105,19 @@ func (p *Progress) Complete() bool {
 	return !p.Partial && !slices.ContainsFunc(p.Gaps, func(g Gap) bool { return g.Call.Kind.Judges() })
 }
 
-// Reopen makes a settled run ready for another voting round, or for proofs.
+// HasVoted reports whether the votes of an analysis are over. It may be open all the same, or have been cut off since.
+func (p *Progress) HasVoted() bool { return p.Voted || p.Outcome.Settled() }
+
+// Reopen makes a run that has ended after its votes ready for another round, or for proofs.
 // A seat that had failed gets another chance, and one that the user left out does not.
 func (p *Progress) Reopen(request control.Reverify) {
+	if p.Outcome.Settled() {
+		p.Reopened = &analysis.Reopened{Synthesis: p.Synthesis}
+	}
+	p.Voted = true
 	p.Phase = run.PhaseVoting
 	p.Outcome = ""
+	p.Failure = ""
 	p.EndedAt = time.Time{}
 	p.Deadline = time.Time{}
 	p.Excused = slices.Clone(p.LeftOut)
@@ -117,8 +126,24 @@ func (p *Progress) Reopen(request control.Reverify) {
 	p.Revision++
 }
 
-// Close ends the run. A call that is still open was cut short.
+// settleAgain ends the further work of a reopened run, and returns the outcome that the run has without it.
+func (p *Progress) settleAgain(failure string) run.State {
+	p.AddNote("The votes or proofs that `synod reverify` asked for were cut off: %s. What was settled before that stands.",
+		cmp.Or(failure, "the run was cancelled"))
+	p.Synthesis = cmp.Or(p.Synthesis, p.Reopened.Synthesis)
+	if p.Complete() {
+		return run.Done
+	}
+	return run.Incomplete
+}
+
+// Close ends the run. A call that is still open was cut short. A run that has been settled once stays settled.
 func (p *Progress) Close(outcome run.State, failure string, at time.Time) {
+	if p.Reopened != nil && !outcome.Settled() {
+		outcome = p.settleAgain(failure)
+		failure = ""
+	}
+	p.Reopened = nil
 	p.Phase = run.PhaseClosed
 	p.Outcome = outcome
 	p.Failure = failure
