@@ -87,11 +87,6 @@ func (s *step) reproJob(ctx context.Context, command string) (proc.Job, error) {
 	return reproJob(ctx, query, s.checkout.Checkout, command)
 }
 
-// reproduces counts a failure only if a test ran and failed, or if the output does not say and a voter must.
-func reproduces(outcome run.TestOutcome, exitCode int) bool {
-	return outcome == run.TestsFailed || outcome == run.TestsUnread && exitCode > 0
-}
-
 // nameEachTest makes `go test` name the tests that pass or are skipped, which other runners count by themselves.
 func nameEachTest(job *proc.Job) {
 	env := proc.Environment(job.Set)

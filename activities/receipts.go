@@ -59,11 +59,14 @@ func readSandboxedTests(job proc.Folder, exit proc.Exit) testrun.Result {
 	return testrun.Result{TestResult: run.TestResult{Outcome: run.TestsInconclusive, Reason: reason}}
 }
 
-// reproReceipt counts a failure only if a test ran and failed, or if the output does not say and a voter must.
+// reproduces counts a failure only if a test ran and failed, or if the output does not say and a voter must.
+func reproduces(outcome run.TestOutcome, exitCode int) bool {
+	return outcome == run.TestsFailed || outcome == run.TestsUnread && exitCode > 0
+}
+
 func reproReceipt(command, commit string, job proc.Folder, exit proc.Exit) run.Receipt {
 	receipt := receiptOf(command, commit, job, exit)
 	receipt.Tests = new(readSandboxedTests(job, exit).TestResult)
-	outcome := receipt.Tests.Outcome
-	receipt.Reproduced = outcome == run.TestsFailed || outcome == run.TestsUnread && receipt.ExitCode > 0
+	receipt.Reproduced = reproduces(receipt.Tests.Outcome, receipt.ExitCode)
 	return receipt
 }

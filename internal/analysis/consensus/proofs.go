@@ -52,7 +52,8 @@ func Inherit(cases []analysis.Case, proofs []analysis.EarlierProof) {
 func NeedsNoVote(c analysis.Case) bool { return c.StillProven && c.Members[0].Carried }
 
 // ToProve lists the cases that a request for proofs means, in the order in which they are tried: those that it names,
-// or else the most severe standing ones that are not proven. Those that have had no attempt come first.
+// or else the most severe standing ones that are not proven. Those that have had no attempt come first, and of
+// those the ones that are not set aside.
 func ToProve(cases []analysis.Case, named []string, most int) []string {
 	wanted := slices.DeleteFunc(slices.Clone(cases), func(c analysis.Case) bool {
 		if len(named) > 0 {
@@ -63,6 +64,7 @@ func ToProve(cases []analysis.Case, named []string, most int) []string {
 	slices.SortStableFunc(wanted, func(a, b analysis.Case) int {
 		return cmp.Or(
 			cmp.Compare(a.Proof.Call.Round, b.Proof.Call.Round),
+			cmp.Compare(asideRank(a), asideRank(b)),
 			cmp.Compare(Severity(b).Rank(), Severity(a).Rank()),
 			cmp.Compare(slices.Index(run.FindingStatuses, Status(a)), slices.Index(run.FindingStatuses, Status(b))),
 		)
@@ -73,16 +75,30 @@ func ToProve(cases []analysis.Case, named []string, most int) []string {
 	return votableIDs(wanted, Votable)
 }
 
+func asideRank(c analysis.Case) int {
+	if Aside(c) == "" {
+		return 0
+	}
+	return 1
+}
+
 // CheckProofRequest says why a request for proofs of the named cases is impossible, if it is.
 func CheckProofRequest(cases []analysis.Case, named []string) error {
 	if len(named) > 0 {
 		return CheckRequest(cases, named)
 	}
 	if !slices.ContainsFunc(cases, Provable) {
-		return errors.New("the run has no standing finding that is not proven; name one to try it all the same")
+		return errors.New("the run has no finding left that is worth a proof; name one to try it all the same")
 	}
 	return nil
 }
 
-// Provable reports whether a case stands, and is not proven yet.
-func Provable(c analysis.Case) bool { return Status(c).Stands() && c.Proof.Status != analysis.Proven }
+// Provable reports whether a case stands, and is worth a proof that nobody has asked for by name. One that is set aside
+// gets one attempt, and none if it is called intended: any change of behaviour can be proven, and no test shows intent.
+func Provable(c analysis.Case) bool {
+	intended := slices.ContainsFunc(Side(c, run.Refute), func(p Position) bool { return p.Basis == run.BasisIntended })
+	if Aside(c) != "" && (intended || c.Proof.Status != "") {
+		return false
+	}
+	return Status(c).Stands() && c.Proof.Status != analysis.Proven
+}

@@ -51,7 +51,7 @@ func TestTheMostSevereStandingCasesAreProvedFirst(t *testing.T) {
 	require.Equal(t, []string{"high", "low", "tried"}, ToProve(cases, nil, 5))
 	require.Equal(t, []string{"high"}, ToProve(cases, nil, 1))
 	require.Equal(t, []string{"refuted", "low"}, ToProve(cases, []string{"low", "refuted"}, 1), "names are not capped")
-	require.ErrorContains(t, CheckProofRequest(cases[2:4], nil), "no standing finding that is not proven")
+	require.ErrorContains(t, CheckProofRequest(cases[2:4], nil), "no finding left")
 	require.NoError(t, CheckProofRequest(cases, []string{"proven"}))
 }
 
@@ -63,4 +63,18 @@ func TestAnInheritedProofOutranksEveryVoteWhileItHolds(t *testing.T) {
 	require.Equal(t, run.Refuted, Status(cases[1]))
 	require.Zero(t, cases[1].Proof)
 	require.Empty(t, ToProve(cases, nil, 5))
+}
+
+func TestWhatIsSetAsideIsProvedLastAndWhatIsIntendedOnlyByName(t *testing.T) {
+	granted := func(id string, basis run.Basis) analysis.Case {
+		c := refutedTwice(id, basis)
+		c.Ballots = c.Ballots[:1]
+		return c
+	}
+	tried := granted("tried", run.BasisPreExisting)
+	tried.Proof.Status = analysis.Inconclusive
+	low := newCase([]analysis.Claim{{ID: "low", Worker: "a", Severity: run.Low}})
+	cases := []analysis.Case{granted("harmless", run.BasisHarmless), granted("intended", run.BasisIntended), tried, low}
+	require.Equal(t, []string{"low", "harmless"}, ToProve(cases, nil, 5))
+	require.Equal(t, []string{"intended"}, ToProve(cases, []string{"intended"}, 5))
 }

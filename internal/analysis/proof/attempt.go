@@ -22,8 +22,7 @@ type Attempt struct {
 	Objections
 	// FixesNewFiles means that the base has none of the files that the fix changes.
 	FixesNewFiles bool `json:"fixesNewFiles,omitempty"`
-	// Skipped counts the tests that were skipped without the fix, and Signature says how that run failed.
-	Skipped   int    `json:"skipped,omitempty"`
+	// Signature says how the run without the fix failed.
 	Signature string `json:"signature,omitempty"`
 	// Over means that a run has not gone as a proof needs.
 	Over bool `json:"over,omitempty"`
@@ -105,7 +104,6 @@ func (a *Attempt) Take(o Outcome, files Files) {
 
 func (a *Attempt) takeWithoutFix(o Outcome, files Files) {
 	a.WithoutFix = &o.Receipt
-	a.Skipped = o.Result.Skipped
 	a.Signature = signature(o.Output)
 	switch {
 	case passed(o):
@@ -144,15 +142,16 @@ func (a *Attempt) judgeFailure(result testrun.Result, files Files) {
 
 func (a *Attempt) takeWithFix(o Outcome) {
 	a.WithFix = &o.Receipt
-	before, now := a.WithoutFix.Tests, o.Result
+	now := o.Result
+	shortfall := now.ShortOf(*a.WithoutFix.Tests)
 	switch {
 	case now.Outcome == run.TestsInconclusive:
 		a.GiveUp("The tests did not pass with the fix, because %s.", now.Reason)
 	case !passed(o):
 		a.GiveUp("The tests failed with the fix too.")
-	case before.Outcome == run.TestsUnread:
-	case now.Outcome == run.TestsUnread, now.Skipped > a.Skipped, now.Passed <= before.Passed:
-		a.GiveUp("With the fix the command succeeded, but its output does not show that the failing test ran and passed.")
+	case shortfall.Reason != "":
+		a.GiveUp("With the fix the command succeeded, but that does not show that the failing test ran and passed, "+
+			"because %s.", shortfall.Reason)
 	}
 }
 

@@ -18,7 +18,7 @@ func outcome(exitCode int, result testrun.Result) Outcome {
 }
 
 func failing(failure testrun.Failure) Outcome {
-	counts := run.TestResult{Outcome: run.TestsFailed, Passed: 1, Failed: 1}
+	counts := run.TestResult{Outcome: run.TestsFailed, Runner: "go", Passed: 1, Failed: 1}
 	return outcome(1, testrun.Result{TestResult: counts, Failures: []testrun.Failure{failure}})
 }
 
