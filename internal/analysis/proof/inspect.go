@@ -16,10 +16,13 @@ var (
 	declaration = regexp.MustCompile(strings.Join([]string{
 		`^\s*(?:async )?def (\w+)`,
 		`^(?:export )?(?:async )?(?:class|function|const|let|var) (\w+)`,
-		`^(?:(?:module\.)?exports\.)?(\w+)(?:: [^=]+)? *= `,
+		`^(?:(?:module\.)?exports\.)?(\w+)(?:: [^=]+)? *=(?:[^=]|$)`,
 	}, "|"))
-	comment = regexp.MustCompile(`^\s*(?:(?:#|//)(?:\s.*)?)?$`)
-	imports = regexp.MustCompile(`\b(?:import|from|require|source)\b|^\s*\. `)
+	// exportList matches the start of a line that lists a module's exports, and exportKey each of them.
+	exportList = regexp.MustCompile(`^(?:module\.exports *=|export) *\{`)
+	exportKey  = regexp.MustCompile(`[{,] *(\w+)`)
+	comment    = regexp.MustCompile(`^\s*(?:(?:#|//)(?:\s.*)?)?$`)
+	imports    = regexp.MustCompile(`\b(?:import|from|require)[ (]*['"][^'"]*['"]|^\s*(?:\.|source|from|import) .*`)
 	// readsCode matches the ways to get at source code without naming its file.
 	readsCode = regexp.MustCompile(`\bgit\b.{1,6}\b(?:show|diff|log|grep|status)\b|getsource|\w\.__(?:file|code)__`)
 )
@@ -40,7 +43,7 @@ func (s *Split) Inspect(before map[string]string) Objections {
 	}
 	for _, file := range s.Fix {
 		namesFile := func(line string) bool {
-			return strings.Contains(line, path.Base(file.Path)) && !imports.MatchString(line)
+			return strings.Contains(imports.ReplaceAllString(line, ""), path.Base(file.Path))
 		}
 		if slices.ContainsFunc(tests, namesFile) {
 			s.doubt(fmt.Sprintf("a test names %s, and may read it as text", file.Path))
@@ -98,6 +101,12 @@ func (f File) declared() []string {
 	for _, line := range f.lines('+') {
 		if match := declaration.FindStringSubmatch(line); match != nil {
 			names = append(names, strings.Join(match[1:], ""))
+		}
+		if !exportList.MatchString(line) {
+			continue
+		}
+		for _, key := range exportKey.FindAllStringSubmatch(line, -1) {
+			names = append(names, key[1])
 		}
 	}
 	return names
