@@ -80,7 +80,8 @@ func (s *Split) needed(tests string, before map[string]string) string {
 }
 
 func hasWord(content, word string) bool {
-	return regexp.MustCompile(`(?:^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(word, "")) + `(?:\W|$)`).MatchString(content)
+	literal := regexp.QuoteMeta(strings.ToValidUTF8(word, ""))
+	return regexp.MustCompile(`(?:^|\W)` + literal + `(?:\W|$)`).MatchString(content)
 }
 
 // lines are those that the patch adds or removes, by their mark, without comments and blank ones.
