@@ -3,7 +3,6 @@ package activities
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/synod/synod/internal/analysis/proof"
@@ -60,8 +59,8 @@ func (a *Activities) TryProof(ctx context.Context, in TrialRequest) (ProofProgre
 }
 
 func (s *step) defineTrial(ctx context.Context, trial proof.Trial, left time.Duration) error {
-	if !s.checkout.Holds(s.Commit) {
-		return fmt.Errorf("the checkout was %w", errLost)
+	if err := s.requireCheckout(); err != nil {
+		return err
 	}
 	job, err := s.reproJob(ctx, trial.Check.Run)
 	if err != nil {

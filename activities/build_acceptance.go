@@ -2,7 +2,6 @@ package activities
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/synod/synod/internal/agent"
@@ -58,8 +57,8 @@ func (a *Activities) FreezeTests(ctx context.Context, in FreezeRequest) (Freezin
 
 // tryAcceptance runs the tests on the step's commit, and gives the suite its files and that run's receipt.
 func (s *step) tryAcceptance(ctx context.Context, suite *build.Acceptance) (acceptance.Trial, error) {
-	if !s.job.Defined() && !s.checkout.Holds(s.Commit) {
-		return acceptance.Trial{}, fmt.Errorf("the checkout was %w", errLost)
+	if err := s.requireCheckout(); err != nil {
+		return acceptance.Trial{}, err
 	}
 	exit, err := s.runCommand(ctx, build.Check{Name: suite.Check, Run: suite.Command}, false)
 	if err != nil {
@@ -91,7 +90,7 @@ func (c *call) changesIn(ctx context.Context, tree string) ([]acceptance.Change,
 	}
 	changes := make([]acceptance.Change, len(files))
 	for i, file := range files {
-		changes[i] = acceptance.Change{Path: file.Path, OldPath: file.OldPath, Added: file.Created(), Deleted: file.Removed()}
+		changes[i] = acceptance.Change{Path: file.Path, OldPath: file.OldPath, Added: file.Created()}
 	}
 	return changes, nil
 }

@@ -2,7 +2,6 @@ package activities
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/synod/synod/internal/build"
@@ -171,10 +170,11 @@ func (a *Activities) Check(ctx context.Context, in CheckRequest) (build.CheckRes
 }
 
 func (s *step) prepareCheck(ctx context.Context, check build.Check) error {
+	if err := s.requireCheckout(); err != nil {
+		return err
+	}
 	retest, isRetest := s.spec.Build.Retest(check.ID())
 	switch {
-	case !s.checkout.Holds(s.Commit):
-		return fmt.Errorf("the checkout was %w", errLost)
 	case check.Hook:
 		return s.checkout.Stage(s.Base)
 	case isRetest:

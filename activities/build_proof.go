@@ -3,7 +3,6 @@ package activities
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 
 	"github.com/synod/synod/internal/build"
@@ -137,8 +136,8 @@ func (a *Activities) TryTests(ctx context.Context, in TestsTrial) (TestsProgress
 		if err != nil {
 			return TestsProgress{}, err
 		}
-		if !s.job.Defined() && !s.checkout.Holds(s.Commit) {
-			return TestsProgress{}, fmt.Errorf("the checkout was %w", errLost)
+		if err := s.requireCheckout(); err != nil {
+			return TestsProgress{}, err
 		}
 		check := attempt.Due[0].Check
 		exit, err := s.runCommand(ctx, check, false)

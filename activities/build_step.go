@@ -89,6 +89,14 @@ func withStep[T any](ctx context.Context, a *Activities, in Step, do func(*step)
 // file is the run-relative path of one of the step's files.
 func (s *step) file(name string) string { return filepath.Join(store.JobsDir, s.Name, name) }
 
+// requireCheckout fails if the checkout has been lost since Setup. A command that was started before needs none.
+func (s *step) requireCheckout() error {
+	if s.job.Defined() || s.checkout.Holds(s.Commit) {
+		return nil
+	}
+	return fmt.Errorf("the checkout was %w", errLost)
+}
+
 // runCommand runs a command in the build checkout, or attaches to it if it was started before.
 func (s *step) runCommand(ctx context.Context, check build.Check, isSetup bool) (proc.Exit, error) {
 	if !s.job.Defined() {

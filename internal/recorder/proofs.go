@@ -31,16 +31,13 @@ func (t *Texts) proof(c analysis.Case) *analysis.Proof {
 	case proof.JudgedBy != "":
 		vote := t.opinions[opinionKey{result.Judge, c.ID}]
 		proof.Reason += fmt.Sprintf(" %s did not confirm it with a quote that was found", proof.JudgedBy)
-		proof.Reason += cmp.Or(prefixed(": ", text.Line(vote.Reason)), ".")
+		if reason := text.Line(vote.Reason); reason != "" {
+			proof.Reason += ": " + reason
+		} else {
+			proof.Reason += "."
+		}
 	}
 	return &proof
-}
-
-func prefixed(prefix, words string) string {
-	if words == "" {
-		return ""
-	}
-	return prefix + words
 }
 
 // addFindingToProve gives a prover its finding, with what has been said against it and the last attempt.

@@ -20,7 +20,7 @@ func (d *document) acceptance(a *build.Acceptance, proof *build.Proof) {
 	}
 	shown := slices.ContainsFunc(failedOnStart(proof), func(r run.Receipt) bool { return r.Command == a.Command })
 	if a.Before != nil && !shown {
-		d.add(codeBlock("$ " + a.Before.Command + "\n" + a.Before.Output))
+		d.add(codeBlock(transcript(a.Before)))
 	}
 }
 

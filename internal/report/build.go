@@ -159,7 +159,7 @@ func (d *document) receipts(receipts []run.Receipt) {
 	}))
 	for _, r := range receipts {
 		if !r.Passed() {
-			d.add(codeBlock("$ " + r.Command + "\n" + r.Output))
+			d.add(codeBlock(transcript(&r)))
 		}
 	}
 }

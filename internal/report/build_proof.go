@@ -45,5 +45,5 @@ func failedOnStart(p *build.Proof) []run.Receipt {
 }
 
 func (d *document) runOnStart(receipt run.Receipt) {
-	d.add("The starting commit with the changed tests gave this:", codeBlock("$ "+receipt.Command+"\n"+receipt.Output))
+	d.add("The starting commit with the changed tests gave this:", codeBlock(transcript(&receipt)))
 }

@@ -71,7 +71,7 @@ func PullReview(r *record.Record, failOn run.Severity, code PullCode) forge.Revi
 }
 
 func postedInFull(f analysis.Finding, failOn run.Severity) bool {
-	gated := failOn != "" && f.Severity.Rank() >= failOn.Rank()
+	gated := run.Reaches(f.Severity, failOn)
 	if f.Aside != "" {
 		return gated && f.Status == run.Confirmed // it fails the gate all the same
 	}

@@ -20,6 +20,11 @@ const (
 // Rank orders severities; an unknown one ranks below all.
 func (s Severity) Rank() int { return slices.Index(Severities, s) }
 
+// Reaches reports whether a gate with that threshold counts the severity. An empty one means that there is no gate.
+func Reaches(s, threshold Severity) bool {
+	return threshold != "" && s.Rank() >= threshold.Rank()
+}
+
 // Severities lists them from the least to the most severe.
 var Severities = []Severity{Low, Medium, High, Critical}
 

@@ -29,7 +29,7 @@ func Disputed(cases []analysis.Case, threshold run.Severity) []string {
 
 // Gated reports whether a case is severe enough for a gate with that threshold. An empty one means that there is none.
 func Gated(c analysis.Case, threshold run.Severity) bool {
-	return threshold != "" && Severity(c).Rank() >= threshold.Rank()
+	return run.Reaches(Severity(c), threshold)
 }
 
 // IsDisputed reports whether a case has both support and refutation.

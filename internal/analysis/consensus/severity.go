@@ -36,7 +36,7 @@ func LedBySeverity(cases []analysis.Case) []analysis.Case {
 // Where a gate depends on a case, only those count as raising it: two different faults do not confirm each other.
 func MarkRepeats(cases []analysis.Case, repeats []string, threshold run.Severity) {
 	for _, c := range cases {
-		gated := threshold != "" && c.Members[0].Severity.Rank() >= threshold.Rank()
+		gated := run.Reaches(c.Members[0].Severity, threshold)
 		merged := c.Members[1:]
 		for i := range merged {
 			merged[i].Repeats = slices.Contains(repeats, merged[i].ID)

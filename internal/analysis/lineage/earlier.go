@@ -56,7 +56,7 @@ func (t Tracer) Reworded(
 // gates reports whether this run's gate depends on an earlier finding.
 func (t Tracer) gates(e analysis.Earlier) bool {
 	threshold := t.Spec.Policy.FailOn
-	return threshold != "" && e.Severity.Rank() >= threshold.Rank() && t.applies(e)
+	return run.Reaches(e.Severity, threshold) && t.applies(e)
 }
 
 // comesBack reports whether an earlier finding is among this run's, also if nobody raises it.

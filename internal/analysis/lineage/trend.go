@@ -46,7 +46,7 @@ func Memory(rec *record.Record, threshold run.Severity) *analysis.Previous {
 	for _, f := range rec.Findings {
 		earlier := asEarlier(f, rec.ID)
 		// One that kept the gate from passing gets its vote next time, and is not just forgotten.
-		if f.Status == run.Ungrounded && threshold != "" && f.Severity.Rank() >= threshold.Rank() {
+		if f.Status == run.Ungrounded && run.Reaches(f.Severity, threshold) {
 			earlier.Status, earlier.Trend = run.Unverified, analysis.TrendNew
 		}
 		previous.Findings = append(previous.Findings, earlier)

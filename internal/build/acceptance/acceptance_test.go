@@ -30,7 +30,7 @@ func TestOnlyNewTestFilesAreKept(t *testing.T) {
 		{Path: "burst.sh", Added: true},
 		{Path: "stub.go", Added: true},
 		{Path: "main.sh"},
-		{Path: "gone_test.go", Deleted: true},
+		{Path: "gone_test.go"},
 		{Path: "tests/__pycache__/a.pyc", Added: true},
 		{Path: "vendor/x_test.go", Added: true},
 	}
@@ -45,7 +45,7 @@ func TestEveryWayOfChangingAFrozenFileIsUndone(t *testing.T) {
 	frozen := Frozen([]build.Acceptance{suiteOf("a", "edited", "deleted", "moved", "folder/file", "file", "t.py"), released})
 	undone := Undone(frozen, []Change{
 		{Path: "edited"},
-		{Path: "deleted", Deleted: true},
+		{Path: "deleted"},
 		{Path: "elsewhere", OldPath: "moved"},
 		{Path: "folder", Added: true},
 		{Path: "file/inside", Added: true},

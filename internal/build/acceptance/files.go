@@ -15,8 +15,8 @@ import (
 // Change is one file that an agent has changed.
 type Change struct {
 	// OldPath is set if the file was renamed.
-	Path, OldPath  string
-	Added, Deleted bool
+	Path, OldPath string
+	Added         bool
 }
 
 func (c Change) replacesRunner() bool {
