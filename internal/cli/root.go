@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/run"
 )
 
 func newRootCommand(a *app) *cobra.Command {
@@ -27,23 +28,26 @@ func newRootCommand(a *app) *cobra.Command {
 	}
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
+	groupFlagsInHelp(root)
 	group := func(title string, constructors ...func(*app) *cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, construct := range constructors {
 			cmd := construct(a)
 			cmd.GroupID = title
+			if name, startsOne := commandTypes[cmd.Name()]; startsOne {
+				hideIdleFlags(cmd, run.TypeOf(name))
+			}
 			root.AddCommand(cmd)
 		}
 	}
-	group("Start a run",
-		newReviewCommand, newDebugCommand, newShipCommand, newSuperviseCommand, newFixCommand,
-		newRunCommand, newCheckCommand, newDemoCommand)
-	group("Follow it", newWatchCommand, newStatusCommand, newReportCommand, newListCommand, newLogsCommand, newUICommand)
+	group("Every day", newReviewCommand, newFixCommand, newApplyCommand, newDismissCommand, newListCommand)
+	group("Start other runs",
+		newDebugCommand, newShipCommand, newSuperviseCommand, newRunCommand, newCheckCommand, newDemoCommand)
+	group("Follow a run", newWatchCommand, newStatusCommand, newReportCommand, newLogsCommand, newUICommand)
 	group("Steer it",
-		newAnswerCommand, newApproveCommand, newRejectCommand, newReverifyCommand, newDismissCommand,
-		newWaiveCommand, newMessageCommand, newAmendCommand, newOpenCommand, newPauseCommand,
-		newResumeCommand, newCancelCommand)
-	group("Take its result", newDiffCommand, newApplyCommand, newHandoffCommand, newReconcileCommand)
+		newAnswerCommand, newApproveCommand, newRejectCommand, newReverifyCommand, newWaiveCommand,
+		newMessageCommand, newAmendCommand, newOpenCommand, newPauseCommand, newResumeCommand, newCancelCommand)
+	group("Take its result", newDiffCommand, newHandoffCommand, newReconcileCommand)
 	group("Look back", newCostCommand, newTaskCommand, newConversationsCommand, newEvalCommand)
 	group("Inside an agent", newInstallCommand, newUninstallCommand, newMCPCommand, newRequestCommand, newSubmitCommand)
 	group("Set up",

@@ -1,6 +1,9 @@
 package run
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // The built-in run types that the code refers to. Any other name is an analysis that a type.toml describes.
 const (
@@ -24,16 +27,24 @@ const (
 	FlagAt         Flag = "--at"
 	FlagBase       Flag = "--base"
 	FlagCheck      Flag = "--check"
+	FlagCommit     Flag = "--commit"
 	FlagCriterion  Flag = "--criterion"
 	FlagHost       Flag = "--host"
 	FlagPath       Flag = "--path"
 	FlagPlan       Flag = "--plan"
 	FlagProve      Flag = "--prove"
+	FlagPull       Flag = "--pr"
+	FlagRange      Flag = "--range"
 	FlagRepro      Flag = "--repro"
+	FlagSince      Flag = "--since"
 	FlagStage      Flag = "--stage"
+	FlagStaged     Flag = "--staged"
 	FlagStages     Flag = "--stages"
 	FlagUnattended Flag = "--unattended"
 )
+
+// Name is the flag without its dashes.
+func (f Flag) Name() string { return strings.TrimPrefix(string(f), "--") }
 
 // Type is a row of the table of run types. Shared code asks the row for what several types may have in common.
 type Type struct {
