@@ -84,7 +84,8 @@ func (a *Activities) Identify(ctx context.Context, s State) (Identified, error) 
 
 func tracerOf(texts *recorder.Texts, library *evidence.Library) lineage.Tracer {
 	spec := texts.Spec
-	tracer := lineage.Tracer{Spec: spec, Locate: library.Find, Blind: len(texts.Analyses()) == 0}
+	tracer := lineage.Tracer{Spec: spec, Locate: library.Find}
+	tracer.Blind = len(texts.Analyses()) == 0 && !spec.Unchanged()
 	if len(spec.Scope) > 0 {
 		tracer.InScope = func(path string) bool { return pathglob.Matches(spec.Scope, path) }
 	}

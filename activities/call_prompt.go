@@ -239,6 +239,10 @@ func (c *call) addChange(data *prompt.Data) error {
 			data.Change.Overflow = append(data.Change.Overflow, file.Path)
 		}
 	}
+	if change.Since != nil {
+		data.Change.Incremental = true
+		data.Change.Others = reviewedBefore(change)
+	}
 	var overflow []byte
 	if change.Overflow.Path != "" {
 		overflow, err = c.folder.Get(change.Overflow)
@@ -247,6 +251,25 @@ func (c *call) addChange(data *prompt.Data) error {
 		return err
 	}
 	return c.addDiff(data.Change, string(diff), string(overflow))
+}
+
+// reviewedBefore names the changed files that a review with --since does not show again.
+func reviewedBefore(change *run.Change) []string {
+	const most = 100
+	shown := map[string]bool{}
+	for _, file := range change.Since.Files {
+		shown[file.Path] = true
+	}
+	var paths []string
+	for _, file := range change.Files {
+		if !shown[file.Path] {
+			paths = append(paths, file.Path)
+		}
+	}
+	if len(paths) > most {
+		return append(paths[:most], fmt.Sprintf("(and %d more)", len(paths)-most))
+	}
+	return paths
 }
 
 // addWork shows a verifier the diff that it is to judge.

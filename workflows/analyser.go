@@ -16,6 +16,9 @@ import (
 type analyser struct{ *runner }
 
 func (a analyser) analyse(ctx workflow.Context) error {
+	if a.Unchanged {
+		return nil
+	}
 	first, later := a.in.Seats.Analysers()
 	a.forEachSeat(ctx, first, func(ctx workflow.Context, seat run.Seat) {
 		a.analyseAs(ctx, seat, run.KindInitial)
@@ -39,6 +42,9 @@ func (a analyser) kindAfter(before string) run.Kind {
 }
 
 func (a analyser) criticise(ctx workflow.Context) error {
+	if a.Unchanged {
+		return nil
+	}
 	a.forEachSeat(ctx, a.in.Seats.In(run.Critic), func(ctx workflow.Context, seat run.Seat) {
 		a.analyseAs(ctx, seat, run.KindCritic)
 	})

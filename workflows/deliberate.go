@@ -6,6 +6,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/run"
 )
@@ -63,7 +64,8 @@ func (d deliberation) reproduce(ctx workflow.Context) error {
 func (d deliberation) summarise(ctx workflow.Context) error {
 	d.Synthesis = nil
 	d.dropGaps(run.KindReport)
-	if len(d.in.Seats.In(run.ReportWriter)) > 0 && slices.ContainsFunc(d.Cases, consensus.Votable) {
+	judgedHere := func(c analysis.Case) bool { return consensus.Votable(c) && !consensus.IsKept(c) }
+	if len(d.in.Seats.In(run.ReportWriter)) > 0 && slices.ContainsFunc(d.Cases, judgedHere) {
 		req := newRequest(d.analyser.availableSeat(run.ReportWriter), run.KindReport)
 		req.milestone = run.AtSynthesis
 		req.optional = d.Proofs > 0 // they may have used up the budget, which must not cost the findings

@@ -43,6 +43,16 @@ type Case struct {
 	ProvenAs run.Severity `json:"provenAs,omitempty"`
 	// StillProven means that a proof confirmed it in an earlier review of the same code.
 	StillProven bool `json:"stillProven,omitempty"`
+	// Kept is set for a finding that a review with --since takes over without a vote.
+	Kept Kept `json:"kept,omitzero"`
+}
+
+// Kept is how an earlier review has settled a finding. It holds until a vote on the finding counts.
+type Kept struct {
+	Status run.FindingStatus `json:"status,omitempty"`
+	Aside  run.Aside         `json:"aside,omitempty"`
+	// From is the id of that review.
+	From string `json:"from,omitempty"`
 }
 
 // Identity ties a case to what earlier reviews and the user have said of it.

@@ -22,6 +22,8 @@ type Deliberation struct {
 	// ProofRequests are the requests for proofs that have not begun, and Proofs counts the attempts that have.
 	ProofRequests []control.Reverify `json:"proofRequests,omitempty"`
 	Proofs        int                `json:"proofs,omitempty"`
+	// Unchanged means that an earlier review has seen all of the change, so nobody analyses it.
+	Unchanged bool `json:"unchanged,omitempty"`
 	// Converged means that another round of votes would change nothing.
 	Converged bool `json:"converged,omitempty"`
 	// Voted means that the votes which the run holds by itself are over, whatever has become of it since.

@@ -29,7 +29,7 @@ func (a *app) preview(ctx context.Context, request intake.Request) error {
 }
 
 func previewRows(p *preview.Preview) [][]string {
-	var rows [][]string
+	rows := changeRows(p.Change)
 	row := func(label, format string, args ...any) {
 		rows = append(rows, []string{label, fmt.Sprintf(format, args...)})
 	}
@@ -62,4 +62,32 @@ func previewRows(p *preview.Preview) [][]string {
 	}
 	row("command", "%s", p.Command)
 	return rows
+}
+
+// changeRows name the base and the files. Only --json lists all those of a large change.
+func changeRows(change *preview.Change) [][]string {
+	const most = 50
+	if change == nil {
+		return nil
+	}
+	rows := [][]string{{"base", fmt.Sprintf("%s, at %.10s", change.BaseName, change.Base)}}
+	if change.Since != "" {
+		changed := text.Count(len(change.Files), "file")
+		rows = append(rows, []string{"since", fmt.Sprintf("run %s: %s changed after it", change.Since, changed)})
+	}
+	var files [][]string
+	for _, file := range change.Files {
+		name := file.Path
+		if file.OldPath != "" {
+			name = file.OldPath + " → " + name
+		}
+		files = append(files, []string{"file", fmt.Sprintf("%s, +%d −%d", text.Line(name), file.Added, file.Deleted)})
+	}
+	for _, omitted := range change.LeftOut {
+		files = append(files, []string{"left out", fmt.Sprintf("%s (%s)", text.Line(omitted.Path), omitted.Reason)})
+	}
+	if more := len(files) - most; more > 0 {
+		files = append(files[:most], []string{"", fmt.Sprintf("and %d more, which --json lists", more)})
+	}
+	return append(rows, files...)
 }

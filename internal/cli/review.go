@@ -17,6 +17,12 @@ func newReviewCommand(a *app) *cobra.Command {
 	cmd.Flags().IntVar(&o.pr, "pr", 0, "review GitHub pull request `N`, without switching branches")
 	cmd.Flags().BoolVar(&o.request.Post, "post", false,
 		"publish the review on the pull request, or update synod's earlier one")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.start(cmd.Context(), o, run.TypeReview, args) }
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		brief, err := a.catchSlip(cmd.Context(), o, args)
+		if err != nil {
+			return err
+		}
+		return a.start(cmd.Context(), o, run.TypeReview, brief)
+	}
 	return cmd
 }

@@ -94,8 +94,15 @@ func (a *app) addStartFlags(o *startOptions) *startOptions {
 }
 
 func (o *startOptions) changeFlags() {
-	o.cmd.Flags().StringVar(&o.request.Base, "base", "", "the change since it left `REF` (default: the default branch)")
-	o.cmd.Flags().BoolVar(&o.request.Generated, "include-generated", false, "look at lockfiles and generated files too")
+	flags := o.cmd.Flags()
+	r := &o.request
+	flags.StringVar(&r.Base, "base", "", "the change since it left `REF` (default: the default branch)")
+	flags.StringVar(&r.Commit, "commit", "", "the change that the one commit `REF` makes")
+	flags.StringVar(&r.Range, "range", "", "the change that the commits `A..B` make")
+	flags.BoolVar(&r.Staged, "staged", false, "what is staged for the next commit")
+	flags.StringVar(&r.Since, "since", "",
+		"with the word `last`, give the agents only what changed after the branch's last review")
+	flags.BoolVar(&r.Generated, "include-generated", false, "look at lockfiles and generated files too")
 }
 
 func (o *startOptions) criterionFlag() {

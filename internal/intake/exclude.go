@@ -48,7 +48,7 @@ func (d *draft) baseConfig(ctx context.Context, base string) (content []byte, ch
 		return nil, false, err
 	}
 	changed = !bytes.Equal(before, after)
-	if changed || inSnapshot || d.At != "" {
+	if changed || inSnapshot || d.spec.Snapshot.At != "" {
 		return before, changed, nil
 	}
 	// A config outside git is the user's own, unless it is the change that keeps it out.

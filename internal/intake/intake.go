@@ -47,6 +47,7 @@ type Request struct {
 	// Notes go into the report.
 	Notes []string
 
+	Subject
 	Base, At  string
 	Paths     []string
 	Generated bool
@@ -110,6 +111,8 @@ type draft struct {
 	onlyAuthors bool
 	// candidates are those for the default roster, if that was needed.
 	candidates []candidate
+	// baseline is the review on which one with --since builds, if it has found one.
+	baseline *lineage.Baseline
 }
 
 // Prepare makes the run's folder, and leaves nothing behind if it fails.
@@ -136,6 +139,9 @@ func (r Request) check() error {
 	if err := r.checkPool(); err != nil {
 		return err
 	}
+	if err := r.checkSubject(); err != nil {
+		return err
+	}
 	if err := r.checkFix(); err != nil {
 		return err
 	}
@@ -157,6 +163,7 @@ func prepareIn(ctx context.Context, folder store.Folder, request Request) (*Run,
 		d.takeSubject,
 		d.requireSecrets,
 		d.readProject,
+		d.buildOnBaseline,
 		d.checkLimits,
 		d.ageDeadEnds,
 		d.bundleCode,

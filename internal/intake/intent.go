@@ -38,8 +38,12 @@ func (d *draft) takeIntent(ctx context.Context) error {
 // branchOfChange is empty for work on the base's own branch, whose name says nothing.
 func (d *draft) branchOfChange(ctx context.Context) string {
 	branch := d.Source.Branch
-	if d.At != "" {
-		branch = cmp.Or(d.PullBranch, d.Source.BranchNamed(ctx, d.At))
+	at := cmp.Or(d.At, d.spec.Snapshot.At)
+	if d.Range != "" {
+		_, at, _ = rangeEnds(d.Range)
+	}
+	if at != "" {
+		branch = cmp.Or(d.PullBranch, d.Source.BranchNamed(ctx, at))
 	}
 	if base := d.spec.Change.BaseName; base == branch || strings.HasSuffix(base, "/"+branch) {
 		return ""

@@ -10,8 +10,6 @@ import (
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/store"
-	"github.com/synod/synod/internal/text"
 	"github.com/synod/synod/internal/workspace"
 )
 
@@ -45,15 +43,6 @@ func (d *draft) takeSubject(ctx context.Context) (err error) {
 	return d.takeGuidance(ctx)
 }
 
-func (d *draft) takeSnapshot(ctx context.Context) (err error) {
-	if d.At != "" {
-		d.spec.Snapshot, err = d.Source.SnapshotAt(ctx, d.At)
-	} else {
-		d.spec.Snapshot, err = d.Source.Snapshot(ctx, d.folder.Path(store.IndexFile), d.Home.Dir)
-	}
-	return err
-}
-
 func (d *draft) checkScope(ctx context.Context) error {
 	if len(d.Paths) == 0 {
 		return nil
@@ -66,7 +55,7 @@ func (d *draft) checkScope(ctx context.Context) error {
 }
 
 func (d *draft) takeChange(ctx context.Context) error {
-	base, baseName, err := d.Source.Base(ctx, d.Base, d.spec.Snapshot.Head)
+	base, baseName, err := d.findBase(ctx)
 	if err != nil {
 		return err
 	}
@@ -80,51 +69,52 @@ func (d *draft) takeChange(ctx context.Context) error {
 		return err
 	}
 	d.spec.Change = &run.Change{Base: base, BaseName: baseName, Excluded: change.Excluded, Unreadable: change.Unreadable}
-	files := change.Files
-	if len(files) == 0 {
-		return d.emptyDiff()
+	if len(change.Files) == 0 {
+		return d.emptyDiff(ctx)
 	}
 	if err := d.takeIntent(ctx); err != nil {
 		return err
 	}
-	inline, overflow := workspace.Split(files)
-	inline = d.secrets.Known.Text(inline)
-	overflow = d.secrets.Known.Text(overflow)
-	for _, file := range files {
-		d.spec.Change.Files = append(d.spec.Change.Files, file.ChangedFile)
+	shown := change.Files
+	if d.Since != "" {
+		shown, err = d.narrowToNew(ctx, change.Files)
 	}
-	d.spec.Change.Inline, err = d.folder.Put("change.diff", []byte(inline))
+	if err != nil {
+		return err
+	}
+	inline, overflow := workspace.Split(shown)
+	d.listFiles(change.Files, shown)
+	return d.freezeDiff(inline, overflow)
+}
+
+// listFiles lists the whole change, for which the gate answers. Each file whose diff is shown and fits in no prompt is
+// in that list, so that the gate asks who has read it.
+func (d *draft) listFiles(whole, shown []workspace.FileDiff) {
+	change := d.spec.Change
+	overflows := map[string]bool{}
+	for _, file := range shown {
+		overflows[file.Path] = file.Overflow
+		if change.Since != nil {
+			change.Since.Files = append(change.Since.Files, file.ChangedFile)
+		}
+	}
+	for _, file := range whole {
+		file.Overflow = overflows[file.Path]
+		delete(overflows, file.Path)
+		change.Files = append(change.Files, file.ChangedFile)
+	}
+	for _, file := range shown {
+		if overflows[file.Path] {
+			change.Files = append(change.Files, run.ChangedFile{Path: file.Path, Overflow: true})
+		}
+	}
+}
+
+func (d *draft) freezeDiff(inline, overflow string) (err error) {
+	d.spec.Change.Inline, err = d.folder.Put("change.diff", []byte(d.secrets.Known.Text(inline)))
 	if err != nil || overflow == "" {
 		return err
 	}
-	d.spec.Change.Overflow, err = d.folder.Put("change-overflow.diff", []byte(overflow))
+	d.spec.Change.Overflow, err = d.folder.Put("change-overflow.diff", []byte(d.secrets.Known.Text(overflow)))
 	return err
-}
-
-func (d *draft) emptyDiff() error {
-	change := d.spec.Change
-	switch {
-	case len(change.Unreadable) > 0:
-		return fault.Usage("nothing to review: no agent could read what changed since %s: %s",
-			change.BaseName, withReasons(change.Unreadable)).
-			Next("review that yourself; an untracked file is reviewed once you add it with `git add --force`")
-	case len(change.Excluded) > 0:
-		return fault.Usage("nothing to review: all that changed since %s is left out: %s",
-			change.BaseName, withReasons(change.Excluded)).
-			Next("add --include-generated to review lockfiles and generated files")
-	case len(d.Paths) > 0:
-		return fault.Usage("nothing to review: no changes since %s match %s", change.BaseName, strings.Join(d.Paths, " or ")).
-			Next("check the glob; ** crosses folders")
-	default:
-		return fault.Usage("nothing to review: the diff against %s is empty", change.BaseName).
-			Next("make a change, or name an earlier base, such as `--base HEAD~1`")
-	}
-}
-
-func withReasons(omitted []run.Omission) string {
-	names := make([]string, len(omitted))
-	for i, o := range omitted {
-		names[i] = o.Path + " (" + o.Reason + ")"
-	}
-	return text.Capped(names, 5)
 }

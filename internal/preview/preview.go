@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/synod/synod/activities"
@@ -23,6 +24,7 @@ const bytesPerToken = 4
 type Preview struct {
 	Type     string           `json:"type"`
 	Command  string           `json:"command"`
+	Change   *Change          `json:"change,omitempty"`
 	Seats    run.Seats        `json:"seats"`
 	Branches run.List[string] `json:"branches"`
 	Calls    forecast.Calls   `json:"calls"`
@@ -31,6 +33,35 @@ type Preview struct {
 
 	// dir is where SavePrompts writes.
 	dir string
+}
+
+// Change is what a review would be about.
+type Change struct {
+	Base     string `json:"base"`
+	BaseName string `json:"baseName"`
+	// Since is the review after which the Files have changed, under --since.
+	Since string `json:"since,omitempty"`
+	// Files are those whose diffs the agents would get, and LeftOut the other changes.
+	Files   run.List[run.ChangedFile] `json:"files"`
+	LeftOut run.List[run.Omission]    `json:"leftOut"`
+}
+
+func changeOf(change *run.Change) *Change {
+	if change == nil {
+		return nil
+	}
+	shown := &Change{Base: change.Base, BaseName: change.BaseName, Files: change.Shown()}
+	if change.Since != nil {
+		shown.Since = change.Since.Run
+	}
+	named := map[string]bool{}
+	for _, omitted := range slices.Concat(change.Unreadable, change.Excluded) {
+		if !named[omitted.Path] {
+			shown.LeftOut = append(shown.LeftOut, omitted)
+		}
+		named[omitted.Path] = true
+	}
+	return shown
 }
 
 // Prompt is the prompt of one of the run's opening calls.
@@ -63,7 +94,7 @@ func Of(ctx context.Context, request intake.Request) (_ *Preview, err error) {
 	}
 	p := &Preview{
 		Type: spec.Type.Name, Command: spec.Command, Seats: spec.Seats, Notes: spec.Notes,
-		Branches: branchesOf(spec), Calls: forecast.MaxCalls(spec),
+		Change: changeOf(spec.Change), Branches: branchesOf(spec), Calls: forecast.MaxCalls(spec),
 		dir: request.Home.Repository(request.Source.Repository, "dry-run"),
 	}
 	renderer := &activities.Activities{Home: request.Home}

@@ -26,7 +26,7 @@ func coverageNotes(r *record.Record) []string {
 	}
 	if overflow := len(read) + len(unread); overflow > 0 {
 		notes = append(notes, fmt.Sprintf("The diff is too large for one prompt. The prompts held %s; "+
-			"the agents were given a file with the other %d.", text.Count(len(r.Change.Files)-overflow, "file"), overflow))
+			"the agents were given a file with the other %d.", text.Count(len(r.Change.Shown())-overflow, "file"), overflow))
 	}
 	if len(read) > 0 {
 		notes = append(notes, fmt.Sprintf("Covered by the agents' own account only: %s.", paths(read)))

@@ -24,10 +24,15 @@ type Snapshot struct {
 	Commit string `json:"commit"`
 	Head   string `json:"head,omitempty"`
 	// At is the revision that the user named; empty means the working tree.
-	At        string         `json:"at,omitempty"`
+	At string `json:"at,omitempty"`
+	// Staged means that it holds the index, and not the working tree.
+	Staged    bool           `json:"staged,omitempty"`
 	Untracked List[string]   `json:"untracked"`
 	Omitted   List[Omission] `json:"omitted"`
 }
+
+// OfWorkingTree reports whether it holds the user's files as they were, and neither a commit nor the index.
+func (s Snapshot) OfWorkingTree() bool { return s.At == "" && !s.Staged }
 
 // Omission is a path that was left out, and why.
 type Omission struct {
@@ -43,9 +48,27 @@ type Change struct {
 	Excluded List[Omission]    `json:"excluded"`
 	// Unreadable lists the changes in scope whose content no seat can read, and that the base's settings do not exclude.
 	Unreadable []Omission `json:"unreadable,omitempty"`
+	// Since is set if the agents get only what has changed after an earlier review. Files still lists the whole change.
+	Since *Increment `json:"since,omitempty"`
 	// Inline is the part of the diff that goes into prompts, Overflow the rest.
 	Inline   Ref `json:"inline,omitzero"`
 	Overflow Ref `json:"overflow,omitzero"`
+}
+
+// Shown lists the files whose diffs the agents get.
+func (c *Change) Shown() []ChangedFile {
+	if c.Since != nil {
+		return c.Since.Files
+	}
+	return c.Files
+}
+
+// Increment is what has changed after an earlier review.
+type Increment struct {
+	Run string `json:"run"`
+	// Commit holds what that review has seen, on the base of this one. The agents' diff starts from it.
+	Commit string            `json:"commit"`
+	Files  List[ChangedFile] `json:"files"`
 }
 
 // ChangedFile is one file of a Change.

@@ -38,6 +38,8 @@ const (
 	AbandonedFile = "abandoned"
 	// IndexFile is the git index of the snapshot, kept to tell what changed in the user's checkout.
 	IndexFile = "snapshot.index"
+	// ReplayIndexFile is a git index that intake needs for a moment, under --since.
+	ReplayIndexFile = "replay.index"
 	// PackFile keeps the snapshot's own objects.
 	PackFile = "snapshot.pack"
 	// ObjectsDir has packs of the trees and commits that the run has made.

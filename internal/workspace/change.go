@@ -102,7 +102,7 @@ func (c *Change) add(f changedFile, selection Selection) {
 func (s Source) missingFrom(
 	ctx context.Context, snapshot run.Snapshot, rules baseRules, selection Selection,
 ) ([]run.Omission, error) {
-	if snapshot.At != "" {
+	if !snapshot.OfWorkingTree() {
 		return nil, nil
 	}
 	missing := slices.DeleteFunc(slices.Clone(snapshot.Omitted), func(o run.Omission) bool {

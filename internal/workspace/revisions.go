@@ -30,7 +30,7 @@ func (s Source) Resolve(ctx context.Context, flag, revision string) (string, err
 // Base returns the commit at which head left the named revision, or the default branch.
 func (s Source) Base(ctx context.Context, name, head string) (commit, resolvedName string, err error) {
 	if name == "" && head == "" {
-		empty, err := s.git.Line(ctx, "hash-object", "-t", "tree", "-w", "--stdin")
+		empty, err := s.emptyTree(ctx)
 		return empty, "the empty repository", err
 	}
 	if name == "" {
@@ -60,6 +60,12 @@ func (s Source) BaseTip(ctx context.Context, name string) (tip string, err error
 		}
 	}
 	return s.Resolve(ctx, "--base", name)
+}
+
+// IsDefaultBranch reports whether a name is that of the default branch, here or on its remote.
+func (s Source) IsDefaultBranch(ctx context.Context, name string) bool {
+	branch, _ := s.defaultBranch(ctx)
+	return branch == name || strings.HasSuffix(branch, "/"+name) || branch != "" && strings.HasSuffix(name, "/"+branch)
 }
 
 // defaultBranch believes what a remote says before it goes by the usual names.

@@ -53,9 +53,15 @@ func (s Source) Snapshot(ctx context.Context, index, own string) (run.Snapshot, 
 	if err := s.stageUntracked(ctx, staging, own, &snapshot); err != nil {
 		return snapshot, err
 	}
+	err := s.commitIndex(ctx, staging, &snapshot)
+	return snapshot, err
+}
+
+// commitIndex makes a snapshot of what an index holds. That is HEAD itself if nothing differs.
+func (s Source) commitIndex(ctx context.Context, staging git.Repo, snapshot *run.Snapshot) error {
 	tree, err := staging.Line(ctx, "write-tree")
 	if err != nil {
-		return snapshot, err
+		return err
 	}
 	commitTree := []string{"commit-tree", "--no-gpg-sign", "-m", snapshotMessage, tree}
 	if head, ok := s.git.Commit(ctx, "HEAD"); ok {
@@ -67,10 +73,10 @@ func (s Source) Snapshot(ctx context.Context, index, own string) (run.Snapshot, 
 	}
 	if snapshot.Commit == "" {
 		if snapshot.Commit, err = s.git.Anonymous().Line(ctx, commitTree...); err != nil {
-			return snapshot, err
+			return err
 		}
 	}
-	return snapshot, s.completeSnapshot(ctx, &snapshot)
+	return s.completeSnapshot(ctx, snapshot)
 }
 
 // copyIndex keeps the modification time, from which git knows which entries to doubt.
@@ -185,7 +191,7 @@ func (s Source) completeSnapshot(ctx context.Context, snapshot *run.Snapshot) er
 		}
 		_, path, _ := strings.Cut(entry, "\t")
 		reason := reasonCleanSubmodule
-		if dir := filepath.Join(s.Root, path); snapshot.At == "" && store.Exists(filepath.Join(dir, ".git")) {
+		if dir := filepath.Join(s.Root, path); snapshot.OfWorkingTree() && store.Exists(filepath.Join(dir, ".git")) {
 			if dirty, _ := s.git.At(dir).Line(ctx, "status", "--porcelain"); dirty != "" {
 				reason = "submodule with uncommitted work"
 			}
@@ -197,7 +203,7 @@ func (s Source) completeSnapshot(ctx context.Context, snapshot *run.Snapshot) er
 
 // External lists the paths that differ, in the user's checkout, from the index that Snapshot left.
 func (s Source) External(ctx context.Context, snapshot run.Snapshot, index, own string) ([]string, error) {
-	if snapshot.At != "" || !store.Exists(index) {
+	if !snapshot.OfWorkingTree() || !store.Exists(index) {
 		return nil, nil
 	}
 	staging := s.git.With("GIT_INDEX_FILE=" + index)

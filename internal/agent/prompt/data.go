@@ -70,6 +70,10 @@ type Change struct {
 	NumberedOverflowFile string
 	// BaseDir holds the changed files as they were before, for an agent that cannot run git.
 	BaseDir string
+	// Incremental means that the diff holds only what has changed after the last review. Others then names the rest of
+	// the change's files, as far as they fit.
+	Incremental bool
+	Others      []string
 }
 
 // Outdated reports whether some finding quotes code that has changed since.

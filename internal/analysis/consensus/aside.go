@@ -25,6 +25,8 @@ func Aside(c analysis.Case) run.Aside {
 		return ""
 	case proven && c.Proof.Origin == analysis.OriginBase:
 		return run.AsidePreExisting
+	case !proven && IsKept(c):
+		return c.Kept.Aside
 	case proven, !Granted(c), len(refuters) < len(Side(c, run.Confirm)):
 		return ""
 	case slices.ContainsFunc(refuters, func(p Position) bool { return p.Basis == run.BasisPreExisting }):

@@ -48,8 +48,8 @@ func Inherit(cases []analysis.Case, proofs []analysis.EarlierProof) {
 	}
 }
 
-// NeedsNoVote reports whether a case is still proven, and no seat has said anything new of it.
-func NeedsNoVote(c analysis.Case) bool { return c.StillProven && c.Members[0].Carried }
+// NeedsNoVote reports whether a case keeps its status or is still proven, and no seat has said anything new of it.
+func NeedsNoVote(c analysis.Case) bool { return IsKept(c) || c.StillProven && c.Members[0].Carried }
 
 // ToProve lists the cases that a request for proofs means, in the order in which they are tried: those that it names,
 // or else the most severe standing ones that are not proven. Those that have had no attempt come first, and of

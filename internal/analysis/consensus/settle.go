@@ -61,6 +61,8 @@ func Status(c analysis.Case) run.FindingStatus {
 		return run.Dismissed
 	case ConfirmedByProof(c), support >= 2 && refutation == 0:
 		return run.Confirmed
+	case IsKept(c):
+		return c.Kept.Status
 	// What two seats have confirmed takes two to refute, and none that still confirms it.
 	case c.WasConfirmed && refutation >= 1 && support >= 1:
 		return run.Contested
@@ -73,6 +75,11 @@ func Status(c analysis.Case) run.FindingStatus {
 	default:
 		return run.Unverified
 	}
+}
+
+// IsKept reports whether a case has its status from an earlier review, since no vote of this run has counted.
+func IsKept(c analysis.Case) bool {
+	return c.Kept.Status != "" && !slices.ContainsFunc(c.Ballots, analysis.Ballot.Counts)
 }
 
 // Severity is the highest that two supporters reach, or else the raiser's:

@@ -13,6 +13,7 @@ import (
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -56,6 +57,8 @@ type review struct {
 	spec *frozen.Spec
 	// voted means that its votes are over. It may be open all the same, or have been cut off since.
 	voted bool
+	// analysed means that each of its seats has given its analysis, with tools that worked.
+	analysed bool
 }
 
 func (r review) memory() *analysis.Previous { return Memory(r.Record, r.spec.Policy.FailOn) }
@@ -69,7 +72,12 @@ func (b Branch) read(id string) (review, bool) {
 	if errRecord != nil || errSpec != nil {
 		return review{}, false
 	}
-	return review{rec, spec, rec.State.Settled() || errProgress == nil && progress.HasVoted()}, true
+	r := review{Record: rec, spec: spec, voted: rec.State.Settled()}
+	if errProgress == nil {
+		r.voted = r.voted || progress.HasVoted()
+		r.analysed = !slices.ContainsFunc(progress.Gaps, func(g state.Gap) bool { return g.Call.Kind.Analyses() })
+	}
+	return r, true
 }
 
 // recent lists the branch's last reviews, the latest first.

@@ -12,7 +12,7 @@ import (
 
 // Unraised says what became of the earlier findings that have no case now. Neither silence nor a changed line
 // fixes one: a seat must quote the fix. Those that the gate depends on come back as cases, to be voted on again,
-// and so do those that are still proven.
+// and so do those that are still proven. Under --since the others come back too, and keep their status.
 func (t Tracer) Unraised(
 	identities []analysis.Identity, resolved []run.Opinion,
 ) (unraised []analysis.Earlier, again []analysis.Case) {
@@ -24,15 +24,33 @@ func (t Tracer) Unraised(
 			e.Trend, e.Reason = t.trendOf(e, resolved)
 			e.Since = t.Spec.ID
 		}
-		if t.comesBack(e) {
+		if kept := t.kept(e); t.comesBack(e) || kept.Status != "" {
 			e.Evidence = t.updated(e.Evidence)
 			claim := analysis.Claim{ID: e.ID, Severity: e.Severity, Carried: true}
-			again = append(again, analysis.Case{Identity: t.identityOf(e), Members: []analysis.Claim{claim}})
+			again = append(again, analysis.Case{Identity: t.identityOf(e), Members: []analysis.Claim{claim}, Kept: kept})
 		}
 		unraised = append(unraised, e)
 	}
 	return unraised, again
 }
+
+// kept is the status that an earlier finding keeps without a vote, if it keeps one. That is so only under --since, and
+// for a finding that the gate depends on only if nothing has changed.
+func (t Tracer) kept(e analysis.Earlier) analysis.Kept {
+	switch {
+	case !t.incremental(), !t.applies(e), t.gates(e) && !t.Spec.Unchanged():
+		return analysis.Kept{}
+	case e.Trend == analysis.TrendOpen && e.Status.Stands():
+		return analysis.Kept{Status: e.Status, Aside: e.Aside, From: e.Run}
+	case t.gates(e):
+		return analysis.Kept{Status: run.Unverified, From: e.Run}
+	default:
+		return analysis.Kept{}
+	}
+}
+
+// incremental reports whether the agents see only what has changed after an earlier review.
+func (t Tracer) incremental() bool { return t.Spec.Change != nil && t.Spec.Change.Since != nil }
 
 // Reworded lists the earlier findings that the gate depends on and that a case has raised again in other words.
 // Votes on those words may not speak for them, so each joins its case as a merged claim, by the case's id.

@@ -51,7 +51,7 @@ func (t Tracer) Identify(cases []Case) []analysis.Identity {
 	}
 	// A new finding on the same quote must not pass for one that the gate depends on, or get its proof.
 	for _, e := range t.earlier() {
-		taken[e.ID] = taken[e.ID] || t.gates(e) || t.proven(e)
+		taken[e.ID] = taken[e.ID] || t.gates(e) || t.proven(e) || t.incremental() && e.Open()
 	}
 	// Of two new findings on one quote, the same one must get the plain id in every run.
 	order := make([]int, len(cases))

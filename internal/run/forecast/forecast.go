@@ -48,7 +48,7 @@ func Openings(spec *frozen.Spec) (openings []Opening) {
 	case run.WorkflowPlan, run.WorkflowShip, run.WorkflowDeliberate:
 		if start.Planning.Draft.Path != "" {
 			add(spec.Seats.Besides(run.Lead), run.KindAttack, build.OfBaseline, "")
-		} else {
+		} else if !spec.Unchanged() {
 			first, _ := spec.Seats.Analysers()
 			add(first, run.KindInitial, "", "")
 		}
@@ -95,6 +95,9 @@ func MaxCalls(spec *frozen.Spec) Calls {
 	}
 	if policy.Grouping == run.GroupByLead {
 		analysis++
+	}
+	if spec.Unchanged() {
+		analysis = 0
 	}
 	// Each round has a draft and the attacks on it; an invalid draft is made again.
 	planning := policy.Rounds*(1+len(spec.Seats.Besides(run.Lead))) + policy.Attempts - 1

@@ -28,6 +28,9 @@ func (s *Spec) Origin() run.Repository {
 // Commits lists the commits from which the run starts, sorted and each once.
 func (s *Spec) Commits() []string {
 	commits := []string{s.Snapshot.Commit, s.Base()}
+	if s.Change != nil && s.Change.Since != nil {
+		commits = append(commits, s.Change.Since.Commit)
+	}
 	if s.Build != nil {
 		commits = append(commits, s.Build.Start.Base, s.Build.Start.Commit)
 		for _, node := range s.Build.Start.Stages {

@@ -107,6 +107,11 @@ func (s *Spec) Base() string {
 	return s.Change.Base
 }
 
+// Unchanged reports whether the run is a review with --since that has found nothing new to show the agents.
+func (s *Spec) Unchanged() bool {
+	return s.Change != nil && s.Change.Since != nil && len(s.Change.Since.Files) == 0
+}
+
 // RunType is the run's row in the table of run types.
 func (s *Spec) RunType() run.Type { return run.TypeOf(s.Type.Name) }
 
@@ -125,6 +130,7 @@ func (s *Spec) Start() *state.Progress {
 	progress := state.New(buildSpec.Start)
 	progress.Budget = buildSpec.Budget
 	progress.Budget.Limit = s.Policy.Budget
+	progress.Unchanged = s.Unchanged()
 	if s.Policy.Proofs.Wanted {
 		progress.Queue(control.Reverify{Prove: true})
 	}

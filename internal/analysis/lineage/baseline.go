@@ -1,0 +1,166 @@
+package lineage
+
+import (
+	"slices"
+
+	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
+)
+
+// Baseline is the review on which one with --since builds. Its agents saw the code that the new ones are not shown.
+type Baseline struct {
+	review
+	threshold run.Severity
+	// chain has it and the reviews on which it has built in turn, as far back as a gate with that threshold must look.
+	chain []review
+}
+
+// Baseline returns the latest review in which every seat has analysed the change, or nil if there is none.
+// It prefers one that is wide enough. threshold is that of the new run's gate, if it has one.
+func (b Branch) Baseline(threshold run.Severity, wide func(*record.Record) bool) (*Baseline, error) {
+	recent, err := b.recent()
+	var narrow *Baseline
+	for _, r := range recent {
+		if !r.voted || !r.analysed || r.Change == nil {
+			continue
+		}
+		chain, whole := b.chainFrom(r, threshold)
+		switch {
+		case !whole:
+		case wide(r.Record):
+			return &Baseline{r, threshold, chain}, nil
+		case narrow == nil:
+			narrow = &Baseline{r, threshold, chain}
+		}
+	}
+	return narrow, err
+}
+
+// chainFrom ends at a review that has passed a gate as strict, since that one left nothing unsettled.
+// It reports false if a review on the way is gone.
+func (b Branch) chainFrom(r review, threshold run.Severity) (chain []review, whole bool) {
+	for threshold != "" {
+		if r.Gate == run.GatePassed && run.Reaches(threshold, r.spec.Policy.FailOn) {
+			break
+		}
+		chain = append(chain, r)
+		if r.Change == nil || r.Change.Since == nil {
+			break
+		}
+		before, found := b.read(r.Change.Since.Run)
+		if !found {
+			return nil, false
+		}
+		r = before
+	}
+	return chain, true
+}
+
+// SeenPaths lists the changed files that its agents, or those before them, were given or have read.
+func (b *Baseline) SeenPaths() []string {
+	unseen := map[string]bool{}
+	for _, omitted := range b.Unseen() {
+		unseen[omitted.Path] = true
+	}
+	var paths []string
+	for _, file := range b.Change.Files {
+		if unseen[file.Path] {
+			continue
+		}
+		paths = append(paths, file.Path)
+		if file.OldPath != "" {
+			paths = append(paths, file.OldPath)
+		}
+	}
+	return paths
+}
+
+// SameRules reports whether these are the rules that its agents had. One that called no agent had none.
+func (b *Baseline) SameRules(rules *run.RuleFile) bool {
+	digest := func(file *run.RuleFile) string {
+		if file == nil {
+			return ""
+		}
+		return file.Digest
+	}
+	return b.spec.Unchanged() || digest(b.spec.Rules) == digest(rules)
+}
+
+// Complete adds to what a run remembers the findings that would keep its gate from passing, though they are not open.
+// A review of the whole change could raise them again, and one of a part cannot.
+func (b *Baseline) Complete(previous *analysis.Previous) *analysis.Previous {
+	if previous == nil {
+		previous = b.memory()
+	}
+	if b.spec.Pull != nil && previous.Run != b.ID { // a pull request remembers only what was posted
+		previous = merged(b.memory(), previous)
+	}
+	for i, e := range previous.Findings {
+		// If the dismissal still holds, the run will find that it covers the finding.
+		dismissed := e.Trend == "" && (e.Status == run.Dismissed || e.Status.Stands())
+		if dismissed && run.Reaches(e.Severity, b.threshold) {
+			previous.Findings[i] = reopened(e)
+		}
+	}
+	for _, e := range b.unsettled() {
+		i := indexOf(previous, e.ID)
+		switch {
+		case i < 0:
+			previous.Findings = append(previous.Findings, reopened(e))
+		case previous.Findings[i].Trend != analysis.TrendFixed && previous.Findings[i].Status != run.Confirmed:
+			previous.Findings[i] = reopened(e)
+		}
+	}
+	return previous
+}
+
+// unsettled lists the serious findings of the chain that had no quote that was found, no vote of their own, or only one
+// seat's excuse, and that no later review has judged.
+func (b *Baseline) unsettled() []analysis.Earlier {
+	var findings []analysis.Earlier
+	judged := map[string]bool{}
+	add := func(e analysis.Earlier) {
+		if !judged[e.ID] && run.Reaches(e.Severity, b.threshold) {
+			findings = append(findings, e)
+		}
+		judged[e.ID] = true
+	}
+	for _, r := range b.chain {
+		for _, f := range r.Findings {
+			if f.Status == run.Ungrounded || excusedByOne(f) {
+				add(asEarlier(f, r.ID))
+			}
+			judged[f.ID] = judged[f.ID] || len(f.Votes) > 0 || f.Proven()
+		}
+		for _, e := range unheard(r.Record) {
+			add(e)
+		}
+	}
+	return findings
+}
+
+// excusedByOne is consensus.ExcusedByOne for a finding of a record.
+func excusedByOne(f analysis.Finding) bool {
+	latest := map[string]analysis.Vote{}
+	for _, vote := range f.Votes {
+		if vote.Counted {
+			latest[vote.Worker] = vote
+		}
+	}
+	var refutations []analysis.Vote
+	for _, vote := range latest {
+		if vote.Verdict == run.Refute {
+			refutations = append(refutations, vote)
+		}
+	}
+	shownOld := f.Proven() && f.Proof.Origin == analysis.OriginBase
+	voted := slices.Contains([]run.FindingStatus{run.Contested, run.Refuted, run.Unverified}, f.Status)
+	return voted && !shownOld && len(refutations) == 1 && refutations[0].Basis.GrantsFact()
+}
+
+func reopened(e analysis.Earlier) analysis.Earlier {
+	e.WasConfirmed = e.WasConfirmed || e.Status == run.Confirmed
+	e.Status, e.Aside, e.Trend, e.Reason = run.Unverified, "", analysis.TrendOpen, ""
+	return e
+}
