@@ -34,7 +34,7 @@ var flagGroups = []flagGroup{
 	}},
 	{"How it runs", []string{
 		"dry-run", "detach", "json", "post", "handoff", "unattended", "no-auto-continue", "ci", "panes",
-		"pool", "pool-remote", "pool-timeout",
+		"pool", "pool-remote", "pool-timeout", "help",
 	}},
 }
 
