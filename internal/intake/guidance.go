@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/synod/synod/internal/agent/prompt"
 )
 
 // maxGuidance is what a prompt holds of the project's notes: about 16,000 tokens.
@@ -23,7 +25,8 @@ func (d *draft) takeGuidance(ctx context.Context) error {
 	commit := cmp.Or(d.spec.Base(), d.spec.Start().Build.Base, d.spec.Snapshot.Commit)
 	size := 0
 	seen := map[string]bool{}
-	for queue := d.guidancePaths(); len(queue) > 0 && err == nil; queue = queue[1:] {
+	queue := append(d.reviewGuidancePaths(), d.guidancePaths()...) // what is meant for reviews gets its room first
+	for ; len(queue) > 0 && err == nil; queue = queue[1:] {
 		data, _ := objects.Read(commit, queue[0])
 		content := d.decode(queue[0], data)
 		if content == "" || seen[content] { // one name is often a link to the other
@@ -41,8 +44,19 @@ func (d *draft) takeGuidance(ctx context.Context) error {
 	return errors.Join(objects.Close(), err)
 }
 
-// guidancePaths covers the root, and each folder that leads to a changed file or to the scope.
+func (d *draft) reviewGuidancePaths() []string {
+	if d.spec.Change == nil || d.spec.Builds() {
+		return nil
+	}
+	return d.inGuidanceDirs(prompt.ReviewGuidanceFile)
+}
+
 func (d *draft) guidancePaths() []string {
+	return append(d.inGuidanceDirs(guidanceFiles...), ".claude/CLAUDE.md")
+}
+
+// inGuidanceDirs covers the root, and each folder that leads to a changed file or to the scope.
+func (d *draft) inGuidanceDirs(names ...string) []string {
 	dirs := []string{"."}
 	var leaves []string
 	for _, glob := range d.Paths {
@@ -61,11 +75,11 @@ func (d *draft) guidancePaths() []string {
 	slices.Sort(dirs[1:])
 	paths := []string{}
 	for _, dir := range slices.Compact(dirs) {
-		for _, name := range guidanceFiles {
+		for _, name := range names {
 			paths = append(paths, path.Join(dir, name))
 		}
 	}
-	return append(paths, ".claude/CLAUDE.md")
+	return paths
 }
 
 // imports lists the Markdown files that a CLAUDE.md pulls in with @path.
