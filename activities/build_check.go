@@ -34,6 +34,8 @@ type CheckList struct {
 	Commands run.Ref  `json:"commands"`
 	Criteria []string `json:"criteria,omitempty"`
 	Suspects run.Ref  `json:"suspects"`
+	// OutOfScope are the ids of the rules that are not among Criteria, since the commit changes none of their paths.
+	OutOfScope []string `json:"outOfScope,omitempty"`
 	// Objections are the ids of what earlier runs hold against the commit's Tree.
 	Tree       string   `json:"tree,omitempty"`
 	Objections []string `json:"objections,omitempty"`
@@ -72,9 +74,7 @@ func (a *Activities) ListChecks(ctx context.Context, in CheckListRequest) (list 
 	for _, check := range checks {
 		list.Checks = append(list.Checks, check.ID())
 	}
-	for _, criterion := range criteria {
-		list.Criteria = append(list.Criteria, criterion.ID)
-	}
+	list.Criteria, list.OutOfScope = criteriaFor(spec, criteria, files)
 	if spec.Policy.RequireProof && in.Purpose != build.OfResult { // an earlier run's verifier may have failed it
 		criteria = append(criteria, build.ProofCriterion)
 	}
@@ -109,6 +109,24 @@ func demandsOf(folder store.Folder, spec *frozen.Spec, in CheckListRequest) ([]b
 	}
 	checks, criteria := plan.Demands(spec, option, in.Purpose, in.Stage)
 	return checks, criteria, nil
+}
+
+// criteriaFor sets the rules apart whose paths the work has not changed, whatever its plan has declared.
+// A fix may be of work that broke such a rule, and with no change the code is judged as a whole, so these keep all.
+func criteriaFor(spec *frozen.Spec, criteria []run.Rule, files []workspace.FileDiff) (due, outOfScope []string) {
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, file.Paths()...)
+	}
+	if len(paths) > 0 && spec.Type.Name != run.TypeFix {
+		outOfScope = run.CriteriaOutOfScope(criteria, paths)
+	}
+	for _, criterion := range criteria {
+		if !slices.Contains(outOfScope, criterion.ID) {
+			due = append(due, criterion.ID)
+		}
+	}
+	return due, outOfScope
 }
 
 // checksFor drops the checks that are limited to paths which the change does not touch.

@@ -66,6 +66,7 @@ func (b builder) runChecks(ctx workflow.Context) bool {
 		return false
 	}
 	b.Build.Criteria = list.Criteria
+	b.Build.OutOfScope = list.OutOfScope
 	b.Build.Suspects = list.Suspects
 	b.takeTree(ctx, list)
 	if len(list.Checks) == 0 && b.Build.Purpose == build.OfBaseline {

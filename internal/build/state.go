@@ -42,6 +42,8 @@ type State struct {
 	Suspects run.Ref       `json:"suspects,omitzero"`
 	Verdict  FinalVerdict  `json:"verdict,omitempty"`
 	Tree     string        `json:"tree,omitempty"`
+	// OutOfScope are the ids of the rules that are not among Criteria, since Commit changes none of their paths.
+	OutOfScope []string `json:"outOfScope,omitempty"`
 	// Objections are the ids of the criteria and findings for which earlier runs have rejected Tree.
 	Objections []string `json:"objections,omitempty"`
 	// Repeated means that Reviews are those of an earlier attempt with the same tree.
@@ -84,6 +86,7 @@ func (b *State) MoveTo(commit string) {
 	b.Stuck = false
 	b.Tree = ""
 	b.Objections = nil
+	b.OutOfScope = nil
 	b.Repeated = false
 	b.Rewritten = 0
 	b.SetProof(ProofResult{})

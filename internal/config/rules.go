@@ -1,7 +1,9 @@
 package config
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"strconv"
 	"strings"
@@ -29,7 +31,7 @@ var (
 )
 
 // ParseRules reads a rule file. An item may open with its id in brackets; otherwise its text gives it one.
-// The notes name the lines that are in no rule, other than headings and comments.
+// The notes name the lines that are in no rule, other than headings and comments, and the scopes that cannot be read.
 func ParseRules(name, content string) (file *run.RuleFile, notes []string, err error) {
 	if err := RulesLimit.Check(name, content); err != nil {
 		return nil, nil, err
@@ -51,12 +53,38 @@ func ParseRules(name, content string) (file *run.RuleFile, notes []string, err e
 		}
 		lineOf[rule.ID] = item.line
 		file.Rules = append(file.Rules, rule)
+		_, unreadable := run.ScopeOf(rule)
+		if unreadable != nil {
+			notes = append(notes, fmt.Sprintf("In %s, the rule on line %d holds for every path, since %v.",
+				name, item.line, unreadable))
+		}
 	}
 	if len(file.Rules) == 0 {
-		return nil, nil, fault.Usage("%s holds no rule", name).
+		return nil, nil, fault.Usage("%s %w", name, errNoRule).
 			Next("write each as a list item, such as `- [errors] Wrap every returned error.`")
 	}
-	return file, list.notes(), nil
+	return file, append(list.notes(), notes...), nil
+}
+
+var errNoRule = errors.New("holds no rule")
+
+// Rules reads the project's rules. A file that is missing, or that somebody has only begun, has none.
+func (p Project) Rules() ([]run.Rule, error) {
+	content, err := p.Read(RulesFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	file, _, err := ParseRules(ProjectPath(RulesFile), content)
+	if errors.Is(err, errNoRule) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return file.Rules, nil
 }
 
 // ruleItem is a list item with the lines that continue it.

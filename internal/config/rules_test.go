@@ -96,3 +96,11 @@ func TestAnIDMayBeShortOrInAnyScript(t *testing.T) {
 	}
 	require.Equal(t, want, file.Rules)
 }
+
+func TestAScopeThatCannotBeReadIsNamed(t *testing.T) {
+	file, notes, err := ParseRules("r", "- [aa] (paths: api/**) One.\r\n- (paths: api/[) Two.\r\n")
+	require.NoError(t, err)
+	require.True(t, run.HasScope(file.Rules[0]))
+	require.False(t, run.HasScope(file.Rules[1]))
+	require.Equal(t, []string{`In r, the rule on line 2 holds for every path, since "api/[" is no valid glob.`}, notes)
+}

@@ -123,7 +123,7 @@ func (d *draft) takeRulesOfFindings() error {
 		rules = judged.Build.Rules
 	}
 	if rules != nil && rules.Path != config.ProjectPath(config.RulesFile) {
-		d.terms.AddRules(rules)
+		d.terms.AddRules(rules.Whole())
 	}
 	return nil
 }

@@ -149,6 +149,9 @@ func (t *Texts) criteria(b *build.State) []build.Criterion {
 	for i, rule := range rules {
 		waiver, _ := run.Waived(t.Progress.Waivers, b.Stage, rule.ID)
 		ruling := run.Ruling{Rule: rule, Status: plan.CriterionStatus(b.Reviews, rule.ID)}
+		if slices.Contains(b.OutOfScope, rule.ID) {
+			ruling = outOfScope(rule)
+		}
 		criteria[i] = build.Criterion{Ruling: ruling, Waiver: waiver.Reason}
 		for _, earlier := range objections.Criteria {
 			if earlier.ID == rule.ID && len(b.Reviews) == 0 {
@@ -165,6 +168,14 @@ func (t *Texts) criteria(b *build.State) []build.Criterion {
 		}
 	}
 	return criteria
+}
+
+// outOfScope is met, like a rule that a verifier finds not applicable.
+func outOfScope(rule run.Rule) run.Ruling {
+	why := run.Assessment{
+		ID: rule.ID, Worker: "synod", Status: run.RuleNotApplicable, Reason: "The work changes none of its paths.",
+	}
+	return run.Ruling{Rule: rule, Status: run.RuleSatisfied, Assessments: []run.Assessment{why}}
 }
 
 func reviewCalls(b *build.State) []run.CallKey { return callsOf(b.Reviews) }

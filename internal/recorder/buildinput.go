@@ -14,6 +14,9 @@ import (
 func (t *Texts) buildInput(kind run.Kind) *agent.BuildInput {
 	b := &t.Progress.Build
 	checks, criteria := t.demands(b)
+	if kind == run.KindVerify { // a writer gets every rule, since it may touch any path
+		criteria = slices.DeleteFunc(criteria, func(c run.Rule) bool { return slices.Contains(b.OutOfScope, c.ID) })
+	}
 	input := &agent.BuildInput{Protected: t.Spec.Build.Protect, Checks: plan.Commands(checks), Criteria: criteria}
 	input.RequireProof = t.requiresProof(b)
 	if stage, staged := t.option().Stage(b.Stage); staged {

@@ -15,6 +15,8 @@ type RuleFile struct {
 	Path   string `json:"path"`
 	Digest string `json:"digest"`
 	Rules  []Rule `json:"rules"`
+	// OutOfScope are the file's other rules, which are about no path that the analysis looks at.
+	OutOfScope []Rule `json:"outOfScope,omitempty"`
 }
 
 // RulePrefix starts the id under which one of the project's rules is a criterion.
