@@ -84,6 +84,13 @@ func withLibrary(
 		}
 		library.Add(run.InInput, input.Name, string(content))
 	}
+	linters, err := linterTexts(folder, spec)
+	if err != nil {
+		return errors.Join(err, objects.Close())
+	}
+	for _, results := range linters {
+		library.Add(run.InInput, results.Name, results.Text)
+	}
 	use(library)
 	return objects.Close()
 }

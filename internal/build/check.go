@@ -25,6 +25,8 @@ type Check struct {
 	Before run.TestResult `json:"before,omitzero"`
 	// Verbose has Go name each test, so that a proof can count them.
 	Verbose bool `json:"verbose,omitempty"`
+	// SARIF is set where a review reads its standard output as SARIF. The other stream is then kept apart.
+	SARIF bool `json:"sarif,omitempty"`
 	// FormerID is the id that the check had while a secret stood in its command.
 	FormerID string `json:"formerId,omitempty"`
 }

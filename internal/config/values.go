@@ -11,6 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
@@ -149,6 +150,13 @@ type Check struct {
 	Paths    []string `toml:"paths,omitempty"`
 	Parallel bool     `toml:"parallel,omitempty"`
 	Timeout  Duration `toml:"timeout,omitempty"`
+	// SARIF means that it prints SARIF, and that reviews are to run it.
+	SARIF bool `toml:"sarif,omitempty"`
+}
+
+// Named is the check as a run keeps it.
+func (c Check) Named(name string) build.Check {
+	return build.Check{Name: name, Run: c.Run, Paths: c.Paths, Parallel: c.Parallel, Timeout: c.Timeout.Duration}
 }
 
 // UnmarshalText implements encoding.TextUnmarshaler.

@@ -139,9 +139,7 @@ func (d *draft) checks() ([]build.Check, error) {
 	}
 	var checks []build.Check
 	for _, name := range slices.Sorted(maps.Keys(d.Config.Checks)) {
-		c := d.Config.Checks[name]
-		check := build.Check{Name: name, Run: c.Run, Paths: c.Paths, Parallel: c.Parallel, Timeout: c.Timeout.Duration}
-		checks = append(checks, check)
+		checks = append(checks, d.Config.Checks[name].Named(name))
 	}
 	checks = build.WithCommands(checks, d.Checks)
 	for _, check := range checks {

@@ -29,7 +29,8 @@ func (d *draft) chooseSandbox(ctx context.Context) error {
 	found, missing := Sandbox(ctx, d.Config, d.agentEnv)
 	spec.Sandbox = found
 	needed := d.sandboxSeats()
-	if !needed && !spec.Builds() && d.Config.Workspace.Setup == "" && !d.Repro && !d.Prove {
+	runsCommands := spec.Builds() || d.Config.Workspace.Setup != "" || len(d.linterNames()) > 0
+	if !needed && !runsCommands && !d.Repro && !d.Prove {
 		return nil // only agents will run, and each has a sandbox of its own
 	}
 	needs := `sandbox = "required"`

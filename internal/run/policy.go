@@ -21,6 +21,8 @@ type Policy struct {
 	// Furnish makes an analysis run the set-up in its checkouts, so that agents can read the dependencies.
 	Furnish bool `json:"furnish,omitempty"`
 	Strict  bool `json:"strict,omitempty"`
+	// Linters names the checks that a review runs before its analysis, for the SARIF that they print.
+	Linters []string `json:"linters,omitempty"`
 	// In an Unattended run no question blocks, the recommended plan is approved, and a missing login is final.
 	Unattended bool `json:"unattended,omitempty"`
 	// In a CI run only congestion is waited for: what would need a person fails it.

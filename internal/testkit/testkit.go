@@ -36,6 +36,7 @@ const (
 	Bubblewrap = "conda/bin/bwrap"
 	Actionlint = "conda/bin/actionlint"
 	ShellCheck = "conda/bin/shellcheck"
+	GolangCI   = "conda/bin/golangci-lint"
 	// Takt is a peer, for a benchmark. docs/speed.md says how to install it.
 	Takt = "peer/node_modules/.bin/takt"
 )
