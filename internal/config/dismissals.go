@@ -28,27 +28,39 @@ func (p Project) Dismissals() ([]analysis.Dismissal, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var file dismissals
-	err = Decode(ProjectPath(DismissalsFile), content, &file)
-	return file.Dismissed, err
+	return ParseDismissals(content)
 }
 
-// Dismiss appends a dismissal, so that people's comments stay. It reports false for one that is there already.
-func (p Project) Dismiss(d analysis.Dismissal) (bool, error) {
-	existing, err := p.Dismissals()
-	if err != nil || slices.ContainsFunc(existing, d.Same) {
-		return false, err
+// ParseDismissals reads the text of a DismissalsFile.
+func ParseDismissals(content string) ([]analysis.Dismissal, error) {
+	var file dismissals
+	if err := Decode(ProjectPath(DismissalsFile), content, &file); err != nil {
+		return nil, err
 	}
+	return file.Dismissed, nil
+}
+
+// Dismiss appends the dismissals that are not there yet, all or none. People's comments stay.
+func (p Project) Dismiss(wanted ...analysis.Dismissal) error {
 	content, err := p.Read(DismissalsFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		content, err = dismissalsHeader, nil
 	}
 	if err != nil {
-		return false, err
+		return err
 	}
-	entry, err := toml.Marshal(dismissals{[]analysis.Dismissal{d}})
+	existing, err := ParseDismissals(content)
 	if err != nil {
-		return false, err
+		return err
 	}
-	return true, p.Write(DismissalsFile, strings.TrimRight(content, "\n")+"\n\n"+string(entry))
+	isThere := func(d analysis.Dismissal) bool { return slices.ContainsFunc(existing, d.Same) }
+	fresh := slices.DeleteFunc(slices.Clone(wanted), isThere)
+	if len(fresh) == 0 {
+		return nil
+	}
+	entries, err := toml.Marshal(dismissals{fresh})
+	if err != nil {
+		return err
+	}
+	return p.Write(DismissalsFile, strings.TrimRight(content, "\n")+"\n\n"+string(entries))
 }

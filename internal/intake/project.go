@@ -2,8 +2,6 @@ package intake
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -29,7 +27,7 @@ func (d *draft) loadType(context.Context) error {
 	return err
 }
 
-// readProject freezes the rules, the dismissals and what the last review knew.
+// readProject freezes the rules, the checks that a review runs, the dismissals and what earlier reviews knew.
 func (d *draft) readProject(ctx context.Context) (err error) {
 	if d.Config.Withheld.String() != "" {
 		d.note("%s names programs or servers. They were ignored, since you have not run `synod trust` on it as it is now.",
@@ -50,11 +48,29 @@ func (d *draft) readProject(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if err := d.readRules(); err != nil || d.Isolated {
+	if err := d.readRules(); err != nil {
 		return err
 	}
-	if d.spec.Dismissals, err = d.project.Dismissals(); err != nil || d.spec.Change == nil {
+	if err := d.scopeRules(ctx); err != nil || d.Isolated {
 		return err
+	}
+	if err := d.takeLinters(); err != nil {
+		return err
+	}
+	d.spec.Dismissals, err = d.project.Dismissals()
+	if err != nil {
+		return err
+	}
+	if err := d.readForChange(ctx); err != nil {
+		return err
+	}
+	return d.takeMemory(ctx)
+}
+
+// readForChange does what only the review of a change needs.
+func (d *draft) readForChange(ctx context.Context) error {
+	if d.spec.Change == nil {
+		return nil
 	}
 	inProjectDir := func(f run.ChangedFile) bool { return strings.HasPrefix(f.Path, config.ProjectDir+"/") }
 	if slices.ContainsFunc(d.spec.Change.Files, inProjectDir) {
@@ -92,22 +108,4 @@ func (d *draft) sameCode(ctx context.Context) func(*record.Record) bool {
 		inChange := d.Source.Descends(ctx, commit, reviewed) && !d.Source.Descends(ctx, d.spec.Base(), reviewed)
 		return inChange || d.Source.SameTree(ctx, commit, reviewed)
 	}
-}
-
-func (d *draft) readRules() error {
-	rules := d.Rules
-	if rules == nil {
-		content, err := d.project.Read(config.RulesFile)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		rules = &Text{config.ProjectPath(config.RulesFile), content}
-	}
-	file, notes, err := config.ParseRules(rules.Name, d.secrets.Known.Text(rules.Content))
-	d.spec.Rules = file
-	d.noteAll(notes)
-	return err
 }

@@ -28,7 +28,7 @@ func assemble(folder store.Folder, part string, own *state.Progress) (*record.Re
 		Failure: progress.Failure, CreatedAt: spec.CreatedAt, EndedAt: progress.EndedAt,
 		Brief: spec.Brief, BriefSHA256: spec.BriefSHA256(), Repository: spec.Origin(), Snapshot: spec.Snapshot,
 		Change: t.coverage(), Scope: spec.Scope, Seats: spec.Seats, Waits: progress.Waits, Questions: progress.Questions,
-		Findings: t.findings(), Sections: t.sections(), Rules: t.rulings(),
+		Findings: t.findings(), Sections: t.sections(), Rules: t.rulings(), Memory: spec.Memory,
 		Checkpoints: progress.Checkpoints, Refusals: progress.Refusals,
 		Sandbox: spec.Sandbox.Mechanism, Budget: progress.Budget, Archives: progress.Archives,
 	}

@@ -51,6 +51,7 @@ func buildSamples() []Data {
 		Results: []analysis.Result{{}}, Rules: []run.Rule{{}}, Earlier: []run.Item{{}},
 		Lens: "-", Intent: "-", Repro: true, Sequel: agent.AfterInvalidAnswer,
 		Commands: run.CommandsSandboxed, Libraries: []run.Library{{}}, Dismissals: []analysis.Dismissal{{}},
+		OtherDismissals: []analysis.BranchDismissal{{}}, PastFindings: []analysis.PastFinding{{}}, Linters: []Text{{}},
 		Dependencies: run.Dependencies{Installed: texts, Borrowed: true, Missing: []run.Missing{{}}},
 	}
 	samples := []Data{full, {Change: &Change{}}, {Resumed: true}}
