@@ -2,24 +2,32 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/analysis/memory"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
+	"github.com/synod/synod/internal/workspace"
 )
 
 func newDismissCommand(a *app) *cobra.Command {
 	var reason string
 	cmd := &cobra.Command{
-		Use:   "dismiss FINDING --reason TEXT",
-		Short: "Accept a finding until the code that it quotes changes",
-		Args:  cobra.ExactArgs(1),
+		Use:   "dismiss FINDING... --reason TEXT",
+		Short: "Accept findings until the code that they quote changes",
+		Long: "Accept findings until the code that they quote changes. If one id is wrong, none is dismissed.\n" +
+			"After three dismissals of a kind, synod proposes a line for .synod/rules.md.",
+		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.dismiss(cmd.Context(), args[0], strings.TrimSpace(reason))
+			return a.dismiss(cmd.Context(), args, strings.TrimSpace(reason))
 		},
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "why, in a `TEXT` for whoever reads the next report")
@@ -27,10 +35,13 @@ func newDismissCommand(a *app) *cobra.Command {
 }
 
 type dismissDocument struct {
-	Dismissal analysis.Dismissal `json:"dismissal"`
+	// Dismissal is the first of Dismissals.
+	Dismissal     analysis.Dismissal        `json:"dismissal"`
+	Dismissals    []analysis.Dismissal      `json:"dismissals"`
+	ProposedRules run.List[memory.Proposal] `json:"proposedRules"`
 }
 
-func (a *app) dismiss(ctx context.Context, id, reason string) error {
+func (a *app) dismiss(ctx context.Context, ids []string, reason string) error {
 	if reason == "" {
 		return fault.Usage("a dismissal needs a reason").Next("add --reason 'why this is acceptable'")
 	}
@@ -38,45 +49,97 @@ func (a *app) dismiss(ctx context.Context, id, reason string) error {
 	if err != nil {
 		return err
 	}
-	finding, err := a.latestFinding(source.Repository, id)
+	dismissals, err := a.dismissalsOf(source.Repository, ids, reason)
 	if err != nil {
 		return err
 	}
-	dismissal := analysis.Dismissal{
-		ID: finding.ID, Title: finding.Title, Detail: finding.Detail, Reason: reason,
-		Severity: finding.Severity, Evidence: run.Anchors(finding.Evidence),
-	}
-	if _, err := (config.Project{Root: source.Root}).Dismiss(dismissal); err != nil {
+	if err := a.storeDismissals(ctx, source, dismissals); err != nil {
 		return err
 	}
-	until := "until the code that it quotes changes"
-	if len(dismissal.Evidence) == 0 {
-		until = "permanently, since it quotes no code"
+	for _, d := range dismissals {
+		until := "until the code that it quotes changes"
+		if len(d.Evidence) == 0 {
+			until = "permanently, since it quotes no code"
+		}
+		a.Say("Dismissed %s, %q, %s.", d.ID, d.Title, until)
 	}
-	a.Say("Dismissed %s, %q, %s.", finding.ID, finding.Title, until)
+	proposals := a.proposeRules(ctx, source, dismissals)
 	a.Say("Next: commit %s", config.ProjectPath(config.DismissalsFile))
 	if a.json {
-		return printJSON(a, dismissDocument{dismissal})
+		return printJSON(a, dismissDocument{dismissals[0], dismissals, proposals})
 	}
 	return nil
 }
 
-func (a *app) latestFinding(repo run.Repository, id string) (run.Statement, error) {
+// dismissalsOf has one for each finding, however often it is named.
+func (a *app) dismissalsOf(repo run.Repository, ids []string, reason string) ([]analysis.Dismissal, error) {
 	records, err := a.Records()
 	if err != nil {
-		return run.Statement{}, err
+		return nil, err
 	}
+	records = slices.DeleteFunc(records, func(r *record.Record) bool { return r.Repository.GitDir != repo.GitDir })
+	var dismissals []analysis.Dismissal
+	for _, id := range ids {
+		finding, err := findingToDismiss(records, id)
+		if err != nil && len(ids) > 1 {
+			return nil, fault.Usage("nothing was dismissed, since %w", err).Next("%s", fault.NextStep(err))
+		}
+		if err != nil {
+			return nil, err
+		}
+		dismissal := analysis.Dismissal{
+			ID: finding.ID, Title: finding.Title, Detail: finding.Detail, Reason: reason,
+			Severity: finding.Severity, Evidence: run.Anchors(finding.Evidence),
+		}
+		if !slices.ContainsFunc(dismissals, dismissal.Same) {
+			dismissals = append(dismissals, dismissal)
+		}
+	}
+	return dismissals, nil
+}
+
+// findingToDismiss takes the finding from the latest run that has it.
+func findingToDismiss(records []*record.Record, id string) (run.Statement, error) {
 	for _, r := range records {
 		matching := r.FindingsLike(id)
-		switch {
-		case r.Repository.GitDir != repo.GitDir, len(matching) == 0:
-		case len(matching) > 1:
+		if len(matching) > 1 {
 			return run.Statement{}, fault.Usage("%q is the start of %d findings' ids", id, len(matching)).
 				Next("give more of the id")
-		default:
+		}
+		if len(matching) == 1 {
 			return matching[0], nil
 		}
 	}
 	return run.Statement{}, fault.Usage("no run in this repository has a finding %q", id).
 		Next("see the ids in `synod report last`")
+}
+
+// storeDismissals takes a lock, so that two commands at once lose neither's entries.
+func (a *app) storeDismissals(ctx context.Context, source workspace.Source, dismissals []analysis.Dismissal) error {
+	home, err := a.LocateHome()
+	if err != nil {
+		return err
+	}
+	unlock, err := store.Lock(ctx, home.Repository(source.Repository, "dismiss.lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return config.Project{Root: source.Root}.Dismiss(dismissals...)
+}
+
+// proposeRules fails nothing, since the dismissals are stored already.
+func (a *app) proposeRules(
+	ctx context.Context, source workspace.Source, latest []analysis.Dismissal,
+) []memory.Proposal {
+	proposals, err := memory.ProposeFor(ctx, source, latest)
+	if err != nil {
+		a.Say("synod cannot tell whether to propose a rule: %s.", text.Line(err.Error()))
+	}
+	for _, p := range proposals {
+		a.Say("You have dismissed %d findings of one kind. To stop others like them, add this line to %s and commit it:",
+			len(p.Dismissals), config.ProjectPath(config.RulesFile))
+		a.Say("\n%s\n", p.Line)
+	}
+	return proposals
 }
