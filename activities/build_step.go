@@ -128,6 +128,9 @@ func (s *step) defineCommand(check build.Check, isSetup bool) error {
 		EnvFile: s.folder.Env(), Set: []string{scratchVariable + "=" + scratch}, StopFile: s.folder.Path(store.StopFile),
 		Limits: run.Limits{Timeout: cmp.Or(check.Timeout, commandTimeout)}, Slots: a.Home.Path("slots"), Host: a.hostID(),
 	}
+	if check.SARIF {
+		job.Argv = []string{"/bin/sh", "-c", check.Run}
+	}
 	if err := s.allowSecrets(&job); err != nil {
 		return err
 	}
@@ -139,6 +142,7 @@ func (s *step) defineCommand(check build.Check, isSetup bool) error {
 		return err
 	}
 	job.Set = append(job.Set, shell.UncachedTests()...)
+	job.Set = append(job.Set, shell.OwnLinterCache(s.checkout.Work())...)
 	if check.Verbose || check.RunsAcceptanceTests() { // or Go's skipped tests would look like passed ones
 		job.Set = append(job.Set, shell.VerboseTests())
 	}

@@ -41,6 +41,10 @@ type commandInput struct {
 	Intent     string               `json:"intent,omitempty"`
 	Base       string               `json:"base,omitempty"`
 	Commit     string               `json:"commit"`
+
+	OtherDismissals []analysis.BranchDismissal `json:"otherDismissals,omitempty"`
+	PastFindings    []analysis.PastFinding     `json:"pastFindings,omitempty"`
+	Linters         []prompt.Text              `json:"linters,omitempty"`
 }
 
 // storePrompt writes the call's prompt to its file, and returns the same content as the command protocol's input.
@@ -74,6 +78,7 @@ func (c *call) storePrompt(ctx context.Context, form answer.Form, request provid
 		CallInput: callInput, Directives: data.Directives, Lens: data.Lens, Rules: data.Rules, Earlier: data.Earlier,
 		Dismissals: data.Dismissals, Results: data.Results, Inputs: data.Inputs, Intent: data.Intent,
 		Base: c.Base, Commit: c.Commit,
+		OtherDismissals: data.OtherDismissals, PastFindings: data.PastFindings, Linters: data.Linters,
 	})
 	return secrets.Hide(input), err
 }
@@ -111,7 +116,7 @@ func (c *call) promptData(callInput agent.CallInput, form answer.Form, request p
 	if c.Key.Kind.Analyses() {
 		c.addAnalyserData(&data)
 	} else if callInput.Order != nil {
-		data.Rules = c.spec.Build.ProjectRules()
+		data.Rules = c.rulesOfBuild(callInput.Criteria)
 	}
 	if c.Reason == agent.AfterInvalidAnswer || c.Reason == agent.AfterMissingQuotes {
 		problem, _ := os.ReadFile(c.before(store.ProblemFile)) // the request to repair stands without it
@@ -123,6 +128,9 @@ func (c *call) promptData(callInput agent.CallInput, form answer.Form, request p
 // addMaterial adds the documents, diffs and files that the agent is to read.
 func (c *call) addMaterial(ctx context.Context, data *prompt.Data) error {
 	if err := c.addDocuments(data); err != nil {
+		return err
+	}
+	if err := c.addLearned(data); err != nil {
 		return err
 	}
 	if err := c.addChange(data); err != nil {
@@ -175,12 +183,9 @@ func (c *call) addAnalysis(data *prompt.Data) error {
 	return nil
 }
 
-// addAnalyserData gives an analyser its lens, the rules, and the open findings of the last review.
+// addAnalyserData gives an analyser its lens and the open findings of the last review.
 func (c *call) addAnalyserData(data *prompt.Data) {
 	data.Lens = c.spec.Lenses[c.seat.Name]
-	if c.spec.Rules != nil {
-		data.Rules = c.spec.Rules.Rules
-	}
 	if c.spec.Previous == nil {
 		return
 	}

@@ -51,6 +51,7 @@ const (
 	Group          Local[State, [][]string]              = "cluster"
 	Identify       Local[State, Identified]              = "identify"
 	IdentifyOnHost Activity[StateFile, Identified]       = "identify-on-host"
+	Lint           Activity[LintRequest, string]         = "lint"
 	Reproduce      Activity[Repro, run.Ref]              = "reproduce"
 	SplitProof     Activity[ProofRequest, ProofProgress] = "split-proof"
 	TryProof       Activity[TrialRequest, ProofProgress] = "try-proof"

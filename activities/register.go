@@ -21,6 +21,7 @@ func (a *Activities) Register(r Registry) {
 	register(r, Await, onHost(a, a.Await))
 	register(r, CheckWrites, onHost(a, a.CheckWrites))
 	register(r, Collect, onHost(a, a.Collect))
+	register(r, Lint, onHost(a, a.Lint))
 	register(r, Reproduce, onHost(a, a.Reproduce))
 	register(r, SplitProof, onHost(a, a.SplitProof))
 	register(r, TryProof, onHost(a, a.TryProof))

@@ -20,7 +20,7 @@ func Deliberate(ctx workflow.Context, in Input) (Status, error) {
 		roles: []run.Role{run.Worker},
 		phases: []phase{
 			{run.PhaseIntake, r.intake},
-			{run.PhaseAnalysis, d.analyser.analyse},
+			{run.PhaseAnalysis, d.analyse},
 			{run.PhaseCritique, d.analyser.criticise},
 			{run.PhaseGrouping, d.analyser.group},
 			{run.PhaseRepro, d.reproduce},

@@ -59,7 +59,7 @@ func TestLongWithTools(t *testing.T) {
 // TestLongRealProjects builds in Go, Python and npm projects, and in a repository with LFS, submodules and signing.
 func TestLongRealProjects(t *testing.T) {
 	testkit.Long(t)
-	tools := []string{testkit.Tool(t, testkit.Python), testkit.Tool(t, testkit.LFS)}
+	tools := []string{testkit.Tool(t, testkit.Python), testkit.Tool(t, testkit.LFS), testkit.Tool(t, testkit.GolangCI)}
 	for _, name := range []string{"go", "node", "npm", "ssh-keygen"} {
 		tools = append(tools, testkit.Program(t, name))
 	}

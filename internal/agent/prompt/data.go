@@ -31,6 +31,11 @@ type Data struct {
 	Schema     string
 	Repro      bool
 	Unattended bool
+	// OtherDismissals and PastFindings come from the repository's other branches and earlier reviews.
+	OtherDismissals []analysis.BranchDismissal
+	PastFindings    []analysis.PastFinding
+	// Linters has what each check that prints SARIF reports on the changed lines.
+	Linters []Text
 	// Writes means that the agent is to change its checkout.
 	Writes bool
 	// Commands says what the agent can run, and Libraries what it can read beside its checkout.

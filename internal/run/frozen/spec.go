@@ -53,6 +53,10 @@ type Spec struct {
 	Dismissals []analysis.Dismissal `json:"dismissals,omitempty"`
 	Notes      []string             `json:"notes,omitempty"`
 	Pull       *handoff.Pull        `json:"pull,omitempty"`
+	// Memory is what reviewers and voters are told of Dismissals, and of the rest of the repository's past.
+	Memory *analysis.Memory `json:"memory,omitempty"`
+	// Linters are the checks that Policy.Linters names.
+	Linters []build.Check `json:"linters,omitempty"`
 	// Confined means that nothing may run outside a sandbox. Sandbox says which applies.
 	Confined bool              `json:"confined,omitempty"`
 	Sandbox  run.SandboxConfig `json:"confinement,omitzero"`

@@ -55,6 +55,8 @@ type Record struct {
 	// PreviousRun is the review that Earlier and each finding's trend refer to.
 	PreviousRun string                     `json:"previousRun,omitempty"`
 	Earlier     run.List[analysis.Earlier] `json:"earlier"`
+	// Memory is what reviewers and voters were told of the repository's past.
+	Memory *analysis.Memory `json:"memory,omitempty"`
 
 	Active      run.List[ActiveCall]      `json:"active"`
 	Dispatches  run.List[Dispatch]        `json:"dispatches"`
