@@ -27,7 +27,8 @@ func (a *app) catchSlip(ctx context.Context, o *startOptions, args []string) ([]
 		a.Say("%s", slip)
 		return args, nil
 	}
-	reply, answered := a.Ask(ctx, fmt.Sprintf("The brief is exactly %s. Did you mean `%s`? [Y/n] ", slip.What, slip.Meant()))
+	question := fmt.Sprintf("The brief is exactly %s. Did you mean `%s`? [Y/n] ", slip.What, slip.Meant())
+	reply, answered := a.Ask(ctx, question)
 	if !answered {
 		return nil, context.Canceled
 	}

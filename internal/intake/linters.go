@@ -25,6 +25,9 @@ func (d *draft) linterNames() []string {
 
 // takeLinters freezes those of them that are about the changed paths.
 func (d *draft) takeLinters() error {
+	if d.spec.Unchanged() {
+		return nil
+	}
 	names := d.linterNames()
 	if len(names) > maxLinters {
 		return fault.Usage("%d checks have sarif = true, and a review runs at most %d", len(names), maxLinters).

@@ -69,10 +69,10 @@ func (d *draft) atHand() func(string) bool {
 	return func(path string) bool { return changed[path] }
 }
 
-// changedPaths has a renamed file under both its names.
+// changedPaths lists the files whose diffs the agents get, and a renamed one under both its names.
 func (d *draft) changedPaths() []string {
 	var paths []string
-	for _, file := range d.spec.Change.Files {
+	for _, file := range d.spec.Change.Shown() {
 		paths = append(paths, file.Paths()...)
 	}
 	return paths

@@ -51,6 +51,7 @@ func (d *draft) readProject(ctx context.Context) (err error) {
 	if err := d.readRules(); err != nil {
 		return err
 	}
+	d.compareRules()
 	if err := d.scopeRules(ctx); err != nil || d.Isolated {
 		return err
 	}
@@ -88,8 +89,14 @@ func (d *draft) recall(ctx context.Context) (err error) {
 	} else {
 		d.spec.Previous, err = branch.WithUnposted(run.Clone(d.Previous))
 	}
-	if err != nil || d.spec.Previous == nil {
+	if err != nil {
 		return err
+	}
+	if d.baseline != nil {
+		d.spec.Previous = d.baseline.Complete(d.spec.Previous)
+	}
+	if d.spec.Previous == nil {
+		return nil
 	}
 	return d.takeEarlierProofs(ctx, branch)
 }

@@ -43,6 +43,9 @@ func (d *draft) narrowToNew(ctx context.Context, whole []workspace.FileDiff) ([]
 	files = slices.DeleteFunc(files, func(f workspace.FileDiff) bool { return !wanted[f.Path] && !wanted[f.OldPath] })
 	d.baseline = baseline
 	d.spec.Change.Since = &run.Increment{Run: baseline.ID, Commit: before}
+	if len(files) == 0 {
+		d.note("Nothing has changed since run %s, so no agent is asked. Its open findings stand.", baseline.ID)
+	}
 	return files, nil
 }
 
@@ -76,19 +79,12 @@ func (d *draft) pathsUnderReview(whole []workspace.FileDiff, seen []string) map[
 	return wanted
 }
 
-// buildOnBaseline has the run answer for what the reviews before it have left unsettled, since its agents will not
-// see that code again.
-func (d *draft) buildOnBaseline(context.Context) error {
-	if d.baseline == nil {
-		return nil
-	}
-	d.spec.Previous = d.baseline.Complete(d.spec.Previous)
-	if !d.baseline.SameRules(d.spec.Rules) {
+// compareRules says if the code that is not shown again was held to other rules.
+func (d *draft) compareRules() {
+	if d.baseline != nil && !d.baseline.SameRules(d.spec.Rules) {
 		d.note("The rules are not those of run %s. A review without --since holds the whole branch to them.", d.baseline.ID)
 	}
 	if d.spec.Unchanged() {
 		d.spec.Rules = nil // no seat will judge them
-		d.note("Nothing has changed since run %s, so no agent is asked. Its open findings stand.", d.baseline.ID)
 	}
-	return nil
 }
