@@ -26,7 +26,12 @@ const (
 	stepRead  stepTool = "read"
 	stepRun   stepTool = "run"
 	stepWrite stepTool = "write"
+	// stepAwait is no tool: the model ends its turn until a request holds the argument.
+	stepAwait stepTool = "await"
 )
+
+// kindOwn is a conversation of the user's own, whose answers are prose.
+const kindOwn run.Kind = "own"
 
 var (
 	// listedFolder is a placeholder such as <<Go standard library>>, for the folder that the prompt names after those words.
@@ -46,6 +51,12 @@ func (m *model) follow(a asked) (t turn, scripted bool) {
 	returned := map[string]string{}
 	for line := range strings.Lines(m.script(a, "steps")) {
 		fields := strings.SplitN(strings.TrimSpace(line), " ", 3)
+		if stepTool(fields[1]) == stepAwait {
+			if !strings.Contains(a.body, fields[2]) {
+				return turn{prose: true}, true
+			}
+			continue
+		}
 		number := len(returned)
 		if number == len(a.results) {
 			return turn{step: &toolStep{number, fields[0], stepTool(fields[1]), a.withFolders(fields[2])}}, true
@@ -62,7 +73,7 @@ func (m *model) follow(a asked) (t turn, scripted bool) {
 	if claim := claimID.FindStringSubmatch(a.body); claim != nil {
 		answer = strings.ReplaceAll(answer, "CLAIM", claim[1])
 	}
-	return turn{answer: answer}, true
+	return turn{answer: answer, prose: a.kind() == kindOwn}, true
 }
 
 func (m *model) script(a asked, part string) string {
@@ -77,6 +88,8 @@ func (m *model) script(a asked, part string) string {
 // kind tells the calls that can be scripted apart by the form of their answers.
 func (a asked) kind() run.Kind {
 	switch properties := a.schema.Get("properties"); {
+	case !a.schema.Exists():
+		return kindOwn
 	case properties.Get("outOfPlan").Exists():
 		return run.KindExecute
 	case properties.Get("tests").Exists() && strings.Contains(a.body, "Prove it"):
