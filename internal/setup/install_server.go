@@ -45,20 +45,23 @@ type Server struct {
 	Command []string
 	// Variables are names only. Their values may be secret, and stay in the agent's environment.
 	Variables []string
+	// synod is Command without its subcommand.
+	synod []string
 	// withLogin names those whose value is a URL with a user in it.
 	withLogin []string
 }
 
 // NewServer describes the server of the synod at executable, for a user with this shell and config.
 func NewServer(executable string, shell proc.Environment, cfg config.Config) (Server, error) {
-	server := Server{Command: []string{executable, "mcp"}}
+	server := Server{synod: []string{executable}}
 	home, err := homeVariables(shell)
 	if err != nil {
 		return Server{}, err
 	}
 	if len(home) > 0 {
-		server.Command = slices.Concat([]string{"env"}, home, server.Command)
+		server.synod = slices.Concat([]string{"env"}, home, server.synod)
 	}
+	server.Command = slices.Concat(server.synod, []string{"mcp"})
 
 	names := slices.Concat(usualVariables, configVariables(cfg))
 	for _, pair := range shell {
