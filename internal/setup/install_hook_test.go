@@ -124,7 +124,7 @@ func TestCommentsBesideTheHookOutliveIt(t *testing.T) {
 ]}}`)
 	_, err := c.UninstallHook()
 	require.NoError(t, err)
-	require.Equal(t, `[{"hooks":[]}]`, settingOf(t, c, "hooks.AfterAgent|@ugly").Raw)
+	require.JSONEq(t, `[{"hooks": []}]`, settingOf(t, c, "hooks.AfterAgent").Raw)
 	require.Regexp(t, `(?s)// before\n.*// after\n`, settingsOf(t, c))
 }
 

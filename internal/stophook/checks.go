@@ -39,7 +39,8 @@ func (p *project) passesFile() string {
 }
 
 func (p *project) passKey(tree string) string {
-	return run.Digest([]byte(tree + "\n" + p.config.Privileged.String()))
+	settings := p.config.Privileged
+	return run.Digest([]byte(tree + "\n" + settings.String()))
 }
 
 // runChecks remembers only passes. A failure may have a cause outside the files, which the agent may have fixed.
