@@ -46,6 +46,7 @@ func (a *app) doctor(ctx context.Context, o doctorOptions) error {
 		return a.printHealth([]setup.Finding{setup.Fault("config", setup.Broken, err)})
 	}
 	findings := slices.Concat(setup.Examine(ctx, home, machine), setup.OutdatedInstalls(machine.Shell))
+	findings = append(findings, setup.InstalledHooks(machine.Shell)...)
 	if !o.live {
 		return a.printHealth(findings)
 	}

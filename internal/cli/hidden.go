@@ -62,5 +62,5 @@ func hiddenCommands(a *app) []*cobra.Command {
 			}
 			return nil
 		},
-	}}
+	}, newStopHookCommand(a)}
 }

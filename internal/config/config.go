@@ -57,6 +57,7 @@ type Config struct {
 	Models Catalogue         `toml:"models"`
 	// Fallback maps a seat's name, or a provider's, to the seat that takes over at a usage limit.
 	Fallback map[string]string `toml:"fallback"`
+	StopHook StopHook          `toml:"stop_hook"`
 
 	Privileged
 
@@ -171,6 +172,7 @@ func Default() Config {
 		MaxTurns:    Count{25},
 		IdleTurns:   Count{3},
 		Patience:    Duration{10 * time.Minute},
+		StopHook:    DefaultStopHook,
 	}
 }
 

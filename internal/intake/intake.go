@@ -72,6 +72,8 @@ type Request struct {
 	DryRun bool
 	// Isolated runs wait for nobody, and neither use nor leave a memory of the branch.
 	Isolated bool
+	// NotLast keeps a run that the user has not started from becoming the one that `last` means.
+	NotLast bool
 }
 
 // Text is a document with the name under which the user gave it.
@@ -263,6 +265,9 @@ func (r *Run) Register(ctx context.Context) error {
 		if err := lineage.BranchOf(home, r.Spec).Add(ctx, r.Spec.ID); err != nil {
 			return err
 		}
+	}
+	if r.request.NotLast {
+		return nil
 	}
 	return home.SetLast(r.Spec.Repository, r.Spec.ID)
 }
