@@ -102,6 +102,7 @@ func TestAdviceWorksWhenItIsFollowed(t *testing.T) {
 		"a commit as a range":    {"git commit -qam more", "--range HEAD"},
 		"a range as a commit":    {"git commit -qam more", "--commit HEAD~1..HEAD"},
 		"a commit for --since":   {"true", "--since main"},
+		"a date for --since":     {"true", "--since yesterday"},
 		"only a lockfile":        {clean + "echo a >go.sum; git add .; git commit -qm sums; echo b >>go.sum", ""},
 	} {
 		c := clienttest.New(t)
@@ -119,7 +120,8 @@ func TestABriefThatNamesCodeIsASlip(t *testing.T) {
 	c := withWork(t)
 	for brief, want := range map[string]run.Flag{
 		"HEAD": run.FlagCommit, "HEAD~1": run.FlagCommit, "main..work": run.FlagRange, "main...": run.FlagRange,
-		"api": run.FlagPath, "api/a.go": run.FlagPath, ".": run.FlagPath, "main": run.FlagBase, "work": run.FlagAt,
+		"api": run.FlagPath, "api/a.go": run.FlagPath, "api/*.go": run.FlagPath, ".": run.FlagPath,
+		"main": run.FlagBase, "work": run.FlagAt,
 		"the api is new": "", "retries": "", "wait...": "", "...": "", "..": "", "/etc": "", "-h": "",
 	} {
 		slip, _ := c.FindSlip(t.Context(), brief)

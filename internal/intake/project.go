@@ -94,6 +94,7 @@ func (d *draft) recall(ctx context.Context) (err error) {
 	}
 	if d.baseline != nil {
 		d.spec.Previous = d.baseline.Complete(d.spec.Previous)
+		lineage.FollowRenames(d.spec.Previous, d.spec.Change.Shown())
 	}
 	if d.spec.Previous == nil {
 		return nil

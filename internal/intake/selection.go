@@ -25,10 +25,6 @@ type Subject struct {
 
 // checkSubject refuses flags that each name the change in another way.
 func (r Request) checkSubject() error {
-	if r.Since != "" && r.Since != SinceLast {
-		return fault.Usage("--since takes only the word %s, for the branch's last review", SinceLast).
-			Next("for the changes after a commit, use `--base %s`", r.Since)
-	}
 	given := map[run.Flag]bool{
 		run.FlagCommit: r.Commit != "", run.FlagRange: r.Range != "", run.FlagStaged: r.Staged,
 		run.FlagSince: r.Since != "", run.FlagPull: r.Pull != nil,
@@ -54,6 +50,8 @@ func (r Request) checkSubject() error {
 // takeSnapshot freezes the code as it is after the change.
 func (d *draft) takeSnapshot(ctx context.Context) (err error) {
 	switch {
+	case d.Since != "" && d.Since != SinceLast:
+		return d.refuseSince(ctx)
 	case d.Commit != "":
 		d.spec.Snapshot, err = d.snapshotOfCommit(ctx, run.FlagCommit, d.Commit)
 	case d.Range != "":
@@ -71,6 +69,14 @@ func (d *draft) takeSnapshot(ctx context.Context) (err error) {
 		d.spec.Snapshot, err = d.Source.Snapshot(ctx, d.folder.Path(store.IndexFile), d.Home.Dir)
 	}
 	return err
+}
+
+func (d *draft) refuseSince(ctx context.Context) error {
+	err := fault.Usage("--since takes only the word %s, for the branch's last review", SinceLast)
+	if _, unknown := d.Source.Resolve(ctx, "", d.Since); unknown != nil {
+		return err.Next("use `--since last`, or give --base the commit after which to start")
+	}
+	return err.Next("for the changes after that commit, use `--base %s`", d.Since)
 }
 
 // snapshotOfCommit names the snapshot by the commit's id. Reviews with one name share their findings, and HEAD is

@@ -58,10 +58,15 @@ func FindSlip(ctx context.Context, source workspace.Source, dir, brief string) (
 	}
 }
 
+// isPathIn also holds for a glob that matches a file.
 func isPathIn(root, dir, path string) bool {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
+	if !workspace.Within(root, path) {
+		return false
+	}
 	_, err := os.Lstat(path)
-	return err == nil && workspace.Within(root, path)
+	matches, _ := filepath.Glob(path) // a brief need not be a valid glob
+	return err == nil || len(matches) > 0
 }

@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/synod/synod/internal/analysis"
@@ -87,14 +88,21 @@ func (b *Baseline) SameRules(rules *run.RuleFile) bool {
 	return b.spec.Unchanged() || digest(b.spec.Rules) == digest(rules)
 }
 
-// Complete adds to what a run remembers the findings that would keep its gate from passing, though they are not open.
-// A review of the whole change could raise them again, and one of a part cannot.
-func (b *Baseline) Complete(previous *analysis.Previous) *analysis.Previous {
-	if previous == nil {
-		previous = b.memory()
-	}
-	if b.spec.Pull != nil && previous.Run != b.ID { // a pull request remembers only what was posted
-		previous = merged(b.memory(), previous)
+// Complete returns what a run that builds on it must remember. later is what the branch's last review knew, which may be
+// another one. That one may have judged code which is gone again, so it adds its open findings and closes none.
+//
+// The findings that would keep the gate from passing are open too. A review of the whole change could raise them
+// again, and one of a part cannot.
+func (b *Baseline) Complete(later *analysis.Previous) *analysis.Previous {
+	previous := b.memory()
+	for _, e := range cmp.Or(later, &analysis.Previous{}).Findings {
+		i := indexOf(previous, e.ID)
+		switch {
+		case i < 0:
+			previous.Findings = append(previous.Findings, e)
+		case e.Open() && (!previous.Findings[i].Open() || outranks(e, previous.Findings[i])):
+			previous.Findings[i] = e
+		}
 	}
 	for i, e := range previous.Findings {
 		// If the dismissal still holds, the run will find that it covers the finding.
@@ -108,11 +116,34 @@ func (b *Baseline) Complete(previous *analysis.Previous) *analysis.Previous {
 		switch {
 		case i < 0:
 			previous.Findings = append(previous.Findings, reopened(e))
-		case previous.Findings[i].Trend != analysis.TrendFixed && previous.Findings[i].Status != run.Confirmed:
+		case previous.Findings[i].Status != run.Confirmed || !previous.Findings[i].Open():
 			previous.Findings[i] = reopened(e)
 		}
 	}
 	return previous
+}
+
+// outranks reports whether one account of a finding counts for more against the change than another.
+func outranks(e, other analysis.Earlier) bool {
+	confirmed := e.Status == run.Confirmed && e.Severity.Rank() >= other.Severity.Rank()
+	return confirmed && other.Status != run.Confirmed || e.Severity.Rank() > other.Severity.Rank()
+}
+
+// FollowRenames moves the quotes of the remembered findings to the names that their files have now.
+func FollowRenames(previous *analysis.Previous, files []run.ChangedFile) {
+	renamed := map[string]string{}
+	for _, file := range files {
+		if file.OldPath != "" {
+			renamed[file.OldPath] = file.Path
+		}
+	}
+	for _, e := range previous.Findings {
+		for i, quote := range e.Evidence {
+			if quote.Source == run.InSnapshot {
+				e.Evidence[i].Path = cmp.Or(renamed[quote.Path], quote.Path)
+			}
+		}
+	}
 }
 
 // unsettled lists the serious findings of the chain that had no quote that was found, no vote of their own, or only one
@@ -135,6 +166,9 @@ func (b *Baseline) unsettled() []analysis.Earlier {
 		}
 		for _, e := range unheard(r.Record) {
 			add(e)
+		}
+		for _, e := range r.Earlier {
+			judged[e.ID] = judged[e.ID] || e.Trend == analysis.TrendFixed && e.Since == r.ID
 		}
 	}
 	return findings

@@ -119,6 +119,19 @@ func TestAGateAnswersForWhatTheChainLeftUnsettled(t *testing.T) {
 	}
 }
 
+func TestAReviewThatIsNotBuiltOnClosesNoFinding(t *testing.T) {
+	fixed := analysis.Earlier{Statement: found("x", run.Confirmed)[0].Statement, Trend: analysis.TrendFixed}
+	baseline, err := chainOf(t, link{id: "a", findings: found("x", run.Confirmed)}).Baseline("", unscoped)
+	require.NoError(t, err)
+	for _, closed := range []analysis.Earlier{fixed, asEarlier(found("x", run.Refuted)[0], "b"), asEarlier(found("x", run.Contested)[0], "b")} {
+		later := &analysis.Previous{Run: "b", Findings: []analysis.Earlier{closed, asEarlier(found("y", run.Confirmed)[0], "b")}}
+		previous := baseline.Complete(later)
+		require.Equal(t, []string{"x", "y"}, openIDs(previous))
+		require.Equal(t, run.Confirmed, previous.Findings[0].Status)
+		require.Equal(t, "a", previous.Run)
+	}
+}
+
 func TestWhichFindingsKeepTheirStatus(t *testing.T) {
 	changed := []run.ChangedFile{{Path: "a.go"}}
 	for name, test := range map[string]struct {

@@ -21,6 +21,8 @@ import (
 type Branch struct {
 	home store.Home
 	path string
+	// head is set for the reviews of what is staged, which follow on from each other only until it is committed.
+	head string
 }
 
 // BranchOf returns the reviews that a run follows on from.
@@ -31,7 +33,14 @@ func BranchOf(home store.Home, spec *frozen.Spec) Branch {
 	} else if name[1] == "" {
 		name = append(name, spec.Repository.Root, spec.Base()) // a detached HEAD has only these to be known by
 	}
-	return Branch{home, home.Repository(spec.Repository, "branches", run.ShortDigest(name...)+".json")}
+	branch := Branch{home: home}
+	// The index lacks the rest of the work, so its review must not close the branch's findings.
+	if spec.Snapshot.Staged && spec.Base() == spec.Snapshot.Head {
+		name = append(name, "staged")
+		branch.head = spec.Snapshot.Head
+	}
+	branch.path = home.Repository(spec.Repository, "branches", run.ShortDigest(name...)+".json")
+	return branch
 }
 
 // Add puts a run at the end of the list.
@@ -80,12 +89,19 @@ func (b Branch) read(id string) (review, bool) {
 	return r, true
 }
 
+// isBefore reports whether a review was of what was staged for an earlier commit.
+func (b Branch) isBefore(r review) bool { return b.head != "" && r.Snapshot.Head != b.head }
+
 // recent lists the branch's last reviews, the latest first.
 func (b Branch) recent() ([]review, error) {
 	ids, err := store.ReadOptional[[]string](b.path)
 	var reviews []review
 	for _, id := range slices.Backward(ids[max(0, len(ids)-maxRecent):]) {
-		if r, found := b.read(id); found {
+		r, found := b.read(id)
+		if found && b.isBefore(r) {
+			break
+		}
+		if found {
 			reviews = append(reviews, r)
 		}
 	}
@@ -96,7 +112,11 @@ func (b Branch) recent() ([]review, error) {
 func (b Branch) last() (review, bool, error) {
 	ids, err := store.ReadOptional[[]string](b.path)
 	for _, id := range slices.Backward(ids) {
-		if r, found := b.read(id); found && r.voted {
+		r, found := b.read(id)
+		if found && b.isBefore(r) {
+			break
+		}
+		if found && r.voted {
 			return r, true, nil
 		}
 	}
@@ -182,7 +202,7 @@ func (b Branch) lastOfOthers() []review {
 	entries, _ := os.ReadDir(dir) // the repository may have had no review
 	var reviews []review
 	for _, entry := range entries {
-		other := Branch{b.home, filepath.Join(dir, entry.Name())}
+		other := Branch{home: b.home, path: filepath.Join(dir, entry.Name())}
 		if other.path == b.path || filepath.Ext(other.path) != ".json" {
 			continue
 		}

@@ -27,7 +27,7 @@ type pastReview struct {
 func branchWith(t *testing.T, reviews ...pastReview) Branch {
 	t.Helper()
 	home := store.At(t.TempDir())
-	branch := Branch{home, home.Path("branches", "main.json")}
+	branch := Branch{home: home, path: home.Path("branches", "main.json")}
 	minute := func(n int) time.Time { return time.Unix(int64(n)*60, 0) }
 	for _, r := range reviews {
 		rec := record.Record{SchemaVersion: run.Format, ID: r.id, State: r.state, CreatedAt: minute(r.began), Findings: r.findings}
@@ -129,7 +129,7 @@ func TestAPullRequestCannotNameARunToGetItsProofs(t *testing.T) {
 	proven := found("x", run.Confirmed)
 	proven[0].Proof = &analysis.Proof{Status: analysis.Proven}
 	other := branchWith(t, pastReview{id: "a", state: run.Done, findings: proven})
-	ofAnotherRepository := Branch{other.home, other.home.Path("elsewhere", "pull.json")}
+	ofAnotherRepository := Branch{home: other.home, path: other.home.Path("elsewhere", "pull.json")}
 	proofs, err := ofAnotherRepository.Proofs(&analysis.Previous{Run: "a", Findings: []analysis.Earlier{asEarlier(proven[0], "a")}})
 	require.NoError(t, err)
 	require.Empty(t, proofs)
