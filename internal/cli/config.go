@@ -10,7 +10,7 @@ import (
 )
 
 func newConfigCommand(a *app) *cobra.Command {
-	return a.jsonFlag(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "config",
 		Short: "Show each setting's value, and where it comes from",
 		Args:  cobra.NoArgs,
@@ -33,5 +33,7 @@ func newConfigCommand(a *app) *cobra.Command {
 			defer a.Say("Your own settings go in %s, and a project's in %s.", home.ConfigFile, config.ProjectPath(config.File))
 			return a.printTable(rows)
 		},
-	})
+	}
+	cmd.AddCommand(newConfigSetCommand(a))
+	return a.jsonFlag(cmd)
 }
