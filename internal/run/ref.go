@@ -18,6 +18,9 @@ type Document struct {
 	File Ref    `json:"file"`
 }
 
+// MaxInlineInputs is how much of the inputs a prompt holds whole. The agent reads the others from files.
+const MaxInlineInputs = 100 << 10
+
 // Digest is the SHA-256 of data in hex.
 func Digest(data []byte) string {
 	sum := sha256.Sum256(data)
