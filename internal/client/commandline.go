@@ -71,6 +71,9 @@ func (l CommandLine) Repeat(folder store.Folder, spec *frozen.Spec) string {
 			words = append(words, name, flag.Value)
 		}
 	}
+	if len(args) > 1 && args[0] == "--" { // a command to debug follows
+		args = args[1:]
+	}
 	if len(args) > 0 { // they would pass for flags
 		words = slices.Concat(words, []string{"--"}, args)
 	}

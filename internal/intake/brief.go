@@ -50,7 +50,8 @@ func (d *draft) joinTask(ctx context.Context) (err error) {
 	if err := BriefLimit.Check("the brief", d.spec.Brief); err != nil {
 		return err
 	}
-	if d.spec.Type.NeedsBrief && d.spec.Brief == "" && len(d.spec.Inputs) == 0 && d.Plan == nil {
+	hasSubject := d.spec.Brief != "" || len(d.spec.Inputs) > 0 || d.Plan != nil || d.Failing != nil
+	if d.spec.Type.NeedsBrief && !hasSubject {
 		return fault.Usage("%s needs a brief", d.Type).Next("give it as an argument, or with --brief FILE")
 	}
 	return d.keepBrief()
@@ -87,7 +88,8 @@ func (d *draft) addRelated(tasks task.Store, t *task.Task) error {
 func (d *draft) freezeInputs(t *task.Task) error {
 	inputs := slices.Clone(d.Inputs)
 	for _, kept := range t.Inputs {
-		if slices.ContainsFunc(inputs, func(given Text) bool { return given.Name == kept.Name }) {
+		given := slices.ContainsFunc(inputs, func(given Text) bool { return given.Name == kept.Name })
+		if given || d.replacesInput(kept.Name) {
 			continue
 		}
 		if content, err := d.Home.Run(kept.Run).Get(kept.File); err == nil {
