@@ -1,38 +1,138 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/table"
+	"github.com/synod/synod/internal/text"
 )
 
+type listOptions struct {
+	repo             string
+	states           []string
+	since, olderThan age
+}
+
 func newListCommand(a *app) *cobra.Command {
-	return a.jsonFlag(&cobra.Command{
+	var o listOptions
+	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List the runs: those that wait for you, then the latest",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return a.list(cmd.Context()) },
-	})
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.list(cmd.Context(), o) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&o.repo, "repo", "", "only the runs of the repository with this `PATH` or name; . is the current one")
+	flags.StringSliceVar(&o.states, "state", nil,
+		"only the runs in `STATE`: running, waiting, paused, done, incomplete, failed, cancelled, open or closed")
+	flags.Var(&o.since, "since", "only the runs that started within this `DURATION`, such as 12h or 3d")
+	flags.Var(&o.olderThan, "older-than", "only the runs that started more than this `DURATION` ago")
+	return a.jsonFlag(cmd)
 }
 
-func (a *app) list(ctx context.Context) error {
+func (a *app) list(ctx context.Context, o listOptions) error {
+	filter, err := a.listFilter(ctx, o)
+	if err != nil {
+		return err
+	}
 	if a.json {
-		records, err := a.ListRecords(ctx)
+		records, err := a.ListRecords(ctx, filter)
 		if err != nil {
 			return err
 		}
 		return printJSON(a, run.List[*record.Record](records))
 	}
-	rows, err := a.ListRows(ctx)
-	if err != nil {
+	entries, err := a.List(ctx, filter)
+	switch {
+	case err != nil:
 		return err
-	}
-	if len(rows) == 0 {
+	case len(entries) == 0 && filter.Empty():
 		a.Say("There is no run yet. Start one with `synod review`, or see `synod demo`.")
 		return nil
+	case len(entries) == 0:
+		a.Say("No run matches. `synod list` shows them all.")
+		return nil
+	case a.OutputIsTerminal():
+		return a.printTable(rowsForPeople(entries))
+	default:
+		return a.printTable(rowsForScripts(entries))
 	}
-	return a.printTable(rows)
+}
+
+func (a *app) listFilter(ctx context.Context, o listOptions) (report.Filter, error) {
+	states, err := report.ParseStates(o.states)
+	if err != nil {
+		return report.Filter{}, err
+	}
+	filter := report.Filter{States: states, After: o.since.ago(), Before: o.olderThan.ago()}
+	if !filter.Before.IsZero() && filter.Before.Before(filter.After) {
+		return filter, fault.Usage("no run can be both older than %s and newer than %s", &o.olderThan, &o.since).
+			Next("swap the two, or leave out one")
+	}
+	if o.repo != "" {
+		filter.GitDirs, err = a.GitDirsOf(ctx, o.repo)
+	}
+	return filter, err
+}
+
+// rowsForScripts gets a new column only at its end, since scripts read the columns by their place.
+func rowsForScripts(entries []report.Entry) [][]string {
+	rows := [][]string{{"RUN", "STARTED", "TYPE", "TASK", "STATE", "COST", "BRANCH", "TITLE"}}
+	for _, e := range entries {
+		rows = append(rows, []string{
+			e.ID, table.Time(e.CreatedAt), e.Type, e.Task, e.Headline,
+			report.Cost(e.Spending), cmp.Or(e.Branch, "–"), cmp.Or(e.Title, "–"),
+		})
+	}
+	return rows
+}
+
+// rowsForPeople leads with what tells the runs apart. It names only the tasks that the user has named.
+func rowsForPeople(entries []report.Entry) [][]string {
+	const maxTitle, maxBranch = 40, 24
+	named := func(e report.Entry) bool { return !strings.HasSuffix(e.Task, ":"+e.ID) }
+	rows := [][]string{{"RUN", "STARTED", "TYPE", "TITLE", "BRANCH", "COST", "STATE"}}
+	if slices.ContainsFunc(entries, named) {
+		rows[0] = append(rows[0], "TASK")
+	}
+	for _, e := range entries {
+		title := cmp.Or(text.Clip(e.Title, maxTitle), "–")
+		branch := cmp.Or(text.Clip(e.Branch, maxBranch), "–")
+		row := []string{e.ID, table.Time(e.CreatedAt), e.Type, title, branch, shortCost(e.Spending), e.Headline}
+		switch {
+		case named(e):
+			row = append(row, e.Task)
+		case len(row) < len(rows[0]):
+			row = append(row, "–")
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// shortCost has ~ before a sum that holds an estimate, and + after one that lacks some calls.
+func shortCost(s run.Spending) string {
+	unknown := s.WithoutCost - s.Estimated
+	if unknown == s.Calls {
+		return report.Cost(s)
+	}
+	cost := fmt.Sprintf("$%.2f", s.CostUSD+s.EstimatedUSD)
+	if s.Estimated > 0 {
+		cost = "~" + cost
+	}
+	if unknown > 0 {
+		cost += "+"
+	}
+	return cost
 }

@@ -53,7 +53,7 @@ func (n Notifier) Send(ctx context.Context, r *record.Record) {
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", script(n.how, runtime.GOOS))
 	cmd.Dir = n.folder.Dir
 	cmd.WaitDelay = time.Second
-	cmd.Env = n.shell.With(variables(r)...)
+	cmd.Env = n.shell.With(variables(r, report.LabelOf(n.folder, r))...)
 	go func() {
 		defer cancel()
 		if out, err := cmd.CombinedOutput(); err != nil {
@@ -76,13 +76,19 @@ func script(how, system string) string {
 	}
 }
 
-func variables(r *record.Record) []string {
+func variables(r *record.Record, label report.Label) []string {
+	heading := "synod: " + r.Title + " " + r.ID
+	if label.Title != "" {
+		heading += ": " + label.Title
+	}
 	return []string{
 		"SYNOD_RUN=" + r.ID,
 		"SYNOD_STATE=" + string(r.State),
 		"SYNOD_WAITING_FOR=" + string(r.WaitingFor),
 		"SYNOD_GATE=" + string(r.Gate),
-		"SYNOD_TITLE=synod: " + r.Title + " " + r.ID,
+		"SYNOD_TITLE=" + heading,
+		"SYNOD_RUN_TITLE=" + label.Title,
+		"SYNOD_BRANCH=" + label.Branch,
 		"SYNOD_MESSAGE=" + text.Line(report.Headline(r)),
 		"SYNOD_NEXT=" + r.Next(),
 	}

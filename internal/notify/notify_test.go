@@ -60,3 +60,14 @@ func TestDesktopMeansTheSystemsOwnProgram(t *testing.T) {
 	require.Regexp(t, `^osascript -e 'display notification \(.*\) with title \(.*\)'$`, script(Desktop, "darwin"))
 	require.Equal(t, "say done", script("say done", "darwin"))
 }
+
+func TestANotificationCarriesTheRunsTitle(t *testing.T) {
+	folder := runWith(t, `echo "$SYNOD_TITLE|$SYNOD_RUN_TITLE|$SYNOD_BRANCH" > pipe`)
+	require.NoError(t, syscall.Mkfifo(folder.Path("pipe"), 0o600))
+	For(folder).Send(t.Context(), &record.Record{
+		ID: "abc", Title: "review", State: run.Done, Brief: "Is `id` safe?\nMore.", Repository: run.Repository{Branch: "topic"},
+	})
+	said, err := os.ReadFile(folder.Path("pipe"))
+	require.NoError(t, err)
+	require.Equal(t, "synod: review abc: Is `id` safe?|Is `id` safe?|topic\n", string(said))
+}
