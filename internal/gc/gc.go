@@ -1,4 +1,4 @@
-// Package gc frees what can be made again or is of no more use: idle checkouts and old streams.
+// Package gc frees what can be made again or is of no more use: idle checkouts, old streams and merged branches.
 package gc
 
 import (
@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/reproduce"
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -20,9 +22,12 @@ type Freed struct {
 	Checkouts int   `json:"checkouts"`
 	Streams   int   `json:"streams"`
 	Bytes     int64 `json:"bytes"`
+	// Branches were removed, and KeptBranches are the others that runs have made.
+	Branches     run.List[Branch] `json:"branches"`
+	KeptBranches run.List[Branch] `json:"keptBranches"`
 }
 
-// Collector removes nothing but entries of synod's own folders, and follows no link.
+// Collector removes nothing but synod's own branches and entries of its own folders, and follows no link.
 type Collector struct {
 	Home   store.Home
 	DryRun bool
@@ -93,6 +98,16 @@ func (c *Collector) Checkouts(ctx context.Context, keep int64) (err error) {
 			total -= k.size
 			return c.remove(k.dir, k.size, &c.Freed.Checkouts)
 		}))
+	}
+	return err
+}
+
+// Leftovers removes the checkouts of a `synod debug` that was killed.
+func (c *Collector) Leftovers() (err error) {
+	for _, dir := range folders(c.Home.Path(reproduce.Dir)) {
+		if reproduce.Abandoned(dir) {
+			err = errors.Join(err, c.remove(dir, size(dir), &c.Freed.Checkouts))
+		}
 	}
 	return err
 }
