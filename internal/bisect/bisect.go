@@ -175,7 +175,7 @@ func (s *Search) givesUp(suspects []string) bool {
 
 // confirmFirst tests the commit and its parents once more, since git takes a command that fails by chance at its word.
 func (s *Search) confirmFirst(ctx context.Context, first string) error {
-	parents, err := s.Source.Parents(ctx, first)
+	parents, err := s.Source.ParentsOf(ctx, first)
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,7 @@ func judge(outcome reproduce.Outcome, sought testrun.Result) (mark run.BisectMar
 		return run.MarkSkip, outcome.Obstacle
 	}
 	tests := outcome.Tests()
+	untried := tests.Outcome == run.TestsInconclusive && slices.Contains(beforeTesting, tests.Cause)
 	switch {
 	case outcome.Code() == exitSkip:
 		return run.MarkSkip, outcome.Ending()
@@ -40,7 +41,7 @@ func judge(outcome reproduce.Outcome, sought testrun.Result) (mark run.BisectMar
 		return run.MarkSkip, "only other tests fail, such as " + tests.Failures[0].Test
 	case len(tests.Failures) > 0 && slices.Contains(beforeTesting, sought.Cause) && tests.Cause != sought.Cause:
 		return run.MarkSkip, "it fails in another way, in " + tests.Failures[0].Test
-	case tests.Outcome == run.TestsInconclusive && slices.Contains(beforeTesting, tests.Cause) && !sameCause(tests, sought):
+	case untried && !sameCause(tests, sought):
 		return run.MarkSkip, tests.Reason
 	default:
 		return run.MarkBad, ""
@@ -48,7 +49,8 @@ func judge(outcome reproduce.Outcome, sought testrun.Result) (mark run.BisectMar
 }
 
 func sharesFailure(a, b testrun.Result) bool {
-	return slices.ContainsFunc(a.Failures, func(f testrun.Failure) bool { return slices.ContainsFunc(b.Failures, f.SameTest) })
+	inB := func(f testrun.Failure) bool { return slices.ContainsFunc(b.Failures, f.SameTest) }
+	return slices.ContainsFunc(a.Failures, inB)
 }
 
 // sameCause tells a module that only the private checkout lacks from the one that the user misses.

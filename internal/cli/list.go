@@ -70,12 +70,12 @@ func (a *app) list(ctx context.Context, o listOptions) error {
 	}
 }
 
-func (a *app) listFilter(ctx context.Context, o listOptions) (report.Filter, error) {
+func (a *app) listFilter(ctx context.Context, o listOptions) (report.ListFilter, error) {
 	states, err := report.ParseStates(o.states)
 	if err != nil {
-		return report.Filter{}, err
+		return report.ListFilter{}, err
 	}
-	filter := report.Filter{States: states, After: o.since.ago(), Before: o.olderThan.ago()}
+	filter := report.ListFilter{States: states, After: o.since.ago(), Before: o.olderThan.ago()}
 	if !filter.Before.IsZero() && filter.Before.Before(filter.After) {
 		return filter, fault.Usage("no run can be both older than %s and newer than %s", &o.olderThan, &o.since).
 			Next("swap the two, or leave out one")

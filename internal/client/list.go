@@ -18,7 +18,7 @@ import (
 )
 
 // List sums up the runs that the filter selects: those that wait for a person, then the latest.
-func (c Client) List(ctx context.Context, filter report.Filter) ([]report.Entry, error) {
+func (c Client) List(ctx context.Context, filter report.ListFilter) ([]report.Entry, error) {
 	home, err := c.LocateHome()
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func (c Client) List(ctx context.Context, filter report.Filter) ([]report.Entry,
 
 // ListRows is the table of all runs as the MCP server gives it, with its heading. It is empty if there is no run.
 func (c Client) ListRows(ctx context.Context) ([][]string, error) {
-	entries, err := c.List(ctx, report.Filter{})
+	entries, err := c.List(ctx, report.ListFilter{})
 	if err != nil || len(entries) == 0 {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (c Client) ListRows(ctx context.Context) ([][]string, error) {
 }
 
 // ListRecords has the whole records of the runs in List.
-func (c Client) ListRecords(ctx context.Context, filter report.Filter) ([]*record.Record, error) {
+func (c Client) ListRecords(ctx context.Context, filter report.ListFilter) ([]*record.Record, error) {
 	home, err := c.LocateHome()
 	if err != nil {
 		return nil, err

@@ -33,7 +33,8 @@ func failures(content string) []int {
 	offset := 0
 	for line := range strings.Lines(content) {
 		kind, at := markerIn(line)
-		if at >= 0 && len(seen) < maxShapes && isNew(seen, line[max(at-maxShapeLength, 0):min(at+maxShapeLength, len(line))]) {
+		message := line[max(at-maxShapeLength, 0):min(at+maxShapeLength, len(line))]
+		if at >= 0 && len(seen) < maxShapes && isNew(seen, message) {
 			kinds[kind] = append(kinds[kind], offset+at)
 		}
 		offset += len(line)

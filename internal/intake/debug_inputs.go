@@ -99,7 +99,8 @@ func (d *draft) addBranchDiff(ctx context.Context) error {
 }
 
 func (d *draft) addBisection(ctx context.Context, b *run.Bisection) error {
-	content := fmt.Sprintf("synod ran `git bisect` with the command, from the good commit %.10s.\n%s\n", b.Good, b.Summary())
+	content := fmt.Sprintf("synod ran `git bisect` with the command, from the good commit %.10s.\n", b.Good)
+	content += b.Summary() + "\n"
 	if b.Commit == "" {
 		_, err := d.addDebugInput(bisectionInput, content, excerpt.Start)
 		return err

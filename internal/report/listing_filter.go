@@ -19,8 +19,8 @@ const (
 
 var allStates = []run.State{run.Running, run.Waiting, run.Paused, run.Done, run.Incomplete, run.Failed, run.Cancelled}
 
-// Filter selects runs. A field that is empty selects all.
-type Filter struct {
+// ListFilter selects runs. A field that is empty selects all.
+type ListFilter struct {
 	// GitDirs are those of the repositories, so that each stands for all its worktrees.
 	GitDirs []string
 	States  []run.State
@@ -29,12 +29,12 @@ type Filter struct {
 }
 
 // Empty reports whether the filter selects every run.
-func (f Filter) Empty() bool {
+func (f ListFilter) Empty() bool {
 	return len(f.GitDirs)+len(f.States) == 0 && f.After.IsZero() && f.Before.IsZero()
 }
 
 // Matches reports whether the filter selects the run.
-func (f Filter) Matches(e Entry) bool {
+func (f ListFilter) Matches(e Entry) bool {
 	inRepository := len(f.GitDirs) == 0 || slices.Contains(f.GitDirs, e.GitDir)
 	inState := len(f.States) == 0 || slices.Contains(f.States, e.State)
 	inTime := !e.CreatedAt.Before(f.After) && (f.Before.IsZero() || e.CreatedAt.Before(f.Before))

@@ -73,10 +73,10 @@ func TestAFilterSelectsByRepositoryStateAndAge(t *testing.T) {
 		return parsed
 	}
 	early, late := time.Unix(50, 0), time.Unix(150, 0)
-	for _, f := range []Filter{{}, {GitDirs: []string{"/a/.git"}, States: states("done", "open"), After: early, Before: late}} {
+	for _, f := range []ListFilter{{}, {GitDirs: []string{"/a/.git"}, States: states("done", "open"), After: early, Before: late}} {
 		require.True(t, f.Matches(entry), f)
 	}
-	for _, f := range []Filter{{GitDirs: []string{"/b/.git"}}, {States: states("closed", "running")}, {After: late}, {Before: early}} {
+	for _, f := range []ListFilter{{GitDirs: []string{"/b/.git"}}, {States: states("closed", "running")}, {After: late}, {Before: early}} {
 		require.False(t, f.Matches(entry), f)
 	}
 	_, err := ParseStates([]string{"finished"})

@@ -53,7 +53,7 @@ func branchOf(r *record.Record, spec *frozen.Spec) string {
 	at := r.Snapshot.At
 	named := intentBranch.FindStringSubmatch(spec.Intent)
 	switch {
-	case at == "":
+	case at == "", at == "HEAD":
 		return r.Repository.Branch
 	case named != nil:
 		return named[1]
@@ -66,15 +66,19 @@ func branchOf(r *record.Record, spec *frozen.Spec) string {
 	}
 }
 
+// planSummary falls back on the titles, since a plan that the user has written may have no summary.
 func planSummary(r *record.Record) string {
-	switch {
-	case r.Plan == nil:
+	if r.Plan == nil {
 		return ""
-	case len(r.Plan.Options) == 0:
-		return r.Plan.Summary
-	default:
-		return cmp.Or(r.Plan.Summary, r.Plan.Options[0].Title)
 	}
+	summary := r.Plan.Summary
+	for _, option := range r.Plan.Options {
+		summary = cmp.Or(summary, option.Title)
+		for _, stage := range option.Stages {
+			summary = cmp.Or(summary, stage.Title, stage.Goal)
+		}
+	}
+	return summary
 }
 
 func pullText(folder store.Folder, spec *frozen.Spec) string {

@@ -38,8 +38,8 @@ func (b Bisection) Suspects(ctx context.Context) ([]string, error) {
 	return strings.Fields(out), err
 }
 
-// Parents lists a commit's parents.
-func (s Source) Parents(ctx context.Context, commit string) ([]string, error) {
+// ParentsOf lists a commit's parents as git sees them, so the oldest commit of a shallow clone has none.
+func (s Source) ParentsOf(ctx context.Context, commit string) ([]string, error) {
 	out, err := s.git.Line(ctx, "rev-parse", commit+"^@")
 	return strings.Fields(out), err
 }
