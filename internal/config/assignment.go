@@ -60,7 +60,8 @@ func (a assignment) alone() (Config, error) {
 
 func (a assignment) needsTrust() bool {
 	c, _ := a.alone() // parseAssignment has tried it
-	return c.Privileged.String() != "" && c.Sandbox.Value != SandboxRequired
+	asked := c.Privileged
+	return asked.String() != "" && asked.Sandbox.Value != SandboxRequired
 }
 
 // applyTo minds that a check is either a string or a table, and loses nothing that the other form holds.

@@ -21,7 +21,7 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
-// Dir, in the home, has a folder for each runner that is open.
+// Dir is in the home, and has a folder for each runner that is open.
 const Dir = "debug"
 
 const (
@@ -120,7 +120,7 @@ func (r *Runner) prepare(
 	case ctx.Err() != nil, store.Full(err):
 		return Outcome{}, cmp.Or(ctx.Err(), err)
 	case err != nil:
-		return Outcome{Obstacle: r.Secrets.Text("it cannot be checked out: " + err.Error())}, nil
+		return Outcome{Obstacle: r.Secrets.Text(fmt.Sprint("it cannot be checked out: ", err))}, nil
 	case ready:
 		return Outcome{}, nil
 	}
