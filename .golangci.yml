@@ -72,7 +72,7 @@ linters:
           files:
             - "**/internal/run/**"
             - "**/internal/{agent,analysis,build,gate,handoff,pathglob,pool,supervise}/*.go"
-            - "**/internal/{analysis/consensus,analysis/grouping,analysis/proof,build/acceptance,build/plan,build/proof,testrun}/*.go"
+            - "**/internal/{analysis/consensus,analysis/grouping,analysis/proof,build/acceptance,build/plan,build/proof,excerpt,testrun}/*.go"
             - "!$test"
           deny:
             - {pkg: go.temporal.io, desc: &pure "a package of data or rules knows no Temporal and does no I/O"}

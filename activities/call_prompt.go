@@ -19,9 +19,6 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
-// maxInlineInputs is how much of the --input files a prompt holds; the agent reads the rest from files.
-const maxInlineInputs = 100 << 10
-
 // The files in a seat's scratch folder that hold the diffs which do not fit in its prompt.
 const (
 	overflowFile         = "change-overflow.diff"
@@ -204,25 +201,7 @@ func (c *call) addDocuments(data *prompt.Data) error {
 		}
 		data.Guidance = append(data.Guidance, prompt.Text{Name: document.Name, Text: string(content)})
 	}
-	room := maxInlineInputs
-	for _, document := range c.spec.Inputs {
-		content, err := c.folder.Get(document.File)
-		if err != nil {
-			return err
-		}
-		input := prompt.Text{Name: document.Name}
-		if len(content) <= room {
-			input.Text = string(content)
-			room -= len(content)
-		} else {
-			input.File, err = c.copyToScratch(document.File)
-		}
-		if err != nil {
-			return err
-		}
-		data.Inputs = append(data.Inputs, input)
-	}
-	return nil
+	return c.addInputs(data)
 }
 
 func (c *call) addChange(data *prompt.Data) error {

@@ -46,6 +46,8 @@ type Request struct {
 	Related    []string
 	// Notes go into the report.
 	Notes []string
+	// Failing is a command to run first, whose failure the run is to explain.
+	Failing *Failing
 
 	Subject
 	Base, At  string
@@ -167,6 +169,8 @@ func prepareIn(ctx context.Context, folder store.Folder, request Request) (*Run,
 		d.readProject,
 		d.checkLimits,
 		d.ageDeadEnds,
+		d.takeFailure,
+		d.excerptInputs,
 		d.bundleCode,
 		d.hideInSpec,
 	} {

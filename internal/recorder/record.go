@@ -45,6 +45,7 @@ func assemble(folder store.Folder, part string, own *state.Progress) (*record.Re
 			r.Receipts = append(r.Receipts, *f.Receipt)
 		}
 	}
+	r.Debug = spec.Debug
 	t.addCalls(r)
 	r.Earlier = t.earlierFindings()
 	r.External = read[[]string](t, progress.External)

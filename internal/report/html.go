@@ -62,6 +62,7 @@ var page = sync.OnceValues(func() (*template.Template, error) {
 		"counts":      testCounts,
 		"notProven":   notProven,
 		"patch":       shortPatch,
+		"debugEnding": debugEnding,
 		"proofFacts":  proofFacts,
 		"proofMark":   proofMark,
 		"proverWords": proverWords,

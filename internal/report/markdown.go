@@ -25,6 +25,7 @@ func markdownFor(m medium, r *record.Record) string {
 	d.gate(r)
 	d.section("Notes", bullets(r.Notes, inline))
 	d.section("Questions", bullets(r.Questions, question))
+	d.debug(r)
 	d.build(r)
 	for _, c := range chapters(r) {
 		d.add("## "+inline(fmt.Sprintf("%s (%d)", c.Title, len(c.Findings))), c.Meaning)

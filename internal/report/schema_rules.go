@@ -45,6 +45,8 @@ var enums = byType(
 	enum(analysis.ProofStatuses...),
 	enum(analysis.Origins...),
 	enum(run.Overload, run.RateLimit),
+	enum(run.BisectFound, run.BisectUncommitted, run.BisectInconclusive),
+	enum(run.MarkGood, run.MarkBad, run.MarkSkip),
 	enum(run.InSnapshot, run.InBase, run.InDependency, run.InBrief, run.InAnswer, run.InInput),
 	enum(run.Confirm, run.Refute, run.Unsure),
 	enum(run.Bases...),

@@ -61,6 +61,8 @@ type Text struct {
 	Name string `json:"name"`
 	Text string `json:"text,omitempty"`
 	File string `json:"file,omitempty"`
+	// Excerpt has the parts of File that matter most.
+	Excerpt string `json:"excerpt,omitempty"`
 }
 
 // Change is the diff under review.

@@ -46,7 +46,7 @@ func buildSamples() []Data {
 		Docket: agent.CallInput{
 			Brief: "-", Note: "-", Answers: []run.Exchange{{}}, Findings: []run.Item{{Against: &run.Argument{}}},
 		},
-		Directives: texts, Scope: texts, Guidance: []Text{{}}, Inputs: []Text{{}, {File: "-"}},
+		Directives: texts, Scope: texts, Guidance: []Text{{}}, Inputs: []Text{{}, {File: "-", Excerpt: "-"}},
 		Change:  &Change{Excluded: texts, Overflow: texts},
 		Results: []analysis.Result{{}}, Rules: []run.Rule{{}}, Earlier: []run.Item{{}},
 		Lens: "-", Intent: "-", Repro: true, Sequel: agent.AfterInvalidAnswer,

@@ -74,6 +74,10 @@ type Spec struct {
 	MaxCalls int `json:"maxCalls,omitempty"`
 	// Pool is set for a run that other machines carry out.
 	Pool *pool.Spec `json:"pool,omitempty"`
+	// Excerpts are what a prompt holds of the inputs that are too long for it, by the paths of their files.
+	Excerpts map[string]run.Ref `json:"excerpts,omitempty"`
+	// Debug is set for a run that explains a command's failure.
+	Debug *run.Debug `json:"debug,omitempty"`
 
 	// origin is the frozen Repository, once UseHost has replaced that.
 	origin *run.Repository

@@ -85,6 +85,9 @@ type Record struct {
 	Base   string  `json:"base,omitempty"`
 	Commit string  `json:"commit,omitempty"`
 
+	// Debug is the failing command that the run explains, with its bisection.
+	Debug *run.Debug `json:"debug,omitempty"`
+
 	Supervision *supervise.Record `json:"supervision,omitempty"`
 	Budget      control.Budget    `json:"budget,omitzero"`
 	// Sandbox is synod's own, which confines checks, and the seats that bring none.
