@@ -10,7 +10,9 @@ import (
 
 	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -77,6 +79,8 @@ func (a *Activities) Reproduce(ctx context.Context, in Repro) (run.Ref, error) {
 			return run.Ref{}, err
 		}
 	}
+	done := recorder.AnnounceCommand(folder, job, record.ActiveCommand{Kind: record.ReproCommand, Command: command})
+	defer done()
 	exit, err := a.wait(ctx, job, func() {})
 	if err != nil {
 		return run.Ref{}, err

@@ -10,8 +10,10 @@ import (
 
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -104,6 +106,12 @@ func (s *step) runCommand(ctx context.Context, check build.Check, isSetup bool) 
 			return proc.Exit{}, err
 		}
 	}
+	command := record.ActiveCommand{Kind: record.CheckCommand, Name: check.Name, Stage: s.Stage, Command: check.Run}
+	if isSetup {
+		command.Kind = record.SetupCommand
+	}
+	done := recorder.AnnounceCommand(s.folder, s.job, command)
+	defer done()
 	exit, err := s.activities.wait(ctx, s.job, func() {})
 	if err != nil {
 		return exit, err

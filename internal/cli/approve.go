@@ -37,11 +37,7 @@ func newApproveCommand(a *app) *cobra.Command {
 func (a *app) askForApproval(
 	ctx, asking context.Context, r *client.Run, current *record.Record,
 ) (carryOn bool, err error) {
-	view, err := report.Render(current, report.Markdown)
-	if err != nil {
-		return false, err
-	}
-	a.Say("\n%s", report.Unescaped(string(view)))
+	a.SayRendered("\n" + report.Screen(current, report.Filter{}, a.ErrorTerminal()) + "\n")
 	seen := control.Expectation{Revision: &current.Revision}
 	for {
 		reply, ok := a.Ask(asking, "Type `approve [OPTION]` or `reject REASON` (Ctrl-D leaves the run waiting): ")

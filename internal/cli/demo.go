@@ -6,12 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/demo"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -49,9 +51,21 @@ func (a *app) demo(ctx context.Context, taskType string) error {
 		a.Say("There is no terminal to ask on, so the demo approves the plan for you.")
 		return r.Approve(ctx, control.Approve{})
 	}
-	if err := a.followOwn(ctx, r); !errors.Is(err, ExitOK) {
+	return a.followOwnThen(ctx, r, func(current *record.Record) error {
+		succeeded := exitFor(current) == ExitOK
+		if succeeded && a.endsOnScreen() {
+			a.describeDemo(r, request)
+			return a.conclude(current)
+		}
+		err := a.conclude(current)
+		if errors.Is(err, ExitOK) {
+			a.describeDemo(r, request)
+		}
 		return err
-	}
+	})
+}
+
+func (a *app) describeDemo(r *client.Run, request intake.Request) {
 	a.Say("\nThe sample repository: %s", r.Spec.Repository.Root)
 	if request.Prove {
 		a.Say("`synod apply` takes the proven fixes if you run it there.")
@@ -59,5 +73,4 @@ func (a *app) demo(ctx context.Context, taskType string) error {
 	a.Say("The same report as a page: %s", report.File(r.Folder, report.HTML))
 	a.Say("The run in the Temporal Web UI: synod ui %s", r.ID)
 	a.Say("The daemon exits when it has been idle for 30 minutes, or when you run `synod server stop`.")
-	return nil
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"io"
 	"os"
 	"os/signal"
 	"strconv"
@@ -18,6 +17,11 @@ import (
 
 // followOwn follows a run that this command has started, and so cancels it on an interrupt.
 func (a *app) followOwn(ctx context.Context, r *client.Run) error {
+	return a.followOwnThen(ctx, r, a.conclude)
+}
+
+// followOwnThen is followOwn with another ending, which a run that is detached does not reach.
+func (a *app) followOwnThen(ctx context.Context, r *client.Run, conclude func(*record.Record) error) error {
 	current, err := a.follow(ctx, r)
 	if ctx.Err() != nil {
 		if a.offerDetach(ctx) {
@@ -29,7 +33,7 @@ func (a *app) followOwn(ctx context.Context, r *client.Run) error {
 	if err != nil {
 		return err
 	}
-	return a.conclude(current)
+	return conclude(current)
 }
 
 // offerDetach asks whether the run is to go on. A second interrupt means no.
@@ -122,23 +126,30 @@ func (a *app) describeWait(r *record.Record) {
 	}
 }
 
+// endsOnScreen reports whether a result goes to a terminal, where nothing is to follow it.
+func (a *app) endsOnScreen() bool { return !a.json && a.OutputIsTerminal() }
+
 // conclude prints the result of following a run, and ends the command with its exit code.
 func (a *app) conclude(r *record.Record) error {
+	hasReport := r.State.Closed() || r.WaitingFor == run.ForApproval
+	justShown := r.WaitingFor == run.ForApproval && a.Interactive()
 	var err error
 	switch {
 	case a.json:
 		err = a.printReport(r, report.JSON)
-	case r.State.Closed() && a.OutputIsTerminal():
-		_, err = io.WriteString(a.Out, report.Essence(r))
-	case r.State.Closed(), r.WaitingFor == run.ForApproval:
-		err = a.printReport(r, report.Markdown)
+	case !hasReport, justShown && a.endsOnScreen():
+		a.printStatus(r, nil)
+	case a.endsOnScreen():
+		a.Print("")
+		err = a.printScreen(r, report.Filter{})
 	default:
-		a.printStatus(r)
+		err = a.printReport(r, report.Markdown)
 	}
 	if err != nil {
 		return err
 	}
-	if r.State.Closed() || r.WaitingFor == run.ForApproval || a.json {
+	sameScreen := a.endsOnScreen() && a.ErrorIsTerminal()
+	if (hasReport || a.json) && !sameScreen {
 		a.Say("Run %s: %s", r.ID, report.Headline(r))
 		for _, reason := range r.GateReasons() {
 			a.Say("%s", reason)

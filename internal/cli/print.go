@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/report"
@@ -19,7 +20,16 @@ func printJSON[T any](a *app, value T) error {
 }
 
 func (a *app) printReport(r *record.Record, format report.Format) error {
-	data, err := report.Render(r, format)
+	return a.printFiltered(r, format, report.Filter{})
+}
+
+func (a *app) printScreen(r *record.Record, filter report.Filter) error {
+	_, err := io.WriteString(a.Out, report.Screen(r, filter, a.OutputTerminal()))
+	return err
+}
+
+func (a *app) printFiltered(r *record.Record, format report.Format, filter report.Filter) error {
+	data, err := report.RenderFiltered(r, format, filter)
 	if format == report.Markdown && a.OutputIsTerminal() {
 		data = []byte(report.Unescaped(string(data)))
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
@@ -29,16 +30,26 @@ func newStatusCommand(a *app) *cobra.Command {
 			if !current.State.Closed() && !r.DaemonAlive() {
 				a.Say("The daemon is stopped, so the run cannot go on. `synod watch %s` starts it.", r.ID)
 			}
-			if a.json {
-				return printJSON(a, current)
+			var commands []record.ActiveCommand
+			if !current.State.Closed() {
+				commands = recorder.ActiveCommands(r.Folder)
 			}
-			a.printStatus(current)
+			if a.json {
+				return printJSON(a, runStatusDocument{current, commands})
+			}
+			a.printStatus(current, commands)
 			return nil
 		}),
 	})
 }
 
-func (a *app) printStatus(r *record.Record) {
+// runStatusDocument is the run's record, with one more key while synod runs a command for it.
+type runStatusDocument struct {
+	*record.Record
+	Commands []record.ActiveCommand `json:"activeCommands,omitempty"`
+}
+
+func (a *app) printStatus(r *record.Record, commands []record.ActiveCommand) {
 	a.Print("Run %s: %s", r.ID, report.Headline(r))
 	spent := r.Spending()
 	calls := text.Count(spent.Calls, "call")
@@ -51,6 +62,9 @@ func (a *app) printStatus(r *record.Record) {
 	}
 	for _, active := range r.Active {
 		a.Print("  %s: %s, %s so far", active.Worker, active.Label(), time.Since(active.StartedAt).Round(time.Second))
+	}
+	for _, c := range commands {
+		a.Print("  synod: %s, %s so far: %s", c.Label(), time.Since(c.StartedAt).Round(time.Second), text.Line(c.Command))
 	}
 	for _, stage := range r.Stages {
 		a.Print("  stage %s: %s", stage.ID, strings.TrimSuffix(string(stage.State)+": "+stage.Reason, ": "))

@@ -79,12 +79,16 @@ func (a *app) browse(ctx context.Context, file string, address *url.URL) error {
 	if err := store.Write(file, []byte(link)); err != nil {
 		return err
 	}
+	if startBrowser(ctx, file) != nil {
+		a.Say("Open that address in a browser.")
+	}
+	return nil
+}
+
+func startBrowser(ctx context.Context, file string) error {
 	opener := "xdg-open"
 	if runtime.GOOS == "darwin" {
 		opener = "open"
 	}
-	if exec.CommandContext(context.WithoutCancel(ctx), opener, file).Start() != nil {
-		a.Say("Open that address in a browser.")
-	}
-	return nil
+	return exec.CommandContext(context.WithoutCancel(ctx), opener, file).Start()
 }

@@ -48,8 +48,7 @@ func (c *Console) OutputIsTerminal() bool {
 
 // Interactive reports whether there is a person to ask.
 func (c *Console) Interactive() bool {
-	_, ok := terminal(c.Err)
-	return ok && c.InputIsTerminal()
+	return c.ErrorIsTerminal() && c.InputIsTerminal()
 }
 
 // Say writes a line of progress. Whatever it holds cannot steer the terminal.

@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -52,7 +51,7 @@ type liveCall struct {
 
 // Progress starts the narration of a run. The caller closes it.
 func (c *Console) Progress(folder store.Folder, spec *frozen.Spec) *Progress {
-	if c.Interactive() && os.Getenv("TERM") != "dumb" {
+	if c.Interactive() && !isDumb() {
 		c.live = startLiveView(c.In, c.Err)
 	}
 	return &Progress{
@@ -95,10 +94,21 @@ func (p *Progress) Observe(r *record.Record) {
 	}
 	if p.console.live != nil {
 		p.console.live.show(p.frame(r))
+	} else if p.console.ErrorIsTerminal() {
+		p.observeCommands()
 	}
 }
 
-// frame has a pane for each call under way, and one for each seat that has none.
+// observeCommands names synod's own commands on a terminal that has no live view.
+func (p *Progress) observeCommands() {
+	for _, command := range recorder.ActiveCommands(p.folder) {
+		if !command.Queued {
+			p.once("%s started: %s", command.Label(), command.Command)
+		}
+	}
+}
+
+// frame has a pane for each command and each call under way, and one for each seat that has none.
 func (p *Progress) frame(r *record.Record) frame {
 	f := frame{
 		title:  fmt.Sprintf("%s %s · %s", r.Title, r.ID, report.Headline(r)),
@@ -106,6 +116,11 @@ func (p *Progress) frame(r *record.Record) frame {
 	}
 	if len(r.Archives) > 0 {
 		f.status += " in the latest turns"
+	}
+	for _, command := range recorder.ActiveCommands(p.folder) {
+		status := fmt.Sprintf("%s · %s", text.Line(command.Label()), time.Since(command.StartedAt).Round(time.Second))
+		doing := provider.Doing{Tool: text.Clip(text.Line(command.Command), logWidth)}
+		f.panes = append(f.panes, pane{seat: self, status: status, doing: doing, working: true})
 	}
 	seen := map[string]bool{}
 	for _, seat := range r.Seats {

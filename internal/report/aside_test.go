@@ -25,7 +25,7 @@ func withMinorFinding(title string) *record.Record {
 func TestAFindingThatIsSetAsideGetsOneLine(t *testing.T) {
 	r := withMinorFinding("It leaks")
 	review := PullReview(r, run.High, PullCode{})
-	for _, page := range []string{markdown(r), review.Body} {
+	for _, page := range []string{selectAll(r).markdown(), review.Body} {
 		require.Contains(t, page, "1 true but minor")
 		require.Contains(t, page, "- `f1` **high** It leaks. b calls it harmless: No caller cares.")
 		require.NotContains(t, page, "At length.")
@@ -39,10 +39,10 @@ func TestAFindingThatIsSetAsideGetsOneLine(t *testing.T) {
 func TestTheLineOfSuchAFindingStaysText(t *testing.T) {
 	r := withMinorFinding("<script>x</script>")
 	r.Findings[0].Votes[0].Reason = "<script>\n# heading"
-	page, err := html(r)
+	page, err := Render(r, HTML)
 	require.NoError(t, err)
 	require.NotContains(t, string(page), "<script>")
-	require.NotContains(t, markdown(r), "\n# heading")
+	require.NotContains(t, selectAll(r).markdown(), "\n# heading")
 }
 
 func TestARecordOfAnEarlierReleaseIsNotCalledUnchallenged(t *testing.T) {

@@ -52,6 +52,11 @@ func CheckOutcome(receipt run.Receipt) string {
 
 // build writes what a run has planned, built and verified: the result first, the plan last.
 func (d *document) build(r *record.Record) {
+	d.work(r)
+	d.plannedWork(r)
+}
+
+func (d *document) work(r *record.Record) {
 	if r.Branch != nil {
 		d.add(fmt.Sprintf("The result is the branch %s, at %s.", code(*r.Branch), commitCode(r.Commit)))
 	}
@@ -76,6 +81,9 @@ func (d *document) build(r *record.Record) {
 		d.add("## Checks on the starting commit, " + commitCode(r.Baseline[0].Commit))
 		d.receipts(r.Baseline)
 	}
+}
+
+func (d *document) plannedWork(r *record.Record) {
 	if r.Plan != nil && r.RunType().Plans {
 		d.plan(r.ID, r.Plan)
 	}

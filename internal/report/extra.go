@@ -14,6 +14,9 @@ type extendedRecord struct {
 	UI       string       `json:"ui,omitzero" jsonschema:"Only 'synod ui --json' adds this."`
 	Logs     []LogLine    `json:"logs,omitzero" jsonschema:"Only 'synod logs --json' adds this."`
 	Diff     DiffOutcome  `json:"diff,omitzero" jsonschema:"Only 'synod diff --json' adds this."`
+	Filter   Filtered     `json:"filter,omitzero" jsonschema:"Only 'synod report --json' with a filter adds this."`
+
+	Commands []record.ActiveCommand `json:"activeCommands,omitzero" jsonschema:"Only 'synod status --json' adds this."`
 }
 
 // ApplyOutcome is what `synod apply` did to the working tree at Root.

@@ -11,6 +11,8 @@ import (
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/styled"
+	"github.com/synod/synod/internal/text"
 )
 
 const (
@@ -62,7 +64,7 @@ func everyPage(t *testing.T, r *record.Record) map[string]string {
 	require.NoError(t, err)
 	require.NoError(t, validateSARIF(string(log)))
 	return map[string]string{
-		"markdown": markdown(r), "terminal": Essence(r), "html": readHTML(string(page)).text,
+		"markdown": selectAll(r).markdown(), "terminal": Screen(r, Filter{}, styled.Terminal{Width: 400}), "html": readHTML(string(page)).text,
 		"posted": PullReview(r, "", PullCode{}).Body, "sarif": gjson.GetBytes(log, "runs.0.results.0.message.text").Str,
 	}
 }
@@ -70,7 +72,8 @@ func everyPage(t *testing.T, r *record.Record) map[string]string {
 func TestEveryFormatShowsAProof(t *testing.T) {
 	pages := everyPage(t, provenRecord())
 	for name, page := range pages {
-		for _, shown := range []string{"+\treturn Sum(values) / max(len(values), 1)", "make lint", "came with this change"} {
+		page = text.Line(page)
+		for _, shown := range []string{"+ return Sum(values) / max(len(values), 1)", "make lint", "came with this change"} {
 			require.Contains(t, page, shown, name)
 		}
 	}
@@ -86,9 +89,15 @@ func TestEveryFormatShowsAProof(t *testing.T) {
 }
 
 func TestTheTerminalGetsTheFailingLinesAndTheFix(t *testing.T) {
-	require.Contains(t, Essence(provenRecord()), "**The test fails** (1 test failed):\n\n"+
-		"```\n$ go test -run TestEmpty\n--- FAIL: TestEmpty\npanic: integer divide by zero\n```\n\n"+
-		"**It passes with this fix:**\n\n```diff\ncalc.go\n // Mean is the average.\n")
+	require.Contains(t, Screen(provenRecord(), Filter{}, plainTerminal), `
+  The test fails (1 test failed):
+  │ $ go test -run TestEmpty
+  │ --- FAIL: TestEmpty
+  │ panic: integer divide by zero
+  It passes with this fix:
+  │ calc.go
+  │  // Mean is the average.
+`)
 }
 
 func TestAnAttemptThatFailedDoesNotReadAsARefutation(t *testing.T) {
@@ -98,7 +107,7 @@ func TestAnAttemptThatFailedDoesNotReadAsARefutation(t *testing.T) {
 		r := provenRecord()
 		r.Findings[0].Proof.Status, r.Findings[0].Proof.Reason = status, "The tests timed out."
 		for name, page := range everyPage(t, r) {
-			require.Contains(t, page, words+", which says nothing against the finding. The tests timed out.", name)
+			require.Contains(t, text.Line(page), words+", which says nothing against the finding. The tests timed out.", name)
 			require.NotRegexp(t, `max\(len|synod apply|1 proven|Proven`, page, name)
 		}
 	}
@@ -108,8 +117,8 @@ func TestAnOldFaultAndAJudgedProofSaySo(t *testing.T) {
 	r := provenRecord()
 	r.Findings[0].Proof.Origin, r.Findings[0].Proof.JudgedBy = analysis.OriginBase, "b"
 	for name, page := range everyPage(t, r) {
-		require.Contains(t, page, "older than this change", name)
-		require.Contains(t, page, "so b read them", name)
+		require.Contains(t, text.Line(page), "older than this change", name)
+		require.Contains(t, text.Line(page), "so b read them", name)
 	}
 	for _, origin := range analysis.Origins {
 		require.NotEmpty(t, originSentences[origin])

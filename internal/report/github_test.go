@@ -145,7 +145,7 @@ func pagesSaying(foreign string, seed uint64) []string {
 	fill(reflect.ValueOf(&r).Elem(), foreign, random)
 	r.Type = []string{run.TypeReview, run.TypeShip, run.TypePlanning}[random.IntN(3)]
 	review := PullReview(&r, run.Low, PullCode{})
-	pages := []string{markdown(&r), review.Body}
+	pages := []string{selectAll(&r).markdown(), review.Body}
 	for _, comment := range review.Comments {
 		pages = append(pages, comment.Body)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 
 	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/markdown"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/text"
@@ -39,6 +40,7 @@ var page = sync.OnceValues(func() (*template.Template, error) {
 		"headline": Headline,
 		"join":     strings.Join,
 		"lines":    excerptLines,
+		"markdown": foreignHTML,
 		"place":    place,
 		"places":   places,
 		"raisers":  raisers,
@@ -70,13 +72,13 @@ var page = sync.OnceValues(func() (*template.Template, error) {
 	}).Parse(proofSource + pageSource)
 })
 
-func html(r *record.Record) ([]byte, error) {
+func (s selection) html() ([]byte, error) {
 	t, err := page()
 	if err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
-	err = t.Execute(&out, r)
+	err = t.Execute(&out, s)
 	return out.Bytes(), err
 }
 
@@ -88,6 +90,12 @@ func buildHTML(r *record.Record) (template.HTML, error) {
 	var out strings.Builder
 	err := goldmark.New(goldmark.WithExtensions(extension.Table)).Convert([]byte(d.String()), &out)
 	return template.HTML(out.String()), err
+}
+
+// foreignHTML renders what an agent wrote. Package markdown makes no HTML, link or image of it.
+func foreignHTML(source string) (template.HTML, error) {
+	rendered, err := markdown.HTML(source)
+	return template.HTML(rendered), err
 }
 
 type excerptLine struct {

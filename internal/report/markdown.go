@@ -13,15 +13,11 @@ import (
 
 const maxQuoteLength = 1200
 
-func markdown(r *record.Record) string { return markdownFor(inFile, r) }
-
-// Essence is the Markdown report for the end of a run on a terminal. It has only the essence of each proof.
-func Essence(r *record.Record) string { return Unescaped(markdownFor(onScreen, r)) }
-
-func markdownFor(m medium, r *record.Record) string {
-	d := document{medium: m}
-	d.add("# "+inline(capital(r.Title)+" "+r.ID), "**"+inline(Headline(r))+"**")
-	d.add(inline(subject(r)+" "+trends(r)), prose(r.Summary))
+func (s selection) markdown() string {
+	r := s.Record
+	var d document
+	d.add("# "+inline(capital(r.Title)+" "+r.ID), "**"+inline(Headline(s.Whole))+"**")
+	d.add(inline(subject(r)+" "+trends(s.Whole)), inline(s.FilterNote()), prose(r.Summary))
 	d.gate(r)
 	d.section("Notes", bullets(r.Notes, inline))
 	d.section("Questions", bullets(r.Questions, question))
@@ -34,15 +30,13 @@ func markdownFor(m medium, r *record.Record) string {
 			continue
 		}
 		for _, f := range c.Findings {
-			d.finding(r, f, c.Brief)
+			d.finding(s.Whole, f, c.Brief)
 		}
 	}
 	d.section("From the last review", bullets(carried(r), func(e analysis.Earlier) string {
 		return fmt.Sprintf("**%s** %s %s", trendWord(e.Trend), code(e.ID), inline(e.Title+": "+e.Reason))
 	}))
-	d.section("Rules", table([]string{"rule", "status", "text", "why"}, r.Rules, func(rule run.Ruling) []string {
-		return []string{rule.ID, string(rule.Status), rule.Text, ruleReasons(rule)}
-	}))
+	d.rules(r.Rules)
 	for i, section := range r.Sections {
 		if i == 0 || r.Sections[i-1].Name != section.Name {
 			d.add("## " + inline(section.Title))
@@ -67,6 +61,12 @@ func (d *document) gate(r *record.Record) {
 	header := []string{"obligation", "status", "why"}
 	d.section("Gate: "+string(r.Gate), table(header, r.Obligations, func(o run.Obligation) []string {
 		return []string{o.Text, string(o.Status), strings.Join(o.Reasons, " ")}
+	}))
+}
+
+func (d *document) rules(rules []run.Ruling) {
+	d.section("Rules", table([]string{"rule", "status", "text", "why"}, rules, func(rule run.Ruling) []string {
+		return []string{rule.ID, string(rule.Status), rule.Text, ruleReasons(rule)}
 	}))
 }
 
@@ -103,7 +103,7 @@ func places(evidence []run.Evidence) string {
 	return " [" + strings.Join(names, ", ") + "]"
 }
 
-func (d *document) finding(r *record.Record, f analysis.Finding, brief bool) {
+func findingFacts(r *record.Record, f analysis.Finding) string {
 	facts := []string{
 		code(f.ID), "**" + string(f.Severity) + "**", standing(f), inline("raised by " + raisers(f)),
 	}
@@ -119,7 +119,11 @@ func (d *document) finding(r *record.Record, f analysis.Finding, brief bool) {
 	if f.Reason != "" {
 		facts[len(facts)-1] += " (" + inline(f.Reason) + ")"
 	}
-	d.add("### "+inline(f.Title), strings.Join(facts, " · "), prose(f.Detail))
+	return strings.Join(facts, " · ")
+}
+
+func (d *document) finding(r *record.Record, f analysis.Finding, brief bool) {
+	d.add("### "+inline(f.Title), findingFacts(r, f), prose(f.Detail))
 	if !brief || f.Status == run.Ungrounded {
 		d.quotes(f.Evidence)
 	}
@@ -128,20 +132,29 @@ func (d *document) finding(r *record.Record, f analysis.Finding, brief bool) {
 			d.field(field.Title, field)
 		}
 	}
-	if f.Receipt != nil {
-		d.add("**"+inline(receiptLine(f.Receipt))+"**", codeBlock(transcript(f.Receipt)))
-	} else if f.Repro != "" && !brief && !f.Proven() {
-		d.add("A command to reproduce it, which synod has not run:", codeBlock(f.Repro))
-	}
-	d.proof(r, f, brief)
+	d.reproduction(f, brief)
+	d.proof(r, f)
 	d.add(bullets(f.Votes, func(v analysis.Vote) string {
 		reason := inline(v.Reason + places(v.Evidence))
 		return fmt.Sprintf("%s, round %d, **%s**: %s", inline(v.Worker), v.Round, voteWord(v), reason)
 	}))
-	if len(f.Members) > 1 {
-		d.add("Merged into it:", bullets(f.Members[1:], func(m run.Member) string {
-			return inline(fmt.Sprintf("%s (%s): %s%s", m.Worker, m.Severity, m.Title, places(m.Evidence)))
-		}))
+	d.list("Merged into it:", bullets(mergedInto(f), func(m run.Member) string {
+		words := m.Title
+		if d.medium == alone {
+			words += ". " + m.Detail
+		}
+		return inline(fmt.Sprintf("%s (%s): %s%s", m.Worker, m.Severity, words, places(m.Evidence)))
+	}))
+}
+
+// mergedInto leaves out the member that represents the others.
+func mergedInto(f analysis.Finding) []run.Member { return f.Members[min(len(f.Members), 1):] }
+
+func (d *document) reproduction(f analysis.Finding, brief bool) {
+	if f.Receipt != nil {
+		d.add("**"+inline(receiptLine(f.Receipt))+"**", codeBlock(transcript(f.Receipt)))
+	} else if f.Repro != "" && !brief && !f.Proven() {
+		d.add("A command to reproduce it, which synod has not run:", codeBlock(f.Repro))
 	}
 }
 

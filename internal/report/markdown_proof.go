@@ -15,30 +15,30 @@ type medium int
 
 const (
 	inFile medium = iota
+	// alone is inFile for a finding that is shown by itself.
+	alone
 	onScreen
 	onForge
 	// besideSuggestion is onForge for a comment that ends with the fix as a suggestion.
 	besideSuggestion
 )
 
-// A patch is cut after this many lines.
-const maxScreenPatch, maxForgePatch = 30, 80
+func (m medium) showsAll() bool { return m == inFile || m == alone }
 
-// proof shows the proof of a finding that no longer stands only in words.
-func (d *document) proof(r *record.Record, f analysis.Finding, brief bool) {
+// A patch is cut after this many lines.
+const maxScreenPatch, maxForgePatch = 12, 80
+
+// proof shows as much of a proof as the medium has room for.
+func (d *document) proof(r *record.Record, f analysis.Finding) {
 	p := f.Proof
 	switch {
 	case p == nil:
 	case !f.Proven():
 		d.add(inline(notProven(p) + " " + proverWords(p)))
 		d.blockedProof(p)
-	case d.medium == onScreen && brief:
-		d.add(inline("Its test fails, and passes with its fix. " + originSentences[p.Origin]))
 	case d.medium == onScreen:
 		d.proofEssence(p)
-		d.add(fmt.Sprintf("%s takes the test and the fix, and %s shows them in full.",
-			code(r.ApplyCommand(f.ID)), code("synod report "+r.ID)))
-	case d.medium == inFile:
+	case d.medium.showsAll():
 		d.wholeProof(p)
 		d.add("To take the test and the fix: " + code(r.ApplyCommand(f.ID)))
 	default:
@@ -48,7 +48,7 @@ func (d *document) proof(r *record.Record, f analysis.Finding, brief bool) {
 
 // blockedProof shows a test that went from failing to passing, and the check that has kept it from being a proof.
 func (d *document) blockedProof(p *analysis.Proof) {
-	if d.medium != inFile || p.FailedCheck() == nil {
+	if !d.medium.showsAll() || p.FailedCheck() == nil {
 		return
 	}
 	d.patch(testLead(p), p.TestPatch)
@@ -59,7 +59,7 @@ func (d *document) blockedProof(p *analysis.Proof) {
 func (d *document) proofEssence(p *analysis.Proof) {
 	d.output("**The test fails**", p.WithoutFix, shortTranscript)
 	d.patch("**It passes with this fix:**", firstLines(shortPatchText(p.FixPatch), maxScreenPatch))
-	d.add(bullets(proofFacts(p), inline))
+	d.add(inline(strings.Join(proofFacts(p), " ")))
 }
 
 func (d *document) wholeProof(p *analysis.Proof) {

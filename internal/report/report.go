@@ -24,27 +24,39 @@ const (
 
 // Render writes the run in one format.
 func Render(r *record.Record, format Format) ([]byte, error) {
+	return RenderFiltered(r, format, Filter{})
+}
+
+// RenderFiltered writes the run with only the findings that pass a filter, and says how many it hides.
+func RenderFiltered(r *record.Record, format Format, filter Filter) ([]byte, error) {
+	s := filter.apply(r)
 	switch format {
 	case Markdown:
-		return []byte(markdown(r)), nil
+		return []byte(s.markdown()), nil
 	case JSON:
-		return validJSON(r)
+		return validJSON(s)
 	case HTML:
-		return html(r)
+		return s.html()
 	case SARIF:
-		return sarifLog(r)
+		return sarifLog(s)
 	default:
 		return nil, fault.Usage("there is no format %q", format).Next("choose %s, %s, %s or %s", Markdown, JSON, HTML, SARIF)
 	}
 }
 
-func validJSON(r *record.Record) ([]byte, error) {
-	data, err := store.Encode(r)
+// filteredRecord is a record with one more key.
+type filteredRecord struct {
+	*record.Record
+	Filter Filtered `json:"filter,omitzero"`
+}
+
+func validJSON(s selection) ([]byte, error) {
+	data, err := store.Encode(filteredRecord{s.Record, s.filtered})
 	if err != nil {
 		return nil, err
 	}
 	if err := answer.Validate(JSONSchema(), data); err != nil {
-		return nil, fmt.Errorf("the record of run %s does not fit its schema: %w", r.ID, err)
+		return nil, fmt.Errorf("the record of run %s does not fit its schema: %w", s.ID, err)
 	}
 	return data, nil
 }

@@ -47,16 +47,16 @@ var (
 )
 
 // sarifLog holds a result for each open finding, as far as code scanning takes them.
-func sarifLog(r *record.Record) ([]byte, error) {
-	return sarifWithin(r, maxResults, maxGzipBytes)
+func sarifLog(s selection) ([]byte, error) {
+	return sarifWithin(s, maxResults, maxGzipBytes)
 }
 
 // sarifWithin leaves out the least severe findings until the log is within both limits.
-func sarifWithin(r *record.Record, results, gzipBytes int) ([]byte, error) {
-	findings := openFindings(r)
+func sarifWithin(s selection, results, gzipBytes int) ([]byte, error) {
+	findings := openFindings(s.Record)
 	kept := min(len(findings), results)
 	for {
-		data, err := encodeSARIF(r, mostSevere(findings, kept), len(findings)-kept)
+		data, err := encodeSARIF(s, mostSevere(findings, kept), len(findings)-kept)
 		if err != nil || kept == 0 || gzipSize(data) <= gzipBytes {
 			return data, err
 		}
@@ -102,9 +102,10 @@ func gzipSize(data []byte) int {
 	return packed.Len()
 }
 
-func encodeSARIF(r *record.Record, findings []analysis.Finding, leftOut int) ([]byte, error) {
+func encodeSARIF(s selection, findings []analysis.Finding, leftOut int) ([]byte, error) {
+	r := s.Whole
 	submission := sarif.NewRunWithInformationURI("synod", projectURL)
-	submission.AddInvocation(sarifInvocation(r, leftOut))
+	submission.AddInvocation(sarifInvocation(s, leftOut))
 	for _, f := range findings {
 		kind := cmp.Or(string(f.Aside), string(f.Status))
 		rule := r.Type + "/" + kind
@@ -123,7 +124,8 @@ func encodeSARIF(r *record.Record, findings []analysis.Finding, leftOut int) ([]
 }
 
 // sarifInvocation calls a run unsuccessful unless it settled everything, so that code scanning closes no alert for it.
-func sarifInvocation(r *record.Record, leftOut int) *sarif.Invocation {
+func sarifInvocation(s selection, leftOut int) *sarif.Invocation {
+	r := s.Whole
 	complete := r.State == run.Done && r.Gate != run.GateUndecided
 	invocation := sarif.NewInvocation().WithExecutionSuccessful(complete).WithCommandLine(r.Command)
 	notify := func(level, message string) {
@@ -131,6 +133,9 @@ func sarifInvocation(r *record.Record, leftOut int) *sarif.Invocation {
 	}
 	if !complete {
 		notify(sarif.LevelError, fmt.Sprintf("Findings may be missing, since run %s is %s.", r.ID, Headline(r)))
+	}
+	if note := s.FilterNote(); note != "" {
+		notify(sarif.LevelWarning, note)
 	}
 	if leftOut > 0 {
 		notify(sarif.LevelWarning, fmt.Sprintf(

@@ -154,11 +154,11 @@ func TestALogThatIsTooLargeKeepsTheMostSevere(t *testing.T) {
 		r.Findings = append(r.Findings, f)
 	}
 	r.Findings[39].Severity = run.Critical
-	whole, err := sarifWithin(r, maxResults, maxGzipBytes)
+	whole, err := sarifWithin(selectAll(r), maxResults, maxGzipBytes)
 	require.NoError(t, err)
 
 	for _, c := range []struct{ results, gzipBytes, kept int }{{30, maxGzipBytes, 30}, {40, gzipSize(whole) - 1, 20}} {
-		data, err := sarifWithin(r, c.results, c.gzipBytes)
+		data, err := sarifWithin(selectAll(r), c.results, c.gzipBytes)
 		require.NoError(t, err)
 		require.LessOrEqual(t, gzipSize(data), c.gzipBytes)
 		require.Len(t, gjson.GetBytes(data, "runs.0.results").Array(), c.kept)
