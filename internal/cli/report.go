@@ -41,7 +41,8 @@ func newReportCommand(a *app) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.format, "format", string(report.Markdown), "the `FORMAT`: md, json, html or sarif")
-	flags.StringVar(&o.severity, "severity", "", "show only findings at or above this `LEVEL`: low, medium, high or critical")
+	flags.StringVar(&o.severity, "severity", "",
+		"show only findings at or above this `LEVEL`: low, medium, high or critical")
 	flags.StringSliceVar(&o.statuses, "status", nil,
 		"show only findings with a status in this `LIST`: "+strings.Join(report.FilterStatuses(), ", "))
 	flags.BoolVar(&o.open, "open", false, "open the HTML page in the browser")

@@ -136,6 +136,9 @@ func (d *document) judgement(
 	receipts []run.Receipt, criteria []build.Criterion, findings []run.Member, suspects []string,
 ) {
 	d.receipts(receipts)
+	if d.medium == onScreen {
+		criteria = d.countSatisfied(criteria)
+	}
 	d.add(table([]string{"criterion", "status", "text", "why"}, criteria, func(c build.Criterion) []string {
 		status := string(c.Status)
 		if c.Waiver != "" {
@@ -146,6 +149,15 @@ func (d *document) judgement(
 	}))
 	d.list("The verifiers' findings:", bullets(findings, identified))
 	d.suspects(suspects)
+}
+
+// countSatisfied gives those criteria one line, and returns the others.
+func (d *document) countSatisfied(criteria []build.Criterion) []build.Criterion {
+	others := without(criteria, func(c build.Criterion) bool { return c.Status == run.RuleSatisfied })
+	if len(criteria) > 0 {
+		d.add(fmt.Sprintf("Criteria satisfied: %d of %d.", len(criteria)-len(others), len(criteria)))
+	}
+	return others
 }
 
 func (d *document) suspects(suspects []string) {

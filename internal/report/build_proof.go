@@ -30,6 +30,9 @@ func (d *document) testProof(p *build.Proof) {
 		return
 	}
 	d.add(testProofLine(p))
+	if d.medium == onScreen {
+		return
+	}
 	for _, receipt := range failedOnStart(p) {
 		d.runOnStart(receipt)
 	}

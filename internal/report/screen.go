@@ -15,6 +15,9 @@ import (
 // maxWidth keeps prose readable on a wide terminal.
 const maxWidth = 120
 
+// longList is the number of findings whose lines can push the verdict out of view, so that it is said again.
+const longList = 10
+
 // screen lays one run out for a terminal.
 type screen struct {
 	selection
@@ -50,8 +53,11 @@ func (s screen) result() []styled.Row {
 			blocks = append(blocks, s.briefFinding(f))
 		}
 	}
-	blocks = append(blocks, s.settled(others), s.notes(), s.verdict(), s.findingLines(stand), s.next(stand))
-	return styled.Stack(blocks...)
+	blocks = append(blocks, s.settled(others), s.notes(), s.verdict(), s.findingLines(stand))
+	if len(stand) > longList {
+		blocks = append(blocks, s.headline())
+	}
+	return styled.Stack(append(blocks, s.next(stand))...)
 }
 
 // approval ends on the plan or the pull request, and leaves out nothing of it.
@@ -115,8 +121,13 @@ func (s screen) sections() []styled.Row {
 		d.section("Questions", bullets(s.Questions, question))
 		d.rules(without(s.Rules, func(rule run.Ruling) bool { return rule.Status == run.RuleSatisfied }))
 	})
-	for i, section := range s.Sections {
-		if i == 0 || s.Sections[i-1].Name != section.Name {
+	// The analysers' own summaries say what they looked at, which matters here only if they found nothing.
+	foundNothing := len(s.Whole.Findings) == 0 && s.Plan == nil
+	sections := without(s.Sections, func(section analysis.Section) bool {
+		return section.Name == run.SectionSummary && !foundNothing
+	})
+	for i, section := range sections {
+		if i == 0 || sections[i-1].Name != section.Name {
 			rows = styled.Stack(rows, s.line(styled.Bold, section.Title))
 		}
 		rows = styled.Stack(rows, s.field(section.Worker, section.Field))
@@ -156,24 +167,35 @@ func (s screen) notes() []styled.Row {
 	return rows
 }
 
-var gateMarks = map[run.Gate]string{run.GatePassed: "✓", run.GateFailed: "✗", run.GateUndecided: "?"}
+var gateMarks = map[run.Gate]string{run.GatePassed: "-", run.GateFailed: "✗", run.GateUndecided: "?"}
 
-// verdict is the headline and all that qualifies it.
-func (s screen) verdict() []styled.Row {
+func (s screen) headline() []styled.Row {
 	r := s.Whole
 	colour := colourOf(string(r.Gate))
 	if r.State != run.Done && r.Gate != run.GateFailed {
 		colour = colourOf(string(r.State))
 	}
 	headline := styled.Row{styled.Style{Bold: true, Colour: colour}.Of(text.Line(capital(Headline(r))))}
-	if spent := r.Spending(); spent.Calls > 0 {
-		headline = append(headline, styled.Faint.Of(fmt.Sprintf(" · %s, cost %s", text.Count(spent.Calls, "call"), Cost(spent))))
+	open := without(r.Earlier, func(e analysis.Earlier) bool { return !e.Open() })
+	if len(open) > 0 {
+		style := styled.Style{Bold: true, Colour: styled.Yellow}
+		headline = append(headline, style.Of(fmt.Sprintf(" · %d still open from before", len(open))))
 	}
-	rows := styled.Wrap(s.width, headline...)
+	spent := r.Spending()
+	if spent.Calls > 0 {
+		calls := text.Count(spent.Calls, "call")
+		headline = append(headline, styled.Faint.Of(fmt.Sprintf(" · %s, cost %s", calls, Cost(spent))))
+	}
+	return styled.Wrap(s.width, headline...)
+}
+
+// verdict is the headline and all that qualifies it.
+func (s screen) verdict() []styled.Row {
+	rows := s.headline()
 	for _, status := range []run.Gate{run.GateFailed, run.GateUndecided, run.GatePassed} {
 		mark := tinted(string(status))
 		mark.Text = gateMarks[status]
-		for _, o := range without(r.Obligations, func(o run.Obligation) bool { return o.Status != status }) {
+		for _, o := range without(s.Obligations, func(o run.Obligation) bool { return o.Status != status }) {
 			for _, reason := range o.Reasons {
 				rows = append(rows, s.item(mark, reason)...)
 			}

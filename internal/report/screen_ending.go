@@ -93,9 +93,8 @@ func (s screen) placeStyle(e run.Evidence) styled.Style {
 	if !e.Checked || e.Source != run.InSnapshot || !filepath.IsLocal(e.Path) || s.Repository.Root == "" {
 		return styled.Faint
 	}
-	address := url.URL{
-		Scheme: "file", Host: s.terminal.Host, Path: filepath.Join(s.Repository.Root, e.Path), Fragment: strconv.Itoa(e.Line),
-	}
+	file := filepath.Join(s.Repository.Root, e.Path)
+	address := url.URL{Scheme: "file", Host: s.terminal.Host, Path: file, Fragment: strconv.Itoa(e.Line)}
 	return styled.Style{Colour: styled.Blue, Link: address.String()}
 }
 

@@ -4,12 +4,12 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/build"
@@ -60,7 +60,8 @@ func TestAResultEndsWithTheGateTheFindingsAndTheNextCommands(t *testing.T) {
 	require.Equal(t, `dddddddd  high  refuted  d.go:7  Wrong
 ffffffff  high  fixed    f.go:7  Gone
 
-Done · 2 confirmed, 1 refuted, 1 true but pre-existing · gate failed
+Done · 2 confirmed, 1 refuted, 1 true but pre-existing · gate failed · 1 still
+open from before
 ✗ The seats confirmed finding bbbbbbbb.
 ? No seat has seen big.go.
 
@@ -75,6 +76,13 @@ Next: synod show bbbbbbbb                   read one in full
       synod dismiss bbbbbbbb --reason TEXT  accept it as it is
 `, ending)
 	require.Contains(t, shown, "● Left eeeeeeee\n  About eeeeeeee.\n  e.go:7\n  7 ┃ return n\n")
+}
+
+func TestALongListDoesNotPushTheGateOutOfView(t *testing.T) {
+	r := mixedReview()
+	r.Findings = slices.Repeat(r.Findings, 10)
+	lines := strings.Split(Screen(r, Filter{}, plainTerminal), "\n")
+	require.Contains(t, strings.Join(lines[len(lines)-12:], "\n"), "gate failed")
 }
 
 func TestOnlyAFileOfTheWorkingTreeIsLinked(t *testing.T) {
@@ -117,15 +125,17 @@ var ownSequence = regexp.MustCompile(`\x1b\[(?:(?:[123]|3[1-6]);?)*m|\x1b]8;;(?:
 
 func TestForeignTextInAnyFieldCannotSteerTheTerminal(t *testing.T) {
 	sequences := []string{"\x1b[2J", "\x1b[8m", "\x1b]8;;https://a.invalid\a", "\u009b2J", "&#27;[2J", "\\\x1b", "\r", "\b", "\u202e"}
-	rapid.Check(t, func(t *rapid.T) {
-		foreign := hostile.Draw(t, "before") + rapid.SampledFrom(sequences).Draw(t, "sequence") + hostile.Draw(t, "after")
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		pieces := slices.Concat(sequences, sequences, []string{"`", "`", "**", "\n", "\n```go\n", "\n- ", "|", " "})
+		random.Shuffle(len(pieces), func(i, j int) { pieces[i], pieces[j] = pieces[j], pieces[i] })
+		foreign := strings.Join(pieces, "") + ".go"
 		var r record.Record
-		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		fill(reflect.ValueOf(&r).Elem(), foreign, random)
 		r.Type = []string{run.TypeReview, run.TypeShip, run.TypePlanning}[random.IntN(3)]
 		shown := Screen(&r, Filter{}, colourTerminal) + Single{Record: &r, Finding: r.Findings[0]}.Screen(colourTerminal)
 		require.NotRegexp(t, `[\x00-\x09\x0b-\x1f\x7f-\x9f\x{202e}]`, ownSequence.ReplaceAllString(shown, ""))
-	})
+	}
 }
 
 func TestASingleFindingLeavesNothingOut(t *testing.T) {

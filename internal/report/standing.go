@@ -80,7 +80,7 @@ func sortFindings(r *record.Record) (stand, others []analysis.Finding) {
 		stand = append(stand, fromVerifier(r, s))
 	}
 	for _, e := range r.Earlier {
-		if e.Open() && e.Status.Stands() {
+		if e.Open() {
 			stand = append(stand, fromEarlier(e))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
@@ -40,6 +41,23 @@ func styleOf(token chroma.TokenType) Style {
 		}
 	}
 	return Plain
+}
+
+// foundLexers keeps each answer of lexerFor, since a search tries every lexer's patterns.
+var foundLexers sync.Map
+
+// lexerFor is nil for a language or a file's name that no lexer knows.
+func lexerFor(name string) chroma.Lexer {
+	if name == "" {
+		return nil
+	}
+	found, known := foundLexers.Load(name)
+	if !known {
+		found = lexers.Get(name)
+		foundLexers.Store(name, found)
+	}
+	lexer, _ := found.(chroma.Lexer)
+	return lexer
 }
 
 // highlight has a row for each line of the code. The lexer may be nil.
@@ -84,12 +102,8 @@ func beside(gutter, line Row, width int) []Row {
 
 // Code is a block of code, highlighted if the language is a known one.
 func Code(width int, language, code string) []Row {
-	var lexer chroma.Lexer
-	if language != "" {
-		lexer = lexers.Get(language)
-	}
 	var rows []Row
-	for _, line := range highlight(code, lexer) {
+	for _, line := range highlight(code, lexerFor(language)) {
 		rows = append(rows, beside(Row{Faint.Of("│ ")}, line, width)...)
 	}
 	return rows
@@ -99,7 +113,7 @@ func Code(width int, language, code string) []Row {
 type Listing struct {
 	Path  string
 	Lines []string
-	// First is the number of the first line, or 0 if that is unknown. The lines From and To, and those between, are marked.
+	// First is the number of the first line, or 0 if that is unknown. The lines from From to To are marked.
 	First, From, To int
 }
 
@@ -108,7 +122,7 @@ func (l Listing) Rows(width int) []Row {
 	digits := len(fmt.Sprint(l.First + len(l.Lines) - 1))
 	code := strings.Join(dedented(l.Lines), "\n")
 	var rows []Row
-	for i, line := range highlight(code, lexers.Match(path.Base(l.Path))) {
+	for i, line := range highlight(code, lexerFor(l.kind())) {
 		number := l.First + i
 		gutter := Row{Faint.Of(fmt.Sprintf("%*d │ ", digits, number))}
 		switch {
@@ -120,6 +134,14 @@ func (l Listing) Rows(width int) []Row {
 		rows = append(rows, beside(gutter, line, width)...)
 	}
 	return rows
+}
+
+// kind is a name that all files of one language share, where the extension tells that.
+func (l Listing) kind() string {
+	if extension := path.Ext(l.Path); extension != "" {
+		return "file" + extension
+	}
+	return path.Base(l.Path)
 }
 
 // dedented drops the indentation that all lines share.
