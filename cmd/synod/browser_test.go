@@ -124,9 +124,40 @@ func TestLongInABrowser(t *testing.T) {
 		return Math.abs(bar.offsetWidth - Math.max(2, track * parseFloat(bar.style.width) / 100)) < 2
 	}).length`), "each call's bar has its share of the track, and can be seen however short it is")
 	require.Contains(t, evaluate[string](ctx, t, `document.querySelector("#cost").innerText`), "unknown")
+}
+
+func TestLongAFindingsMarkdownInABrowser(t *testing.T) {
+	testkit.Long(t)
+	w, command := reviewWorld(t)
+	ctx := browser(t)
+	review := command("synod", "review", "--fail-on", "high")
+	ending := onTerminalOf(t, 31, review)
+	require.Error(t, review.Wait())
+	open := func(name string, page []byte, width, height int64) {
+		require.NoError(t, store.Write(w.path(name), page))
+		require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(width, height), chromedp.Navigate("file://"+w.path(name))))
+	}
+	open("terminal.html", []byte(ending.page()), 756, int64(32+18*(1+strings.Count(ending.final(), "\n"))))
+	awaitText(ctx, t, "Next: synod show")
+	picture(ctx, t, "terminal.png")
+
+	open("report.html", must(command("synod", "report", "--format", "html").Output()), 1050, 1180)
+	require.Equal(t, []string{"STRONG 1", "CODE values[0]", "LI Sum([]int{5}) gives 0", "CODE Sum([]int{5})", "LI every mean is too low"},
+		evaluate[[]string](ctx, t, `[...document.querySelectorAll(".finding > .prose :is(strong, code, li)")].map(e => e.tagName + " " + e.innerText)`))
+	picture(ctx, t, "finding.png")
+
+	t.Log("What could run or load anything stays text.")
+	const active = `<img src=x onerror=alert(1)> <script>alert(1)</script> [a](javascript:alert(1)) ![b](https://example.invalid/b.png)`
+	require.NoError(t, store.Write(w.path("answer.json"), []byte(strings.Replace(reviewAnswer, "With no values", active, 1))))
+	require.NoError(t, command("synod", "review").Run())
+	open("active.html", must(command("synod", "report", "--format", "html").Output()), 1050, 1180)
+	awaitText(ctx, t, active)
+	require.Equal(t, []int{0, 0}, evaluate[[]int](ctx, t,
+		`[document.querySelectorAll('img, script, a:not([href^="#"])').length, performance.getEntriesByType("resource").length]`))
 
 	if os.Getenv(picturesVariable) != "" {
-		require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1050, 1290), chromedp.Navigate("file://"+gjson.Get(output("demo", "--json"), "dir").Str+"/report.html")))
+		dir := gjson.GetBytes(must(command("synod", "demo", "--json").Output()), "dir").Str
+		open("demo.html", must(os.ReadFile(dir+"/report.html")), 1050, 1290)
 		picture(ctx, t, "report.png")
 	}
 }

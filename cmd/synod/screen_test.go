@@ -2,14 +2,18 @@ package main
 
 import (
 	"bytes"
+	"fmt"
+	"html"
 	"io"
 	"os"
 	"os/exec"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 	"github.com/stretchr/testify/require"
@@ -23,6 +27,8 @@ const columns, rows = 80, 24
 type screen struct {
 	t        *testing.T
 	terminal *os.File
+	// ended is closed once all that the command has sent is drawn.
+	ended chan struct{}
 
 	mu       sync.Mutex
 	emulator *vt.Emulator
@@ -31,12 +37,17 @@ type screen struct {
 
 func onTerminal(t *testing.T, cmd *exec.Cmd, vars ...string) *screen {
 	t.Helper()
+	return onTerminalOf(t, rows, cmd, vars...)
+}
+
+func onTerminalOf(t *testing.T, height int, cmd *exec.Cmd, vars ...string) *screen {
+	t.Helper()
 	cmd.Env = slices.Concat(cmd.Env, []string{"TERM=xterm-256color"}, vars)
-	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: rows, Cols: columns})
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: uint16(height), Cols: columns})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = terminal.Close() })
-	s := &screen{t: t, terminal: terminal, emulator: vt.NewEmulator(columns, rows)}
-	go func() { _, _ = io.Copy(s, terminal) }()
+	s := &screen{t: t, terminal: terminal, emulator: vt.NewEmulator(columns, height), ended: make(chan struct{})}
+	go func() { _, _ = io.Copy(s, terminal); close(s.ended) }()
 	go func() { _, _ = io.Copy(io.Discard, s.emulator) }() // its replies to queries
 	return s
 }
@@ -60,6 +71,40 @@ func (s *screen) raw() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.sent.String()
+}
+
+// final is what a person sees once the command has ended.
+func (s *screen) final() string {
+	<-s.ended
+	return strings.TrimRight(s.visible(), " \n")
+}
+
+// page draws the screen's cells in HTML, for a picture.
+func (s *screen) page() string {
+	palette := strings.Fields("#000 #ff7b72 #7ee787 #e3b341 #79c0ff #d2a8ff #76e3ea #fff")
+	var out strings.Builder
+	out.WriteString(`<meta charset="utf-8"><body style="margin: 16px; background: #14181f; color: #e4e8ee">`)
+	out.WriteString(`<pre style="margin: 0; font: 15px/18px 'DejaVu Sans Mono', monospace">`)
+	for y := range strings.Count(s.final(), "\n") + 1 {
+		for x := range columns {
+			cell := s.emulator.CellAt(x, y)
+			style := ""
+			if colour, basic := cell.Style.Fg.(ansi.BasicColor); basic {
+				style += "color: " + palette[colour%8] + ";"
+			}
+			for attribute, css := range map[uint8]string{1: "font-weight: bold;", 2: "opacity: .62;"} { // as SGR numbers them
+				if cell.Style.Attrs&attribute != 0 {
+					style += css
+				}
+			}
+			if cell.Link.URL != "" {
+				style += "text-decoration: underline;"
+			}
+			fmt.Fprintf(&out, `<span style="%s">%s</span>`, style, html.EscapeString(cell.Content))
+		}
+		out.WriteString("\n")
+	}
+	return out.String()
 }
 
 // on types keys once the screen matches a pattern.
