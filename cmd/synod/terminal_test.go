@@ -93,7 +93,7 @@ func TestAReviewEndsOnItsFindingsAndTheNextCommands(t *testing.T) {
 	require.NotRegexp(t, "[*`#\\\\]", dumb.raw(), "no Markdown is left")
 	require.Equal(t, quiet.final(), dumb.final())
 	require.Contains(t, shown("TERM=xterm", "report", "--format", "md").raw(), "# Review")
-	require.Regexp(t, `(?s)gives 0.*6 ┃ for i := 1.*Votes.*beta, round 1: confirm.*Next:`, shown("TERM=xterm", "show", id[:4]).final())
+	require.Regexp(t, `(?s)gives 0.*6 ┃ +for i := 1.*Votes.*beta, round 1: confirm.*Next:`, shown("TERM=xterm", "show", id[:4]).final())
 
 	piped := func(args ...string) string {
 		return string(must(command(append([]string{"synod"}, args...)...).Output()))
