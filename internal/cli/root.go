@@ -40,7 +40,8 @@ func newRootCommand(a *app) *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Every day", newReviewCommand, newFixCommand, newApplyCommand, newDismissCommand, newListCommand)
+	group("Every day",
+		newReviewCommand, newShowCommand, newFixCommand, newApplyCommand, newDismissCommand, newListCommand)
 	group("Start other runs",
 		newDebugCommand, newShipCommand, newSuperviseCommand, newRunCommand, newCheckCommand, newDemoCommand)
 	group("Follow a run", newWatchCommand, newStatusCommand, newReportCommand, newLogsCommand, newUICommand)
