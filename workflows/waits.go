@@ -19,6 +19,11 @@ func (r *runner) waitFor(ctx workflow.Context, waits ...control.Wait) {
 		r.halt(ctx, run.Failed, strings.TrimSuffix(why, ": "))
 		return
 	}
+	if r.in.Policy.Automatic && waits[0].For != run.ForLimit {
+		why := fmt.Sprintf("an automatic review waits for nobody, and it would for %s: %s", waits[0].For, waits[0].Detail)
+		r.halt(ctx, run.Failed, strings.TrimSuffix(why, ": "))
+		return
+	}
 	for i := range waits {
 		waits[i].Stage = r.Build.Stage
 	}

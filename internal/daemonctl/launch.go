@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/synod/synod/internal/autoreview/queue"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/store"
 )
@@ -79,15 +80,13 @@ func (s Server) Revive(ctx context.Context) error {
 	return err
 }
 
-// Wake starts each daemon that has an open run and is not running, unless the user has stopped it.
-// executable is as in Server.
+// Wake starts each daemon that has an open run, or commits to review, and is not running, unless the user has
+// stopped it. executable is as in Server.
 func Wake(ctx context.Context, home store.Home, executable string) error {
-	open, _ := home.OpenRuns() // a home with none has nothing to wake
 	seen := map[string]bool{}
 	var failures error
-	for _, folder := range open {
-		owner, _ := os.ReadFile(home.OpenMarker(folder.ID))
-		s := Server{Home: home, Name: string(owner), Executable: executable}
+	for _, name := range serversWithWork(home) {
+		s := Server{Home: home, Name: name, Executable: executable}
 		if s.Name == "" || seen[s.Name] {
 			continue
 		}
@@ -98,6 +97,18 @@ func Wake(ctx context.Context, home store.Home, executable string) error {
 		}
 	}
 	return failures
+}
+
+func serversWithWork(home store.Home) (names []string) {
+	open, _ := home.OpenRuns() // a home with none has nothing to wake
+	for _, folder := range open {
+		owner, _ := os.ReadFile(home.OpenMarker(folder.ID))
+		names = append(names, string(owner))
+	}
+	for _, pending := range queue.All(home) {
+		names = append(names, pending.Server)
+	}
+	return names
 }
 
 func (s Server) needsWaking(ctx context.Context) bool {

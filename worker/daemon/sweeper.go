@@ -38,6 +38,8 @@ type sweeper struct {
 	activities *activities.Activities
 	// lastClean is how things stood when a sweep last found nothing to close.
 	lastClean sweepCache
+	// pendingSwept is when the branches that wait for an automatic review were last looked after.
+	pendingSwept time.Time
 }
 
 // sweepCache is what is cheap to learn of the open runs.
@@ -67,6 +69,9 @@ func (s *sweeper) watch(ctx context.Context) {
 		if open := s.openRuns(); len(open) > 0 {
 			busy = time.Now()
 			s.sweep(ctx, open)
+		}
+		if s.sweepPending(ctx) {
+			busy = time.Now()
 		}
 		if s.trimDue(trimmed, busy) {
 			trimmed = time.Now()
