@@ -47,6 +47,7 @@ func (a *app) doctor(ctx context.Context, o doctorOptions) error {
 	}
 	findings := slices.Concat(setup.Examine(ctx, home, machine), setup.OutdatedInstalls(machine.Shell))
 	findings = append(findings, setup.InstalledHooks(machine.Shell)...)
+	findings = append(findings, a.examineGitHook(ctx)...)
 	if !o.live {
 		return a.printHealth(findings)
 	}

@@ -36,6 +36,10 @@ func (c Client) Start(ctx context.Context, request intake.Request) (*Run, error)
 	if err != nil {
 		return nil, err
 	}
+	return c.startPrepared(ctx, request, prepared)
+}
+
+func (c Client) startPrepared(ctx context.Context, request intake.Request, prepared *intake.Run) (*Run, error) {
 	r, err := c.openFolder(ctx, request.Home, prepared.Folder, request.Shell)
 	if err == nil {
 		r.providers = request.Config.Providers
