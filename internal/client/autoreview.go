@@ -38,7 +38,7 @@ type autoStart struct {
 // StartAutoReview starts the review of a branch's waiting commits, unless another is at work or the budget is spent.
 // However often it is called, and wherever an earlier call died, those commits get one run.
 func (c Client) StartAutoReview(ctx context.Context, key autoreview.Key) (start autoreview.Start, err error) {
-	s := &autoStart{Client: c}
+	s := &autoStart{Client: c, request: c.ownSettings()}
 	err = queue.Update(ctx, c.Home, key, func(log *queue.Log) (err error) {
 		pending, found := queue.Find(c.Home, key)
 		if !found {
@@ -48,7 +48,7 @@ func (c Client) StartAutoReview(ctx context.Context, key autoreview.Key) (start 
 		s.pending = pending
 		start, err = s.try(ctx)
 		if err != nil && ctx.Err() == nil {
-			s.news = new(s.failure(ctx, s.request.Source, s.request.Config, err))
+			s.news = new(s.failure(ctx, s.Dir, s.request.Config, err))
 			return log.Close(pending, *s.news)
 		}
 		return err
@@ -105,11 +105,14 @@ func (s *autoStart) configure(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.request, err = s.AutoSettings(source)
-	s.request.Source = source
+	settings, err := s.AutoSettings(source)
+	if err != nil {
+		return err
+	}
+	s.request = settings
 	s.request.Config.Notify = AutoNotify(s.request.Config)
 	s.request.Automatic = true
-	return err
+	return nil
 }
 
 // AutoNotify is how the user hears of an automatic review. It has no terminal, so the default is the desktop.
@@ -197,8 +200,8 @@ func (s *autoStart) launch(ctx context.Context) (id string, err error) {
 }
 
 // failure is an error as the log keeps it, without secrets.
-func (c Client) failure(ctx context.Context, source workspace.Source, cfg config.Config, err error) queue.Notice {
-	secrets := gather.Find(ctx, c.Home, source.Root, c.Shell, cfg).Known
+func (c Client) failure(ctx context.Context, root string, cfg config.Config, err error) queue.Notice {
+	secrets := gather.Find(ctx, c.Home, root, c.Shell, cfg).Known
 	clean := func(s string) string { return text.Clip(text.Line(secrets.Text(s)), maxReason) }
 	next := cmp.Or(fault.NextStep(err), "see `synod doctor`")
 	return queue.Notice{Kind: queue.Failed, Reason: clean(err.Error()), Next: clean(next)}

@@ -29,6 +29,15 @@ func (c Client) AutoSettings(source workspace.Source) (intake.Request, error) {
 	return c.Configure(source, intake.Request{Type: run.TypeReview}, line)
 }
 
+// ownSettings stand in where the project's cannot be read. They say how to reach the user.
+func (c Client) ownSettings() intake.Request {
+	settings, err := c.Configure(workspace.Source{}, intake.Request{}, CommandLine{})
+	if err != nil {
+		return intake.Request{Config: config.Default(), Server: config.TemporalEmbedded}
+	}
+	return settings
+}
+
 // Committed has a branch reviewed once it is quiet. Nobody sees the hook's output, so a failure is also logged for
 // `synod status`, and the user is notified.
 func (c Client) Committed(ctx context.Context, branch, commit string) error {
@@ -39,7 +48,7 @@ func (c Client) Committed(ctx context.Context, branch, commit string) error {
 	// A config that is broken now may be fixed by the time of the review, which otherwise reports it.
 	settings, err := c.AutoSettings(source)
 	if err != nil {
-		settings = intake.Request{Config: config.Default(), Server: config.TemporalEmbedded}
+		settings = c.ownSettings()
 	}
 	pending := queue.Pending{
 		Key: autoreview.KeyOf(source.Repository, branch), Repository: source.Repository,
@@ -64,7 +73,7 @@ func (c Client) Committed(ctx context.Context, branch, commit string) error {
 	if err == nil || errors.Is(err, errUninstalled) {
 		return nil
 	}
-	notice := c.failure(ctx, source, settings.Config, err)
+	notice := c.failure(ctx, source.Root, settings.Config, err)
 	c.announce(ctx, settings.Config, pending, notice)
 	return errors.Join(err, queue.Drop(ctx, c.Home, pending, notice))
 }
