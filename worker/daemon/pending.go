@@ -41,10 +41,11 @@ func (s *sweeper) ensureWorkflow(ctx context.Context, pending queue.Pending) err
 	}
 	execution := described.GetWorkflowExecutionInfo()
 	status := execution.GetStatus()
+	endedEarlier := execution.GetCloseTime().AsTime().Before(pending.At)
 	switch {
 	case status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW:
 		return nil
-	case unknown, status == enums.WORKFLOW_EXECUTION_STATUS_COMPLETED, execution.GetCloseTime().AsTime().Before(pending.At):
+	case unknown, status == enums.WORKFLOW_EXECUTION_STATUS_COMPLETED, endedEarlier:
 		return daemonctl.SignalCommit(ctx, s.temporal, s.queue, pending)
 	default:
 		return queue.Drop(ctx, s.server.Home, pending, queue.Notice{
