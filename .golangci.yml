@@ -58,6 +58,7 @@ linters:
             - github.com/synod/synod/internal/agent$
             - github.com/synod/synod/internal/analysis$
             - github.com/synod/synod/internal/analysis/consensus$
+            - github.com/synod/synod/internal/autoreview$
             - github.com/synod/synod/internal/build$
             - github.com/synod/synod/internal/build/acceptance$
             - github.com/synod/synod/internal/build/plan$
@@ -71,7 +72,7 @@ linters:
         rules:
           files:
             - "**/internal/run/**"
-            - "**/internal/{agent,analysis,build,gate,handoff,pathglob,pool,supervise}/*.go"
+            - "**/internal/{agent,analysis,autoreview,build,gate,handoff,pathglob,pool,supervise}/*.go"
             - "**/internal/{analysis/consensus,analysis/grouping,analysis/proof,build/acceptance,build/plan,build/proof,excerpt,testrun}/*.go"
             - "!$test"
           deny:

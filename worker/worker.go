@@ -8,6 +8,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/autoreview"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/workflows"
@@ -47,6 +48,7 @@ func RegisterWorkflows(registry WorkflowRegistry) {
 	} {
 		registry.RegisterWorkflowWithOptions(entry, workflow.RegisterOptions{Name: name})
 	}
+	registry.RegisterWorkflowWithOptions(workflows.AutoReview, workflow.RegisterOptions{Name: autoreview.Workflow})
 }
 
 // Options are the worker's settings under which a run recovers quickly from a crash.

@@ -54,8 +54,10 @@ func newRootCommand(a *app) *cobra.Command {
 	group("Set up",
 		newInitCommand, newDoctorCommand, newConfigCommand, newTrustCommand, newModelsCommand,
 		newGCCommand, newServerCommand, newWorkerCommand, newVersionCommand)
+	a.addGitHook(root)
 	a.addExamplesAndCompletion(root)
 	root.AddCommand(hiddenCommands(a)...)
+	root.AddCommand(autoReviewCommands(a)...)
 	return root
 }
 

@@ -18,8 +18,11 @@ import (
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/agent/provider"
+	"github.com/synod/synod/internal/autoreview"
+	"github.com/synod/synod/internal/autoreview/queue"
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/githook"
 	"github.com/synod/synod/internal/pool"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/run"
@@ -39,6 +42,11 @@ func allStoredTypes() storedTypes {
 	types := storedTypes{
 		"answer":          reflect.TypeFor[agent.Answer](),
 		"archive":         reflect.TypeFor[record.Archive](),
+		"auto-review":     reflect.TypeFor[autoreview.Input](),
+		"auto-review log": reflect.TypeFor[queue.Log](),
+		"pending review":  reflect.TypeFor[queue.Pending](),
+		"git hook":        reflect.TypeFor[githook.Installation](),
+		"signal commit":   reflect.TypeFor[autoreview.Commit](),
 		"call exit":       reflect.TypeFor[proc.Exit](),
 		"call input":      reflect.TypeFor[agent.CallInput](),
 		"call job":        reflect.TypeFor[proc.Job](),

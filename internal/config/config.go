@@ -59,6 +59,8 @@ type Config struct {
 	Fallback map[string]string `toml:"fallback"`
 	StopHook StopHook          `toml:"stop_hook"`
 
+	AutoReview AutoReview `toml:"auto_review"`
+
 	Privileged
 
 	// Withheld is what the project's file asks for and does not get until it is trusted.
@@ -173,6 +175,7 @@ func Default() Config {
 		IdleTurns:   Count{3},
 		Patience:    Duration{10 * time.Minute},
 		StopHook:    DefaultStopHook,
+		AutoReview:  defaultAutoReview(),
 	}
 }
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -88,8 +89,10 @@ func (c *Config) SupervisionSettings() []Setting {
 	}
 }
 
-// AllSettings lists both kinds.
-func (c *Config) AllSettings() []Setting { return append(c.Settings(), c.SupervisionSettings()...) }
+// AllSettings lists every kind.
+func (c *Config) AllSettings() []Setting {
+	return slices.Concat(c.Settings(), c.SupervisionSettings(), c.AutoReview.Settings())
+}
 
 func (c *Config) setWorkers(seats string) error {
 	c.Workers = strings.Split(seats, ",")

@@ -76,6 +76,8 @@ type Request struct {
 	Isolated bool
 	// NotLast keeps a run that the user has not started from becoming the one that `last` means.
 	NotLast bool
+	// Automatic runs are started by the post-commit hook, and wait for nobody.
+	Automatic bool
 }
 
 // Text is a document with the name under which the user gave it.
@@ -242,7 +244,8 @@ func (r Request) policy() run.Policy {
 		FailOn:     cfg.FailOn.Value,
 		Strict:     cfg.Strict,
 		Repro:      r.Repro,
-		Unattended: r.Isolated || r.Unattended || r.CI,
+		Unattended: r.Isolated || r.Unattended || r.CI || r.Automatic,
+		Automatic:  r.Automatic,
 		CI:         r.CI,
 		Post:       r.Post,
 		Handoff:    r.handsOff(),
@@ -273,7 +276,7 @@ func (r *Run) Register(ctx context.Context) error {
 	if r.request.NotLast {
 		return nil
 	}
-	return home.SetLast(r.Spec.Repository, r.Spec.ID)
+	return r.becomeLast()
 }
 
 func (d *draft) note(format string, args ...any) {

@@ -27,6 +27,8 @@ type Policy struct {
 	Unattended bool `json:"unattended,omitempty"`
 	// In a CI run only congestion is waited for: what would need a person fails it.
 	CI bool `json:"ci,omitempty"`
+	// An Automatic run was started by the post-commit hook. What would need a person fails it.
+	Automatic bool `json:"automatic,omitempty"`
 	// Post publishes a review on its pull request. Handoff ends the run with one, of the stages in Group or else of all.
 	Post    bool     `json:"post,omitempty"`
 	Handoff bool     `json:"handoff,omitempty"`

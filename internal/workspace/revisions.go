@@ -45,6 +45,10 @@ func (s Source) Base(ctx context.Context, name, head string) (commit, resolvedNa
 	if commit, err = s.git.Line(ctx, "merge-base", tip, head); err == nil {
 		return commit, name, nil
 	}
+	files, err := s.Files(ctx, tip)
+	if err == nil && len(files) == 0 { // as with EmptyCommit, all of the work is new
+		return tip, "the empty repository", nil
+	}
 	if s.shallow() {
 		return "", "", fault.Usage("this shallow clone lacks the commit at which the work left %s", name).
 			Next("run `git fetch --unshallow`")
