@@ -59,8 +59,11 @@ func (c *call) file(name string) string { return c.folder.Call(c.Key, name) }
 
 func (c *call) scratch() string { return c.folder.Scratch(c.Key.Place()) }
 
-// before is the path of a file of the attempt that this call follows.
+// before is the path of a file of the call that this one follows, which as a rule is its own last attempt.
 func (c *call) before(name string) string {
+	if c.Follows != nil {
+		return c.folder.Call(*c.Follows, name)
+	}
 	key := c.Key
 	key.Attempt--
 	return c.folder.Call(key, name)
@@ -102,6 +105,12 @@ func (c *call) shell() (proc.Environment, error) {
 	}
 	more, err := store.ReadOptional[proc.Environment](c.folder.ProviderEnv(c.seat.Provider))
 	return shell.With(more...), err
+}
+
+// aboutWork reports whether the call judges built work, or answers a question about a finding in that.
+func (c *call) aboutWork() bool {
+	askedOfWork := c.Key.Kind == run.KindAsk && c.Commit != c.spec.Snapshot.Commit && c.Base != ""
+	return askedOfWork || c.Key.Kind == run.KindVerify
 }
 
 func (c *call) native() bool { return c.seat.Runner == run.RunnerNative }

@@ -108,6 +108,9 @@ func (a *Activities) launch(ctx context.Context, c *call) error {
 
 // budgetIsSpent first waits until the calls that have just ended are charged, since one of them has made room for this.
 func (c *call) budgetIsSpent(ctx context.Context) bool {
+	if c.Key.Kind == run.KindAsk { // it may have a budget of its own, and no other call spends that
+		return false
+	}
 	uncharged := func(other record.ActiveCall) bool { return proc.Folder(c.folder.Call(other.CallKey)).Ended() }
 	for began := time.Now(); ; time.Sleep(chargePoll) {
 		rec, err := c.folder.Recent()

@@ -25,6 +25,9 @@ type CallInputRequest struct {
 
 // WriteCallInput writes down what a call is about.
 func (a *Activities) WriteCallInput(_ context.Context, in CallInputRequest) (run.Ref, error) {
+	if ask := in.Progress.Ask; ask != nil { // the command that asked has written it
+		return ask.Input, nil
+	}
 	texts, err := a.texts(in.State)
 	if err != nil {
 		return run.Ref{}, err

@@ -34,7 +34,7 @@ func (c *call) parse(form answer.Form, input agent.CallInput) (agent.Answer, *re
 	}
 	parsed, cause := form.Parse(said)
 	if cause == nil {
-		answer.FitIDs(&parsed, c.askedIDs(input))
+		answer.FitIDs(&parsed, answer.AskedIDs(c.spec, input))
 		cause = c.strayIDs(parsed, input)
 	}
 	if cause == nil {
@@ -60,54 +60,18 @@ func (c *call) answerText() (string, error) {
 	return scrub.Replace(transcript.Text), nil
 }
 
-// askedIDs lists the findings, criteria and rules on which the call was to give a verdict.
-func (c *call) askedIDs(input agent.CallInput) []string {
-	ids := slices.Concat(findingIDs(input), criterionIDs(input))
-	if c.spec.Rules != nil {
-		for _, rule := range c.spec.Rules.Rules {
-			ids = append(ids, rule.ID)
-		}
-	}
-	return ids
-}
-
-func findingIDs(input agent.CallInput) []string {
-	var ids []string
-	for _, item := range input.Findings {
-		ids = append(ids, item.ID)
-	}
-	return ids
-}
-
-func criterionIDs(input agent.CallInput) []string {
-	if input.Order == nil {
-		return nil
-	}
-	var ids []string
-	for _, criterion := range input.Criteria {
-		ids = append(ids, criterion.ID)
-	}
-	return ids
-}
-
 // strayIDs is the reason for a repair turn if verdicts came under wrong ids. After such a turn, the others still count.
 func (c *call) strayIDs(parsed agent.Answer, input agent.CallInput) error {
-	switch {
-	case c.Reason == agent.AfterInvalidAnswer, c.Reason == agent.AfterMissingQuotes:
-		return nil
-	case c.Key.Kind == run.KindReverify:
-		return answer.CheckIDs(parsed, findingIDs(input))
-	case c.Key.Kind == run.KindVerify:
-		return answer.CheckIDs(parsed, criterionIDs(input))
-	default:
+	if c.Reason == agent.AfterInvalidAnswer || c.Reason == agent.AfterMissingQuotes {
 		return nil
 	}
+	return answer.StrayIDs(c.Key.Kind, parsed, input)
 }
 
 // keepKnown drops ids that the call was not asked about, and all but one verdict of each.
 func keepKnown(parsed *agent.Answer, input agent.CallInput) {
 	asked := map[string]bool{}
-	for _, id := range slices.Concat(findingIDs(input), criterionIDs(input)) {
+	for _, id := range slices.Concat(input.FindingIDs(), input.CriterionIDs()) {
 		asked[id] = true
 	}
 	for i, finding := range parsed.Findings {

@@ -130,7 +130,7 @@ func (a *Activities) Report(ctx context.Context, s State) error {
 		launch, marker := folder.Path(store.LaunchFile), a.Home.OpenMarker(s.Run)
 		return errors.Join(folder.ForgetShell(), store.Remove(launch), store.Remove(marker))
 	})
-	if err == nil {
+	if err == nil && s.Progress.Ask == nil { // a question has not ended the run anew
 		notifier.Send(ctx, published)
 	}
 	return err
@@ -141,7 +141,7 @@ func (a *Activities) Abandon(ctx context.Context, id string, outcome run.State, 
 	errStop := a.Stop(ctx, Target{Run: id})
 	released, _ := a.Release(ctx, Target{Run: id}) // the repository may be gone, and the run must close all the same
 	folder := a.Home.Run(id)
-	progress, err := folder.Progress()
+	progress, err := recorder.OpenState(folder)
 	// If its command died before the first record, the user has not seen the run, and may have started another.
 	unseen := !folder.Published() && store.Exists(folder.Path(store.LaunchFile))
 	if unseen || err != nil {

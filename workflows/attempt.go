@@ -75,6 +75,7 @@ func (r *runner) tryCall(ctx workflow.Context, req *callRequest) bool {
 	done.Fault = outcome.fault
 	if outcome.NewConversation { // what its tools showed it before is gone
 		req.tools.Calls = req.tools.Denied + req.tools.Failed
+		req.beganConversation = true
 	}
 	req.tools = req.tools.Plus(outcome.Tools)
 	req.congestion = outcome.Congestion()
@@ -99,9 +100,12 @@ func sameAgent(a, b *run.Seat) bool {
 
 func (r *runner) newCall(ctx workflow.Context, req *callRequest) agent.Call {
 	call := agent.Call{Run: r.in.Run, Key: req.call, Reason: req.reason, Allowance: r.Budget.Left()}
-	if slices.Contains([]run.Kind{run.KindTests, run.KindExecute, run.KindVerify}, req.call.Kind) {
+	if slices.Contains([]run.Kind{run.KindTests, run.KindExecute, run.KindVerify, run.KindAsk}, req.call.Kind) {
 		call.Base = r.Build.Base
 		call.Commit = r.Build.Head()
+	}
+	if req.reason == agent.AfterQuestion {
+		call.Follows = r.Ask.Follows
 	}
 	if substitute, replaced := r.StandIns.Named(req.seat.Name); replaced {
 		call.Substitute = &substitute
@@ -187,6 +191,10 @@ func (r *runner) runAgent(ctx workflow.Context, req *callRequest, call agent.Cal
 	if refused || started.withdrawn && outcome.Code == run.CodeCancelled {
 		outcome.Code, outcome.fault = r.whyWithdrawn(req.seat.Name)
 		outcome.accounted = !started.launched
+	}
+	// A CLI that no longer has the conversation reports no usage, and unknown usage would stop the next call.
+	if call.Follows != nil && !outcome.NewConversation && outcome.Code == run.CodeFailed && !outcome.Worked() {
+		outcome.accounted = true
 	}
 	// The write check can take long or wait for the user, and meanwhile no seat may spend the same money again.
 	if !outcome.accounted && r.Budget.Set() && chargesAtOnce(ctx) {

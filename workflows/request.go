@@ -31,6 +31,8 @@ type callRequest struct {
 
 	// launched means that one of the calls has started its agent, and writesChecked that the last has had its check.
 	launched, writesChecked bool
+	// beganConversation means that one of the calls had no conversation to resume.
+	beganConversation bool
 	// These are about all the calls of the agent that has the seat now.
 	patience     patience
 	tools        run.ToolUse

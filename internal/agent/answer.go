@@ -20,6 +20,8 @@ type Answer struct {
 	Covered   []string         `json:"covered,omitempty"`
 	Fields    run.Fields       `json:"fields,omitempty"`
 	Excess    Excess           `json:"excess,omitzero"`
+	// Evidence backs the answer to a question, which is in Summary.
+	Evidence []run.Evidence `json:"evidence,omitempty"`
 
 	Plan      *build.Plan             `json:"plan,omitempty"`
 	Criteria  []run.Assessment        `json:"criteria,omitempty"`

@@ -16,6 +16,8 @@ type Call struct {
 	Key    run.CallKey  `json:"key"`
 	Reason ResumeReason `json:"sequel,omitempty"`
 	Input  run.Ref      `json:"docket,omitzero"`
+	// Follows is the call whose conversation this one continues, if that is not its own last attempt.
+	Follows *run.CallKey `json:"follows,omitempty"`
 	// SetUp means that a reader gets the build checkout that has just been set up for it.
 	SetUp bool `json:"furnished,omitempty"`
 	// Base and Commit are what the call works on, if that is not the run's snapshot.
@@ -44,4 +46,6 @@ const (
 	AfterBlindAnswer ResumeReason = "blind"
 	// AfterMissingQuotes asks for quotes that can be found.
 	AfterMissingQuotes ResumeReason = "quotes"
+	// AfterQuestion puts the user's question to a seat, in the conversation in which it dealt with the finding.
+	AfterQuestion ResumeReason = "question"
 )

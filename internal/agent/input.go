@@ -16,14 +16,37 @@ type CallInput struct {
 	Answers  run.List[run.Exchange] `json:"answers"`
 	Findings run.List[run.Item]     `json:"findings"`
 	Note     string                 `json:"note,omitempty"`
-	// Finding is the one that a prover is to show with a test.
+	// Finding is the one that a prover is to show with a test, or that a question is about.
 	Finding *run.Item `json:"finding,omitempty"`
 	// Proof is the one that a voter is to judge or, for a prover, the last attempt at its finding.
 	Proof *analysis.Proof `json:"proof,omitempty"`
+	// Ask is the user's question about Finding.
+	Ask AskInput `json:"ask,omitzero"`
 	// RuledOut is what the task has tried and ruled out.
 	RuledOut []supervise.DeadEnd `json:"ruledOut,omitempty"`
 	// Order is nil in a call that does not plan, build or verify.
 	*Order
+}
+
+// FindingIDs lists the findings that the call is given.
+func (in CallInput) FindingIDs() []string {
+	var ids []string
+	for _, item := range in.Findings {
+		ids = append(ids, item.ID)
+	}
+	return ids
+}
+
+// CriterionIDs lists the criteria that the call is given.
+func (in CallInput) CriterionIDs() []string {
+	if in.Order == nil {
+		return nil
+	}
+	var ids []string
+	for _, criterion := range in.Criteria {
+		ids = append(ids, criterion.ID)
+	}
+	return ids
 }
 
 // BuildInput is the part of a CallInput that planning, building and verifying add.

@@ -29,6 +29,8 @@ type Finding struct {
 	Reason string `json:"reason,omitempty"`
 	// WasConfirmed means that an earlier review confirmed it, and it has been open ever since.
 	WasConfirmed bool `json:"wasConfirmed,omitempty"`
+	// Asked has the user's questions about it, the oldest first.
+	Asked []Asked `json:"asked,omitempty"`
 }
 
 // Reproduced reports whether synod ran its repro command and saw a test fail. Where synod cannot read the output,

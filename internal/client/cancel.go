@@ -25,10 +25,14 @@ const (
 
 // Cancel ends the run, and returns once its agents are gone. It asks the workflow first.
 // If that is stuck, it has the daemon close the run, and if the daemon does not answer either, it does so itself.
+// Of a run that has ended, it cancels only a pending question.
 func (r *Run) Cancel(ctx context.Context) (*record.Record, error) {
 	current, err := r.Recent()
-	if err == nil && current.State.Closed() {
+	if err == nil && current.Idle() {
 		return current, r.Unarchive(current)
+	}
+	if err == nil && current.State.Closed() {
+		return r.cancelQuestion(ctx)
 	}
 	current, err = r.askToCancel(ctx)
 	switch {
@@ -68,7 +72,7 @@ func (r *Run) askToCancel(ctx context.Context) (*record.Record, error) {
 	if err := r.checkStuck(ctx); err != nil {
 		return nil, err
 	}
-	return r.AwaitClose(ctx)
+	return r.poll(ctx, (*record.Record).Idle)
 }
 
 func (r *Run) cancelByForce(ctx context.Context) (*record.Record, error) {

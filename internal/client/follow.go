@@ -21,12 +21,13 @@ const (
 )
 
 // Follow calls observe with the latest record at every poll, until the run ends or needs a person.
+// It also waits for the answer to a question about a finding.
 func (r *Run) Follow(ctx context.Context, observe func(*record.Record)) (*record.Record, error) {
 	var stuck error
 	looked := time.Now()
 	current, err := r.poll(ctx, func(current *record.Record) bool {
 		observe(current)
-		if current.State.Closed() {
+		if current.Idle() {
 			return true
 		}
 		callersTurn := current.WaitingFor == run.ForCaller && !r.WaitsForCaller
@@ -62,7 +63,7 @@ func (r *Run) poll(ctx context.Context, done func(*record.Record) bool) (*record
 			read = info
 			changed = time.Now()
 		}
-		if err == nil && !current.State.Closed() && time.Since(revived) > reviveEvery {
+		if err == nil && !current.Idle() && time.Since(revived) > reviveEvery {
 			r.publishEnd(ctx, current)
 			revived = time.Now()
 			err = r.ensureDaemon(ctx)

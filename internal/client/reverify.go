@@ -33,13 +33,10 @@ func (r *Run) Reverify(ctx context.Context, request control.Reverify) error {
 		return err
 	}
 	return r.changeClosed(ctx, run.SignalReverify, request, func(progress *state.Progress) error {
-		if r.Spec.Pool == nil && !store.Exists(r.Spec.Repository.Root) {
-			return fault.Usage("the run's repository, %s, is gone", r.Spec.Repository.Root).
-				Next("put it back there, or start a new run")
-		}
-		if err := r.awaitExecution(ctx); err != nil {
+		if err := r.awaitReopening(ctx); err != nil {
 			return err
 		}
+		recorder.ChargeAsks(r.Folder, progress)
 		progress.Reopen(request)
 		if !r.input(progress).Fits() {
 			return fault.Usage("run %s has too many findings and votes to be opened again", r.ID).
@@ -62,6 +59,23 @@ func (r *Run) errNotVoted(request control.Reverify) error {
 	}
 	return fault.Usage("run %s ended before its votes were over, so it has no %s", r.ID, lacking).
 		Next("start it again: %s", r.Spec.Command)
+}
+
+// awaitReopening returns once a run that has ended can be given another workflow.
+func (r *Run) awaitReopening(ctx context.Context) error {
+	if r.Spec.Pool == nil && !store.Exists(r.Spec.Repository.Root) {
+		return fault.Usage("the run's repository, %s, is gone", r.Spec.Repository.Root).
+			Next("put it back there, or start a new run")
+	}
+	current, err := r.Recent()
+	if err != nil {
+		return err
+	}
+	if pending, asking := current.Asking(); asking {
+		return fault.Usage("%s is still answering a question about finding %s", pending.Worker, pending.Finding).
+			Next("wait for it with `synod watch %[1]s`, or end it with `synod cancel %[1]s`; then try again", r.ID)
+	}
+	return r.awaitExecution(ctx)
 }
 
 // forgetStop removes what a cancel or a deadline has left, which would end every new call at once.

@@ -19,6 +19,9 @@ import (
 	"github.com/synod/synod/internal/store"
 )
 
+// amendLock is held by the command that changes a run which has ended, or gives it another workflow.
+const amendLock = "amend.lock"
+
 // errClosed means that a signal came too late for the workflow.
 var errClosed = errors.New("the run has ended")
 
@@ -103,7 +106,7 @@ func (r *Run) republish(ctx context.Context, progress *state.Progress) error {
 func (r *Run) changeClosed(
 	ctx context.Context, signal run.Signal, payload control.Payload, change func(*state.Progress) error,
 ) error {
-	unlock, err := store.Lock(ctx, r.Path("amend.lock"))
+	unlock, err := store.Lock(ctx, r.Path(amendLock))
 	if err != nil {
 		return err
 	}

@@ -58,6 +58,8 @@ func publish(
 	switch {
 	case progress == nil:
 		progress, err = folder.Progress()
+	case progress.Ask != nil:
+		progress, err = storeAsk(folder, progress)
 	case part == "" && folder.Abandoned() && progress.Outcome != run.Cancelled:
 		progress, err = closeAbandoned(folder)
 	default:
@@ -71,6 +73,9 @@ func publish(
 		if rec, err = staleRecord(folder, part, progress, err); err != nil {
 			return err
 		}
+	}
+	if part == "" {
+		addAsked(rec, folder, progress)
 	}
 	if err := secret.Within(secrets, rec); err != nil {
 		return err

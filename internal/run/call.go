@@ -22,12 +22,13 @@ const (
 	KindOpinion  Kind = "opinion"
 	KindProve    Kind = "prove"
 	KindTests    Kind = "tests"
+	KindAsk      Kind = "ask"
 )
 
 // Kinds lists them all.
 var Kinds = []Kind{
 	KindInitial, KindCritic, KindGroup, KindReverify, KindReport,
-	KindPlan, KindAttack, KindExecute, KindVerify, KindOpinion, KindProve, KindTests,
+	KindPlan, KindAttack, KindExecute, KindVerify, KindOpinion, KindProve, KindTests, KindAsk,
 }
 
 // Judges reports whether a result is incomplete without a call of this kind.
@@ -132,6 +133,8 @@ func (k CallKey) Label() string {
 		label = "opinion"
 	case KindProve:
 		label = fmt.Sprintf("proof %d", k.Round)
+	case KindAsk:
+		label = fmt.Sprintf("question %d", k.Round)
 	}
 	if k.Stage != "" {
 		label += " on " + k.Stage

@@ -56,6 +56,11 @@ func For(spec *frozen.Spec, kind run.Kind) Form {
 		fields = writtenTests("Which criteria the tests cover, which they do not, and the names that they assume.")
 	case run.KindProve:
 		fields = writtenTests("What the test shows and what the fix does, or why you could not write them.")
+	case run.KindAsk:
+		fields = []shape{
+			evidence("evidence", "Quotes that back your answer, the most telling first."),
+			must(str("summary", "Your whole answer to the question, as the user is to read it.")),
+		}
 	case run.KindOpinion:
 		advice := []supervise.Advice{supervise.AdviseContinue, supervise.AdviseAudit, supervise.AdviseAsk}
 		fields = []shape{

@@ -45,6 +45,11 @@ func (f Form) Parse(said string) (agent.Answer, error) {
 		answer = f.readVotes(&r, top)
 	case run.KindOpinion:
 		answer = r.advice(top)
+	case run.KindAsk:
+		answer.Evidence = r.evidence(top, "evidence")
+		if strings.TrimSpace(answer.Summary) == "" {
+			return agent.Answer{}, errors.New("`summary` is empty; it is where the answer to the question goes")
+		}
 	default:
 		f.readAnalysis(&r, f.known(top), &answer)
 		if f.kind == run.KindExecute {

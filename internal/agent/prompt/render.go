@@ -25,7 +25,13 @@ const (
 type Templates map[string]string
 
 // Render writes the prompt for a kind of call.
-func (t Templates) Render(kind run.Kind, data Data) (string, error) {
+func (t Templates) Render(kind run.Kind, data Data) (_ string, err error) {
+	if kind == run.KindAsk {
+		t, err = t.withAskTemplates()
+	}
+	if err != nil {
+		return "", err
+	}
 	set, err := t.parse()
 	if err != nil {
 		return "", err
@@ -44,6 +50,9 @@ func render(set *template.Template, kind run.Kind, given Data) (string, error) {
 	}
 	if data.Sequel == agent.AfterTurn {
 		followUp = nextTurnTemplate
+	}
+	if putsQuestion(kind, data.Sequel) {
+		followUp = questionTemplate
 	}
 	var names []string
 	if !data.Resumed {

@@ -154,7 +154,7 @@ func (l *Library) CheckAll(answer *agent.Answer) {
 	for _, rule := range slices.Concat(answer.Rules, answer.Criteria) {
 		check(rule.Evidence)
 	}
-	check(nil, answer.Fields...)
+	check(answer.Evidence, answer.Fields...)
 }
 
 // places lists where to look, in order: the file, its deleted lines, a dependency, and the user's texts.

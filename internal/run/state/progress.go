@@ -60,6 +60,11 @@ type Progress struct {
 	// Parcel is the state of a handoff.
 	Parcel      handoff.State   `json:"parcel,omitzero"`
 	Supervision supervise.State `json:"supervision,omitzero"`
+
+	// Ask is set in the state of a question about a finding. In a run's own state, AsksCharged is the number of the last
+	// question whose cost is in Budget.
+	Ask         *Ask `json:"ask,omitempty"`
+	AsksCharged int  `json:"asksCharged,omitempty"`
 }
 
 // AddNote adds a note for the report, unless it has many already.

@@ -1,0 +1,42 @@
+package answer
+
+import (
+	"slices"
+
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
+)
+
+// AskedIDs lists the findings, criteria and rules on which a call was to give a verdict.
+func AskedIDs(spec *frozen.Spec, input agent.CallInput) []string {
+	ids := slices.Concat(input.FindingIDs(), input.CriterionIDs())
+	if spec.Rules != nil {
+		for _, rule := range spec.Rules.Rules {
+			ids = append(ids, rule.ID)
+		}
+	}
+	return ids
+}
+
+// StrayIDs is CheckIDs for the kinds of call whose verdicts decide something.
+func StrayIDs(kind run.Kind, parsed agent.Answer, input agent.CallInput) error {
+	switch kind {
+	case run.KindReverify:
+		return CheckIDs(parsed, input.FindingIDs())
+	case run.KindVerify:
+		return CheckIDs(parsed, input.CriterionIDs())
+	default:
+		return nil
+	}
+}
+
+// Check says why a call could not use what its agent has said, if it could not.
+func Check(spec *frozen.Spec, kind run.Kind, input agent.CallInput, said string) error {
+	parsed, err := For(spec, kind).Parse(said)
+	if err != nil {
+		return err
+	}
+	FitIDs(&parsed, AskedIDs(spec, input))
+	return StrayIDs(kind, parsed, input)
+}
