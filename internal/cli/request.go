@@ -33,7 +33,9 @@ func newSubmitCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "submit RUN REQUEST",
 		Short: "Submit the calling agent's answer to a request",
-		Args:  cobra.ExactArgs(2),
+		Long: "Submit the calling agent's answer to a request.\n" +
+			"An answer that does not fit the request's schema is refused with the reason, and can be sent again.",
+		Args: cobra.ExactArgs(2),
 	}
 	file := cmd.Flags().String("file", stdinName, "read the answer from `FILE`")
 	cmd.RunE = a.onRun(func(ctx context.Context, r *client.Run, id []string) error {

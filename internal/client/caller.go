@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/synod/synod/internal/agent"
+	"github.com/synod/synod/internal/agent/answer"
 	"github.com/synod/synod/internal/agent/provider"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
@@ -71,8 +73,9 @@ func (r *Run) Request(ctx context.Context) (Request, error) {
 	}, nil
 }
 
-// Submit hands in the calling agent's answer, and returns once the run has taken or refused it.
-func (r *Run) Submit(ctx context.Context, id, answer string) error {
+// Submit hands in the calling agent's answer, and returns once the run has taken it.
+// One that cannot be used is refused before the run sees it, so the request stays open and no attempt is used.
+func (r *Run) Submit(ctx context.Context, id, said string) error {
 	current, err := r.Recent()
 	if err != nil {
 		return err
@@ -81,11 +84,14 @@ func (r *Run) Submit(ctx context.Context, id, answer string) error {
 	if i < 0 || !proc.Folder(r.Call(current.Active[i].CallKey)).Defined() {
 		return fault.Usage("run %s has no open request %q", r.ID, id).Next("see `synod request %s`", r.ID)
 	}
-	if len(answer) > text.MaxLine {
+	if len(said) > text.MaxLine {
 		return fault.Usage("the answer is longer than %d MB", text.MaxLine>>20).Next("keep what matters most")
 	}
 	key := current.Active[i].CallKey
-	err = proc.Folder(r.Call(key)).Submit([]byte(answer))
+	if err := r.checkAnswer(key, said); err != nil {
+		return err
+	}
+	err = proc.Folder(r.Call(key)).Submit([]byte(said))
 	if errors.Is(err, fs.ErrExist) {
 		return fault.Usage("%s has been answered already", id).Next("see `synod status %s`", r.ID)
 	}
@@ -104,6 +110,23 @@ func (r *Run) Submit(ctx context.Context, id, answer string) error {
 	if refusal := current.Dispatches[ended(current)].Error; refusal != nil {
 		return fault.Usage("the answer was not taken: %s", refusal.Message).
 			Next("if `synod request %s` asks again, answer that", r.ID)
+	}
+	return nil
+}
+
+// checkAnswer holds an answer to what the run will ask of it.
+func (r *Run) checkAnswer(key run.CallKey, said string) error {
+	asked, err := store.ReadJSON[provider.CommandRequest](r.Call(key, provider.RequestFile))
+	if err != nil {
+		return err
+	}
+	var input agent.CallInput
+	if err := json.Unmarshal(asked.Input, &input); err != nil {
+		return err
+	}
+	if err := answer.Check(r.Spec, key.Kind, input, said); err != nil {
+		return fault.Usage("the answer was not taken: %w", err).
+			Next("correct it and submit it again; the request %s is still open", key)
 	}
 	return nil
 }
