@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -37,7 +38,7 @@ func TestAnAgentDrivesRunsThroughMCP(t *testing.T) {
 	for tool := range session.Tools(t.Context(), nil) {
 		tools = append(tools, tool.Name)
 	}
-	require.ElementsMatch(t, []string{"start", "status", "list", "report", "answer", "message", "cancel", "request", "submit"}, tools, "none approves")
+	require.ElementsMatch(t, []string{"start", "status", "list", "report", "answer", "message", "cancel", "request", "submit", "ask", "reverify", "fix", "diff"}, tools, "none approves or dismisses")
 
 	require.Equal(t, "running", call("start", `{"type": "review", "brief": "--unattended"}`, "state"), "it returns while alpha is held")
 	require.NoError(t, store.Write(w.path("go"), nil))
@@ -53,7 +54,13 @@ func TestAnAgentDrivesRunsThroughMCP(t *testing.T) {
 	require.NoError(t, store.Remove(w.path("agents")))
 	call("start", `{"type": "review", "host": "beta"}`, "")
 	require.Equal(t, "host", call("status", patiently, "waitingFor"))
-	call("submit", `{"run": "last", "request": "`+call("request", `{"run": "last"}`, "id")+`", "answer": "{\"summary\": \"Nothing.\"}"}`, "")
+	submission := `{"run": "last", "request": "` + call("request", `{"run": "last"}`, "id") + `", "answer": %q}`
+	for _, invalid := range []string{"Looks fine.", "{}", `{"summary": "-", "findings": [{}]}`} {
+		refusal, ok = try("submit", fmt.Sprintf(submission, invalid))
+		require.False(t, ok)
+		require.Regexp(t, "was not taken: .+ is still open", refusal)
+	}
+	call("submit", fmt.Sprintf(submission, `{"summary": "Nothing."}`), "")
 	require.Equal(t, "done", call("status", patiently, "state"))
 }
 

@@ -60,7 +60,7 @@ func (a *app) apply(ctx context.Context, r *client.Run, o applyOptions) error {
 	if err != nil {
 		return err
 	}
-	chosen, err := o.choose(r, current)
+	chosen, err := r.Choose(current, o.Part)
 	if err != nil {
 		return err
 	}
@@ -72,11 +72,11 @@ func (a *app) apply(ctx context.Context, r *client.Run, o applyOptions) error {
 	if err != nil {
 		return err
 	}
-	base, commit, err := chosen.commits(ctx, target)
+	base, commit, err := chosen.Commits(ctx, target)
 	if err != nil {
 		return err
 	}
-	if len(chosen.proven) > 0 {
+	if len(chosen.Proven) > 0 {
 		a.warnOfOtherCode(ctx, home, target, current)
 	}
 	lacking, err := r.Lacking(ctx, home, target)
@@ -102,7 +102,7 @@ func (a *app) apply(ctx context.Context, r *client.Run, o applyOptions) error {
 		}
 	}
 	outcome := report.ApplyOutcome{Root: target.Root, Applied: applied}
-	for _, f := range chosen.proven {
+	for _, f := range chosen.Proven {
 		outcome.Findings = append(outcome.Findings, f.ID)
 	}
 	return a.printApplied(current, outcome)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -24,33 +25,21 @@ func newDiffCommand(a *app) *cobra.Command {
 }
 
 func (a *app) diff(ctx context.Context, r *client.Run, p part) error {
-	current, err := r.Record()
-	if err != nil {
-		return err
-	}
-	chosen, err := p.choose(r, current)
-	if err != nil {
-		return err
-	}
-	source, err := a.sourceOf(ctx, r)
-	if err != nil {
-		return err
-	}
-	base, commit, err := chosen.commits(ctx, source)
-	if err != nil {
-		return err
-	}
-	patch, err := source.Patch(ctx, base, commit)
+	diff, err := a.Diff(ctx, r, p.Part)
 	if err != nil {
 		return err
 	}
 	if a.json {
-		return printJSON(a, diffDocument{current, report.DiffOutcome{Base: base, Commit: commit, Patch: string(patch)}})
+		current, err := r.Record()
+		if err != nil {
+			return err
+		}
+		return printJSON(a, diffDocument{current, diff})
 	}
 	if a.OutputIsTerminal() {
-		patch = []byte(text.Safe(string(patch)))
+		diff.Patch = text.Safe(diff.Patch)
 	}
-	_, err = a.Out.Write(patch)
+	_, err = io.WriteString(a.Out, diff.Patch)
 	return err
 }
 

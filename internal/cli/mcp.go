@@ -12,8 +12,9 @@ func newMCPCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the Model Context Protocol on standard input and output",
-		Long:  "Serve the Model Context Protocol: an agent can start, follow and answer runs. It cannot approve.",
-		Args:  cobra.NoArgs,
+		Long: "Serve the Model Context Protocol: an agent can start, follow and answer runs, and ask about, prove and fix\n" +
+			"their findings. It cannot approve or dismiss.",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			a.Shell, err = mcp.DropUnset(a.Shell)
 			if err != nil {

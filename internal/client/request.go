@@ -29,6 +29,13 @@ type Options struct {
 	Unattended   bool
 	RequireProof bool
 	Prove        bool
+	// Subject says which change a review is about, if that is not the whole branch.
+	intake.Subject
+	// ForgeItems names a pull request to review, on which Post publishes the review, and an issue that is the brief.
+	ForgeItems
+	Post bool
+	// DryRun means that the request is only to be previewed, so nothing may be fetched for it.
+	DryRun bool
 }
 
 // Request turns options into the request that the same flags would make.
@@ -37,14 +44,15 @@ func (c Client) Request(ctx context.Context, o Options) (intake.Request, error) 
 	if err != nil {
 		return intake.Request{}, err
 	}
-	o.Paths = withoutEmpty(o.Paths)
-	o.Checks = withoutEmpty(o.Checks)
-	o.Criteria = withoutEmpty(o.Criteria)
-	request := intake.Request{Type: o.Type, Brief: o.Brief, Base: o.Base, Task: o.Task, Paths: o.Paths, Caller: o.Caller}
-	request.Checks = o.Checks
-	request.Criteria = o.Criteria
-	request.Unattended = o.Unattended
-	request.Prove = o.Prove
+	if o.Pull != 0 && o.Type != run.TypeReview {
+		return intake.Request{}, fault.Usage("only a review is about a pull request").Next("use the type review")
+	}
+	request := o.request()
+	issue, err := c.ConsultForge(ctx, source, &request, o.ForgeItems)
+	if err != nil {
+		return request, err
+	}
+	request.Brief += "\n\n" + issue
 	line := o.commandLine()
 	request, err = c.Configure(source, request, line)
 	if err != nil {
@@ -53,25 +61,62 @@ func (c Client) Request(ctx context.Context, o Options) (intake.Request, error) 
 	return c.Complete(request, line)
 }
 
+// request has the options that are no settings.
+func (o Options) request() intake.Request {
+	request := intake.Request{
+		Type: o.Type, Brief: o.Brief, Base: o.Base, Task: o.Task, Paths: withoutEmpty(o.Paths), Caller: o.Caller,
+		Subject: o.Subject, Prove: o.Prove, Post: o.Post, DryRun: o.DryRun,
+	}
+	request.Checks = withoutEmpty(o.Checks)
+	request.Criteria = withoutEmpty(o.Criteria)
+	request.Unattended = o.Unattended
+	return request
+}
+
 func withoutEmpty(values []string) []string {
 	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" })
 }
 
 func (o Options) commandLine() CommandLine {
 	line := CommandLine{Command: "synod run", Args: []string{o.Type}}
-	// A type's own command will do if its argument is the brief.
-	if row := run.TypeOf(o.Type); row.HasCommand && row.NeedsBrief {
+	// A type's own command will do if its argument is the brief, and some flags only `synod review` has.
+	row := run.TypeOf(o.Type)
+	ownFlags := o.Type == run.TypeReview && (o.Pull != 0 || o.Subject != intake.Subject{})
+	if row.HasCommand && row.NeedsBrief || ownFlags {
 		line = CommandLine{Command: "synod " + o.Type}
 	}
 	if o.Brief != "" {
 		line.Args = append(line.Args, o.Brief)
 	}
+	line.Flags = o.flags()
+	return line
+}
+
+func (o Options) flags() []Flag {
+	var flags []Flag
 	add := func(name string, values ...string) {
 		for _, value := range withoutEmpty(values) {
-			line.Flags = append(line.Flags, Flag{Name: name, Value: value})
+			flags = append(flags, Flag{Name: name, Value: value})
+		}
+	}
+	addNumber := func(name string, value float64) {
+		if value != 0 {
+			add(name, strconv.FormatFloat(value, 'f', -1, 64))
+		}
+	}
+	addSwitch := func(name string, on bool) {
+		if on {
+			flags = append(flags, Flag{Name: name, Value: "true", Switch: true})
 		}
 	}
 	add("base", o.Base)
+	add("commit", o.Commit)
+	add("range", o.Range)
+	addSwitch("staged", o.Staged)
+	add("since", o.Since)
+	addNumber("pr", float64(o.Pull))
+	addSwitch("post", o.Post)
+	addNumber("issue", float64(o.Issue))
 	add("path", o.Paths...)
 	add("workers", strings.Join(o.Workers, ","))
 	add("tests-by", o.TestsBy)
@@ -79,19 +124,11 @@ func (o Options) commandLine() CommandLine {
 	add("criterion", o.Criteria...)
 	add("task", o.Task)
 	add("host", o.Caller)
-	if o.BudgetUSD != 0 {
-		add("budget-usd", strconv.FormatFloat(o.BudgetUSD, 'g', -1, 64))
-	}
-	if o.Prove {
-		line.Flags = append(line.Flags, Flag{Name: "prove", Value: "true", Switch: true})
-	}
-	if o.RequireProof {
-		line.Flags = append(line.Flags, Flag{Name: "require-proof", Value: "true", Switch: true})
-	}
-	if o.Unattended {
-		line.Flags = append(line.Flags, Flag{Name: "unattended", Value: "true", Switch: true})
-	}
-	return line
+	addNumber("budget-usd", o.BudgetUSD)
+	addSwitch("prove", o.Prove)
+	addSwitch("require-proof", o.RequireProof)
+	addSwitch("unattended", o.Unattended)
+	return flags
 }
 
 // Configure gives a request its repository, its settings as the line's flags override them, and its server.

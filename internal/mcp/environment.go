@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -45,13 +46,16 @@ func Outdated(agent string) error {
 		Next("run `synod install %s` in your shell, and restart %[1]s", agent)
 }
 
-// warnOfOutdatedEntry adds a text to the result of each start, also of one that failed for want of a key.
+// callingTools hand the server's environment to agents.
+var callingTools = []string{"start", "fix", "reverify", "ask"}
+
+// warnOfOutdatedEntry adds a text to their results, also to that of one that failed for want of a key.
 func (s *Server) warnOfOutdatedEntry(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 		result, err := next(ctx, method, request)
 		call, isCall := request.(*sdk.CallToolRequest)
 		reply, isReply := result.(*sdk.CallToolResult)
-		if err != nil || s.Installed || !isCall || !isReply || call.Params.Name != "start" {
+		if err != nil || s.Installed || !isCall || !isReply || !slices.Contains(callingTools, call.Params.Name) {
 			return result, err
 		}
 		if agent := filteringClient(call.Session); agent != "" {

@@ -1,5 +1,5 @@
 // Package mcp lets an agent start, follow and answer runs, over the Model Context Protocol.
-// No tool approves, waives, amends or raises a budget: those decisions are the user's.
+// No tool approves, dismisses, waives, amends or raises a budget: those decisions are the user's.
 package mcp
 
 import (
@@ -13,7 +13,7 @@ import (
 )
 
 const instructions = "Runs go on in the background and cost money. " +
-	"Approvals are the user's: show them the command under next."
+	"Approving, dismissing and applying are the user's: show them the command, such as the one under next."
 
 // Server offers the tools. They go through the same client as the commands, and so through the same checks.
 type Server struct {
@@ -44,7 +44,13 @@ func (s *Server) withTools() *sdk.Server {
 	add(server, "message", acts, "Pass on the user's words to a supervised run's next turn.", onRun(s, message))
 	add(server, "cancel", acts, "End a run. What it has found is kept.", onRun(s, cancel))
 	add(server, "request", reads, "Fetch what a run that waits for its host asks of you.", onRun(s, request))
-	add(server, "submit", acts, "Hand in your answer to a request.", onRun(s, submit))
+	add(server, "submit", acts, "Hand in your answer to a request. If it is refused, send it again.", onRun(s, submit))
+	add(server, "ask", acts, "Ask a seat about a finding. The answer's quotes are checked, and it decides nothing.", s.ask)
+	add(server, "reverify", acts,
+		"Have a run's findings voted on again, or proven with a test and a fix, and return at once.", onRun(s, reverify))
+	add(server, "fix", acts, "Start a run that fixes a run's findings on a branch, and return at once.", onRun(s, s.fix))
+	add(server, "diff", reads,
+		"Give what a run has built, or the test and the fix of proven findings, as a patch.", onRun(s, s.diff))
 	return server
 }
 

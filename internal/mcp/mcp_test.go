@@ -3,7 +3,11 @@ package mcp
 import (
 	"encoding/json"
 	"os"
+	"regexp"
+	"strconv"
+	"strings"
 	"testing"
+	"unicode/utf8"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
@@ -49,8 +53,9 @@ func TestTheToolsAndWhichOfThemOnlyRead(t *testing.T) {
 		readOnly[tool.Name] = tool.Annotations.ReadOnlyHint
 	}
 	require.Equal(t, map[string]bool{
-		"status": true, "list": true, "report": true, "request": true,
+		"status": true, "list": true, "report": true, "request": true, "diff": true,
 		"start": false, "answer": false, "message": false, "cancel": false, "submit": false,
+		"ask": false, "reverify": false, "fix": false,
 	}, readOnly)
 }
 
@@ -66,9 +71,13 @@ func TestTheCallerTakesASeatWhereTheTypeAllowsIt(t *testing.T) {
 
 func TestARefusalHasTheNextStep(t *testing.T) {
 	a := connect(t, &Server{Client: clienttest.New(t)}, "test")
-	require.Equal(t, "a fix is about the findings of a run. Next: use `synod fix RUN`",
+	require.Equal(t, "a fix is about the findings of a run. Next: use the tool fix",
 		a.call("start", `{"type": "fix"}`, true))
 	require.Equal(t, "there is no run \"--json\". Next: see `synod list`", a.call("status", `{"run": "--json"}`, true))
+	require.Contains(t, a.call("start", `{"type": "review", "post": true}`, true), "needs a pull request")
+	require.Contains(t, a.call("start", `{"type": "ship", "pr": 7}`, true), "only a review")
+	require.Contains(t, a.call("start", `{"type": "review", "pr": 7, "dryRun": true}`, true), "fetches into the repository")
+	require.Contains(t, a.call("ask", `{"finding": "abc", "question": "Why?"}`, true), `has a finding "abc"`)
 	require.Empty(t, a.call("list", `{}`, false))
 }
 
@@ -91,6 +100,32 @@ func TestTheToolsOnARunThatHasEnded(t *testing.T) {
 	require.Contains(t, a.call("message", `{"run": "last", "text": "hello"}`, true), "the run has ended")
 	require.Contains(t, a.call("request", `{"run": "last"}`, true), "has no request")
 	require.Contains(t, a.call("submit", `{"run": "last", "request": "x", "answer": "{}"}`, true), "no open request")
+	require.Contains(t, a.call("fix", `{"run": "last"}`, true), "has no confirmed finding")
+	require.Contains(t, a.call("diff", `{"run": "last"}`, true), "has made no commit")
+	require.Contains(t, a.call("reverify", `{"run": "last"}`, true), "ended before its votes were over")
+}
+
+func TestThePagesOfALongPatchMakeUpTheWhole(t *testing.T) {
+	more := regexp.MustCompile(`\n\[The patch has \d+ bytes. Call diff with offset (\d+) for the next part.\]$`)
+	for _, patch := range []string{"", strings.Repeat("+a line\n", 20_000), "+" + strings.Repeat("é", 70_000) + "\n"} {
+		var whole strings.Builder
+		for offset := 0; ; {
+			page, err := pageOf(patch, offset)
+			require.NoError(t, err)
+			require.True(t, utf8.ValidString(page))
+			require.Less(t, len(page), maxPatchPage+100)
+			whole.WriteString(more.ReplaceAllString(page, ""))
+			next := more.FindStringSubmatch(page)
+			if next == nil {
+				break
+			}
+			offset, err = strconv.Atoi(next[1])
+			require.NoError(t, err)
+		}
+		require.Equal(t, patch, whole.String())
+	}
+	_, err := pageOf("short", 6)
+	require.Error(t, err)
 }
 
 func TestOnlyAnEntryThatWithholdsVariablesGetsAWarning(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/config"
+	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/preview"
 	"github.com/synod/synod/internal/report"
@@ -24,19 +25,26 @@ import (
 const maxWaitSeconds = 50
 
 func (s *Server) start(ctx context.Context, in startInput) ([]byte, error) {
-	options := client.Options{
-		Type: in.Type, Brief: in.Brief, Base: in.Base, Paths: in.Paths, Workers: in.Workers, Checks: in.Checks,
-		Criteria: in.Criteria, Task: in.Task, BudgetUSD: in.BudgetUSD, Caller: in.Host, Prove: in.Prove,
-		TestsBy: in.TestsBy, RequireProof: in.RequireProof,
+	if in.Type == run.TypeFix {
+		return nil, fault.Usage("a fix is about the findings of a run").Next("use the tool fix")
 	}
-	if run.TypeOf(in.Type).TakesFlag(run.FlagHost) {
-		options.Caller = cmp.Or(in.Host, s.Caller)
-	}
-	asked, err := s.Client.Request(ctx, options)
+	asked, err := s.Client.Request(ctx, s.withCaller(in.options()))
 	if err != nil {
 		return nil, err
 	}
-	if in.DryRun {
+	return s.launch(ctx, asked)
+}
+
+// withCaller gives the calling agent its seats, if the type of run allows that.
+func (s *Server) withCaller(options client.Options) client.Options {
+	if run.TypeOf(options.Type).TakesFlag(run.FlagHost) {
+		options.Caller = cmp.Or(options.Caller, s.Caller)
+	}
+	return options
+}
+
+func (s *Server) launch(ctx context.Context, asked intake.Request) ([]byte, error) {
+	if asked.DryRun {
 		return dryRun(ctx, asked)
 	}
 	r, err := s.Client.Start(ctx, asked)
@@ -70,13 +78,17 @@ func (s *Server) list(ctx context.Context, _ struct{}) ([]byte, error) {
 
 func status(ctx context.Context, r *client.Run, in statusInput) ([]byte, error) {
 	if in.WaitSeconds > 0 {
-		waiting, stop := context.WithTimeout(ctx, time.Duration(min(in.WaitSeconds, maxWaitSeconds))*time.Second)
+		waiting, stop := waitFor(ctx, in.WaitSeconds)
 		defer stop()
 		if _, err := r.Follow(waiting, func(*record.Record) {}); err != nil && waiting.Err() == nil {
 			return nil, err
 		}
 	}
 	return summarise(r)
+}
+
+func waitFor(ctx context.Context, seconds int) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, time.Duration(min(max(seconds, 0), maxWaitSeconds))*time.Second)
 }
 
 func markdownReport(_ context.Context, r *client.Run, _ Named) ([]byte, error) {
@@ -140,6 +152,8 @@ type summary struct {
 	Questions  run.List[run.Question] `json:"questions"`
 	Notes      run.List[string]       `json:"notes"`
 	Next       string                 `json:"next"`
+	// LastAsked is the latest question about one of its findings.
+	LastAsked *reply `json:"lastAsked,omitempty"`
 }
 
 func summarise(r *client.Run) ([]byte, error) {
@@ -147,9 +161,13 @@ func summarise(r *client.Run) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(summary{
+	short := summary{
 		ID: current.ID, State: current.State, WaitingFor: current.WaitingFor, Gate: current.Gate,
 		Headline: report.Headline(current), Summary: current.Summary,
 		Questions: run.OpenQuestions(current.Questions), Notes: current.Notes, Next: current.Next(),
-	})
+	}
+	if n := len(current.Asked); n > 0 {
+		short.LastAsked = replyOf(current.ID, current.Asked[n-1])
+	}
+	return json.Marshal(short)
 }

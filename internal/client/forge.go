@@ -1,0 +1,82 @@
+package client
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/handoff"
+	"github.com/synod/synod/internal/handoff/forge"
+	"github.com/synod/synod/internal/intake"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// ForgeItems are the numbers of the pull request to review, and of the issue that is the brief. 0 means none.
+type ForgeItems struct{ Pull, Issue int }
+
+func (items ForgeItems) check(request *intake.Request) error {
+	switch {
+	case items.Pull < 0 || items.Issue < 0:
+		return fault.Usage("a pull request or an issue has a number above zero").Next("check the number")
+	case request.Post && items.Pull == 0:
+		return fault.Usage("--post needs a pull request").Next("add --pr N")
+	case items.Pull == 0:
+		return nil
+	case request.At != "" || request.Base != "":
+		return fault.Usage("--pr already sets the commit to review and its base").Next("leave out --at and --base")
+	case request.DryRun:
+		return fault.Usage("--pr fetches into the repository, which --dry-run leaves as it is").
+			Next("check the pull request out, and use --base")
+	default:
+		return nil
+	}
+}
+
+// ConsultForge fills in what a pull request stands for, and returns the text of the issue.
+func (c Client) ConsultForge(
+	ctx context.Context, source workspace.Source, request *intake.Request, items ForgeItems,
+) (brief string, err error) {
+	if err := items.check(request); err != nil || items == (ForgeItems{}) {
+		return "", err
+	}
+	remote, _, err := source.Remotes(ctx)
+	if err != nil {
+		return "", err
+	}
+	repo := forge.Locate(source.Address(ctx, remote))
+	github, err := forge.Open(ctx, repo, c.Shell)
+	if err != nil {
+		return "", err
+	}
+	if items.Issue != 0 {
+		issue, err := github.Issue(ctx, items.Issue)
+		if err != nil {
+			return "", errUnreadable("issue", items.Issue, err)
+		}
+		brief = issue.Text()
+	}
+	if items.Pull == 0 {
+		return brief, nil
+	}
+	pull, err := github.Pull(ctx, items.Pull)
+	if err == nil {
+		request.Previous, err = github.Recall(ctx, items.Pull)
+	}
+	if err != nil {
+		return "", errUnreadable("pull request", items.Pull, err)
+	}
+	// Its author's words are evidence, not the user's brief.
+	request.Inputs = append(request.Inputs, intake.Text{Name: "pull request", Content: pull.Text()})
+	request.Pull = &handoff.Pull{Repo: repo, Number: items.Pull}
+	request.PullBranch = pull.Head.Ref
+	request.At, err = source.Fetch(ctx, remote, fmt.Sprintf("refs/pull/%d/head", items.Pull))
+	if err != nil {
+		return "", err
+	}
+	_, request.Base, err = source.FetchBase(ctx, remote, pull.Base.Ref)
+	return brief, err
+}
+
+func errUnreadable(what string, number int, err error) error {
+	return fault.Usage("cannot read %s %d: %w", what, number, err).Next("check its number, and `gh auth status`")
+}
