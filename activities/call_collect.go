@@ -70,7 +70,7 @@ func (a *Activities) Collect(ctx context.Context, in agent.Call) (agent.Reply, e
 
 // assignIDs gives each finding an id of synod's own. An auditor may keep that of the earlier finding it repeats, once.
 func (c *call) assignIDs(findings []run.Statement, input agent.CallInput) {
-	earlier := input.FindingIDs()
+	earlier := answer.FindingIDs(input)
 	for i, finding := range findings {
 		taken := slices.ContainsFunc(findings[:i], func(s run.Statement) bool { return s.ID == finding.ID })
 		if taken || !slices.Contains(earlier, finding.ID) {

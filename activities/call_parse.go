@@ -71,7 +71,7 @@ func (c *call) strayIDs(parsed agent.Answer, input agent.CallInput) error {
 // keepKnown drops ids that the call was not asked about, and all but one verdict of each.
 func keepKnown(parsed *agent.Answer, input agent.CallInput) {
 	asked := map[string]bool{}
-	for _, id := range slices.Concat(input.FindingIDs(), input.CriterionIDs()) {
+	for _, id := range slices.Concat(answer.FindingIDs(input), answer.CriterionIDs(input)) {
 		asked[id] = true
 	}
 	for i, finding := range parsed.Findings {

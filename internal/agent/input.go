@@ -28,27 +28,6 @@ type CallInput struct {
 	*Order
 }
 
-// FindingIDs lists the findings that the call is given.
-func (in CallInput) FindingIDs() []string {
-	var ids []string
-	for _, item := range in.Findings {
-		ids = append(ids, item.ID)
-	}
-	return ids
-}
-
-// CriterionIDs lists the criteria that the call is given.
-func (in CallInput) CriterionIDs() []string {
-	if in.Order == nil {
-		return nil
-	}
-	var ids []string
-	for _, criterion := range in.Criteria {
-		ids = append(ids, criterion.ID)
-	}
-	return ids
-}
-
 // BuildInput is the part of a CallInput that planning, building and verifying add.
 type BuildInput struct {
 	Plan     *build.Plan        `json:"plan,omitempty"`

@@ -69,6 +69,17 @@ func TestTheCallerTakesASeatWhereTheTypeAllowsIt(t *testing.T) {
 	require.Equal(t, "synod supervise work --check true", gjson.Get(supervise, "command").Str)
 }
 
+func TestAReviewCanBeAboutWhatTheCommandsFlagsName(t *testing.T) {
+	a := connect(t, &Server{Client: clienttest.New(t)}, "test")
+	commit := a.call("start", `{"type": "review", "commit": "HEAD", "dryRun": true}`, false)
+	require.Equal(t, "synod review --commit HEAD", gjson.Get(commit, "command").Str)
+	require.Contains(t, a.call("start", `{"type": "review", "range": "HEAD", "dryRun": true}`, true), "--range takes two")
+	require.Contains(t, a.call("start", `{"type": "review", "since": "then", "dryRun": true}`, true), "--since takes only")
+	require.Contains(t, a.call("start", `{"type": "review", "staged": true, "commit": "HEAD"}`, true), "--commit and --staged")
+	slip := a.call("start", `{"type": "review", "brief": "HEAD", "dryRun": true}`, false)
+	require.Contains(t, gjson.Get(slip, "notes").Raw, "--commit HEAD")
+}
+
 func TestARefusalHasTheNextStep(t *testing.T) {
 	a := connect(t, &Server{Client: clienttest.New(t)}, "test")
 	require.Equal(t, "a fix is about the findings of a run. Next: use the tool fix",

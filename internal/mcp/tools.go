@@ -32,6 +32,9 @@ func (s *Server) start(ctx context.Context, in startInput) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if slip, found := s.Client.FindSlip(ctx, in.Brief); found && in.Type == run.TypeReview {
+		asked.Notes = append(asked.Notes, slip.String())
+	}
 	return s.launch(ctx, asked)
 }
 
