@@ -87,6 +87,9 @@ func (r *Run) prepareQuestion(ctx context.Context, q Question) (*state.Progress,
 		return nil, fault.Usage("run %s has not ended, and its seats take questions only then", r.ID).
 			Next("%s", current.Next())
 	}
+	if err := checkNotAsking(current); err != nil {
+		return nil, err
+	}
 	root, err := r.Progress()
 	if err != nil {
 		return nil, err
@@ -121,6 +124,16 @@ func (r *Run) prepareQuestion(ctx context.Context, q Question) (*state.Progress,
 	}
 	progress.Ask.Input, err = store.PutByContent(r.Folder, store.CallInputsDir, input)
 	return progress, err
+}
+
+// checkNotAsking refuses further calls while a question has the run's workflow id.
+func checkNotAsking(current *record.Record) error {
+	pending, asking := current.Asking()
+	if !asking {
+		return nil
+	}
+	return fault.Usage("%s is still answering a question about finding %s", pending.Worker, pending.Finding).
+		Next("wait for it with `synod watch %[1]s`, or end it with `synod cancel %[1]s`; then try again", current.ID)
 }
 
 // allowance is what a question may cost.

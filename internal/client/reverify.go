@@ -71,9 +71,8 @@ func (r *Run) awaitReopening(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if pending, asking := current.Asking(); asking {
-		return fault.Usage("%s is still answering a question about finding %s", pending.Worker, pending.Finding).
-			Next("wait for it with `synod watch %[1]s`, or end it with `synod cancel %[1]s`; then try again", r.ID)
+	if err := checkNotAsking(current); err != nil {
+		return err
 	}
 	return r.awaitExecution(ctx)
 }
