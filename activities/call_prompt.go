@@ -258,7 +258,7 @@ func reviewedBefore(change *run.Change) []string {
 
 // addWork shows a verifier the diff that it is to judge.
 func (c *call) addWork(ctx context.Context, data *prompt.Data) error {
-	if c.Key.Kind != run.KindVerify {
+	if !c.aboutWork() {
 		return nil
 	}
 	files, err := c.source.FileDiffs(ctx, c.Base, c.Commit)

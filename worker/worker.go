@@ -45,6 +45,7 @@ func RegisterWorkflows(registry WorkflowRegistry) {
 		run.WorkflowHandoff:    workflows.Handoff,
 		run.WorkflowShip:       workflows.Ship,
 		run.WorkflowSupervise:  workflows.Supervise,
+		run.WorkflowAsk:        workflows.Ask,
 	} {
 		registry.RegisterWorkflowWithOptions(entry, workflow.RegisterOptions{Name: name})
 	}

@@ -41,7 +41,7 @@ func newRootCommand(a *app) *cobra.Command {
 		}
 	}
 	group("Every day",
-		newReviewCommand, newShowCommand, newFixCommand, newApplyCommand, newDismissCommand, newListCommand)
+		newReviewCommand, newShowCommand, newAskCommand, newFixCommand, newApplyCommand, newDismissCommand, newListCommand)
 	group("Start other runs",
 		newDebugCommand, newShipCommand, newSuperviseCommand, newRunCommand, newCheckCommand, newDemoCommand)
 	group("Follow a run", newWatchCommand, newStatusCommand, newReportCommand, newLogsCommand, newUICommand)

@@ -120,11 +120,7 @@ func Launch(ctx context.Context, temporal sdk.Client, folder store.Folder) error
 	if err != nil {
 		return err
 	}
-	spec, err := folder.Spec()
-	if err != nil {
-		return err
-	}
-	if _, err := temporal.ExecuteWorkflow(ctx, startOptions(in), spec.RunType().Workflow, in); err != nil {
+	if _, err := temporal.ExecuteWorkflow(ctx, startOptions(in), in.Workflow(), in); err != nil {
 		return fault.New("the workflow of run %s did not start: %s", in.Run, daemonctl.Cause(err)).
 			Next("see `synod server status`; `synod watch %s` tries again", in.Run)
 	}

@@ -69,6 +69,9 @@ var page = sync.OnceValues(func() (*template.Template, error) {
 		"proofMark":   proofMark,
 		"proverWords": proverWords,
 		"transcript":  transcript,
+	}).Funcs(template.FuncMap{
+		"asked":          askedHTML,
+		"askedElsewhere": askedElsewhereHTML,
 	}).Parse(proofSource + pageSource)
 })
 
@@ -143,16 +146,17 @@ type bar struct {
 }
 
 func timeline(r *record.Record) []bar {
-	if len(r.Dispatches) == 0 {
+	calls := ownCalls(r)
+	if len(calls) == 0 {
 		return nil
 	}
-	start := r.Dispatches[0].StartedAt
-	end := slices.MaxFunc(r.Dispatches, func(a, b record.Dispatch) int { return a.EndedAt.Compare(b.EndedAt) }).EndedAt
+	start := calls[0].StartedAt
+	end := slices.MaxFunc(calls, func(a, b record.Dispatch) int { return a.EndedAt.Compare(b.EndedAt) }).EndedAt
 	percent := func(d time.Duration) float64 {
 		return float64(1000*d.Milliseconds()/max(end.Sub(start).Milliseconds(), 1)) / 10
 	}
-	bars := make([]bar, len(r.Dispatches))
-	for i, d := range r.Dispatches {
+	bars := make([]bar, len(calls))
+	for i, d := range calls {
 		took := d.EndedAt.Sub(d.StartedAt)
 		bars[i] = bar{
 			Label:  fmt.Sprintf("%s: %s", d.Worker, d.Label()),

@@ -33,6 +33,7 @@ func (s selection) markdown() string {
 			d.finding(s.Whole, f, c.Brief)
 		}
 	}
+	d.askedElsewhere(r, notAside)
 	d.section("From the last review", bullets(carried(r), func(e analysis.Earlier) string {
 		return fmt.Sprintf("**%s** %s %s", trendWord(e.Trend), code(e.ID), inline(e.Title+": "+e.Reason))
 	}))
@@ -156,6 +157,7 @@ func (d *document) reproduction(f analysis.Finding, brief bool) {
 	} else if f.Repro != "" && !brief && !f.Proven() {
 		d.add("A command to reproduce it, which synod has not run:", codeBlock(f.Repro))
 	}
+	d.asked(f.Asked)
 }
 
 func (d *document) quotes(evidence []run.Evidence) {

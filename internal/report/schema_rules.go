@@ -44,6 +44,7 @@ var enums = byType(
 	enum(run.TestOutcomes...),
 	enum(analysis.ProofStatuses...),
 	enum(analysis.Origins...),
+	enum(analysis.AskStatuses...),
 	enum(run.Overload, run.RateLimit),
 	enum(run.BisectFound, run.BisectUncommitted, run.BisectInconclusive),
 	enum(run.MarkGood, run.MarkBad, run.MarkSkip),

@@ -57,6 +57,8 @@ type Record struct {
 	Earlier     run.List[analysis.Earlier] `json:"earlier"`
 	// Memory is what reviewers and voters were told of the repository's past.
 	Memory *analysis.Memory `json:"memory,omitempty"`
+	// Asked has the questions of `synod ask`. Those about one of Findings are under that too.
+	Asked []analysis.Asked `json:"asked,omitempty"`
 
 	Active      run.List[ActiveCall]      `json:"active"`
 	Dispatches  run.List[Dispatch]        `json:"dispatches"`
