@@ -17,6 +17,7 @@ import (
 
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/proc"
 	"github.com/synod/synod/internal/store"
 )
@@ -135,6 +136,11 @@ type Options struct {
 	Prove bool
 	// TestsBy is the seat that writes acceptance tests before the executor starts (--tests-by).
 	TestsBy string
+	// Commit, Range and Staged have a review look at one commit, at "A..B" or at the index (--commit, --range, --staged).
+	Commit, Range string
+	Staged        bool
+	// SinceLast gives a review's agents only what has changed after the branch's last review (--since last).
+	SinceLast bool
 }
 
 // Start starts a run, and the daemon if that is not running. It returns at once: the run goes on after ctx has ended.
@@ -145,10 +151,14 @@ func (c *Client) Start(ctx context.Context, o Options) (*Run, error) {
 	if err := o.check(); err != nil {
 		return nil, publicError(err)
 	}
+	subject := intake.Subject{Commit: o.Commit, Range: o.Range, Staged: o.Staged}
+	if o.SinceLast {
+		subject.Since = intake.SinceLast
+	}
 	request, err := c.inner.Request(ctx, client.Options{
 		Type: string(o.Type), Brief: o.Brief, Base: o.Base, Paths: o.Paths, Workers: o.Workers, Checks: o.Checks,
 		Criteria: o.Criteria, Task: o.Task, BudgetUSD: o.BudgetUSD, Unattended: o.Unattended, Prove: o.Prove,
-		TestsBy: o.TestsBy, RequireProof: o.RequireProof,
+		TestsBy: o.TestsBy, RequireProof: o.RequireProof, Subject: subject,
 	})
 	if err != nil {
 		return nil, publicError(err)

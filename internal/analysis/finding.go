@@ -31,6 +31,8 @@ type Finding struct {
 	WasConfirmed bool `json:"wasConfirmed,omitempty"`
 	// Asked has the user's questions about it, the oldest first.
 	Asked []Asked `json:"asked,omitempty"`
+	// KeptFrom is the earlier review whose votes have given it its status, if a review with --since took that over.
+	KeptFrom string `json:"keptFrom,omitempty"`
 }
 
 // Reproduced reports whether synod ran its repro command and saw a test fail. Where synod cannot read the output,

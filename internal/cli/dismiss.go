@@ -9,10 +9,10 @@ import (
 
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/memory"
+	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/run"
-	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 	"github.com/synod/synod/internal/workspace"
@@ -77,10 +77,10 @@ func (a *app) dismissalsOf(repo run.Repository, ids []string, reason string) ([]
 	if err != nil {
 		return nil, err
 	}
-	records = slices.DeleteFunc(records, func(r *record.Record) bool { return r.Repository.GitDir != repo.GitDir })
+	records = client.RecordsOf(records, repo)
 	var dismissals []analysis.Dismissal
 	for _, id := range ids {
-		finding, err := findingToDismiss(records, id)
+		finding, err := client.FindingHere(records, id)
 		if err != nil && len(ids) > 1 {
 			return nil, fault.Usage("nothing was dismissed, since %w", err).Next("%s", fault.NextStep(err))
 		}
@@ -96,22 +96,6 @@ func (a *app) dismissalsOf(repo run.Repository, ids []string, reason string) ([]
 		}
 	}
 	return dismissals, nil
-}
-
-// findingToDismiss takes the finding from the latest run that has it.
-func findingToDismiss(records []*record.Record, id string) (run.Statement, error) {
-	for _, r := range records {
-		matching := r.FindingsLike(id)
-		if len(matching) > 1 {
-			return run.Statement{}, fault.Usage("%q is the start of %d findings' ids", id, len(matching)).
-				Next("give more of the id")
-		}
-		if len(matching) == 1 {
-			return matching[0], nil
-		}
-	}
-	return run.Statement{}, fault.Usage("no run in this repository has a finding %q", id).
-		Next("see the ids in `synod report last`")
 }
 
 // storeDismissals takes a lock, so that two commands at once lose neither's entries.

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
+	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -22,7 +25,14 @@ func newReviewCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.start(cmd.Context(), o, run.TypeReview, brief)
+		err = a.start(cmd.Context(), o, run.TypeReview, brief)
+		// A commit that only has a new message, or only pictures, is no reason for a pre-commit hook to fail.
+		inHook := o.request.Staged && a.Shell.Get(intake.HookIndexVariable) != ""
+		if inHook && !a.json && errors.Is(err, intake.ErrNothingToReview) {
+			a.Say("synod: %s", err)
+			return nil
+		}
+		return err
 	}
 	return cmd
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
-	"github.com/synod/synod/internal/text"
 )
 
 func newShowCommand(a *app) *cobra.Command {
@@ -48,21 +48,12 @@ func (a *app) show(ctx context.Context, id string) error {
 
 // findingToShow looks through the repository's runs, the latest first, and then through the others, as the demo's.
 func findingToShow(records []*record.Record, repo run.Repository, prefix string) (report.Single, error) {
-	elsewhere := func(r *record.Record) bool { return r.Repository.GitDir != repo.GitDir }
-	own := slices.DeleteFunc(slices.Clone(records), elsewhere)
-	for _, r := range slices.Concat(own, records) {
-		matching := r.FindingsLike(prefix)
-		var ids []string
-		for _, s := range matching {
-			ids = text.Union(ids, []string{s.ID})
-		}
-		if len(ids) > 1 {
-			return report.Single{}, fault.Usage("%q is the start of %d findings' ids", prefix, len(ids)).
-				Next("give one of %s", text.Capped(ids, 10))
-		}
-		if len(ids) == 1 {
-			return traceFinding(records, r, matching[0]), nil
-		}
+	found, finding, err := client.FirstFinding(slices.Concat(client.RecordsOf(records, repo), records), prefix)
+	if err != nil {
+		return report.Single{}, err
+	}
+	if found != nil {
+		return traceFinding(records, found, finding), nil
 	}
 	next := "see the ids in `synod report last`"
 	isRun := func(r *record.Record) bool { return prefix != "" && strings.HasPrefix(r.ID, prefix) }
@@ -75,14 +66,15 @@ func findingToShow(records []*record.Record, repo run.Repository, prefix string)
 // traceFinding goes back to the run that has the votes on a finding, and forward to the last review that knows of it.
 func traceFinding(records []*record.Record, found *record.Record, s run.Statement) report.Single {
 	single := report.Single{Record: found, Run: found.ID, Finding: report.FindingOf(found, s)}
-	for _, r := range records {
-		if r.Repository.GitDir != found.Repository.GitDir {
-			continue
-		}
-		raised := slices.ContainsFunc(r.Findings, func(f analysis.Finding) bool { return f.ID == s.ID })
-		if raised && !r.CreatedAt.After(found.CreatedAt) {
+	for _, r := range client.RecordsOf(records, found.Repository) {
+		own := slices.IndexFunc(r.Findings, func(f analysis.Finding) bool { return f.ID == s.ID })
+		kept := own >= 0 && r.Findings[own].KeptFrom != ""
+		if own >= 0 && !kept && !r.CreatedAt.After(found.CreatedAt) {
 			single.Record, single.Run, single.Finding = r, r.ID, report.FindingOf(r, s)
 			break
+		}
+		if kept && single.Later == nil {
+			single.Later = &report.Later{Run: r.ID, Trend: analysis.TrendOpen}
 		}
 		i := slices.IndexFunc(r.Earlier, func(e analysis.Earlier) bool { return e.ID == s.ID && e.Trend != "" })
 		if i >= 0 && single.Later == nil {

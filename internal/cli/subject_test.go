@@ -61,6 +61,13 @@ func TestAPreCommitHookReviewsWhatIsBeingCommitted(t *testing.T) {
 	c.Shell = append(c.Shell, "GIT_INDEX_FILE=.git/next-index")
 	out, _ := synod(t, c, "review --staged --dry-run --json")
 	require.JSONEq(t, `["api/a.go"]`, gjson.Get(out, "change.files.#.path").Raw, out)
+
+	inRepository(t, c, `GIT_INDEX_FILE=.git/next-index git read-tree HEAD`)
+	_, code := synod(t, c, "review --staged --fail-on high")
+	require.Equal(t, ExitOK, code, "a commit that changes no file goes through")
+	inRepository(t, c, `printf '\0\1\2\3' >blob; GIT_INDEX_FILE=.git/next-index git add blob`)
+	_, code = synod(t, c, "review --staged --fail-on high")
+	require.Equal(t, ExitUsage, code, "one that no agent can read does not")
 }
 
 func TestAMergeIsComparedWithItsFirstParent(t *testing.T) {

@@ -30,17 +30,12 @@ func (c Client) OpenForFinding(ctx context.Context, name, prefix string) (*Run, 
 	if err != nil {
 		return nil, err
 	}
-	records = slices.DeleteFunc(records, func(r *record.Record) bool {
-		return r.Repository.GitDir != source.GitDir || len(r.FindingsLike(prefix)) == 0
-	})
-	if len(records) == 0 {
-		return nil, fault.Usage("no run in this repository has a finding %q", prefix).
-			Next("see the ids in `synod report last`")
-	}
-	latest, err := subjectOf(records[0], prefix)
+	records = RecordsOf(records, source.Repository)
+	latest, err := FindingHere(records, prefix)
 	if err != nil {
 		return nil, err
 	}
+	records = slices.DeleteFunc(records, func(r *record.Record) bool { return len(r.FindingsLike(latest.ID)) == 0 })
 	judged := slices.IndexFunc(records, func(r *record.Record) bool {
 		s, err := subjectOf(r, latest.ID)
 		return err == nil && r.State.Closed() && !s.remembered
@@ -51,25 +46,23 @@ func (c Client) OpenForFinding(ctx context.Context, name, prefix string) (*Run, 
 // subject is a finding of any kind, as a question needs it.
 type subject struct {
 	analysis.Finding
-	// remembered means that the run only lists it as open since an earlier review.
+	// remembered means that the run has it from an earlier review, and has not judged it.
 	remembered bool
 	// stage, base and commit are those of the work in which a verifier has found it.
 	stage, base, commit string
 }
 
 func subjectOf(r *record.Record, prefix string) (subject, error) {
-	matching := r.FindingsLike(prefix)
-	if len(matching) == 0 {
-		return subject{}, fault.Usage("run %s has no finding %q", r.ID, prefix).Next("see the ids in `synod report %s`", r.ID)
+	found, statement, err := FirstFinding([]*record.Record{r}, prefix)
+	if err != nil {
+		return subject{}, err
 	}
-	statement := matching[0]
-	if slices.ContainsFunc(matching, func(other run.Statement) bool { return other.ID != statement.ID }) {
-		return subject{}, fault.Usage("%q is the start of %d findings' ids", prefix, len(matching)).
-			Next("give more of the id")
+	if found == nil {
+		return subject{}, fault.Usage("run %s has no finding %q", r.ID, prefix).Next("see the ids in `synod report %s`", r.ID)
 	}
 	for _, f := range r.Findings {
 		if f.ID == statement.ID {
-			return subject{Finding: f}, nil
+			return subject{Finding: f, remembered: f.KeptFrom != ""}, nil
 		}
 	}
 	s := subject{Finding: analysis.Finding{Statement: statement}}

@@ -86,7 +86,7 @@ func (s *autoStart) try(ctx context.Context) (autoreview.Start, error) {
 		return none, err
 	}
 	id, err = s.launch(ctx)
-	if intake.FoundNothing(err) {
+	if errors.Is(err, intake.ErrNothingToReview) {
 		return none, s.skip(err.Error())
 	}
 	return autoreview.Start{Run: id}, err

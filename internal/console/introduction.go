@@ -13,6 +13,9 @@ func (c *Console) Introduce(spec *frozen.Spec) {
 	c.Say("Run %s: %s, task %s", spec.ID, spec.Type.Title, spec.Task)
 	if spec.Change != nil {
 		c.Say("  %s changed since %s", text.Count(len(spec.Change.Files), "file"), spec.Change.BaseName)
+		if since := spec.Change.Since; since != nil && !spec.Unchanged() {
+			c.Say("  the agents get what is new after run %s, in %s", since.Run, text.Count(len(since.Files), "file"))
+		}
 	}
 	for _, seat := range spec.Seats {
 		if first, _ := spec.Seats.Named(seat.Name); first.Role == seat.Role {

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -13,6 +14,9 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
+// ErrNothingToReview refuses a change that is empty, or all left out. A change that no agent could read is neither.
+var ErrNothingToReview = errors.New("nothing to review")
+
 // emptyDiff says why there is nothing to review, with advice that fits this repository as it is.
 func (d *draft) emptyDiff(ctx context.Context) error {
 	change := d.spec.Change
@@ -22,7 +26,7 @@ func (d *draft) emptyDiff(ctx context.Context) error {
 			change.BaseName, withReasons(change.Unreadable)).
 			Next("review that yourself; an untracked file is reviewed once you add it with `git add --force`")
 	case len(change.Excluded) > 0:
-		return fault.Usage("nothing to review: all that changed since %s is left out: %s",
+		return fault.Usage("%w: all that changed since %s is left out: %s", ErrNothingToReview,
 			change.BaseName, withReasons(change.Excluded)).Next("%s", adviceOnExcluded(change.Excluded))
 	}
 	changed, err := d.Source.Changed(ctx, change.Base, d.spec.Snapshot.Commit)
@@ -30,10 +34,12 @@ func (d *draft) emptyDiff(ctx context.Context) error {
 		return err
 	}
 	if len(d.Paths) > 0 && len(changed) > 0 {
-		return fault.Usage("nothing to review: no changes since %s match %s", change.BaseName, strings.Join(d.Paths, " or ")).
+		globs := strings.Join(d.Paths, " or ")
+		return fault.Usage("%w: no changes since %s match %s", ErrNothingToReview, change.BaseName, globs).
 			Next("check the glob; ** crosses folders, and what has changed is %s", text.Line(text.Capped(changed, 5)))
 	}
-	return fault.Usage("nothing to review: the diff against %s is empty", change.BaseName).Next("%s", d.adviceOnEmpty(ctx))
+	return fault.Usage("%w: the diff against %s is empty", ErrNothingToReview, change.BaseName).
+		Next("%s", d.adviceOnEmpty(ctx))
 }
 
 func adviceOnExcluded(excluded []run.Omission) string {

@@ -13,6 +13,9 @@ import (
 // SinceLast is the one value that Subject.Since takes.
 const SinceLast = "last"
 
+// HookIndexVariable is set by git for the hooks of a commit, to the index that is being committed.
+const HookIndexVariable = "GIT_INDEX_FILE"
+
 // Subject says which change a run is about, where that is not all the work on the branch.
 type Subject struct {
 	// Commit is one commit, and Range those of "A..B".
@@ -62,7 +65,7 @@ func (d *draft) takeSnapshot(ctx context.Context) (err error) {
 		}
 		d.spec.Snapshot, err = d.snapshotOfCommit(ctx, run.FlagRange, end)
 	case d.Staged:
-		d.spec.Snapshot, err = d.Source.SnapshotStaged(ctx, d.folder.Path(store.IndexFile), d.Shell.Get("GIT_INDEX_FILE"))
+		d.spec.Snapshot, err = d.Source.SnapshotStaged(ctx, d.folder.Path(store.IndexFile), d.Shell.Get(HookIndexVariable))
 	case d.At != "":
 		d.spec.Snapshot, err = d.Source.SnapshotAt(ctx, d.At)
 	default:

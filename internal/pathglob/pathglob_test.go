@@ -1,4 +1,4 @@
-package pathglob
+package pathglob_test
 
 import (
 	"os"
@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/testkit"
 )
 
@@ -19,14 +20,14 @@ func TestAGlobNamesAFileOrAFolderAboveIt(t *testing.T) {
 		".": true, "src": true, "./src/": true, "s*": true, "src/**": true, "**/*.go": true, "src/[id]/a.go": true,
 		"sr": false, "*.go": false, "a.go": false, "src/*.go": false,
 	} {
-		require.Equal(t, want, Matches([]string{glob}, "src/[id]/a.go"), glob)
+		require.Equal(t, want, pathglob.Matches([]string{glob}, "src/[id]/a.go"), glob)
 	}
-	require.False(t, Matches([]string{"."}, ""))
+	require.False(t, pathglob.Matches([]string{"."}, ""))
 }
 
 func TestGlobsThatCannotMeet(t *testing.T) {
 	for _, pair := range [][2]string{{"*.go", "*.md"}, {"a/**", "ab/**"}, {"a.go", "**/*.md"}, {"{a,b}/*", "c/*"}, {"src/a*.go", "src/b*.go"}, {"*.go", "docs/**"}} {
-		_, _, found := Overlapping(pair[:1], pair[1:])
+		_, _, found := pathglob.Overlapping(pair[:1], pair[1:])
 		require.False(t, found, pair)
 	}
 }
@@ -43,7 +44,7 @@ func TestGlobsThatNameOneFileOverlap(t *testing.T) {
 		}
 		a, b := blur(), blur()
 		require.True(t, doublestar.MatchUnvalidated(a, strings.Join(file, "/")))
-		_, _, found := Overlapping([]string{a}, []string{b})
+		_, _, found := pathglob.Overlapping([]string{a}, []string{b})
 		require.True(t, found, "%s and %s", a, b)
 	})
 }

@@ -37,7 +37,11 @@ func (t *Texts) finding(c analysis.Case) analysis.Finding {
 	f.ID = c.ID
 	f.Aside = consensus.Aside(c)
 	f.Models = t.models(c)
-	f.Challenged = new(t.challenged(c))
+	if consensus.IsKept(c) {
+		f.KeptFrom = c.Kept.From
+	} else {
+		f.Challenged = new(t.challenged(c))
+	}
 	f.Severity = consensus.Severity(c)
 	f.Group = f.Fields.Text(t.Spec.Type.GroupBy)
 	f.WasConfirmed = c.WasConfirmed

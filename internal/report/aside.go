@@ -38,6 +38,9 @@ func backing(r *record.Record, f analysis.Finding) []string {
 	if f.Models > 0 && f.Status.Stands() {
 		facts = append(facts, "backed by "+text.Count(f.Models, "model"))
 	}
+	if f.KeptFrom != "" {
+		facts = append(facts, "settled in run "+f.KeptFrom)
+	}
 	if f.Unchallenged() {
 		facts = append(facts, "not challenged")
 	}

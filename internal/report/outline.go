@@ -126,6 +126,8 @@ func subject(r *record.Record) string {
 	case r.Snapshot.At == r.Snapshot.Commit:
 	case r.Snapshot.At != "":
 		what += " (" + r.Snapshot.At + ")"
+	case r.Snapshot.Staged:
+		what = "What is staged"
 	case r.Snapshot.Commit != r.Snapshot.Head:
 		what = "The working tree"
 	}
@@ -133,18 +135,24 @@ func subject(r *record.Record) string {
 		what += " on " + r.Repository.Branch
 	}
 	if r.Change != nil {
-		added, deleted := 0, 0
-		for _, file := range r.Change.Files {
-			added += file.Added
-			deleted += file.Deleted
-		}
-		files := text.Count(len(r.Change.Files), "file")
-		what += fmt.Sprintf(" against %s: %s, +%d −%d", r.Change.BaseName, files, added, deleted)
+		what += fmt.Sprintf(" against %s: %s", r.Change.BaseName, size(r.Change.Files))
 	}
 	if len(r.Scope) > 0 {
 		what += ", within " + strings.Join(r.Scope, ", ")
 	}
+	if r.Change != nil && r.Change.Since != nil && len(r.Change.Since.Files) > 0 {
+		what += fmt.Sprintf(". The agents got what is new after run %s: %s", r.Change.Since.Run, size(r.Change.Since.Files))
+	}
 	return what + "."
+}
+
+func size(files []run.ChangedFile) string {
+	added, deleted := 0, 0
+	for _, file := range files {
+		added += file.Added
+		deleted += file.Deleted
+	}
+	return fmt.Sprintf("%s, +%d −%d", text.Count(len(files), "file"), added, deleted)
 }
 
 // trends compares the run with the review before it.

@@ -42,6 +42,7 @@ func Screen(r *record.Record, filter Filter, terminal styled.Terminal) string {
 func (s screen) result() []styled.Row {
 	stand, others := sortFindings(s.Record)
 	work := s.own(func(d *document) {
+		d.debug(s.Record)
 		d.work(s.Record)
 		if s.Type == run.TypePlanning {
 			d.plannedWork(s.Record)

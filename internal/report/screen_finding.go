@@ -111,7 +111,8 @@ func (s screen) wholeFinding(f analysis.Finding) []styled.Row {
 		d.reproduction(f, false)
 		d.proof(s.Whole, f)
 	}))
-	return styled.Stack(append(blocks, s.votes(f), s.merged(f))...)
+	asked := s.own(func(d *document) { d.asked(f.Asked) })
+	return styled.Stack(append(blocks, s.votes(f), s.merged(f), asked)...)
 }
 
 func (s screen) headed(heading string, rows []styled.Row) []styled.Row {

@@ -40,9 +40,11 @@ type Library struct {
 
 	commits        Commits
 	snapshot, base string
-	oldPaths       map[string]string
-	documents      []document
-	pages          map[[2]string]*page
+	// reviewed is the commit from which the agents' diff starts under --since.
+	reviewed  string
+	oldPaths  map[string]string
+	documents []document
+	pages     map[[2]string]*page
 }
 
 type document struct {
@@ -69,6 +71,9 @@ func New(commits Commits, spec *frozen.Spec) *Library {
 	if spec.Change != nil {
 		for _, file := range spec.Change.Files {
 			l.oldPaths[file.Path] = file.OldPath
+		}
+		if spec.Change.Since != nil {
+			l.reviewed = spec.Change.Since.Commit
 		}
 	}
 	l.Add(run.InBrief, string(run.InBrief), strings.Join(slices.Concat([]string{spec.Brief}, spec.Directives), "\n"))
@@ -169,6 +174,9 @@ func (l *Library) places(claimed string) []document {
 			name = old
 		}
 		places = append(places, document{run.InBase, name, l.file(l.base, name)})
+	}
+	for _, name := range names {
+		places = append(places, document{run.InBase, name, l.file(l.reviewed, name)})
 	}
 	// A path that the repository has means that file, though a library may have one of the same name.
 	inRepository := slices.ContainsFunc(places, func(d document) bool { return d.page != nil })

@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -60,7 +61,7 @@ func Memory(rec *record.Record, threshold run.Severity) *analysis.Previous {
 
 func asEarlier(f analysis.Finding, runID string) analysis.Earlier {
 	earlier := analysis.Earlier{
-		Statement: remembered(f.Statement), Status: f.Status, Run: runID, Trend: f.Trend, Since: runID,
+		Statement: remembered(f.Statement), Status: f.Status, Run: cmp.Or(f.KeptFrom, runID), Trend: f.Trend, Since: runID,
 		WasConfirmed: f.WasConfirmed, Aside: f.Aside,
 	}
 	// Votes do not close a proven fault that may be the change's.
