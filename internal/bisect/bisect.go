@@ -33,9 +33,11 @@ type Search struct {
 	// Sought is what the test runners said of that failure.
 	Sought testrun.Result
 	// Test runs the command on a commit.
-	Test    func(ctx context.Context, commit string) (reproduce.Outcome, error)
-	Say     func(format string, args ...any)
-	Secrets secret.Mask
+	Test func(ctx context.Context, commit string) (reproduce.Outcome, error)
+	// NewTests are the test files that the uncommitted work adds or changes.
+	NewTests []string
+	Say      func(format string, args ...any)
+	Secrets  secret.Mask
 
 	result run.Bisection
 }
@@ -64,6 +66,9 @@ func ResolveGood(ctx context.Context, source workspace.Source, ref string, bad r
 // Run fails if the good commit does not pass. Whatever else keeps it from an answer makes the result inconclusive.
 func (s *Search) Run(ctx context.Context) (*run.Bisection, error) {
 	s.result = run.Bisection{Outcome: run.BisectInconclusive, Good: s.Good}
+	if err := s.carryNewTests(ctx); err != nil {
+		return nil, err
+	}
 	if err := s.confirmGood(ctx); err != nil {
 		return nil, err
 	}
@@ -76,6 +81,35 @@ func (s *Search) Run(ctx context.Context) (*run.Bisection, error) {
 		return &s.result, err
 	}
 	return &s.result, s.confirmFirst(ctx, first)
+}
+
+// carryNewTests has each commit tested with the uncommitted tests, if those are what shows a fault that HEAD has.
+// The commits would otherwise pass only because they lack the test.
+func (s *Search) carryNewTests(ctx context.Context) error {
+	if len(s.NewTests) == 0 || s.Bad.Head == "" {
+		return nil
+	}
+	plain := s.Test
+	withTests := func(ctx context.Context, commit string) (reproduce.Outcome, error) {
+		overlaid, err := s.Source.Overlay(ctx, commit, s.Bad.Commit, s.NewTests, s.Dir+".index")
+		if err != nil {
+			return reproduce.Outcome{}, err
+		}
+		return plain(ctx, overlaid)
+	}
+	s.Say("Testing HEAD, to see whether the failure needs your uncommitted tests.")
+	outcome, err := plain(ctx, s.Bad.Head)
+	if mark, _ := judge(outcome, s.Sought); err != nil || mark == run.MarkBad {
+		return err
+	}
+	outcome, err = withTests(ctx, s.Bad.Head)
+	if mark, _ := judge(outcome, s.Sought); err != nil || mark != run.MarkBad {
+		return err
+	}
+	s.Test = withTests
+	s.result.Tests = s.NewTests
+	s.Say("It does, so each commit is tested with your %s.", text.Line(text.Capped(s.NewTests, 5)))
+	return nil
 }
 
 func (s *Search) confirmGood(ctx context.Context) error {

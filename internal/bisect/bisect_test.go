@@ -83,6 +83,21 @@ func TestWhatABisectionFinds(t *testing.T) {
 	}
 }
 
+func TestATestThatIsNotCommittedYetGoesToEachCommit(t *testing.T) {
+	for script, want := range map[string]string{
+		"c a left b; echo > right":         `first bad commit is \w+ \(left\)`,
+		"c a bug b; echo > right":          `\(bug\)`,
+		"c a b; echo > left; echo > right": "^The fault came with the uncommitted work",
+	} {
+		s := searchIn(t, script)
+		s.NewTests = []string{"right"}
+		result, err := s.Run(t.Context())
+		require.NoError(t, err)
+		require.Regexp(t, want, result.Summary())
+		require.Equal(t, strings.Contains(want, "left"), len(result.Tests) > 0, script)
+	}
+}
+
 func TestAFailureByChanceNamesNoCommit(t *testing.T) {
 	s := searchIn(t, "c a b d")
 	calls := 0

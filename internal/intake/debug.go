@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/synod/synod/internal/bisect"
+	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/reproduce"
 	"github.com/synod/synod/internal/run"
@@ -170,15 +171,31 @@ func (d *draft) bisect(ctx context.Context, runner *reproduce.Runner, good strin
 		say("%s", note)
 		d.note("%s", note)
 	}
+	tests, err := d.uncommittedTests(ctx)
+	if err != nil {
+		return err
+	}
 	search := bisect.Search{
 		Source: d.Source, Dir: runner.Path("bisect"), Good: good, Bad: d.spec.Snapshot, Sought: failed.Tests(),
-		Test: runner.On, Say: say, Secrets: d.secrets.Known,
+		Test: runner.On, NewTests: tests, Say: say, Secrets: d.secrets.Known,
 	}
 	result, err := search.Run(ctx)
 	if err != nil {
 		return err
 	}
 	say("%s", result.Summary())
+	if len(result.Tests) > 0 {
+		d.note("Each commit was tested with your uncommitted %s.", text.Capped(result.Tests, 5))
+	}
 	d.spec.Debug.Bisection = result
 	return d.addBisection(ctx, result)
+}
+
+func (d *draft) uncommittedTests(ctx context.Context) ([]string, error) {
+	snapshot := d.spec.Snapshot
+	if snapshot.Head == "" {
+		return nil, nil
+	}
+	changed, err := d.Source.Changed(ctx, snapshot.Head, snapshot.Commit)
+	return slices.DeleteFunc(changed, func(file string) bool { return !plan.IsTest(file) }), err
 }

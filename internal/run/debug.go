@@ -39,6 +39,8 @@ type Bisection struct {
 	Outcome BisectOutcome `json:"outcome"`
 	// Good is the commit that the user named.
 	Good string `json:"good"`
+	// Tests are the uncommitted test files with which each commit was tested, if the failure needs them.
+	Tests []string `json:"tests,omitempty"`
 	// Commit is the first bad one, or the snapshot of the uncommitted work. Merge means that it has several parents.
 	Commit  string `json:"commit,omitempty"`
 	Subject string `json:"subject,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/synod/synod/internal/git"
 	"github.com/synod/synod/internal/store"
@@ -26,15 +27,33 @@ func (s Source) Replay(ctx context.Context, seen Reviewed, base, index string) (
 	if err != nil {
 		return "", err
 	}
+	conflicts := map[string]bool{}
+	for path := range merge.conflicts {
+		conflicts[merge.realPath(path)] = true
+	}
+	paths := slices.DeleteFunc(slices.Clone(seen.Paths), func(path string) bool { return conflicts[path] })
+	tree, err := s.overlayTree(ctx, base, merge.tree, paths, index)
+	if err != nil {
+		return "", err
+	}
+	return s.Draft(ctx, tree)
+}
+
+// Overlay returns a child of commit in which the files at paths are as from has them. index is a scratch file.
+func (s Source) Overlay(ctx context.Context, commit, from string, paths []string, index string) (string, error) {
+	tree, err := s.overlayTree(ctx, commit, from, paths, index)
+	if err != nil {
+		return "", err
+	}
+	return s.Draft(ctx, tree, commit)
+}
+
+func (s Source) overlayTree(ctx context.Context, onto, from string, paths []string, index string) (_ string, err error) {
 	wanted := map[string]bool{}
-	for _, path := range seen.Paths {
+	for _, path := range paths {
 		wanted[path] = true
 	}
-	for path := range merge.conflicts {
-		delete(wanted, merge.realPath(path))
-	}
-	raw, err := s.git.List(ctx, "diff-tree", "-r", "--raw", "-z", "--no-renames", "--ignore-submodules=none",
-		base, merge.tree)
+	raw, err := s.git.List(ctx, "diff-tree", "-r", "--raw", "-z", "--no-renames", "--ignore-submodules=none", onto, from)
 	if err != nil {
 		return "", err
 	}
@@ -45,18 +64,14 @@ func (s Source) Replay(ctx context.Context, seen Reviewed, base, index string) (
 		}
 	}
 	defer func() { err = errors.Join(err, store.Remove(index)) }()
-	repo, err := s.withIndexOf(ctx, base, index)
+	repo, err := s.withIndexOf(ctx, onto, index)
 	if err != nil {
 		return "", err
 	}
 	if _, err := repo.Feed(ctx, git.Join(entries), "update-index", "-z", "--index-info"); err != nil {
 		return "", err
 	}
-	tree, err := repo.Line(ctx, "write-tree", "--missing-ok")
-	if err != nil {
-		return "", err
-	}
-	return s.Draft(ctx, tree)
+	return repo.Line(ctx, "write-tree", "--missing-ok")
 }
 
 // Has reports whether the repository has all of these commits or trees.
