@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/synod/synod/internal/analysis/lineage"
+	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
@@ -12,41 +13,83 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
+// increment is what has changed after one earlier review.
+type increment struct {
+	baseline *lineage.Baseline
+	// before is the commit that the diffs start from.
+	before string
+	files  []workspace.FileDiff
+}
+
+func (i *increment) size() (bytes int) {
+	for _, file := range i.files {
+		bytes += len(file.Patch)
+	}
+	return bytes
+}
+
 // narrowToNew returns the diffs that the agents get under --since: what has changed after the branch's last review.
 // Without a review to build on, that is the whole change.
 func (d *draft) narrowToNew(ctx context.Context, whole []workspace.FileDiff) ([]workspace.FileDiff, error) {
-	baseline, err := lineage.BranchOf(d.Home, d.spec).Baseline(d.spec.Policy.FailOn, d.coversBranch(ctx))
+	baselines, err := lineage.BranchOf(d.Home, d.spec).Baselines(d.spec.Policy.FailOn, d.coversBranch(ctx))
 	if err != nil {
 		return nil, err
 	}
-	if baseline == nil {
+	least, err := d.leastIncrement(ctx, baselines, whole)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(baselines) == 0:
 		d.note("The branch has no earlier review in which every seat answered, so all of it is reviewed.")
 		return whole, nil
-	}
-	seen := workspace.Reviewed{Base: baseline.Change.Base, Commit: baseline.Snapshot.Commit, Paths: baseline.SeenPaths()}
-	if err := d.Source.Recover(ctx, d.Home.Run(baseline.ID)); err != nil {
-		return nil, err
-	}
-	if !d.Source.Has(ctx, seen.Base, seen.Commit) {
-		d.note("The repository no longer has the code that run %s reviewed, so the whole branch is reviewed.", baseline.ID)
+	case least == nil:
+		d.note("The repository no longer has the code that run %s reviewed, so the whole branch is reviewed.",
+			baselines[0].ID)
 		return whole, nil
+	case len(least.files) == 0:
+		d.note("Nothing has changed since run %s, so no agent is asked. Its open findings stand.", least.baseline.ID)
+	}
+	d.baseline = least.baseline
+	d.spec.Change.Since = &run.Increment{Run: least.baseline.ID, Commit: least.before}
+	return least.files, nil
+}
+
+// leastIncrement takes an older review if that saw more of today's code. Reviews of the working tree and of the last
+// commit often take turns, and each would otherwise be shown the uncommitted work as coming and going.
+func (d *draft) leastIncrement(
+	ctx context.Context, baselines []*lineage.Baseline, whole []workspace.FileDiff,
+) (least *increment, err error) {
+	for _, baseline := range baselines {
+		found, err := d.incrementAfter(ctx, baseline, whole)
+		if err != nil {
+			return nil, err
+		}
+		if found != nil && (least == nil || found.size() < least.size()) {
+			least = found
+		}
+		if least != nil && len(least.files) == 0 {
+			break
+		}
+	}
+	return least, nil
+}
+
+// incrementAfter is nil if the code that the review saw is gone.
+func (d *draft) incrementAfter(
+	ctx context.Context, baseline *lineage.Baseline, whole []workspace.FileDiff,
+) (*increment, error) {
+	seen := workspace.Reviewed{Base: baseline.Change.Base, Commit: baseline.Snapshot.Commit, Paths: baseline.SeenPaths()}
+	if err := d.Source.Recover(ctx, d.Home.Run(baseline.ID)); err != nil || !d.Source.Has(ctx, seen.Base, seen.Commit) {
+		return nil, err
 	}
 	before, err := d.Source.Replay(ctx, seen, d.spec.Base(), d.folder.Path(store.ReplayIndexFile))
 	if err != nil {
 		return nil, err
 	}
 	files, err := d.Source.FileDiffs(ctx, before, d.spec.Snapshot.Commit)
-	if err != nil {
-		return nil, err
-	}
 	wanted := d.pathsUnderReview(whole, seen.Paths)
 	files = slices.DeleteFunc(files, func(f workspace.FileDiff) bool { return !wanted[f.Path] && !wanted[f.OldPath] })
-	d.baseline = baseline
-	d.spec.Change.Since = &run.Increment{Run: baseline.ID, Commit: before}
-	if len(files) == 0 {
-		d.note("Nothing has changed since run %s, so no agent is asked. Its open findings stand.", baseline.ID)
-	}
-	return files, nil
+	return &increment{baseline, before, files}, err
 }
 
 // coversBranch returns a test for whether an earlier review was as wide as this one. A narrower one would leave more
@@ -76,6 +119,7 @@ func (d *draft) pathsUnderReview(whole []workspace.FileDiff, seen []string) map[
 			wanted[file.OldPath] = true
 		}
 	}
+	delete(wanted, config.ProjectPath(config.DismissalsFile)) // synod writes it, and gives the agents its entries
 	return wanted
 }
 

@@ -17,25 +17,31 @@ type Baseline struct {
 	chain []review
 }
 
-// Baseline returns the latest review in which every seat has analysed the change, or nil if there is none.
-// It prefers one that is wide enough. threshold is that of the new run's gate, if it has one.
-func (b Branch) Baseline(threshold run.Severity, wide func(*record.Record) bool) (*Baseline, error) {
+// maxBaselines bounds the reviews whose code is compared with today's.
+const maxBaselines = 3
+
+// Baselines returns the latest reviews in which every seat has analysed the change, the latest first. It returns narrow
+// ones only if none is wide enough. threshold is that of the new run's gate, if it has one.
+func (b Branch) Baselines(threshold run.Severity, isWide func(*record.Record) bool) ([]*Baseline, error) {
 	recent, err := b.recent()
-	var narrow *Baseline
+	var wide, narrow []*Baseline
 	for _, r := range recent {
-		if !r.voted || !r.analysed || r.Change == nil {
+		if !r.voted || !r.analysed || r.Change == nil || len(wide) == maxBaselines {
 			continue
 		}
 		chain, whole := b.chainFrom(r, threshold)
 		switch {
 		case !whole:
-		case wide(r.Record):
-			return &Baseline{r, threshold, chain}, nil
-		case narrow == nil:
-			narrow = &Baseline{r, threshold, chain}
+		case isWide(r.Record):
+			wide = append(wide, &Baseline{r, threshold, chain})
+		case len(narrow) < maxBaselines:
+			narrow = append(narrow, &Baseline{r, threshold, chain})
 		}
 	}
-	return narrow, err
+	if len(wide) == 0 {
+		return narrow, err
+	}
+	return wide, err
 }
 
 // chainFrom ends at a review that has passed a gate as strict, since that one left nothing unsettled.

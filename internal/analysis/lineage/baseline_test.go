@@ -69,11 +69,11 @@ func TestWhichReviewIsBuiltOn(t *testing.T) {
 			[]link{{id: "b", since: "gone", failOn: run.Critical, gate: run.GatePassed}}, run.High, "",
 		},
 	} {
-		baseline, err := chainOf(t, test.links...).Baseline(test.threshold, unscoped)
+		baselines, err := chainOf(t, test.links...).Baselines(test.threshold, unscoped)
 		require.NoError(t, err, name)
 		got := ""
-		if baseline != nil {
-			got = baseline.ID
+		if len(baselines) > 0 {
+			got = baselines[0].ID
 		}
 		require.Equal(t, test.want, got, name)
 	}
@@ -109,23 +109,23 @@ func TestAGateAnswersForWhatTheChainLeftUnsettled(t *testing.T) {
 		"it was kept without a vote": {serious(run.Refuted, run.BasisHarmless), serious(run.Refuted), true},
 	} {
 		branch := chainOf(t, link{id: "a", findings: test.first}, link{id: "b", since: "a", findings: test.second})
-		baseline, err := branch.Baseline(run.High, unscoped)
+		baselines, err := branch.Baselines(run.High, unscoped)
 		require.NoError(t, err)
 		var want []string
 		if test.open {
 			want = []string{"x"}
 		}
-		require.Equal(t, want, openIDs(baseline.Complete(nil)), name)
+		require.Equal(t, want, openIDs(baselines[0].Complete(nil)), name)
 	}
 }
 
 func TestAReviewThatIsNotBuiltOnClosesNoFinding(t *testing.T) {
 	fixed := analysis.Earlier{Statement: found("x", run.Confirmed)[0].Statement, Trend: analysis.TrendFixed}
-	baseline, err := chainOf(t, link{id: "a", findings: found("x", run.Confirmed)}).Baseline("", unscoped)
+	baselines, err := chainOf(t, link{id: "a", findings: found("x", run.Confirmed)}).Baselines("", unscoped)
 	require.NoError(t, err)
 	for _, closed := range []analysis.Earlier{fixed, asEarlier(found("x", run.Refuted)[0], "b"), asEarlier(found("x", run.Contested)[0], "b")} {
 		later := &analysis.Previous{Run: "b", Findings: []analysis.Earlier{closed, asEarlier(found("y", run.Confirmed)[0], "b")}}
-		previous := baseline.Complete(later)
+		previous := baselines[0].Complete(later)
 		require.Equal(t, []string{"x", "y"}, openIDs(previous))
 		require.Equal(t, run.Confirmed, previous.Findings[0].Status)
 		require.Equal(t, "a", previous.Run)
