@@ -81,6 +81,9 @@ func (a *app) sayAutoRun(ctx context.Context, home store.Home, branch queue.Bran
 	last, _ := home.Last(a.Here(ctx)) // if that is gone, it is not this one
 	if err == nil && last.ID != branch.Run {
 		a.Say("The last automatic review of %s is run %s: %s", branch.Name, branch.Run, text.Line(report.Headline(automatic)))
+		if len(automatic.Findings) > 0 {
+			a.Say("  → synod report %s", branch.Run)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +56,8 @@ func (a *app) demo(ctx context.Context, taskType string) error {
 		succeeded := exitFor(current) == ExitOK
 		if succeeded && a.endsOnScreen() {
 			a.describeDemo(r, request)
-			return a.conclude(current)
+			_, err := io.WriteString(a.Out, "\n"+report.DemoScreen(current, a.OutputTerminal()))
+			return err
 		}
 		err := a.conclude(current)
 		if errors.Is(err, ExitOK) {

@@ -28,12 +28,12 @@ func callerCommand(verb, short, hooksHelp string, do callerFunc) *cobra.Command 
 }
 
 func newInstallCommand(a *app) *cobra.Command {
-	return callerCommand("install", "Add synod's skill and MCP server to an agent",
+	return callerCommand("install", "Add synod to an agent, or with `git` have each commit reviewed",
 		"also add a stop hook, which holds the agent to the checks and hands it confirmed findings", a.install)
 }
 
 func newUninstallCommand(a *app) *cobra.Command {
-	return callerCommand("uninstall", "Remove synod's skill, MCP server and stop hook from an agent",
+	return callerCommand("uninstall", "Remove synod from an agent, or with `git` from this repository's hooks",
 		"remove only the stop hook", a.uninstall)
 }
 

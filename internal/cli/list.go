@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/styled"
 	"github.com/synod/synod/internal/table"
 	"github.com/synod/synod/internal/text"
 )
@@ -64,7 +66,8 @@ func (a *app) list(ctx context.Context, o listOptions) error {
 		a.Say("No run matches. `synod list` shows them all.")
 		return nil
 	case a.OutputIsTerminal():
-		return a.printTable(rowsForPeople(entries))
+		_, err = io.WriteString(a.Out, listForPeople(entries, a.OutputTerminal()))
+		return err
 	default:
 		return a.printTable(rowsForScripts(entries))
 	}
@@ -98,12 +101,43 @@ func rowsForScripts(entries []report.Entry) [][]string {
 	return rows
 }
 
+// listForPeople is a table if that fits the terminal. Otherwise each run has its title, and the rest below that.
+func listForPeople(entries []report.Entry, terminal styled.Terminal) string {
+	rows := rowsForPeople(entries)
+	cells := make([][]styled.Row, len(rows))
+	for i, row := range rows {
+		for _, cell := range row {
+			cells[i] = append(cells[i], styled.Row{styled.Plain.Of(text.Line(cell))})
+		}
+	}
+	if columns := styled.Columns(cells); styled.Widest(columns) <= terminal.Width {
+		return terminal.Render(columns)
+	}
+	var lines []styled.Row
+	for _, e := range entries {
+		lead := styled.Row{styled.Bold.Of(e.ID), styled.Spaces(styled.ColumnGap)}
+		width := terminal.Width - lead.Width()
+		title := styled.Row{styled.Plain.Of(text.Line(cmp.Or(e.Title, e.Type)))}.Truncate(width)
+		facts := []string{table.Time(e.CreatedAt), e.Type, e.Branch, shortCost(e.Spending)}
+		if hasNamedTask(e) {
+			facts = append(facts, e.Task)
+		}
+		facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+		about := styled.Wrap(width, styled.Faint.Of(text.Line(strings.Join(facts, " · "))))
+		state := styled.Wrap(width, styled.Plain.Of(text.Line(e.Headline)))
+		lines = append(lines, styled.Hang(lead, slices.Concat([]styled.Row{title}, about, state))...)
+	}
+	return terminal.Render(lines)
+}
+
+// hasNamedTask reports whether the user has named the run's task, whose key otherwise ends with the run's id.
+func hasNamedTask(e report.Entry) bool { return !strings.HasSuffix(e.Task, ":"+e.ID) }
+
 // rowsForPeople leads with what tells the runs apart. It names only the tasks that the user has named.
 func rowsForPeople(entries []report.Entry) [][]string {
 	const maxTitle, maxBranch = 40, 24
-	named := func(e report.Entry) bool { return !strings.HasSuffix(e.Task, ":"+e.ID) }
 	rows := [][]string{{"RUN", "STARTED", "TYPE", "TITLE", "BRANCH", "COST", "STATE"}}
-	if slices.ContainsFunc(entries, named) {
+	if slices.ContainsFunc(entries, hasNamedTask) {
 		rows[0] = append(rows[0], "TASK")
 	}
 	for _, e := range entries {
@@ -111,7 +145,7 @@ func rowsForPeople(entries []report.Entry) [][]string {
 		branch := cmp.Or(text.Clip(e.Branch, maxBranch), "–")
 		row := []string{e.ID, table.Time(e.CreatedAt), e.Type, title, branch, shortCost(e.Spending), e.Headline}
 		switch {
-		case named(e):
+		case hasNamedTask(e):
 			row = append(row, e.Task)
 		case len(row) < len(rows[0]):
 			row = append(row, "–")

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/styled"
 )
 
 func TestAListForPeopleNamesOnlyTheUsersOwnTasks(t *testing.T) {
@@ -26,5 +29,20 @@ func TestAShortCostNeverPassesForMoreThanIsKnown(t *testing.T) {
 		"unknown": {Calls: 1, WithoutCost: 1},
 	} {
 		require.Equal(t, want, shortCost(spending))
+	}
+}
+
+func TestAListFitsItsTerminal(t *testing.T) {
+	entry := report.Entry{ID: "7e3lmgyc", Type: "review", Task: "a:b:7e3lmgyc", Headline: "done · 1 confirmed · gate failed"}
+	entry.Title, entry.Branch = "Test and document the parser", "env-flags"
+	for width, lines := range map[int]int{160: 2, 80: 3} {
+		list := listForPeople([]report.Entry{entry}, styled.Terminal{Width: width})
+		require.Equal(t, lines, strings.Count(list, "\n"), list)
+		for _, part := range []string{entry.Title, entry.Branch, entry.Headline} {
+			require.Contains(t, list, part)
+		}
+		for line := range strings.Lines(list) {
+			require.LessOrEqual(t, utf8.RuneCountInString(line), width)
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
@@ -35,6 +36,9 @@ func (a *app) show(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
+	if single.Record.Repository.GitDir == here.GitDir {
+		single.DismissedFor = reasonOfDismissal(here.Root, single.Finding)
+	}
 	if a.json {
 		return printJSON(a, single)
 	}
@@ -44,6 +48,17 @@ func (a *app) show(ctx context.Context, id string) error {
 	}
 	_, err = io.WriteString(a.Out, page)
 	return err
+}
+
+// reasonOfDismissal compares titles too, since an id comes from a quote. A review says if the file cannot be read.
+func reasonOfDismissal(root string, f analysis.Finding) (reason string) {
+	dismissals, _ := config.Project{Root: root}.Dismissals()
+	for _, d := range dismissals {
+		if d.ID == f.ID && d.Title == f.Title {
+			reason = d.Reason
+		}
+	}
+	return reason
 }
 
 // findingToShow looks through the repository's runs, the latest first, and then through the others, as the demo's.

@@ -46,6 +46,8 @@ func (o *startOptions) canTake(slip intake.Slip) bool {
 	switch {
 	case slip.Flag == run.FlagPath:
 		return true
+	case slip.Flag == run.FlagSince:
+		return !given(run.FlagCommit) && !given(run.FlagRange)
 	case ownMemory && given(run.FlagSince):
 		return false
 	default:

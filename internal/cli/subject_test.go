@@ -126,7 +126,7 @@ func TestAdviceWorksWhenItIsFollowed(t *testing.T) {
 func TestABriefThatNamesCodeIsASlip(t *testing.T) {
 	c := withWork(t)
 	for brief, want := range map[string]run.Flag{
-		"HEAD": run.FlagCommit, "HEAD~1": run.FlagCommit, "main..work": run.FlagRange, "main...": run.FlagRange,
+		"last": run.FlagSince, "HEAD": run.FlagCommit, "HEAD~1": run.FlagCommit, "main..work": run.FlagRange, "main...": run.FlagRange,
 		"api": run.FlagPath, "api/a.go": run.FlagPath, "api/*.go": run.FlagPath, ".": run.FlagPath,
 		"main": run.FlagBase, "work": run.FlagAt,
 		"the api is new": "", "retries": "", "wait...": "", "...": "", "..": "", "/etc": "", "-h": "",

@@ -3,7 +3,9 @@ package client
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/run"
@@ -69,8 +71,12 @@ func findingsToFix(r *record.Record, ids []string) ([]run.Statement, error) {
 			findings = append(findings, f.Statement)
 		}
 	}
-	if len(findings) == 0 {
-		return nil, fault.Usage("run %s has no confirmed finding", r.ID).Next("name the findings to fix by their ids")
+	if len(findings) > 0 {
+		return findings, nil
 	}
-	return findings, nil
+	err := fault.Usage("run %s has no confirmed finding", r.ID)
+	if len(r.Findings) == 0 && !slices.ContainsFunc(r.Earlier, analysis.Earlier.Open) {
+		return nil, err.Next("name another run; `synod list` shows which have findings")
+	}
+	return nil, err.Next("name the findings to fix by their ids")
 }

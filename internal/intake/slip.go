@@ -45,6 +45,8 @@ func FindSlip(ctx context.Context, source workspace.Source, dir, brief string) (
 	switch {
 	case isPathIn(source.Root, dir, brief):
 		return slip("a path", run.FlagPath)
+	case brief == SinceLast:
+		return slip("the word last", run.FlagSince)
 	case isRange && strings.Trim(brief, ".") != "" && isCommit(start) && isCommit(end):
 		return slip("a range of commits", run.FlagRange)
 	case !isCommit(brief):

@@ -23,10 +23,12 @@ type screen struct {
 	selection
 	terminal styled.Terminal
 	width    int
+	// demo means that the run is about a sample, which is not the user's working directory.
+	demo bool
 }
 
 func newScreen(s selection, terminal styled.Terminal) screen {
-	return screen{s, terminal, min(terminal.Width, maxWidth)}
+	return screen{selection: s, terminal: terminal, width: min(terminal.Width, maxWidth)}
 }
 
 // Screen is a run's result for a terminal, where the end is what stays in view. So it ends with the verdict, a line
@@ -36,6 +38,13 @@ func Screen(r *record.Record, filter Filter, terminal styled.Terminal) string {
 	if r.WaitingFor == run.ForApproval {
 		return terminal.Render(s.approval())
 	}
+	return terminal.Render(s.result())
+}
+
+// DemoScreen is Screen for a demo that has ended. It advises no command that would call the user's own agents.
+func DemoScreen(r *record.Record, terminal styled.Terminal) string {
+	s := newScreen(selectAll(r), terminal)
+	s.demo = true
 	return terminal.Render(s.result())
 }
 

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/styled"
@@ -107,6 +109,9 @@ var purposes = map[string]string{
 }
 
 func (s screen) next(stand []analysis.Finding) []styled.Row {
+	if s.demo {
+		return s.nextAfterDemo(stand)
+	}
 	r := s.Whole
 	var steps []step
 	onRun := func(command string) {
@@ -128,6 +133,18 @@ func (s screen) next(stand []analysis.Finding) []styled.Row {
 		steps = append(steps, s.acceptStep(stand[0]))
 	} else {
 		steps = append(steps, step{"synod report " + r.ID + " --open", "read the whole report"})
+	}
+	return s.steps(steps)
+}
+
+func (s screen) nextAfterDemo(stand []analysis.Finding) []styled.Row {
+	var steps []step
+	if len(stand) > 0 {
+		steps = append(steps, step{"synod show " + stand[0].ID, "read one in full"})
+	}
+	steps = append(steps, step{"synod report " + s.ID + " --open", "read the whole report"})
+	if apply := s.Whole.Next(); strings.HasPrefix(apply, "synod apply ") {
+		steps = append(steps, step{command: shellquote.Join("cd", s.Repository.Root)}, step{apply, purposes["apply"]})
 	}
 	return s.steps(steps)
 }

@@ -138,6 +138,23 @@ func TestForeignTextInAnyFieldCannotSteerTheTerminal(t *testing.T) {
 	}
 }
 
+func TestARecordOfAnyShapeHasAPage(t *testing.T) {
+	for seed := range uint64(20) {
+		var r record.Record
+		fill(reflect.ValueOf(&r).Elem(), "words", rand.New(rand.NewPCG(seed, 0)))
+		_, err := Render(&r, HTML)
+		require.NoError(t, err)
+	}
+}
+
+func TestTheDemoAdvisesNothingThatIsPaidFor(t *testing.T) {
+	r := provenRecord()
+	r.Repository.Root = "/the sample"
+	_, next, _ := strings.Cut(DemoScreen(r, plainTerminal), "Next:")
+	require.Contains(t, next, "cd '/the sample'\n      synod apply ")
+	require.NotRegexp(t, "synod (ask|fix|reverify)", next)
+}
+
 func TestASingleFindingLeavesNothingOut(t *testing.T) {
 	r := provenRecord()
 	f := r.Findings[0]

@@ -17,6 +17,8 @@ type Single struct {
 	Finding analysis.Finding `json:"finding"`
 	// Later is what the latest review made of it, if that did not raise it again.
 	Later *Later `json:"later,omitempty"`
+	// DismissedFor is the reason of the user's dismissal, if the project has one of it now.
+	DismissedFor string `json:"dismissedFor,omitempty"`
 }
 
 // Later is a later review's word on a finding.
@@ -28,6 +30,9 @@ type Later struct {
 
 func (s Single) source() string {
 	sentence := fmt.Sprintf("From %s %s.", s.Record.Title, s.Run)
+	if s.DismissedFor != "" {
+		return sentence + " You have dismissed it: " + s.DismissedFor
+	}
 	if s.Later == nil {
 		return sentence
 	}
@@ -38,10 +43,22 @@ func (s Single) source() string {
 	return sentence + ": " + s.Later.Reason
 }
 
+// asOfNow is the finding with what has become of it since its run, so that its first line is not out of date.
+func (s Single) asOfNow() analysis.Finding {
+	f := s.Finding
+	switch {
+	case s.DismissedFor != "":
+		f.Status, f.Aside, f.Trend = run.Dismissed, "", ""
+	case s.Later != nil:
+		f.Trend, f.Reason = s.Later.Trend, ""
+	}
+	return f
+}
+
 // Markdown is the finding for a pipe.
 func (s Single) Markdown() string {
 	d := document{medium: alone}
-	d.finding(s.Record, s.Finding, false)
+	d.finding(s.Record, s.asOfNow(), false)
 	d.add(inline(s.source()))
 	return d.String()
 }
@@ -50,11 +67,11 @@ func (s Single) Markdown() string {
 func (s Single) Screen(terminal styled.Terminal) string {
 	view := newScreen(selectAll(s.Record), terminal)
 	source := view.line(styled.Faint, s.source())
-	return terminal.Render(styled.Stack(view.wholeFinding(s.Finding), source, s.next(view)))
+	return terminal.Render(styled.Stack(view.wholeFinding(s.asOfNow()), source, s.next(view)))
 }
 
 func (s Single) next(view screen) []styled.Row {
-	f := s.Finding
+	f := s.asOfNow()
 	steps := askSteps(f)
 	open := f.Status.Stands() || f.Status == run.Ungrounded || f.Status == statusOpen
 	fixed := s.Later != nil && s.Later.Trend == analysis.TrendFixed
