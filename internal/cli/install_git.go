@@ -36,7 +36,7 @@ func newInstallGitCommand(a *app) *cobra.Command {
 	}
 	addFlagsFor(cmd, new(config.AutoReview).Settings())
 	shared := cmd.Flags().Bool("shared", false,
-		"change the folder of hooks even if git tracks it, or other repositories use it")
+		"change the folder of hooks even if it is in the working tree, or other repositories use it")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return a.installGit(cmd.Context(), commandLine(cmd, nil), *shared)
 	}

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -72,7 +75,12 @@ func (s *autoStart) try(ctx context.Context) (autoreview.Start, error) {
 	if !githook.Installed(s.pending.Repository) {
 		return none, s.skip("the hook is no longer installed")
 	}
-	if err := s.configure(ctx); err != nil {
+	scratch, err := os.MkdirTemp("", "synod-branch")
+	if err != nil {
+		return none, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	if err := s.configure(ctx, scratch); err != nil {
 		return none, err
 	}
 	head, exists := git.In(s.Dir).Commit(ctx, s.pending.Repository.Branch)
@@ -96,7 +104,7 @@ func (s *autoStart) skip(reason string) error {
 	return s.log.Close(s.pending, queue.Notice{Kind: queue.Skipped, Reason: reason})
 }
 
-func (s *autoStart) configure(ctx context.Context) error {
+func (s *autoStart) configure(ctx context.Context, scratch string) error {
 	s.Dir = s.pending.Repository.Root
 	if !store.Exists(s.Dir) { // a linked worktree has been removed, and its branch may be left
 		s.Dir = strings.TrimSuffix(s.pending.Repository.GitDir, "/.git")
@@ -105,7 +113,11 @@ func (s *autoStart) configure(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	settings, err := s.AutoSettings(source)
+	project, err := projectOfBranch(ctx, source, s.pending.Repository.Branch, scratch)
+	if err != nil {
+		return err
+	}
+	settings, err := s.autoSettingsOf(source, project)
 	if err != nil {
 		return err
 	}
@@ -113,6 +125,33 @@ func (s *autoStart) configure(ctx context.Context) error {
 	s.request.Config.Notify = AutoNotify(s.request.Config)
 	s.request.Automatic = true
 	return nil
+}
+
+// projectOfBranch copies a branch's own settings to scratch, if the user has since switched to another branch. They say
+// which providers may see its code, and at what cost. It is zero where the worktree's settings apply.
+func projectOfBranch(ctx context.Context, source workspace.Source, branch, scratch string) (config.Project, error) {
+	head, exists := source.Lookup(ctx, "refs/heads/"+branch)
+	if source.Branch == branch || !exists {
+		return config.Project{}, nil
+	}
+	if err := source.Extract(ctx, head, config.ProjectDir, scratch); err != nil {
+		return config.Project{}, err
+	}
+	if !store.Exists(filepath.Join(scratch, config.ProjectDir)) {
+		return config.Project{}, nil
+	}
+	project := config.Project{Root: scratch, CopyOf: source.Root}
+	if store.Exists(filepath.Join(scratch, config.ProjectPath(config.File))) {
+		return project, nil
+	}
+	outsideGit, err := config.Project{Root: source.Root}.Read(config.File)
+	if errors.Is(err, fs.ErrNotExist) {
+		return project, nil
+	}
+	if err != nil {
+		return project, err
+	}
+	return project, project.Write(config.File, outsideGit)
 }
 
 // AutoNotify is how the user hears of an automatic review. It has no terminal, so the default is the desktop.

@@ -18,6 +18,11 @@ import (
 
 // AutoSettings is the request of an automatic review as far as the config and the flags of `synod install git` say.
 func (c Client) AutoSettings(source workspace.Source) (intake.Request, error) {
+	return c.autoSettingsOf(source, config.Project{})
+}
+
+// autoSettingsOf takes another project than the worktree's, unless that is zero.
+func (c Client) autoSettingsOf(source workspace.Source, project config.Project) (intake.Request, error) {
 	installation, err := githook.Read(source.Repository)
 	if err != nil {
 		return intake.Request{}, err
@@ -26,7 +31,7 @@ func (c Client) AutoSettings(source workspace.Source) (intake.Request, error) {
 	for name, value := range installation.Flags {
 		line.Flags = append(line.Flags, Flag{Name: name, Value: value})
 	}
-	return c.Configure(source, intake.Request{Type: run.TypeReview}, line)
+	return c.Configure(source, intake.Request{Type: run.TypeReview, Project: project}, line)
 }
 
 // ownSettings stand in where the project's cannot be read. They say how to reach the user.

@@ -3,12 +3,16 @@ package config
 import (
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/text"
 )
 
 // DismissalsFile holds the findings that a project has decided to live with.
@@ -40,16 +44,9 @@ func ParseDismissals(content string) ([]analysis.Dismissal, error) {
 	return file.Dismissed, nil
 }
 
-// Dismiss appends the dismissals that are not there yet, all or none. People's comments stay.
+// Dismiss appends the dismissals that are not there yet, all or none. The rest of the file stays as it was saved.
 func (p Project) Dismiss(wanted ...analysis.Dismissal) error {
-	content, err := p.Read(DismissalsFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		content, err = dismissalsHeader, nil
-	}
-	if err != nil {
-		return err
-	}
-	existing, err := ParseDismissals(content)
+	existing, err := p.Dismissals() // this also refuses a link that leaves the checkout
 	if err != nil {
 		return err
 	}
@@ -62,5 +59,37 @@ func (p Project) Dismiss(wanted ...analysis.Dismissal) error {
 	if err != nil {
 		return err
 	}
-	return p.Write(DismissalsFile, strings.TrimRight(content, "\n")+"\n\n"+string(entries))
+	path := filepath.Join(p.Root, ProjectPath(DismissalsFile))
+	before, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		before, err = []byte(dismissalsHeader), nil
+	}
+	if err != nil {
+		return err
+	}
+	after, err := withEntries(before, string(entries))
+	if err != nil {
+		return err
+	}
+	return replaceFile(path, after, projectDirMode, projectFileMode)
+}
+
+// withEntries keeps the file's encoding and line ends.
+func withEntries(file []byte, entries string) ([]byte, error) {
+	name := ProjectPath(DismissalsFile)
+	content, encode := text.DecodeForEditing(file)
+	added := "\n\n" + entries
+	if strings.Contains(content, "\r\n") {
+		added = strings.ReplaceAll(added, "\n", "\r\n")
+	}
+	content = strings.TrimRight(content, "\r\n") + added
+	if _, err := ParseDismissals(content); err != nil {
+		return nil, fault.Usage("%s has its entries in an inline list, to which none can be appended", name).
+			Next("remove `dismissed = []`, or write each entry under a line `[[dismissed]]`")
+	}
+	encoded, err := encode(content)
+	if err != nil {
+		return nil, fault.Usage("the encoding of %s cannot hold that text", name).Next("save the file as UTF-8")
+	}
+	return encoded, nil
 }

@@ -24,6 +24,8 @@ func ProjectPath(names ...string) string { return path.Join(ProjectDir, path.Joi
 // With no Root it has no files.
 type Project struct {
 	Root string
+	// CopyOf is the checkout whose trust applies, if Root only holds a copy of the folder from one of its branches.
+	CopyOf string
 	// AssumeTrusted means that the files are the base's, which a pipeline trusts as it trusts its own definition.
 	AssumeTrusted bool
 	// Notes, if set, gets a note for each file that is read in an assumed encoding.

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/synod/synod/internal/config/tomledit"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/proc"
@@ -119,44 +117,11 @@ func (e Editor) validate(data []byte) error {
 	return err
 }
 
-// write replaces the file that the path leads to, so that a link stays a link.
 func (e Editor) write(data []byte) error {
-	var dirMode, fileMode fs.FileMode = store.DirMode, store.FileMode
 	if e.InProject {
-		dirMode, fileMode = 0o777, 0o666
+		return replaceFile(e.path(), data, projectDirMode, projectFileMode)
 	}
-	if err := os.MkdirAll(filepath.Dir(e.path()), dirMode); err != nil {
-		return err
-	}
-	target, err := followLinks(e.path())
-	if err != nil {
-		return err
-	}
-	// renameio keeps the permissions of a file that exists.
-	return renameio.WriteFile(target, data, fileMode, renameio.WithTempDir(filepath.Dir(target)))
-}
-
-// followLinks is filepath.EvalSymlinks for a file that need not exist yet.
-func followLinks(path string) (string, error) {
-	const maxLinks = 40
-	for range maxLinks {
-		dir, name := filepath.Split(path)
-		dir, err := filepath.EvalSymlinks(dir)
-		if err != nil {
-			return "", err
-		}
-		path = filepath.Join(dir, name)
-		next, _ := os.Readlink(path) // it fails for what is no link
-		switch {
-		case next == "":
-			return path, nil
-		case filepath.IsAbs(next):
-			path = next
-		default:
-			path = dir + string(filepath.Separator) + next // Join would take ".." back across a link
-		}
-	}
-	return "", errors.New("it is behind too many links")
+	return replaceFile(e.path(), data, store.DirMode, store.FileMode)
 }
 
 func (e Editor) trustNotes(a assignment, wasTrusted bool) []string {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"os"
 
 	"github.com/synod/synod/internal/run"
@@ -10,7 +11,8 @@ import (
 // A grant is kept outside the checkout, and holds the very settings that the user saw:
 // a branch that changes them is untrusted again.
 func grantFile(home store.Home, project Project) string {
-	return home.Path("trust", run.Digest([]byte(project.Root))[:32]+".toml")
+	checkout := cmp.Or(project.CopyOf, project.Root)
+	return home.Path("trust", run.Digest([]byte(checkout))[:32]+".toml")
 }
 
 func trusted(home store.Home, project Project, asked Privileged) bool {

@@ -115,6 +115,18 @@ func TestABranchThatAloneHoldsItsBaseStays(t *testing.T) {
 	require.Contains(t, b.collect(false), "removed")
 }
 
+func TestABranchThatAloneHoldsAnUntrackedFileStays(t *testing.T) {
+	b := newBench(t)
+	r := &b.record
+	r.Base = b.sh("git rev-parse synod/x^")
+	r.Snapshot = run.Snapshot{Commit: r.Base, Head: b.sh("git rev-parse main"), Untracked: []string{"a"}}
+	require.NoError(t, store.Write(b.home.Run(r.ID).Path(store.PackFile), nil))
+	b.sh("c other; git cherry-pick synod/x")
+	require.Contains(t, b.collect(false), "kept")
+	b.sh("echo edited >a")
+	require.Contains(t, b.collect(false), "removed")
+}
+
 func TestADryRunLeavesTheRepositoryAsItIs(t *testing.T) {
 	b := newBench(t)
 	const listing = "find .git -type f | sort"

@@ -2,9 +2,11 @@ package gc
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -72,7 +74,7 @@ func (repo repository) bases(ctx context.Context, w work, target string) []strin
 	}
 	committed := w.base
 	inRunFolder := w.base == w.run.Snapshot.Commit && store.Exists(repo.home.Run(w.run.ID).Path(store.PackFile))
-	if inRunFolder {
+	if inRunFolder && repo.stillHas(ctx, target, w.run) {
 		committed = w.run.Snapshot.Head
 	}
 	has := func(b workspace.Branch) bool { return repo.source.Descends(ctx, b.Commit, committed) }
@@ -80,6 +82,16 @@ func (repo repository) bases(ctx context.Context, w work, target string) []strin
 		bases = append(bases, w.base)
 	}
 	return bases
+}
+
+// stillHas reports whether the user has each file that was untracked when a run began. Its branch holds those too, and
+// may be the last place where they can be seen.
+func (repo repository) stillHas(ctx context.Context, target string, r *record.Record) bool {
+	committed, _ := repo.source.Files(ctx, target) // what cannot be shown keeps the branch
+	gone := func(file string) bool {
+		return !store.Exists(filepath.Join(r.Repository.Root, file)) && !slices.Contains(committed, file)
+	}
+	return !slices.ContainsFunc(r.Snapshot.Untracked, gone)
 }
 
 // applied names a working tree into which `synod apply` has put the result, and that still has all of it.

@@ -140,7 +140,14 @@ func (h Hook) remove() (note string, err error) {
 	if err := os.Remove(h.Path); err != nil {
 		return "", err
 	}
-	return "", h.restore()
+	if h.Kept != "" && !store.Exists(h.Kept) {
+		return fmt.Sprintf("The hook that was there before synod's was kept as %s, which is gone.", h.Kept), nil
+	}
+	if err := h.restore(); err != nil || h.Kept == "" || !store.Exists(filepath.Dir(h.Kept)) {
+		return "", err
+	}
+	return fmt.Sprintf("Your hook has written files to %s, whose names are taken in %s. Move the ones that you want.",
+		filepath.Dir(h.Kept), filepath.Dir(h.Path)), nil
 }
 
 func (h Hook) noteOnKept(what string) string {

@@ -149,6 +149,7 @@ func TestTheHookRunsBesideAnyOtherAndLeavesNoTrace(t *testing.T) {
 		"hooksPath":                 {setUp: `git config core.hooksPath "$WORK/own"; script ../own/post-commit "$note"`, hasOwn: true},
 		"global hooksPath":          {setUp: `git config --global core.hooksPath "$WORK/all"; script ../all/post-commit "$note"`, shared: true, hasOwn: true},
 		"linked folder":             {setUp: `script ../all/post-commit "$note"; rm -r .git/hooks; ln -s ../../all .git/hooks`, shared: true, hasOwn: true},
+		"not yet tracked":           {setUp: `git config core.hooksPath ci; script ci/post-commit '#!/bin/sh' "$note"`, shared: true, hasOwn: true},
 		"tracked":                   {setUp: `git config core.hooksPath ci; script ci/post-commit '#!/bin/sh -eu' "$note" exit` + track, shared: true, hasOwn: true},
 		"tracked through a link":    {setUp: `script ci/pre-push true; rm -r .git/hooks; ln -s ../ci .git/hooks` + track, shared: true},
 		"husky":                     {setUp: husky + "true" + track, shared: true},
@@ -188,6 +189,29 @@ func TestOnlyAPersonsCommitsOnABranchAreReported(t *testing.T) {
 	w.sh(`git worktree add -q -b linked ../linked`)
 	w.commit("linked")
 	w.awaitReports("linked")
+}
+
+func TestAnotherHookThatLinksToThisOneReportsNothing(t *testing.T) {
+	w := newWorld(t, `script .git/hooks/post-commit "$note"; ln -s post-commit .git/hooks/post-checkout`)
+	w.mustInstall("repo", false)
+	w.sh(`git switch -qc first; git switch -qc second; git commit -q --allow-empty -m one`)
+	require.True(t, testkit.Await(func() bool { return store.Exists(w.path("reported")) }))
+	require.Equal(t, "second\n", w.sh(`cat "$WORK/reported"`))
+	require.Equal(t, "ran\nran\nran\n", w.sh(`cat "$WORK/ran"`))
+}
+
+func TestUninstallSaysWhatItCouldNotPutBack(t *testing.T) {
+	for script, want := range map[string]string{
+		"rm -r .git/hooks.before-synod":         "which is gone",
+		"echo 3 >.git/hooks.before-synod/count": "whose names are taken",
+	} {
+		w := newWorld(t, `script .git/hooks/post-commit "$note"; echo 0 >.git/hooks/count`)
+		w.mustInstall("repo", false)
+		w.sh(script)
+		notes, err := Uninstall(t.Context(), w.repo("repo"), store.At(w.path("home")))
+		require.NoError(t, err)
+		require.Contains(t, strings.Join(notes, " "), want)
+	}
 }
 
 func TestACommitNeitherWaitsForSynodNorFailsWithIt(t *testing.T) {

@@ -18,7 +18,7 @@ type Sharing string
 // The ways in which a folder is shared. The words fit after "is".
 const (
 	Private Sharing = ""
-	Tracked Sharing = "tracked by git"
+	Tracked Sharing = "among the project's files"
 	Global  Sharing = "shared with other repositories"
 )
 
@@ -55,7 +55,7 @@ func Locate(ctx context.Context, repo run.Repository) (Location, error) {
 	case workspace.Within(resolved(repo.GitDir), dir):
 	case sharedBySetting:
 		found.Sharing = Global
-	case hasTrackedFiles(ctx, dir):
+	case hasProjectFiles(ctx, dir):
 		found.Sharing = Tracked
 	case !isOwnSetting && !workspace.Within(resolved(repo.Root), dir): // a link leads there
 		found.Sharing = Global
@@ -74,8 +74,10 @@ func hooksPath(ctx context.Context, repo run.Repository) (dir, scope string) {
 	return items[len(items)-3], items[len(items)-4]
 }
 
-func hasTrackedFiles(ctx context.Context, dir string) bool {
-	files, _ := git.In(dir).List(ctx, "ls-files", "-z") // outside a working tree there are none
+// hasProjectFiles counts those that are yet to be committed, since the next commit would take synod's in their place.
+func hasProjectFiles(ctx context.Context, dir string) bool {
+	// Outside a working tree there are none.
+	files, _ := git.In(dir).List(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	return len(files) > 0
 }
 

@@ -23,7 +23,7 @@ const (
 	// holds no path of this machine, and does nothing in a repository that lacks the script.
 	trigger = ownDir + "/" + hookName
 	// call is all that a hook needs. It cannot fail, also under `set -eu`.
-	call  = `sh "$(git rev-parse --git-common-dir)/` + trigger + `" </dev/null >/dev/null 2>&1 || :`
+	call  = `sh "$(git rev-parse --git-common-dir)/` + trigger + `" "$0" </dev/null >/dev/null 2>&1 || :`
 	block = "# Added by `synod install git`, and removed by `synod uninstall git`.\n" + call + "\n"
 )
 
@@ -83,6 +83,10 @@ func (t Target) triggerScript() string {
 	dirs := slices.DeleteFunc(filepath.SplitList(t.Shell.Get("PATH")), relative)
 	path := strings.Join(append([]string{""}, dirs...), ":")
 	return fmt.Sprintf(`# Written by "synod install git". The post-commit hook runs it.
+case ${1##*/} in # other hooks may be links to that one
+pre-* | prepare-* | *-msg | post-checkout | post-merge | post-rewrite | post-applypatch | post-index-change) exit 0 ;;
+reference-transaction) exit 0 ;;
+esac
 branch=$(git symbolic-ref --quiet --short HEAD) || exit 0
 dir=$(git rev-parse --git-dir)
 [ -d "$dir/rebase-merge" ] || [ -d "$dir/rebase-apply" ] && exit 0

@@ -48,7 +48,7 @@ func (h *hook) runChecks(ctx context.Context, p *project, files *snapshot) (resu
 	passes, _ := store.ReadOptional[[]pass](p.passesFile()) // without them, the checks run again
 	key := p.passKey(files.tree)
 	known := slices.IndexFunc(passes, func(earlier pass) bool { return earlier.Key == key })
-	if known >= 0 {
+	if known >= 0 && len(p.config.Workspace.Include) == 0 { // included files are not in the tree, and may have changed
 		return result{run: passes[known].Run, earlier: true}, nil
 	}
 	commit, tree, err := files.keep(ctx, p)

@@ -219,7 +219,7 @@ func (h *hook) check(ctx context.Context, p *project, files *snapshot) (result, 
 	if err != nil {
 		return result{}, h.notChecked(causeOf(ctx, err))
 	}
-	return checked, checked.summary()
+	return checked, checked.summary() + unchecked(files.Omitted)
 }
 
 func errTimeout(timeout time.Duration) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -44,6 +45,18 @@ func (r result) summary() string {
 	default:
 		return fmt.Sprintf("The checks pass (run %s).", r.run)
 	}
+}
+
+// unchecked names what the checks could not see, since a pass says nothing of it.
+func unchecked(omitted []run.Omission) string {
+	var names []string
+	for _, o := range omitted {
+		names = append(names, text.Line(o.Path)+" ("+o.Reason+")")
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return " They ran without " + listed(names) + "."
 }
 
 func sentBack(round, rounds int, handed []analysis.Earlier) string {
