@@ -122,7 +122,7 @@ func (c *call) reply(parsed agent.Answer) agent.Reply {
 	for _, vote := range parsed.Votes {
 		reply.Ballots = append(reply.Ballots, analysis.Ballot{
 			Case: vote.ID, Verdict: vote.Verdict, Severity: vote.Severity, Basis: vote.Basis,
-			Quoted: len(run.Checked(vote.Evidence)) > 0,
+			Quoted: vote.Backed(),
 		})
 	}
 	return reply

@@ -8,6 +8,7 @@ import (
 	"github.com/synod/synod/internal/handoff"
 	"github.com/synod/synod/internal/handoff/forge"
 	"github.com/synod/synod/internal/intake"
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/workspace"
 )
 
@@ -66,7 +67,7 @@ func (c Client) ConsultForge(
 		return "", errUnreadable("pull request", items.Pull, err)
 	}
 	// Its author's words are evidence, not the user's brief.
-	request.Inputs = append(request.Inputs, intake.Text{Name: "pull request", Content: pull.Text()})
+	request.Inputs = append(request.Inputs, intake.Text{Name: run.PullInput, Content: pull.Text()})
 	request.Pull = &handoff.Pull{Repo: repo, Number: items.Pull}
 	request.PullBranch = pull.Head.Ref
 	request.At, err = source.Fetch(ctx, remote, fmt.Sprintf("refs/pull/%d/head", items.Pull))

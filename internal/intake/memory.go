@@ -69,10 +69,11 @@ func (d *draft) atHand() func(string) bool {
 	return func(path string) bool { return changed[path] }
 }
 
-// changedPaths lists the files whose diffs the agents get, and a renamed one under both its names.
+// changedPaths has a renamed file under both its names. Under --since it still has the whole change, since the seats
+// vote on findings in any part of that.
 func (d *draft) changedPaths() []string {
 	var paths []string
-	for _, file := range d.spec.Change.Shown() {
+	for _, file := range d.spec.Change.Files {
 		paths = append(paths, file.Paths()...)
 	}
 	return paths

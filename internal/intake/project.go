@@ -51,7 +51,9 @@ func (d *draft) readProject(ctx context.Context) (err error) {
 	if err := d.readRules(); err != nil {
 		return err
 	}
-	d.compareRules()
+	if d.spec.Unchanged() && d.spec.Rules != nil {
+		d.spec.Rules.Rules = nil // no seat will judge them
+	}
 	if err := d.scopeRules(ctx); err != nil || d.Isolated {
 		return err
 	}
@@ -84,17 +86,19 @@ func (d *draft) readForChange(ctx context.Context) error {
 // recall freezes the findings and the proofs of earlier reviews.
 func (d *draft) recall(ctx context.Context) (err error) {
 	branch := lineage.BranchOf(d.Home, d.spec)
-	if d.Previous == nil {
-		d.spec.Previous, err = branch.Previous(d.sameCode(ctx))
-	} else {
+	switch {
+	case d.Previous != nil:
 		d.spec.Previous, err = branch.WithUnposted(run.Clone(d.Previous))
+	case d.spec.Policy.FailOn == "":
+		d.spec.Previous, err = branch.Previous(nil)
+	default:
+		d.spec.Previous, err = branch.Previous(d.sameCode(ctx))
+	}
+	if err == nil && d.baseline != nil {
+		err = d.buildOnBaseline(ctx, branch)
 	}
 	if err != nil {
 		return err
-	}
-	if d.baseline != nil {
-		d.spec.Previous = d.baseline.Complete(d.spec.Previous)
-		lineage.FollowRenames(d.spec.Previous, d.spec.Change.Shown())
 	}
 	if d.spec.Previous == nil {
 		return nil
@@ -104,9 +108,6 @@ func (d *draft) recall(ctx context.Context) (err error) {
 
 // sameCode returns a test for whether an earlier review saw this run's files, or a commit of its change.
 func (d *draft) sameCode(ctx context.Context) func(*record.Record) bool {
-	if d.spec.Policy.FailOn == "" {
-		return nil
-	}
 	commit := d.spec.Snapshot.Commit
 	return func(r *record.Record) bool {
 		if r.Type != d.spec.Type.Name {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/synod/synod/internal/analysis/evidence"
 	"github.com/synod/synod/internal/analysis/lineage"
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/pathglob"
@@ -31,7 +32,10 @@ func (i *increment) size() (bytes int) {
 // narrowToNew returns the diffs that the agents get under --since: what has changed after the branch's last review.
 // Without a review to build on, that is the whole change.
 func (d *draft) narrowToNew(ctx context.Context, whole []workspace.FileDiff) ([]workspace.FileDiff, error) {
-	baselines, err := lineage.BranchOf(d.Home, d.spec).Baselines(d.spec.Policy.FailOn, d.coversBranch(ctx))
+	if err := d.readRules(); err != nil { // a review with other rules is none to build on
+		return nil, err
+	}
+	baselines, err := lineage.BranchOf(d.Home, d.spec).Baselines(d.spec, d.coversBranch(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +44,8 @@ func (d *draft) narrowToNew(ctx context.Context, whole []workspace.FileDiff) ([]
 	case err != nil:
 		return nil, err
 	case len(baselines) == 0:
-		d.note("The branch has no earlier review in which every seat answered, so all of it is reviewed.")
+		d.note("The branch has no earlier review to build on, so all of it is reviewed. " +
+			"That takes one in which every seat answered, with the same rules and as many workers.")
 		return whole, nil
 	case least == nil:
 		d.note("The repository no longer has the code that run %s reviewed, so the whole branch is reviewed.",
@@ -123,12 +128,17 @@ func (d *draft) pathsUnderReview(whole []workspace.FileDiff, seen []string) map[
 	return wanted
 }
 
-// compareRules says if the code that is not shown again was held to other rules.
-func (d *draft) compareRules() {
-	if d.baseline != nil && !d.baseline.SameRules(d.spec.Rules) {
-		d.note("The rules are not those of run %s. A review without --since holds the whole branch to them.", d.baseline.ID)
+// buildOnBaseline has the run answer for all that is known against the code which its agents are not shown.
+func (d *draft) buildOnBaseline(ctx context.Context, branch lineage.Branch) error {
+	later := append(branch.Elsewhere(d.baseline, d.sameCode(ctx)), d.spec.Previous)
+	d.spec.Previous = d.baseline.Complete(later...)
+	lineage.FollowRenames(d.spec.Previous, d.spec.Change.Shown())
+	objects, err := d.Source.Objects(ctx)
+	if err != nil {
+		return err
 	}
-	if d.spec.Unchanged() {
-		d.spec.Rules = nil // no seat will judge them
-	}
+	library := evidence.New(objects, d.spec)
+	library.Secrets = d.secrets.Known
+	lineage.Tracer{Spec: d.spec, Locate: library.Find}.ReopenUndone()
+	return objects.Close()
 }

@@ -55,7 +55,7 @@ func TestALabelComesFromTheBestSourceThatARunHas(t *testing.T) {
 	description, err := folder.Put("inputs/1.txt", []byte("Statistics\n\nAt last."))
 	require.NoError(t, err)
 	spec.Pull = &handoff.Pull{Number: 7}
-	spec.Inputs = []run.Document{{Name: pullInput, File: description}}
+	spec.Inputs = []run.Document{{Name: run.PullInput, File: description}}
 	require.Equal(t, Label{"Statistics", "topic"}, label())
 	r.Plan = &build.PlanRecord{Plan: build.Plan{Summary: "Two stages."}}
 	require.Equal(t, "Two stages.", label().Title)

@@ -6,17 +6,14 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
 )
 
-const (
-	maxTitleLength = 60
-	// pullInput is the input that holds a pull request's title and description.
-	pullInput = "pull request"
-)
+const maxTitleLength = 60
 
 // The parts of a spec's Intent, which lists the latest commit last.
 var (
@@ -83,7 +80,7 @@ func planSummary(r *record.Record) string {
 
 func pullText(folder store.Folder, spec *frozen.Spec) string {
 	for _, input := range spec.Inputs {
-		if spec.Pull != nil && input.Name == pullInput {
+		if spec.Pull != nil && input.Name == run.PullInput {
 			content, _ := folder.Get(input.File) // without it the next source gives the title
 			return string(content)
 		}

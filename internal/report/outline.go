@@ -114,10 +114,18 @@ func Headline(r *record.Record) string {
 	} else if len(r.Findings) > 0 || r.State.Settled() {
 		line += " · " + r.Tally() + provenCount(r)
 	}
+	if open := stillOpen(r); open > 0 && len(r.Findings) == 0 { // or it would read as clean
+		line += fmt.Sprintf(" · %d still open from before", open)
+	}
 	if r.Gate != "" {
 		line += " · gate " + string(r.Gate)
 	}
 	return line
+}
+
+// stillOpen counts the findings of earlier reviews that are open, and not among the run's own.
+func stillOpen(r *record.Record) int {
+	return len(without(r.Earlier, func(e analysis.Earlier) bool { return !e.Open() }))
 }
 
 func subject(r *record.Record) string {

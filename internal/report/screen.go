@@ -186,10 +186,9 @@ func (s screen) headline() []styled.Row {
 		colour = colourOf(string(r.State))
 	}
 	headline := styled.Row{styled.Style{Bold: true, Colour: colour}.Of(text.Line(capital(Headline(r))))}
-	open := without(r.Earlier, func(e analysis.Earlier) bool { return !e.Open() })
-	if len(open) > 0 {
+	if open := stillOpen(r); open > 0 && len(r.Findings) > 0 { // without findings, the headline has it
 		style := styled.Style{Bold: true, Colour: styled.Yellow}
-		headline = append(headline, style.Of(fmt.Sprintf(" · %d still open from before", len(open))))
+		headline = append(headline, style.Of(fmt.Sprintf(" · %d still open from before", open)))
 	}
 	spent := r.Spending()
 	if spent.Calls > 0 {

@@ -1,5 +1,7 @@
 package run
 
+import "slices"
+
 // Source is where a quote was found.
 type Source string
 
@@ -31,6 +33,24 @@ type Evidence struct {
 
 // InCode reports whether the quote was found in the repository.
 func (e Evidence) InCode() bool { return e.Source == InSnapshot || e.Source == InBase }
+
+// The inputs that hold what the author of a change says of it.
+const (
+	IntentInput = "intent"
+	PullInput   = "pull request"
+)
+
+// ByAuthor reports whether the quote was found in the author's own words.
+func (e Evidence) ByAuthor() bool {
+	return e.Source == InInput && (e.Path == IntentInput || e.Path == PullInput)
+}
+
+// Backed reports whether a vote has a quote that was found and that can show what it says. The author's words can show
+// what is meant, and not that a claim is false, old or harmless.
+func (o Opinion) Backed() bool {
+	wordsWillDo := o.Verdict != Refute || o.Basis == BasisIntended
+	return slices.ContainsFunc(o.Evidence, func(e Evidence) bool { return e.Checked && (wordsWillDo || !e.ByAuthor()) })
+}
 
 // Span returns the lines of a checked quote.
 func (e Evidence) Span() Span {

@@ -32,7 +32,7 @@ func Unquoted(kind run.Kind, a agent.Answer, asked []run.Item, least run.Severit
 	for _, vote := range a.Votes {
 		i := slices.IndexFunc(asked, func(item run.Item) bool { return item.ID == vote.ID })
 		matters := i >= 0 && asked[i].Severity.Rank() >= least.Rank() && vote.Verdict != run.Unsure
-		if matters && !quoted(vote.Evidence) {
+		if matters && !vote.Backed() {
 			lines = append(lines, fmt.Sprintf("The vote to %s %s %s", vote.Verdict, vote.ID, lack(vote.Evidence)))
 		}
 	}
@@ -65,6 +65,9 @@ func lack(evidence []run.Evidence) string {
 	if len(evidence) == 0 {
 		return "has no quote."
 	}
+	if slices.ContainsFunc(evidence, run.Evidence.ByAuthor) {
+		return "quotes only the author's words, which cannot show that. Quote the code."
+	}
 	quote := text.Clip(evidence[0].Quote, maxQuoted)
 	return fmt.Sprintf("quotes %q, which is not in %s, or is too short to tell one place from another.",
 		quote, evidence[0].Path)
@@ -84,9 +87,9 @@ func WithQuotesFrom(first, later agent.Answer) agent.Answer {
 			first.Findings[i].Evidence = f.Evidence
 		}
 	}
-	vote := func(v run.Opinion) (string, []run.Evidence) { return v.ID, v.Evidence }
+	vote := func(v run.Opinion) (string, bool) { return v.ID, v.Backed() }
 	first.Votes = better(first.Votes, later.Votes, vote)
-	verdict := func(a run.Assessment) (string, []run.Evidence) { return a.ID, a.Evidence }
+	verdict := func(a run.Assessment) (string, bool) { return a.ID, quoted(a.Evidence) }
 	first.Criteria = better(first.Criteria, withoutRetractions(later.Criteria, first.Criteria), verdict)
 	first.Rules = better(first.Rules, withoutRetractions(later.Rules, first.Rules), verdict)
 	return first
@@ -116,13 +119,13 @@ func repeated(findings []run.Statement, f run.Statement) int {
 }
 
 // better replaces each item that has no quote with the later one of its id, if that has one.
-func better[T any](first, later []T, parts func(T) (string, []run.Evidence)) []T {
+func better[T any](first, later []T, parts func(T) (id string, backed bool)) []T {
 	first = slices.Clone(first)
 	for i, item := range first {
-		id, evidence := parts(item)
+		id, backed := parts(item)
 		for _, other := range later {
-			otherID, otherEvidence := parts(other)
-			if otherID == id && !quoted(evidence) && quoted(otherEvidence) {
+			otherID, otherBacked := parts(other)
+			if otherID == id && !backed && otherBacked {
 				first[i] = other
 			}
 		}

@@ -14,9 +14,6 @@ import (
 	"github.com/synod/synod/internal/text"
 )
 
-// intentName is the path under which the prompts have agents quote the author's words.
-const intentName = "intent"
-
 // Commits reads files out of commits, never from a file system.
 type Commits interface {
 	Read(commit, path string) ([]byte, bool)
@@ -78,7 +75,7 @@ func New(commits Commits, spec *frozen.Spec) *Library {
 	}
 	l.Add(run.InBrief, string(run.InBrief), strings.Join(slices.Concat([]string{spec.Brief}, spec.Directives), "\n"))
 	if spec.Intent != "" {
-		l.Add(run.InInput, intentName, spec.Intent)
+		l.Add(run.InInput, run.IntentInput, spec.Intent)
 	}
 	return l
 }

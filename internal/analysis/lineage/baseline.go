@@ -2,10 +2,12 @@ package lineage
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/run/record"
 )
 
@@ -20,13 +22,14 @@ type Baseline struct {
 // maxBaselines bounds the reviews whose code is compared with today's.
 const maxBaselines = 3
 
-// Baselines returns the latest reviews in which every seat has analysed the change, the latest first. It returns narrow
-// ones only if none is wide enough. threshold is that of the new run's gate, if it has one.
-func (b Branch) Baselines(threshold run.Severity, isWide func(*record.Record) bool) ([]*Baseline, error) {
+// Baselines returns the latest reviews that can speak for the code which a new run's agents are not shown, the latest
+// first. It returns narrow ones only if none is wide enough.
+func (b Branch) Baselines(next *frozen.Spec, isWide func(*record.Record) bool) ([]*Baseline, error) {
 	recent, err := b.recent()
+	threshold := next.Policy.FailOn
 	var wide, narrow []*Baseline
 	for _, r := range recent {
-		if !r.voted || !r.analysed || r.Change == nil || len(wide) == maxBaselines {
+		if !r.speaksFor(next) || len(wide) == maxBaselines {
 			continue
 		}
 		chain, whole := b.chainFrom(r, threshold)
@@ -42,6 +45,17 @@ func (b Branch) Baselines(threshold run.Severity, isWide func(*record.Record) bo
 		return narrow, err
 	}
 	return wide, err
+}
+
+// speaksFor reports whether a review was complete, and no laxer than the next: it had the same rules, a second worker
+// if that has one, and the base's settings if that has those.
+func (r review) speaksFor(next *frozen.Spec) bool {
+	const enough = 2 // to confirm or to refute a finding
+	workers := func(spec *frozen.Spec) int { return min(len(spec.Seats.In(run.Worker)), enough) }
+	rules := func(spec *frozen.Spec) string { return cmp.Or(spec.Rules, &run.RuleFile{}).Digest }
+	complete := r.voted && r.analysed && r.Change != nil
+	return complete && rules(r.spec) == rules(next) && workers(r.spec) >= workers(next) &&
+		(r.spec.Policy.CI || !next.Policy.CI)
 }
 
 // chainFrom ends at a review that has passed a gate as strict, since that one left nothing unsettled.
@@ -83,31 +97,16 @@ func (b *Baseline) SeenPaths() []string {
 	return paths
 }
 
-// SameRules reports whether these are the rules that its agents had. One that called no agent had none.
-func (b *Baseline) SameRules(rules *run.RuleFile) bool {
-	digest := func(file *run.RuleFile) string {
-		if file == nil {
-			return ""
-		}
-		return file.Digest
-	}
-	return b.spec.Unchanged() || digest(b.spec.Rules) == digest(rules)
-}
-
-// Complete returns what a run that builds on it must remember. later is what the branch's last review knew, which may be
-// another one. That one may have judged code which is gone again, so it adds its open findings and closes none.
+// Complete returns what a run that builds on it must remember. later is what other reviews have known since. They may
+// have judged code which is gone again, so they add their open findings and close none.
 //
 // The findings that would keep the gate from passing are open too. A review of the whole change could raise them
 // again, and one of a part cannot.
-func (b *Baseline) Complete(later *analysis.Previous) *analysis.Previous {
+func (b *Baseline) Complete(later ...*analysis.Previous) *analysis.Previous {
 	previous := b.memory()
-	for _, e := range cmp.Or(later, &analysis.Previous{}).Findings {
-		i := indexOf(previous, e.ID)
-		switch {
-		case i < 0:
-			previous.Findings = append(previous.Findings, e)
-		case e.Open() && (!previous.Findings[i].Open() || outranks(e, previous.Findings[i])):
-			previous.Findings[i] = e
+	for _, other := range later {
+		if other != nil {
+			addOpen(previous, other)
 		}
 	}
 	for i, e := range previous.Findings {
@@ -127,6 +126,53 @@ func (b *Baseline) Complete(later *analysis.Previous) *analysis.Previous {
 		}
 	}
 	return previous
+}
+
+func addOpen(previous, later *analysis.Previous) {
+	for _, e := range later.Findings {
+		i := indexOf(previous, e.ID)
+		switch {
+		case i < 0:
+			previous.Findings = append(previous.Findings, e)
+		case e.Open() && (!previous.Findings[i].Open() || outranks(e, previous.Findings[i])):
+			previous.Findings[i] = e
+		}
+	}
+}
+
+// Elsewhere lists the open findings of the reviews that have seen the same code under another name since a baseline,
+// such as with --commit. sameCode tells such a review.
+func (b Branch) Elsewhere(baseline *Baseline, sameCode func(*record.Record) bool) (found []*analysis.Previous) {
+	others := b.lastOfOthers()
+	for _, other := range others[:min(len(others), maxRecent)] {
+		if !other.CreatedAt.After(baseline.CreatedAt) || !sameCode(other.Record) {
+			continue
+		}
+		known := other.memory()
+		known.Findings = slices.DeleteFunc(known.Findings, func(e analysis.Earlier) bool {
+			return !e.Open() || e.Run != other.ID // it has only taken that one over, and the branch may know better
+		})
+		found = append(found, known)
+	}
+	return found
+}
+
+// ReopenUndone opens again each finding whose own code is still there, and whose fix is not. The agents would see
+// only that a few lines have gone, which may be in another file.
+func (t Tracer) ReopenUndone() {
+	for i, e := range t.earlier() {
+		if e.Trend != analysis.TrendFixed || e.Fix == nil {
+			continue
+		}
+		_, faultIsThere := t.Relocate(run.Anchors(e.Evidence))
+		if !faultIsThere || t.Locate(*e.Fix).Source == run.InSnapshot {
+			continue
+		}
+		again := reopened(e)
+		again.Trend, again.Since, again.Fix = analysis.TrendReopened, t.Spec.ID, nil
+		again.Reason = fmt.Sprintf("run %s found it fixed, by code in %s that is gone", e.Since, e.Fix.Path)
+		t.Spec.Previous.Findings[i] = again
+	}
 }
 
 // outranks reports whether one account of a finding counts for more against the change than another.

@@ -1,6 +1,8 @@
 package lineage
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -69,7 +71,7 @@ func TestWhichReviewIsBuiltOn(t *testing.T) {
 			[]link{{id: "b", since: "gone", failOn: run.Critical, gate: run.GatePassed}}, run.High, "",
 		},
 	} {
-		baselines, err := chainOf(t, test.links...).Baselines(test.threshold, unscoped)
+		baselines, err := chainOf(t, test.links...).Baselines(gatedAt(test.threshold), unscoped)
 		require.NoError(t, err, name)
 		got := ""
 		if len(baselines) > 0 {
@@ -109,7 +111,7 @@ func TestAGateAnswersForWhatTheChainLeftUnsettled(t *testing.T) {
 		"it was kept without a vote": {serious(run.Refuted, run.BasisHarmless), serious(run.Refuted), true},
 	} {
 		branch := chainOf(t, link{id: "a", findings: test.first}, link{id: "b", since: "a", findings: test.second})
-		baselines, err := branch.Baselines(run.High, unscoped)
+		baselines, err := branch.Baselines(gatedAt(run.High), unscoped)
 		require.NoError(t, err)
 		var want []string
 		if test.open {
@@ -121,7 +123,7 @@ func TestAGateAnswersForWhatTheChainLeftUnsettled(t *testing.T) {
 
 func TestAReviewThatIsNotBuiltOnClosesNoFinding(t *testing.T) {
 	fixed := analysis.Earlier{Statement: found("x", run.Confirmed)[0].Statement, Trend: analysis.TrendFixed}
-	baselines, err := chainOf(t, link{id: "a", findings: found("x", run.Confirmed)}).Baselines("", unscoped)
+	baselines, err := chainOf(t, link{id: "a", findings: found("x", run.Confirmed)}).Baselines(gatedAt(""), unscoped)
 	require.NoError(t, err)
 	for _, closed := range []analysis.Earlier{fixed, asEarlier(found("x", run.Refuted)[0], "b"), asEarlier(found("x", run.Contested)[0], "b")} {
 		later := &analysis.Previous{Run: "b", Findings: []analysis.Earlier{closed, asEarlier(found("y", run.Confirmed)[0], "b")}}
@@ -162,3 +164,51 @@ func TestWhichFindingsKeepTheirStatus(t *testing.T) {
 }
 
 func noQuote(c run.Citation) run.Evidence { return run.Evidence{Citation: c} }
+
+func gatedAt(threshold run.Severity) *frozen.Spec {
+	return &frozen.Spec{Policy: run.Policy{FailOn: threshold}}
+}
+
+func TestALaxerReviewSpeaksForNoStricterOne(t *testing.T) {
+	workers := func(n int) frozen.Spec { return frozen.Spec{Seats: slices.Repeat(run.Seats{{Role: run.Worker}}, n)} }
+	ci, ruled := frozen.Spec{Policy: run.Policy{CI: true}}, frozen.Spec{Rules: &run.RuleFile{Digest: "d"}}
+	for i, test := range []struct {
+		earlier, next frozen.Spec
+		want          bool
+	}{
+		{workers(1), workers(1), true}, {workers(2), workers(3), true}, {workers(1), workers(2), false},
+		{ci, frozen.Spec{}, true}, {frozen.Spec{}, ci, false},
+		{ruled, ruled, true}, {ruled, frozen.Spec{}, false}, {frozen.Spec{}, ruled, false},
+	} {
+		r := review{Record: &record.Record{Change: &run.Change{}}, spec: &test.earlier, voted: true, analysed: true}
+		require.Equal(t, test.want, r.speaksFor(&test.next), i)
+	}
+}
+
+func TestAFindingIsReopenedWhenItsFixIsGone(t *testing.T) {
+	for name, test := range map[string]struct {
+		gone string
+		open bool
+	}{"the fix stays": {"", false}, "the fix is gone": {"b.go", true}, "the fault is gone too": {".go", false}} {
+		fixed := analysis.Earlier{Statement: leak, Trend: analysis.TrendFixed, Fix: &run.Citation{Path: "b.go"}}
+		spec := &frozen.Spec{ID: "now", Change: &run.Change{}, Previous: &analysis.Previous{Findings: []analysis.Earlier{fixed}}}
+		Tracer{Spec: spec, Locate: func(c run.Citation) run.Evidence {
+			if test.gone != "" && strings.HasSuffix(c.Path, test.gone) {
+				return noQuote(c)
+			}
+			return everyQuote(c)
+		}}.ReopenUndone()
+		require.Equal(t, test.open, spec.Previous.Findings[0].Open(), name)
+	}
+}
+
+func TestOneSeatsQuoteOfACommentIsNoFix(t *testing.T) {
+	for quote, want := range map[string]analysis.Trend{
+		"# TODO look at this": analysis.TrendOpen, "// checked\n// twice": analysis.TrendOpen,
+		"defer f.Close() // now": analysis.TrendFixed, "#include <close.h>": analysis.TrendFixed, "*p = nil": analysis.TrendFixed,
+	} {
+		tracer := Tracer{Spec: &frozen.Spec{}, Locate: everyQuote, Before: noQuote}
+		claim := run.Opinion{Evidence: []run.Evidence{everyQuote(run.Citation{Path: "a.go", Quote: quote})}}
+		require.Equal(t, want, tracer.asOfNow(analysis.Earlier{Statement: leak}, []run.Opinion{claim}).Trend, quote)
+	}
+}

@@ -170,7 +170,7 @@ func (b Branch) WithUnposted(posted *analysis.Previous) (*analysis.Previous, err
 }
 
 // withMissed adds the open findings of a review that the last one, which started then, could not know: one that ran
-// beside it, or that came after it and was cut off in its votes. Such a review closes no finding.
+// beside it, was voted on again, or came after it and was cut off in its votes. Such a review closes no finding.
 func withMissed(previous *analysis.Previous, started time.Time, r review) *analysis.Previous {
 	endedBefore := r.State.Closed() && r.EndedAt.Before(started)
 	stillVoting := !r.State.Closed() && !r.voted
@@ -180,7 +180,7 @@ func withMissed(previous *analysis.Previous, started time.Time, r review) *analy
 	missed := r.memory()
 	missed.Findings = slices.DeleteFunc(missed.Findings, func(e analysis.Earlier) bool {
 		superseded := previous != nil && !r.CreatedAt.After(started) && indexOf(previous, e.ID) >= 0
-		return !e.Open() || superseded
+		return !e.Open() || superseded && !r.confirmedSince(e, previous)
 	})
 	switch {
 	case len(missed.Findings) == 0:
@@ -190,6 +190,12 @@ func withMissed(previous *analysis.Previous, started time.Time, r review) *analy
 	default:
 		return merged(previous, missed)
 	}
+}
+
+// confirmedSince reports whether further votes on an older review have confirmed a finding that is not known as fixed.
+func (r review) confirmedSince(e analysis.Earlier, previous *analysis.Previous) bool {
+	reverified := r.Revision > 1
+	return reverified && e.Status == run.Confirmed && previous.Findings[indexOf(previous, e.ID)].Trend != analysis.TrendFixed
 }
 
 func indexOf(previous *analysis.Previous, id string) int {
@@ -226,7 +232,7 @@ func merged(latest, earlier *analysis.Previous) *analysis.Previous {
 		switch {
 		case i < 0:
 			latest.Findings = append(latest.Findings, finding)
-		case finding.Open() && (!latest.Findings[i].Open() || finding.Severity.Rank() > latest.Findings[i].Severity.Rank()):
+		case finding.Open() && (!latest.Findings[i].Open() || outranks(finding, latest.Findings[i])):
 			latest.Findings[i] = finding
 		}
 	}

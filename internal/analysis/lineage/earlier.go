@@ -2,7 +2,9 @@ package lineage
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
@@ -21,8 +23,7 @@ func (t Tracer) Unraised(
 			continue
 		}
 		if e.Open() {
-			e.Trend, e.Reason = t.trendOf(e, resolved)
-			e.Since = t.Spec.ID
+			e = t.asOfNow(e, resolved)
 		}
 		if kept := t.kept(e); t.comesBack(e) || kept.Status != "" {
 			e.Evidence = t.updated(e.Evidence)
@@ -128,14 +129,17 @@ func (t Tracer) updated(quotes []run.Evidence) []run.Evidence {
 	return quotes
 }
 
-func (t Tracer) trendOf(e analysis.Earlier, resolved []run.Opinion) (analysis.Trend, string) {
-	spans, whole := t.Relocate(run.Anchors(e.Evidence))
+// asOfNow gives an open finding that nobody has raised again its trend, with the reason.
+func (t Tracer) asOfNow(e analysis.Earlier, resolved []run.Opinion) analysis.Earlier {
+	e.Since = t.Spec.ID
 	if d, dismissed := t.dismissalOf(e); dismissed {
-		return "", "dismissed: " + d.Reason
+		e.Trend, e.Reason = "", "dismissed: "+d.Reason
+		return e
 	}
 	if t.proven(e) {
 		resolved = nil // its test fails on this very code
 	}
+	spans, whole := t.Relocate(run.Anchors(e.Evidence))
 	claims := 0
 	for _, opinion := range resolved {
 		i := slices.IndexFunc(opinion.Evidence, func(quote run.Evidence) bool { return t.showsFix(quote, e) })
@@ -145,24 +149,39 @@ func (t Tracer) trendOf(e analysis.Earlier, resolved []run.Opinion) (analysis.Tr
 		claims++
 		// Any new line can be quoted, so one seat's word is not enough for a fix far from code that is unchanged.
 		fix := opinion.Evidence[i]
-		if claims > 1 || !whole || near(fix.Citation, run.Anchors(t.updated(e.Evidence))) {
-			return analysis.TrendFixed, fmt.Sprintf("%s (%s:%d)", text.Line(opinion.Reason), fix.Path, fix.Line)
+		nearby := near(fix.Citation, run.Anchors(t.updated(e.Evidence))) && !onlyComments(fix.Quote)
+		if claims > 1 || !whole || nearby {
+			e.Trend = analysis.TrendFixed
+			e.Reason = fmt.Sprintf("%s (%s:%d)", text.Line(opinion.Reason), fix.Path, fix.Line)
+			if fix.Source == run.InSnapshot {
+				e.Fix = &fix.Citation
+			}
+			return e
 		}
 	}
+	e.Trend = analysis.TrendOpen
 	switch {
 	case !t.inScope(e):
-		return analysis.TrendOpen, "outside the paths of this review"
+		e.Reason = "outside the paths of this review"
 	case t.Blind:
-		return analysis.TrendOpen, "no agent could read the code"
+		e.Reason = "no agent could read the code"
 	case !whole:
-		return analysis.TrendChanged, "its quoted code has changed, but nobody quoted a fix"
+		e.Trend, e.Reason = analysis.TrendChanged, "its quoted code has changed, but nobody quoted a fix"
 	case claims > 0:
-		return analysis.TrendOpen, "only one seat says that other code has fixed it"
+		e.Reason = "only one seat says that other code has fixed it"
 	case len(spans) == 0:
-		return analysis.TrendOpen, "nobody raised it again, or showed that it is fixed"
+		e.Reason = "nobody raised it again, or showed that it is fixed"
 	default:
-		return analysis.TrendOpen, "nobody raised it again, but its quoted code is unchanged"
+		e.Reason = "nobody raised it again, but its quoted code is unchanged"
 	}
+	return e
+}
+
+var commentLine = regexp.MustCompile(`^\s*($|//|/\*|\*[ /]|<!--|(#|--)(\s|$))`)
+
+func onlyComments(quote string) bool {
+	isCode := func(line string) bool { return !commentLine.MatchString(line) }
+	return !slices.ContainsFunc(strings.Split(quote, "\n"), isCode)
 }
 
 // showsFix reports whether a quote can show the fix of a finding, as code can that the last review did not have.

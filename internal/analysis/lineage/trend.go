@@ -30,6 +30,8 @@ func Trend(spec *frozen.Spec, id analysis.Identity, status run.FindingStatus) (a
 		return "", ""
 	case i < 0 || earlier[i].Status == run.Ungrounded:
 		return analysis.TrendNew, ""
+	case earlier[i].Trend == analysis.TrendReopened && earlier[i].Since == spec.ID:
+		return analysis.TrendReopened, earlier[i].Reason
 	case earlier[i].Open():
 		return analysis.TrendOpen, ""
 	case earlier[i].Trend == analysis.TrendFixed:
