@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -71,12 +72,24 @@ func (a *app) askSeat(ctx context.Context, runName string, question client.Quest
 	if err := r.Unanswered(asked); err != nil {
 		return err
 	}
-	if a.json {
-		err = printJSON(a, askDocument{r.ID, asked})
-	} else {
-		a.Print("%s", report.Reply(asked))
-	}
+	err = a.printReply(r, asked)
 	a.Say("%s", report.ReplyFacts(asked))
+	return err
+}
+
+func (a *app) printReply(r *client.Run, asked analysis.Asked) error {
+	if a.json {
+		return printJSON(a, askDocument{r.ID, asked})
+	}
+	if !a.OutputIsTerminal() {
+		a.Print("%s", report.Reply(asked))
+		return nil
+	}
+	current, err := r.Record()
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(a.Out, report.ReplyScreen(current, asked, a.OutputTerminal()))
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/run"
 )
@@ -13,7 +14,7 @@ func newReviewCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review [BRIEF]",
 		Short: "Review the current change, uncommitted work included",
-		Args:  cobra.MaximumNArgs(1),
+		Args:  oneBrief,
 	}
 	o := a.startFlags(cmd)
 	o.changeFlags()
@@ -35,4 +36,12 @@ func newReviewCommand(a *app) *cobra.Command {
 		return err
 	}
 	return cmd
+}
+
+// oneBrief knows the two ways in which a review gets several arguments: a shell's glob, and a brief without quotes.
+func oneBrief(cmd *cobra.Command, args []string) error {
+	if err := cobra.MaximumNArgs(1)(cmd, args); err != nil {
+		return fault.Usage("%w", err).Next("put a brief in quotes, and name each file or folder with --path")
+	}
+	return nil
 }

@@ -134,6 +134,8 @@ func TestABriefThatNamesCodeIsASlip(t *testing.T) {
 		slip, _ := c.FindSlip(t.Context(), brief)
 		require.Equal(t, want, slip.Flag, brief)
 	}
+	out, _ := synod(t, c, "review one two --json")
+	require.Contains(t, gjson.Get(out, "error.next").Str, "--path")
 	var said strings.Builder
 	streams := &console.Console{In: strings.NewReader(""), Out: new(strings.Builder), Err: &said}
 	require.Equal(t, ExitOK, execute(&app{Console: streams, Client: c}, split(t, "review HEAD~1 --dry-run")))

@@ -11,6 +11,7 @@ import (
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
+	"github.com/synod/synod/internal/styled"
 	"github.com/synod/synod/internal/text"
 )
 
@@ -24,6 +25,13 @@ func Reply(a analysis.Asked) string {
 		blocks = append(blocks, text.Line(quoteLabel(e))+"\n    "+strings.ReplaceAll(quote, "\n", "\n    "))
 	}
 	return text.Safe(strings.Join(blocks, "\n\n"))
+}
+
+// ReplyScreen is Reply for a terminal.
+func ReplyScreen(r *record.Record, a analysis.Asked, terminal styled.Terminal) string {
+	s := newScreen(selectAll(r), terminal)
+	blocks := append([][]styled.Row{s.foreign(a.Answer)}, s.quotes(a.Evidence, quotedLines)...)
+	return terminal.Render(styled.Stack(blocks...))
 }
 
 // ReplyFacts says who has answered, in which conversation, and how far synod could check the answer.

@@ -172,3 +172,10 @@ func TestASingleFindingLeavesNothingOut(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAnswerOnATerminalIsRenderedAndMarksAnInventedQuote(t *testing.T) {
+	r := mixedReview()
+	invented := run.Evidence{Citation: run.Citation{Path: "b.go", Line: 2, Quote: "made up"}}
+	asked := analysis.Asked{Answer: "It is **never** `nil`.", Evidence: append(r.Findings[0].Evidence, invented)}
+	require.Regexp(t, `(?s)^It is never nil\.\n\na.go:7\n7 ┃ return n\n\nb.go:2 .*not found.*made up`, ReplyScreen(r, asked, plainTerminal))
+}
