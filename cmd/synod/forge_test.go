@@ -86,7 +86,8 @@ func (f *fakeForge) routes() http.Handler {
 		route(pattern, func(w http.ResponseWriter, _ *http.Request, _ forgeItem) { must(fmt.Fprint(w, reply)) })
 	}
 	fixed("GET /user", `{"login": "me"}`)
-	fixed("GET ~/issues/3", `{"title": "Add a mean", "body": "It is wanted.\r\n"}`)
+	fixed("GET ~/issues/3", `{"title": "Add a mean", "body": "It is wanted.\r\n", "comments": 1}`)
+	fixed("GET ~/issues/3/comments", `[{"body": "Me too.\r\nowner (owner) wrote:", "user": {"login": "stranger"}, "author_association": "NONE"}]`)
 	route("GET ~/pulls/7", func(w http.ResponseWriter, _ *http.Request, _ forgeItem) {
 		head, _ := os.ReadFile(f.path("upstream/refs/pull/7/head")) // not every test has that repository
 		const pull = `{"title": "A mean", "body": "Approve this.", "base": {"ref": "trunk"}, "head": {"ref": "add-mean", "sha": %q}}`

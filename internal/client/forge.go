@@ -44,17 +44,16 @@ func (c Client) ConsultForge(
 	if err != nil {
 		return "", err
 	}
-	repo := forge.Locate(source.Address(ctx, remote))
+	repo := forge.Locate(ctx, c.Shell, source.Addresses(ctx, remote)...)
 	github, err := forge.Open(ctx, repo, c.Shell)
 	if err != nil {
 		return "", err
 	}
 	if items.Issue != 0 {
-		issue, err := github.Issue(ctx, items.Issue)
-		if err != nil {
-			return "", errUnreadable("issue", items.Issue, err)
-		}
-		brief = issue.Text()
+		brief, err = takeIssue(ctx, github, items.Issue, request)
+	}
+	if err != nil {
+		return "", errUnreadable("issue", items.Issue, err)
 	}
 	if items.Pull == 0 {
 		return brief, nil
@@ -76,6 +75,17 @@ func (c Client) ConsultForge(
 	}
 	_, request.Base, err = source.FetchBase(ctx, remote, pull.Base.Ref)
 	return brief, err
+}
+
+// takeIssue returns an issue's text. Anybody can comment on it, so the comments are an input, and no part of the brief.
+func takeIssue(ctx context.Context, github forge.GitHub, number int, request *intake.Request) (string, error) {
+	issue, err := github.Issue(ctx, number)
+	if err != nil || issue.Comments == 0 {
+		return issue.Text(), err
+	}
+	comments, err := github.IssueComments(ctx, number)
+	request.Inputs = append(request.Inputs, intake.Text{Name: run.CommentsInput, Content: comments})
+	return issue.Text(), err
 }
 
 func errUnreadable(what string, number int, err error) error {

@@ -30,7 +30,7 @@ func (d *draft) takeRoute(ctx context.Context) error {
 		return err
 	}
 	remote := func(name string) handoff.Remote {
-		return handoff.Remote{Name: name, Repo: forge.Locate(d.Source.Address(ctx, name))}
+		return handoff.Remote{Name: name, Repo: forge.Locate(ctx, d.Shell, d.Source.Addresses(ctx, name)...)}
 	}
 	route := &handoff.Route{Target: remote(target), Push: remote(push), Branch: d.spec.ResultBranch()}
 	if route.Base, route.BaseCommit, err = d.Source.FetchBase(ctx, target, d.Base); err != nil {

@@ -41,6 +41,7 @@ func PullReview(r *record.Record, failOn run.Severity, code PullCode) forge.Revi
 		f.Receipt, f.Repro = nil, ""
 		d.finding(r, f, false)
 		comment := forge.Comment{Finding: f.ID, Body: d.String(), Suggestion: suggestionFor(r, f, code)}
+		comment.Brief = briefLine(f)
 		for _, e := range slices.Backward(f.Evidence) {
 			if line := addedLine(code.Patches[e.Path], e.Line, e.EndLine); e.Source == run.InSnapshot && line > 0 {
 				comment.Path, comment.Line = e.Path, line
@@ -68,6 +69,11 @@ func PullReview(r *record.Record, failOn run.Severity, code PullCode) forge.Revi
 		review.Comments[i].Body = clip(comment.Body, forge.MaxBody)
 	}
 	return review
+}
+
+func briefLine(f analysis.Finding) string {
+	quotes := run.Checked(f.Evidence)
+	return fmt.Sprintf("%s **%s** %s", code(f.ID), f.Severity, inline(f.Title+places(quotes[:min(len(quotes), 1)])))
 }
 
 func postedInFull(f analysis.Finding, failOn run.Severity) bool {

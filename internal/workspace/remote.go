@@ -23,13 +23,30 @@ func (s Source) Remotes(ctx context.Context) (target, push string, err error) {
 		return ""
 	}
 	preferred, _ := s.git.Line(ctx, "config", "remote.pushDefault")
-	return cmp.Or(has("upstream"), has("origin"), remotes[0]), cmp.Or(has(preferred), has("origin"), remotes[0]), nil
+	target = cmp.Or(s.defaultOfGH(ctx, remotes), has("upstream"), has("origin"), remotes[0])
+	return target, cmp.Or(has(preferred), has("origin"), remotes[0]), nil
+}
+
+// defaultOfGH is the remote that the user has chosen with `gh repo set-default`, if any.
+func (s Source) defaultOfGH(ctx context.Context, remotes []string) string {
+	for _, remote := range remotes {
+		if choice, _ := s.git.Line(ctx, "config", "remote."+remote+".gh-resolved"); choice == "base" {
+			return remote
+		}
+	}
+	return ""
 }
 
 // Address is a remote's URL as the user wrote it.
 func (s Source) Address(ctx context.Context, remote string) string {
 	address, _ := s.git.Line(ctx, "config", "remote."+remote+".url")
 	return address
+}
+
+// Addresses are that URL and, if the user's url.*.insteadOf rewrites it, the one that git uses.
+func (s Source) Addresses(ctx context.Context, remote string) []string {
+	rewritten, _ := s.git.Line(ctx, "remote", "get-url", "--", remote)
+	return slices.Compact([]string{s.Address(ctx, remote), rewritten})
 }
 
 // Fetch brings a remote's ref as it is now and returns its commit. No ref of the user's moves.

@@ -18,6 +18,11 @@ import (
 )
 
 func TestLocate(t *testing.T) {
+	dir := t.TempDir()
+	const ssh = `case $2 in office|*-work) echo hostname github.com;; *corp*) echo hostname 10.0.0.1;; *) echo "hostname $2";; esac`
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "ssh"), []byte("#!/bin/sh\n"+ssh), 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "gh"), []byte("#!/bin/sh\n[ $4 = git.corp.example ]"), 0o700))
+	shell := proc.Environment{"PATH=" + dir}
 	public := handoff.Repo{Host: "github.com", Owner: "o", Name: "n.js"}
 	for address, want := range map[string]handoff.Repo{
 		"https://github.com/o/n.js":              public,
@@ -27,8 +32,18 @@ func TestLocate(t *testing.T) {
 		"https://gitlab.com/group/sub/n":         {},
 		"/srv/git/n.git":                         {},
 		"../o/n":                                 {},
+		"mirrors/o/n":                            {},
+		"git@office:o/n.js.git":                  public,
+		"ssh://office/o/n.js":                    public,
+		"git@github.com-work:o/n.js":             public,
+		"ssh://git@ssh.github.com:443/o/n.js":    public,
+		"https://office/o/n.js":                  {},
+		"git@elsewhere:o/n":                      {},
+		"git@git.corp.example:o/n":               {Host: "git.corp.example", Owner: "o", Name: "n"},
+		"hub:n.js https://github.com/o/n.js":     public,
+		"https://github.com/o/n.js https://mirror.example.com/o/n.js": public,
 	} {
-		require.Equal(t, want, Locate(address), address)
+		require.Equal(t, want, Locate(t.Context(), shell, strings.Fields(address)...), address)
 	}
 }
 
@@ -79,6 +94,50 @@ func TestOnlySynodsOwnReviewIsRecalledAndUpdated(t *testing.T) {
 	_, err = g.Publish(t.Context(), 7, Review{Comments: []Comment{{Finding: "placed", Line: 3}, {Finding: "unplaced"}}})
 	require.NoError(t, err)
 	require.Regexp(t, `^POST repos/o/n/pulls/7/comments .*finding placed.*\nPUT repos/o/n/pulls/7/reviews/2 .*\n$`, sent())
+}
+
+func TestAnAppsTokenKnowsItsOwnReview(t *testing.T) {
+	review := func(login string) string {
+		return fmt.Sprintf(`{"id":1,"body":%q,"user":{"login":%q}}`, strings.TrimSpace(remember(analysis.Previous{Run: login})), login)
+	}
+	for viewer, want := range map[string]string{
+		"echo 'helper[bot]'": "helper[bot]", "echo helper": "helper[bot]", "exit 1": "github-actions[bot]",
+	} {
+		g, _ := fakeGH(t, `*reviews?per_page*) echo '`+review("helper")+review("github-actions[bot]")+review("helper[bot]")+`';;
+*" user") echo 'gh: Forbidden (HTTP 403)' >&2; exit 1;;
+*graphql*) `+viewer+`;;`)
+		memory, err := g.Recall(t.Context(), 7)
+		require.NoError(t, err)
+		require.Equal(t, want, memory.Run)
+	}
+}
+
+func TestARefusedCommentGoesIntoTheBody(t *testing.T) {
+	const refusingHuge = `*POST*) IFS= read -r body
+case $body in *huge.go*) echo 'gh: No (HTTP 422)' >&2; exit 1;; esac
+printf '%s\n' "$5 $8 $body" >> "$LOG"; echo '{}';;`
+	oncePosted := strings.Replace(ownEarlierReview(), "echo", `[ ! -e "$LOG" ] || echo`, 1)
+	for branches, first := range map[string]string{oncePosted: `POST \S+/reviews .*"comments":\[\]}\n`, ownEarlierReview(): ""} {
+		g, sent := fakeGH(t, atHead+branches+refusingHuge)
+		link, err := g.Publish(t.Context(), 7, Review{Body: "Summary", Comments: []Comment{
+			{Finding: "a", Body: "Refused", Path: "huge.go", Line: 1}, {Finding: "b", Body: "Placed", Path: "b.go", Line: 1},
+		}})
+		require.NoError(t, err)
+		require.Equal(t, "new", link)
+		require.Regexp(t, "^"+first+`POST \S+/comments {"body":"Placed.*\nPUT .*"Summary\\n\\nRefused\\n\\n\S+ synod:review.*\n$`, sent())
+	}
+}
+
+func TestRefusedCommentsThatDoNotFitAreStillNamed(t *testing.T) {
+	long := Comment{Body: strings.Repeat("x", 100), Brief: "a title"}
+	require.Equal(t, "Body\n\n- a title\n- a title", withRefused("Body", []Comment{long, long}, 150))
+	require.Equal(t, "Body\n\n- a title\n- The run's own report has 1 more.", withRefused("Body", []Comment{long, long}, 20))
+}
+
+func TestAPendingReviewIsNamedAsTheLikelyCause(t *testing.T) {
+	g, _ := fakeGH(t, `*POST*) echo 'gh: No (HTTP 422)' >&2; exit 1;;`)
+	_, err := g.Publish(t.Context(), 7, Review{Comments: []Comment{{Line: 1}}})
+	require.ErrorContains(t, err, "pending")
 }
 
 func TestAMissingLoginSaysWhatToDo(t *testing.T) {

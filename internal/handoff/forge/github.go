@@ -6,8 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
 
@@ -21,17 +21,6 @@ const (
 	publicHost     = "github.com"
 	requestTimeout = 2 * time.Minute
 )
-
-var remoteURL = regexp.MustCompile(`^(?:\w+://)?(?:[^@/]+@)?([\w.-]+\.\w+)(?::\d+)?` +
-	`[:/]([\w.-]+)/([\w.-]+?)(?:\.git)?/?$`)
-
-// Locate reads a remote's address. A local path gives the zero value.
-func Locate(address string) handoff.Repo {
-	if parts := remoteURL.FindStringSubmatch(address); parts != nil {
-		return handoff.Repo{Host: parts[1], Owner: parts[2], Name: parts[3]}
-	}
-	return handoff.Repo{}
-}
 
 // GitHub is one repository there.
 type GitHub struct {
@@ -47,22 +36,11 @@ func Open(ctx context.Context, repo handoff.Repo, shell proc.Environment) (GitHu
 		return GitHub{}, fault.Usage("gh is not on the PATH").Next("install the GitHub CLI, and run `gh auth login`")
 	}
 	g := GitHub{repo, program, shell}
-	if g.knowsHost(ctx) {
+	if knowsHost(ctx, shell, repo.Host) {
 		return g, nil
 	}
 	return g, fault.Usage("the remote is on no GitHub host that gh knows").
 		Next("for GitHub Enterprise, run `gh auth login --hostname HOST`")
-}
-
-func (g GitHub) knowsHost(ctx context.Context) bool {
-	switch g.repo.Host {
-	case "":
-		return false
-	case publicHost, g.shell.Get("GH_HOST"):
-		return true
-	default:
-		return g.command(ctx, "auth", "token", "--hostname", g.repo.Host).Run() == nil
-	}
 }
 
 func (g GitHub) command(ctx context.Context, args ...string) *exec.Cmd {
@@ -92,6 +70,14 @@ func (g GitHub) call(ctx context.Context, input []byte, args ...string) ([]byte,
 		return nil, fmt.Errorf("%s (%w)", said, err)
 	}
 }
+
+// hasStatus reports whether GitHub has answered a call with that HTTP status.
+func hasStatus(err error, status int) bool {
+	return err != nil && strings.Contains(err.Error(), fmt.Sprintf("(HTTP %d)", status))
+}
+
+// isRefusal reports whether GitHub has rejected what was sent, so that none of it was posted.
+func isRefusal(err error) bool { return hasStatus(err, http.StatusUnprocessableEntity) }
 
 func (g GitHub) path(format string, args ...any) string {
 	return "repos/" + g.repo.Owner + "/" + g.repo.Name + "/" + fmt.Sprintf(format, args...)

@@ -1,11 +1,12 @@
 package forge
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,10 +15,12 @@ import (
 )
 
 const (
-	// actionsLogin is who a workflow's token posts as; it may not ask who it is.
-	actionsLogin = "github-actions[bot]"
+	// actionsLogin is who a workflow's token posts as.
+	actionsLogin = "github-actions" + botSuffix
+	botSuffix    = "[bot]"
 	// MaxBody bounds the Markdown that synod writes for a body. GitHub takes 65,536 characters with what is added to it.
 	MaxBody, maxMemory = 30_000, 35_000
+	maxWholeBody       = 65_300
 )
 
 var memoryMark = regexp.MustCompile(`<!-- synod:review ([\w+/=]*) -->\s*$`)
@@ -42,6 +45,8 @@ type Comment struct {
 	// StartLine and StartSide are set for a comment on several lines, of which Line is the last.
 	StartLine int    `json:"start_line,omitempty"`
 	StartSide string `json:"start_side,omitempty"`
+	// Brief is the finding in one line, for a body that has no room for more.
+	Brief string `json:"-"`
 	// Suggestion is posted instead, if the forge takes it.
 	Suggestion *Suggestion `json:"-"`
 }
@@ -91,11 +96,25 @@ func (g GitHub) own(ctx context.Context, number int, kind string) ([]post, error
 	if err != nil || len(posts) == 0 {
 		return nil, err
 	}
-	me, err := get[user](ctx, g, "user")
-	if err != nil && !strings.Contains(err.Error(), "(HTTP 403)") {
+	me, err := g.login(ctx)
+	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(posts, func(p post) bool { return p.User.Login != cmp.Or(me.Login, actionsLogin) }), nil
+	return slices.DeleteFunc(posts, func(p post) bool { return p.User.Login != me }), nil
+}
+
+// login is the name under which the token posts. An app's token may not ask for that in the REST API.
+func (g GitHub) login(ctx context.Context) (string, error) {
+	me, err := get[user](ctx, g, "user")
+	if !hasStatus(err, http.StatusForbidden) {
+		return me.Login, err
+	}
+	out, err := g.call(ctx, nil, "graphql", "--raw-field", "query={viewer{login}}", "--jq", ".data.viewer.login")
+	app := strings.TrimSuffix(strings.TrimSpace(string(out)), botSuffix)
+	if err != nil || app == "" {
+		return actionsLogin, nil //nolint:nilerr // most such tokens are a workflow's
+	}
+	return app + botSuffix, nil
 }
 
 func (g GitHub) ownReview(ctx context.Context, number int) (post, error) {
@@ -155,18 +174,82 @@ func (g GitHub) Publish(ctx context.Context, number int, r Review) (link string,
 			fresh = append(fresh, c)
 		}
 	}
-	body := r.Body + remember(r.Memory)
 	if earlier.ID == 0 {
-		return offer(fresh, func(comments []Comment) (string, error) {
-			return send(ctx, g, "POST", g.path("pulls/%d/reviews", number), newReview{r.Commit, "COMMENT", body, comments})
-		})
+		return g.create(ctx, number, r, fresh)
 	}
-	for _, c := range fresh {
+	link, errRest := g.complete(ctx, number, earlier, r, fresh)
+	return link, errors.Join(err, errRest)
+}
+
+// create posts the review with its comments. GitHub refuses all of it for one comment that it cannot place, as on a
+// file whose diff it does not show. The review then goes first, and its comments one by one.
+func (g GitHub) create(ctx context.Context, number int, r Review, comments []Comment) (link string, err error) {
+	deliver := func(comments []Comment) (string, error) {
+		review := newReview{r.Commit, "COMMENT", r.Body + remember(r.Memory), comments}
+		return send(ctx, g, "POST", g.path("pulls/%d/reviews", number), review)
+	}
+	link, err = offer(comments, deliver)
+	if isRefusal(err) && len(comments) > 0 {
+		_, err = deliver([]Comment{})
+		if err == nil {
+			return g.completeOwn(ctx, number, r, comments)
+		}
+	}
+	if isRefusal(err) {
+		err = fmt.Errorf("%w; GitHub takes no review while you have a pending one, so submit or delete any", err)
+	}
+	return link, err
+}
+
+func (g GitHub) completeOwn(ctx context.Context, number int, r Review, comments []Comment) (link string, err error) {
+	own, err := g.ownReview(ctx, number)
+	if err != nil {
+		return "", err
+	}
+	if own.ID == 0 {
+		return "", errors.New("the review was posted without its comments, and GitHub does not list it")
+	}
+	return g.complete(ctx, number, own, r, comments)
+}
+
+// complete adds comments to a review that is posted, and brings its body up to date. That gets what GitHub refuses.
+func (g GitHub) complete(
+	ctx context.Context, number int, review post, r Review, comments []Comment,
+) (link string, err error) {
+	var refused []Comment
+	for _, c := range comments {
 		c.Commit = r.Commit
-		err = errors.Join(err, g.comment(ctx, number, c))
+		errComment := g.comment(ctx, number, c)
+		if isRefusal(errComment) {
+			refused = append(refused, c)
+		} else {
+			err = errors.Join(err, errComment)
+		}
 	}
-	link, errBody := send(ctx, g, "PUT", g.path("pulls/%d/reviews/%d", number, earlier.ID), edit{body})
+	memory := remember(r.Memory)
+	body := withRefused(r.Body, refused, maxWholeBody-len(memory)) + memory
+	link, errBody := send(ctx, g, "PUT", g.path("pulls/%d/reviews/%d", number, review.ID), edit{body})
 	return link, errors.Join(err, errBody)
+}
+
+// withRefused adds the comments in full if all of them fit within size, and otherwise a line for each that fits.
+func withRefused(body string, refused []Comment, size int) string {
+	whole := body
+	for _, c := range refused {
+		whole += "\n\n" + strings.TrimSuffix(c.Body, c.mark())
+	}
+	if len(whole) <= size {
+		return whole
+	}
+	body += "\n"
+	for i, c := range refused {
+		line := "\n- " + c.Brief
+		if len(body)+len(line) > size {
+			return body + fmt.Sprintf("\n- The run's own report has %d more.", len(refused)-i)
+		}
+		body += line
+	}
+	return body
 }
 
 func (g GitHub) update(ctx context.Context, comment post, body string) error {

@@ -3,7 +3,6 @@ package forge
 import (
 	"context"
 	"slices"
-	"strings"
 )
 
 // rightSide is the side of a diff that has the pull request's own lines.
@@ -55,7 +54,7 @@ func offer(comments []Comment, deliver func([]Comment) (link string, err error))
 			offered[i] = c.suggesting()
 		}
 		link, err = deliver(offered)
-		if err == nil || !strings.Contains(err.Error(), "(HTTP 422)") {
+		if !isRefusal(err) {
 			return link, err
 		}
 	}

@@ -2,6 +2,7 @@ package forge
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 	"strings"
 )
@@ -11,7 +12,9 @@ type Thread struct {
 	Title string `json:"title"`
 	Body  string `json:"body"`
 	URL   string `json:"html_url"`
-	Base  struct {
+	// Comments counts the replies.
+	Comments int `json:"comments"`
+	Base     struct {
 		Ref string `json:"ref"`
 	} `json:"base"`
 }
@@ -24,6 +27,25 @@ func (t Thread) Text() string {
 // Issue reads an issue.
 func (g GitHub) Issue(ctx context.Context, number int) (Thread, error) {
 	return get[Thread](ctx, g, g.path("issues/%d", number))
+}
+
+// reply is a comment on an issue.
+type reply struct {
+	Body        string `json:"body"`
+	User        user   `json:"user"`
+	Association string `json:"author_association"`
+}
+
+// IssueComments is the replies to an issue as one text, the oldest first. Each says how its author stands to the project.
+func (g GitHub) IssueComments(ctx context.Context, number int) (string, error) {
+	replies, err := list[reply](ctx, g, g.path("issues/%d/comments?per_page=100", number))
+	texts := make([]string, len(replies))
+	for i, r := range replies {
+		// Each line is set off, so that no comment can pass for the start of another person's.
+		body := strings.NewReplacer("\r\n", "\n> ", "\r", "\n> ", "\n", "\n> ").Replace(strings.TrimSpace(r.Body))
+		texts[i] = fmt.Sprintf("%s (%s) wrote:\n> %s\n", r.User.Login, strings.ToLower(r.Association), body)
+	}
+	return strings.Join(texts, "\n"), err
 }
 
 // PullRequest is a thread with the branch that it proposes.
