@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"context"
+	"slices"
 	"testing"
 	"time"
 
@@ -148,6 +149,8 @@ func TestAQueuedCallIsWithdrawnAndCostsNothing(t *testing.T) {
 					return true, nil
 				})
 			paid := g.outcome
+			// If a's call took no time, it could spend the budget before b's is dispatched.
+			g.OnActivity(activities.Dispatch.Name(), mock.Anything, callOf("a")).After(time.Minute).Return(true, nil).Once()
 			g.outcome = func(call agent.Call) run.Outcome {
 				if withdrawn && call.Key.Worker == "b" && call.Key.Attempt == 1 {
 					return run.Outcome{Code: run.CodeCancelled}
@@ -158,7 +161,8 @@ func TestAQueuedCallIsWithdrawnAndCostsNothing(t *testing.T) {
 			g.signalAfter(5*time.Minute, run.SignalResume, test.resume)
 			g.signalAfter(time.Hour, run.SignalResume, control.Resume{BudgetTokens: 1000})
 			g.run(t, Deliberate)
-			require.Equal(t, test.code, g.final.Attempts[1].Code)
+			ofB := slices.IndexFunc(g.final.Attempts, func(a state.Attempt) bool { return a.Key.Worker == "b" })
+			require.Equal(t, test.code, g.final.Attempts[ofB].Code)
 			require.Zero(t, g.final.Budget.Unknown)
 			require.Equal(t, test.want, g.final.Outcome)
 		})
