@@ -117,5 +117,5 @@ func TestAnAutomaticReviewFailsWhereItWouldWaitForAPerson(t *testing.T) {
 	in.Progress.Budget = control.Budget{Limit: in.Policy.Budget, Spent: run.Amount{USD: 2}}
 	b.ExecuteWorkflow(run.WorkflowDeliberate, in)
 	require.Equal(t, run.Failed, b.final.Outcome)
-	require.Contains(t, b.final.Failure, "an automatic review waits for nobody, and it would for budget")
+	require.Contains(t, b.final.Failure, "an automatic review cannot wait, and this one needs to (budget)")
 }

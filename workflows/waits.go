@@ -20,7 +20,7 @@ func (r *runner) waitFor(ctx workflow.Context, waits ...control.Wait) {
 		return
 	}
 	if r.in.Policy.Automatic && waits[0].For != run.ForLimit {
-		why := fmt.Sprintf("an automatic review waits for nobody, and it would for %s: %s", waits[0].For, waits[0].Detail)
+		why := fmt.Sprintf("an automatic review cannot wait, and this one needs to (%s): %s", waits[0].For, waits[0].Detail)
 		r.halt(ctx, run.Failed, strings.TrimSuffix(why, ": "))
 		return
 	}

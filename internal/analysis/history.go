@@ -36,7 +36,7 @@ type Earlier struct {
 	Reason string `json:"reason,omitempty"`
 	// Since is the run in which it got that trend.
 	Since string `json:"since,omitempty"`
-	// Fix is the code that a seat has quoted as its fix, if that is in the snapshot.
+	// Fix is the code that a seat has quoted as its fix, or to refute it after it was confirmed.
 	Fix *run.Citation `json:"fix,omitempty"`
 	// WasConfirmed means that a review before Run confirmed it.
 	WasConfirmed bool `json:"wasConfirmed,omitempty"`

@@ -43,7 +43,8 @@ func execute(a *app, args []string) ExitCode {
 	if code, isCode := errors.AsType[ExitCode](err); isCode || err == nil {
 		return code
 	}
-	if !a.parsed && fault.NextStep(err) == "" { // cobra's own complaint, about a command, a flag or the number of arguments
+	// This is cobra's own complaint, about a command, a flag or the number of arguments.
+	if !a.parsed && fault.NextStep(err) == "" {
 		err = fault.Usage("%w", err).Next("see `%s --help`", cmd.CommandPath())
 	}
 	if errors.Is(err, context.Canceled) {

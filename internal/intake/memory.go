@@ -79,11 +79,11 @@ func (d *draft) changedPaths() []string {
 	return paths
 }
 
-// locator follows the files that the change renames.
+// locator follows the files that the change renames, also if that was after the last review.
 func (d *draft) locator(library *evidence.Library) func(run.Citation) run.Evidence {
 	renamed := map[string]string{}
 	if d.spec.Change != nil {
-		for _, file := range d.spec.Change.Files {
+		for _, file := range slices.Concat(d.spec.Change.Files, d.spec.Change.Shown()) {
 			renamed[file.OldPath] = file.Path
 		}
 	}

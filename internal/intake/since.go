@@ -130,15 +130,35 @@ func (d *draft) pathsUnderReview(whole []workspace.FileDiff, seen []string) map[
 
 // buildOnBaseline has the run answer for all that is known against the code which its agents are not shown.
 func (d *draft) buildOnBaseline(ctx context.Context, branch lineage.Branch) error {
-	later := append(branch.Elsewhere(d.baseline, d.sameCode(ctx)), d.spec.Previous)
-	d.spec.Previous = d.baseline.Complete(later...)
-	lineage.FollowRenames(d.spec.Previous, d.spec.Change.Shown())
 	objects, err := d.Source.Objects(ctx)
 	if err != nil {
 		return err
 	}
 	library := evidence.New(objects, d.spec)
 	library.Secrets = d.secrets.Known
-	lineage.Tracer{Spec: d.spec, Locate: library.Find}.ReopenUndone()
+	tracer := lineage.Tracer{Spec: d.spec, Locate: d.locator(library)}
+	later := branch.Elsewhere(d.baseline, d.sameCode(ctx))
+	if d.spec.Previous != nil {
+		later = append(later, d.spec.Previous)
+	}
+	for _, known := range later {
+		tracer.DropOfOtherCode(known, d.baseline, func(id string) lineage.Locator { return d.locatorIn(library, id) })
+	}
+	d.spec.Previous = d.baseline.Complete(later...)
+	lineage.FollowRenames(d.spec.Previous, d.spec.Change.Shown())
+	tracer.ReopenUndone()
 	return objects.Close()
+}
+
+// locatorIn looks in the code that another run has seen. It is nil if the run or its code is gone.
+func (d *draft) locatorIn(library *evidence.Library, id string) lineage.Locator {
+	spec, err := d.Home.Run(id).Spec()
+	if err != nil {
+		return nil
+	}
+	there, kept := library.Of(spec.Snapshot.Commit)
+	if !kept {
+		return nil
+	}
+	return there.Find
 }

@@ -48,7 +48,9 @@ func (s Source) Overlay(ctx context.Context, commit, from string, paths []string
 	return s.Draft(ctx, tree, commit)
 }
 
-func (s Source) overlayTree(ctx context.Context, onto, from string, paths []string, index string) (_ string, err error) {
+func (s Source) overlayTree(
+	ctx context.Context, onto, from string, paths []string, index string,
+) (tree string, err error) {
 	wanted := map[string]bool{}
 	for _, path := range paths {
 		wanted[path] = true

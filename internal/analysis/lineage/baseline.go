@@ -2,7 +2,6 @@ package lineage
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/synod/synod/internal/analysis"
@@ -105,9 +104,7 @@ func (b *Baseline) SeenPaths() []string {
 func (b *Baseline) Complete(later ...*analysis.Previous) *analysis.Previous {
 	previous := b.memory()
 	for _, other := range later {
-		if other != nil {
-			addOpen(previous, other)
-		}
+		addOpen(previous, other)
 	}
 	for i, e := range previous.Findings {
 		// If the dismissal still holds, the run will find that it covers the finding.
@@ -157,24 +154,6 @@ func (b Branch) Elsewhere(baseline *Baseline, sameCode func(*record.Record) bool
 	return found
 }
 
-// ReopenUndone opens again each finding whose own code is still there, and whose fix is not. The agents would see
-// only that a few lines have gone, which may be in another file.
-func (t Tracer) ReopenUndone() {
-	for i, e := range t.earlier() {
-		if e.Trend != analysis.TrendFixed || e.Fix == nil {
-			continue
-		}
-		_, faultIsThere := t.Relocate(run.Anchors(e.Evidence))
-		if !faultIsThere || t.Locate(*e.Fix).Source == run.InSnapshot {
-			continue
-		}
-		again := reopened(e)
-		again.Trend, again.Since, again.Fix = analysis.TrendReopened, t.Spec.ID, nil
-		again.Reason = fmt.Sprintf("run %s found it fixed, by code in %s that is gone", e.Since, e.Fix.Path)
-		t.Spec.Previous.Findings[i] = again
-	}
-}
-
 // outranks reports whether one account of a finding counts for more against the change than another.
 func outranks(e, other analysis.Earlier) bool {
 	confirmed := e.Status == run.Confirmed && e.Severity.Rank() >= other.Severity.Rank()
@@ -190,6 +169,9 @@ func FollowRenames(previous *analysis.Previous, files []run.ChangedFile) {
 		}
 	}
 	for _, e := range previous.Findings {
+		if e.Fix != nil {
+			e.Fix.Path = cmp.Or(renamed[e.Fix.Path], e.Fix.Path)
+		}
 		for i, quote := range e.Evidence {
 			if quote.Source == run.InSnapshot {
 				e.Evidence[i].Path = cmp.Or(renamed[quote.Path], quote.Path)

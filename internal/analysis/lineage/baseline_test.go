@@ -117,7 +117,7 @@ func TestAGateAnswersForWhatTheChainLeftUnsettled(t *testing.T) {
 		if test.open {
 			want = []string{"x"}
 		}
-		require.Equal(t, want, openIDs(baselines[0].Complete(nil)), name)
+		require.Equal(t, want, openIDs(baselines[0].Complete()), name)
 	}
 }
 
@@ -190,7 +190,7 @@ func TestAFindingIsReopenedWhenItsFixIsGone(t *testing.T) {
 		gone string
 		open bool
 	}{"the fix stays": {"", false}, "the fix is gone": {"b.go", true}, "the fault is gone too": {".go", false}} {
-		fixed := analysis.Earlier{Statement: leak, Trend: analysis.TrendFixed, Fix: &run.Citation{Path: "b.go"}}
+		fixed := analysis.Earlier{Statement: leak, Trend: analysis.TrendFixed, Fix: &run.Citation{Path: "b.go", Quote: "guard()"}}
 		spec := &frozen.Spec{ID: "now", Change: &run.Change{}, Previous: &analysis.Previous{Findings: []analysis.Earlier{fixed}}}
 		Tracer{Spec: spec, Locate: func(c run.Citation) run.Evidence {
 			if test.gone != "" && strings.HasSuffix(c.Path, test.gone) {
@@ -204,11 +204,47 @@ func TestAFindingIsReopenedWhenItsFixIsGone(t *testing.T) {
 
 func TestOneSeatsQuoteOfACommentIsNoFix(t *testing.T) {
 	for quote, want := range map[string]analysis.Trend{
+		"open(path)  # TODO": analysis.TrendOpen, "open(path).Close()": analysis.TrendFixed,
 		"# TODO look at this": analysis.TrendOpen, "// checked\n// twice": analysis.TrendOpen,
 		"defer f.Close() // now": analysis.TrendFixed, "#include <close.h>": analysis.TrendFixed, "*p = nil": analysis.TrendFixed,
 	} {
 		tracer := Tracer{Spec: &frozen.Spec{}, Locate: everyQuote, Before: noQuote}
 		claim := run.Opinion{Evidence: []run.Evidence{everyQuote(run.Citation{Path: "a.go", Quote: quote})}}
 		require.Equal(t, want, tracer.asOfNow(analysis.Earlier{Statement: leak}, []run.Opinion{claim}).Trend, quote)
+	}
+}
+
+func TestAFixThatIsCommentedOutIsGone(t *testing.T) {
+	quote := everyQuote(run.Citation{Quote: "guard()"})
+	for line, live := range map[string]bool{"  guard() # now": true, "  # guard()": false} {
+		quote.Excerpt = &run.Excerpt{FirstLine: 1, Lines: []string{line, "next()"}}
+		require.Equal(t, live, isLiveCode(quote), line)
+	}
+}
+
+func TestTheCodeThatRefutedAConfirmedFindingIsRemembered(t *testing.T) {
+	guard := everyQuote(run.Citation{Path: "b.go", Quote: "guard()"})
+	f := found("x", run.Refuted)[0]
+	f.Votes = []analysis.Vote{{Verdict: run.Refute, Counted: true, Evidence: append(slices.Clone(f.Evidence), guard)}}
+	require.Nil(t, asEarlier(f, "a").Fix)
+	f.WasConfirmed = true
+	require.Equal(t, &guard.Citation, asEarlier(f, "a").Fix)
+}
+
+func TestALaterReviewOfOtherCodeReopensNothing(t *testing.T) {
+	fixed := analysis.Earlier{Statement: found("x", run.Confirmed)[0].Statement, Trend: analysis.TrendFixed, Fix: &run.Citation{Quote: "guard()"}}
+	baseline := &Baseline{review: review{Record: &record.Record{Earlier: []analysis.Earlier{fixed}}, spec: &frozen.Spec{}}}
+	for name, test := range map[string]struct {
+		here, there Locator
+		want        []string
+	}{
+		"it had the fix, and confirmed the finding": {everyQuote, everyQuote, []string{"x"}},
+		"its code is not known":                     {everyQuote, nil, []string{"x"}},
+		"it lacked the fix":                         {everyQuote, noQuote, nil},
+		"what it quotes is gone":                    {noQuote, everyQuote, nil},
+	} {
+		later := &analysis.Previous{Findings: []analysis.Earlier{asEarlier(found("x", run.Confirmed)[0], "b")}}
+		Tracer{Locate: test.here}.DropOfOtherCode(later, baseline, func(string) Locator { return test.there })
+		require.Equal(t, test.want, openIDs(later), name)
 	}
 }

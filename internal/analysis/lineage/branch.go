@@ -195,7 +195,8 @@ func withMissed(previous *analysis.Previous, started time.Time, r review) *analy
 // confirmedSince reports whether further votes on an older review have confirmed a finding that is not known as fixed.
 func (r review) confirmedSince(e analysis.Earlier, previous *analysis.Previous) bool {
 	reverified := r.Revision > 1
-	return reverified && e.Status == run.Confirmed && previous.Findings[indexOf(previous, e.ID)].Trend != analysis.TrendFixed
+	fixed := previous.Findings[indexOf(previous, e.ID)].Trend == analysis.TrendFixed
+	return reverified && e.Status == run.Confirmed && !fixed
 }
 
 func indexOf(previous *analysis.Previous, id string) int {

@@ -149,13 +149,11 @@ func (t Tracer) asOfNow(e analysis.Earlier, resolved []run.Opinion) analysis.Ear
 		claims++
 		// Any new line can be quoted, so one seat's word is not enough for a fix far from code that is unchanged.
 		fix := opinion.Evidence[i]
-		nearby := near(fix.Citation, run.Anchors(t.updated(e.Evidence))) && !onlyComments(fix.Quote)
+		nearby := near(fix.Citation, run.Anchors(t.updated(e.Evidence))) && addsCode(fix, e)
 		if claims > 1 || !whole || nearby {
 			e.Trend = analysis.TrendFixed
 			e.Reason = fmt.Sprintf("%s (%s:%d)", text.Line(opinion.Reason), fix.Path, fix.Line)
-			if fix.Source == run.InSnapshot {
-				e.Fix = &fix.Citation
-			}
+			e.Fix = fixAmong([]run.Evidence{fix})
 			return e
 		}
 	}
@@ -179,9 +177,27 @@ func (t Tracer) asOfNow(e analysis.Earlier, resolved []run.Opinion) analysis.Ear
 
 var commentLine = regexp.MustCompile(`^\s*($|//|/\*|\*[ /]|<!--|(#|--)(\s|$))`)
 
-func onlyComments(quote string) bool {
-	isCode := func(line string) bool { return !commentLine.MatchString(line) }
-	return !slices.ContainsFunc(strings.Split(quote, "\n"), isCode)
+// addsCode reports whether a quote is more than a comment, also one at the end of the finding's own line.
+func addsCode(fix run.Evidence, e analysis.Earlier) bool {
+	for _, own := range run.Anchors(e.Evidence) {
+		rest, isOwnLine := strings.CutPrefix(strings.TrimSpace(fix.Quote), strings.TrimSpace(own.Quote))
+		if isOwnLine && !strings.Contains(rest, "\n") && commentLine.MatchString(rest) {
+			return false
+		}
+	}
+	return !inComments(fix)
+}
+
+// inComments goes by the whole lines of a quote where those are known, since it may leave out the comment's mark.
+func inComments(quote run.Evidence) bool {
+	lines := strings.Split(quote.Quote, "\n")
+	if around := quote.Excerpt; around != nil {
+		from, to := quote.Line-around.FirstLine, min(quote.EndLine-around.FirstLine+1, len(around.Lines))
+		if 0 <= from && from < to {
+			lines = around.Lines[from:to]
+		}
+	}
+	return !slices.ContainsFunc(lines, func(line string) bool { return !commentLine.MatchString(line) })
 }
 
 // showsFix reports whether a quote can show the fix of a finding, as code can that the last review did not have.

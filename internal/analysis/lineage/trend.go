@@ -64,7 +64,7 @@ func Memory(rec *record.Record, threshold run.Severity) *analysis.Previous {
 func asEarlier(f analysis.Finding, runID string) analysis.Earlier {
 	earlier := analysis.Earlier{
 		Statement: remembered(f.Statement), Status: f.Status, Run: cmp.Or(f.KeptFrom, runID), Trend: f.Trend, Since: runID,
-		WasConfirmed: f.WasConfirmed, Aside: f.Aside,
+		WasConfirmed: f.WasConfirmed, Aside: f.Aside, Fix: fixByVotes(f),
 	}
 	// Votes do not close a proven fault that may be the change's.
 	if f.Status == run.Refuted && f.Proven() && f.Proof.Origin == analysis.OriginUnknown {

@@ -36,7 +36,7 @@ type reply struct {
 	Association string `json:"author_association"`
 }
 
-// IssueComments is the replies to an issue as one text, the oldest first. Each says how its author stands to the project.
+// IssueComments is the replies to an issue as one text, the oldest first. Each has its author's role in the project.
 func (g GitHub) IssueComments(ctx context.Context, number int) (string, error) {
 	replies, err := list[reply](ctx, g, g.path("issues/%d/comments?per_page=100", number))
 	texts := make([]string, len(replies))
