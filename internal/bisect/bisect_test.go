@@ -54,6 +54,9 @@ func searchIn(t *testing.T, script string) *Search {
 }
 
 func TestWhatABisectionFinds(t *testing.T) {
+	if testing.Short() {
+		t.Skip("bisects many real repositories")
+	}
 	for name, c := range map[string]struct{ script, want string }{
 		"a line":             {"c a b bug d e f", `^The first bad commit is \w+ \(bug\)`},
 		"the only commit":    {"c bug", `\(bug\)`},

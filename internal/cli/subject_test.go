@@ -34,6 +34,9 @@ func withWork(t *testing.T) client.Client {
 }
 
 func TestWhatEachFlagReviews(t *testing.T) {
+	if testing.Short() {
+		t.Skip("prepares many runs")
+	}
 	c := withWork(t)
 	for flags, want := range map[string]string{
 		"":                        `["api/a.go","one","staged","two"]`,
@@ -98,6 +101,9 @@ func TestFlagsThatContradictEachOther(t *testing.T) {
 var advisedFlags = regexp.MustCompile("`(?:synod review )?(--[^`]+)`|add (--[\\w-]+)")
 
 func TestAdviceWorksWhenItIsFollowed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes many real repositories")
+	}
 	const clean = "git checkout -q -- .;"
 	for name, test := range map[string]struct{ state, flags string }{
 		"the only commit":        {clean, ""},

@@ -73,6 +73,9 @@ func (b *bench) collect(dryRun bool) string {
 }
 
 func TestOnlyABranchWhoseWorkHasLandedIsRemoved(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes many real repositories")
+	}
 	const apply, squash = "git diff main synod/x | git apply; ", "git merge -q --squash synod/x; git commit -qm s; "
 	for name, c := range map[string]struct {
 		script  string

@@ -128,6 +128,9 @@ const husky = `script .husky/_/h 'own=$(dirname "$(dirname "$0")")/$(basename "$
 const track = "; git add -A; git commit -qm hooks"
 
 func TestTheHookRunsBesideAnyOtherAndLeavesNoTrace(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes many real repositories")
+	}
 	for name, c := range map[string]struct {
 		setUp          string
 		shared, hasOwn bool

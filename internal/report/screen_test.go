@@ -124,6 +124,9 @@ func TestTheApprovalViewEndsOnThePlan(t *testing.T) {
 var ownSequence = regexp.MustCompile(`\x1b\[(?:(?:[123]|3[1-6]);?)*m|\x1b]8;;(?:file://box/[!-~]*)?\a`)
 
 func TestForeignTextInAnyFieldCannotSteerTheTerminal(t *testing.T) {
+	if testing.Short() {
+		t.Skip("renders many reports")
+	}
 	sequences := []string{"\x1b[2J", "\x1b[8m", "\x1b]8;;https://a.invalid\a", "\u009b2J", "&#27;[2J", "\\\x1b", "\r", "\b", "\u202e"}
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -177,5 +180,5 @@ func TestAnAnswerOnATerminalIsRenderedAndMarksAnInventedQuote(t *testing.T) {
 	r := mixedReview()
 	invented := run.Evidence{Citation: run.Citation{Path: "b.go", Line: 2, Quote: "made up"}}
 	asked := analysis.Asked{Answer: "It is **never** `nil`.", Evidence: append(r.Findings[0].Evidence, invented)}
-	require.Regexp(t, `(?s)^It is never nil\.\n\na.go:7\n7 ┃ return n\n\nb.go:2 .*not found.*made up`, ReplyScreen(r, asked, plainTerminal))
+	require.Regexp(t, `(?s)^It is never nil\.\n\na.go:7\n7 ┃ return n\n\nb.go \(not found\)\n│ made up`, ReplyScreen(r, asked, plainTerminal))
 }

@@ -12,6 +12,9 @@ import (
 var changedLine = regexp.MustCompile(`(?m)^[+-][^+-].*$`)
 
 func TestWhatIsNewAfterAReview(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes many real repositories")
+	}
 	const start = `seq 1 40 >a; seq 41 80 >b; echo old >old; git add -A; git commit -qm base; git branch -M main
 		git switch -qc work; sed -i.x 's/^5$/five/' a; sed -i.x 's/^45$/forty-five/' b; rm *.x old; echo new >new
 		git add -A; git commit -qm work; git tag base main; git tag reviewed
