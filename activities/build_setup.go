@@ -13,6 +13,9 @@ import (
 	"github.com/synod/synod/internal/workspace"
 )
 
+// The shell's exit codes for a command that it cannot start, which no retry changes.
+const exitNotExecutable, exitNotFound = 126, 127
+
 // Setup leaves exactly the commit in the build checkout, and runs the set-up unless an earlier one is still valid.
 // The Obstacle always names the checkout, and has a Detail if the set-up failed.
 func (a *Activities) Setup(ctx context.Context, in Step) (control.Obstacle, error) {
@@ -42,6 +45,7 @@ func (a *Activities) Setup(ctx context.Context, in Step) (control.Obstacle, erro
 				cause := cmp.Or(exit.Detail, fmt.Sprint("exit code ", exit.Code))
 				place.Detail = fmt.Sprintf("the set-up failed on %.10s (%s)", s.Commit, cause)
 				place.Log, _ = filepath.Rel(s.folder.Dir, s.job.Stdout())
+				place.Transient = exit.Code != exitNotExecutable && exit.Code != exitNotFound
 				return place, nil
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/synod/synod/internal/network"
 	"github.com/synod/synod/internal/pool/hosting"
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
@@ -22,6 +23,8 @@ const (
 	ErrorLost = "Lost"
 	// ErrorMoved means that another host of the pool has to do the step.
 	ErrorMoved = "Moved"
+	// ErrorNetwork means that a remote or a forge could not be reached, or was too busy.
+	ErrorNetwork = "Network"
 	// ErrorFull means that a disk has no room.
 	ErrorFull   = "Full"
 	errorFailed = "Failed"
@@ -61,6 +64,8 @@ func historyError(err error, secrets secret.Mask) error {
 		kind = ErrorLost
 	case store.Full(err):
 		kind = ErrorFull
+	case network.Transient(err):
+		kind = ErrorNetwork
 	}
 	return temporal.NewNonRetryableApplicationError(message, kind, nil)
 }

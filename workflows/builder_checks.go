@@ -37,14 +37,28 @@ func (b builder) setUp(ctx workflow.Context, seat string) bool {
 
 // setUpFor is setUp with the seat, the commit and the Keep of wanted. Its commit is by default the build's.
 func (b builder) setUpFor(ctx workflow.Context, wanted activities.Step) bool {
-	obstacle, err := retryIfLost(func() (control.Obstacle, error) {
+	var timer retryTimer
+	for {
+		obstacle, err := b.trySetUp(ctx, wanted)
+		worthRetrying := obstacle.Transient && !b.reportsObstacles
+		obstacle.Transient = false
+		if !worthRetrying || !timer.pause(ctx, b.runner, control.Wait{Obstacle: obstacle}, setupRetries) {
+			return !b.handleObstacle(ctx, obstacle, err)
+		}
+		if b.halted != nil || b.stageHeld() {
+			return false
+		}
+	}
+}
+
+func (b builder) trySetUp(ctx workflow.Context, wanted activities.Step) (control.Obstacle, error) {
+	return retryIfLost(func() (control.Obstacle, error) {
 		step := b.step("setup", wanted.Seat)
 		step.Commit = cmp.Or(wanted.Commit, step.Commit)
 		step.Keep = wanted.Keep
 		step.Fresh = b.Build.Purpose == build.OfResult && b.Build.Steps == 1
 		return execute(ctx, activities.Setup, b.summary(), step)
 	})
-	return !b.handleObstacle(ctx, obstacle, err)
 }
 
 // check is the phase that gets a receipt for each of the commit's checks, and then the proof of its tests.

@@ -24,14 +24,20 @@ func markWaitForFix(ctx workflow.Context) { workflow.GetVersion(ctx, "wait-for-m
 
 // retryAfterResume waits for the user to fix what made a step fail, such as a full disk, and then does the step again,
 // so that nothing paid for is lost. After a halt the step gets one last try, for the same reason.
+// A failure of the network is first tried again on a timer.
 func retryAfterResume[Result any](
 	ctx workflow.Context, r *runner, seat string, step func() (Result, error),
 ) (Result, error) {
+	var timer retryTimer
 	for {
 		result, err := step()
+		if err != nil && !r.excluded(seat) && timer.pauseAfter(ctx, r, seat, err) {
+			continue
+		}
 		if err == nil || !r.waitsAfter(err, seat) {
 			return result, err
 		}
+		timer = retryTimer{}
 		markWaitForFix(ctx)
 		r.waitFor(ctx, control.Wait{For: run.ForSetup, Worker: seat, Obstacle: control.Obstacle{Detail: cause(err)}})
 	}
@@ -46,12 +52,15 @@ func (r *runner) waitsAfter(err error, seat string) bool {
 // retryUntilHalted is retryAfterResume for a step that a build cannot go without, and that must not run after a halt,
 // such as a push. It reports whether the step was done.
 func retryUntilHalted[Result any](ctx workflow.Context, r *runner, step func() (Result, error)) (Result, bool) {
+	var timer retryTimer
 	for {
 		result, err := step()
 		if err == nil {
 			return result, true
 		}
-		if r.halted == nil {
+		paused := timer.pauseAfter(ctx, r, "", err)
+		if !paused && r.halted == nil {
+			timer = retryTimer{}
 			r.waitFor(ctx, control.Wait{For: run.ForSetup, Obstacle: control.Obstacle{Detail: cause(err)}})
 		}
 		if r.halted != nil {

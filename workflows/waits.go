@@ -14,12 +14,13 @@ import (
 
 // waitFor blocks until a signal has ended the waits, or their time has come.
 func (r *runner) waitFor(ctx workflow.Context, waits ...control.Wait) {
-	if r.in.Policy.CI && waits[0].Cause == "" {
+	retrying := waits[0].For == run.ForRetry
+	if r.in.Policy.CI && waits[0].Cause == "" && !retrying {
 		why := fmt.Sprintf("under --ci nothing waits, and it would for %s: %s", waits[0].For, waits[0].Detail)
 		r.halt(ctx, run.Failed, strings.TrimSuffix(why, ": "))
 		return
 	}
-	if r.in.Policy.Automatic && waits[0].For != run.ForLimit {
+	if r.in.Policy.Automatic && waits[0].For != run.ForLimit && !retrying {
 		why := fmt.Sprintf("an automatic review cannot wait, and this one needs to (%s): %s", waits[0].For, waits[0].Detail)
 		r.halt(ctx, run.Failed, strings.TrimSuffix(why, ": "))
 		return
@@ -35,9 +36,12 @@ func (r *runner) waitFor(ctx workflow.Context, waits ...control.Wait) {
 	}
 	r.blocked = append(r.blocked, &waits)
 	r.changeControls(ctx, control.Change{Opens: waits})
-	if first.Until.IsZero() {
+	switch {
+	case first.Until.IsZero():
 		await(ctx, over)
-	} else {
+	case retrying:
+		sleep(ctx, first.Until.Sub(now(ctx)), "a failed step waits for its next try", over)
+	default:
 		summary := fmt.Sprintf("%s waits for its %s to end", first.Worker, cmp.Or(string(first.Cause), "usage limit"))
 		sleep(ctx, first.Until.Sub(now(ctx)), summary, over)
 	}

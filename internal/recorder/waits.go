@@ -10,6 +10,8 @@ import (
 	"github.com/synod/synod/internal/run/control"
 )
 
+const timeOfDay = "15:04:05 MST"
+
 // waitNote says what the run waits for, and how the user ends the wait.
 func (t *Texts) waitNote(wait control.Wait) []string {
 	subject := "The run"
@@ -34,6 +36,9 @@ func (t *Texts) waitNote(wait control.Wait) []string {
 	case run.ForSetup:
 		return []string{fmt.Sprintf("%s cannot go on: %s.%s Fix it, then `synod resume %s`; this costs no attempt.",
 			subject, wait.Detail, t.logTail(wait.Log), t.Spec.ID)}
+	case run.ForRetry:
+		return []string{fmt.Sprintf("%s %s.%s `synod resume %s` tries at once; this costs no attempt.",
+			subject, RetryWait(wait), t.logTail(wait.Log), t.Spec.ID)}
 	case run.ForConflict:
 		return []string{fmt.Sprintf("%s has a merge conflict in %s. Remove the markers in %s (`synod open %s`), "+
 			"then `synod resume %[4]s`.", subject, wait.Detail, wait.Dir, t.Spec.ID)}
@@ -47,7 +52,7 @@ func (t *Texts) waitNote(wait control.Wait) []string {
 
 // LimitWait says why a seat waits for its provider, and until when. The seat's name goes before it.
 func LimitWait(wait control.Wait) string {
-	soon := wait.Until.Local().Format("15:04:05 MST")
+	soon := wait.Until.Local().Format(timeOfDay)
 	switch wait.Cause {
 	case run.Overload:
 		return "is waiting because its provider is overloaded or unreachable, and tries again at " + soon
@@ -56,6 +61,11 @@ func LimitWait(wait control.Wait) string {
 	default:
 		return "has reached a usage limit, and goes on at " + Clock(wait.Until)
 	}
+}
+
+// RetryWait says when a failed step is tried again, and why it failed. The subject goes before it.
+func RetryWait(wait control.Wait) string {
+	return fmt.Sprintf("tries again at %s after a failure: %s", wait.Until.Local().Format(timeOfDay), wait.Detail)
 }
 
 // Clock is how a moment is shown to people.

@@ -94,7 +94,7 @@ var keyRules = map[key]keyRule{
 	}},
 	keyOf[control.Wait]("for"): {enum: enum(
 		run.ForAnswer, run.ForApproval, run.ForLogin, run.ForLimit, run.ForBudget, run.ForConflict, run.ForSetup,
-		run.ForEdits,
+		run.ForEdits, run.ForRetry,
 	)},
 	keyOf[extendedRecord]("sandbox"): {enum: enum(run.Unconfined, run.Bubblewrap, run.Landlock, run.Seatbelt)},
 	keyOf[run.Obligation]("status"):  {enum: enum(run.GatePassed, run.GateFailed, run.GateUndecided)},

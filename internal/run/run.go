@@ -44,7 +44,7 @@ func (g Gate) MarshalJSON() ([]byte, error) { return nullIfEmpty(string(g)) }
 // WaitReason is what a waiting run needs.
 type WaitReason string
 
-// The reasons to wait. Only ForLimit passes without a person.
+// The reasons to wait. Only ForLimit and ForRetry pass without a person.
 const (
 	ForAnswer   WaitReason = "answer"
 	ForLogin    WaitReason = "login"
@@ -57,6 +57,8 @@ const (
 	ForCaller WaitReason = "host"
 	// ForEdits is a stage whose checkout the user has; the run is then paused.
 	ForEdits WaitReason = "edits"
+	// ForRetry is the pause before a failed step is tried again. The run counts as running meanwhile.
+	ForRetry WaitReason = "retry"
 )
 
 // MarshalJSON implements json.Marshaler.

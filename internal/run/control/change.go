@@ -53,7 +53,7 @@ func (c *Controls) Post(change Change) {
 			continue
 		}
 		c.Waits = append(c.Waits, wait)
-		if wait.For != run.ForAnswer && wait.For != run.ForLimit {
+		if wait.For != run.ForAnswer && wait.For != run.ForLimit && wait.For != run.ForRetry {
 			c.Revision++
 		}
 	}

@@ -32,6 +32,8 @@ type Obstacle struct {
 	// Log is a file in the run's folder with a command's output, and Dir the checkout that is concerned.
 	Log string `json:"log,omitempty"`
 	Dir string `json:"dir,omitempty"`
+	// Transient means that it may also pass by itself, so the step is worth trying again.
+	Transient bool `json:"transient,omitempty"`
 }
 
 func (c *Controls) release(over func(Wait) bool) {
@@ -42,6 +44,11 @@ func (c *Controls) release(over func(Wait) bool) {
 // IsOpen reports whether the wait has not ended.
 func (c *Controls) IsOpen(wait Wait) bool { return slices.ContainsFunc(c.Waits, wait.Same) }
 
+// WaitsFor reports whether a wait with that reason is open.
+func (c *Controls) WaitsFor(reason run.WaitReason) bool {
+	return slices.ContainsFunc(c.Waits, func(w Wait) bool { return w.For == reason })
+}
+
 // Pause holds new work back: the whole run's, or one stage's, whose checkout then goes to the user.
 func (c *Controls) Pause(p Pause) {
 	switch {
@@ -50,7 +57,7 @@ func (c *Controls) Pause(p Pause) {
 		c.Revision++
 	case p.Stage != "" && !slices.Contains(c.Held, p.Stage):
 		c.Held = append(c.Held, p.Stage)
-		c.release(func(w Wait) bool { return w.Stage == p.Stage && w.For == run.ForSetup })
+		c.release(func(w Wait) bool { return w.Stage == p.Stage && (w.For == run.ForSetup || w.For == run.ForRetry) })
 	}
 }
 

@@ -87,13 +87,13 @@ func (p *Progress) State() (run.State, run.WaitReason) {
 	switch {
 	case p.Outcome != "":
 		return p.Outcome, ""
-	case p.Paused, slices.ContainsFunc(p.Waits, func(w control.Wait) bool { return w.For == run.ForEdits }):
+	case p.Paused, p.WaitsFor(run.ForEdits):
 		return run.Paused, ""
-	case p.Working > 0, p.childWorks():
+	case p.Working > 0, p.childWorks(), p.WaitsFor(run.ForRetry):
 		return run.Running, ""
 	}
 	for _, reason := range waitPriority {
-		if slices.ContainsFunc(p.Waits, func(w control.Wait) bool { return w.For == reason }) {
+		if p.WaitsFor(reason) {
 			return run.Waiting, reason
 		}
 	}
