@@ -44,13 +44,13 @@ func (a *Activities) PostReview(ctx context.Context, in Settled) (string, error)
 	if err != nil {
 		return "", err
 	}
-	github, err := forge.Open(ctx, spec.Pull.Repo, shell)
+	site, err := forge.Open(ctx, spec.Pull.Repo, shell)
 	if err != nil {
 		return "", err
 	}
 	review := report.PullReview(settled, spec.Policy.FailOn, code)
 	review.Memory = *lineage.Memory(settled, spec.Policy.FailOn)
-	return github.Publish(ctx, spec.Pull.Number, review)
+	return site.Publish(ctx, spec.Pull.Number, review)
 }
 
 // pullCode reads the fixes from git, since a proof's patch may be cut, and shows neither a CR nor a secret.

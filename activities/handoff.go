@@ -1,7 +1,6 @@
 package activities
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -127,7 +126,7 @@ func (a *Activities) OpenPull(ctx context.Context, t Target) (Opened, error) {
 		return Opened{}, err
 	}
 	route := spec.Build.Route
-	github, elsewhere := forge.Open(ctx, route.Target.Repo, shell)
+	site, elsewhere := forge.Open(ctx, route.Target.Repo, shell)
 	if elsewhere != nil {
 		return Opened{Left: elsewhere.Error()}, nil //nolint:nilerr // the user opens it by hand
 	}
@@ -137,8 +136,8 @@ func (a *Activities) OpenPull(ctx context.Context, t Target) (Opened, error) {
 	}
 	content := folder.Secrets().Text(decoded.Text)
 	title, body, _ := strings.Cut(strings.TrimSpace(content), "\n")
-	head := cmp.Or(route.Push.Repo.Owner, route.Target.Repo.Owner) + ":" + route.Branch
-	proposal := forge.Proposal{Title: title, Body: strings.TrimSpace(body), Base: route.Base, Head: head}
-	url, err := github.Propose(ctx, proposal)
-	return Opened{URL: url}, err
+	pull, err := site.Propose(ctx, forge.Proposal{
+		Title: title, Body: strings.TrimSpace(body), Base: route.Base, HeadRepo: route.Push.Repo, Branch: route.Branch,
+	})
+	return Opened{URL: pull.URL}, err
 }

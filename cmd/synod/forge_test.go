@@ -94,7 +94,13 @@ func (f *fakeForge) routes() http.Handler {
 		must(fmt.Fprintf(w, pull, strings.TrimSpace(string(head))))
 	})
 	route("GET ~/pulls", func(w http.ResponseWriter, r *http.Request, _ forgeItem) {
-		page(w, r, slices.DeleteFunc(slices.Clone(f.Pulls), func(p forgeItem) bool { return p.Head != r.URL.Query().Get("head") }))
+		var listed []json.RawMessage
+		for _, p := range f.Pulls {
+			if _, branch, _ := strings.Cut(p.Head, ":"); p.Head == r.URL.Query().Get("head") {
+				listed = append(listed, fmt.Appendf(nil, `{"html_url": %q, "head": {"ref": %q}}`, p.URL, branch))
+			}
+		}
+		check(json.NewEncoder(w).Encode(append([]json.RawMessage{}, listed...)))
 	})
 	route("POST ~/pulls", func(w http.ResponseWriter, _ *http.Request, sent forgeItem) {
 		check(json.Unmarshal(sent.Base, &sent.Target))
@@ -102,6 +108,7 @@ func (f *fakeForge) routes() http.Handler {
 		if made := add(&f.Pulls, sent); f.troubled("drop") {
 			refuse(w, http.StatusBadGateway)
 		} else {
+			made.Head = ""
 			check(json.NewEncoder(w).Encode(made))
 		}
 	})

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/handoff"
@@ -45,49 +44,50 @@ func (c Client) ConsultForge(
 		return "", err
 	}
 	repo := forge.Locate(ctx, c.Shell, source.Addresses(ctx, remote)...)
-	github, err := forge.Open(ctx, repo, c.Shell)
+	site, err := forge.Open(ctx, repo, c.Shell)
 	if err != nil {
 		return "", err
 	}
 	if items.Issue != 0 {
-		brief, err = takeIssue(ctx, github, items.Issue, request)
+		brief, err = takeIssue(ctx, site, items.Issue, request)
 	}
 	if err != nil {
-		return "", errUnreadable("issue", items.Issue, err)
+		return "", errUnreadable(site, "issue", items.Issue, err)
 	}
 	if items.Pull == 0 {
 		return brief, nil
 	}
-	pull, err := github.Pull(ctx, items.Pull)
+	pull, err := site.Pull(ctx, items.Pull)
 	if err == nil {
-		request.Previous, err = github.Recall(ctx, items.Pull)
+		request.Previous, err = site.Recall(ctx, items.Pull)
 	}
 	if err != nil {
-		return "", errUnreadable("pull request", items.Pull, err)
+		return "", errUnreadable(site, "pull request", items.Pull, err)
 	}
 	// Its author's words are evidence, not the user's brief.
 	request.Inputs = append(request.Inputs, intake.Text{Name: run.PullInput, Content: pull.Text()})
 	request.Pull = &handoff.Pull{Repo: repo, Number: items.Pull}
-	request.PullBranch = pull.Head.Ref
-	request.At, err = source.Fetch(ctx, remote, fmt.Sprintf("refs/pull/%d/head", items.Pull))
+	request.PullBranch = pull.Branch
+	request.At, err = source.Fetch(ctx, remote, site.PullRef(items.Pull))
 	if err != nil {
 		return "", err
 	}
-	_, request.Base, err = source.FetchBase(ctx, remote, pull.Base.Ref)
+	_, request.Base, err = source.FetchBase(ctx, remote, pull.Base)
 	return brief, err
 }
 
 // takeIssue returns an issue's text. Anybody can comment on it, so the comments are an input, and no part of the brief.
-func takeIssue(ctx context.Context, github forge.GitHub, number int, request *intake.Request) (string, error) {
-	issue, err := github.Issue(ctx, number)
+func takeIssue(ctx context.Context, site forge.Forge, number int, request *intake.Request) (string, error) {
+	issue, err := site.Issue(ctx, number)
 	if err != nil || issue.Comments == 0 {
 		return issue.Text(), err
 	}
-	comments, err := github.IssueComments(ctx, number)
+	comments, err := site.IssueComments(ctx, number)
 	request.Inputs = append(request.Inputs, intake.Text{Name: run.CommentsInput, Content: comments})
 	return issue.Text(), err
 }
 
-func errUnreadable(what string, number int, err error) error {
-	return fault.Usage("cannot read %s %d: %w", what, number, err).Next("check its number, and `gh auth status`")
+func errUnreadable(site forge.Forge, what string, number int, err error) error {
+	return fault.Usage("cannot read %s %d: %w", what, number, err).
+		Next("check its number, and `%s auth status`", site.Program())
 }

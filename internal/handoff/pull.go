@@ -2,6 +2,7 @@ package handoff
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -29,6 +30,11 @@ type PullRequest struct {
 	Branch   string `json:"branch"`
 	HeadRepo Repo   `json:"headRepo"`
 	Head     string `json:"head"`
+}
+
+// Text is the title and the description.
+func (p PullRequest) Text() string {
+	return strings.TrimSpace(p.Title + "\n\n" + strings.ReplaceAll(p.Body, "\r\n", "\n"))
 }
 
 // CheckState is how a check on the forge stands.
@@ -79,6 +85,10 @@ type Comment struct {
 	At     time.Time `json:"at"`
 	// CanWrite means that the forge gives its author write access to the repository.
 	CanWrite bool `json:"canWrite,omitempty"`
+	// AccessUnknown means that the forge would not tell this login whether they have it.
+	AccessUnknown bool `json:"accessUnknown,omitempty"`
+	// Bot means that its author is a program, which never counts as having write access.
+	Bot bool `json:"bot,omitempty"`
 	// BySynod means that synod has posted it: it has synod's mark, and was made under synod's login.
 	// What the user writes by hand under that login is not.
 	BySynod bool `json:"bySynod,omitempty"`

@@ -49,7 +49,7 @@ func TestLocate(t *testing.T) {
 
 // fakeGH opens a repository through a gh that runs these branches of a shell case on its arguments.
 // Whatever else is sent succeeds, and sent returns the log of it.
-func fakeGH(t *testing.T, branches string) (g GitHub, sent func() string) {
+func fakeGH(t *testing.T, branches string) (g Forge, sent func() string) {
 	t.Helper()
 	dir := t.TempDir()
 	log := filepath.Join(dir, "log")
@@ -68,15 +68,15 @@ esac
 }
 
 func TestAPullRequestIsOpenedOnlyOnce(t *testing.T) {
-	g, sent := fakeGH(t, `*head=o%3Aopen*) echo '{"html_url":"existing"}';;`)
-	link, err := g.Propose(t.Context(), Proposal{Head: "o:open"})
+	g, sent := fakeGH(t, `*head=o%3Aopen*) echo '{"html_url":"existing","head":{"ref":"open"}}';;`)
+	pull, err := g.Propose(t.Context(), Proposal{Branch: "open"})
 	require.NoError(t, err)
-	require.Equal(t, "existing", link)
+	require.Equal(t, "existing", pull.URL)
 	require.Empty(t, sent())
 
-	link, err = g.Propose(t.Context(), Proposal{Title: "T", Body: "B", Head: "o:fresh", Base: "main"})
+	pull, err = g.Propose(t.Context(), Proposal{Title: "T", Body: "B", Branch: "fresh", Base: "main"})
 	require.NoError(t, err)
-	require.Equal(t, "new", link)
+	require.Equal(t, "new", pull.URL)
 	require.Equal(t, `POST repos/o/n/pulls {"title":"T","body":"B","head":"o:fresh","base":"main"}`+"\n", sent())
 }
 

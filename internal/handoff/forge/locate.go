@@ -59,6 +59,15 @@ func parseAddress(address string) (repo handoff.Repo, overSSH bool) {
 	return handoff.Repo{Host: canonical(host), Owner: parts[4], Name: parts[5]}, overSSH
 }
 
+// repoAt is the repository with that path, whose owner may be a group within groups.
+func repoAt(host, path string) handoff.Repo {
+	slash := strings.LastIndex(path, "/")
+	if slash < 0 {
+		return handoff.Repo{}
+	}
+	return handoff.Repo{Host: host, Owner: path[:slash], Name: path[slash+1:]}
+}
+
 func canonical(host string) string {
 	switch strings.ToLower(host) {
 	case publicHost, publicSSHHost, "www." + publicHost:
@@ -94,7 +103,6 @@ func knowsHost(ctx context.Context, shell proc.Environment, host string) bool {
 	case publicHost, shell.Get("GH_HOST"):
 		return true
 	}
-	program, found := shell.LookPath("gh")
-	g := GitHub{program: program, shell: shell}
-	return found && g.command(ctx, "auth", "token", "--hostname", host).Run() == nil
+	gh, installed := ghFor(shell, host)
+	return installed && gh.command(ctx, "auth", "token", "--hostname", host).Run() == nil
 }

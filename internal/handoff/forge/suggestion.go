@@ -40,9 +40,9 @@ func (c Comment) at(p post) Comment {
 func suggests(c Comment) bool { return c.Suggestion != nil }
 
 // isHead reports whether the pull request is known to be still at that commit.
-func (g GitHub) isHead(ctx context.Context, number int, commit string) bool {
+func (g gitHub) isHead(ctx context.Context, number int, commit string) bool {
 	current, err := g.Pull(ctx, number)
-	return err == nil && current.Head.SHA == commit
+	return err == nil && current.Head == commit
 }
 
 // offer sends new comments with their suggestions and, if GitHub refuses those, without them.

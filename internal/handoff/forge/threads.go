@@ -1,83 +1,110 @@
 package forge
 
 import (
-	"context"
 	"fmt"
-	"net/url"
+	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/synod/synod/internal/handoff"
+	"github.com/synod/synod/internal/text"
 )
 
-// Thread is an issue or a pull request.
-type Thread struct {
-	Title string `json:"title"`
-	Body  string `json:"body"`
-	URL   string `json:"html_url"`
-	// Comments counts the replies.
-	Comments int `json:"comments"`
-	Base     struct {
-		Ref string `json:"ref"`
-	} `json:"base"`
+// markKind says what one of synod's posts is.
+type markKind string
+
+const (
+	markReview  markKind = "review"
+	markFinding markKind = "finding"
+	markReply   markKind = "reply"
+)
+
+// lastMark counts only on a post's last line. synod ends each post with its own, so no text within can forge one.
+var lastMark = regexp.MustCompile(`(?:^|\n)<!-- synod:(review|finding|reply) (\S*)(?: (\S+))? -->\s*$`)
+
+var plainID = regexp.MustCompile(`^\w+(?:-\w+)*$`)
+
+func mark(kind markKind, values ...string) string {
+	return fmt.Sprintf("\n\n<!-- synod:%s %s -->", kind, strings.Join(values, " "))
 }
 
-// Text is the thread's opening post.
-func (t Thread) Text() string {
-	return strings.TrimSpace(t.Title + "\n\n" + strings.ReplaceAll(t.Body, "\r\n", "\n"))
+// markedComment is a comment with what its mark says.
+type markedComment struct {
+	handoff.Comment
+	finding string
+	// thread is the one in which a reply of synod's belongs.
+	thread string
 }
 
-// Issue reads an issue.
-func (g GitHub) Issue(ctx context.Context, number int) (Thread, error) {
-	return get[Thread](ctx, g, g.path("issues/%d", number))
-}
-
-// reply is a comment on an issue.
-type reply struct {
-	Body        string `json:"body"`
-	User        user   `json:"user"`
-	Association string `json:"author_association"`
-}
-
-// IssueComments is the replies to an issue as one text, the oldest first. Each has its author's role in the project.
-func (g GitHub) IssueComments(ctx context.Context, number int) (string, error) {
-	replies, err := list[reply](ctx, g, g.path("issues/%d/comments?per_page=100", number))
-	texts := make([]string, len(replies))
-	for i, r := range replies {
-		// Each line is set off, so that no comment can pass for the start of another person's.
-		body := strings.NewReplacer("\r\n", "\n> ", "\r", "\n> ", "\n", "\n> ").Replace(strings.TrimSpace(r.Body))
-		texts[i] = fmt.Sprintf("%s (%s) wrote:\n> %s\n", r.User.Login, strings.ToLower(r.Association), body)
+// readMark trusts a mark only under synod's own login, since anyone can copy one.
+func readMark(comment handoff.Comment, me string) markedComment {
+	read := markedComment{Comment: comment}
+	parts := lastMark.FindStringSubmatch(comment.Body)
+	if parts == nil || me == "" || comment.Author != me {
+		return read
 	}
-	return strings.Join(texts, "\n"), err
-}
-
-// PullRequest is a thread with the branch that it proposes.
-type PullRequest struct {
-	Thread
-	Head struct {
-		Ref string `json:"ref"`
-		SHA string `json:"sha"`
-	} `json:"head"`
-}
-
-// Pull reads a pull request.
-func (g GitHub) Pull(ctx context.Context, number int) (PullRequest, error) {
-	return get[PullRequest](ctx, g, g.path("pulls/%d", number))
-}
-
-// Proposal is a pull request to be opened. Head is owner:branch.
-type Proposal struct {
-	Title string `json:"title"`
-	Body  string `json:"body"`
-	Head  string `json:"head"`
-	Base  string `json:"base"`
-}
-
-// Propose opens a pull request, unless its branch has an open one, and returns its address.
-func (g GitHub) Propose(ctx context.Context, p Proposal) (string, error) {
-	existing, err := list[Thread](ctx, g, g.path("pulls?%s", url.Values{"head": {p.Head}, "state": {"open"}}.Encode()))
-	if err != nil {
-		return "", err
+	read.BySynod = true
+	read.Body = strings.TrimSpace(strings.TrimSuffix(comment.Body, parts[0]))
+	switch markKind(parts[1]) {
+	case markFinding:
+		read.finding = parts[2]
+	case markReply:
+		read.thread, read.Answers = parts[2], parts[3]
 	}
-	if len(existing) > 0 {
-		return existing[0].URL, nil
+	return read
+}
+
+// addTo puts a comment into the thread with that id, and otherwise lets it open the given one.
+func addTo(threads []handoff.Thread, id string, comment markedComment, opened handoff.Thread) []handoff.Thread {
+	i := slices.IndexFunc(threads, func(t handoff.Thread) bool { return t.ID == id })
+	if i >= 0 {
+		threads[i].Comments = append(threads[i].Comments, comment.Comment)
+		return threads
 	}
-	return send(ctx, g, "POST", g.path("pulls"), p)
+	opened.Finding, opened.Comments = comment.finding, []handoff.Comment{comment.Comment}
+	return append(threads, opened)
+}
+
+func oldestFirst(threads []handoff.Thread) []handoff.Thread {
+	slices.SortStableFunc(threads, func(a, b handoff.Thread) int { return a.Comments[0].At.Compare(b.Comments[0].At) })
+	return threads
+}
+
+// access is what the forge says of a person's rights.
+type access struct{ canWrite, unknown bool }
+
+// fillAccess asks once for each person who has written.
+func fillAccess(threads []handoff.Thread, lookUp func(author string) (access, error)) error {
+	known := map[string]access{}
+	for _, thread := range threads {
+		for i, comment := range thread.Comments {
+			if comment.BySynod || comment.Bot || comment.Author == "" {
+				continue
+			}
+			rights, asked := known[comment.Author]
+			if !asked {
+				var err error
+				rights, err = lookUp(comment.Author)
+				if err != nil {
+					return err
+				}
+				known[comment.Author] = rights
+			}
+			thread.Comments[i].CanWrite, thread.Comments[i].AccessUnknown = rights.canWrite, rights.unknown
+		}
+	}
+	return nil
+}
+
+// replyBody is a reply as it is sent. It is empty if the threads have it already.
+func replyBody(threads []handoff.Thread, thread, answers, body string) (string, error) {
+	if !plainID.MatchString(thread) || !plainID.MatchString(answers) {
+		return "", fmt.Errorf("the forge has no comment %q in a thread %q", answers, thread)
+	}
+	for _, t := range threads {
+		if slices.ContainsFunc(t.Comments, func(c handoff.Comment) bool { return c.Answers == answers }) {
+			return "", nil
+		}
+	}
+	return text.Clip(body, MaxBody) + mark(markReply, thread, answers), nil
 }
