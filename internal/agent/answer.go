@@ -40,6 +40,8 @@ type Answer struct {
 	Disputes []run.Opinion       `json:"disputes,omitempty"`
 	RuledOut []supervise.DeadEnd `json:"ruledOut,omitempty"`
 	Advice   supervise.Advice    `json:"advice,omitempty"`
+	// PullRequest is the executor's text for a supervised run that ends in a handoff.
+	PullRequest build.PullText `json:"pullRequest,omitzero"`
 }
 
 // Excess is the part of an answer that was past the limits. It stays in the answer's file, and nobody acts on it.

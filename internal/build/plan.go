@@ -32,6 +32,8 @@ type Option struct {
 	Title     string          `json:"title" toml:"title"`
 	Tradeoffs string          `json:"tradeoffs" toml:"tradeoffs"`
 	Stages    run.List[Stage] `json:"stages" toml:"stages"`
+	// PullRequest is for the pull request that has all the stages.
+	PullRequest PullText `json:"pullRequest,omitzero" toml:"pullRequest"`
 }
 
 // Stage returns the option's stage with that id.

@@ -38,6 +38,7 @@ func (d *draft) joinTask(ctx context.Context) (err error) {
 	d.task, d.history = t, history
 	d.spec.Task = t.Key
 	d.spec.Brief = cmp.Or(strings.TrimSpace(d.Brief), d.secrets.Known.Text(t.Brief))
+	d.spec.Issue = cmp.Or(d.Issue, issueOf(d.spec.Brief, history))
 	d.spec.Directives = text.Union(t.Directives, d.Directives)
 	d.spec.Answers = history.Answers()
 	d.spec.Results = history.Results()
@@ -55,6 +56,16 @@ func (d *draft) joinTask(ctx context.Context) (err error) {
 		return fault.Usage("%s needs a brief", d.Type).Next("give it as an argument, or with --brief FILE")
 	}
 	return d.keepBrief()
+}
+
+// issueOf is the issue from which an earlier run of the task took this brief, if one did.
+func issueOf(brief string, history task.History) (issue int) {
+	for _, earlier := range history {
+		if earlier.Issue != 0 && strings.Contains(brief, earlier.Brief) {
+			issue = earlier.Issue
+		}
+	}
+	return issue
 }
 
 // keepBrief lets the run's command name a brief that came from stdin.

@@ -44,6 +44,8 @@ type Request struct {
 	Inputs     []Text
 	Directives []string
 	Related    []string
+	// Issue is the number of the issue whose text is in Brief.
+	Issue int
 	// Notes go into the report.
 	Notes []string
 	// Failing is a command to run first, whose failure the run is to explain.

@@ -117,6 +117,7 @@ func (d *draft) takePassed(ctx context.Context) error {
 		standing := plan.Assess(build.State{Objections: objections}, buildSpec.Start.Waivers)
 		if err == nil && standing.Unopposed() {
 			buildSpec.Route.Verified = append(buildSpec.Route.Verified, passed.Commit)
+			buildSpec.Passes = append(buildSpec.Passes, earlierPass(runs, passed))
 			d.note("Commit %.10s has passed the final verification of run %s, and needs no other.",
 				passed.Commit, passed.Run)
 		}
@@ -125,4 +126,17 @@ func (d *draft) takePassed(ctx context.Context) error {
 		d.noteOwnWork(d.spec.Seats)
 	}
 	return nil
+}
+
+// earlierPass keeps what a pull request has to say of another run's final verification.
+func earlierPass(runs task.History, passed task.Verified) build.EarlierPass {
+	r := runs[slices.IndexFunc(runs, func(r *record.Record) bool { return r.ID == passed.Run })]
+	pass := build.EarlierPass{Verification: *r.Verification, Run: r.ID, Criteria: r.Criteria}
+	for _, receipt := range r.Receipts {
+		if receipt.Commit == passed.Commit && receipt.Stage == "" {
+			receipt.Output = ""
+			pass.Receipts = append(pass.Receipts, receipt)
+		}
+	}
+	return pass
 }

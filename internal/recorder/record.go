@@ -3,6 +3,7 @@ package recorder
 import (
 	"fmt"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/gate"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
@@ -46,11 +47,13 @@ func assemble(folder store.Folder, part string, own *state.Progress) (*record.Re
 		}
 	}
 	r.Debug = spec.Debug
+	r.Issue = spec.Issue
 	t.addCalls(r)
 	r.Earlier = t.earlierFindings()
 	r.External = read[[]string](t, progress.External)
 	if spec.Build != nil {
 		t.addBuildResult(r)
+		r.EarlierPass = t.earlierPass(r)
 	}
 	if r.State.Closed() {
 		t.keepError(folder.Unarchive(r))
@@ -61,6 +64,16 @@ func assemble(folder store.Folder, part string, own *state.Progress) (*record.Re
 		t.addPlacement(r)
 	}
 	return r, t.err
+}
+
+// earlierPass is the final verification that stands in for one which the run has not made.
+func (t *Texts) earlierPass(r *record.Record) *build.EarlierPass {
+	for _, pass := range t.Spec.Build.Passes {
+		if pass.Commit == r.Commit && r.Verification == nil {
+			return &pass
+		}
+	}
+	return nil
 }
 
 func (t *Texts) summary(r *record.Record) string {

@@ -24,11 +24,7 @@ func (d *document) acceptance(a *build.Acceptance, proof *build.Proof) {
 	}
 }
 
-// acceptanceFacts has no command's output, so that a pull request can hold it.
 func (d *document) acceptanceFacts(a *build.Acceptance) {
-	if a == nil {
-		return
-	}
 	if a.Refusal != "" {
 		d.add(inline(fmt.Sprintf("No acceptance tests by %s were frozen, since %s.", a.Worker, a.Refusal)))
 	} else {

@@ -151,6 +151,7 @@ func pagesSaying(foreign string, seed uint64) []string {
 	}
 	if r.Plan != nil && r.Handoff != nil {
 		r.Brief, r.Stages[0].Title, r.Handoff.Stages[0] = "title", "title "+foreign, r.Stages[0].ID
+		r.Issue = 0 // the user's own, which is meant to be linked
 		_, body, _ := strings.Cut(Proposal(&r, ""), "\n")
 		pages = append(pages, body)
 	}

@@ -29,6 +29,9 @@ func (d *document) plan(id string, p *build.PlanRecord) {
 		for _, stage := range option.Stages {
 			d.plannedStage(stage)
 		}
+		if written := option.PullRequest; written != (build.PullText{}) {
+			d.add(strings.TrimSpace("**Pull request:** "+inline(written.Title)), prose(written.Description))
+		}
 	}
 	if len(p.Commands) > 0 {
 		d.add("### Commands that run for every stage", commands(p.Commands))

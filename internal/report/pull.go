@@ -3,113 +3,139 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/handoff/forge"
-	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/text"
 )
 
-var plainURL = regexp.MustCompile(`^https?://[\w.:/-]+$`)
+// The caveats and the proofs each have their own part of forge.MaxBody, which no other text can take.
+const (
+	caveatsRoom = forge.MaxBody * 6 / 10
+	proofsRoom  = forge.MaxBody * 2 / 10
+	// bodyFrame is kept for the headings and the line that names the issue.
+	bodyFrame = 500
+)
 
-// Proposal is a pull request's title, on the first line, and its body.
+// Proposal is a pull request's title, on the first line, and its body, which is set into the repository's template.
 // It holds no command's output, which could hold a secret.
 func Proposal(r *record.Record, template string) string {
+	p := newProposal(r)
+	caveats := p.fitted(proposal.caveats, caveatsRoom)
+	proofs := p.fitted(proposal.proofs, proofsRoom)
+	room := forge.MaxBody - bodyFrame - utf8.RuneCountInString(caveats+proofs)
+	description := clip(p.description(), room*3/4)
+	criteria := clip(p.metCriteria(), room-utf8.RuneCountInString(description))
+
+	body := pullBody{
+		description:  withoutQuickActions(joinBlocks(description, p.issueLine())),
+		caveats:      withoutQuickActions(caveats),
+		verification: withoutQuickActions(joinBlocks(proofs, criteria)),
+	}
+	return p.title() + "\n\n" + body.within(template) + "\n"
+}
+
+func joinBlocks(blocks ...string) string {
 	var d document
-	var titles []string
-	brief, _, _ := strings.Cut(r.Brief, "\n")
-	d.add(prose(r.Plan.Summary))
-	for _, s := range r.Stages {
-		if !slices.Contains(r.Handoff.Stages, s.ID) {
-			continue
-		}
-		titles = append(titles, cmp.Or(s.Title, s.ID))
-		d.add("### "+inline(titles[len(titles)-1]), bullets(s.Criteria, criterionVerdict))
-		if r.Verification != nil && r.Verification.Commit == s.Commit && len(r.Handoff.Stages) == 1 {
-			s.Receipts, s.Suspects = nil, nil // the final verification lists the same
-		}
-		d.add(proofs(s.Receipts), testProofLine(s.Proof))
-		d.acceptanceFacts(s.Acceptance)
-		d.outOfPlan(s.OutOfPlan)
-		d.suspects(s.Suspects)
-		d.list("The verifiers' findings:", bullets(s.Findings, titled))
-	}
-	if v := r.Verification; v != nil {
-		d.add(fmt.Sprintf("### Final verification of %s: %s", commitCode(v.Commit), v.Verdict))
-		d.add(inline(v.Reason), proofs(finalReceipts(r)))
-		d.suspects(v.Suspects)
-		d.list("The verifiers' findings:", bullets(v.Findings, titled))
-	}
-	d.list("### Earlier rejections", bullets(verdictsOnHandoff(r), rejectionSummary))
-	title := strings.Join(titles, "; ")
-	if len(titles) == len(r.Stages) && len(titles) > 1 {
-		title = cmp.Or(brief, title)
-	}
-	body := strings.TrimSuffix(clip(d.String(), forge.MaxBody), "\n") + "\n"
-	return strings.TrimSpace(text.Clip(text.Line(title), 120)+"\n\n"+body+"\n"+template) + "\n"
+	d.add(blocks...)
+	return strings.TrimSpace(d.String())
 }
 
-func criterionVerdict(c build.Criterion) string {
-	return inline(waived(capital(string(c.Status))+": "+c.Text, c.Waiver))
-}
-
-func titled(m run.Member) string {
-	return fmt.Sprintf("**%s**: %s", m.Severity, inline(m.Title+places(m.Evidence)))
-}
-
-func waived(line, reason string) string {
-	if reason == "" {
-		return line
-	}
-	return line + ", waived: " + reason
-}
-
-func proofs(receipts []run.Receipt) string {
-	return bullets(receipts, func(r run.Receipt) string {
-		outcome := inline(waived(CheckOutcome(r), r.Waiver))
-		return fmt.Sprintf("%s on %s: %s", code(cmp.Or(hookName(r), r.Command)), commitCode(r.Commit), outcome)
-	})
-}
-
-// hookName replaces a hook's command, which is a path on the user's machine.
-func hookName(r run.Receipt) string {
-	if strings.HasPrefix(r.Check, build.HookPrefix) {
-		return r.Check
-	}
-	return ""
-}
-
-// link leaves the address that the forge gave for GitHub to link, unless it could be more than that.
-func link(address string) string {
-	if plainURL.MatchString(address) {
-		return address
-	}
-	return code(address)
-}
-
-func (d *document) handoff(r *record.Record) {
-	h := r.Handoff
-	d.add("## Handoff")
-	if len(h.Conflicts) > 0 {
-		d.add(inline("It conflicts with " + h.Base + " as that stands now, in " + text.Capped(h.Conflicts, 10) + "."))
-	}
-	route := fmt.Sprintf("%s to %s, for %s", code(h.Branch), code(h.Remote), code(h.Base))
+// written is what the planner, the user or a supervised executor wrote for the pull request.
+// It is about the whole work, so it does not count for a part.
+func (p proposal) written() build.PullText {
 	switch {
-	case h.URL != "":
-		d.add("Pushed " + route + ". The pull request is " + link(h.URL))
-	case h.Left != "":
-		d.add("Pushed " + route + ". No pull request was opened, since " + inline(h.Left) + ". " +
-			"Left to do: open one with the title and body in " + code(h.File) + ".")
-	case h.Pushed:
-		d.add("Pushed " + route + ".")
-	case h.Drafted && !r.State.Closed():
-		d.add(fmt.Sprintf("%s pushes %s, and opens this pull request. You can edit %s first.",
-			code("synod approve "+r.ID), route, code(h.File)), codeBlock(h.Text))
+	case p.Supervision != nil:
+		return p.Supervision.PullRequest
+	case p.partial():
+		return build.PullText{}
 	default:
-		d.add("Nothing is pushed.")
+		return p.option.PullRequest
+	}
+}
+
+func (p proposal) title() string {
+	candidates := []string{p.written().Title}
+	stages := strings.Join(p.stageTitles(), "; ")
+	switch {
+	case p.Supervision != nil:
+		candidates = append(candidates, firstLine(p.Supervision.Contract.Objective))
+	case len(p.stages) > 1 && !p.partial():
+		candidates = append(candidates, firstLine(p.Brief), p.option.Title, stages)
+	default:
+		candidates = append(candidates, stages)
+	}
+	for _, candidate := range candidates {
+		if title := plainTitle(p.local.hide(candidate)); title != "" {
+			return title
+		}
+	}
+	return plainTitle(p.Handoff.Branch)
+}
+
+func (p proposal) stageTitles() []string {
+	titles := make([]string, len(p.stages))
+	for i, stage := range p.stages {
+		titles[i] = cmp.Or(stage.Title, stage.ID)
+	}
+	return titles
+}
+
+func (p proposal) description() string {
+	written := p.prose(p.written().Description)
+	if p.Supervision != nil {
+		return cmp.Or(written, p.prose(p.Supervision.Contract.Objective))
+	}
+	var d document
+	switch {
+	case p.partial():
+		d.add(p.partOfPlan())
+	case written != "":
+		d.add(written)
+	case p.Plan != nil:
+		d.add(cmp.Or(p.prose(p.Brief), p.prose(p.Plan.Summary)))
+	}
+	if len(p.stages) == 1 && written == "" {
+		d.add(p.prose(p.goal(p.stages[0])))
+	}
+	if len(p.stages) > 1 {
+		d.list("The work is in these steps:", bullets(p.stages, func(stage build.StageRecord) string {
+			title := p.inline(cmp.Or(stage.Title, stage.ID))
+			goal := p.inline(p.goal(stage))
+			if written != "" || goal == "" {
+				return title
+			}
+			return title + ": " + goal
+		}))
+	}
+	return strings.TrimSpace(d.String())
+}
+
+func (p proposal) goal(stage build.StageRecord) string {
+	planned, _ := p.option.Stage(stage.ID)
+	return planned.Goal
+}
+
+func (p proposal) partOfPlan() string {
+	sentence := fmt.Sprintf("This has %d of the %s of a larger change", len(p.stages), text.Count(len(p.Stages), "step"))
+	whole := p.inline(cmp.Or(p.option.PullRequest.Title, firstLine(p.Brief)))
+	if whole == "" {
+		return sentence + "."
+	}
+	return sentence + ": " + whole
+}
+
+// issueLine is the only text that may close an issue: the one that the user gave with --issue.
+func (p proposal) issueLine() string {
+	switch {
+	case p.Issue == 0:
+		return ""
+	case p.partial():
+		return fmt.Sprintf("Part of #%d.", p.Issue)
+	default:
+		return fmt.Sprintf("Closes #%d.", p.Issue)
 	}
 }

@@ -1,6 +1,9 @@
 package supervise
 
-import "github.com/synod/synod/internal/run"
+import (
+	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/run"
+)
 
 // Journal is what a supervised run remembers from turn to turn.
 type Journal struct {
@@ -10,6 +13,8 @@ type Journal struct {
 	Messages run.List[Delivered]      `json:"messages"`
 	// Audits are the latest ones.
 	Audits run.List[AuditEntry] `json:"audits"`
+	// PullRequest is the executor's latest text for the pull request, if the run ends in one.
+	PullRequest build.PullText `json:"pullRequest,omitzero"`
 }
 
 // Delivered is a message of the user's and the turn that got it.

@@ -26,6 +26,7 @@ func building(policy run.Policy, kind run.Kind) []shape {
 				str("id", "A short word."), str("title", ""),
 				loosely(str("tradeoffs", "What it gains and costs beside the others.")),
 				list("stages", "", object(stageFields(policy)...)),
+				pullText("For the pull request that has all of this option's stages."),
 			)),
 			str("recommended", "The id of the option that you would take."), questions(),
 		}
@@ -45,6 +46,23 @@ func building(policy run.Policy, kind run.Kind) []shape {
 		fields = []shape{assessments("criteria", "One entry for each criterion."), findings(nil)}
 	}
 	return append(fields, must(str("summary", summary)))
+}
+
+const pullTextKey = "pullRequest"
+
+func pullText(about string) shape {
+	written := object(
+		str("title", "One line of at most 72 characters, worded like the project's commit subjects."),
+		str("description", "For a reviewer who has not seen the brief: what changes, why, and what needs care. "+
+			"Plain paragraphs or lists, with no headings, and no claim about test results."),
+	)
+	written.name, written.about = pullTextKey, about
+	return written
+}
+
+func (r *reader) pullText(m members) build.PullText {
+	written := pick[members](r, m, pullTextKey)
+	return build.PullText{Title: textIfAny(written, "title"), Description: textIfAny(written, "description")}
 }
 
 func stageFields(policy run.Policy) []shape {
@@ -92,6 +110,7 @@ func (r *reader) readBuilding(kind run.Kind, top members, answer *agent.Answer) 
 		answer.Plan.Options = append(answer.Plan.Options, build.Option{
 			ID: cmp.Or(pick[string](r, m, "id"), fmt.Sprint(i+1)), Title: pick[string](r, m, "title"),
 			Tradeoffs: strings.Join(r.looseList(m, "tradeoffs"), "\n"), Stages: r.readStages(m),
+			PullRequest: r.pullText(m),
 		})
 	}
 }

@@ -49,7 +49,7 @@ func For(spec *frozen.Spec, kind run.Kind) Form {
 	case run.KindPlan, run.KindAttack, run.KindExecute, run.KindVerify:
 		fields = building(spec.Policy, kind)
 		if inTurns {
-			fields = supervised(kind)
+			fields = supervised(spec.Policy, kind)
 		}
 		fields = append(wrongTests(spec, kind), fields...)
 	case run.KindTests:

@@ -12,13 +12,13 @@ import (
 )
 
 // supervised gives the fields of a turn's answer and of an audit's.
-func supervised(kind run.Kind) []shape {
+func supervised(policy run.Policy, kind run.Kind) []shape {
 	summary := must(str("summary", "What you did and what you conclude."))
 	if kind == run.KindVerify {
 		repeated := str("id", "The id of the earlier finding that this repeats, or empty.")
 		return []shape{assessments("criteria", "One entry for each criterion."), findings(nil, repeated), summary}
 	}
-	return []shape{
+	fields := []shape{
 		list("disputes", "The auditor's findings that are wrong.", object(
 			must(str("id", "")), str("reason", ""),
 			evidence("evidence", "Quotes that show it. A dispute without one is ignored."),
@@ -29,13 +29,20 @@ func supervised(kind run.Kind) []shape {
 		)),
 		loosely(texts("carry", "What a later turn must not forget.")),
 		str("commitMessage", "A message for all the work so far, or empty to keep the last."),
-		questions(), must(str("summary", executorsSummary)),
-		{name: "done", kind: typeBoolean, about: "True only if you believe that every criterion is met."},
 	}
+	if policy.Handoff {
+		fields = append(fields, pullText("For the pull request that all the work so far will become. "+
+			"An empty text keeps the last."))
+	}
+	return append(fields,
+		questions(), must(str("summary", executorsSummary)),
+		shape{name: "done", kind: typeBoolean, about: "True only if you believe that every criterion is met."},
+	)
 }
 
 func (r *reader) readTurn(top members, answer *agent.Answer) {
 	answer.Done = pick[bool](r, top, "done")
+	answer.PullRequest = r.pullText(top)
 	answer.Disputes = each(r, top, "disputes", r.opinion)
 	answer.RuledOut = each(r, top, "ruledOut", func(m members) supervise.DeadEnd {
 		return supervise.DeadEnd{

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,6 +30,9 @@ func Parse(content string) (build.Plan, error) {
 	}
 	if err := decode(content, &w); err != nil {
 		return build.Plan{}, err
+	}
+	for i, option := range w.Options { // one at the top is for each option that has none
+		w.Options[i].PullRequest = cmp.Or(option.PullRequest, w.PullRequest)
 	}
 	if len(w.Stages) > 0 {
 		if w.ID == "" {

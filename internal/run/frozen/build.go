@@ -26,6 +26,8 @@ type BuildSpec struct {
 	// Only narrows a final verification to one stage.
 	Only  string         `json:"only,omitempty"`
 	Route *handoff.Route `json:"route,omitempty"`
+	// Passes are the final verifications of the commits in Route.Verified.
+	Passes []build.EarlierPass `json:"passes,omitempty"`
 	// Built holds the stages as the task's earlier runs left them.
 	Built []build.StageRecord `json:"built,omitempty"`
 	// Rejections are the verdicts of the task's earlier runs against their commits.

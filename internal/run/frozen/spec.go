@@ -53,6 +53,8 @@ type Spec struct {
 	Dismissals []analysis.Dismissal `json:"dismissals,omitempty"`
 	Notes      []string             `json:"notes,omitempty"`
 	Pull       *handoff.Pull        `json:"pull,omitempty"`
+	// Issue is the number of the issue from which the brief was taken, by this run or an earlier one of the task.
+	Issue int `json:"issue,omitempty"`
 	// Memory is what reviewers and voters are told of Dismissals, and of the rest of the repository's past.
 	Memory *analysis.Memory `json:"memory,omitempty"`
 	// Linters are the checks that Policy.Linters names.

@@ -78,6 +78,10 @@ type Record struct {
 	Waivers      run.List[run.Waiver]        `json:"waivers"`
 	Verification *build.Verification         `json:"verification,omitempty"`
 	Handoff      *handoff.Record             `json:"handoff,omitempty"`
+	// EarlierPass is the final verification of another run, if a handoff rests on that.
+	EarlierPass *build.EarlierPass `json:"earlierPass,omitempty"`
+	// Issue is the number of the issue from which the brief was taken.
+	Issue int `json:"issue,omitempty"`
 	// Proof is that of a supervised run's tests. Stages have their own.
 	Proof *build.Proof `json:"proof,omitempty"`
 	// Rejections are the verdicts against earlier commits: of the task's earlier runs, and of this one's attempts.

@@ -36,6 +36,8 @@ func (w Writer) EnterTurn(answer agent.Answer, told []string) {
 		w.Messages = append(w.Messages, supervise.Delivered{Turn: w.Turn, Text: message})
 	}
 	w.Carry = latest(text.Union(w.Carry, answer.Carry), maxCarry)
+	w.PullRequest.Title = cmp.Or(answer.PullRequest.Title, w.PullRequest.Title)
+	w.PullRequest.Description = cmp.Or(answer.PullRequest.Description, w.PullRequest.Description)
 	for _, dispute := range answer.Disputes {
 		f := w.finding(dispute.ID)
 		quotes := w.checked(dispute.Evidence)
