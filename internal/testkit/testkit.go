@@ -28,6 +28,7 @@ const (
 	Temporal   = "conda/bin/temporal"
 	Compose    = "conda/bin/docker-compose"
 	GH         = "conda/bin/gh"
+	GLab       = "conda/bin/glab"
 	Python     = "conda/bin/python3"
 	Pytest     = "conda/bin/pytest"
 	Jest       = "runners/node_modules/.bin/jest"
