@@ -20,6 +20,8 @@ const (
 	TypeCheck                 Type = "check"
 	// TypeFix can be read and signalled, but only `synod fix` starts it.
 	TypeFix Type = "fix"
+	// TypeRevise can be read and signalled, but only `synod revise` and `synod follow` start it.
+	TypeRevise Type = "revise"
 )
 
 // State says whether a run is at work, waits or has ended.

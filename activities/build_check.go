@@ -88,8 +88,12 @@ func (a *Activities) ListChecks(ctx context.Context, in CheckListRequest) (list 
 	if err != nil {
 		return list, err
 	}
+	dropped, err := droppedFromBase(ctx, source, spec, in.Commit)
+	if err != nil {
+		return list, err
+	}
 	// A command of acceptance tests names their files, which the executor did not write.
-	list.Suspects, err = storeSuspects(folder, files, checks[:len(checks)-len(due)], altered...)
+	list.Suspects, err = storeSuspects(folder, files, checks[:len(checks)-len(due)], append(altered, dropped...)...)
 	return list, err
 }
 

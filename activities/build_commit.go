@@ -65,7 +65,9 @@ func (a *Activities) Commit(ctx context.Context, in CommitRequest) (Committed, e
 		if len(sinceBase) == 0 && s.Stage == "" && s.Commit != s.Base {
 			return Committed{Commit: s.Base}, nil // a supervised executor may take all its work back
 		}
-		if len(sinceBase) == 0 || len(work.Changed) == 0 && message == before {
+		unchanged := len(sinceBase) == 0 || len(work.Changed) == 0 && message == before
+		// A conflict that has no markers may be settled by leaving its file as it is.
+		if unchanged && !s.spec.Revision().IsDraft(s.Commit) {
 			return result, nil
 		}
 		result.Tree = work.Tree
@@ -92,6 +94,10 @@ func (s *step) workOf(ctx context.Context, key *run.CallKey) (work workspace.Wri
 func (s *step) messages(
 	ctx context.Context, approval *build.Approval, proposed string,
 ) (before, now string, err error) {
+	if s.resolvesMerge() {
+		message := s.spec.Revision().Sync.Message
+		return message, message, nil
+	}
 	if s.Commit != s.Base {
 		before, err = s.source.Message(ctx, s.Commit)
 		return before, cmp.Or(proposed, before), err
@@ -106,6 +112,10 @@ func (s *step) messages(
 }
 
 func (s *step) commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	if s.resolvesMerge() { // it takes the draft's place, so that no commit of the branch has conflict markers
+		revision := s.spec.Revision()
+		parents = []string{revision.Start, revision.Sync.Base}
+	}
 	commit, err := s.source.Commit(ctx, tree, s.folder.Secrets().Text(message), parents...)
 	if err != nil {
 		return "", err

@@ -41,7 +41,10 @@ func (a *Activities) Setup(ctx context.Context, in Step) (control.Obstacle, erro
 			if err != nil {
 				return place, err
 			}
-			if exit.Ending != proc.Exited || exit.Code != 0 {
+			failed := exit.Ending != proc.Exited || exit.Code != 0
+			if failed && s.spec.Revision().IsDraft(s.Commit) { // the conflict may be in the very files that it reads
+				contents.Setup = ""
+			} else if failed {
 				cause := cmp.Or(exit.Detail, fmt.Sprint("exit code ", exit.Code))
 				place.Detail = fmt.Sprintf("the set-up failed on %.10s (%s)", s.Commit, cause)
 				place.Log, _ = filepath.Rel(s.folder.Dir, s.job.Stdout())

@@ -3,7 +3,6 @@ package activities
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -52,9 +51,8 @@ func (s *step) moveOntoBase(ctx context.Context) (TriedMerge, error) {
 		return TriedMerge{}, err
 	}
 	tree, conflicts, err := s.source.Rebase(ctx, landed, s.Commit, route.BaseCommit)
-	if len(conflicts) > 0 {
-		return TriedMerge{}, fmt.Errorf("the stages cannot be moved onto %s: they conflict with it in %s",
-			route.Base, text.Capped(conflicts, 10))
+	if len(conflicts) > 0 { // the work stays where it is, and a revision can merge the base into it
+		return TriedMerge{Base: s.Base, Commit: s.Commit, Conflicts: firstPaths(conflicts)}, nil
 	}
 	if err != nil {
 		return TriedMerge{}, err
@@ -68,7 +66,7 @@ func (s *step) moveOntoBase(ctx context.Context) (TriedMerge, error) {
 }
 
 // Describe writes the pull request's title and body into a file that the user may edit.
-func (a *Activities) Describe(_ context.Context, t Target) error {
+func (a *Activities) Describe(ctx context.Context, t Target) error {
 	folder := a.Home.Run(t.Run)
 	spec, err := folder.Spec()
 	if err != nil {
@@ -78,7 +76,14 @@ func (a *Activities) Describe(_ context.Context, t Target) error {
 	if err != nil || store.Exists(folder.Path(store.ProposalFile)) {
 		return err
 	}
-	return store.Write(folder.Path(store.ProposalFile), []byte(report.Proposal(current, spec.Build.Route.Template)))
+	if spec.Revision() == nil {
+		return store.Write(folder.Path(store.ProposalFile), []byte(report.Proposal(current, spec.Build.Route.Template)))
+	}
+	addition, err := a.revisionText(ctx, current)
+	if err != nil {
+		return err
+	}
+	return store.Write(folder.Path(store.ProposalFile), []byte(addition))
 }
 
 // ownShell is the user's whole environment, as git and gh need it. No agent gets it.
@@ -98,7 +103,7 @@ func (a *Activities) Push(ctx context.Context, in BranchRequest) error {
 		return err
 	}
 	route := spec.Build.Route
-	if route.Branch == route.Base {
+	if route.IsOntoBase() {
 		return errors.New("synod never pushes to the base")
 	}
 	return workspace.OpenFor(folder, spec.Repository).Push(ctx, shell, route.Push.Name, route.Branch, in.Commit)

@@ -45,6 +45,7 @@ func (a *Activities) Register(r Registry) {
 	register(r, Push, withHeartbeat(a, void(a.Push)))
 	register(r, OpenPull, withHeartbeat(a, a.OpenPull))
 	register(r, PostReview, withHeartbeat(a, a.PostReview))
+	a.registerRevision(r)
 	a.registerAutoReview(r)
 
 	registerLocal(r, WriteCallInput, local(a, a.WriteCallInput))

@@ -43,6 +43,7 @@ func RegisterWorkflows(registry WorkflowRegistry) {
 		run.WorkflowVerify:     workflows.Verify,
 		run.WorkflowCheck:      workflows.Check,
 		run.WorkflowHandoff:    workflows.Handoff,
+		run.WorkflowRevise:     workflows.Revise,
 		run.WorkflowShip:       workflows.Ship,
 		run.WorkflowSupervise:  workflows.Supervise,
 		run.WorkflowAsk:        workflows.Ask,

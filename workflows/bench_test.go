@@ -100,7 +100,7 @@ func (b *bench) pauses(seat string) (pauses []time.Duration) {
 var entryPoints = map[string]func(workflow.Context, Input) (Status, error){
 	run.WorkflowDeliberate: Deliberate, run.WorkflowPlan: Plan, run.WorkflowImplement: Implement,
 	run.WorkflowStage: Stage, run.WorkflowVerify: Verify, run.WorkflowCheck: Check,
-	run.WorkflowHandoff: Handoff, run.WorkflowShip: Ship, run.WorkflowSupervise: Supervise,
+	run.WorkflowHandoff: Handoff, run.WorkflowShip: Ship, run.WorkflowSupervise: Supervise, run.WorkflowRevise: Revise,
 }
 
 // signalAfter sends a signal once that much time has passed on the test clock.

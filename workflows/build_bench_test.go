@@ -34,6 +34,8 @@ type buildBench struct {
 	passes   func(activities.CheckRequest) bool
 	verdict  func(agent.Call) build.Review
 	saysDone func(agent.Call) bool
+	// base is how a handoff finds the base. By default that has not moved.
+	base func() activities.TriedBase
 
 	// calls lists the agents' calls by kind, and pushes the time of each push.
 	calls   map[run.Kind][]agent.Call
@@ -118,6 +120,8 @@ func (b *buildBench) stubHandoff() {
 	stub(b.bench, activities.TryMerge, func(step activities.Step) activities.TriedMerge {
 		return activities.TriedMerge{Base: step.Base, Commit: step.Commit}
 	})
+	b.base = func() activities.TriedBase { return activities.TriedBase{} }
+	stub(b.bench, activities.TryBase, func(activities.Step) activities.TriedBase { return b.base() })
 	stub(b.bench, activities.Push, func(activities.BranchRequest) activities.None {
 		b.pushes = append(b.pushes, b.Now().Sub(began).Round(time.Hour))
 		return activities.None{}

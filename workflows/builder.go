@@ -17,6 +17,8 @@ type builder struct {
 	*runner
 	// reportsObstacles makes a failed set-up the run's result, instead of something to wait for.
 	reportsObstacles bool
+	// aside, if set, is the commit of each step, in place of the build's own.
+	aside string
 }
 
 // step names a new step in a seat's build checkout or, with no seat, in that of the checks.
@@ -24,12 +26,14 @@ func (b builder) step(what, seat string) activities.Step {
 	b.Build.Steps++
 	return activities.Step{
 		Run: b.in.Run, Name: fmt.Sprintf("%s.%s.%d", what, cmp.Or(b.in.Part, "run"), b.Build.Steps),
-		Seat: seat, Stage: b.Build.Stage, Base: b.Build.Base, Commit: b.Build.Head(),
+		Seat: seat, Stage: b.Build.Stage, Base: b.Build.Base, Commit: b.head(),
 	}
 }
 
+func (b builder) head() string { return cmp.Or(b.aside, b.Build.Head()) }
+
 func (b builder) summary() string {
-	return fmt.Sprintf("%s %.10s", cmp.Or(b.Build.Stage, string(b.Build.Purpose)), b.Build.Head())
+	return fmt.Sprintf("%s %.10s", cmp.Or(b.Build.Stage, string(b.Build.Purpose)), b.head())
 }
 
 func (b builder) standing() plan.Standing { return plan.Assess(b.Build, b.Waivers) }

@@ -38,6 +38,7 @@ func (r *runner) runChild(ctx workflow.Context, name, part string, start *state.
 		r.changeControls(ctx, control.Change{Closes: slices.DeleteFunc(slices.Clone(r.Waits), ofOthers)})
 		return status, err
 	}
+	r.Parcel.Merge = cmp.Or(status.Merge, r.Parcel.Merge) // a handoff's trial counts towards its parent's gate
 	r.childCalls += status.Counts.Calls
 	r.Partial = r.Partial || status.State == run.Incomplete
 	if !status.State.Settled() {

@@ -15,7 +15,7 @@ func (r *runner) decideGate() {
 	if r.def.obligations == nil {
 		return
 	}
-	r.Obligations = r.def.obligations(r.in, r.Progress)
+	r.Obligations = append(r.def.obligations(r.in, r.Progress), gate.OfBase(r.Progress)...)
 	r.Gate = gate.Worst(r.Obligations)
 }
 

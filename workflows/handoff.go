@@ -82,8 +82,12 @@ func (h handoff) collect(ctx workflow.Context) error {
 
 // seekApproval waits even in an unattended run: that approves a plan, not a push.
 func (h handoff) seekApproval(ctx workflow.Context) error {
+	cleared, err := h.clearsBase(ctx)
+	if !cleared {
+		return err
+	}
 	h.flush(ctx) // the text is drafted from the record
-	_, err := retryAfterResume(ctx, h.runner, "", func() (activities.None, error) {
+	_, err = retryAfterResume(ctx, h.runner, "", func() (activities.None, error) {
 		return execute(ctx, activities.Describe, "title and body", activities.Target{Run: h.in.Run})
 	})
 	if err != nil {
@@ -91,6 +95,9 @@ func (h handoff) seekApproval(ctx workflow.Context) error {
 	}
 	h.Parcel.Drafted = true
 	h.changed()
+	if h.in.Policy.PushApproved {
+		return nil
+	}
 	h.waitFor(ctx, control.Wait{For: run.ForApproval})
 	decision := h.Decision
 	if decision == nil { // a wait can end for other reasons than a yes
@@ -120,6 +127,13 @@ func (h handoff) publish(ctx workflow.Context) error {
 	target := activities.Target{Run: h.in.Run}
 	if !h.mayStart(ctx) {
 		return nil
+	}
+	cleared, err := h.clearsBase(ctx) // the approval may have taken days
+	if !cleared {
+		return err
+	}
+	if h.in.Type == run.TypeRevise {
+		return h.publishRevision(ctx)
 	}
 	_, h.Parcel.Pushed = retryUntilHalted(ctx, h.runner, func() (activities.None, error) {
 		return execute(ctx, activities.Push, "the branch", activities.BranchRequest{Target: target, Commit: h.Result})

@@ -20,7 +20,7 @@ func TestOnlyAPlainApprovalPushes(t *testing.T) {
 	stub(b, activities.TryMerge, func(activities.Step) activities.TriedMerge {
 		return activities.TriedMerge{Commit: "c", Verified: true}
 	})
-	ignore(b, activities.Branch, activities.Describe, activities.OpenPull)
+	ignore(b, activities.Branch, activities.Describe, activities.OpenPull, activities.TryBase)
 	stub(b, activities.Push, func(activities.BranchRequest) struct{} {
 		pushedAfter = append(pushedAfter, b.Now().Sub(began).Round(time.Hour))
 		return struct{}{}

@@ -36,7 +36,7 @@ func (r *runner) status() state.Status {
 		Questions: run.OpenQuestions(r.Questions), Refusals: r.Refusals,
 		Counts:  run.Counts{Calls: len(r.Attempts) + r.Archived + r.childCalls},
 		Failure: r.Failure, Approval: r.Approval, Stages: r.Stages,
-		Base: r.Build.Base, Commit: cmp.Or(r.Result, r.Build.Commit),
+		Base: r.Build.Base, Commit: cmp.Or(r.Result, r.Build.Commit), Merge: r.Parcel.Merge,
 	}
 	status.Gate, status.Obligations = gate.Of(r.Progress, r.in.Policy)
 	status.State, status.WaitingFor = r.State()

@@ -42,6 +42,8 @@ type BuildInput struct {
 	OutOfPlan run.List[build.OutOfPlanChange] `json:"outOfPlan"`
 	// Retests are the commands that have shown the findings of a fix, for its executor.
 	Retests []build.Retest `json:"retests,omitempty"`
+	// InForce are the criteria that a pull request has met, for the executor that revises it.
+	InForce []run.Rule `json:"inForce,omitempty"`
 	// Suspects name changes that could make a check pass without the work being done.
 	Suspects run.List[string] `json:"suspects"`
 	// RequireProof tells an executor that its work needs a test that fails without it.

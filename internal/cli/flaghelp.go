@@ -19,7 +19,7 @@ type flagGroup struct {
 var flagGroups = []flagGroup{
 	{"What it is about", []string{
 		"base", "commit", "range", "staged", "since", "pr", "at", "path", "include-generated", "good",
-		"plan", "stage", "stages", "adopt", "access",
+		"plan", "stage", "stages", "adopt", "access", "from-pr", "sync",
 	}},
 	{"What the agents are told", []string{"brief", "issue", "input", "lens", "rules", "task", "directive", "related"}},
 	{"What must hold", []string{
@@ -34,7 +34,7 @@ var flagGroups = []flagGroup{
 	}},
 	{"How it runs", []string{
 		"dry-run", "detach", "json", "post", "handoff", "unattended", "no-auto-continue", "ci", "panes",
-		"pool", "pool-remote", "pool-timeout", "help",
+		"push", "pool", "pool-remote", "pool-timeout", "help",
 	}},
 }
 
@@ -90,9 +90,10 @@ func flagSection(title string, flags []*pflag.Flag) string {
 // hideIdleFlags leaves out of a command's help the flags that do nothing for its run type. It still accepts them.
 func hideIdleFlags(cmd *cobra.Command, runType run.Type) {
 	analyses := !runType.Builds() || runType.Plans
-	hasStages := runType.Plans || runType.Workflow == run.WorkflowImplement
-	handsOff := runType.Name == run.TypeHandoff
-	takesBrief := !handsOff
+	revises := runType.Name == run.TypeRevise
+	hasStages := runType.Plans || runType.Workflow == run.WorkflowImplement || revises
+	handsOff := runType.Name == run.TypeHandoff || revises
+	takesBrief := runType.Name != run.TypeHandoff
 	for name, useful := range map[string]bool{
 		"at":            runType.TakesFlag(run.FlagAt),
 		"path":          runType.TakesFlag(run.FlagPath),
@@ -112,7 +113,7 @@ func hideIdleFlags(cmd *cobra.Command, runType run.Type) {
 		"grouping":      analyses,
 		"lens":          analyses,
 		"max-attempts":  hasStages,
-		"parallel":      hasStages && !runType.ForWorkingTree,
+		"parallel":      hasStages && !runType.ForWorkingTree && !revises,
 		"brief":         takesBrief,
 		"issue":         takesBrief,
 		"ci":            !handsOff,
@@ -130,4 +131,5 @@ func hideIdleFlags(cmd *cobra.Command, runType run.Type) {
 var commandTypes = map[string]string{
 	"review": run.TypeReview, "debug": run.TypeErrorAnalysis, "eval": run.TypeReview, "ship": run.TypeShip,
 	"supervise": run.TypeSupervise, "fix": run.TypeFix, "handoff": run.TypeHandoff, "check": run.TypeCheck,
+	"revise": run.TypeRevise,
 }

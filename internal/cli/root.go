@@ -48,7 +48,7 @@ func newRootCommand(a *app) *cobra.Command {
 	group("Steer it",
 		newAnswerCommand, newApproveCommand, newRejectCommand, newReverifyCommand, newWaiveCommand,
 		newMessageCommand, newAmendCommand, newOpenCommand, newPauseCommand, newResumeCommand, newCancelCommand)
-	group("Take its result", newDiffCommand, newHandoffCommand, newReconcileCommand)
+	group("Take its result", newDiffCommand, newHandoffCommand, newReviseCommand, newReconcileCommand)
 	group("Look back", newCostCommand, newTaskCommand, newConversationsCommand, newEvalCommand)
 	group("Inside an agent", newInstallCommand, newUninstallCommand, newMCPCommand, newRequestCommand, newSubmitCommand)
 	group("Set up",

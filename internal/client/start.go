@@ -24,8 +24,8 @@ import (
 // Start prepares a run and starts its workflow. If it cannot be prepared, nothing is left of it.
 // The caller closes the run.
 func (c Client) Start(ctx context.Context, request intake.Request) (*Run, error) {
-	if run.TypeOf(request.Type).OwnsStages {
-		// Two commands must not both see that a stage is free, and both take it.
+	if run.TypeOf(request.Type).OwnsStages || request.Type == run.TypeRevise {
+		// Two commands must not both see that a stage or a branch is free, and both take it.
 		unlock, err := store.Lock(ctx, request.Home.Path("stages.lock"))
 		if err != nil {
 			return nil, err

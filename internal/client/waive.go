@@ -92,6 +92,9 @@ func (r *Run) acceptanceChecks(current *record.Record, options []build.Option) [
 		return []string{build.AcceptanceCheck("")}
 	}
 	var ids []string
+	for _, suite := range r.Spec.Build.FrozenTests {
+		ids = append(ids, suite.Check)
+	}
 	for _, option := range options {
 		for _, stage := range option.Stages {
 			ids = append(ids, build.AcceptanceCheck(stage.ID))

@@ -40,6 +40,14 @@ type Route struct {
 	// Superseded are the commits that earlier handoffs have put on Branch.
 	Superseded []string `json:"superseded,omitempty"`
 	Template   string   `json:"template,omitempty"`
+	// Revision is set if the run adds to a branch that has been handed off, or to a person's own pull request.
+	Revision *Revision `json:"revision,omitempty"`
+}
+
+// IsOntoBase reports whether the branch is the base itself. A fork's branch may well have the base's name.
+func (r *Route) IsOntoBase() bool {
+	sameRepo := r.Push.Name == r.Target.Name || r.Push.Repo == r.Target.Repo
+	return sameRepo && r.Branch == r.Base
 }
 
 // State is how far a handoff has come.
@@ -47,10 +55,17 @@ type State struct {
 	// Conflicts are the files in which the commit conflicts with the base.
 	Conflicts []string `json:"conflicts,omitempty"`
 	Drafted   bool     `json:"drafted,omitempty"`
-	Pushed    bool     `json:"pushed,omitempty"`
-	URL       string   `json:"url,omitempty"`
-	// Left says why no pull request was opened.
+	// Pushed means that the remote's branch has the commit in the record's Commit. If a run ends without it,
+	// the record's Failure or else its obligations say why.
+	Pushed bool   `json:"pushed,omitempty"`
+	URL    string `json:"url,omitempty"`
+	// Left says why no pull request was opened or, in a revision, why its description was not updated.
 	Left string `json:"left,omitempty"`
+	// Merge is the latest trial against the base. Held means that it has kept verified work from being pushed.
+	Merge *Merge `json:"merge,omitempty"`
+	Held  bool   `json:"held,omitempty"`
+	// HeadMoved means that a revision was not pushed, since the pull request had changed or ended meanwhile.
+	HeadMoved bool `json:"headMoved,omitempty"`
 }
 
 // Record is a handoff as a run's record shows it.
@@ -63,4 +78,8 @@ type Record struct {
 	// File holds the title, on its first line, and the body. The user may edit it before approving.
 	File string `json:"file"`
 	Text string `json:"text"`
+	// Revision is set in the record of a revision. Its File has only what it adds to an existing description.
+	Revision *Revision `json:"revision,omitempty"`
+	// MergeReceipts are those of the checks on the merge with the base.
+	MergeReceipts []run.Receipt `json:"mergeReceipts,omitempty"`
 }

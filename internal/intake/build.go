@@ -50,6 +50,7 @@ var startSteps = map[string]func(*draft, context.Context) error{
 	run.TypeVerification:   (*draft).takeResult,
 	run.TypeFix:            (*draft).takeFindings,
 	run.TypeHandoff:        (*draft).takeGroup,
+	run.TypeRevise:         (*draft).takeRevision,
 	run.TypeSupervise:      (*draft).takeObjective,
 }
 
@@ -115,7 +116,7 @@ func (d *draft) slug() string {
 	if d.Task == "" {
 		words = d.spec.Brief
 	}
-	if d.Type == run.TypeFix {
+	if d.Type == run.TypeFix || d.Type == run.TypeRevise {
 		words = d.Type
 	}
 	slug := strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(words), "-"), "-")
@@ -153,8 +154,10 @@ func (d *draft) checks() ([]build.Check, error) {
 
 // requireCheck takes a finding's proof for a check, but not its repro command, which nobody has seen pass.
 func (d *draft) requireCheck() error {
-	needed := d.Type == run.TypeFix || d.spec.RunType().ChecksOnly() && d.Config.Workspace.Setup == ""
-	if !needed || d.writesTests() || len(d.spec.Build.Checks) > 0 {
+	needed := d.Type == run.TypeFix || d.Type == run.TypeRevise ||
+		d.spec.RunType().ChecksOnly() && d.Config.Workspace.Setup == ""
+	hasCheck := slices.ContainsFunc(d.spec.Build.Checks, func(c build.Check) bool { return !c.Hook })
+	if !needed || d.writesTests() || hasCheck || len(d.spec.Build.FrozenTests) > 0 {
 		return nil
 	}
 	if slices.ContainsFunc(d.spec.Build.Retests, build.Retest.IsProof) {

@@ -19,7 +19,7 @@ func (d *draft) refuseStrayFlags() error {
 		{run.FlagStage, d.Stage != "", takes(run.FlagStage)},
 		{run.FlagCriterion, len(d.Criteria) > 0, takes(run.FlagCriterion)},
 		{run.FlagCheck, len(d.Checks) > 0, takes(run.FlagCheck)},
-		{run.FlagBase, d.Base != "", takes(run.FlagBase) || aboutChange || handsOff},
+		{run.FlagBase, d.Base != "", takes(run.FlagBase) || aboutChange || d.Handoff},
 		{run.FlagCommit, d.Commit != "", aboutChange},
 		{run.FlagRange, d.Range != "", aboutChange},
 		{run.FlagStaged, d.Staged, aboutChange},

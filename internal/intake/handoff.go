@@ -11,7 +11,7 @@ import (
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/handoff"
-	"github.com/synod/synod/internal/handoff/forge"
+	"github.com/synod/synod/internal/handoff/reconcile"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/task"
 	"github.com/synod/synod/internal/workspace"
@@ -29,9 +29,7 @@ func (d *draft) takeRoute(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	remote := func(name string) handoff.Remote {
-		return handoff.Remote{Name: name, Repo: forge.Locate(ctx, d.Shell, d.Source.Addresses(ctx, name)...)}
-	}
+	remote := func(name string) handoff.Remote { return locateRemote(ctx, d.Source, d.Shell, name) }
 	route := &handoff.Route{Target: remote(target), Push: remote(push), Branch: d.spec.ResultBranch()}
 	if route.Base, route.BaseCommit, err = d.Source.FetchBase(ctx, target, d.Base); err != nil {
 		return err
@@ -73,7 +71,7 @@ func (d *draft) takeGroup(ctx context.Context) error {
 	ledger := map[string]task.Entry{}
 	for _, e := range d.task.Ledger(d.history) {
 		if e.State == build.StageVerified {
-			e.Landed = cmp.Or(e.Landed, string(d.Source.Holds(ctx, route.BaseCommit, e.Base, e.Commit)))
+			e.Landed = cmp.Or(e.Landed, string(reconcile.InBase(ctx, d.Source, e, route.BaseCommit)))
 		}
 		ledger[e.ID] = e
 	}
@@ -103,11 +101,20 @@ func (d *draft) takeGroup(ctx context.Context) error {
 		name = group[0] + "+" + run.ShortDigest(group...)
 	}
 	route.Branch = fmt.Sprintf("synod/pr/%s/%s", d.spec.Build.Slug, name)
+	if route.IsOntoBase() {
+		return errOntoBase(route)
+	}
 	route.Superseded = d.history.CommitsOn(route.Branch)
 	for _, tip := range plan.Tips(start.Stages, group) {
 		if err := d.Source.CheckPublishable(ctx, tip, route.BaseCommit); err != nil {
 			return err
 		}
+	}
+	if start.Commit != "" {
+		err = d.refuseEmpty(ctx, start.Commit)
+	}
+	if err != nil {
+		return err
 	}
 	return d.takeCommit(ctx, start.Approval.Base)
 }
@@ -158,4 +165,20 @@ func whyIneligible(e task.Entry) string {
 	default:
 		return ""
 	}
+}
+
+func errOntoBase(route *handoff.Route) error {
+	return fault.Usage("the branch %s is the base itself, and synod never pushes to the base", route.Branch).
+		Next("propose the work for another base")
+}
+
+// refuseEmpty refuses a head that adds nothing to the base.
+func (d *draft) refuseEmpty(ctx context.Context, head string) error {
+	route := d.spec.Build.Route
+	adds, err := d.Source.Adds(ctx, head, route.BaseCommit)
+	if err != nil || adds {
+		return err
+	}
+	return fault.Usage("%s at %.10s has nothing that %s lacks", route.Branch, head, route.Base).
+		Next("if it has been merged, start new work with `synod ship`")
 }

@@ -66,6 +66,8 @@ type Request struct {
 	Post       bool
 	CI         bool
 	BuildRequest
+	// Revision is set for a run of the type revise.
+	Revision *Revision
 	// Caller is the calling agent, if it takes seats itself. LeadGiven means that the lead was asked for on this run.
 	Caller    string
 	LeadGiven bool
@@ -119,6 +121,8 @@ type draft struct {
 	onlyAuthors bool
 	// candidates are those for the default roster, if that was needed.
 	candidates []candidate
+	// pull is the pull request that a revision adds to.
+	pull FoundPull
 	// baseline is the review on which one with --since builds, if it has found one.
 	baseline *lineage.Baseline
 }
@@ -153,6 +157,9 @@ func (r Request) check() error {
 	if err := r.checkFix(); err != nil {
 		return err
 	}
+	if err := r.checkRevision(); err != nil {
+		return err
+	}
 	return store.CheckRoom(r.Home.Dir)
 }
 
@@ -163,6 +170,7 @@ func prepareIn(ctx context.Context, folder store.Folder, request Request) (*Run,
 	}
 	for _, step := range []func(context.Context) error{
 		d.loadType,
+		d.findPull,
 		d.joinTask,
 		d.importPoolResults,
 		d.seat,
@@ -255,11 +263,15 @@ func (r Request) policy() run.Policy {
 		Tries:      cfg.MaxAttempts.Value,
 		Patience:   cfg.Patience.Duration,
 		Budget:     run.Amount{USD: cfg.BudgetUSD.Value, Tokens: int64(cfg.BudgetTokens.Value)},
+
+		PushApproved: r.Revision != nil && r.Revision.Approved,
 	}
 }
 
 // handsOff reports whether the run ends with a push and a pull request.
-func (r Request) handsOff() bool { return r.Handoff || r.Type == run.TypeHandoff }
+func (r Request) handsOff() bool {
+	return r.Handoff || r.Type == run.TypeHandoff || r.Type == run.TypeRevise
+}
 
 // Register makes the run known to its task and its branch, and the one that `last` means.
 func (r *Run) Register(ctx context.Context) error {

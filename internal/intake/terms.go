@@ -28,7 +28,7 @@ func (d *draft) underPlan() bool {
 
 // takeTerms holds the run to what its task's plan is held to, and to what the request adds.
 func (d *draft) takeTerms(ctx context.Context) error {
-	if d.spec.RunType().ChecksOnly() {
+	if d.spec.RunType().ChecksOnly() || d.Type == run.TypeRevise { // a revision takes those of its pull request
 		return nil
 	}
 	if err := d.readTerms(ctx); err != nil {

@@ -18,6 +18,10 @@ func (d *draft) seatTestWriter() error {
 	if written == "" || written == config.Off || !d.spec.RunType().HasRole(run.TestWriter) {
 		return nil
 	}
+	if d.Revision != nil && (d.Revision.Sync || d.revisionText() == "") {
+		d.note("No acceptance tests are written, since a revision gets them only for a text, and without --sync.")
+		return nil
+	}
 	others := slices.Concat(d.spec.Seats.Besides(run.Executor), d.spec.Seats.In(run.Auditor))
 	others = slices.DeleteFunc(others, func(s run.Seat) bool { return s.Runner == run.RunnerNative })
 	choices := strings.Join(append(others.Names(), "another provider or model"), " or ")

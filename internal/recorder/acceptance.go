@@ -62,6 +62,8 @@ func AcceptanceTests(
 			own = append(own, stage.ID)
 		}
 	}
+	held = acceptance.Waived(spec.Build.FrozenTests, scope.Waivers, scope.Stage)
+	due = slices.Clone(held)
 	for _, stage := range slices.Concat(earlier, own) {
 		suite, err := frozenTests(folder, spec, stage)
 		if err != nil {

@@ -55,7 +55,10 @@ func (t *Texts) addHandoff(r *record.Record) {
 	r.Handoff = &handoff.Record{
 		State: t.Progress.Parcel, Stages: t.Spec.Policy.Group,
 		Remote: route.Push.Name, Branch: route.Branch, Base: route.Base,
-		File: proposal, Text: proc.Tail(proposal, maxProposal),
+		File: proposal, Text: proc.Tail(proposal, maxProposal), Revision: route.Revision,
+	}
+	if merge := t.Progress.Parcel.Merge; merge != nil {
+		r.Handoff.MergeReceipts = t.receiptsOf(&build.State{Receipts: merge.Checks})
 	}
 	if len(t.Spec.Policy.Group) == 0 {
 		for _, stage := range r.Stages {

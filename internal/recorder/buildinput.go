@@ -43,6 +43,9 @@ func (t *Texts) buildInput(kind run.Kind) *agent.BuildInput {
 	case run.KindExecute, run.KindOpinion:
 		input.Feedback = t.workFeedback(b)
 		input.Retests = t.Spec.Build.Retests
+		if t.Spec.Revision() != nil {
+			input.InForce = t.Spec.Build.Criteria
+		}
 	default:
 		input.Receipts = t.receiptsOf(b)
 		input.TestProof = t.testProof(b)

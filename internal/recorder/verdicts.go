@@ -65,6 +65,8 @@ func waiveAdvice(r *record.Record, b *build.State, id string) string {
 		return waive + "."
 	case r.Plan == nil || r.Type == run.TypeFix: // no later run would take a waiver over
 		return fmt.Sprintf("Check it yourself, starting from `synod diff %s`.", r.ID)
+	case r.Type == run.TypeRevise:
+		return waive + ", and then revise again."
 	case b.Purpose == build.OfStage:
 		return fmt.Sprintf("%s, and then `synod run %s --task %s`.", waive, run.TypeImplementation, r.Task)
 	default:

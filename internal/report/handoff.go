@@ -26,6 +26,10 @@ func (d *document) handoff(r *record.Record) {
 	}
 	route := fmt.Sprintf("%s to %s, for %s", code(h.Branch), code(h.Remote), code(h.Base))
 	switch {
+	case h.Held:
+		d.held(r)
+	case h.Revises() && h.Revision.Head != "":
+		d.revision(r)
 	case h.URL != "":
 		d.add("Pushed " + route + ". The pull request is " + link(h.URL))
 	case h.Left != "":

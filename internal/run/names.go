@@ -9,6 +9,7 @@ const (
 	WorkflowVerify     = "verify"
 	WorkflowShip       = "ship"
 	WorkflowHandoff    = "handoff"
+	WorkflowRevise     = "revise"
 	WorkflowCheck      = "check"
 	WorkflowSupervise  = "supervise"
 )

@@ -24,6 +24,7 @@ const (
 	NotRejected      ObligationID = "not-rejected"
 	StagesVerified   ObligationID = "stages-verified"
 	ResultVerified   ObligationID = "result-verified"
+	BaseMerges       ObligationID = "base-merges"
 )
 
 // Obligation is one such thing, and how it stands.

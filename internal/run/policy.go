@@ -33,6 +33,8 @@ type Policy struct {
 	Post    bool     `json:"post,omitempty"`
 	Handoff bool     `json:"handoff,omitempty"`
 	Group   []string `json:"group,omitempty"`
+	// PushApproved means that the user has approved the push in advance.
+	PushApproved bool `json:"pushApproved,omitempty"`
 	// Parallel bounds the stages that are built at once, and Tries the executor's attempts at each.
 	Parallel int    `json:"parallel,omitempty"`
 	Tries    int    `json:"tries,omitempty"`

@@ -17,6 +17,7 @@ const (
 	TypeFix            = "fix"
 	TypeCheck          = "check"
 	TypeSupervise      = "supervise"
+	TypeRevise         = "revise"
 )
 
 // Flag is a command-line flag that only some run types take.
@@ -117,6 +118,12 @@ var Types = []Type{{
 	Flags:      []Flag{FlagCheck, FlagHost, FlagUnattended},
 	Signals:    []Signal{SignalWaive},
 	HasCommand: true, MakesBranch: true, ForWorkingTree: true,
+}, {
+	Name: TypeRevise, Title: "revision", Workflow: WorkflowRevise,
+	Roles:      []Role{Worker, Lead, Executor, TestWriter},
+	Flags:      []Flag{FlagCheck, FlagCriterion, FlagUnattended},
+	Signals:    []Signal{SignalWaive},
+	HasCommand: true, MakesBranch: true,
 }, {
 	Name: TypeCheck, Title: "check", Workflow: WorkflowCheck,
 	Flags:      []Flag{FlagAt, FlagCheck, FlagHost, FlagUnattended},

@@ -86,7 +86,8 @@ func (h History) Next(types []string) string {
 // Approval is the latest one of a plan in the task, with the run in whose folder that plan lies.
 func (h History) Approval() *build.Approval {
 	for _, rec := range slices.Backward(h) {
-		if rec.Plan != nil && rec.Plan.Approval != nil && rec.Plan.Approval.Run == rec.ID && rec.Type != run.TypeFix {
+		madeAtIntake := rec.Type == run.TypeFix || rec.Type == run.TypeRevise
+		if rec.Plan != nil && rec.Plan.Approval != nil && rec.Plan.Approval.Run == rec.ID && !madeAtIntake {
 			return rec.Plan.Approval
 		}
 	}

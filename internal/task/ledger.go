@@ -18,6 +18,8 @@ type Entry struct {
 	// Handoff is the run that has taken it out, or is about to, and PR the pull request's address.
 	Handoff string `json:"handoff,omitempty"`
 	PR      string `json:"pr,omitempty"`
+	// Revised is set once a revision has been pushed to that pull request.
+	Revised *Revised `json:"revised,omitempty"`
 	// Landed says how it is known to be in the base.
 	Landed string `json:"landed,omitempty"`
 }
@@ -50,6 +52,9 @@ func (t *Task) Ledger(h History) []Entry {
 		e := Entry{StageRecord: stage}
 		for _, r := range under {
 			e.addRun(r)
+		}
+		for _, r := range h {
+			e.addRevision(r, under)
 		}
 		for _, c := range t.Corrections {
 			if c.Stage == e.ID && c.Run == e.Run {
@@ -86,7 +91,7 @@ func (e *Entry) correct(c Correction) {
 		e.Landed = c.Landed
 	}
 	if c.Recalled != "" && c.Recalled == e.Handoff {
-		e.Handoff, e.PR = "", ""
+		e.Handoff, e.PR, e.Revised = "", "", nil
 	}
 }
 

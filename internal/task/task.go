@@ -177,7 +177,11 @@ func (s Store) Join(ctx context.Context, spec *frozen.Spec, related []string) er
 	t.Directives = text.Union(t.Directives, spec.Directives)
 	t.Related = text.Union(t.Related, related)
 	t.RunIDs = append(t.RunIDs, spec.ID)
-	for _, input := range spec.Inputs {
+	inputs := spec.Inputs
+	if spec.Revision() != nil { // its logs and threads are out of date once it is pushed
+		inputs = nil
+	}
+	for _, input := range inputs {
 		t.Inputs = slices.DeleteFunc(t.Inputs, func(old Input) bool { return old.Name == input.Name })
 		t.Inputs = append(t.Inputs, Input{input, spec.ID})
 	}

@@ -61,7 +61,7 @@ func (s Source) Fetch(ctx context.Context, remote, ref string) (string, error) {
 			return commit, s.git.Run(ctx, append(fetch, "--", remote, ref)...)
 		}
 	}
-	return "", fault.Usage("the remote %s has no %s", remote, ref).Next("check its name")
+	return "", fault.Usage("%w", noRefError{remote, ref}).Next("check its name")
 }
 
 // FetchBase is Fetch for the named branch, or else the remote's default one.

@@ -33,10 +33,12 @@ func Demands(
 	for _, retest := range spec.Build.Retests {
 		checks = append(checks, retest.Check())
 	}
-	if purpose == build.OfResult {
+	// A revision's are those that its pull request has met. They hold the brief if that had to be met whole.
+	revises := spec.Revision() != nil
+	if purpose == build.OfResult || revises {
 		criteria = append(criteria, spec.Build.Criteria...)
 	}
-	if whole && spec.Brief != "" {
+	if whole && spec.Brief != "" && !revises {
 		criteria = append(criteria, run.Rule{ID: build.BriefCriterion, Text: "The work does all that the brief asks."})
 	}
 	return checks, append(criteria, run.RuleCriteria(spec.Build.ProjectRules())...)

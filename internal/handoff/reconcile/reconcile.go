@@ -47,7 +47,7 @@ func Stage(ctx context.Context, source workspace.Source, e task.Entry, base, ass
 		return Finding{Stage: e.ID, Says: "is in the base, by " + e.Landed}
 	}
 	_, exists := source.Lookup(ctx, e.Commit)
-	if proof := source.Holds(ctx, base, e.Base, e.Commit); proof != "" {
+	if proof := InBase(ctx, source, e, base); proof != "" {
 		return repair(task.Correction{Landed: string(proof)}, "is in the base, by %s", proof)
 	}
 	tip, branched := source.Lookup(ctx, "refs/heads/"+e.Branch)
@@ -71,4 +71,14 @@ func Stage(ctx context.Context, source workspace.Source, e task.Entry, base, ass
 		moved.Base = e.Base
 	}
 	return repair(moved, "has other content at %.10s, and is no longer %s", tip, build.StageVerified)
+}
+
+// InBase says how the base is known to have a stage's work, if it is. Once revisions have changed that work,
+// a squash merge shows only as the whole pull request.
+func InBase(ctx context.Context, source workspace.Source, e task.Entry, base string) workspace.Proof {
+	proof := source.Holds(ctx, base, e.Base, e.Commit)
+	if proof != "" || e.Revised == nil {
+		return proof
+	}
+	return source.Holds(ctx, base, e.Revised.Base, e.Revised.Commit)
 }

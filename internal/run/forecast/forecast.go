@@ -39,7 +39,7 @@ func Openings(spec *frozen.Spec) (openings []Opening) {
 	switch spec.RunType().Workflow {
 	case run.WorkflowSupervise:
 		beginWork(build.OfContract, build.Node{})
-	case run.WorkflowImplement:
+	case run.WorkflowImplement, run.WorkflowRevise:
 		for _, node := range start.Stages {
 			if node.Run == spec.ID && len(plan.Unmet(start.Stages, node)) == 0 {
 				beginWork(build.OfStage, node)
@@ -115,6 +115,9 @@ func MaxCalls(spec *frozen.Spec) Calls {
 		calls.Most = planning + verifiers
 		calls.PerStage = perStage + testCalls(spec, build.Node{})
 		calls.MaxStages = plan.MaxStages
+	case run.WorkflowRevise:
+		calls.Most = verifiers
+		fallthrough
 	case run.WorkflowImplement:
 		for _, node := range start.Stages {
 			if node.Run != spec.ID {

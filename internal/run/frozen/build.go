@@ -34,6 +34,8 @@ type BuildSpec struct {
 	Rejections []build.Rejection `json:"rejections,omitempty"`
 	// Retests are the commands that have shown the findings of a fix.
 	Retests []build.Retest `json:"retests,omitempty"`
+	// FrozenTests are the acceptance tests that the pull request of a revision holds already.
+	FrozenTests []build.Acceptance `json:"frozenTests,omitempty"`
 	// BuildsOn is the run from whose result a fix starts, if the working tree lacked that result.
 	BuildsOn string `json:"buildsOn,omitempty"`
 	// Slug is the readable part of the branches' names.
@@ -55,7 +57,7 @@ func (b *BuildSpec) ProjectRules() []run.Rule {
 func (s *Spec) HasAcceptanceTests() bool {
 	inherits := s.Build != nil &&
 		slices.ContainsFunc(s.Build.Built, func(stage build.StageRecord) bool { return stage.Acceptance != nil })
-	return inherits || len(s.Seats.In(run.TestWriter)) > 0
+	return inherits || s.Build != nil && len(s.Build.FrozenTests) > 0 || len(s.Seats.In(run.TestWriter)) > 0
 }
 
 // Retest finds the one that the check with that id runs.
@@ -68,9 +70,18 @@ func (b *BuildSpec) Retest(check string) (build.Retest, bool) {
 	return build.Retest{}, false
 }
 
-// ResultBranch is the branch that holds a run's result.
+// Revision is nil unless the run revises a pull request.
+func (s *Spec) Revision() *handoff.Revision {
+	if s.Build == nil || s.Build.Route == nil {
+		return nil
+	}
+	return s.Build.Route.Revision
+}
+
+// ResultBranch is the branch that holds a run's result. A revision has its own, since the pull request's may be the
+// user's, and may move meanwhile.
 func (s *Spec) ResultBranch() string {
-	if s.Build.Route != nil {
+	if s.Build.Route != nil && s.Revision() == nil {
 		return s.Build.Route.Branch
 	}
 	return "synod/" + s.Build.Slug + "-" + s.ID

@@ -39,6 +39,10 @@ func (r *Record) nextAfterEnd() string {
 		return r.Command
 	case r.stoppedByBlindness():
 		return "synod doctor"
+	case r.Handoff != nil && r.Handoff.Held:
+		return r.SyncCommand()
+	case r.Handoff.Revises() && !r.Handoff.Pushed:
+		return r.Command
 	case runType.ForWorkingTree && r.Commit != "" && r.Gate == run.GatePassed:
 		return "synod apply " + r.ID
 	case runType.InTurns && r.Commit != "":
@@ -79,3 +83,6 @@ func (r *Record) nextBuildStep() string {
 		return fmt.Sprintf("synod run %s --task %s", run.TypeVerification, r.Task)
 	}
 }
+
+// SyncCommand takes up verified work that the base has kept from being pushed.
+func (r *Record) SyncCommand() string { return "synod revise --task " + r.Task + " --sync" }

@@ -2,6 +2,7 @@ package state
 
 import (
 	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/handoff"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
 )
@@ -27,4 +28,6 @@ type Status struct {
 	// Base and Commit bound the work that was built.
 	Base   string `json:"base,omitempty"`
 	Commit string `json:"commit,omitempty"`
+	// Merge is a handoff's trial of that work against the base.
+	Merge *handoff.Merge `json:"merge,omitempty"`
 }

@@ -1,0 +1,38 @@
+package activities
+
+import (
+	"context"
+	"slices"
+
+	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/workspace"
+)
+
+// resolvesMerge reports whether the step belongs to the stage whose commit is the merge of the base.
+func (s *step) resolvesMerge() bool { return s.spec.Revision().IsDraft(s.Base) }
+
+// droppedFromBase names the files that the base has changed, and that a commit has as they were before the merge.
+func droppedFromBase(ctx context.Context, source workspace.Source, spec *frozen.Spec, commit string) ([]string, error) {
+	revision := spec.Revision()
+	if revision == nil || revision.Sync == nil {
+		return nil, nil
+	}
+	merged, err := source.Changed(ctx, revision.Start, revision.Sync.Commit)
+	if err != nil {
+		return nil, err
+	}
+	kept, err := source.Changed(ctx, revision.Start, commit)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(kept)
+	files := slices.Concat(merged, revision.Sync.Conflicts)
+	slices.Sort(files)
+	var suspects []string
+	for _, path := range slices.Compact(files) {
+		if _, changed := slices.BinarySearch(kept, path); !changed {
+			suspects = append(suspects, path+": it is as it was before the merge, so the base's change to it is dropped")
+		}
+	}
+	return firstPaths(suspects), nil
+}
