@@ -45,6 +45,9 @@ func (c Check) RunsAcceptanceTests() bool { return strings.HasPrefix(c.Name, Acc
 // HookPrefix starts the name of a check that is a commit hook.
 const HookPrefix = "hook:"
 
+// MarkersCheck names the check that fails while a merge has conflict markers.
+const MarkersCheck = "conflict-markers"
+
 // WithCommands adds a check for each command that none runs yet.
 func WithCommands(checks []Check, commands []string) []Check {
 	for _, command := range commands {

@@ -18,8 +18,6 @@ import (
 )
 
 const (
-	// markersCheck fails while a file of the merge has conflict markers.
-	markersCheck = "conflict-markers"
 	// anyMarker is an extended regular expression, for both grep and Go.
 	anyMarker = `^(<{7,}|[|]{7,}|>{7,})([[:space:]]|$)|^={7}[[:space:]]*$`
 	// maxConflicts keeps the merge within a prompt, and its check within a command line.
@@ -129,7 +127,7 @@ func (r *reviser) checkForMarkers(ctx context.Context) (build.Check, error) {
 	search(fmt.Sprintf("^[<>]{7,} (%s|%s)", r.revision.Start, sync.Base), lookalike)
 	// The last grep decides, since the others fail for a file that the resolution has deleted.
 	command := "! { " + strings.Join(searches, " ") + " } | grep -a ."
-	return build.Check{Name: markersCheck, Run: command, Parallel: true, Hook: true}, nil
+	return build.Check{Name: build.MarkersCheck, Run: command, Parallel: true, Hook: true}, nil
 }
 
 // syncStage answers for the merge: by resolving its conflicts, or by making the checks pass on it.

@@ -45,7 +45,7 @@ func (r *reviser) takePrevious(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	checks = slices.DeleteFunc(checks, func(c build.Check) bool { return c.Name == markersCheck })
+	checks = slices.DeleteFunc(checks, func(c build.Check) bool { return c.Hook })
 	r.terms.Checks, err = r.concealCarried(ctx, checks)
 	if err != nil {
 		return err

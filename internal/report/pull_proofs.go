@@ -41,7 +41,7 @@ func (p proposal) passedChecks() []string {
 // check names a hook instead of giving its command, which is a path on the user's machine.
 func (p proposal) check(receipt run.Receipt) string {
 	command := receipt.Command
-	if strings.HasPrefix(receipt.Check, build.HookPrefix) {
+	if strings.HasPrefix(receipt.Check, build.HookPrefix) || receipt.Check == build.MarkersCheck {
 		command = receipt.Check
 	}
 	return p.code(command) + " on " + commitCode(receipt.Commit)

@@ -47,7 +47,7 @@ func rejectionsIn(r *record.Record) []build.Rejection {
 			own = append(own, rejection)
 		}
 	}
-	if v := r.Verification; v != nil && (v.Verdict == build.Blocked || r.Gate == run.GateFailed) {
+	if v := r.Verification; v != nil && (v.Verdict == build.Blocked || failedItself(r)) {
 		rejection := build.Rejection{Run: r.ID, Commit: v.Commit, Reason: v.Reason}
 		rejection.Oppose(r.Criteria, v.Findings, verifiedIn(r, ""))
 		own = append(own, rejection)
@@ -55,10 +55,15 @@ func rejectionsIn(r *record.Record) []build.Rejection {
 	return own
 }
 
+// failedItself reports whether a run's gate has failed for its work, and not only for what the base has become.
+func failedItself(r *record.Record) bool {
+	return r.Gate == run.GateFailed && (r.Handoff == nil || !r.Handoff.Held)
+}
+
 // rejectionsByAuditor is the verdict of a supervised run's last audit, if that has failed the run's result.
 func rejectionsByAuditor(r *record.Record) []build.Rejection {
 	audits := r.Supervision.Audits
-	if r.Gate != run.GateFailed || r.Commit == "" || len(audits) == 0 {
+	if !failedItself(r) || r.Commit == "" || len(audits) == 0 {
 		return nil
 	}
 	last := audits[len(audits)-1]
@@ -136,7 +141,7 @@ func (h History) Passed(demands Demands) []Verified {
 		}
 		earlier := func(p Verified) bool { return p.Commit == v.Commit }
 		switch {
-		case v.Verdict == build.Blocked || r.Gate == run.GateFailed:
+		case v.Verdict == build.Blocked || failedItself(r):
 			passed = slices.DeleteFunc(passed, earlier)
 		case (v.Verdict == build.Accepted || r.Gate == run.GatePassed) && demands.metBy(r):
 			passed = append(slices.DeleteFunc(passed, earlier), Verified{Run: r.ID, Commit: v.Commit})
