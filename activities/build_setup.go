@@ -42,7 +42,7 @@ func (a *Activities) Setup(ctx context.Context, in Step) (control.Obstacle, erro
 				return place, err
 			}
 			failed := exit.Ending != proc.Exited || exit.Code != 0
-			if failed && s.spec.Revision().IsDraft(s.Commit) { // the conflict may be in the very files that it reads
+			if failed && s.hasConflicts() { // the conflict may be in the very files that it reads
 				contents.Setup = ""
 			} else if failed {
 				cause := cmp.Or(exit.Detail, fmt.Sprint("exit code ", exit.Code))

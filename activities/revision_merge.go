@@ -11,6 +11,14 @@ import (
 // resolvesMerge reports whether the step belongs to the stage whose commit is the merge of the base.
 func (s *step) resolvesMerge() bool { return s.spec.Revision().IsDraft(s.Base) }
 
+// hasConflicts reports whether the step's checkout holds a merge of the base that is yet to be resolved.
+func (s *step) hasConflicts() bool {
+	if !s.resolvesMerge() {
+		return false
+	}
+	return s.Commit == s.Base || len(s.checkout.Conflicted(s.spec.Revision().Sync.Conflicts)) > 0
+}
+
 // droppedFromBase names the files that the base has changed, and that a commit has as they were before the merge.
 func droppedFromBase(ctx context.Context, source workspace.Source, spec *frozen.Spec, commit string) ([]string, error) {
 	revision := spec.Revision()

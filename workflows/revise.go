@@ -30,20 +30,18 @@ func Revise(ctx workflow.Context, in Input) (Status, error) {
 
 type revision struct{ *runner }
 
-// takeCleanMerge spares the executor a merge that is all the work, if the checks pass on it. Build.Commit is that merge.
+// takeCleanMerge spares the executor a merge that is all the work, if the checks pass on it.
+// Build.Commit is that merge.
 func (v revision) takeCleanMerge(ctx workflow.Context) error {
 	merged := v.Build.Commit
 	if merged == "" {
 		return nil
 	}
-	b := builder{runner: v.runner}
+	b := builder{runner: v.runner, reportsObstacles: true}
 	results, finished := b.checkAside(ctx, v.Build.Base, merged)
-	if !finished {
-		v.next = v.Phase
-		return nil
-	}
-	failing := b.failingAmong(results)
-	if len(failing) > 0 || !b.branch(ctx, merged, "") {
+	v.Build.Reason, v.Build.Log = "", "" // the stage meets the same obstacle, and the user can open its checkout
+	passed := finished && len(b.failingAmong(results)) == 0
+	if !passed || !b.branch(ctx, merged, "") {
 		return nil
 	}
 	v.Stages = nil
