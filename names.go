@@ -54,6 +54,7 @@ const (
 	WaitHost     WaitReason = "host"
 	WaitLimit    WaitReason = "limit"
 	WaitLogin    WaitReason = "login"
+	WaitRun      WaitReason = "run"
 	WaitSetup    WaitReason = "setup"
 )
 

@@ -140,9 +140,16 @@ func (r *Run) Waive(ctx context.Context, id, reason string) error {
 	return r.with(ctx, func(opened *client.Run) error { return opened.Waive(ctx, waive) })
 }
 
-// Message gives the executor of a supervised run a text at its next turn.
-func (r *Run) Message(ctx context.Context, text string) error {
-	return r.send(ctx, run.SignalMessage, control.Message{Text: text})
+// Message gives an executor a text: at the next turn of a supervised run, or at the next attempt of the one stage that
+// can still have one.
+func (r *Run) Message(ctx context.Context, text string) error { return r.MessageStage(ctx, "", text) }
+
+// MessageStage is Message for the stage with that id.
+func (r *Run) MessageStage(ctx context.Context, stage, text string) error {
+	return r.with(ctx, func(opened *client.Run) error {
+		_, err := opened.Message(ctx, control.Message{Text: text, Stage: stage})
+		return err
+	})
 }
 
 // Amendment has the parts of a supervised run's contract that are to be replaced. An empty part stays as it is.

@@ -141,6 +141,8 @@ type Options struct {
 	Staged        bool
 	// SinceLast gives a review's agents only what has changed after the branch's last review (--since last).
 	SinceLast bool
+	// After is the id of a run for which a ship waits, and on whose result it builds (--after).
+	After string
 }
 
 // Start starts a run, and the daemon if that is not running. It returns at once: the run goes on after ctx has ended.
@@ -158,7 +160,7 @@ func (c *Client) Start(ctx context.Context, o Options) (*Run, error) {
 	request, err := c.inner.Request(ctx, client.Options{
 		Type: string(o.Type), Brief: o.Brief, Base: o.Base, Paths: o.Paths, Workers: o.Workers, Checks: o.Checks,
 		Criteria: o.Criteria, Task: o.Task, BudgetUSD: o.BudgetUSD, Unattended: o.Unattended, Prove: o.Prove,
-		TestsBy: o.TestsBy, RequireProof: o.RequireProof, Subject: subject,
+		TestsBy: o.TestsBy, RequireProof: o.RequireProof, Subject: subject, After: o.After,
 	})
 	if err != nil {
 		return nil, publicError(err)

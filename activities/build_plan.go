@@ -83,8 +83,12 @@ func (a *Activities) ApprovePlan(_ context.Context, in ApprovalRequest) (*build.
 	if err != nil {
 		return nil, err
 	}
+	graph := plan.Keep(option, spec.Build.Earlier, in.Run)
+	if err := freezeVerifiedTests(folder, spec, graph); err != nil {
+		return nil, err
+	}
 	return &build.Approval{
 		Run: in.Run, Digest: digest, Option: option.ID, Base: spec.Snapshot.Commit, At: in.At,
-		Plan: copied, Graph: option.Graph(),
+		Plan: copied, Graph: graph,
 	}, nil
 }

@@ -35,6 +35,8 @@ func (a *Activities) Register(r Registry) {
 	register(r, TryTests, onHost(a, a.TryTests))
 	register(r, Commit, onHost(a, a.Commit))
 	register(r, Merge, onHost(a, a.Merge))
+	register(r, KeepCommit, onHost(a, a.KeepCommit))
+	register(r, TakeAwaited, withHeartbeat(a, a.TakeAwaited))
 	register(r, Branch, onHost(a, void(a.Branch)))
 	register(r, IdentifyOnHost, onHost(a, a.IdentifyOnHost))
 	register(r, RecordTurnOnHost, onHost(a, a.RecordTurnOnHost))

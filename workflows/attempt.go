@@ -125,6 +125,7 @@ func (r *runner) runCall(ctx workflow.Context, req *callRequest, call agent.Call
 	if req.call.Kind.Access() == run.AccessRead {
 		call.SetUp = r.setUpForReading(ctx, req.seat.Name, req.call.String())
 	}
+	r.offerMessages(req)
 	call.Input, err = retryAfterResume(ctx, r, req.seat.Name, func() (run.Ref, error) {
 		input := activities.CallInputRequest{State: r.state(), CallSubject: req.subject}
 		return executeLocal(ctx, activities.WriteCallInput, input)

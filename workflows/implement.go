@@ -64,6 +64,7 @@ func (i implementation) buildStage(ctx workflow.Context, node *build.Node) {
 	start.Phase = run.PhaseMerge
 	start.Build.Purpose = build.OfStage
 	start.Build.Stage = node.ID
+	start.Build.Kept = node.Kept
 	start.Build.Parents = plan.Tips(i.Stages, node.DependsOn)
 	if len(node.DependsOn) == 0 {
 		start.Build.Parents = []string{i.Approval.Base}

@@ -18,13 +18,13 @@ func Ship(ctx workflow.Context, in Input) (Status, error) {
 	return r.run(ctx, definition{
 		name:  run.WorkflowShip,
 		roles: []run.Role{run.Worker, run.Lead, run.Executor},
-		phases: []phase{
+		phases: s.withAwaitedRun([]phase{
 			{run.PhaseIntake, r.intake},
 			{run.PhasePlanning, s.plan},
 			{run.PhaseImplementation, s.implement},
 			{run.PhaseVerification, s.verify},
 			{run.PhasePublication, s.handOff},
-		},
+		}),
 		checkInput:  s.checkInput,
 		obligations: gate.OfShip,
 	})
@@ -33,7 +33,7 @@ func Ship(ctx workflow.Context, in Input) (Status, error) {
 type ship struct{ *runner }
 
 func (s ship) checkInput() error {
-	if s.Phase == run.PhaseIntake || s.Phase == run.PhasePlanning {
+	if s.Phase == run.PhaseIntake || s.Phase == run.PhaseQueued || s.Phase == run.PhasePlanning {
 		return nil
 	}
 	return s.requireApproval()

@@ -31,7 +31,7 @@ func (r *runner) handleSignals(ctx workflow.Context) error {
 		handler(r, run.SignalReverify, `{"findings": ["id"], "note": "…", "prove": false}`, r.Queue),
 		handler(r, run.SignalPause, `{"stage": "id"}`, r.Pause),
 		handler(r, run.SignalResume, `{"without": ["seat"], "budgetUSD": 2.5, "budgetTokens": 100000}`, r.resume),
-		handler(r, run.SignalMessage, `{"text": "…"}`, r.Tell),
+		handler(r, run.SignalMessage, `{"text": "…", "stage": "id"}`, r.Tell),
 		handler(r, run.SignalAmend, `{"objective": "…", "criteria": ["…"], "checks": ["…"]}`, r.Amend),
 		handler(r, run.SignalApprove, `{"option": "id"}`, r.approve),
 		handler(r, run.SignalReject, `{"reason": "…"}`, r.reject),
@@ -124,7 +124,10 @@ func (r *runner) approve(a control.Approve) {
 	r.Decide(control.Decision{Approved: true, Option: a.Option})
 }
 
-func (r *runner) reject(signal control.Reject) { r.Decide(control.Decision{Reason: signal.Reason}) }
+func (r *runner) reject(signal control.Reject) {
+	r.rememberDeclined(signal.Reason)
+	r.Decide(control.Decision{Reason: signal.Reason})
+}
 
 func (r *runner) resume(signal control.Resume) {
 	substitute, _ := r.validator().Substitute(signal) // the signal's check has passed it

@@ -49,6 +49,7 @@ func (s stage) checkInput() error {
 func (s stage) mergeDependencies(ctx workflow.Context) error {
 	if s.Build.Commit == "" {
 		s.Build.Base, _ = s.builder.merge(ctx, s.Build.Parents)
+		s.takeKept(ctx)
 	} else if s.builder.branch(ctx, s.Build.Commit, "") {
 		s.next = run.PhaseChecks
 	}
@@ -128,6 +129,9 @@ func (s stage) execute(ctx workflow.Context) error {
 		return nil
 	}
 	req, answered := s.builder.attemptWork(ctx, agent.AfterFeedback)
+	if !answered && s.Build.Violation == nil {
+		s.withdrawMessages()
+	}
 	switch {
 	case s.Build.Violation != nil:
 		s.sendBack("the executor changed what it had no right to")

@@ -24,6 +24,8 @@ type CallInput struct {
 	Ask AskInput `json:"ask,omitzero"`
 	// RuledOut is what the task has tried and ruled out.
 	RuledOut []supervise.DeadEnd `json:"ruledOut,omitempty"`
+	// Declined is what the user has rejected in the task's earlier runs.
+	Declined []run.Declined `json:"declined,omitempty"`
 	// Order is nil in a call that does not plan, build or verify.
 	*Order
 }
@@ -33,6 +35,8 @@ type BuildInput struct {
 	Plan     *build.Plan        `json:"plan,omitempty"`
 	Stage    *build.Stage       `json:"stage,omitempty"`
 	Criteria run.List[run.Rule] `json:"criteria"`
+	// Built are the stages that earlier runs have verified, for those who draft or attack a plan.
+	Built []build.Stage `json:"built,omitempty"`
 	// Checks are the commands that synod runs on a commit.
 	Checks    run.List[string]                `json:"checks"`
 	Protected run.List[string]                `json:"protected"`
@@ -58,7 +62,8 @@ type BuildInput struct {
 	// Rejections are the user's reasons against earlier drafts of a plan. Feedback starts with them too.
 	Rejections []string `json:"rejections,omitempty"`
 
-	// The rest is for supervision. Amended means that the executor has not seen this contract yet.
+	// The rest is for supervision, but a stage's executor gets Messages too.
+	// Amended means that the executor has not seen this contract yet.
 	Objective string          `json:"objective,omitempty"`
 	Amended   bool            `json:"amended,omitempty"`
 	Turn      int             `json:"turn,omitempty"`

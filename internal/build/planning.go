@@ -56,4 +56,6 @@ type PlanRecord struct {
 	Approval *Approval        `json:"approval"`
 	// Rules are the project's, to which every stage is held.
 	Rules []run.Rule `json:"rules,omitempty"`
+	// Kept are the stages that keep the commits of earlier runs.
+	Kept []KeptStage `json:"kept,omitempty"`
 }

@@ -29,7 +29,12 @@ type Node struct {
 	TestsProven *run.Obligation `json:"testsProven,omitempty"`
 	// Reason says why it failed or is blocked.
 	Reason string `json:"reason,omitempty"`
+	// Kept is set if it takes over the commit of an earlier run.
+	Kept *Kept `json:"kept,omitempty"`
 }
+
+// Unfinished reports whether the run that has the stage may still work on it.
+func (n Node) Unfinished() bool { return n.State == StagePending || n.State == StageRunning }
 
 // TakeObligations keeps what the run's own gate repeats of the stage's.
 func (n *Node) TakeObligations(obligations []run.Obligation) {
@@ -61,6 +66,15 @@ type StageRecord struct {
 	Carry     run.List[string]          `json:"carry"`
 	// Proof is that of Commit's tests. It is set once the checks have passed.
 	Proof *Proof `json:"proof,omitempty"`
+	// Messages are the user's, to its executor.
+	Messages []Message `json:"messages,omitempty"`
+}
+
+// Message is a text of the user's for a stage's executor. Attempt is the first that got it.
+type Message struct {
+	Text      string `json:"text"`
+	Delivered bool   `json:"delivered"`
+	Attempt   int    `json:"attempt,omitempty"`
 }
 
 // OutOfPlanChange is a change outside a stage's paths, with the executor's reason for it.

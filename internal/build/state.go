@@ -27,6 +27,10 @@ type State struct {
 	Stuck bool `json:"stuck,omitempty"`
 	// GaveUp means that the executor gets no further attempt, although the work falls short.
 	GaveUp bool `json:"gaveUp,omitempty"`
+	// Kept is the commit of an earlier run from which the stage starts.
+	Kept *Kept `json:"kept,omitempty"`
+	// Told has, for each of the user's messages to the stage in turn, the attempt that first got it.
+	Told []int `json:"told,omitempty"`
 	// HandEdits are the paths that the user changed.
 	HandEdits []string `json:"handEdits,omitempty"`
 	// HookEdits are the files that commit hooks have rewritten.

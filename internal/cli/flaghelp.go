@@ -19,7 +19,7 @@ type flagGroup struct {
 var flagGroups = []flagGroup{
 	{"What it is about", []string{
 		"base", "commit", "range", "staged", "since", "pr", "at", "path", "include-generated", "good",
-		"plan", "stage", "stages", "adopt", "access", "from-pr", "sync",
+		"after", "plan", "stage", "stages", "adopt", "access", "from-pr", "sync",
 	}},
 	{"What the agents are told", []string{"brief", "issue", "input", "lens", "rules", "task", "directive", "related"}},
 	{"What must hold", []string{

@@ -24,11 +24,12 @@ func newOpenCommand(a *app) *cobra.Command {
 		Use:   "open RUN",
 		Short: "Pause a stage and work in its checkout, with the executor's CLI or a shell",
 		Long: "Pause a stage and work in its checkout, or fix a merge conflict there.\n" +
-			"`synod resume` takes in your edits and checks them.",
+			"`synod resume` takes in your edits and checks them.\n" +
+			"For a stage that has failed, it makes a worktree of its last work, and names the command that goes on.",
 		Args: cobra.ExactArgs(1),
 		RunE: a.onRun(func(ctx context.Context, r *client.Run, _ []string) error { return a.openStage(ctx, r, o) }),
 	}
-	cmd.Flags().StringVar(&o.stage, "stage", "", "the stage's `ID`, if several are being built")
+	cmd.Flags().StringVar(&o.stage, "stage", "", "the stage's `ID`, if several could be meant")
 	cmd.Flags().BoolVar(&o.shell, "shell", false, "open a shell instead of the executor's conversation")
 	cmd.Flags().BoolVar(&o.print, "print", false, "only print the checkout's path, as it does without a terminal")
 	return a.jsonFlag(cmd)
@@ -38,9 +39,18 @@ func newOpenCommand(a *app) *cobra.Command {
 type openDocument struct {
 	*record.Record
 	Checkout string `json:"checkout"`
+	// Next is the command that takes in the edits of a failed stage.
+	Next string `json:"next,omitempty"`
 }
 
 func (a *app) openStage(ctx context.Context, r *client.Run, o openOptions) error {
+	failed, err := a.OpenFailed(ctx, r, o.stage)
+	if err != nil {
+		return err
+	}
+	if failed != nil {
+		return a.openFailed(ctx, r, failed, o)
+	}
 	announce := func(stage string) { a.Say("Stage %s pauses after its current step.", stage) }
 	place, err := r.TakeCheckout(ctx, o.stage, announce)
 	if err != nil {
@@ -52,7 +62,7 @@ func (a *app) openStage(ctx context.Context, r *client.Run, o openOptions) error
 		if err != nil {
 			return err
 		}
-		return printJSON(a, openDocument{current, place.Dir})
+		return printJSON(a, openDocument{Record: current, Checkout: place.Dir})
 	}
 	a.Print("%s", place.Dir)
 	if o.print || !o.shell && !a.Interactive() {
@@ -65,9 +75,14 @@ func (a *app) openStage(ctx context.Context, r *client.Run, o openOptions) error
 	} else {
 		argv = []string{cmp.Or(a.Shell.Get("SHELL"), "/bin/sh")}
 	}
+	return a.attach(ctx, argv, place.Dir, env)
+}
+
+// attach hands the terminal to a program.
+func (a *app) attach(ctx context.Context, argv []string, dir string, env proc.Environment) error {
 	// An interrupt is now the program's to deal with, and how it exits says nothing about the edits.
 	program := exec.CommandContext(context.WithoutCancel(ctx), argv[0], argv[1:]...)
-	program.Dir = place.Dir
+	program.Dir = dir
 	program.Env = env
 	program.Stdin, program.Stdout, program.Stderr = a.In, a.Out, a.Err
 	if err := program.Start(); err != nil {

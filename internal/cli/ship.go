@@ -16,6 +16,7 @@ func newShipCommand(a *app) *cobra.Command {
 	o.planFlags()
 	o.checkFlag()
 	o.criterionFlag()
+	cmd.Flags().StringVar(&o.request.After, "after", "", "wait for `RUN` to pass, and build on its result")
 	cmd.Flags().BoolVar(&o.request.Handoff, "handoff", false, "end with a pull request, after a second approval")
 	cmd.Flags().StringVar(&o.request.Base, "base", "",
 		"the `BRANCH` for that pull request (default: the remote's default branch)")

@@ -112,6 +112,9 @@ func (a *app) showTask(ctx context.Context, key string) error {
 			a.Print("  in the base, by %s", stage.Landed)
 		}
 	}
+	for _, declined := range s.Declined {
+		a.Print("Rejected: the %s of run %s: %s", declined.What, declined.Run, text.Line(declined.Reason))
+	}
 	for _, end := range s.RuledOut {
 		a.Print("%s", text.Line(report.DeadEnd(end)))
 	}

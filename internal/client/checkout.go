@@ -65,8 +65,7 @@ func (r *Run) runningStage(current *record.Record, stage string) (string, error)
 	}
 	if len(running) == 0 {
 		return "", fault.Usage("run %s is building no such stage now", r.ID).
-			Next("to fix a stage that has failed, commit to its branch and run it again with `synod run %s --task %s`",
-				run.TypeImplementation, r.Spec.Task)
+			Next("name one that is running or has failed; `synod status %s` shows them", r.ID)
 	}
 	if len(running) > 1 {
 		return "", fault.Usage("several stages are being built").

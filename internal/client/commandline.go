@@ -6,6 +6,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/store"
 )
@@ -65,6 +66,8 @@ func (l CommandLine) Repeat(folder store.Folder, spec *frozen.Spec) string {
 			words = append(words, name)
 		case flag.Switch:
 			words = append(words, name+"="+flag.Value)
+		case name == string(run.FlagAfter): // `last` will mean another run by then
+			words = append(words, name, spec.Build.After)
 		case flag.Value == Stdin:
 			words = append(words, name, copyOfStdin(flag.Name, folder, spec))
 		default:

@@ -19,6 +19,8 @@ import (
 // Options are what a program can ask of a run. Each stands for a flag of the commands, and an empty one is left out.
 type Options struct {
 	Type, Brief, Base, Task string
+	// After is the run for whose result a ship waits.
+	After string
 	// Paths are globs, from the working directory.
 	Paths                     []string
 	Workers, Checks, Criteria []string
@@ -70,6 +72,7 @@ func (o Options) request() intake.Request {
 	request.Checks = withoutEmpty(o.Checks)
 	request.Criteria = withoutEmpty(o.Criteria)
 	request.Unattended = o.Unattended
+	request.After = o.After
 	return request
 }
 
@@ -110,6 +113,7 @@ func (o Options) flags() []Flag {
 		}
 	}
 	add("base", o.Base)
+	add("after", o.After)
 	add("commit", o.Commit)
 	add("range", o.Range)
 	addSwitch("staged", o.Staged)

@@ -259,6 +259,8 @@ func waiting(wait control.Wait) string {
 		return "waits for your answer to " + wait.Question
 	case run.ForLimit:
 		return recorder.LimitWait(wait)
+	case run.ForRun:
+		return "waits for run " + wait.Detail + " to end"
 	case run.ForRetry:
 		return text.Line(recorder.RetryWait(wait))
 	default:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/task"
 	"github.com/synod/synod/internal/text"
@@ -42,6 +43,7 @@ func (d *draft) joinTask(ctx context.Context) (err error) {
 	d.spec.Directives = text.Union(t.Directives, d.Directives)
 	d.spec.Answers = history.Answers()
 	d.spec.Results = history.Results()
+	d.spec.Declined = run.LatestDeclined(history.Declined())
 	if err := d.addRelated(tasks, t); err != nil {
 		return err
 	}

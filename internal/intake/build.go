@@ -21,6 +21,8 @@ import (
 
 // BuildRequest is what a Request adds for a run that plans, builds or verifies.
 type BuildRequest struct {
+	// After names the run from whose result a ship starts.
+	After      string
 	Plan       *Text
 	Stage      string
 	Checks     []string
@@ -75,6 +77,12 @@ func (d *draft) takeBuild(ctx context.Context) error {
 		takeStart = (*draft).takeHead
 	}
 	if err := takeStart(d, ctx); err != nil {
+		return err
+	}
+	if err := d.takeBuiltStages(ctx); err != nil {
+		return err
+	}
+	if err := d.continueOpened(ctx); err != nil {
 		return err
 	}
 	if err := d.requireCheck(); err != nil {
@@ -183,13 +191,16 @@ func (d *draft) takeCommit(ctx context.Context, revision string) (err error) {
 	return err
 }
 
-// takeHead starts the run at HEAD or --at, with the user's own plan if one is given.
+// takeHead starts the run at HEAD, --at or --after, with the user's own plan if one is given.
 func (d *draft) takeHead(ctx context.Context) error {
-	if err := d.takeCommit(ctx, d.At); err != nil {
+	if err := d.takeStartingCommit(ctx); err != nil {
 		return err
 	}
 	start := &d.spec.Build.Start
 	start.Base = d.spec.Snapshot.Commit
+	if d.Plan == nil && d.spec.Policy.After != "" { // the awaited run may yet add the paths of the scope
+		return nil
+	}
 	if d.Plan == nil {
 		return d.checkScope(ctx)
 	}

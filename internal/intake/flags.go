@@ -27,6 +27,7 @@ func (d *draft) refuseStrayFlags() error {
 		{run.FlagStages, len(d.Group) > 0, takes(run.FlagStages)},
 		{"--ci", d.CI, !handsOff},
 		{"--ci without --unattended", d.CI && !d.Unattended, !runType.Plans},
+		{run.FlagAfter, d.After != "", takes(run.FlagAfter)},
 		{run.FlagAt, d.At != "", takes(run.FlagAt)},
 		{run.FlagPath, len(d.Paths) > 0, takes(run.FlagPath)},
 		{run.FlagProve, d.Prove, takes(run.FlagProve)},

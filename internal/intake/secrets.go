@@ -145,6 +145,7 @@ func (d *draft) hideInSpec(context.Context) error {
 		secret.Within(known, &spec.Previous),
 		secret.Within(known, &spec.Dismissals),
 		secret.Within(known, &spec.RuledOut),
+		secret.Within(known, &spec.Declined),
 		secret.Within(known, &spec.Pull),
 	}
 	if spec.Build != nil && spec.Build.Route != nil {

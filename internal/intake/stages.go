@@ -71,10 +71,10 @@ func (d *draft) findStage(id string) (*build.Node, error) {
 	return nil, fault.Usage("the plan has no stage %q", id).Next("choose one of %s", strings.Join(ids, ", "))
 }
 
-// owned reports whether an open run has the stage.
+// owned reports whether an open run has the stage. No run tries one of its failed stages again.
 func (d *draft) owned(node build.Node) bool {
 	isOpenOwner := func(r *record.Record) bool { return r.ID == node.Run && !r.State.Closed() }
-	return node.State != build.StageVerified && slices.ContainsFunc(d.history, isOpenOwner)
+	return node.State != build.StageVerified && node.State != build.StageFailed && slices.ContainsFunc(d.history, isOpenOwner)
 }
 
 // takeStages claims the stages that this run is to build.
@@ -93,7 +93,9 @@ func (d *draft) takeStages(ctx context.Context) error {
 			return fault.Usage("stage %s belongs to run %s", id, node.Run).
 				Next("follow that with `synod watch %s`, or cancel it", node.Run)
 		}
-		d.continueFromBranch(ctx, node)
+		if err := d.continueFromWork(ctx, node); err != nil {
+			return err
+		}
 		node.State, node.Run = build.StagePending, d.spec.ID
 	}
 	for _, node := range start.Stages {
@@ -101,6 +103,9 @@ func (d *draft) takeStages(ctx context.Context) error {
 			return fault.Usage("commit %.10s of the verified stage %s is no longer in this repository", node.Commit, node.ID).
 				Next("fetch it, or plan the task again")
 		}
+	}
+	if err := d.carryKept(ctx); err != nil {
+		return err
 	}
 	d.noteStagesWithoutTests()
 	return d.takeCommit(ctx, start.Approval.Base)

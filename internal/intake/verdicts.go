@@ -39,7 +39,7 @@ func (d *draft) takeRejections(ctx context.Context) {
 
 // authors are those of some of the plan's stages or, if none is named, of all.
 func (d *draft) authors(stages []string) run.Seats {
-	return d.history.Under(d.history.Approval()).Authors(stages)
+	return append(d.history.Under(d.history.Approval()).Authors(stages), d.authorsOfKept(stages)...)
 }
 
 // seatVerifier leaves a handoff one seat: the lead, or else the first worker, that did not write the work.

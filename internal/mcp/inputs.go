@@ -54,6 +54,8 @@ type startInput struct {
 
 	Issue int `json:"issue,omitempty" jsonschema:"take the brief from the GitHub issue with this number"`
 
+	After string `json:"after,omitempty" jsonschema:"for ship, a run to wait for and build on"`
+
 	Paths []string `json:"paths,omitempty" jsonschema:"globs that narrow the scope"`
 
 	Criteria []string `json:"criteria,omitempty" jsonschema:"for supervise and final-verification, what must be true"`
@@ -71,6 +73,7 @@ func (in startInput) options() client.Options {
 	o.Post = in.Post
 	o.Paths, o.Criteria = in.Paths, in.Criteria
 	o.Prove = in.Prove
+	o.After = in.After
 	return o
 }
 
@@ -93,6 +96,8 @@ type answerInput struct {
 type messageInput struct {
 	Named
 	Text string `json:"text"`
+
+	Stage string `json:"stage,omitempty" jsonschema:"the id of the stage, if several could take it"`
 }
 
 type submitInput struct {

@@ -41,7 +41,7 @@ func (s *Server) withTools() *sdk.Server {
 	add(server, "report", reads,
 		"Give a run's report, or the plan that waits for approval, in Markdown.", onRun(s, markdownReport))
 	add(server, "answer", acts, "Pass on the user's answer to a run's question.", onRun(s, answer))
-	add(server, "message", acts, "Pass on the user's words to a supervised run's next turn.", onRun(s, message))
+	add(server, "message", acts, "Pass on the user's words to an executor's next attempt or turn.", onRun(s, message))
 	add(server, "cancel", acts, "End a run. What it has found is kept.", onRun(s, cancel))
 	add(server, "request", reads, "Fetch what a run that waits for its host asks of you.", onRun(s, request))
 	add(server, "submit", acts, "Hand in your answer to a request. If it is refused, send it again.", onRun(s, submit))

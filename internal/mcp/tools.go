@@ -111,7 +111,7 @@ func answer(ctx context.Context, r *client.Run, in answerInput) ([]byte, error) 
 }
 
 func message(ctx context.Context, r *client.Run, in messageInput) ([]byte, error) {
-	if err := client.Send(ctx, r, run.SignalMessage, control.Message{Text: in.Text}); err != nil {
+	if _, err := r.Message(ctx, control.Message{Text: in.Text, Stage: in.Stage}); err != nil {
 		return nil, err
 	}
 	return summarise(r)

@@ -119,6 +119,9 @@ func (t *Texts) plan() *build.PlanRecord {
 	}
 	p := &build.PlanRecord{Plan: read[build.Plan](t, draft), Approval: approval, Objections: t.raisedIn(planning.Attacks)}
 	p.Rules = t.Spec.Build.ProjectRules()
+	if t.Spec.RunType().Plans {
+		p.Kept = plan.KeptStages(p.Plan, t.Spec.Build.Earlier)
+	}
 	p.Warnings = slices.Concat(plan.Problems(p.Plan), plan.Warnings(p.Plan, t.Spec.Build.Checks))
 	if file := t.Folder.Path(store.PlanFile); store.Exists(file) {
 		p.File = file

@@ -37,11 +37,14 @@ func (t *Texts) buildInput(kind run.Kind) *agent.BuildInput {
 		input.Plan = read[*build.Plan](t, cmp.Or(planning.Invalid, planning.Draft))
 		input.Feedback = t.planFeedback()
 		input.Rejections = planning.Rejections
+		input.Built = t.builtStages()
 		input.Receipts = t.failedReceipts(b)
 	case run.KindAttack:
 		input.Plan = read[*build.Plan](t, planning.Draft)
+		input.Built = t.builtStages()
 	case run.KindExecute, run.KindOpinion:
 		input.Feedback = t.workFeedback(b)
+		input.Messages = t.toldMessages(b)
 		input.Retests = t.Spec.Build.Retests
 		if t.Spec.Revision() != nil {
 			input.InForce = t.Spec.Build.Criteria

@@ -14,7 +14,7 @@ import (
 
 // CallInput is what a call of that kind is about. cases selects the findings for a vote.
 func (t *Texts) CallInput(kind run.Kind, cases []string, note string) agent.CallInput {
-	input := agent.CallInput{Brief: t.Spec.Brief, Answers: t.Answers(), Note: note}
+	input := agent.CallInput{Brief: t.Spec.Brief, Answers: t.Answers(), Note: note, Declined: t.declinedFor(kind)}
 	if kind.Analyses() || kind == run.KindPlan || kind == run.KindExecute {
 		input.RuledOut = t.Spec.RuledOut
 	}

@@ -19,7 +19,7 @@ func (t *Texts) notes(r *record.Record) []string {
 	for _, wait := range t.Progress.Waits {
 		notes = text.Union(notes, t.waitNote(wait))
 	}
-	notes = slices.Concat(notes, challengeNotes(r), t.verdictNotes(r), t.supervisionNotes(r))
+	notes = slices.Concat(notes, messageNotes(r), challengeNotes(r), t.verdictNotes(r), t.supervisionNotes(r))
 	for _, substitute := range t.Progress.StandIns {
 		seat, _ := t.Spec.Seats.Named(substitute.Name)
 		notes = append(notes,

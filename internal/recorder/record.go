@@ -47,6 +47,7 @@ func assemble(folder store.Folder, part string, own *state.Progress) (*record.Re
 		}
 	}
 	r.Debug = spec.Debug
+	r.Declined = progress.Declined
 	r.Issue = spec.Issue
 	t.addCalls(r)
 	r.Earlier = t.earlierFindings()

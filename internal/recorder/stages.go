@@ -31,12 +31,21 @@ func (t *Texts) stage(node build.Node) build.StageRecord {
 		before.Acceptance = t.acceptanceOf(node.ID)
 		return before
 	}
+	node.Kept = t.keptBy(node)
+	kept, keeps := t.keptRecord(node)
+	if keeps && node.Kept.Recheck == "" {
+		return kept
+	}
+	if keeps {
+		before = kept
+	}
 	stage, _ := t.option().Stage(node.ID)
 	b := cmp.Or(t.buildOf(node.ID), &build.State{Purpose: build.OfStage, Stage: node.ID})
 	s := build.StageRecord{Node: node, Title: stage.Title, OutOfPlan: before.OutOfPlan, Carry: before.Carry}
 	s.Base = cmp.Or(b.Base, node.Base)
 	s.Commit = cmp.Or(b.Commit, node.Commit)
 	s.Attempts = b.Attempts
+	s.Messages = t.stageMessages(b)
 	s.Reason = b.Reason
 	s.Summaries = text.Union(before.Summaries, t.executorSummaries(node.ID))
 	s.Acceptance = t.acceptanceOf(node.ID)

@@ -39,6 +39,9 @@ func (t *Texts) waitNote(wait control.Wait) []string {
 	case run.ForRetry:
 		return []string{fmt.Sprintf("%s %s.%s `synod resume %s` tries at once; this costs no attempt.",
 			subject, RetryWait(wait), t.logTail(wait.Log), t.Spec.ID)}
+	case run.ForRun:
+		return []string{fmt.Sprintf("It makes no call until run %s has passed, and then builds on its result. "+
+			"`synod status %[1]s` shows whether that run needs you.", wait.Detail)}
 	case run.ForConflict:
 		return []string{fmt.Sprintf("%s has a merge conflict in %s. Remove the markers in %s (`synod open %s`), "+
 			"then `synod resume %[4]s`.", subject, wait.Detail, wait.Dir, t.Spec.ID)}

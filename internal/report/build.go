@@ -105,6 +105,8 @@ func (d *document) stage(s build.StageRecord) {
 		facts = append(facts, fmt.Sprint(s.Attempts, " attempts"))
 	}
 	d.add(strings.Join(facts, " · "), inline(capital(s.Reason)))
+	d.hasKept(s)
+	d.stageMessages(s.Messages)
 	if s.Commit != "" {
 		d.judgement(s.Receipts, s.Criteria, s.Findings, s.Suspects)
 		d.testProof(s.Proof)

@@ -78,6 +78,7 @@ var awaited = map[run.WaitReason]string{
 	run.ForSetup:    "a set-up problem to be fixed",
 	run.ForBudget:   "more budget",
 	run.ForCaller:   "the calling agent",
+	run.ForRun:      "another run to end",
 }
 
 // awaitedBy tells congestion from a usage limit, unless some seat waits for a real one.

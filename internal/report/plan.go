@@ -28,6 +28,7 @@ func (d *document) plan(id string, p *build.PlanRecord) {
 		d.add(prose(option.Tradeoffs))
 		for _, stage := range option.Stages {
 			d.plannedStage(stage)
+			d.willKeep(p, option.ID, stage.ID)
 		}
 		if written := option.PullRequest; written != (build.PullText{}) {
 			d.add(strings.TrimSpace("**Pull request:** "+inline(written.Title)), prose(written.Description))

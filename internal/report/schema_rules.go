@@ -46,6 +46,7 @@ var enums = byType(
 	enum(analysis.Origins...),
 	enum(analysis.AskStatuses...),
 	enum(run.Overload, run.RateLimit),
+	enum(run.ProposedPlan, run.ProposedWork, run.ProposedHandoff),
 	enum(run.BisectFound, run.BisectUncommitted, run.BisectInconclusive),
 	enum(run.MarkGood, run.MarkBad, run.MarkSkip),
 	enum(run.InSnapshot, run.InBase, run.InDependency, run.InBrief, run.InAnswer, run.InInput),
@@ -90,11 +91,11 @@ var keyRules = map[key]keyRule{
 	keyOf[extendedRecord]("gate"): {enum: []any{run.GatePassed, run.GateFailed, run.GateUndecided, nil}},
 	keyOf[extendedRecord]("waitingFor"): {enum: []any{
 		run.ForAnswer, run.ForApproval, run.ForLogin, run.ForLimit, run.ForBudget, run.ForConflict, run.ForSetup,
-		run.ForCaller, nil,
+		run.ForCaller, run.ForRun, nil,
 	}},
 	keyOf[control.Wait]("for"): {enum: enum(
 		run.ForAnswer, run.ForApproval, run.ForLogin, run.ForLimit, run.ForBudget, run.ForConflict, run.ForSetup,
-		run.ForEdits, run.ForRetry,
+		run.ForEdits, run.ForRetry, run.ForRun,
 	)},
 	keyOf[extendedRecord]("sandbox"): {enum: enum(run.Unconfined, run.Bubblewrap, run.Landlock, run.Seatbelt)},
 	keyOf[run.Obligation]("status"):  {enum: enum(run.GatePassed, run.GateFailed, run.GateUndecided)},

@@ -18,6 +18,7 @@ const (
 
 // The phases of planning, building and verifying.
 const (
+	PhaseQueued         Phase = "queued"
 	PhaseBaseline       Phase = "baseline"
 	PhaseDrafting       Phase = "drafting"
 	PhaseAttack         Phase = "plan-verify"

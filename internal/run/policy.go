@@ -35,6 +35,8 @@ type Policy struct {
 	Group   []string `json:"group,omitempty"`
 	// PushApproved means that the user has approved the push in advance.
 	PushApproved bool `json:"pushApproved,omitempty"`
+	// After is the run, open when this one was started, for whose result it waits.
+	After string `json:"after,omitempty"`
 	// Parallel bounds the stages that are built at once, and Tries the executor's attempts at each.
 	Parallel int    `json:"parallel,omitempty"`
 	Tries    int    `json:"tries,omitempty"`

@@ -44,7 +44,7 @@ func (g Gate) MarshalJSON() ([]byte, error) { return nullIfEmpty(string(g)) }
 // WaitReason is what a waiting run needs.
 type WaitReason string
 
-// The reasons to wait. Only ForLimit and ForRetry pass without a person.
+// The reasons to wait. Only ForLimit, ForRetry and ForRun pass without a person.
 const (
 	ForAnswer   WaitReason = "answer"
 	ForLogin    WaitReason = "login"
@@ -59,6 +59,8 @@ const (
 	ForEdits WaitReason = "edits"
 	// ForRetry is the pause before a failed step is tried again. The run counts as running meanwhile.
 	ForRetry WaitReason = "retry"
+	// ForRun means that the run builds on another, which has not ended. The wait's detail is that one's id.
+	ForRun WaitReason = "run"
 )
 
 // MarshalJSON implements json.Marshaler.

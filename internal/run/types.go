@@ -25,6 +25,7 @@ type Flag string
 
 // Those flags.
 const (
+	FlagAfter      Flag = "--after"
 	FlagAt         Flag = "--at"
 	FlagBase       Flag = "--base"
 	FlagCheck      Flag = "--check"
@@ -92,7 +93,7 @@ var Types = []Type{{
 	Name: TypeImplementation, Title: "implementation", Workflow: WorkflowImplement,
 	Roles:     []Role{Worker, Lead, Critic, Executor, TestWriter},
 	Flags:     []Flag{FlagCheck, FlagHost, FlagStage, FlagUnattended},
-	Signals:   []Signal{SignalWaive},
+	Signals:   []Signal{SignalWaive, SignalMessage},
 	UnderPlan: true, OwnsStages: true, MakesBranch: true,
 }, {
 	Name: TypeVerification, Title: "final verification", Workflow: WorkflowVerify,
@@ -109,20 +110,20 @@ var Types = []Type{{
 }, {
 	Name: TypeShip, Title: "ship", Workflow: WorkflowShip,
 	Roles:      []Role{Worker, Lead, Critic, Executor, TestWriter},
-	Flags:      []Flag{FlagAt, FlagCheck, FlagCriterion, FlagHost, FlagPath, FlagPlan, FlagUnattended},
-	Signals:    []Signal{SignalWaive},
+	Flags:      []Flag{FlagAfter, FlagAt, FlagCheck, FlagCriterion, FlagHost, FlagPath, FlagPlan, FlagUnattended},
+	Signals:    []Signal{SignalWaive, SignalMessage},
 	HasCommand: true, NeedsBrief: true, Plans: true, MakesBranch: true,
 }, {
 	Name: TypeFix, Title: "fix", Workflow: WorkflowImplement,
 	Roles:      []Role{Worker, Lead, Critic, Executor, TestWriter},
 	Flags:      []Flag{FlagCheck, FlagHost, FlagUnattended},
-	Signals:    []Signal{SignalWaive},
+	Signals:    []Signal{SignalWaive, SignalMessage},
 	HasCommand: true, MakesBranch: true, ForWorkingTree: true,
 }, {
 	Name: TypeRevise, Title: "revision", Workflow: WorkflowRevise,
 	Roles:      []Role{Worker, Lead, Executor, TestWriter},
 	Flags:      []Flag{FlagCheck, FlagCriterion, FlagUnattended},
-	Signals:    []Signal{SignalWaive},
+	Signals:    []Signal{SignalWaive, SignalMessage},
 	HasCommand: true, MakesBranch: true,
 }, {
 	Name: TypeCheck, Title: "check", Workflow: WorkflowCheck,
@@ -152,6 +153,9 @@ func TypeOf(name string) Type {
 // Builds reports whether the run is part of building: it plans, writes, checks or verifies commits.
 // Every run is but an analysis.
 func (t Type) Builds() bool { return t.Workflow != WorkflowDeliberate }
+
+// BuildsTaskPlan reports whether its stages are those of its task's plan, and not of one that it has made for itself.
+func (t Type) BuildsTaskPlan() bool { return t.Plans || t.UnderPlan }
 
 // ChecksOnly reports whether it has no seat, and so does nothing but run the set-up and the checks.
 func (t Type) ChecksOnly() bool { return len(t.Roles) == 0 }

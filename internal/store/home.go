@@ -69,6 +69,9 @@ func (h Home) Path(names ...string) string {
 	return filepath.Join(h.Dir, filepath.Join(names...))
 }
 
+// Opened is the user's worktree of a failed stage. It is outside the run's folder, so that nothing cleans it up.
+func (h Home) Opened(runID, stage string) string { return h.Path("opened", runID, stage) }
+
 // TaskQueue is this home's own queue, so that several machines can share a cluster.
 func (h Home) TaskQueue(ctx context.Context) (string, error) {
 	id, err := Secret(ctx, h.Path("id"))

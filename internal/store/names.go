@@ -18,6 +18,8 @@ const (
 	AcceptanceDir = "acceptance"
 	// PartsDir has the state of each child workflow.
 	PartsDir = "parts"
+	// AwaitedFile holds the snapshot of a run that has waited for another's result, in place of the one in its spec.
+	AwaitedFile = "awaited.json"
 	// PlanFile is the plan as the user may edit it.
 	PlanFile = "plan.json"
 	// SetupFile holds the set-up as the config had it when the run was started or last resumed.

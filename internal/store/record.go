@@ -14,6 +14,9 @@ import (
 // Spec reads what was frozen at the start. A pool's worker gets it with its own repository and providers.
 func (f Folder) Spec() (*frozen.Spec, error) {
 	spec, err := readVersioned(f.Path(SpecFile), func(s *frozen.Spec) int { return s.Format })
+	if err == nil && spec.Policy.After != "" {
+		err = f.takeAwaited(spec)
+	}
 	if err != nil || !f.hosted {
 		return spec, err
 	}
@@ -22,6 +25,16 @@ func (f Folder) Spec() (*frozen.Spec, error) {
 		spec.UseHost(*hosting)
 	}
 	return spec, err
+}
+
+// takeAwaited gives a spec the one thing that could not be frozen at the start, once that is known.
+func (f Folder) takeAwaited(spec *frozen.Spec) error {
+	snapshot, err := ReadOptional[*run.Snapshot](f.Path(AwaitedFile))
+	if snapshot != nil {
+		spec.Snapshot = *snapshot
+		spec.Build.Start.Base = snapshot.Commit
+	}
+	return err
 }
 
 // Record reads the run as it was last published.

@@ -26,6 +26,7 @@ type Standing struct {
 	// Stages is the ledger of the latest approved plan.
 	Stages   run.List[Entry]             `json:"stages"`
 	RuledOut run.List[supervise.DeadEnd] `json:"ruledOut"`
+	Declined run.List[run.Declined]      `json:"declined"`
 	History  History                     `json:"-"`
 }
 
@@ -43,7 +44,7 @@ func (s Store) Standing(t *Task, types []string) (Standing, error) {
 	history, err := s.History(t)
 	standing := Standing{
 		Task: t, Next: history.Next(types), Answers: history.Answers(), Results: history.Results(),
-		Stages: t.Ledger(history), RuledOut: history.RuledOut(), History: history,
+		Stages: t.Ledger(history), RuledOut: history.RuledOut(), Declined: history.Declined(), History: history,
 	}
 	for _, r := range history {
 		standing.Type, standing.State = r.Type, r.State

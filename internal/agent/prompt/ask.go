@@ -12,10 +12,10 @@ import (
 // questionTemplate is the part of a question's prompt that a resumed conversation lacks.
 const questionTemplate = "ask-question"
 
-// withAskTemplates adds the built-in templates for a question to those of a run that an earlier release froze.
-func (t Templates) withAskTemplates() (Templates, error) {
+// withBuiltins adds built-in templates to those of a run that an earlier release froze without them.
+func (t Templates) withBuiltins(names ...string) (Templates, error) {
 	complete := Templates{}
-	for _, name := range []string{string(run.KindAsk), questionTemplate} {
+	for _, name := range names {
 		content, err := prompts.Files.ReadFile(path.Join(builtinDir, name+".md"))
 		if err != nil {
 			return nil, err

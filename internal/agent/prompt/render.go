@@ -19,6 +19,8 @@ const (
 	turnTemplate       = "turn"
 	nextTurnTemplate   = "next-turn"
 	judgeProofTemplate = "judge-proof"
+	// stageMessagesTemplate ends the prompt, so that no template of the user's can lose a message.
+	stageMessagesTemplate = "stage-messages"
 )
 
 // Templates maps a template's name to its text. Each kind of call has one of its own name.
@@ -27,7 +29,9 @@ type Templates map[string]string
 // Render writes the prompt for a kind of call.
 func (t Templates) Render(kind run.Kind, data Data) (_ string, err error) {
 	if kind == run.KindAsk {
-		t, err = t.withAskTemplates()
+		t, err = t.withBuiltins(string(run.KindAsk), questionTemplate)
+	} else if hasStageMessages(data) {
+		t, err = t.withBuiltins(stageMessagesTemplate)
 	}
 	if err != nil {
 		return "", err
@@ -62,6 +66,9 @@ func render(set *template.Template, kind run.Kind, given Data) (string, error) {
 	if data.Resumed || slices.Contains(aboutTheLastAnswer, data.Sequel) {
 		names = append(names, followUp)
 	}
+	if hasStageMessages(given) {
+		names = append(names, stageMessagesTemplate)
+	}
 	var prompt strings.Builder
 	for _, name := range names {
 		if err := set.ExecuteTemplate(&prompt, name, data); err != nil {
@@ -74,6 +81,10 @@ func render(set *template.Template, kind run.Kind, given Data) (string, error) {
 		rendered = "Your task: " + rendered // a CLI would take it for one of its own commands
 	}
 	return rendered, nil
+}
+
+func hasStageMessages(data Data) bool {
+	return data.Order != nil && data.Stage != nil && len(data.Messages) > 0
 }
 
 func (t Templates) parse() (*template.Template, error) {

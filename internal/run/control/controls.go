@@ -33,6 +33,11 @@ type Controls struct {
 	// StandIns are substitutes. Each replaces the roster's seat of the same name.
 	StandIns run.Seats `json:"standIns,omitempty"`
 
+	// StageMessages are all that the run has been sent. Each stage keeps track of those that its executor has got.
+	StageMessages []StageMessage `json:"stageMessages,omitempty"`
+	// Declined is what the user has rejected in this run.
+	Declined []run.Declined `json:"declined,omitempty"`
+
 	// Messages and Amendments wait for a supervised run to take them up. MaxTurns replaces the policy's.
 	Messages   []string `json:"messages,omitempty"`
 	Amendments []Amend  `json:"amendments,omitempty"`

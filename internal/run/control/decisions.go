@@ -71,8 +71,12 @@ func (c *Controls) CheckMessage(m Message) error {
 	return CheckText("message", m.Text)
 }
 
-// Tell keeps a message for the next turn.
+// Tell keeps a message for the next turn, or for a stage's next attempt.
 func (c *Controls) Tell(m Message) {
+	if m.Stage != "" {
+		c.StageMessages = append(c.StageMessages, StageMessage{Stage: m.Stage, Text: m.Text})
+		return
+	}
 	c.Messages = append(c.Messages, m.Text)
 	c.release(c.awaitsVerdict)
 }

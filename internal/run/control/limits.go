@@ -32,7 +32,7 @@ func checkFields(p Payload) error {
 	case Reverify:
 		return checkWords("note", p.Note, p.Findings...)
 	case Message:
-		return checkWords("message", p.Text)
+		return checkWords("message", p.Text, p.Stage)
 	case Reject:
 		return checkWords("reason", p.Reason)
 	case Waive:

@@ -86,6 +86,8 @@ type Resume struct {
 type Message struct {
 	Expectation
 	Text string `json:"text"`
+	// Stage is required in a run that has stages.
+	Stage string `json:"stage,omitempty"`
 }
 
 // Amend is the payload of SignalAmend. What it leaves out stays as it is.

@@ -14,9 +14,10 @@ type Snapshot struct {
 	Controls Controls `json:"desk"`
 	Number   int      `json:"number"`
 	// Partial means that Controls has only the questions which have changed, without the texts that were sent before,
-	// and only the waivers that follow the first KeptWaivers.
-	Partial     bool `json:"partial,omitempty"`
-	KeptWaivers int  `json:"keptWaivers,omitempty"`
+	// and only the waivers that follow the first KeptWaivers, and likewise the stages' messages.
+	Partial      bool `json:"partial,omitempty"`
+	KeptWaivers  int  `json:"keptWaivers,omitempty"`
+	KeptMessages int  `json:"keptMessages,omitempty"`
 }
 
 // NewSnapshot tells a child how the controls stand. sent is the copy that the child has, or nil if it has none.
@@ -45,13 +46,16 @@ func NewSnapshot(controls Controls, sent *Controls, number int) Snapshot {
 	}
 	controls.Questions = changed
 	controls.Waivers = controls.Waivers[kept:]
-	return Snapshot{Controls: controls, Number: number, Partial: true, KeptWaivers: kept}
+	told := min(len(sent.StageMessages), len(controls.StageMessages)) // none is ever taken back
+	controls.StageMessages = controls.StageMessages[told:]
+	return Snapshot{Controls: controls, Number: number, Partial: true, KeptWaivers: kept, KeptMessages: told}
 }
 
 // ForChild is a copy of the controls without what only the root acts on.
 func (c *Controls) ForChild() Controls {
 	controls := *c
 	controls.Refusals, controls.Messages, controls.Amendments = nil, nil, nil
+	controls.Declined = nil
 	return run.Clone(controls)
 }
 
@@ -84,5 +88,7 @@ func (c *Controls) Update(s Snapshot) {
 	kept := min(max(s.KeptWaivers, 0), len(c.Waivers))
 	s.Controls.Questions = c.Questions
 	s.Controls.Waivers = slices.Concat(c.Waivers[:kept], s.Controls.Waivers)
+	told := min(max(s.KeptMessages, 0), len(c.StageMessages))
+	s.Controls.StageMessages = slices.Concat(c.StageMessages[:told], s.Controls.StageMessages)
 	*c = s.Controls
 }

@@ -23,6 +23,8 @@ type Validator struct {
 	// Stages are the ids of the run's stages, and Turns counts those that its executor has had.
 	Stages []string
 	Turns  int
+	// Unfinished are the stages that may still get an attempt, as far as the root knows.
+	Unfinished []string
 	// Requests are those for votes and for proofs that are queued.
 	Requests []Reverify
 	Policy   run.Policy
@@ -185,10 +187,16 @@ func (v Validator) Substitute(resume Resume) (*run.Seat, error) {
 }
 
 func (v Validator) checkMessage(m Message) error {
-	if !v.Type.TakesSignal(run.SignalMessage) {
-		return errors.New("only a supervised run has turns to take a message")
+	switch {
+	case !v.Type.TakesSignal(run.SignalMessage):
+		return errors.New("the run has no executor to take a message")
+	case !v.Type.InTurns:
+		return v.checkStageMessage(m)
+	case m.Stage != "":
+		return v.checkStage(m.Stage)
+	default:
+		return v.CheckMessage(m)
 	}
-	return v.CheckMessage(m)
 }
 
 func (v Validator) checkAmend(a Amend) error {

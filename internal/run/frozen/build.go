@@ -30,6 +30,10 @@ type BuildSpec struct {
 	Passes []build.EarlierPass `json:"passes,omitempty"`
 	// Built holds the stages as the task's earlier runs left them.
 	Built []build.StageRecord `json:"built,omitempty"`
+	// Earlier is the work of the task's earlier runs that a stage of this run's plan can keep.
+	Earlier []build.EarlierStage `json:"earlier,omitempty"`
+	// After is the run on whose result this one builds.
+	After string `json:"after,omitempty"`
 	// Rejections are the verdicts of the task's earlier runs against their commits.
 	Rejections []build.Rejection `json:"rejections,omitempty"`
 	// Retests are the commands that have shown the findings of a fix.

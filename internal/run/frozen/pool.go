@@ -36,6 +36,9 @@ func (s *Spec) Commits() []string {
 		for _, node := range s.Build.Start.Stages {
 			commits = append(commits, node.Base, node.Commit)
 		}
+		for _, earlier := range s.Build.Earlier {
+			commits = append(commits, earlier.Record.Base, earlier.Record.Commit)
+		}
 	}
 	slices.Sort(commits)
 	return slices.DeleteFunc(slices.Compact(commits), func(commit string) bool { return commit == "" })

@@ -68,6 +68,8 @@ type Spec struct {
 	Proofs ProofSpec `json:"proofs,omitzero"`
 	// RuledOut is what the task's earlier runs have tried and ruled out.
 	RuledOut []supervise.DeadEnd `json:"ruledOut,omitempty"`
+	// Declined is what the user has rejected in those runs.
+	Declined []run.Declined `json:"declined,omitempty"`
 	// UserConfig is the file in which, as in the project's, a provider can be withdrawn.
 	UserConfig string `json:"userConfig,omitempty"`
 	// Notify is "desktop" or a command, for when the run needs a person or ends.

@@ -77,7 +77,7 @@ func (r *Record) nextBuildStep() string {
 		return "synod diff " + r.ID
 	case r.Verification != nil:
 		return "synod report " + r.ID
-	case unbuilt:
+	case unbuilt, r.Type == run.TypePlanning: // stages that are all kept still have to be joined
 		return fmt.Sprintf("synod run %s --task %s", run.TypeImplementation, r.Task)
 	default:
 		return fmt.Sprintf("synod run %s --task %s", run.TypeVerification, r.Task)

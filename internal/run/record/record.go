@@ -86,6 +86,8 @@ type Record struct {
 	Proof *build.Proof `json:"proof,omitempty"`
 	// Rejections are the verdicts against earlier commits: of the task's earlier runs, and of this one's attempts.
 	Rejections []build.Rejection `json:"rejections,omitempty"`
+	// Declined is what the user has rejected in this run.
+	Declined []run.Declined `json:"declined,omitempty"`
 	// Branch holds the result, which is the change from Base to Commit.
 	Branch *string `json:"branch"`
 	Base   string  `json:"base,omitempty"`
@@ -123,7 +125,7 @@ func (r *Record) GateReasons() []string {
 
 // NeedsPerson reports whether the run stands still until somebody acts.
 func (r *Record) NeedsPerson() bool {
-	return r.State == run.Paused || r.State == run.Waiting && r.WaitingFor != run.ForLimit
+	return r.State == run.Paused || r.State == run.Waiting && r.WaitingFor != run.ForLimit && r.WaitingFor != run.ForRun
 }
 
 // Counts sums up the run.

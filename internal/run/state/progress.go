@@ -79,7 +79,7 @@ func (p *Progress) AddNote(format string, args ...any) {
 
 // waitPriority decides which reason a run reports when it waits for several things.
 var waitPriority = []run.WaitReason{
-	run.ForAnswer, run.ForApproval, run.ForConflict, run.ForSetup, run.ForLogin, run.ForBudget, run.ForLimit,
+	run.ForAnswer, run.ForApproval, run.ForConflict, run.ForSetup, run.ForLogin, run.ForBudget, run.ForLimit, run.ForRun,
 }
 
 // State derives where the run stands. It waits only once no seat and no child has anything left to do.

@@ -17,6 +17,9 @@ func (p *Progress) Validator(runType string, seats run.Seats, policy run.Policy)
 	_, v.WaitingFor = p.State()
 	for _, stage := range p.Stages {
 		v.Stages = append(v.Stages, stage.ID)
+		if stage.Unfinished() && stage.Run != "" {
+			v.Unfinished = append(v.Unfinished, stage.ID)
+		}
 	}
 	grouped := p.Round > 0 || len(p.Cases) > 0 || p.Outcome != ""
 	if grouped {
