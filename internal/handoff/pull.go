@@ -61,6 +61,8 @@ type Check struct {
 	Summary string `json:"summary,omitempty"`
 	// Job is the forge's own job behind it, which has a log and can be run again. An outside service has none.
 	Job int64 `json:"job,omitempty"`
+	// Project is where GitLab has run the job, which may be the fork.
+	Project int64 `json:"project,omitempty"`
 }
 
 // Thread is a discussion on a pull request. A comment to which the forge allows no replies is a thread of its own.
@@ -94,6 +96,20 @@ type Comment struct {
 	BySynod bool `json:"bySynod,omitempty"`
 	// Answers is the id of the comment to which synod has replied with this one.
 	Answers string `json:"answers,omitempty"`
+}
+
+// Role says in a few words what rights the comment's author has.
+func (c Comment) Role() string {
+	switch {
+	case c.Bot:
+		return "bot"
+	case c.CanWrite:
+		return "write access"
+	case c.AccessUnknown:
+		return "access unknown"
+	default:
+		return "no write access"
+	}
 }
 
 // Unanswered lists the comments of people that came after the last one to which synod has replied.

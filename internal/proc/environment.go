@@ -11,7 +11,12 @@ import (
 type Environment []string
 
 // forgeTokens are withheld from everything but synod's own calls to the forge.
-var forgeTokens = []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
+var forgeTokens = []string{
+	"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN",
+	"GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "OAUTH_TOKEN",
+	// Each of these holds the token of a job in GitLab's CI.
+	"CI_JOB_TOKEN", "CI_REPOSITORY_URL", "CI_REGISTRY_PASSWORD", "CI_DEPENDENCY_PROXY_PASSWORD",
+}
 
 // withheld names what else an agent must not inherit from the calling shell. A final * matches any ending.
 var withheld = []string{

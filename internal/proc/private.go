@@ -20,6 +20,7 @@ var (
 	// privateVariables move such a place.
 	privateVariables = []string{
 		store.HomeVariable, store.SharedVariable, "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GNUPGHOME", "GH_CONFIG_DIR",
+		"GLAB_CONFIG_DIR",
 	}
 	// broadVariables name folders that many programs share.
 	broadVariables = []string{
@@ -39,7 +40,22 @@ func (e Environment) privatePaths() []string {
 	for _, dir := range e.paths("XDG_STATE_HOME", "XDG_CONFIG_HOME") {
 		paths = append(paths, filepath.Join(dir, "synod"))
 	}
-	return append(paths, e.paths(privateVariables...)...)
+	for _, dir := range e.paths("XDG_CONFIG_HOME") {
+		paths = append(paths, filepath.Join(dir, "gh"))
+	}
+	return slices.Concat(paths, e.Without("GLAB_CONFIG_DIR").GLabConfigDirs(), e.paths(privateVariables...))
+}
+
+// GLabConfigDirs lists where glab may keep its settings and tokens, in the order in which it looks.
+func (e Environment) GLabConfigDirs() []string {
+	if chosen := e.paths("GLAB_CONFIG_DIR"); len(chosen) > 0 {
+		return chosen
+	}
+	dirs := e.inHome(".config/glab-cli")
+	for _, dir := range e.paths("XDG_CONFIG_HOME") {
+		dirs = append(dirs, filepath.Join(dir, "glab-cli"))
+	}
+	return append(dirs, e.inHome("Library/Application Support/glab-cli")...)
 }
 
 // privacy knows which folders must not be opened to a sandbox or an agent. Its paths hold no links.

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/synod/synod/internal/proc"
@@ -53,6 +55,9 @@ type requestError struct {
 func (e *requestError) Error() string { return fmt.Sprintf("%s (%v)", e.said, e.exit) }
 func (e *requestError) Unwrap() error { return e.exit }
 
+// invalidFields starts what glab says, with no status, when GitLab lists what is wrong with the fields that were sent.
+const invalidFields = "glab: map[message:"
+
 var statusInMessage = regexp.MustCompile(`(?m)(?:\(HTTP (\d{3})\)|: HTTP (\d{3}))\s*$`)
 
 // request sends whatever came from a model or a person on stdin, as JSON, and never as an argument.
@@ -72,6 +77,8 @@ func (c cli) request(ctx context.Context, input []byte, out io.Writer, args ...s
 	failed := &requestError{said: text.Clip(text.Line(stderr.String()), 300), exit: err}
 	if match := statusInMessage.FindStringSubmatch(stderr.String()); match != nil {
 		failed.status, _ = strconv.Atoi(match[1] + match[2]) // three digits
+	} else if strings.HasPrefix(failed.said, invalidFields) {
+		failed.status = http.StatusBadRequest
 	}
 	return failed
 }
@@ -98,6 +105,16 @@ func (c cli) call(ctx context.Context, input []byte, args ...string) ([]byte, er
 func hasStatus(err error, statuses ...int) bool {
 	failed, isRequest := errors.AsType[*requestError](err)
 	return isRequest && slices.Contains(statuses, failed.status)
+}
+
+// isRefusal reports whether the forge has rejected what was sent, so that none of it was posted.
+func isRefusal(err error) bool {
+	return hasStatus(err, http.StatusBadRequest, http.StatusUnprocessableEntity)
+}
+
+// edit is a post's new text.
+type edit struct {
+	Body string `json:"body"`
 }
 
 func get[T any](ctx context.Context, c cli, path string) (value T, err error) {

@@ -2,12 +2,14 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/handoff"
 	"github.com/synod/synod/internal/proc"
 )
@@ -53,7 +55,15 @@ var ErrNoRerun = errors.New("the forge does not run this check again")
 
 // Open fails if the repository is on no forge that an installed CLI knows.
 func Open(ctx context.Context, repo handoff.Repo, shell proc.Environment) (Forge, error) {
-	return openGitHub(ctx, repo, shell)
+	if site, found := gitLabSiteNamed(shell, repo.Host); found {
+		return openGitLab(site, repo, shell)
+	}
+	if isOnGitHub(ctx, shell, repo) {
+		return openGitHub(repo, shell)
+	}
+	return nil, fault.Usage("the remote is on no host that gh or glab knows").Next(
+		"run `gh auth login --hostname %s` if it is a GitHub, or `glab auth login --hostname %[1]s` if it is a GitLab",
+		cmp.Or(repo.Host, "HOST"))
 }
 
 // Issue is the opening post of an issue.

@@ -29,7 +29,7 @@ func TestLocate(t *testing.T) {
 		"https://user:pw@github.com/o/n.js.git/": public,
 		"git@github.com:o/n.js.git":              public,
 		"ssh://git@git.example.com:2222/o/n":     {Host: "git.example.com", Owner: "o", Name: "n"},
-		"https://gitlab.com/group/sub/n":         {},
+		"https://gitlab.com/group/sub/n":         {Host: "gitlab.com", Owner: "group/sub", Name: "n"},
 		"/srv/git/n.git":                         {},
 		"../o/n":                                 {},
 		"mirrors/o/n":                            {},

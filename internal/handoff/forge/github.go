@@ -32,16 +32,12 @@ func ghFor(shell proc.Environment, host string) (c cli, installed bool) {
 	return c, installed
 }
 
-func openGitHub(ctx context.Context, repo handoff.Repo, shell proc.Environment) (Forge, error) {
+func openGitHub(repo handoff.Repo, shell proc.Environment) (Forge, error) {
 	gh, installed := ghFor(shell, repo.Host)
 	if !installed {
 		return nil, fault.Usage("gh is not on the PATH").Next("install the GitHub CLI, and run `gh auth login`")
 	}
-	if knowsHost(ctx, shell, repo.Host) {
-		return gitHub{gh, repo}, nil
-	}
-	return nil, fault.Usage("the remote is on no GitHub host that gh knows").
-		Next("for GitHub Enterprise, run `gh auth login --hostname HOST`")
+	return gitHub{gh, repo}, nil
 }
 
 func (g gitHub) path(format string, args ...any) string {
@@ -58,9 +54,6 @@ func write[Body any](ctx context.Context, g gitHub, method, path string, body Bo
 	made, err := send[post](ctx, g.cli, method, path, body)
 	return made.URL, err
 }
-
-// isRefusal reports whether GitHub has rejected what was sent, so that none of it was posted.
-func isRefusal(err error) bool { return hasStatus(err, http.StatusUnprocessableEntity) }
 
 type user struct {
 	Login string `json:"login"`

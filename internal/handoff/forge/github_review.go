@@ -38,10 +38,6 @@ type newReview struct {
 	Comments []Comment `json:"comments"`
 }
 
-type edit struct {
-	Body string `json:"body"`
-}
-
 // own lists the posts that this login has made. Anyone can copy a marker, so that alone proves nothing.
 func (g gitHub) own(ctx context.Context, number int, kind string) ([]post, error) {
 	posts, err := list[post](ctx, g, g.path("pulls/%d/%s?per_page=100", number, kind))
@@ -87,7 +83,8 @@ func (g gitHub) Publish(ctx context.Context, number int, r Review) (link string,
 		i := slices.IndexFunc(posted, func(p post) bool { return strings.HasSuffix(p.Body, c.mark()) })
 		switch {
 		case i >= 0:
-			err = errors.Join(err, g.update(ctx, posted[i], c.at(posted[i]).Body))
+			p := posted[i]
+			err = errors.Join(err, g.update(ctx, p, c.at(p.Path, p.StartLine, p.Line).Body))
 		case c.Line > 0 || suggests(c):
 			fresh = append(fresh, c)
 		}
@@ -97,6 +94,12 @@ func (g gitHub) Publish(ctx context.Context, number int, r Review) (link string,
 	}
 	link, errRest := g.complete(ctx, number, earlier, r, fresh)
 	return link, errors.Join(err, errRest)
+}
+
+// isHead reports whether the pull request is known to be still at that commit.
+func (g gitHub) isHead(ctx context.Context, number int, commit string) bool {
+	current, err := g.Pull(ctx, number)
+	return err == nil && current.Head == commit
 }
 
 // create posts the review with its comments. GitHub refuses all of it for one comment that it cannot place, as on a

@@ -17,46 +17,69 @@ const (
 	sshTimeout    = 10 * time.Second
 )
 
-var remoteURL = regexp.MustCompile(`^(?:([\w+]+)://)?(?:[^@/]+@)?(\w[\w.-]*)(?::\d+)?` +
-	`([:/])/?([\w.-]+)/([\w.-]+?)(?:\.git)?/?$`)
+var remoteURL = regexp.MustCompile(`^(?:([\w+]+)://)?(?:[^@/]+@)?(\w[\w.-]*)(?::(\d+))?` +
+	`([:/])/?((?:[\w.-]+/)+[\w.-]+?)(?:\.git)?/?$`)
 
-// Locate says which repository a remote is. addresses are its URL as written, and as git rewrites it. It prefers a host
-// that gh knows, which may be behind an alias in the SSH config. A local path gives the zero value.
-func Locate(ctx context.Context, shell proc.Environment, addresses ...string) handoff.Repo {
+// address is a remote's URL in parts. One over SSH has no port, since that says nothing about the API's.
+type address struct {
+	host, port, path string
+	overSSH          bool
+}
+
+// Locate says which repository a remote is. urls are its URL as written, and as git rewrites it. It prefers a host
+// that gh or glab knows, which may be behind an alias in the SSH config. A local path gives the zero value.
+func Locate(ctx context.Context, shell proc.Environment, urls ...string) handoff.Repo {
 	var unknown handoff.Repo
-	for _, address := range addresses {
-		repo, overSSH := parseAddress(address)
-		if repo.Host == "" {
+	for _, url := range urls {
+		remote, isHosted := parseAddress(url)
+		if !isHosted {
 			continue
 		}
-		if knowsHost(ctx, shell, repo.Host) {
+		if repo, known := onKnownHost(ctx, shell, remote); known {
 			return repo
 		}
-		if unknown.Host == "" && strings.Contains(repo.Host, ".") {
-			unknown = repo
+		if unknown.Host == "" && strings.Contains(remote.host, ".") {
+			unknown = repoAt(remote.host, remote.path)
 		}
-		if !overSSH {
+		if !remote.overSSH {
 			continue
 		}
-		repo.Host = realHost(ctx, shell, repo.Host)
-		if knowsHost(ctx, shell, repo.Host) {
+		remote.host = realHost(ctx, shell, remote.host)
+		if repo, known := onKnownHost(ctx, shell, remote); known {
 			return repo
 		}
 	}
 	return unknown
 }
 
-func parseAddress(address string) (repo handoff.Repo, overSSH bool) {
-	parts := remoteURL.FindStringSubmatch(address)
+// onKnownHost asks glab's settings first, since with GH_ENTERPRISE_TOKEN set gh claims to know any host.
+func onKnownHost(ctx context.Context, shell proc.Environment, remote address) (repo handoff.Repo, known bool) {
+	if remote.host == "" {
+		return repo, false
+	}
+	if site, found := gitLabSiteOf(shell, remote); found {
+		return site.repo(remote), true
+	}
+	repo = repoAt(remote.host, remote.path)
+	return repo, isOnGitHub(ctx, shell, repo)
+}
+
+func parseAddress(url string) (remote address, isHosted bool) {
+	parts := remoteURL.FindStringSubmatch(url)
 	if parts == nil {
-		return repo, false
+		return remote, false
 	}
-	scheme, host, separator := parts[1], parts[2], parts[3]
-	if scheme == "" && separator == "/" { // to git, that is a relative path
-		return repo, false
+	scheme, port, separator := parts[1], parts[3], parts[4]
+	remote = address{host: canonical(parts[2]), path: parts[5], overSSH: scheme == "" || strings.Contains(scheme, "ssh")}
+	switch {
+	case scheme == "" && port != "": // this form has no port, so that is a group with a number for its name
+		remote.path = port + "/" + remote.path
+	case scheme == "" && separator == "/": // to git, that is a relative path
+		return remote, false
+	case !remote.overSSH:
+		remote.port = port
 	}
-	overSSH = scheme == "" || strings.Contains(scheme, "ssh")
-	return handoff.Repo{Host: canonical(host), Owner: parts[4], Name: parts[5]}, overSSH
+	return remote, true
 }
 
 // repoAt is the repository with that path, whose owner may be a group within groups.
@@ -96,13 +119,13 @@ func realHost(ctx context.Context, shell proc.Environment, alias string) string 
 	return ""
 }
 
-func knowsHost(ctx context.Context, shell proc.Environment, host string) bool {
-	switch host {
-	case "":
+func isOnGitHub(ctx context.Context, shell proc.Environment, repo handoff.Repo) bool {
+	switch {
+	case repo.Host == "", strings.Contains(repo.Owner, "/"):
 		return false
-	case publicHost, shell.Get("GH_HOST"):
+	case repo.Host == publicHost, repo.Host == shell.Get("GH_HOST"):
 		return true
 	}
-	gh, installed := ghFor(shell, host)
-	return installed && gh.command(ctx, "auth", "token", "--hostname", host).Run() == nil
+	gh, installed := ghFor(shell, repo.Host)
+	return installed && gh.command(ctx, "auth", "token", "--hostname", repo.Host).Run() == nil
 }

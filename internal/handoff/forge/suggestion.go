@@ -1,9 +1,6 @@
 package forge
 
-import (
-	"context"
-	"slices"
-)
+import "slices"
 
 // rightSide is the side of a diff that has the pull request's own lines.
 const rightSide = "RIGHT"
@@ -29,9 +26,9 @@ func (c Comment) suggesting() Comment {
 
 // at is the form of the comment that can replace a post. An edit cannot move a post, and a suggestion on other lines
 // than its own would replace the wrong code.
-func (c Comment) at(p post) Comment {
+func (c Comment) at(path string, startLine, line int) Comment {
 	s := c.suggesting()
-	if s.Path == p.Path && s.StartLine == p.StartLine && s.Line == p.Line {
+	if s.Path == path && s.StartLine == startLine && s.Line == line {
 		return s
 	}
 	return c
@@ -39,13 +36,7 @@ func (c Comment) at(p post) Comment {
 
 func suggests(c Comment) bool { return c.Suggestion != nil }
 
-// isHead reports whether the pull request is known to be still at that commit.
-func (g gitHub) isHead(ctx context.Context, number int, commit string) bool {
-	current, err := g.Pull(ctx, number)
-	return err == nil && current.Head == commit
-}
-
-// offer sends new comments with their suggestions and, if GitHub refuses those, without them.
+// offer sends new comments with their suggestions and, if the forge refuses those, without them.
 // After any other failure they may have been posted, so they are not sent again.
 func offer(comments []Comment, deliver func([]Comment) (link string, err error)) (link string, err error) {
 	if slices.ContainsFunc(comments, suggests) {

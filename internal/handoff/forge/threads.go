@@ -71,7 +71,7 @@ func oldestFirst(threads []handoff.Thread) []handoff.Thread {
 }
 
 // access is what the forge says of a person's rights.
-type access struct{ canWrite, unknown bool }
+type access struct{ canWrite, unknown, bot bool }
 
 // fillAccess asks once for each person who has written.
 func fillAccess(threads []handoff.Thread, lookUp func(author string) (access, error)) error {
@@ -90,7 +90,8 @@ func fillAccess(threads []handoff.Thread, lookUp func(author string) (access, er
 				}
 				known[comment.Author] = rights
 			}
-			thread.Comments[i].CanWrite, thread.Comments[i].AccessUnknown = rights.canWrite, rights.unknown
+			comment.CanWrite, comment.AccessUnknown, comment.Bot = rights.canWrite, rights.unknown, rights.bot
+			thread.Comments[i] = comment
 		}
 	}
 	return nil
