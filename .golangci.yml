@@ -63,6 +63,7 @@ linters:
             - github.com/synod/synod/internal/build/acceptance$
             - github.com/synod/synod/internal/build/plan$
             - github.com/synod/synod/internal/gate$
+            - github.com/synod/synod/internal/handoff/follow$
             - github.com/synod/synod/internal/pool$
             - github.com/synod/synod/internal/run$
             - github.com/synod/synod/internal/run/control$
@@ -73,7 +74,7 @@ linters:
           files:
             - "**/internal/run/**"
             - "**/internal/{agent,analysis,autoreview,build,gate,handoff,pathglob,pool,supervise}/*.go"
-            - "**/internal/{analysis/consensus,analysis/grouping,analysis/proof,build/acceptance,build/plan,build/proof,excerpt,testrun}/*.go"
+            - "**/internal/{analysis/consensus,analysis/grouping,analysis/proof,build/acceptance,build/plan,build/proof,excerpt,handoff/follow,testrun}/*.go"
             - "!$test"
           deny:
             - {pkg: go.temporal.io, desc: &pure "a package of data or rules knows no Temporal and does no I/O"}

@@ -22,6 +22,10 @@ const (
 	TypeFix Type = "fix"
 	// TypeRevise can be read and signalled, but only `synod revise` and `synod follow` start it.
 	TypeRevise Type = "revise"
+	// TypeFollow can be read and signalled, but only `synod follow` and `synod ship --follow` start it.
+	// It starts the runs of TypeComments.
+	TypeFollow   Type = "follow"
+	TypeComments Type = "comments"
 )
 
 // State says whether a run is at work, waits or has ended.
@@ -52,6 +56,8 @@ const (
 	WaitConflict WaitReason = "conflict"
 	WaitEdits    WaitReason = "edits"
 	WaitHost     WaitReason = "host"
+	WaitPull     WaitReason = "pull-request"
+	WaitOwnRun   WaitReason = "own-run"
 	WaitLimit    WaitReason = "limit"
 	WaitLogin    WaitReason = "login"
 	WaitRun      WaitReason = "run"

@@ -1,12 +1,7 @@
 package activities
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
-	"os"
-	"os/exec"
 	"time"
 
 	"github.com/synod/synod/internal/autoreview"
@@ -21,9 +16,6 @@ const (
 	AwaitAutoReview Activity[autoreview.Review, None]          = "await-auto-review"
 )
 
-// intakeTimeout keeps a git filter or a provider's program that hangs from holding up every later review.
-const intakeTimeout = 10 * time.Minute
-
 func (a *Activities) registerAutoReview(r Registry) {
 	register(r, StartAutoReview, withHeartbeat(a, a.StartAutoReview))
 	register(r, AwaitAutoReview, void(a.AwaitAutoReview))
@@ -36,32 +28,13 @@ func (a *Activities) StartAutoReview(ctx context.Context, key autoreview.Key) (a
 	if !found {
 		return autoreview.Start{}, nil
 	}
-	start, err := a.runIntake(ctx, pending)
+	start, err := runIntake[autoreview.Start](ctx, a, pending.Shell, nil, autoreview.StartCommand, string(key))
 	if err == nil || ctx.Err() != nil {
 		return start, err
 	}
 	reason := text.Clip(text.Line(secret.In(pending.Shell...).Text(err.Error())), maxMessage)
 	notice := queue.Notice{Kind: queue.Failed, Reason: reason, Next: "see `synod doctor`, and commit again"}
 	return autoreview.Start{}, queue.Drop(ctx, a.Home, pending, notice)
-}
-
-func (a *Activities) runIntake(ctx context.Context, pending queue.Pending) (start autoreview.Start, err error) {
-	ctx, cancel := context.WithTimeout(ctx, intakeTimeout)
-	defer cancel()
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, a.Executable,
-		autoreview.StartCommand, a.Home.Dir, a.Home.ConfigFile, string(pending.Key))
-	cmd.Env = pending.Shell
-	cmd.Stderr = &stderr
-	// After an interrupt, intake removes what it has prepared.
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	cmd.WaitDelay = 10 * time.Second
-	out, err := cmd.Output()
-	if err != nil {
-		return start, fmt.Errorf("the process that starts the review ended with %w: %s", err, &stderr)
-	}
-	err = json.Unmarshal(out, &start)
-	return start, err
 }
 
 // AwaitAutoReview returns once a review is no longer at work, and has charged it to the day's budget.

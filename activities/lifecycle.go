@@ -59,6 +59,9 @@ func (a *Activities) StoreState(_ context.Context, s State) (run.Ref, error) {
 func (a *Activities) Publish(ctx context.Context, s State) error {
 	folder := a.Home.Run(s.Run)
 	published, err := recorder.Update(ctx, folder, s.Part, s.Progress)
+	if err == nil && published.Following != nil {
+		notify.For(folder).SendAlerts(ctx, published)
+	}
 	if err == nil && published.NeedsPerson() && published.WaitingFor != run.ForCaller {
 		notify.For(folder).Send(ctx, published)
 	}

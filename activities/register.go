@@ -49,6 +49,7 @@ func (a *Activities) Register(r Registry) {
 	register(r, PostReview, withHeartbeat(a, a.PostReview))
 	a.registerRevision(r)
 	a.registerAutoReview(r)
+	a.registerFollow(r)
 
 	registerLocal(r, WriteCallInput, local(a, a.WriteCallInput))
 	registerLocal(r, Group, local(a, a.Group))

@@ -44,6 +44,7 @@ func RegisterWorkflows(registry WorkflowRegistry) {
 		run.WorkflowCheck:      workflows.Check,
 		run.WorkflowHandoff:    workflows.Handoff,
 		run.WorkflowRevise:     workflows.Revise,
+		run.WorkflowFollow:     workflows.Follow,
 		run.WorkflowShip:       workflows.Ship,
 		run.WorkflowSupervise:  workflows.Supervise,
 		run.WorkflowAsk:        workflows.Ask,

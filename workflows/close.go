@@ -84,6 +84,7 @@ func (r *runner) close(ctx workflow.Context) (state.Status, error) {
 	if err := r.writeLast(ctx, activities.Report); err != nil {
 		return r.status(), err
 	}
+	r.tellStarter(ctx, r.stateToPublish())
 	switch r.Outcome {
 	case run.Cancelled:
 		return r.status(), temporal.NewCanceledError()

@@ -19,7 +19,7 @@ func Deliberate(ctx workflow.Context, in Input) (Status, error) {
 		name:  run.WorkflowDeliberate,
 		roles: []run.Role{run.Worker},
 		phases: []phase{
-			{run.PhaseIntake, r.intake},
+			{run.PhaseIntake, d.begin},
 			{run.PhaseAnalysis, d.analyse},
 			{run.PhaseCritique, d.analyser.criticise},
 			{run.PhaseGrouping, d.analyser.group},
@@ -37,6 +37,14 @@ func Deliberate(ctx workflow.Context, in Input) (Status, error) {
 type deliberation struct {
 	*runner
 	analyser analyser
+}
+
+// begin goes straight to the votes if the run was given its cases, as it is with a pull request's comments.
+func (d deliberation) begin(ctx workflow.Context) error {
+	if len(d.Cases) > 0 {
+		d.next = run.PhaseVoting
+	}
+	return d.intake(ctx)
 }
 
 // reproduce runs the commands one at a time, so that they cannot starve each other into a timeout.

@@ -22,6 +22,8 @@ const (
 type publisher struct {
 	version, published int
 	shownState         run.State
+	// toldStarter is how the run stood when the one that has started it was last told.
+	toldStarter publishedState
 }
 
 func (p *publisher) changed() { p.version++ }
@@ -62,7 +64,12 @@ func (r *runner) publishOnce(ctx workflow.Context) error {
 		return nil
 	}
 	r.updateWebUI(ctx)
-	return r.write(ctx, activities.Publish)
+	shown := r.stateToPublish()
+	if err := r.write(ctx, activities.Publish); err != nil {
+		return err
+	}
+	r.tellStarter(ctx, shown)
+	return nil
 }
 
 // stateWriter is an activity that stores the state.

@@ -53,6 +53,8 @@ type runner struct {
 	next run.Phase
 	// halted is set when the run must end early.
 	halted *halt
+	// nudged means that a resume, or news of a run that this one has started, has come since it last looked.
+	nudged bool
 	// background counts the background work that must finish before the workflow does.
 	background int
 	signals    []workflow.ReceiveChannel

@@ -76,6 +76,9 @@ func (s ship) verify(ctx workflow.Context) error {
 
 func (s ship) handOff(ctx workflow.Context) error {
 	start := state.New(state.StartPoint{Approval: s.Approval, Stages: s.Stages, Base: s.Approval.Base, Commit: s.Result})
-	_, err := s.runChild(ctx, run.WorkflowHandoff, run.PartHandoff, start)
+	status, err := s.runChild(ctx, run.WorkflowHandoff, run.PartHandoff, start)
+	if err == nil && status.Gate == run.GatePassed {
+		s.beginFollowing(ctx)
+	}
 	return err
 }

@@ -135,4 +135,5 @@ func (r *runner) resume(signal control.Resume) {
 		r.Post(control.Change{Substitute: substitute})
 	}
 	r.Resume(signal)
+	r.nudged = true
 }

@@ -34,7 +34,7 @@ var flagGroups = []flagGroup{
 	}},
 	{"How it runs", []string{
 		"dry-run", "detach", "json", "post", "handoff", "unattended", "no-auto-continue", "ci", "panes",
-		"push", "pool", "pool-remote", "pool-timeout", "help",
+		"follow", "push", "max-revisions", "poll", "pool", "pool-remote", "pool-timeout", "help",
 	}},
 }
 
@@ -90,7 +90,7 @@ func flagSection(title string, flags []*pflag.Flag) string {
 // hideIdleFlags leaves out of a command's help the flags that do nothing for its run type. It still accepts them.
 func hideIdleFlags(cmd *cobra.Command, runType run.Type) {
 	analyses := !runType.Builds() || runType.Plans
-	revises := runType.Name == run.TypeRevise
+	revises := runType.Name == run.TypeRevise || runType.Follows
 	hasStages := runType.Plans || runType.Workflow == run.WorkflowImplement || revises
 	handsOff := runType.Name == run.TypeHandoff || revises
 	takesBrief := runType.Name != run.TypeHandoff
@@ -131,5 +131,5 @@ func hideIdleFlags(cmd *cobra.Command, runType run.Type) {
 var commandTypes = map[string]string{
 	"review": run.TypeReview, "debug": run.TypeErrorAnalysis, "eval": run.TypeReview, "ship": run.TypeShip,
 	"supervise": run.TypeSupervise, "fix": run.TypeFix, "handoff": run.TypeHandoff, "check": run.TypeCheck,
-	"revise": run.TypeRevise,
+	"revise": run.TypeRevise, "follow": run.TypeFollow,
 }

@@ -17,7 +17,7 @@ import (
 
 // followOwn follows a run that this command has started, and so cancels it on an interrupt.
 func (a *app) followOwn(ctx context.Context, r *client.Run) error {
-	return a.followOwnThen(ctx, r, a.conclude)
+	return a.followOwnThen(ctx, r, func(ended *record.Record) error { return a.concludeOrFollow(ctx, ended) })
 }
 
 // followOwnThen is followOwn with another ending, which a run that is detached does not reach.
@@ -49,6 +49,20 @@ func (a *app) offerDetach(interrupted context.Context) bool {
 
 // follow returns when the run has ended, or needs something that nobody here gives it.
 func (a *app) follow(ctx context.Context, r *client.Run) (*record.Record, error) {
+	for {
+		current, err := a.followAlone(ctx, r)
+		if err != nil || current.WaitingFor != run.ForOwnRun || !a.Interactive() {
+			return current, err
+		}
+		carryOn, err := a.followOwnRun(ctx, r, current)
+		if err != nil || !carryOn {
+			return current, err
+		}
+	}
+}
+
+// followAlone is follow that leaves a wait for another run to its caller, since each run has a live view of its own.
+func (a *app) followAlone(ctx context.Context, r *client.Run) (*record.Record, error) {
 	progress := a.Progress(r.Folder, r.Spec)
 	defer progress.Close()
 	r.WaitsForCaller = a.Interactive()
@@ -65,7 +79,7 @@ func (a *app) follow(ctx context.Context, r *client.Run) (*record.Record, error)
 				a.Say("Its branches are not made here: %s", err)
 			}
 		}
-		if err != nil || current.State.Closed() || !a.Interactive() {
+		if err != nil || current.State.Closed() || current.WaitingFor == run.ForOwnRun || !a.Interactive() {
 			return current, err
 		}
 		carryOn, err := a.askInPlace(ctx, r, current)

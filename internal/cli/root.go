@@ -48,7 +48,7 @@ func newRootCommand(a *app) *cobra.Command {
 	group("Steer it",
 		newAnswerCommand, newApproveCommand, newRejectCommand, newReverifyCommand, newWaiveCommand,
 		newMessageCommand, newAmendCommand, newOpenCommand, newPauseCommand, newResumeCommand, newCancelCommand)
-	group("Take its result", newDiffCommand, newHandoffCommand, newReviseCommand, newReconcileCommand)
+	group("Take its result", newDiffCommand, newHandoffCommand, newReviseCommand, newFollowCommand, newReconcileCommand)
 	group("Look back", newCostCommand, newTaskCommand, newConversationsCommand, newEvalCommand)
 	group("Inside an agent", newInstallCommand, newUninstallCommand, newMCPCommand, newRequestCommand, newSubmitCommand)
 	group("Set up",
@@ -58,6 +58,7 @@ func newRootCommand(a *app) *cobra.Command {
 	a.addExamplesAndCompletion(root)
 	root.AddCommand(hiddenCommands(a)...)
 	root.AddCommand(autoReviewCommands(a)...)
+	root.AddCommand(followStepCommand(a))
 	return root
 }
 

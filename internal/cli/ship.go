@@ -20,6 +20,12 @@ func newShipCommand(a *app) *cobra.Command {
 	cmd.Flags().BoolVar(&o.request.Handoff, "handoff", false, "end with a pull request, after a second approval")
 	cmd.Flags().StringVar(&o.request.Base, "base", "",
 		"the `BRANCH` for that pull request (default: the remote's default branch)")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.start(cmd.Context(), o, run.TypeShip, args) }
+	applyFollow := o.followAfterHandoff()
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := applyFollow(); err != nil {
+			return err
+		}
+		return a.start(cmd.Context(), o, run.TypeShip, args)
+	}
 	return cmd
 }

@@ -57,6 +57,9 @@ func (a *app) printStatus(r *record.Record, commands []record.ActiveCommand) {
 	if r.Supervision != nil {
 		a.Print("  %s", text.Line(r.Summary))
 	}
+	if r.Following != nil {
+		a.printFollowing(r)
+	}
 	if r.Proof != nil {
 		a.Print("  proof of the tests: %s", r.Proof.Status)
 	}

@@ -142,7 +142,7 @@ func (r *Run) handOverShell(ctx context.Context) error {
 	if err := store.WriteJSON(r.GitEnv(), proc.ForGit(r.shell)); err != nil {
 		return err
 	}
-	if r.Spec.Policy.Post || r.Spec.Policy.Handoff {
+	if r.Spec.Policy.Post || r.Spec.Policy.Handoff || r.Spec.Policy.Follow.Wanted {
 		// A calling hook's variables would point git at another repository.
 		own := r.shell.Without("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "TEMPORAL_*")
 		if err := store.WriteJSON(r.Path(store.OwnEnvFile), own); err != nil {

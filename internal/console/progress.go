@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/synod/synod/internal/agent/provider"
@@ -83,6 +84,7 @@ func (p *Progress) Observe(r *record.Record) {
 	}
 	p.observeProofs(r)
 	p.observeBuild(r)
+	p.observeFollowing(r)
 	for _, wait := range r.Waits {
 		if !p.told[wait] {
 			p.told[wait] = true
@@ -195,6 +197,15 @@ func (p *Progress) observeBuild(r *record.Record) {
 	}
 }
 
+func (p *Progress) observeFollowing(r *record.Record) {
+	if r.Following == nil {
+		return
+	}
+	for _, event := range r.Following.Events {
+		p.once("%s", report.EventLine(event))
+	}
+}
+
 // Close gives the terminal back.
 func (p *Progress) Close() {
 	if p.console.live != nil {
@@ -257,6 +268,10 @@ func waiting(wait control.Wait) string {
 	switch wait.For {
 	case run.ForAnswer:
 		return "waits for your answer to " + wait.Question
+	case run.ForPull:
+		return strings.TrimSuffix("waits for news on the pull request: "+wait.Detail, ": ")
+	case run.ForOwnRun:
+		return "run " + wait.Detail
 	case run.ForLimit:
 		return recorder.LimitWait(wait)
 	case run.ForRun:

@@ -19,6 +19,8 @@ type Revision struct {
 	Sync *Sync `json:"sync,omitempty"`
 	// Replies are due once the work is pushed.
 	Replies []Reply `json:"replies,omitempty"`
+	// Claims are the comments to which the run that follows the pull request replies.
+	Claims []Reply `json:"claims,omitempty"`
 	// Transient are the ids of the criteria that bind no later revision, since they are about a log or a merge.
 	Transient []string `json:"transient,omitempty"`
 }

@@ -53,6 +53,7 @@ var startSteps = map[string]func(*draft, context.Context) error{
 	run.TypeFix:            (*draft).takeFindings,
 	run.TypeHandoff:        (*draft).takeGroup,
 	run.TypeRevise:         (*draft).takeRevision,
+	run.TypeFollow:         (*draft).takeFollowed,
 	run.TypeSupervise:      (*draft).takeObjective,
 }
 
@@ -162,7 +163,7 @@ func (d *draft) checks() ([]build.Check, error) {
 
 // requireCheck takes a finding's proof for a check, but not its repro command, which nobody has seen pass.
 func (d *draft) requireCheck() error {
-	needed := d.Type == run.TypeFix || d.Type == run.TypeRevise ||
+	needed := d.Type == run.TypeFix || d.Type == run.TypeRevise || d.Type == run.TypeFollow ||
 		d.spec.RunType().ChecksOnly() && d.Config.Workspace.Setup == ""
 	hasCheck := slices.ContainsFunc(d.spec.Build.Checks, func(c build.Check) bool { return !c.Hook })
 	if !needed || d.writesTests() || hasCheck || len(d.spec.Build.FrozenTests) > 0 {

@@ -68,6 +68,11 @@ type Request struct {
 	BuildRequest
 	// Revision is set for a run of the type revise.
 	Revision *Revision
+	// Following is set for a run that follows a pull request, or that is to start one. StartedBy names such a run.
+	Following *Following
+	StartedBy string
+	// Comments are what a run of the type comments votes on.
+	Comments []run.Statement
 	// Caller is the calling agent, if it takes seats itself. LeadGiven means that the lead was asked for on this run.
 	Caller    string
 	LeadGiven bool
@@ -160,6 +165,9 @@ func (r Request) check() error {
 	if err := r.checkRevision(); err != nil {
 		return err
 	}
+	if err := r.checkFollowing(); err != nil {
+		return err
+	}
 	return store.CheckRoom(r.Home.Dir)
 }
 
@@ -171,12 +179,14 @@ func prepareIn(ctx context.Context, folder store.Folder, request Request) (*Run,
 	for _, step := range []func(context.Context) error{
 		d.loadType,
 		d.findPull,
+		d.findFollowed,
 		d.joinTask,
 		d.importPoolResults,
 		d.seat,
 		d.seatFallbacks,
 		d.chooseSandbox,
 		d.takeSubject,
+		d.requireFollowable,
 		d.requireSecrets,
 		d.readProject,
 		d.checkLimits,
@@ -231,6 +241,7 @@ func (r Request) newSpec(id string) *frozen.Spec {
 		MaxCalls:   r.Config.MaxCalls.Value,
 		Repository: r.Source.Repository,
 		Pull:       r.Pull,
+		Comments:   r.Comments,
 		Scope:      r.Paths,
 		Limits:     r.Config.LimitsByRole(),
 		Notes:      text.Union(r.Notes, r.Config.Notes),
@@ -265,6 +276,8 @@ func (r Request) policy() run.Policy {
 		Budget:     run.Amount{USD: cfg.BudgetUSD.Value, Tokens: int64(cfg.BudgetTokens.Value)},
 
 		PushApproved: r.Revision != nil && r.Revision.Approved,
+		Follow:       r.followPolicy(),
+		StartedBy:    r.StartedBy,
 	}
 }
 

@@ -39,7 +39,8 @@ type Revision struct {
 
 // RevisionClaim is a comment that a vote has confirmed.
 type RevisionClaim struct {
-	Thread, Comment, Author, Text string
+	// Text is what the comment asks for, and Whole its thread.
+	Thread, Comment, Author, Text, Whole string
 }
 
 // Why a revision may not start.
@@ -90,11 +91,9 @@ type reviser struct {
 	number int
 }
 
-// takeRevision makes a plan on the pull request's head: a stage for the merge of the base, and one for other work.
-func (d *draft) takeRevision(ctx context.Context) error {
+func (d *draft) newReviser() *reviser {
 	route := d.pull.Route
 	route.Revision = &handoff.Revision{Pull: d.pull.Pull, URL: d.pull.Current.URL}
-	d.spec.Build.Route = &route
 	r := &reviser{draft: d, route: &route, revision: route.Revision, number: 1}
 	r.runs = d.history.For(route.Push.Name, route.Branch)
 	for _, rec := range d.history {
@@ -102,6 +101,13 @@ func (d *draft) takeRevision(ctx context.Context) error {
 			r.number++
 		}
 	}
+	return r
+}
+
+// takeRevision makes a plan on the pull request's head: a stage for the merge of the base, and one for other work.
+func (d *draft) takeRevision(ctx context.Context) error {
+	r := d.newReviser()
+	d.spec.Build.Route = r.route
 	for _, step := range []func(context.Context) error{r.checkOpen, r.fetch, r.chooseStart, r.carryTerms, r.takeStages} {
 		if err := step(ctx); err != nil {
 			return err

@@ -138,8 +138,13 @@ func (r *reviser) takeFailedChecks(ctx context.Context, work *revisionWork) erro
 }
 
 func (r *reviser) takeClaims(_ context.Context, work *revisionWork) error {
-	for _, claim := range r.Revision.Claims {
-		r.addComment(work, claim.Author, "", claim.Text)
+	for i, claim := range r.Revision.Claims {
+		id := r.addComment(work, claim.Author, "", claim.Text)
+		r.revision.Claims = append(r.revision.Claims, handoff.Reply{Thread: claim.Thread, Comment: claim.Comment, Criterion: id})
+		err := r.addInput(fmt.Sprint("confirmed comment ", i+1), "The thread of criterion "+id+":\n\n"+claim.Whole)
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

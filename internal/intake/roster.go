@@ -3,6 +3,7 @@ package intake
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -185,8 +186,11 @@ func (d *draft) workerList(ctx context.Context) ([]string, error) {
 	return d.defaultWorkers(ctx)
 }
 
+// ErrUntrusted refuses a run that needs what only a trusted repository may configure.
+var ErrUntrusted = errors.New("this repository is not trusted")
+
 func untrusted(what string) error {
-	return fault.Usage("%s defines %s, and this repository is not trusted", config.ProjectPath(config.File), what).
+	return fault.Usage("%s defines %s, and %w", config.ProjectPath(config.File), what, ErrUntrusted).
 		Next("read that file, then run `synod trust`")
 }
 

@@ -28,7 +28,8 @@ func (d *draft) underPlan() bool {
 
 // takeTerms holds the run to what its task's plan is held to, and to what the request adds.
 func (d *draft) takeTerms(ctx context.Context) error {
-	if d.spec.RunType().ChecksOnly() || d.Type == run.TypeRevise { // a revision takes those of its pull request
+	hasThoseOfPull := d.Type == run.TypeRevise || d.Type == run.TypeFollow
+	if d.spec.RunType().ChecksOnly() || hasThoseOfPull {
 		return nil
 	}
 	if err := d.readTerms(ctx); err != nil {

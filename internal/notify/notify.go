@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/synod/synod/internal/config"
@@ -46,14 +47,28 @@ func For(folder store.Folder) Notifier {
 // Send notifies once of each thing that the run waits for, and of its end.
 // It does not wait for the command, and a failure is only logged.
 func (n Notifier) Send(ctx context.Context, r *record.Record) {
-	if n.how == "" || n.shell == nil || !n.first(fmt.Sprint(r.Revision, ".", r.State, ".", r.WaitingFor)) {
+	n.send(ctx, r, fmt.Sprint(r.Revision, ".", r.State, ".", r.WaitingFor), report.Headline(r))
+}
+
+// SendAlerts notifies once of what a run that follows a pull request has lately left to the user.
+func (n Notifier) SendAlerts(ctx context.Context, r *record.Record) {
+	for _, event := range slices.Backward(r.Following.Events) {
+		if event.ForUser {
+			n.send(ctx, r, fmt.Sprint("alert.", r.Following.Alerts), event.Text)
+			return
+		}
+	}
+}
+
+func (n Notifier) send(ctx context.Context, r *record.Record, occasion, message string) {
+	if n.how == "" || n.shell == nil || !n.first(occasion) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", script(n.how, runtime.GOOS))
 	cmd.Dir = n.folder.Dir
 	cmd.WaitDelay = time.Second
-	cmd.Env = n.shell.With(variables(r, report.LabelOf(n.folder, r))...)
+	cmd.Env = n.shell.With(variables(r, report.LabelOf(n.folder, r))...).With("SYNOD_MESSAGE=" + text.Line(message))
 	go func() {
 		defer cancel()
 		if out, err := cmd.CombinedOutput(); err != nil {

@@ -56,6 +56,7 @@ func assemble(folder store.Folder, part string, own *state.Progress) (*record.Re
 		t.addBuildResult(r)
 		r.EarlierPass = t.earlierPass(r)
 	}
+	t.addFollowing(r)
 	if r.State.Closed() {
 		t.keepError(folder.Unarchive(r))
 	}
@@ -79,6 +80,8 @@ func (t *Texts) earlierPass(r *record.Record) *build.EarlierPass {
 
 func (t *Texts) summary(r *record.Record) string {
 	switch {
+	case r.Following != nil:
+		return followSummary(r)
 	case t.Spec.Build != nil:
 		return buildSummary(r)
 	case !r.State.Settled():

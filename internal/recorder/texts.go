@@ -62,6 +62,9 @@ func load(folder store.Folder, part string, progress *state.Progress) (*Texts, *
 		answers: map[run.CallKey]agent.Answer{}, statements: map[string]run.Statement{},
 		opinions: map[opinionKey]run.Opinion{}, receipts: map[string]*run.Receipt{},
 	}
+	for _, comment := range spec.Comments {
+		t.statements[comment.ID] = comment
+	}
 	for _, attempt := range whole.Attempts {
 		answer := read[agent.Answer](t, attempt.Answer)
 		t.answers[attempt.Key] = answer

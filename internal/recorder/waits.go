@@ -14,6 +14,9 @@ const timeOfDay = "15:04:05 MST"
 
 // waitNote says what the run waits for, and how the user ends the wait.
 func (t *Texts) waitNote(wait control.Wait) []string {
+	if note := t.followWaitNote(wait); note != "" {
+		return []string{note}
+	}
 	subject := "The run"
 	if wait.Stage != "" {
 		subject = "Stage " + wait.Stage

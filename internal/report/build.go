@@ -63,6 +63,9 @@ func (d *document) work(r *record.Record) {
 	if r.Handoff != nil {
 		d.handoff(r)
 	}
+	if r.Following != nil {
+		d.following(r.Following)
+	}
 	if r.Supervision != nil {
 		d.supervision(r)
 	}

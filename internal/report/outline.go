@@ -77,6 +77,8 @@ var awaited = map[run.WaitReason]string{
 	run.ForConflict: "a conflict to be resolved",
 	run.ForSetup:    "a set-up problem to be fixed",
 	run.ForBudget:   "more budget",
+	run.ForPull:     "news on the pull request",
+	run.ForOwnRun:   "a run that needs you",
 	run.ForCaller:   "the calling agent",
 	run.ForRun:      "another run to end",
 }
@@ -110,9 +112,12 @@ func Headline(r *record.Record) string {
 		line += ": " + r.Failure
 	}
 	builds := r.Plan != nil || len(r.Criteria) > 0 || r.RunType().ChecksOnly()
-	if builds {
+	switch {
+	case r.Following != nil:
+		line += fmt.Sprintf(" · pull request %d is %s", r.Following.Number, r.Following.Status)
+	case builds:
 		line += buildHeadline(r)
-	} else if len(r.Findings) > 0 || r.State.Settled() {
+	case len(r.Findings) > 0 || r.State.Settled():
 		line += " · " + r.Tally() + provenCount(r)
 	}
 	if open := stillOpen(r); open > 0 && len(r.Findings) == 0 { // or it would read as clean
@@ -193,6 +198,9 @@ func carried(r *record.Record) []analysis.Earlier {
 }
 
 func raisers(f analysis.Finding) string {
+	if len(f.RaisedBy) == 0 && f.Trend == "" && f.KeptFrom == "" && len(f.Evidence) == 0 {
+		return "a comment"
+	}
 	if len(f.RaisedBy) == 0 {
 		return "an earlier review"
 	}

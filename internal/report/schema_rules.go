@@ -91,10 +91,11 @@ var keyRules = map[key]keyRule{
 	keyOf[extendedRecord]("gate"): {enum: []any{run.GatePassed, run.GateFailed, run.GateUndecided, nil}},
 	keyOf[extendedRecord]("waitingFor"): {enum: []any{
 		run.ForAnswer, run.ForApproval, run.ForLogin, run.ForLimit, run.ForBudget, run.ForConflict, run.ForSetup,
-		run.ForCaller, run.ForRun, nil,
+		run.ForCaller, run.ForRun, run.ForPull, run.ForOwnRun, nil,
 	}},
 	keyOf[control.Wait]("for"): {enum: enum(
 		run.ForAnswer, run.ForApproval, run.ForLogin, run.ForLimit, run.ForBudget, run.ForConflict, run.ForSetup,
+		run.ForPull, run.ForOwnRun,
 		run.ForEdits, run.ForRetry, run.ForRun,
 	)},
 	keyOf[extendedRecord]("sandbox"): {enum: enum(run.Unconfined, run.Bubblewrap, run.Landlock, run.Seatbelt)},

@@ -10,6 +10,7 @@ const (
 	WorkflowShip       = "ship"
 	WorkflowHandoff    = "handoff"
 	WorkflowRevise     = "revise"
+	WorkflowFollow     = "follow"
 	WorkflowCheck      = "check"
 	WorkflowSupervise  = "supervise"
 )
@@ -46,6 +47,9 @@ const (
 	SignalControlChange   = "notice"
 	SignalControlSnapshot = "bulletin"
 )
+
+// SignalChanged tells a run that one which it has started has changed its state. It has no payload.
+const SignalChanged = "changed"
 
 // The search attributes, all of type Keyword.
 const (

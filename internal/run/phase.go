@@ -24,6 +24,7 @@ const (
 	PhaseAttack         Phase = "plan-verify"
 	PhaseApproval       Phase = "approval"
 	PhasePlanning       Phase = "planning"
+	PhaseFollowing      Phase = "following"
 	PhaseImplementation Phase = "implementation"
 	PhaseAssembly       Phase = "assembly"
 	PhaseMerge          Phase = "merge"

@@ -35,6 +35,9 @@ type Policy struct {
 	Group   []string `json:"group,omitempty"`
 	// PushApproved means that the user has approved the push in advance.
 	PushApproved bool `json:"pushApproved,omitempty"`
+	// Follow is set for a run that follows a pull request, or starts one that does. StartedBy names such a run.
+	Follow    FollowPolicy `json:"follow,omitzero"`
+	StartedBy string       `json:"startedBy,omitempty"`
 	// After is the run, open when this one was started, for whose result it waits.
 	After string `json:"after,omitempty"`
 	// Parallel bounds the stages that are built at once, and Tries the executor's attempts at each.
@@ -47,6 +50,15 @@ type Policy struct {
 	MaxTurns  int  `json:"maxTurns,omitempty"`
 	IdleTurns int  `json:"idleTurns,omitempty"`
 	Stepwise  bool `json:"stepwise,omitempty"`
+}
+
+// FollowPolicy is what the user has allowed a run that follows a pull request.
+type FollowPolicy struct {
+	Wanted bool `json:"wanted,omitempty"`
+	// Push approves each revision's push in advance.
+	Push         bool          `json:"push,omitempty"`
+	MaxRevisions int           `json:"maxRevisions,omitempty"`
+	Poll         time.Duration `json:"poll,omitempty"`
 }
 
 // ProofPolicy says whether an analysis proves its findings, or can be asked to later.

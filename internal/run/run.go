@@ -53,6 +53,10 @@ const (
 	ForConflict WaitReason = "conflict"
 	ForSetup    WaitReason = "setup"
 	ForBudget   WaitReason = "budget"
+	// ForPull is a followed pull request on which there is nothing to do. It needs no person.
+	ForPull WaitReason = "pull-request"
+	// ForOwnRun is a run that this one has started, and that needs a person.
+	ForOwnRun WaitReason = "own-run"
 	// ForCaller is the calling agent's turn to answer. Only the record has it.
 	ForCaller WaitReason = "host"
 	// ForEdits is a stage whose checkout the user has; the run is then paused.

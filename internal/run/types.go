@@ -18,6 +18,8 @@ const (
 	TypeCheck          = "check"
 	TypeSupervise      = "supervise"
 	TypeRevise         = "revise"
+	TypeFollow         = "follow"
+	TypeComments       = "comments"
 )
 
 // Flag is a command-line flag that only some run types take.
@@ -73,6 +75,10 @@ type Type struct {
 	ForWorkingTree bool
 	// InTurns means that one executor works in turns against a contract, and has no stages.
 	InTurns bool
+	// Follows means that it calls no agent itself, and starts other runs for a pull request.
+	Follows bool
+	// Internal means that only another run starts it, so `synod run` does not offer it.
+	Internal bool
 }
 
 var analysisType = Type{
@@ -82,7 +88,7 @@ var analysisType = Type{
 	Signals:  []Signal{SignalReverify},
 }
 
-// Types has a row for each run type that is not an analysis.
+// Types has a row for each run type but the analyses that `synod run` offers.
 var Types = []Type{{
 	Name: TypePlanning, Workflow: WorkflowPlan,
 	Roles:   []Role{Worker, Lead, Critic},
@@ -125,6 +131,16 @@ var Types = []Type{{
 	Flags:      []Flag{FlagCheck, FlagCriterion, FlagUnattended},
 	Signals:    []Signal{SignalWaive, SignalMessage},
 	HasCommand: true, MakesBranch: true,
+}, {
+	Name: TypeFollow, Title: "follow", Workflow: WorkflowFollow,
+	Roles:      []Role{Worker, Lead, Executor, TestWriter},
+	Flags:      []Flag{FlagCheck},
+	HasCommand: true, Follows: true,
+}, {
+	Name: TypeComments, Workflow: WorkflowDeliberate,
+	Roles:    []Role{Worker, Lead},
+	Flags:    []Flag{FlagAt},
+	Internal: true,
 }, {
 	Name: TypeCheck, Title: "check", Workflow: WorkflowCheck,
 	Flags:      []Flag{FlagAt, FlagCheck, FlagHost, FlagUnattended},

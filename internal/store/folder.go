@@ -33,6 +33,9 @@ func (f Folder) Call(key run.CallKey, name ...string) string {
 // Scratch is the folder in which a seat may write what it likes. Prompts name it, so it does not name the seat.
 func (f Folder) Scratch(seat string) string { return f.Local(ScratchDir, run.ShortDigest(f.ID, seat)) }
 
+// Comment is the file with the words of a followed pull request's comment.
+func (f Folder) Comment(key string) string { return f.Path(CommentsDir, key+".json") }
+
 // Put stores data under a run-relative name.
 func (f Folder) Put(name string, data []byte) (run.Ref, error) {
 	return run.Ref{Path: name, Digest: run.Digest(data)}, Write(f.Path(name), data)

@@ -14,6 +14,9 @@ const (
 	ProofsDir      = "proofs"
 	CallInputsDir  = "dockets"
 	ArchivesDir    = "archives"
+	// CommentsDir has the words of a followed pull request's comments, and StepsDir the id of each step's run.
+	CommentsDir = "comments"
+	StepsDir    = "steps"
 	// AcceptanceDir has the frozen acceptance tests of each stage.
 	AcceptanceDir = "acceptance"
 	// PartsDir has the state of each child workflow.

@@ -48,6 +48,7 @@ func (c Catalogue) Names() []string {
 			names = append(names, row.Name)
 		}
 	}
+	names = slices.DeleteFunc(names, func(name string) bool { return run.TypeOf(name).Internal })
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -75,7 +76,7 @@ func (c Catalogue) Load(name string) (*Loaded, error) {
 }
 
 func (c Catalogue) load(name string) (*Loaded, error) {
-	if !slices.Contains(c.Names(), name) {
+	if !slices.Contains(c.Names(), name) && !run.TypeOf(name).Internal {
 		return nil, fault.Usage("there is no task type %q", name).
 			Next("choose one of %s; `synod --help` lists the types that have commands of their own",
 				strings.Join(c.Names(), ", "))

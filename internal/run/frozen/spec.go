@@ -10,6 +10,7 @@ import (
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/handoff"
+	"github.com/synod/synod/internal/handoff/follow"
 	"github.com/synod/synod/internal/pool"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
@@ -80,6 +81,9 @@ type Spec struct {
 	Pool *pool.Spec `json:"pool,omitempty"`
 	// Excerpts are what a prompt holds of the inputs that are too long for it, by the paths of their files.
 	Excerpts map[string]run.Ref `json:"excerpts,omitempty"`
+	// Follow is set with Policy.Follow. Comments are all that a run of the type comments votes on.
+	Follow   *follow.Spec    `json:"follow,omitempty"`
+	Comments []run.Statement `json:"comments,omitempty"`
 	// Debug is set for a run that explains a command's failure.
 	Debug *run.Debug `json:"debug,omitempty"`
 
@@ -143,6 +147,14 @@ func (s *Spec) Start() *state.Progress {
 	progress.Budget = buildSpec.Budget
 	progress.Budget.Limit = s.Policy.Budget
 	progress.Unchanged = s.Unchanged()
+	if s.Follow != nil {
+		progress.Following = s.Follow.Start
+	}
+	for _, comment := range s.Comments {
+		claim := analysis.Claim{ID: comment.ID, Severity: comment.Severity, Carried: true}
+		given := analysis.Case{Identity: analysis.Identity{ID: comment.ID}, Members: []analysis.Claim{claim}}
+		progress.Cases = append(progress.Cases, given)
+	}
 	if s.Policy.Proofs.Wanted {
 		progress.Queue(control.Reverify{Prove: true})
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/synod/synod/internal/build"
+	"github.com/synod/synod/internal/handoff"
 	"github.com/synod/synod/internal/run"
 )
 
@@ -17,6 +18,8 @@ func (r *Record) Next() string {
 	switch {
 	case r.State == run.Paused, r.WaitingFor == run.ForLogin, r.WaitingFor == run.ForSetup:
 		return "synod resume " + r.ID
+	case r.WaitingFor == run.ForOwnRun && r.Following.Active != nil:
+		return r.Following.Active.Next
 	case r.WaitingFor == run.ForCaller:
 		return "synod request " + r.ID
 	case r.WaitingFor == run.ForBudget:
@@ -36,6 +39,10 @@ func (r *Record) nextAfterEnd() string {
 	runType := r.RunType()
 	switch {
 	case !r.State.Settled():
+		return r.Command
+	case r.FollowedBy != "":
+		return "synod watch " + r.FollowedBy
+	case r.Following != nil && r.Following.Status == handoff.PullOpen:
 		return r.Command
 	case r.stoppedByBlindness():
 		return "synod doctor"

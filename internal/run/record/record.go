@@ -10,6 +10,7 @@ import (
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/handoff"
+	"github.com/synod/synod/internal/handoff/follow"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
 	"github.com/synod/synod/internal/supervise"
@@ -93,6 +94,12 @@ type Record struct {
 	Base   string  `json:"base,omitempty"`
 	Commit string  `json:"commit,omitempty"`
 
+	// Following is the pull request that the run follows. FollowedBy is the run that a ship has started for that.
+	Following  *follow.Record `json:"following,omitempty"`
+	FollowedBy string         `json:"followedBy,omitempty"`
+	// StartedBy is the run that has started this one, for the pull request that it follows.
+	StartedBy string `json:"startedBy,omitempty"`
+
 	// Debug is the failing command that the run explains, with its bisection.
 	Debug *run.Debug `json:"debug,omitempty"`
 
@@ -125,7 +132,8 @@ func (r *Record) GateReasons() []string {
 
 // NeedsPerson reports whether the run stands still until somebody acts.
 func (r *Record) NeedsPerson() bool {
-	return r.State == run.Paused || r.State == run.Waiting && r.WaitingFor != run.ForLimit && r.WaitingFor != run.ForRun
+	passesAlone := r.WaitingFor == run.ForLimit || r.WaitingFor == run.ForRun || r.WaitingFor == run.ForPull
+	return r.State == run.Paused || r.State == run.Waiting && !passesAlone
 }
 
 // Counts sums up the run.

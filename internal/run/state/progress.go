@@ -13,6 +13,7 @@ import (
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/handoff"
+	"github.com/synod/synod/internal/handoff/follow"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
 	"github.com/synod/synod/internal/supervise"
@@ -60,6 +61,7 @@ type Progress struct {
 	// Parcel is the state of a handoff.
 	Parcel      handoff.State   `json:"parcel,omitzero"`
 	Supervision supervise.State `json:"supervision,omitzero"`
+	Following   follow.State    `json:"following,omitzero"`
 
 	// Ask is set in the state of a question about a finding. In a run's own state, AsksCharged is the number of the last
 	// question whose cost is in Budget.
@@ -79,7 +81,8 @@ func (p *Progress) AddNote(format string, args ...any) {
 
 // waitPriority decides which reason a run reports when it waits for several things.
 var waitPriority = []run.WaitReason{
-	run.ForAnswer, run.ForApproval, run.ForConflict, run.ForSetup, run.ForLogin, run.ForBudget, run.ForLimit, run.ForRun,
+	run.ForAnswer, run.ForApproval, run.ForConflict, run.ForSetup, run.ForLogin, run.ForBudget, run.ForLimit,
+	run.ForOwnRun, run.ForPull, run.ForRun,
 }
 
 // State derives where the run stands. It waits only once no seat and no child has anything left to do.

@@ -209,7 +209,9 @@ func (a *actor) behave(action string, args []string) {
 func (a *actor) ids(names []string) []string {
 	var ids []string
 	for _, item := range a.input.Findings {
-		matches := func(name string) bool { return name == "all" || testkit.Stock[name].Title == item.Title }
+		matches := func(name string) bool {
+			return name == "all" || testkit.Stock[name].Title == item.Title || name == item.Title
+		}
 		if slices.ContainsFunc(names, matches) {
 			ids = append(ids, item.ID)
 		}
