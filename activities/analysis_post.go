@@ -48,8 +48,9 @@ func (a *Activities) PostReview(ctx context.Context, in Settled) (string, error)
 	if err != nil {
 		return "", err
 	}
-	review := report.PullReview(settled, spec.Policy.FailOn, code)
+	review := report.WithReplies(report.PullReview(settled, spec.Policy.FailOn, code), settled, spec.Pull)
 	review.Memory = *lineage.Memory(settled, spec.Policy.FailOn)
+	review.Memory.Dismissed = spec.Pull.Dismissed
 	return site.Publish(ctx, spec.Pull.Number, review)
 }
 

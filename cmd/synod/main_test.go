@@ -49,10 +49,10 @@ func TestLongSlowScripts(t *testing.T) {
 	testscript.Run(t, scripts("testdata/slow"))
 }
 
-// TestLongWithTools runs the scripts that need the temporal CLI, docker-compose, bubblewrap or gh.
+// TestLongWithTools runs the scripts that need the temporal CLI, docker-compose, bubblewrap, gh or glab.
 func TestLongWithTools(t *testing.T) {
 	testkit.Long(t)
-	tools := []string{testkit.Tool(t, testkit.Temporal), testkit.Tool(t, testkit.Compose), testkit.Tool(t, testkit.Bubblewrap), testkit.Tool(t, testkit.GH)}
+	tools := []string{testkit.Tool(t, testkit.Temporal), testkit.Tool(t, testkit.Compose), testkit.Tool(t, testkit.Bubblewrap), testkit.Tool(t, testkit.GH), testkit.Tool(t, testkit.GLab)}
 	testscript.Run(t, scripts("testdata/tools", tools...))
 }
 

@@ -22,6 +22,14 @@ type Previous struct {
 	Findings []Earlier `json:"findings"`
 	// Commit is the snapshot that it reviewed. It is missing if an older release made the review.
 	Commit string `json:"commit,omitempty"`
+	// Dismissed is set only in a review that was posted.
+	Dismissed []ReplyDismissal `json:"dismissed,omitempty"`
+}
+
+// ReplyDismissal is a dismissal that a comment on a pull request has made.
+type ReplyDismissal struct {
+	Dismissal
+	Comment string `json:"comment"`
 }
 
 // Earlier is a finding of an earlier review.

@@ -18,7 +18,7 @@ func newReviewCommand(a *app) *cobra.Command {
 	}
 	o := a.startFlags(cmd)
 	o.changeFlags()
-	cmd.Flags().IntVar(&o.pr, "pr", 0, "review GitHub pull request `N`, without switching branches")
+	cmd.Flags().IntVar(&o.pr, "pr", 0, "review pull or merge request `N`, without switching branches")
 	cmd.Flags().BoolVar(&o.request.Post, "post", false,
 		"publish the review on the pull request, or update synod's earlier one")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -71,7 +71,7 @@ func (a *app) addStartFlags(o *startOptions) *startOptions {
 	flags.BoolVar(&r.Repro, "repro", false, "run each finding's repro command in a sandbox")
 	flags.BoolVar(&r.Prove, "prove", false,
 		"have a test and a fix written for each of the most severe findings, and run them in a sandbox")
-	flags.IntVar(&o.issue, "issue", 0, "take the brief from GitHub issue `N`")
+	flags.IntVar(&o.issue, "issue", 0, "take the brief from GitHub or GitLab issue `N`")
 	flags.BoolVar(&r.CI, "ci", false, "never wait, and take config, prompts, rules and dismissals from the base")
 	flags.BoolVar(&o.detach, "detach", false, "print the run's id and leave it running")
 	flags.BoolVar(&r.DryRun, "dry-run", false, "show the seats, branches, calls and prompts, and start nothing")

@@ -4,7 +4,10 @@
 // Its JSON names are stored in run folders and workflow histories: add to them, and never rename or remove one.
 package handoff
 
-import "github.com/synod/synod/internal/run"
+import (
+	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/run"
+)
 
 // Repo is a repository on a forge.
 type Repo struct {
@@ -23,6 +26,10 @@ type Remote struct {
 type Pull struct {
 	Repo   Repo `json:"repo"`
 	Number int  `json:"number"`
+	// Replies are those to synod's last review there.
+	Replies []ReviewReply `json:"replies,omitempty"`
+	// Dismissed has every dismissal that a reply has made, also those that were taken back.
+	Dismissed []analysis.ReplyDismissal `json:"dismissed,omitempty"`
 }
 
 // Route says what a handoff sends where.

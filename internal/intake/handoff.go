@@ -21,6 +21,7 @@ var templateFiles = []string{
 	".github/pull_request_template.md", ".github/PULL_REQUEST_TEMPLATE.md",
 	"pull_request_template.md", "PULL_REQUEST_TEMPLATE.md",
 	"docs/pull_request_template.md", "docs/PULL_REQUEST_TEMPLATE.md",
+	".gitlab/merge_request_templates/Default.md", ".gitlab/merge_request_templates/default.md",
 }
 
 // takeRoute finds out where the work is to go, and how the base stands there now.

@@ -64,6 +64,7 @@ func (d *draft) readProject(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	d.spec.Dismissals = append(d.spec.Dismissals, d.Pull.Dismissals()...)
 	if err := d.readForChange(ctx); err != nil {
 		return err
 	}

@@ -48,11 +48,11 @@ type startInput struct {
 
 	Since string `json:"since,omitempty" jsonschema:"last, to review only what has changed after the branch's last review"`
 
-	PR int `json:"pr,omitempty" jsonschema:"review the GitHub pull request with this number, without switching branches"`
+	PR int `json:"pr,omitempty" jsonschema:"review the GitHub pull request or GitLab merge request with this number, without switching branches"`
 
 	Post bool `json:"post,omitempty" jsonschema:"publish the review on that pull request; only if the user has asked for that"`
 
-	Issue int `json:"issue,omitempty" jsonschema:"take the brief from the GitHub issue with this number"`
+	Issue int `json:"issue,omitempty" jsonschema:"take the brief from the GitHub or GitLab issue with this number"`
 
 	After string `json:"after,omitempty" jsonschema:"for ship, a run to wait for and build on"`
 

@@ -34,16 +34,18 @@ type Evidence struct {
 // InCode reports whether the quote was found in the repository.
 func (e Evidence) InCode() bool { return e.Source == InSnapshot || e.Source == InBase }
 
-// The inputs that hold what the author of a change, or anybody on its issue, says of it.
+// The inputs that hold what the author of a change, or anybody on its issue or its review, says of it.
 const (
 	IntentInput   = "intent"
 	PullInput     = "pull request"
 	CommentsInput = "issue comments"
+	RepliesInput  = "review replies"
 )
 
 // ByAuthor reports whether the quote was found in one of those.
 func (e Evidence) ByAuthor() bool {
-	return e.Source == InInput && slices.Contains([]string{IntentInput, PullInput, CommentsInput}, e.Path)
+	theirs := []string{IntentInput, PullInput, CommentsInput, RepliesInput}
+	return e.Source == InInput && slices.Contains(theirs, e.Path)
 }
 
 // Backed reports whether a vote has a quote that was found and that can show what it says. The author's words can show

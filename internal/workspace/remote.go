@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,14 +24,15 @@ func (s Source) Remotes(ctx context.Context) (target, push string, err error) {
 		return ""
 	}
 	preferred, _ := s.git.Line(ctx, "config", "remote.pushDefault")
-	target = cmp.Or(s.defaultOfGH(ctx, remotes), has("upstream"), has("origin"), remotes[0])
+	target = cmp.Or(s.chosenRemote(ctx, remotes), has("upstream"), has("origin"), remotes[0])
 	return target, cmp.Or(has(preferred), has("origin"), remotes[0]), nil
 }
 
-// defaultOfGH is the remote that the user has chosen with `gh repo set-default`, if any.
-func (s Source) defaultOfGH(ctx context.Context, remotes []string) string {
+// chosenRemote is the one that the user has chosen with `gh repo set-default`, or at glab's prompt, if any.
+func (s Source) chosenRemote(ctx context.Context, remotes []string) string {
 	for _, remote := range remotes {
-		if choice, _ := s.git.Line(ctx, "config", "remote."+remote+".gh-resolved"); choice == "base" {
+		key := `^remote\.` + regexp.QuoteMeta(remote) + `\.(gh-resolved|glab-resolved(-base)?)$`
+		if s.git.Run(ctx, "config", "--get-regexp", key, "^base$") == nil {
 			return remote
 		}
 	}

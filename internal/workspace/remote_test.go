@@ -14,8 +14,11 @@ func TestRemotesAreChosenAndReadAsGitAndGHWould(t *testing.T) {
 	require.Equal(t, []string{"upstream", "origin"}, []string{target, push})
 	require.Equal(t, []string{"hub:me/n", "https://example.com/me/n"}, source.Addresses(t.Context(), push))
 
-	sh(t, source.Root, "git config remote.origin.gh-resolved base")
-	target, _, err = source.Remotes(t.Context())
-	require.NoError(t, err)
-	require.Equal(t, "origin", target)
+	for _, key := range []string{"gh-resolved", "glab-resolved", "glab-resolved-base"} {
+		sh(t, source.Root, "git config remote.origin."+key+" base")
+		target, _, err = source.Remotes(t.Context())
+		require.NoError(t, err)
+		require.Equal(t, "origin", target, key)
+		sh(t, source.Root, "git config remote.origin."+key+" head")
+	}
 }

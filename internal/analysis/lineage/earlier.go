@@ -8,13 +8,15 @@ import (
 
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
+	"github.com/synod/synod/internal/handoff"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
 
 // Unraised says what became of the earlier findings that have no case now. Neither silence nor a changed line
 // fixes one: a seat must quote the fix. Those that the gate depends on come back as cases, to be voted on again,
-// and so do those that are still proven. Under --since the others come back too, and keep their status.
+// and so do those that are still proven, or said to be fixed. Under --since the others come back too, and keep their
+// status.
 func (t Tracer) Unraised(
 	identities []analysis.Identity, resolved []run.Opinion,
 ) (unraised []analysis.Earlier, again []analysis.Case) {
@@ -39,7 +41,7 @@ func (t Tracer) Unraised(
 // for a finding that the gate depends on only if nothing has changed.
 func (t Tracer) kept(e analysis.Earlier) analysis.Kept {
 	switch {
-	case !t.incremental(), !t.applies(e), t.gates(e) && !t.Spec.Unchanged():
+	case !t.incremental(), !t.applies(e), (t.gates(e) || t.saidFixed(e)) && !t.Spec.Unchanged():
 		return analysis.Kept{}
 	case e.Trend == analysis.TrendOpen && e.Status.Stands():
 		return analysis.Kept{Status: e.Status, Aside: e.Aside, From: e.Run}
@@ -80,7 +82,13 @@ func (t Tracer) gates(e analysis.Earlier) bool {
 
 // comesBack reports whether an earlier finding is among this run's, also if nobody raises it.
 func (t Tracer) comesBack(e analysis.Earlier) bool {
-	return t.gates(e) || t.proven(e) && t.applies(e)
+	return t.gates(e) || (t.proven(e) || t.saidFixed(e)) && t.applies(e)
+}
+
+// saidFixed reports whether a reply on the pull request claims that an earlier finding is fixed.
+func (t Tracer) saidFixed(e analysis.Earlier) bool {
+	_, claimed := t.Spec.Pull.LastReply(e.ID, handoff.ReplySaysFixed)
+	return claimed
 }
 
 // proven reports whether an earlier finding has a proof that holds for this run's code.

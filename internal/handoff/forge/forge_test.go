@@ -159,3 +159,14 @@ func TestAMemoryThatIsTooLargeKeepsItsFirstFindings(t *testing.T) {
 	require.Len(t, kept.Findings, 2)
 	require.Equal(t, "a", kept.Findings[0].ID)
 }
+
+func TestDismissalsLeaveRoomForOpenFindings(t *testing.T) {
+	memory := analysis.Previous{Findings: []analysis.Earlier{{Statement: run.Statement{ID: "open"}, Trend: analysis.TrendOpen}}}
+	for _, id := range []string{"a", "b", "c"} {
+		memory.Findings = append(memory.Findings, analysis.Earlier{Statement: run.Statement{ID: id}})
+		memory.Dismissed = append(memory.Dismissed, analysis.ReplyDismissal{Dismissal: analysis.Dismissal{ID: id, Detail: strings.Repeat("x", 10_000)}})
+	}
+	kept := recall(remember(memory))
+	require.Len(t, kept.Dismissed, 1)
+	require.Equal(t, []string{"open", "c"}, []string{kept.Findings[0].ID, kept.Findings[1].ID})
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/synod/synod/internal/analysis"
@@ -72,14 +73,23 @@ func recall(body string) *analysis.Previous {
 	return &memory
 }
 
-// remember drops the last findings, which matter least, until the rest fit.
+// remember drops the last findings, which matter least, until the rest fit. Dismissals get at most half of the room.
 func remember(memory analysis.Previous) string {
-	for ; ; memory.Findings = memory.Findings[:len(memory.Findings)*3/4] {
-		data, _ := json.Marshal(memory) // plain data
-		if encoded := base64.StdEncoding.EncodeToString(data); len(encoded) <= maxMemory {
-			return mark(markReview, encoded)
-		}
+	for len(encode(analysis.Previous{Dismissed: memory.Dismissed})) > maxMemory/2 {
+		// Without its finding, the reply that has made it cannot dismiss anything anew.
+		oldest := memory.Dismissed[0].ID
+		isIt := func(e analysis.Earlier) bool { return e.ID == oldest && !e.Open() }
+		memory.Findings, memory.Dismissed = slices.DeleteFunc(slices.Clone(memory.Findings), isIt), memory.Dismissed[1:]
 	}
+	for len(encode(memory)) > maxMemory {
+		memory.Findings = memory.Findings[:len(memory.Findings)*3/4]
+	}
+	return mark(markReview, encode(memory))
+}
+
+func encode(memory analysis.Previous) string {
+	data, _ := json.Marshal(memory) // plain data
+	return base64.StdEncoding.EncodeToString(data)
 }
 
 // withRefused adds the comments in full if all of them fit within size, and otherwise a line for each that fits.
