@@ -72,7 +72,7 @@ func (c cli) request(ctx context.Context, input []byte, out io.Writer, args ...s
 		return nil
 	}
 	if ctx.Err() != nil {
-		return &requestError{said: "the request has timed out", exit: ctx.Err()}
+		return &requestError{said: "the operation timed out", exit: ctx.Err()}
 	}
 	failed := &requestError{said: text.Clip(text.Line(stderr.String()), 300), exit: err}
 	if match := statusInMessage.FindStringSubmatch(stderr.String()); match != nil {

@@ -1,8 +1,10 @@
 package forge
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -169,4 +171,21 @@ func TestDismissalsLeaveRoomForOpenFindings(t *testing.T) {
 	kept := recall(remember(memory))
 	require.Len(t, kept.Dismissed, 1)
 	require.Equal(t, []string{"open", "c"}, []string{kept.Findings[0].ID, kept.Findings[1].ID})
+}
+
+func TestTheCauseOfAFailure(t *testing.T) {
+	for said, want := range map[string]Cause{
+		"gh: You have exceeded a secondary rate limit. (HTTP 403)":  CauseRateLimit,
+		"gh: API rate limit exceeded for user ID 1.":                CauseRateLimit,
+		"error connecting to api.github.com":                        CauseNetwork,
+		"Get x: dial tcp 127.0.0.1:1: connect: connection refused.": CauseNetwork,
+		"oauth2: invalid_grant":                                     CauseLogin,
+		"gh: Resource not accessible by integration (HTTP 403)":     "",
+	} {
+		g, _ := fakeGH(t, `*) echo '`+said+`' >&2; exit 1;;`)
+		_, err := g.Pull(t.Context(), 7)
+		unavailable, _ := errors.AsType[*Unavailable](err)
+		require.Error(t, err)
+		require.Equal(t, want, cmp.Or(unavailable, &Unavailable{}).Cause, said)
+	}
 }

@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/synod/synod/internal/network"
 )
 
 // Cause is why a forge cannot be used for now.
@@ -56,8 +58,6 @@ const (
 var (
 	rateLimited = regexp.MustCompile(`(?i)rate limit|abuse detection`)
 	loginLapsed = regexp.MustCompile(`(?i)invalid_grant|invalid_token|token (is|has) expired`)
-	unreachable = regexp.MustCompile(`(?i)error connecting to|\bdial (tcp|unix)|connection (refused|reset)|no such host|` +
-		`timeout|timed out|\bEOF\b|broken pipe|unreachable|stream error|server closed|GOAWAY`)
 )
 
 // explain turns a failure that will pass into an Unavailable.
@@ -84,7 +84,7 @@ func causeOf(failed *requestError) Cause {
 	case failed.status == http.StatusTooManyRequests,
 		(noStatus || failed.status == http.StatusForbidden) && rateLimited.MatchString(failed.said):
 		return CauseRateLimit
-	case failed.status >= http.StatusInternalServerError, noStatus && unreachable.MatchString(failed.said):
+	case failed.status >= http.StatusInternalServerError, noStatus && network.Transient(failed):
 		return CauseNetwork
 	default:
 		return ""
