@@ -121,7 +121,7 @@ func (b *buildBench) stubHandoff() {
 		return activities.TriedMerge{Base: step.Base, Commit: step.Commit}
 	})
 	b.base = func() activities.TriedBase { return activities.TriedBase{} }
-	stub(b.bench, activities.TryBase, func(activities.Step) activities.TriedBase { return b.base() })
+	stub(b.bench, activities.TryBase, func(activities.BaseRequest) activities.TriedBase { return b.base() })
 	stub(b.bench, activities.Push, func(activities.BranchRequest) activities.None {
 		b.pushes = append(b.pushes, b.Now().Sub(began).Round(time.Hour))
 		return activities.None{}

@@ -128,22 +128,20 @@ func (h handoff) publish(ctx workflow.Context) error {
 	if !h.mayStart(ctx) {
 		return nil
 	}
-	cleared, err := h.clearsBase(ctx) // the approval may have taken days
-	if !cleared {
-		return err
-	}
 	if h.in.Type == run.TypeRevise {
 		return h.publishRevision(ctx)
 	}
-	_, h.Parcel.Pushed = retryUntilHalted(ctx, h.runner, func() (activities.None, error) {
-		return execute(ctx, activities.Push, "the branch", activities.BranchRequest{Target: target, Commit: h.Result})
+	pushed, err := h.pushIfClear(ctx, func() error {
+		_, err := execute(ctx, activities.Push, "the branch", activities.BranchRequest{Target: target, Commit: h.Result})
+		return err
 	})
-	if !h.Parcel.Pushed {
-		return nil
+	if !pushed {
+		return err
 	}
+	h.Parcel.Pushed = true
 	h.changed()
 	opened, _ := retryUntilHalted(ctx, h.runner, func() (activities.Opened, error) {
-		return execute(ctx, activities.OpenPull, "through gh", target)
+		return execute(ctx, activities.OpenPull, "on the forge", target)
 	})
 	h.Parcel.URL = opened.URL
 	h.Parcel.Left = opened.Left

@@ -19,11 +19,14 @@ func (h handoff) clearsBase(ctx workflow.Context) (bool, error) {
 	tried, done := retryUntilHalted(ctx, h.runner, func() (activities.TriedBase, error) {
 		step := h.builder.step("base", "")
 		step.Commit = h.Result
-		return execute(ctx, activities.TryBase, "as it is now", step)
+		request := activities.BaseRequest{Step: step, Approved: h.Phase == run.PhasePublication}
+		return execute(ctx, activities.TryBase, "as it is now", request)
 	})
 	switch {
 	case !done:
 		return false, nil
+	case tried.Sent: // an earlier try has pushed it, and only its answer was lost
+		return true, nil
 	case tried.Moved != "":
 		return false, h.giveWay(tried.Moved)
 	case tried.Empty:
@@ -40,6 +43,19 @@ func (h handoff) clearsBase(ctx workflow.Context) (bool, error) {
 		h.next = run.PhaseClosed
 	}
 	return !h.Parcel.Held, nil
+}
+
+// pushIfClear looks at the base before each try of a push, since the approval or a failed try may have waited for days.
+func (h handoff) pushIfClear(ctx workflow.Context, push func() error) (pushed bool, err error) {
+	cleared := false
+	_, done := retryUntilHalted(ctx, h.runner, func() (activities.None, error) {
+		cleared, err = h.clearsBase(ctx)
+		if !cleared {
+			return activities.None{}, nil
+		}
+		return activities.None{}, push()
+	})
+	return done && cleared, err
 }
 
 // tryMerge runs the checks on the merge, if there is one. The base may have broken the set-up, and no resume would

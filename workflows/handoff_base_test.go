@@ -73,6 +73,16 @@ func TestABaseThatBreaksTheChecksWhileTheApprovalWaitsStopsThePush(t *testing.T)
 	require.Empty(t, b.pushes)
 }
 
+func TestAPushThatHasWaitedLooksAtTheBaseAgain(t *testing.T) {
+	b := newHandoffBench()
+	b.findsBase(movedBase("monday"), movedBase("monday"), movedBase("friday", "calc.go"))
+	b.OnActivity(activities.Push.Name(), mock.Anything, mock.Anything).Return(activities.None{}, errBroken)
+	b.signalAfter(time.Hour, run.SignalApprove, control.Approve{})
+	b.signalAfter(4*24*time.Hour, run.SignalResume, control.Resume{})
+	require.Equal(t, run.GateFailed, b.run(t, run.WorkflowHandoff).Gate)
+	b.AssertActivityNumberOfCalls(t, activities.Push.Name(), 1)
+}
+
 func TestOneBaseIsCheckedOnce(t *testing.T) {
 	b := newHandoffBench()
 	b.findsBase(movedBase("monday"))

@@ -9,11 +9,13 @@ import (
 // publishRevision pushes to the pull request's branch, and then tells its readers.
 func (h handoff) publishRevision(ctx workflow.Context) error {
 	request := activities.BranchRequest{Target: activities.Target{Run: h.in.Run}, Commit: h.Result}
-	pushed, done := retryUntilHalted(ctx, h.runner, func() (activities.PushedRevision, error) {
-		return execute(ctx, activities.PushRevision, "onto the head", request)
+	var pushed activities.PushedRevision
+	tried, err := h.pushIfClear(ctx, func() (err error) {
+		pushed, err = execute(ctx, activities.PushRevision, "onto the head", request)
+		return err
 	})
-	if !done {
-		return nil
+	if !tried {
+		return err
 	}
 	if pushed.Moved != "" {
 		return h.giveWay(pushed.Moved)

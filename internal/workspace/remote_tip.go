@@ -19,6 +19,12 @@ func (s Source) FetchTip(ctx context.Context, remote, branch string) (string, er
 	return commit, err
 }
 
+// HasPushed reports whether a remote's branch has a commit.
+func (s Source) HasPushed(ctx context.Context, remote, branch, commit string) (bool, error) {
+	tip, err := s.FetchTip(ctx, remote, branch)
+	return tip != "" && s.Descends(ctx, tip, commit), err
+}
+
 // RemoteNames lists the repository's remotes.
 func (s Source) RemoteNames(ctx context.Context) []string {
 	out, _ := s.git.Line(ctx, "remote")
