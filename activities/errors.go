@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/synod/synod/internal/handoff/forge"
 	"github.com/synod/synod/internal/network"
 	"github.com/synod/synod/internal/pool/hosting"
 	"github.com/synod/synod/internal/secret"
@@ -64,10 +65,19 @@ func historyError(err error, secrets secret.Mask) error {
 		kind = ErrorLost
 	case store.Full(err):
 		kind = ErrorFull
-	case network.Transient(err):
+	case isTransient(err):
 		kind = ErrorNetwork
 	}
 	return temporal.NewNonRetryableApplicationError(message, kind, nil)
+}
+
+// isTransient goes by the forge's own account of a failure, where there is one. An expired login needs a person.
+func isTransient(err error) bool {
+	unavailable, ofForge := errors.AsType[*forge.Unavailable](err)
+	if ofForge {
+		return unavailable.Cause != forge.CauseLogin
+	}
+	return network.Transient(err)
 }
 
 // panicError is final, since Temporal would otherwise retry a panic for ever.

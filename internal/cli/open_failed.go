@@ -12,7 +12,7 @@ import (
 // get a shell.
 func (a *app) openFailed(ctx context.Context, r *client.Run, stage *client.FailedStage, o openOptions) error {
 	a.Say("Stage %s has failed, and this is a worktree with its last work. The set-up has not run in it. "+
-		"Edit the files there; you need not commit.", stage.Stage)
+		"Edit the files there, with or without a commit, and then go on from your own checkout.", stage.Stage)
 	defer a.Say("Next: %s", stage.Next)
 	if a.json {
 		current, err := r.Record()

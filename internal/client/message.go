@@ -16,6 +16,12 @@ func (r *Run) Message(ctx context.Context, message control.Message) (stage strin
 	if err != nil {
 		return "", err
 	}
+	if isLeavingPlanning(current) {
+		current, err = r.poll(ctx, func(now *record.Record) bool { return !isLeavingPlanning(now) })
+	}
+	if err != nil {
+		return "", err
+	}
 	runType := r.Spec.RunType()
 	if runType.TakesSignal(run.SignalMessage) && !runType.InTurns && !current.State.Closed() {
 		if message.Stage, err = r.stageToTell(current, message.Stage); err != nil {
@@ -23,6 +29,11 @@ func (r *Run) Message(ctx context.Context, message control.Message) (stage strin
 		}
 	}
 	return message.Stage, Send(ctx, r, run.SignalMessage, message)
+}
+
+// isLeavingPlanning is true for the moment between the approval of a ship's plan and the start of its stages.
+func isLeavingPlanning(r *record.Record) bool {
+	return r.Phase == run.PhasePlanning && r.Plan != nil && r.Plan.Approval != nil
 }
 
 // stageToTell finds the one stage, or checks the named one, that can still get an attempt.

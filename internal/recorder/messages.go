@@ -42,7 +42,7 @@ func messageNotes(r *record.Record) []string {
 				notes = append(notes, fmt.Sprintf("Your message %q waits for the next attempt of stage %s.", words, stage.ID))
 			default:
 				notes = append(notes, fmt.Sprintf("Your message %q was not delivered, since no attempt of stage %s "+
-					"was made with it. The work does not take it into account.", words, stage.ID))
+					"finished with it. The work does not take it into account.", words, stage.ID))
 			}
 		}
 	}
