@@ -111,7 +111,7 @@ func (f *follower) act(ctx workflow.Context) control.Wait {
 	for f.halted == nil && !f.Paused {
 		switch active := f.pull.Active; {
 		case active != nil && active.Needs != "" && !active.Cancelled:
-			return control.Wait{For: run.ForOwnRun, Obstacle: control.Obstacle{Detail: active.Run + " is " + active.Needs}}
+			return control.Wait{For: run.ForOwnRun, Obstacle: control.Obstacle{Detail: active.Run}}
 		case active != nil:
 			return control.Wait{}
 		case f.pull.Over():

@@ -169,7 +169,7 @@ func (r *reviser) chooseStart(ctx context.Context) error {
 			r.revision.Origin = r.previous.Handoff.Revision.Origin
 		}
 	}
-	return r.refuseEmpty(ctx, r.revision.Start)
+	return nil
 }
 
 // heldWork is the tip of a held run's branch, with what the user may have committed there.
@@ -187,6 +187,9 @@ func (r *reviser) heldWork(ctx context.Context, held *record.Record) string {
 
 // takeStages makes the plan, and approves it, since it holds only what was asked for.
 func (r *reviser) takeStages(ctx context.Context) error {
+	if err := r.refuseEmpty(ctx, r.revision.Start); err != nil {
+		return err
+	}
 	work, err := r.gatherWork(ctx)
 	if err != nil {
 		return err

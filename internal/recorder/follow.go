@@ -1,8 +1,8 @@
 package recorder
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/synod/synod/internal/handoff/follow"
 	"github.com/synod/synod/internal/run"
@@ -53,8 +53,11 @@ func (t *Texts) followWaitNote(wait control.Wait) string {
 	id := t.Spec.ID
 	switch wait.For {
 	case run.ForOwnRun:
-		needy, _, _ := strings.Cut(wait.Detail, " ")
-		return fmt.Sprintf("Run %s. Read it with `synod report %s`.", wait.Detail, needy)
+		needs := "waiting"
+		if active := t.Progress.Following.Active; active != nil {
+			needs = cmp.Or(active.Needs, needs)
+		}
+		return fmt.Sprintf("Run %s is %s. Read it with `synod report %[1]s`.", wait.Detail, needs)
 	case run.ForLimit:
 		return fmt.Sprintf("The forge's rate limit is reached. The run looks again at %s.", Clock(wait.Until))
 	case run.ForLogin:

@@ -55,7 +55,7 @@ const (
 	ForBudget   WaitReason = "budget"
 	// ForPull is a followed pull request on which there is nothing to do. It needs no person.
 	ForPull WaitReason = "pull-request"
-	// ForOwnRun is a run that this one has started, and that needs a person.
+	// ForOwnRun is a run that this one has started, and that needs a person. The wait's detail is its id.
 	ForOwnRun WaitReason = "own-run"
 	// ForCaller is the calling agent's turn to answer. Only the record has it.
 	ForCaller WaitReason = "host"

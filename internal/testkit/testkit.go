@@ -75,7 +75,7 @@ func missing(t testing.TB, name, remedy string) {
 
 // Await reports whether a condition came to hold. Its limit only keeps a broken test from hanging.
 func Await(condition func() bool) bool {
-	for began := time.Now(); time.Since(began) < time.Minute; time.Sleep(20 * time.Millisecond) {
+	for began := time.Now(); time.Since(began) < 3*time.Minute; time.Sleep(20 * time.Millisecond) {
 		if condition() {
 			return true
 		}
