@@ -83,6 +83,7 @@ const (
 	RecordTurn       Local[JournalEntry, JournalSummary] = "minute"
 	RecordTurnOnHost Activity[StateFile, JournalSummary] = "minute-on-host"
 	Archive          Local[ArchiveRequest, run.Ref]      = "archive"
+	RetireHandoff    Local[Target, None]                 = "retire-handoff"
 )
 
 // The activities of a handoff.

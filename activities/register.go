@@ -58,6 +58,7 @@ func (a *Activities) Register(r Registry) {
 	registerLocal(r, Amend, local(a, a.Amend))
 	registerLocal(r, RecordTurn, withMirror(a, a.RecordTurn))
 	registerLocal(r, Archive, local(a, a.Archive))
+	registerLocal(r, RetireHandoff, local(a, void(a.RetireHandoff)))
 	registerLocal(r, Publish, local(a, void(a.Publish)))
 	registerLocal(r, Report, local(a, void(a.Report)))
 }

@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/synod/synod/internal/analysis/evidence"
 	"github.com/synod/synod/internal/analysis/lineage"
@@ -13,8 +14,12 @@ import (
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/supervise"
 	"github.com/synod/synod/internal/supervise/journal"
+	"github.com/synod/synod/internal/text"
 	"github.com/synod/synod/internal/workspace"
 )
+
+// maxDriftSummary bounds the titles of drift that go into a question, and so into the history.
+const maxDriftSummary = 400
 
 // AmendRequest is the user's change to a contract.
 type AmendRequest struct {
@@ -48,6 +53,9 @@ type JournalSummary struct {
 	Disputed string `json:"disputed,omitempty"`
 	// Suspects are set after a turn.
 	Suspects run.Ref `json:"suspects,omitzero"`
+	// Course is set after a drift audit, and Drift then names what that has found.
+	Course supervise.Course `json:"course,omitempty"`
+	Drift  string           `json:"drift,omitempty"`
 }
 
 // RecordTurn enters a turn or an audit in the journal.
@@ -67,6 +75,11 @@ func (a *Activities) RecordTurn(ctx context.Context, in JournalEntry) (JournalSu
 		return JournalSummary{}, err
 	}
 	summary := summarize(entries)
+	if in.Audit != nil && in.Audit.Call.IsDriftAudit() {
+		audit := entries.Drift[len(entries.Drift)-1]
+		summary.Course = audit.Course
+		summary.Drift = text.Clip(strings.Join(audit.Titles(), "; "), maxDriftSummary)
+	}
 	if in.Audit == nil {
 		if summary.Suspects, err = suspectsOfTurn(ctx, texts); err != nil {
 			return summary, err
@@ -94,6 +107,10 @@ func enterInJournal(
 	writer.Check = func(c run.Citation) run.Evidence {
 		library.At(head, "")
 		return library.Check(c)
+	}
+	if in.Audit != nil && in.Audit.Call.IsDriftAudit() {
+		writer.EnterDriftAudit(*in.Audit, texts.Answer(in.Audit.Call))
+		return
 	}
 	if in.Audit != nil {
 		writer.EnterAudit(*in.Audit, texts.Answer(in.Audit.Call).Findings)
@@ -145,4 +162,9 @@ func (a *Activities) Archive(_ context.Context, in ArchiveRequest) (run.Ref, err
 		return run.Ref{}, err
 	}
 	return store.PutByContent(texts.Folder, store.ArchivesDir, archive)
+}
+
+// RetireHandoff clears away a handoff that the user has rejected.
+func (a *Activities) RetireHandoff(_ context.Context, t Target) error {
+	return recorder.RetireHandoff(a.Home.Run(t.Run))
 }

@@ -40,6 +40,8 @@ func Supervise(ctx workflow.Context, in Input) (Status, error) {
 			{run.PhaseVerification, s.afterAmendments(s.audit)},
 			{run.PhaseVerdict, s.afterAmendments(s.decide)},
 			{run.PhaseApproval, s.afterAmendments(s.seekApproval)},
+			{run.PhaseDrift, s.afterAmendments(s.auditDrift)},
+			{run.PhasePublication, s.afterAmendments(s.handOff)},
 		}),
 		obligations:          gate.OfSupervision,
 		maxEvents:            supervisedEvents,
@@ -71,7 +73,11 @@ func (s supervision) takeTurn(ctx workflow.Context) error {
 	s.Messages = nil
 	supervised.Delivered += len(supervised.Told)
 	s.dropGaps(run.KindExecute)
-	req, answered := s.builder.attemptWork(ctx, agent.AfterTurn)
+	reason := agent.AfterTurn
+	if supervised.Reopened { // the old conversation knows the paths of a checkout that another run may have by now
+		reason = ""
+	}
+	req, answered := s.builder.attemptWork(ctx, reason)
 	// What a turn did before it was cut short is kept too.
 	if s.Build.Violation == nil && req.writesChecked {
 		if committed := s.builder.commit(ctx, &req.call); committed.Commit != "" {
@@ -82,6 +88,8 @@ func (s supervision) takeTurn(ctx workflow.Context) error {
 	supervised.Last = req.call
 	supervised.Claimed = answered && req.reply.Done
 	supervised.Amended = false
+	supervised.Reopened = false
+	supervised.Edited = nil
 	s.recordTurn(ctx, activities.JournalEntry{})
 	supervised.Told = nil
 	// After these failures the executor still gets its next turn.
@@ -98,18 +106,9 @@ func (s supervision) takeTurn(ctx workflow.Context) error {
 	return nil
 }
 
-// claimDone has the work checked and audited. Of an unchanged commit, only receipts that passed still stand.
 func (s supervision) claimDone() {
-	s.Build.Receipts = slices.DeleteFunc(s.Build.Receipts, func(result build.CheckResult) bool {
-		if !result.Passed {
-			s.Build.Earlier = append(s.Build.Earlier, result.File)
-		}
-		return !result.Passed
-	})
-	s.Supervision.Claimed = true
-	s.Build.Reviews = nil
+	s.ClaimDone()
 	s.next = run.PhaseChecks
-	s.Build.Repeated = false
 }
 
 func (s supervision) decide(ctx workflow.Context) error {
@@ -172,17 +171,24 @@ func (s supervision) seekApproval(ctx workflow.Context) error {
 	case decision.Approved:
 		s.pass(supervise.ByApproval)
 	default:
-		s.Messages = append(s.Messages, "I reject the work as it is: "+decision.Reason)
-		s.Supervision.Seen = nil
-		s.nextTurn("the user rejected the work")
+		s.takeRejection(decision.Reason)
 	}
 	return nil
+}
+
+func (s supervision) takeRejection(reason string) {
+	s.Messages = append(s.Messages, "I reject the work as it is: "+reason)
+	s.Supervision.Seen = nil
+	s.nextTurn("the user rejected the work")
 }
 
 func (s supervision) pass(grounds supervise.Grounds) {
 	s.Supervision.Grounds = grounds
 	s.Build.Reason = ""
 	s.next = run.PhaseClosed
+	if s.in.Policy.Handoff { // no release could start a supervised run with it
+		s.next = run.PhasePublication
+	}
 }
 
 func (s supervision) leaveUndecided(reason string) {
@@ -210,11 +216,19 @@ func (s supervision) nextTurn(unmet string) {
 		s.builder.fail(fmt.Sprintf("out of turns after %d; %s", s.Build.Attempts, unmet))
 	case supervised.Idle >= s.in.Policy.IdleTurns:
 		s.builder.fail(fmt.Sprintf("no progress in %s; %s", text.Count(supervised.Idle, "turn"), unmet))
-	default:
+	case s.Phase != run.PhaseVerdict: // the user has just rejected the work, and expects it to go on
 		s.next = run.PhaseExecution
-		if s.in.Policy.Stepwise && s.Phase != run.PhaseApproval {
-			s.Pause(control.Pause{})
-			s.controlsChanged()
-		}
+	case s.driftAuditDue():
+		s.next = run.PhaseDrift
+	default:
+		s.beginTurn()
+	}
+}
+
+func (s supervision) beginTurn() {
+	s.next = run.PhaseExecution
+	if s.in.Policy.Stepwise && !s.held() {
+		s.Pause(control.Pause{})
+		s.controlsChanged()
 	}
 }

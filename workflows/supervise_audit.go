@@ -46,13 +46,17 @@ func (s supervision) auditContext() string {
 	return run.ShortDigest(supervised.Contract.Digest, fmt.Sprint(said), supervised.Disputed)
 }
 
-func (s supervision) auditOnce(ctx workflow.Context, auditor run.Seat) supervise.AuditOutcome {
-	s.dropGaps(run.KindVerify)
-	req := newRequest(auditor, run.KindVerify)
-	entry := supervise.AuditEntry{
+func (s supervision) auditEntry() supervise.AuditEntry {
+	return supervise.AuditEntry{
 		Turn: s.Build.Attempts, Commit: s.Build.Head(), Contract: s.Supervision.Contract.Digest,
 		Outcome: supervise.AuditHeard,
 	}
+}
+
+func (s supervision) auditOnce(ctx workflow.Context, auditor run.Seat) supervise.AuditOutcome {
+	s.dropGaps(run.KindVerify)
+	req := newRequest(auditor, run.KindVerify)
+	entry := s.auditEntry()
 	answered := s.ask(ctx, req)
 	switch {
 	case len(s.Amendments) > 0, s.halted != nil:
@@ -67,9 +71,9 @@ func (s supervision) auditOnce(ctx workflow.Context, auditor run.Seat) supervise
 	entry.Call = req.call
 	entry.Blind = req.blind
 	// A finding counts for as long as the journal has it open, whether or not this audit repeats it.
-	serious, recorded := s.recordTurn(ctx, activities.JournalEntry{Audit: &entry})
+	noted, recorded := s.recordTurn(ctx, activities.JournalEntry{Audit: &entry})
 	if recorded && entry.Outcome == supervise.AuditHeard {
-		req.reply.Review.Serious = serious
+		req.reply.Review.Serious = noted.Serious
 		s.Build.Reviews = []build.Review{req.reply.Review}
 	}
 	return entry.Outcome

@@ -7,12 +7,18 @@ import (
 
 	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/supervise"
 )
 
 // afterAmendments takes up the user's amendments before a phase. They void every verdict, and the claim that led to it.
+// It also gives the user the checkout, if they have asked for it.
 func (s supervision) afterAmendments(do func(workflow.Context) error) func(workflow.Context) error {
 	return func(ctx workflow.Context) error {
-		await(ctx, func() bool { return !s.Paused || len(s.Amendments) > 0 || s.halted != nil })
+		await(ctx, func() bool { return !s.Paused || len(s.Amendments) > 0 || s.held() || s.halted != nil })
+		if len(s.Amendments) == 0 && s.held() {
+			s.lendCheckout(ctx)
+			return nil
+		}
 		if len(s.Amendments) == 0 {
 			return do(ctx)
 		}
@@ -31,6 +37,8 @@ func (s supervision) afterAmendments(do func(workflow.Context) error) func(workf
 		s.Supervision.Amended = true
 		s.Supervision.Claimed = false
 		s.Supervision.Seen = nil
+		s.Supervision.Grounds = ""
+		s.Supervision.Drift = supervise.DriftState{Turn: s.Supervision.Drift.Turn}
 		suspects := s.Build.Suspects
 		s.Build.MoveTo(s.Build.Commit)
 		s.Build.Suspects = suspects // the files are the same
@@ -47,8 +55,8 @@ func (s supervision) afterAmendments(do func(workflow.Context) error) func(workf
 	}
 }
 
-// recordTurn enters a turn or an audit in the journal, and returns the number of serious findings that stand.
-func (s supervision) recordTurn(ctx workflow.Context, entry activities.JournalEntry) (serious int, done bool) {
+// recordTurn enters a turn or an audit in the journal.
+func (s supervision) recordTurn(ctx workflow.Context, entry activities.JournalEntry) (activities.JournalSummary, bool) {
 	entry.State = s.state()
 	noted, done := retryUntilHalted(ctx, s.runner, func() (activities.JournalSummary, error) {
 		if s.readsCodeOnHost(ctx) {
@@ -62,7 +70,7 @@ func (s supervision) recordTurn(ctx workflow.Context, entry activities.JournalEn
 		s.Supervision.Disputed = noted.Disputed
 		s.Build.Suspects = cmp.Or(noted.Suspects, s.Build.Suspects)
 	}
-	return noted.Serious, done
+	return noted, done
 }
 
 // archive keeps the state, and with it the time for a turn, from growing with the turns. If it fails, the next turn

@@ -69,4 +69,6 @@ type BuildInput struct {
 	Turn      int             `json:"turn,omitempty"`
 	Messages  []string        `json:"messages,omitempty"`
 	LastTurn  *supervise.Turn `json:"lastTurn,omitempty"`
+	// Drift is set for an audit of unfinished work.
+	Drift *supervise.DriftInput `json:"drift,omitempty"`
 }

@@ -29,7 +29,7 @@ var flagGroups = []flagGroup{
 		"workers", "executor", "auditor", "lead", "critic", "report-writer", "grouping", "host",
 	}},
 	{"Limits", []string{
-		"budget-usd", "budget-tokens", "rounds", "max-attempts", "max-turns", "idle-turns", "parallel",
+		"budget-usd", "budget-tokens", "rounds", "max-attempts", "max-turns", "idle-turns", "drift-every", "parallel",
 		"timeout", "audit-timeout", "opinion-timeout", "deadline", "on-limit",
 	}},
 	{"How it runs", []string{

@@ -22,8 +22,8 @@ func newOpenCommand(a *app) *cobra.Command {
 	var o openOptions
 	cmd := &cobra.Command{
 		Use:   "open RUN",
-		Short: "Pause a stage and work in its checkout, with the executor's CLI or a shell",
-		Long: "Pause a stage and work in its checkout, or fix a merge conflict there.\n" +
+		Short: "Pause a stage or a supervised run and work in its checkout, with the executor's CLI or a shell",
+		Long: "Pause a stage or a supervised run and work in its checkout, or fix a merge conflict there.\n" +
 			"`synod resume` takes in your edits and checks them.\n" +
 			"For a stage that has failed, it makes a worktree of its last work, and names the command that goes on.",
 		Args: cobra.ExactArgs(1),
@@ -39,7 +39,7 @@ func newOpenCommand(a *app) *cobra.Command {
 type openDocument struct {
 	*record.Record
 	Checkout string `json:"checkout"`
-	// Next is the command that takes in the edits of a failed stage.
+	// Next is the command that takes in the edits.
 	Next string `json:"next,omitempty"`
 }
 
@@ -51,18 +51,21 @@ func (a *app) openStage(ctx context.Context, r *client.Run, o openOptions) error
 	if failed != nil {
 		return a.openFailed(ctx, r, failed, o)
 	}
-	announce := func(stage string) { a.Say("Stage %s pauses after its current step.", stage) }
-	place, err := r.TakeCheckout(ctx, o.stage, announce)
+	place, err := r.TakeCheckout(ctx, o.stage, a.announceHold)
 	if err != nil {
 		return err
 	}
-	defer a.Say("Next: synod resume %s", r.ID)
+	current, err := r.Record()
+	if err != nil {
+		return err
+	}
+	next := "synod resume " + r.ID
+	if current.Supervision != nil && current.State.Closed() {
+		next = current.ResumeCommand()
+	}
+	defer a.Say("Next: %s", next)
 	if a.json {
-		current, err := r.Record()
-		if err != nil {
-			return err
-		}
-		return printJSON(a, openDocument{Record: current, Checkout: place.Dir})
+		return printJSON(a, openDocument{Record: current, Checkout: place.Dir, Next: next})
 	}
 	a.Print("%s", place.Dir)
 	if o.print || !o.shell && !a.Interactive() {
@@ -76,6 +79,14 @@ func (a *app) openStage(ctx context.Context, r *client.Run, o openOptions) error
 		argv = []string{cmp.Or(a.Shell.Get("SHELL"), "/bin/sh")}
 	}
 	return a.attach(ctx, argv, place.Dir, env)
+}
+
+func (a *app) announceHold(stage string) {
+	if stage == "" {
+		a.Say("The run pauses after its current step.")
+		return
+	}
+	a.Say("Stage %s pauses after its current step.", stage)
 }
 
 // attach hands the terminal to a program.

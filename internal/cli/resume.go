@@ -14,8 +14,9 @@ func newResumeCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume RUN",
 		Short: "Go on after a pause, a login, a limit or a spent budget",
-		Long:  "Go on after a pause, a login, a limit or a spent budget. Later calls get this shell's environment.",
-		Args:  cobra.ExactArgs(1),
+		Long: "Go on after a pause, a login, a limit or a spent budget. Later calls get this shell's environment.\n" +
+			"With --max-turns, a supervised run that has ended goes on from its branch and its notes.",
+		Args: cobra.ExactArgs(1),
 	}
 	cmd.Flags().StringSliceVar(&resume.Without, "without", nil, "go on without `SEAT`")
 	cmd.Flags().Float64Var(&resume.BudgetUSD, "budget-usd", 0, "raise the budget to `DOLLARS` in all")

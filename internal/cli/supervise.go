@@ -26,6 +26,10 @@ func newSuperviseCommand(a *app) *cobra.Command {
 	addFlagsFor(cmd, new(config.Config).SupervisionSettings())
 	flags.BoolVar(&o.request.Stepwise, "no-auto-continue", false, "wait for a resume after each turn")
 	flags.BoolVar(&o.request.Unattended, "unattended", false, "never wait for the answer to a question; needs a sandbox")
+	flags.BoolVar(&o.request.Handoff, "handoff", false,
+		"start from HEAD, and end with a pull request once you approve the push")
+	flags.StringVar(&o.request.Base, "base", "",
+		"the `BRANCH` for that pull request (default: the remote's default branch)")
 	adopt := flags.String("adopt", "", "carry on in a fork of your own conversation `ID`; last means the latest")
 	access := flags.String("access", "",
 		"with --adopt, the fork's access `LEVEL`: read, edit or full (default: the original's)")

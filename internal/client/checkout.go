@@ -25,6 +25,9 @@ func (r *Run) TakeCheckout(ctx context.Context, stage string, waiting func(stage
 	if err != nil {
 		return control.Wait{}, err
 	}
+	if r.Spec.RunType().InTurns && stage == "" {
+		return r.takeSupervised(ctx, current, func() { waiting("") })
+	}
 	var place control.Wait
 	offered := func(now *record.Record) bool {
 		i := slices.IndexFunc(now.Waits, func(w control.Wait) bool {

@@ -78,6 +78,7 @@ func (c Client) ConsultForge(
 
 // takeIssue returns an issue's text. Anybody can comment on it, so the comments are an input, and no part of the brief.
 func takeIssue(ctx context.Context, site forge.Forge, number int, request *intake.Request) (string, error) {
+	request.Issue = number
 	issue, err := site.Issue(ctx, number)
 	if err != nil || issue.Comments == 0 {
 		return issue.Text(), err

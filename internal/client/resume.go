@@ -13,7 +13,7 @@ import (
 )
 
 // Resume gives the run this shell's environment and the set-up as it is configured now, since
-// either may have been fixed, and lets it go on.
+// either may have been fixed, and lets it go on. A supervised run can go on even after it has ended.
 func (r *Run) Resume(ctx context.Context, resume control.Resume) error {
 	if err := r.checkPayload(ctx, run.SignalResume, resume); err != nil {
 		return err
@@ -21,7 +21,14 @@ func (r *Run) Resume(ctx context.Context, resume control.Resume) error {
 	if err := r.refresh(ctx); err != nil {
 		return err
 	}
-	err := Send(ctx, r, run.SignalResume, resume)
+	err := send(ctx, r, run.SignalResume, resume)
+	switch {
+	case !errors.Is(err, errClosed):
+	case r.Spec.RunType().InTurns:
+		err = r.resumeTurns(ctx, resume)
+	default:
+		err = r.refuse(run.SignalResume, err)
+	}
 	if !store.Exists(r.server.Home.OpenMarker(r.ID)) { // it closed meanwhile
 		err = errors.Join(err, r.ForgetShell())
 	}

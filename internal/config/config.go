@@ -47,6 +47,7 @@ type Config struct {
 	Auditor      string      `toml:"auditor"`
 	MaxTurns     Count       `toml:"max_turns"`
 	IdleTurns    Count       `toml:"idle_turns"`
+	DriftEvery   Interval    `toml:"drift_every"`
 	BudgetUSD    Dollars     `toml:"budget_usd"`
 	BudgetTokens Count       `toml:"budget_tokens"`
 	// AllowedProviders is read through Consent, since a provider must be in each file's list.
@@ -173,6 +174,7 @@ func Default() Config {
 		PoolMB:      Count{10 << 10},
 		MaxTurns:    Count{25},
 		IdleTurns:   Count{3},
+		DriftEvery:  Interval{5},
 		Patience:    Duration{10 * time.Minute},
 		StopHook:    DefaultStopHook,
 		AutoReview:  defaultAutoReview(),

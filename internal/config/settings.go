@@ -77,6 +77,11 @@ func (c *Config) SupervisionSettings() []Setting {
 		{"max-turns", "N", "the most turns (default 25)", from(c.MaxTurns.UnmarshalText)},
 		{"idle-turns", "N", "the most turns in a row with no progress (default 3)", from(c.IdleTurns.UnmarshalText)},
 		{
+			"drift-every", "N",
+			"have the auditor look for drift every N turns; 0 means never (default 5)",
+			from(c.DriftEvery.UnmarshalText),
+		},
+		{
 			"audit-timeout", "DURATION",
 			"the limit for an audit (default 5m)",
 			from(c.Limits.Audit.Timeout.UnmarshalText),

@@ -47,6 +47,22 @@ func (c *Count) UnmarshalText(value []byte) error {
 // MarshalText implements encoding.TextMarshaler.
 func (c Count) MarshalText() ([]byte, error) { return strconv.AppendInt(nil, int64(c.Value), 10), nil }
 
+// Interval is a whole number of steps between two events. 0 means that there are none.
+type Interval struct{ Value int }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (i *Interval) UnmarshalText(value []byte) error {
+	number, err := strconv.Atoi(string(value))
+	if err != nil || number < 0 {
+		return fmt.Errorf("%q is not a whole number from 0 up", value)
+	}
+	i.Value = min(number, run.MaxNumber)
+	return nil
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (i Interval) MarshalText() ([]byte, error) { return Count(i).MarshalText() }
+
 // Dollars is an amount above zero.
 type Dollars struct{ Value float64 }
 

@@ -176,6 +176,7 @@ func (p *Progress) observeBuild(r *record.Record) {
 	if s := r.Supervision; s != nil && s.Reason != "" && !r.State.Closed() {
 		p.once("not done: %s", s.Reason)
 	}
+	p.observeDrift(r.Supervision)
 	for _, receipt := range r.Receipts {
 		if receipt.Check != "" {
 			p.once("%.10s %s: %s", receipt.Commit, report.CheckOutcome(receipt), receipt.Command)

@@ -100,6 +100,9 @@ func (d *draft) takeBuild(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := d.refuseSnapshot(ctx); err != nil {
+		return err
+	}
 	if err := d.freezeHooks(ctx); err != nil {
 		return err
 	}

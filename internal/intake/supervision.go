@@ -80,7 +80,7 @@ func (d *draft) takeObjective(ctx context.Context) (err error) {
 		return fault.Usage("with no check the work needs your approval, and this run is to wait for nobody").
 			Next("add --check COMMAND")
 	}
-	if err := d.takeSnapshot(ctx); err != nil {
+	if err := d.takeStartOfTurns(ctx); err != nil {
 		return err
 	}
 	if d.spec.Snapshot.Commit != d.spec.Snapshot.Head {
@@ -99,10 +99,32 @@ func (d *draft) takeObjective(ctx context.Context) (err error) {
 	policy := &d.spec.Policy
 	policy.MaxTurns = d.Config.MaxTurns.Value
 	policy.IdleTurns = d.Config.IdleTurns.Value
+	policy.DriftEvery = d.Config.DriftEvery.Value
 	policy.Stepwise = d.Stepwise
 	buildSpec.Start.Base = d.spec.Snapshot.Commit
 	buildSpec.Start.Contract, err = store.PutByContent(d.folder, store.PlansDir, contract)
 	return err
+}
+
+// takeStartOfTurns starts from the working tree or, if the work is to be pushed, from a commit of the user's own.
+func (d *draft) takeStartOfTurns(ctx context.Context) error {
+	if !d.Handoff {
+		return d.takeSnapshot(ctx)
+	}
+	if d.Adopt != nil && d.At == "" && d.Source.Dirty(ctx) {
+		return fault.Usage("the conversation's uncommitted work cannot be part of a pull request").
+			Next("commit it first, or leave out --handoff")
+	}
+	return d.takeCommit(ctx, d.At)
+}
+
+// refuseSnapshot refuses, before any turn is paid for, a start that could never be pushed.
+func (d *draft) refuseSnapshot(ctx context.Context) error {
+	route := d.spec.Build.Route
+	if route == nil || !d.spec.RunType().InTurns {
+		return nil
+	}
+	return d.Source.CheckPublishable(ctx, d.spec.Snapshot.Commit, route.BaseCommit)
 }
 
 func (d *draft) adopt() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
@@ -67,8 +68,15 @@ func (t *Texts) addTurnInput(input *agent.CallInput, kind run.Kind) {
 		input.Messages = watch.Told
 		input.Carry = journal.Carry
 		input.RuledOut = journal.RuledOut
+		input.Feedback = slices.Concat(t.meanwhile(), input.Feedback, t.driftFeedback(journal))
+		if watch.Reopened {
+			input.Messages = append(delivered(journal), watch.Told...)
+		}
 	case run.KindVerify:
 		input.Messages = t.allMessages(journal)
+		if t.Progress.Phase == run.PhaseDrift {
+			t.addDriftInput(input, journal)
+		}
 	case run.KindOpinion:
 		input.Messages = t.allMessages(journal)
 		input.LastTurn = &supervise.Turn{
@@ -79,11 +87,33 @@ func (t *Texts) addTurnInput(input *agent.CallInput, kind run.Kind) {
 
 // allMessages lists what the user has said in the run, whether or not a turn has had it yet.
 func (t *Texts) allMessages(journal supervise.Journal) []string {
+	return append(delivered(journal), t.Progress.Messages...)
+}
+
+func delivered(journal supervise.Journal) []string {
 	var messages []string
-	for _, delivered := range journal.Messages {
-		messages = append(messages, delivered.Text)
+	for _, message := range journal.Messages {
+		messages = append(messages, message.Text)
 	}
-	return append(messages, t.Progress.Messages...)
+	return messages
+}
+
+// meanwhile tells the executor what has happened to the work since its conversation last saw it.
+func (t *Texts) meanwhile() (news []string) {
+	watch, earlierTurns := t.Progress.Supervision, t.Progress.Build.Attempts-1
+	if watch.Reopened && earlierTurns > 0 {
+		words := fmt.Sprintf("The work has had %s in an earlier conversation, and the files hold what it did. "+
+			"Go on from there.", text.Count(earlierTurns, "turn"))
+		if summaries := t.executorSummaries(""); len(summaries) > 0 {
+			words += " Its last words were: " + summaries[len(summaries)-1]
+		}
+		news = append(news, words)
+	}
+	if len(watch.Edited) > 0 {
+		news = append(news, "The user has edited these files by hand. Read them again, and keep those edits: "+
+			strings.Join(watch.Edited, ", "))
+	}
+	return news
 }
 
 func (t *Texts) addSupervision(r *record.Record) {
@@ -116,7 +146,11 @@ func (t *Texts) supervisionNotes(r *record.Record) (notes []string) {
 	if r.Supervision == nil {
 		return nil
 	}
-	if r.WaitingFor == run.ForApproval {
+	if r.EndedShort() {
+		notes = append(notes, fmt.Sprintf("`%s` goes on from the run's branch and its notes.", r.ResumeCommand()))
+	}
+	notes = append(notes, driftNotes(r.Supervision)...)
+	if r.WaitingFor == run.ForApproval && r.Phase != run.PhasePublication {
 		notes = append(notes, fmt.Sprintf("No check proves the work, and an audit alone certifies nothing. "+
 			"Read it with `synod diff %s`, then approve or reject it.", r.ID))
 	}

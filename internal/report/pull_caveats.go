@@ -161,6 +161,13 @@ func (p proposal) supervisionCaveats() (lines []string) {
 	if s.Grounds == supervise.ByApproval {
 		lines = append(lines, "No check proves the work. It was approved by hand.")
 	}
+	if standing := s.StandingDrift(s.ContractSHA256); len(standing) > 0 {
+		last := standing[len(standing)-1]
+		for _, drift := range last.Findings {
+			const found = "After turn %d the auditor found this drift, and no later drift audit has cleared it: %s"
+			lines = append(lines, fmt.Sprintf(found, last.Turn, p.inline(drift.Title)))
+		}
+	}
 	if len(s.Undelivered) > 0 {
 		lines = append(lines, fmt.Sprintf("The author did not get the last %s.", text.Count(len(s.Undelivered), "message")))
 	}

@@ -68,6 +68,7 @@ var enums = byType(
 	enum(supervise.ByChecksAndAudit, supervise.ByChecksOnly, supervise.ByApproval),
 	enum(supervise.FindingOpen, supervise.FindingFixed, supervise.FindingDisputed, supervise.FindingReopened),
 	enum(supervise.AuditHeard, supervise.AuditDiscarded, supervise.AuditFailed),
+	enum(supervise.Courses...),
 	enum(workspace.ConflictText, workspace.ConflictUnmergeable, workspace.ConflictInTheWay,
 		workspace.ConflictSubmodule, workspace.ConflictSparse),
 )

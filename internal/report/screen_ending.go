@@ -126,6 +126,9 @@ func (s screen) next(stand []analysis.Finding) []styled.Row {
 		steps = append(steps, askSteps(stand[0])...)
 	}
 	onRun(r.Next())
+	if r.EndedShort() {
+		steps = append(steps, step{r.ResumeCommand(), "go on from here"})
+	}
 	if r.State.Settled() && r.Commit == "" && r.Plan == nil && r.Counts().Confirmed > 0 {
 		onRun("synod fix " + r.ID)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/record"
@@ -40,10 +41,22 @@ func (d *document) supervision(r *record.Record) {
 		}
 		return line
 	}))
+	d.section("Drift audits", bullets(s.Drift, driftLine))
 	d.section("Dead ends", bullets(s.RuledOut, func(end supervise.DeadEnd) string { return inline(DeadEnd(end)) }))
 	d.section("Your messages", bullets(s.Messages, func(m supervise.Delivered) string {
 		return fmt.Sprintf("Turn %d: %s", m.Turn, inline(m.Text))
 	}))
+}
+
+func driftLine(audit supervise.DriftAudit) string {
+	line := fmt.Sprintf("Turn %d, commit %s: **%s**", audit.Turn, commitCode(audit.Commit), audit.Course)
+	if audit.Reason != "" {
+		line += ", since " + inline(audit.Reason)
+	}
+	for _, f := range audit.Findings {
+		line += "\n  - " + inline(strings.TrimSpace(f.Title+". "+f.Detail)+places(f.Evidence))
+	}
+	return line
 }
 
 // latestReceipts has each check's last receipt on the result.

@@ -96,6 +96,12 @@ type CallKey struct {
 // Place names the seat's own checkout and scratch folder, which differ from stage to stage.
 func (k CallKey) Place() string { return strings.TrimSuffix(k.Worker+"."+k.Stage, ".") }
 
+// DriftRound is the round of every audit of unfinished work. A verification of finished work has none.
+const DriftRound = 1
+
+// IsDriftAudit reports whether the call holds a supervised run's unfinished work against its objective.
+func (k CallKey) IsDriftAudit() bool { return k.Kind == KindVerify && k.Round == DriftRound }
+
 // SameRequest reports whether two calls differ only in their attempt.
 func (k CallKey) SameRequest(other CallKey) bool {
 	k.Attempt = other.Attempt
@@ -135,6 +141,9 @@ func (k CallKey) Label() string {
 		label = fmt.Sprintf("proof %d", k.Round)
 	case KindAsk:
 		label = fmt.Sprintf("question %d", k.Round)
+	}
+	if k.IsDriftAudit() {
+		label = "drift audit"
 	}
 	if k.Stage != "" {
 		label += " on " + k.Stage

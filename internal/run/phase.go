@@ -35,4 +35,5 @@ const (
 	PhasePublication    Phase = "publication"
 	PhaseVerdict        Phase = "verdict"
 	PhaseOpinion        Phase = "opinion"
+	PhaseDrift          Phase = "drift-audit"
 )

@@ -50,6 +50,8 @@ type Policy struct {
 	MaxTurns  int  `json:"maxTurns,omitempty"`
 	IdleTurns int  `json:"idleTurns,omitempty"`
 	Stepwise  bool `json:"stepwise,omitempty"`
+	// DriftEvery is the number of turns between two drift audits. With 0 there are none.
+	DriftEvery int `json:"driftEvery,omitempty"`
 }
 
 // FollowPolicy is what the user has allowed a run that follows a pull request.

@@ -13,6 +13,8 @@ type Journal struct {
 	Messages run.List[Delivered]      `json:"messages"`
 	// Audits are the latest ones.
 	Audits run.List[AuditEntry] `json:"audits"`
+	// Drift has the latest drift audits.
+	Drift []DriftAudit `json:"drift,omitempty"`
 	// PullRequest is the executor's latest text for the pull request, if the run ends in one.
 	PullRequest build.PullText `json:"pullRequest,omitzero"`
 }

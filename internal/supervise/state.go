@@ -24,6 +24,14 @@ type State struct {
 	Disputed  string `json:"disputed,omitempty"`
 	// Grounds are those on which the gate has passed.
 	Grounds Grounds `json:"grounds,omitempty"`
+
+	Drift DriftState `json:"drift,omitzero"`
+	// Edited are the paths that the user has changed since the executor's last turn.
+	Edited []string `json:"edited,omitempty"`
+	// Reopened means that the run has ended since that turn, so the next one starts a new conversation.
+	Reopened bool `json:"reopened,omitempty"`
+	// Handoffs counts those that the run has begun.
+	Handoffs int `json:"handoffs,omitempty"`
 }
 
 // Grounds say what a supervised run's "done" rests on.

@@ -87,6 +87,9 @@ func (c Checkout) Holds(commit string) bool {
 	return err == nil && m.Commit == commit
 }
 
+// IsFilled reports whether the checkout holds any commit.
+func (c Checkout) IsFilled() bool { return store.Exists(c.path(manifestFile)) }
+
 var errTouched = errors.New("the checkout was changed")
 
 // reuse moves an untouched checkout to commit. Any error means that it has to be rebuilt.

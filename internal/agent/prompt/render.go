@@ -19,6 +19,7 @@ const (
 	turnTemplate       = "turn"
 	nextTurnTemplate   = "next-turn"
 	judgeProofTemplate = "judge-proof"
+	driftTemplate      = "drift"
 	// stageMessagesTemplate ends the prompt, so that no template of the user's can lose a message.
 	stageMessagesTemplate = "stage-messages"
 )
@@ -51,6 +52,9 @@ func render(set *template.Template, kind run.Kind, given Data) (string, error) {
 	}
 	if kind == run.KindReverify && data.Proof != nil {
 		first = judgeProofTemplate
+	}
+	if kind == run.KindVerify && data.Drift != nil {
+		first = driftTemplate
 	}
 	if data.Sequel == agent.AfterTurn {
 		followUp = nextTurnTemplate

@@ -69,5 +69,7 @@ func buildSamples() []Data {
 		}
 		samples = append(samples, turn)
 	}
-	return samples
+	drift := Data{Docket: agent.CallInput{Order: &agent.BuildInput{Stage: &build.Stage{}, Plan: &build.Plan{}}}}
+	drift.Drift = &supervise.DriftInput{Original: "-", Earlier: []run.Item{{}}}
+	return append(samples, drift)
 }

@@ -66,6 +66,8 @@ type Waive struct {
 type Pause struct {
 	Expectation
 	Stage string `json:"stage,omitempty"`
+	// Checkout asks a supervised run for its executor's checkout, as Stage does a stage.
+	Checkout bool `json:"checkout,omitempty"`
 }
 
 // Resume is the payload of SignalResume.

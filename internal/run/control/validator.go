@@ -25,6 +25,8 @@ type Validator struct {
 	Turns  int
 	// Unfinished are the stages that may still get an attempt, as far as the root knows.
 	Unfinished []string
+	// HandingOff means that the work is finished, and on its way to a pull request.
+	HandingOff bool
 	// Requests are those for votes and for proofs that are queued.
 	Requests []Reverify
 	Policy   run.Policy
@@ -51,7 +53,7 @@ func (v Validator) CheckMeaning(p Payload) error {
 	case Reverify:
 		return v.checkReverify(p)
 	case Pause:
-		return v.checkStage(p.Stage)
+		return v.checkPause(p)
 	case Resume:
 		return v.checkResume(p)
 	case Message:
@@ -87,6 +89,20 @@ func (v Validator) checkReverify(request Reverify) error {
 		return errors.New("the findings get their ids when they are grouped; ask again then, or name none")
 	default:
 		return nil
+	}
+}
+
+// errHandingOff refuses what would change supervised work, or its contract, under a push that waits.
+var errHandingOff = errors.New("the work is being handed off; reject the push to give it back to the executor")
+
+func (v Validator) checkPause(pause Pause) error {
+	switch {
+	case pause.Checkout && !v.Type.InTurns:
+		return errors.New("only a supervised run has a single checkout; name a stage")
+	case pause.Checkout && v.HandingOff:
+		return errHandingOff
+	default:
+		return v.checkStage(pause.Stage)
 	}
 }
 
@@ -192,6 +208,8 @@ func (v Validator) checkMessage(m Message) error {
 		return errors.New("the run has no executor to take a message")
 	case !v.Type.InTurns:
 		return v.checkStageMessage(m)
+	case v.HandingOff:
+		return errHandingOff
 	case m.Stage != "":
 		return v.checkStage(m.Stage)
 	default:
@@ -203,6 +221,8 @@ func (v Validator) checkAmend(a Amend) error {
 	switch {
 	case !v.Type.TakesSignal(run.SignalAmend):
 		return errors.New("only a supervised run has a contract")
+	case v.HandingOff:
+		return errHandingOff
 	case len(v.Amendments) >= run.MaxQueued:
 		return fmt.Errorf("%d amendments are queued already", run.MaxQueued)
 	default:

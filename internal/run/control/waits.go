@@ -52,6 +52,8 @@ func (c *Controls) WaitsFor(reason run.WaitReason) bool {
 // Pause holds new work back: the whole run's, or one stage's, whose checkout then goes to the user.
 func (c *Controls) Pause(p Pause) {
 	switch {
+	case p.Checkout:
+		c.holdTurns()
 	case p.Stage == "" && !c.Paused:
 		c.Paused = true
 		c.Revision++
@@ -59,6 +61,15 @@ func (c *Controls) Pause(p Pause) {
 		c.Held = append(c.Held, p.Stage)
 		c.release(func(w Wait) bool { return w.Stage == p.Stage && (w.For == run.ForSetup || w.For == run.ForRetry) })
 	}
+}
+
+// holdTurns holds a supervised run, whose work has no stage. A pause would keep its current step from ending.
+func (c *Controls) holdTurns() {
+	c.Held = []string{""}
+	c.Paused = false
+	c.release(func(w Wait) bool {
+		return w.Worker == "" && (w.For == run.ForSetup || w.For == run.ForRetry) || c.awaitsVerdict(w)
+	})
 }
 
 // Resume lifts every pause, and ends each wait for something that the user could have fixed, so that it is tried

@@ -131,10 +131,19 @@ func MaxCalls(spec *frozen.Spec) Calls {
 	case run.WorkflowSupervise:
 		const opinionAndAudits = 3
 		calls.Most = policy.MaxTurns*(1+opinionAndAudits*count(run.Auditor)) + testCalls(spec, build.Node{})
+		calls.Most += driftAudits(policy) * count(run.Auditor)
 	default:
 		calls.Most = verifiers
 	}
 	return calls
+}
+
+// driftAudits counts none after the last turn, since no turn could act on it.
+func driftAudits(policy run.Policy) int {
+	if policy.DriftEvery == 0 {
+		return 0
+	}
+	return (policy.MaxTurns - 1) / policy.DriftEvery
 }
 
 // proofCalls counts, for each proof, the prover's call and that of a voter who may have to judge it.

@@ -50,6 +50,10 @@ func (r *Record) nextAfterEnd() string {
 		return r.SyncCommand()
 	case r.Handoff.Revises() && !r.Handoff.Pushed:
 		return r.Command
+	case runType.InTurns && r.Handoff != nil && r.Handoff.URL != "":
+		return "synod follow --task " + r.Task
+	case runType.InTurns && r.Handoff != nil && r.Handoff.Pushed:
+		return "synod report " + r.ID
 	case runType.ForWorkingTree && r.Commit != "" && r.Gate == run.GatePassed:
 		return "synod apply " + r.ID
 	case runType.InTurns && r.Commit != "":

@@ -15,6 +15,7 @@ func (p *Progress) Validator(runType string, seats run.Seats, policy run.Policy)
 		Turns: p.Build.Attempts, Requests: slices.Concat(p.Requests, p.ProofRequests), Policy: policy,
 	}
 	_, v.WaitingFor = p.State()
+	v.HandingOff = p.Phase == run.PhasePublication
 	for _, stage := range p.Stages {
 		v.Stages = append(v.Stages, stage.ID)
 		if stage.Unfinished() && stage.Run != "" {
