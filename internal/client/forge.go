@@ -68,6 +68,7 @@ func (c Client) ConsultForge(
 	request.Inputs = append(request.Inputs, intake.Text{Name: run.PullInput, Content: pull.Text()})
 	request.Pull = &handoff.Pull{Repo: repo, Number: items.Pull}
 	request.PullBranch = pull.Branch
+	takeReplies(ctx, site, pull, request)
 	request.At, err = source.Fetch(ctx, remote, site.PullRef(items.Pull))
 	if err != nil {
 		return "", err

@@ -21,7 +21,7 @@ const (
 // gitLabStates has the states of jobs, pipelines and commit statuses. Any other is still pending.
 var gitLabStates = map[string]handoff.CheckState{
 	"success": handoff.CheckPassed, "failed": handoff.CheckFailed,
-	"canceled": handoff.CheckCancelled, //nolint:misspell // GitLab's spelling
+	"canceled": handoff.CheckCancelled,
 	"skipped":  handoff.CheckSkipped, "manual": handoff.CheckSkipped,
 }
 

@@ -82,7 +82,7 @@ func (f *Forge) do(args []string) error {
 		"close":       {[]int{0}, func([]string) error { return f.end(pull, handoff.PullClosed) }},
 	}
 	if len(args) == 0 || !slices.Contains(commands[args[0]].counts, len(args)-1) {
-		return errors.New(Usage)
+		return fmt.Errorf("%q is no command\n%s", args, Usage)
 	}
 	for i := range args {
 		args[i] = strings.ReplaceAll(args[i], `\n`, "\n")

@@ -11,7 +11,7 @@ import (
 
 var gitLabStatuses = map[handoff.CheckState]string{
 	handoff.CheckPending: "running", handoff.CheckPassed: "success", handoff.CheckFailed: "failed",
-	handoff.CheckCancelled: "canceled", handoff.CheckSkipped: "skipped", //nolint:misspell // GitLab's spelling
+	handoff.CheckCancelled: "canceled", handoff.CheckSkipped: "skipped",
 }
 
 // pipeline holds the checks of one commit, and has the id of the first.

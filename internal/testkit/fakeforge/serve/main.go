@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -31,7 +30,7 @@ func main() {
 
 func run(args []string) error {
 	if len(args) < 2 {
-		return errors.New(usage)
+		return fmt.Errorf("an argument is missing\n%s", usage)
 	}
 	dir, err := filepath.Abs(args[0])
 	if err != nil {
