@@ -257,12 +257,8 @@ func (r *reviser) whyNoWork() string {
 }
 
 func (r *reviser) approve(stages []build.Stage) error {
-	var titles []string
-	for _, stage := range stages {
-		titles = append(titles, strings.TrimSuffix(stage.Title, ".")+".")
-	}
 	option := build.Option{ID: run.TypeRevise, Stages: stages}
-	revised := build.Plan{Summary: strings.Join(titles, " "), Options: []build.Option{option}}
+	revised := build.Plan{Summary: r.summary(stages), Options: []build.Option{option}}
 	if problems := plan.Problems(revised); len(problems) > 0 {
 		return fault.Usage("%s", problems[0]).Next("ask for less in one revision")
 	}
@@ -281,6 +277,26 @@ func (r *reviser) approve(stages []build.Stage) error {
 	}
 	return nil
 }
+
+// summary says in a sentence each what the revision is for.
+func (r *reviser) summary(stages []build.Stage) string {
+	var sentences []string
+	if r.revision.Sync != nil || r.revision.Continues != "" && r.Revision.Sync {
+		sentences = append(sentences, "Merge "+r.route.Base+".")
+	}
+	if last := stages[len(stages)-1]; last.ID != r.stageID(syncKind) {
+		for part := range strings.SplitSeq(last.Goal, "\n\n") {
+			sentences = append(sentences, strings.TrimSuffix(part, ".")+".")
+		}
+	}
+	return strings.Join(sentences, " ")
+}
+
+// The kinds of a revision's stages, with which their ids begin.
+const (
+	syncKind = "sync"
+	workKind = "revision"
+)
 
 func (r *reviser) stageID(kind string) string { return fmt.Sprintf("%s-%d", kind, r.number) }
 

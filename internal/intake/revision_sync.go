@@ -133,7 +133,7 @@ func (r *reviser) checkForMarkers(ctx context.Context) (build.Check, error) {
 // syncStage answers for the merge: by resolving its conflicts, or by making the checks pass on it.
 func (r *reviser) syncStage() build.Stage {
 	stage := build.Stage{
-		ID: r.stageID("sync"), Title: "Merge " + r.route.Base, Paths: []string{"**"},
+		ID: r.stageID(syncKind), Title: "Make the branch work with " + r.route.Base, Paths: []string{"**"},
 		Goal:           "Make the branch work together with " + r.route.Base + ", which has been merged into it.",
 		ProofExemption: "it merges the base, and adds no behaviour",
 	}
@@ -143,6 +143,7 @@ func (r *reviser) syncStage() build.Stage {
 		return stage
 	}
 	sync.Stage = stage.ID
+	stage.Title = "Merge " + r.route.Base
 	stage.Goal = fmt.Sprintf("%s has been merged into the branch, and these files conflict: %q. Resolve each conflict "+
 		"so that both sides' changes survive, and remove its markers. The first side is the branch, and the second the "+
 		"base. A file without markers is binary, or was deleted or moved on one side: decide what it should be.",

@@ -49,7 +49,7 @@ type revisionWork struct {
 
 // gatherWork makes a stage of all that was asked for but the merge. It has no criterion if there is no such work.
 func (r *reviser) gatherWork(ctx context.Context) (build.Stage, error) {
-	work := &revisionWork{Stage: build.Stage{ID: r.stageID("revision"), Paths: []string{"**"}}}
+	work := &revisionWork{Stage: build.Stage{ID: r.stageID(workKind), Paths: []string{"**"}}}
 	if asked := r.revisionText(); asked != "" {
 		r.addCriterion(&work.Stage, "The work does what this request asks: "+asked, lasting)
 	}

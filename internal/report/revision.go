@@ -54,8 +54,8 @@ func (d *document) held(r *record.Record) {
 	h := r.Handoff
 	for _, receipt := range h.MergeReceipts {
 		if !receipt.Passed() && receipt.Waiver == "" {
-			d.add(fmt.Sprintf("On the merge with %s, %s %s:", code(h.Base), code(receipt.Command),
-				inline(CheckOutcome(receipt))), codeBlock(receipt.Output))
+			d.add(fmt.Sprintf("On the merge with %s, the check %s %s:", code(h.Base), code(receipt.Check),
+				inline(CheckOutcome(receipt))), codeBlock("$ "+receipt.Command+"\n"+receipt.Output))
 		}
 	}
 	d.add(fmt.Sprintf("Nothing is pushed, since the work does not pass with %s as that stands now. "+
