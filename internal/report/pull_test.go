@@ -120,13 +120,14 @@ func opposed() (*record.Record, []string) {
 	r.Verification.Findings = []run.Member{{Statement: run.Statement{ID: "f1", Title: "It leaks", Severity: run.Medium}}}
 	r.Waivers = []run.Waiver{{ID: "lint", Reason: "Broken on main."}, {ID: "f0", Reason: "That is meant."}}
 	r.Rejections = []build.Rejection{{Commit: "old", Reason: "1 serious finding"}}
+	r.Handoff.MergeReceipts = []run.Receipt{{Command: "go test ./...", Commit: "merge", Flaky: true}}
 	r.Handoff.Conflicts = []string{"main.go"}
 	return r, []string{
 		"Add a token bucket: They pass anyway. **Waived:** A refactoring.", "Limit the API: No test was added.",
 		"`make lint` on `bucket` failed with exit code 2. **Waived:** Broken on main.", "`hook:pre-commit` on `bucket`",
 		"`go.mod`: A new library.", "api_test.go is deleted", "did not have to pass. They are wrong.",
 		"Unverified: The api works. **Waived:** It needs a cluster.", "**medium**: It leaks", "`f0`: That is meant.",
-		"`old`: 1 serious finding.", "`main.go`",
+		"`old`: 1 serious finding.", "`main.go`", "`go test ./...` on `merge`",
 	}
 }
 

@@ -22,7 +22,7 @@ type proposal struct {
 	*record.Record
 	option build.Option
 	stages []build.StageRecord
-	// pieces are the stages and, last, the result as a whole.
+	// pieces are the stages, the merge with the base and, last, the result as a whole.
 	pieces []piece
 	local  localPaths
 	// limit is the most characters of one foreign text on a line.
@@ -61,7 +61,9 @@ func newProposal(r *record.Record) proposal {
 		}
 		p.pieces = append(p.pieces, own)
 	}
-	p.pieces = append(p.pieces, result)
+	// The merge with the base is not pushed, so only what went wrong on it is news.
+	onMerge := without(r.Handoff.MergeReceipts, func(r run.Receipt) bool { return r.Passed() && !r.Flaky })
+	p.pieces = append(p.pieces, piece{receipts: onMerge}, result)
 	return p
 }
 
