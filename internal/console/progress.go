@@ -272,7 +272,7 @@ func waiting(wait control.Wait) string {
 	case run.ForPull:
 		return strings.TrimSuffix("waits for news on the pull request: "+wait.Detail, ": ")
 	case run.ForOwnRun:
-		return "run " + wait.Detail
+		return "waits for run " + wait.Detail + ", which needs you"
 	case run.ForLimit:
 		return recorder.LimitWait(wait)
 	case run.ForRun:

@@ -44,7 +44,7 @@ func (g Gate) MarshalJSON() ([]byte, error) { return nullIfEmpty(string(g)) }
 // WaitReason is what a waiting run needs.
 type WaitReason string
 
-// The reasons to wait. Only ForLimit, ForRetry and ForRun pass without a person.
+// The reasons to wait. Only ForLimit, ForRetry, ForRun and ForPull pass without a person.
 const (
 	ForAnswer   WaitReason = "answer"
 	ForLogin    WaitReason = "login"

@@ -19,10 +19,15 @@ type Decision struct {
 
 // CheckDecision refuses an approval or a rejection that nothing waits for.
 func (c *Controls) CheckDecision() error {
-	if !slices.ContainsFunc(c.Waits, func(w Wait) bool { return w.For == run.ForApproval }) {
-		return errors.New("the run is not waiting for an approval")
+	for _, wait := range c.Waits {
+		if wait.For == run.ForApproval {
+			return nil
+		}
+		if wait.For == run.ForOwnRun {
+			return fmt.Errorf("this run only waits for run %s; read that one's report, and give its id instead", wait.Detail)
+		}
 	}
-	return nil
+	return errors.New("the run is not waiting for an approval")
 }
 
 // Decide keeps the user's decision for the planner.

@@ -50,7 +50,7 @@ func (r *Record) nextAfterEnd() string {
 		return r.SyncCommand()
 	case r.Handoff.Revises() && !r.Handoff.Pushed:
 		return r.Command
-	case runType.InTurns && r.Handoff != nil && r.Handoff.URL != "":
+	case r.Handoff != nil && r.Handoff.URL != "" && !r.Handoff.Revises():
 		return "synod follow --task " + r.Task
 	case runType.InTurns && r.Handoff != nil && r.Handoff.Pushed:
 		return "synod report " + r.ID

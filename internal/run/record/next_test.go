@@ -61,6 +61,7 @@ func TestNextForAClosedRun(t *testing.T) {
 		{Record{Type: run.TypeImplementation, Plan: plan, Stages: stage(build.StageVerified)}, "synod run final-verification --task t"},
 		{Record{Type: run.TypeShip, Plan: plan, Verification: &build.Verification{}, Branch: new("b")}, "synod diff r"},
 		{Record{Type: run.TypeHandoff, Plan: plan, Handoff: &handoff.Record{State: handoff.State{Pushed: true}}}, "synod reconcile --task t"},
+		{Record{Type: run.TypeShip, Plan: plan, Handoff: &handoff.Record{State: handoff.State{Pushed: true, URL: "u"}}}, "synod follow --task t"},
 	} {
 		r := test.record
 		r.ID, r.Task = "r", "t"
