@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"strings"
 
 	"github.com/synod/synod/internal/agent"
@@ -78,11 +80,12 @@ func withLibrary(
 		library.Add(run.InAnswer, string(run.InAnswer)+" "+exchange.ID, exchange.Answer)
 	}
 	for _, input := range spec.Inputs {
-		content, err := folder.Get(input.File)
+		file, err := openInput(folder, input)
 		if err != nil {
 			return errors.Join(err, objects.Close())
 		}
-		library.Add(run.InInput, input.Name, string(content))
+		defer file.Close()
+		library.AddFile(run.InInput, input.Name, file)
 	}
 	linters, err := linterTexts(folder, spec)
 	if err != nil {
@@ -92,5 +95,13 @@ func withLibrary(
 		library.Add(run.InInput, results.Name, results.Text)
 	}
 	use(library)
-	return objects.Close()
+	return errors.Join(library.Err(), objects.Close())
+}
+
+// openInput refuses an input that has changed since it was frozen.
+func openInput(folder store.Folder, input run.Document) (*os.File, error) {
+	if err := folder.Copy(io.Discard, input.File); err != nil {
+		return nil, err
+	}
+	return os.Open(folder.Path(input.File.Path))
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -94,20 +95,28 @@ func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 
 // Feed runs git with input on its stdin and returns its stdout.
 func (r Repo) Feed(ctx context.Context, input []byte, args ...string) ([]byte, error) {
+	var out bytes.Buffer
+	err := r.Pipe(ctx, bytes.NewReader(input), &out, args...)
+	return out.Bytes(), err
+}
+
+// Pipe is Feed for more than should be held in memory.
+func (r Repo) Pipe(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
 	var stderr bytes.Buffer
 	cmd := r.command(ctx, args...)
-	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stdin = stdin
+	cmd.Stdout = stdout
 	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+	err := cmd.Run()
 	switch {
 	case err == nil:
-		return out, nil
+		return nil
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, fault.New("git is not on the PATH").Next("install git 2.39 or later")
+		return fault.New("git is not on the PATH").Next("install git 2.39 or later")
 	case cmd.Process == nil && ctx.Err() == nil:
-		return nil, r.whyNotStarted(err)
+		return r.whyNotStarted(err)
 	default:
-		return out, fmt.Errorf("git %s: %s (%w)", subcommand(args), text.Clip(text.Line(stderr.String()), 500), err)
+		return fmt.Errorf("git %s: %s (%w)", subcommand(args), text.Clip(text.Line(stderr.String()), 500), err)
 	}
 }
 

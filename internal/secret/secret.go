@@ -76,7 +76,12 @@ func (m Mask) Hide(data []byte) []byte {
 }
 
 // Text is Hide for a string.
-func (m Mask) Text(s string) string { return string(m.Hide([]byte(s))) }
+func (m Mask) Text(s string) string {
+	if len(m) == 0 {
+		return s
+	}
+	return string(m.Hide([]byte(s)))
+}
 
 // Within hides the secrets in every text of a value that JSON can hold.
 func Within[T any](m Mask, value *T) error {

@@ -2,9 +2,11 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,6 +27,37 @@ func Write(path string, data []byte) error {
 		return err
 	}
 	return renameio.WriteFile(path, data, FileMode, renameio.WithTempDir(dir))
+}
+
+// WriteStream is Write for more than should be held in memory.
+func WriteStream(path string, write func(io.Writer) error) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, DirMode); err != nil {
+		return err
+	}
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir), renameio.WithPermissions(FileMode))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Cleanup() }()
+	sink := &firstError{to: file}
+	err = write(sink)
+	if sink.err != nil || err != nil {
+		return cmp.Or(sink.err, err)
+	}
+	return file.CloseAtomicallyReplace()
+}
+
+// firstError remembers a failure to write, such as a full disk, which a child process would report only as its death.
+type firstError struct {
+	to  io.Writer
+	err error
+}
+
+func (w *firstError) Write(data []byte) (int, error) {
+	n, err := w.to.Write(data)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }
 
 // WriteJSON is Write for a value.

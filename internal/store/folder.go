@@ -1,8 +1,11 @@
 package store
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -45,9 +48,30 @@ func (f Folder) Put(name string, data []byte) (run.Ref, error) {
 func (f Folder) Get(ref run.Ref) ([]byte, error) {
 	data, err := os.ReadFile(f.Path(ref.Path))
 	if err == nil && run.Digest(data) != ref.Digest {
-		return nil, fmt.Errorf("%s was changed after the run stored it", f.Path(ref.Path))
+		return nil, f.changed(ref)
 	}
 	return data, err
+}
+
+// Copy is Get for more than should be held in memory. What it has written is of no use after an error.
+func (f Folder) Copy(to io.Writer, ref run.Ref) error {
+	file, err := os.Open(f.Path(ref.Path))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	digest := sha256.New()
+	if _, err := io.Copy(io.MultiWriter(digest, to), file); err != nil {
+		return err
+	}
+	if hex.EncodeToString(digest.Sum(nil)) != ref.Digest {
+		return f.changed(ref)
+	}
+	return nil
+}
+
+func (f Folder) changed(ref run.Ref) error {
+	return fmt.Errorf("%s was changed after the run stored it", f.Path(ref.Path))
 }
 
 // PutJSON is Put for a value.

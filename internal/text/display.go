@@ -44,7 +44,12 @@ func Clip(s string, limit int) string {
 
 // Squeeze removes all white space, which is how quotes are compared.
 func Squeeze(s string) string {
-	return strings.Join(strings.Fields(s), "")
+	var squeezed strings.Builder
+	squeezed.Grow(len(s))
+	for field := range strings.FieldsSeq(s) {
+		squeezed.WriteString(field)
+	}
+	return squeezed.String()
 }
 
 // Capped joins the first limit names and counts the rest.

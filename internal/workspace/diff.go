@@ -53,7 +53,9 @@ func (s Source) FileDiffs(ctx context.Context, base, commit string) ([]FileDiff,
 	if err != nil {
 		return nil, err
 	}
-	whole, err := s.git.Feed(ctx, nil, append(args, "--patch", contextLines)...)
+	// git takes a file that is too large to be shown for binary then, and leaves its lines out.
+	bounded := s.git.Configured("core.bigFileThreshold=" + strconv.Itoa(maxShown))
+	whole, err := bounded.Feed(ctx, nil, append(args, "--patch", contextLines)...)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -52,11 +53,9 @@ func (s Source) pack(ctx context.Context, path, object string, others ...string)
 			revisions += "^" + other + "\n"
 		}
 	}
-	pack, err := s.git.Feed(ctx, []byte(revisions), "pack-objects", "--revs", "--stdout", "-q")
-	if err != nil {
-		return err
-	}
-	return store.Write(path, pack)
+	return store.WriteStream(path, func(pack io.Writer) error {
+		return s.git.Pipe(ctx, strings.NewReader(revisions), pack, "pack-objects", "--revs", "--stdout", "-q")
+	})
 }
 
 // Recover puts the objects that a run has kept back into the repository.
@@ -69,15 +68,20 @@ func (s Source) Recover(ctx context.Context, folder store.Folder) error {
 		}
 	}
 	for _, path := range paths {
-		pack, err := os.ReadFile(path)
-		if err == nil {
-			_, err = s.git.Feed(ctx, pack, "unpack-objects", "-q")
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := s.unpack(ctx, path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s Source) unpack(ctx context.Context, path string) error {
+	pack, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer pack.Close()
+	return s.git.Pipe(ctx, pack, io.Discard, "unpack-objects", "-q")
 }
 
 // fetchMissing completes a commit in a partial clone. A private checkout has no remote

@@ -2,6 +2,8 @@
 package evidence
 
 import (
+	"errors"
+	"io"
 	"iter"
 	"path"
 	"slices"
@@ -42,12 +44,32 @@ type Library struct {
 	oldPaths  map[string]string
 	documents []document
 	pages     map[[2]string]*page
+	files     []*pagedFile
 }
 
 type document struct {
 	source run.Source
 	name   string
-	page   *page
+	// Only one of these is set, and neither for a file that is not there.
+	page *page
+	file *pagedFile
+}
+
+// find returns where a quote stands, if that tells one place from others.
+func (d document) find(r reading, near int) (run.Evidence, bool) {
+	found := d.search(r.parts, near)
+	if found.places == 0 {
+		return run.Evidence{}, false
+	}
+	placed := found.places <= fewPlaces || found.distance <= lineTolerance
+	return d.evidence(r.text, found), placed && found.page.tells(r, found.match, found.places)
+}
+
+func (d document) search(parts []string, near int) hit {
+	if d.file != nil {
+		return d.file.search(parts, near)
+	}
+	return d.page.search(parts, near)
 }
 
 // At makes other commits than the run's snapshot and base the ones to quote from.
@@ -82,7 +104,23 @@ func New(commits Commits, spec *frozen.Spec) *Library {
 
 // Add makes a text from the user quotable.
 func (l *Library) Add(source run.Source, name, content string) {
-	l.documents = append(l.documents, document{source, name, newPage(l.Secrets.Text(content))})
+	l.documents = append(l.documents, document{source: source, name: name, page: newPage(l.Secrets.Text(content))})
+}
+
+// AddFile is Add for a text of any size. It is read only when a quote may be from it, and never held whole.
+func (l *Library) AddFile(source run.Source, name string, file io.ReaderAt) {
+	paged := &pagedFile{file: file, secrets: l.Secrets}
+	l.files = append(l.files, paged)
+	l.documents = append(l.documents, document{source: source, name: name, file: paged})
+}
+
+// Err reports whether such a file could not be read, so that a quote may have been missed.
+func (l *Library) Err() error {
+	var failures error
+	for _, file := range l.files {
+		failures = errors.Join(failures, file.err)
+	}
+	return failures
 }
 
 // Check looks a quote up, first as it was written and then without what was added to it.
@@ -98,8 +136,8 @@ func (l *Library) Check(c run.Citation) run.Evidence {
 			continue
 		}
 		for _, d := range places {
-			if m, found := d.page.find(r, line); found {
-				return d.evidence(r.text, m)
+			if evidence, found := d.find(r, line); found {
+				return evidence
 			}
 		}
 	}
@@ -112,18 +150,19 @@ func (l *Library) Find(c run.Citation) run.Evidence {
 		return found
 	}
 	for _, d := range l.places(c.Path) {
-		if m, places := d.page.nearest([]string{text.Squeeze(c.Quote)}, c.Line); places > 0 {
-			return d.evidence(c.Quote, m)
+		if found := d.search([]string{text.Squeeze(c.Quote)}, c.Line); found.places > 0 {
+			return d.evidence(c.Quote, found)
 		}
 	}
 	return run.Evidence{Citation: c}
 }
 
-func (d document) evidence(quote string, m match) run.Evidence {
-	from, to := d.page.lineAt(m.start), d.page.lineAt(m.end-1)
+func (d document) evidence(quote string, found hit) run.Evidence {
+	p := found.page
+	from, to := p.lineAt(found.start), p.lineAt(found.end-1)
 	return run.Evidence{
-		Citation: run.Citation{Path: d.name, Line: from, Quote: quote},
-		Checked:  true, Source: d.source, EndLine: to, Excerpt: d.page.excerpt(from, to),
+		Citation: run.Citation{Path: d.name, Line: p.linesBefore + from, Quote: quote},
+		Checked:  true, Source: d.source, EndLine: p.linesBefore + to, Excerpt: p.excerpt(from, to),
 	}
 }
 
@@ -164,27 +203,28 @@ func (l *Library) places(claimed string) []document {
 	var places []document
 	names := spellings(claimed)
 	for _, name := range names {
-		places = append(places, document{run.InSnapshot, name, l.file(l.snapshot, name)})
+		places = append(places, document{source: run.InSnapshot, name: name, page: l.file(l.snapshot, name)})
 	}
 	for _, name := range names {
 		if old := l.oldPaths[name]; old != "" {
 			name = old
 		}
-		places = append(places, document{run.InBase, name, l.file(l.base, name)})
+		places = append(places, document{source: run.InBase, name: name, page: l.file(l.base, name)})
 	}
 	for _, name := range names {
-		places = append(places, document{run.InBase, name, l.file(l.reviewed, name)})
+		places = append(places, document{source: run.InBase, name: name, page: l.file(l.reviewed, name)})
 	}
 	// A path that the repository has means that file, though a library may have one of the same name.
 	inRepository := slices.ContainsFunc(places, func(d document) bool { return d.page != nil })
 	bare, _ := barePath(claimed)
 	if l.Installed != nil {
 		name := path.Clean(bare)
-		places = append(places, document{run.InDependency, name, l.load(string(run.InDependency), name, l.Installed)})
+		installed := l.load(string(run.InDependency), name, l.Installed)
+		places = append(places, document{source: run.InDependency, name: name, page: installed})
 	}
 	if l.Outside != nil && !inRepository {
 		for name, data := range l.Outside.Lookup(bare) {
-			places = append(places, document{run.InDependency, name, l.page(data)})
+			places = append(places, document{source: run.InDependency, name: name, page: l.page(data)})
 		}
 	}
 	return append(places, l.userTexts(bare)...)

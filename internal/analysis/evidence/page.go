@@ -38,7 +38,29 @@ type page struct {
 	squeezed string
 	// ends holds, for each line, the offset in squeezed just after it.
 	ends []int
+	// A page of a longer text has linesBefore it. Its first and last lines may belong to its neighbours too, so a match
+	// counts only if it starts from ownFrom and before ownTo, which are offsets in squeezed.
+	linesBefore, ownFrom, ownTo int
 }
+
+// hit is the match that starts nearest to a line, with the number of all the matches. It has no places if there is none.
+type hit struct {
+	match
+	page             *page
+	distance, places int
+}
+
+// plus joins the hits of two pages of one text. Of two that are equally near, it takes the earlier.
+func (h hit) plus(other hit) hit {
+	places := h.places + other.places
+	if h.places == 0 || other.places > 0 && cmp.Or(other.distance-h.distance, other.line()-h.line()) < 0 {
+		h = other
+	}
+	h.places = places
+	return h
+}
+
+func (h hit) line() int { return h.page.linesBefore + h.page.lineAt(h.start) }
 
 // match is a place in a page, as offsets in its squeezed text.
 type match struct{ start, end int }
@@ -51,20 +73,23 @@ func newPage(content string) *page {
 		p.ends = append(p.ends, squeezed.Len())
 	}
 	p.squeezed = squeezed.String()
+	p.ownTo = len(p.squeezed)
 	return p
 }
 
-// find returns the match that starts nearest to the line near, if the quote tells one place from others.
-func (p *page) find(r reading, near int) (match, bool) {
-	best, places := p.nearest(r.parts, near)
-	if places == 0 {
-		best, places = p.nearest(p.withOwnStars(r.parts), near)
+// search finds nothing in a nil page.
+func (p *page) search(parts []string, near int) hit {
+	matches := p.matches(parts)
+	if len(matches) == 0 {
+		matches = p.matches(p.withOwnStars(parts))
 	}
-	if places == 0 {
-		return match{}, false
+	var best hit
+	for _, m := range matches {
+		found := hit{match: m, page: p, places: 1}
+		found.distance = max(found.line()-near, near-found.line())
+		best = best.plus(found)
 	}
-	placed := places <= fewPlaces || p.distance(best, near) <= lineTolerance
-	return best, placed && p.tells(r, best, places)
+	return best
 }
 
 // withOwnStars gives each masked secret in a quote the length that it has in the page.
@@ -85,21 +110,6 @@ func (p *page) withOwnStars(parts []string) []string {
 		}
 	}
 	return fitted
-}
-
-// nearest also counts all the matches. A nil page has none.
-func (p *page) nearest(parts []string, near int) (best match, places int) {
-	matches := p.matches(parts)
-	for i, m := range matches {
-		if i == 0 || p.distance(m, near) < p.distance(best, near) {
-			best = m
-		}
-	}
-	return best, len(matches)
-}
-
-func (p *page) distance(m match, line int) int {
-	return max(p.lineAt(m.start)-line, line-p.lineAt(m.start))
 }
 
 // tells reports whether a quote says something. One such as "}", "e" or "return" would be found in nearly any file.
@@ -132,9 +142,9 @@ func (p *page) matches(parts []string) []match {
 		return nil
 	}
 	var matches []match
-	for offset, tried := 0, 0; tried < maxMatches; tried++ {
+	for offset, tried := p.ownFrom, 0; tried < maxMatches; tried++ {
 		i := strings.Index(p.squeezed[offset:], parts[0])
-		if i < 0 {
+		if i < 0 || offset+i >= p.ownTo {
 			break
 		}
 		start := offset + i
@@ -165,7 +175,7 @@ func (p *page) lineAt(offset int) int { return sort.SearchInts(p.ends, offset+1)
 func (p *page) excerpt(from, to int) *run.Excerpt {
 	first := max(from-contextLines, 1)
 	last := min(to+contextLines, first+maxExcerptLines-1, len(p.lines))
-	excerpt := &run.Excerpt{FirstLine: first}
+	excerpt := &run.Excerpt{FirstLine: p.linesBefore + first}
 	for _, line := range p.lines[first-1 : last] {
 		excerpt.Lines = append(excerpt.Lines, text.Clip(line, maxExcerptWidth))
 	}
