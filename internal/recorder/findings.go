@@ -19,10 +19,11 @@ func (t *Texts) findings() []analysis.Finding {
 	}
 	cases = slices.DeleteFunc(slices.Clone(cases), t.provedFixed)
 	findings := make([]analysis.Finding, len(cases))
+	trends := lineage.TrendsOf(t.Spec)
 	for i, c := range cases {
 		findings[i] = t.finding(c)
 		if grouped {
-			findings[i].Trend, findings[i].Reason = lineage.Trend(t.Spec, c.Identity, findings[i].Status)
+			findings[i].Trend, findings[i].Reason = trends.Of(c.Identity, findings[i].Status)
 		}
 	}
 	slices.SortFunc(findings, t.compare)

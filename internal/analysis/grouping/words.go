@@ -83,8 +83,50 @@ func (a vector) cosine(b vector) float64 {
 
 // Similarity is the overlap of two texts' words, from 0 to 1.
 func Similarity(a, b string) float64 {
-	pair := vectors([]string{a, b})
-	return pair[0].cosine(pair[1])
+	vocabulary := Vocabulary{}
+	return vocabulary.Bag(a).Similarity(vocabulary.Bag(b))
+}
+
+// Vocabulary numbers the terms of texts, so that each text is stemmed once however often it is compared.
+type Vocabulary map[string]int
+
+// Bag is the terms of a text, as the sorted numbers of one Vocabulary.
+type Bag []int
+
+// Bag adds the text's terms to the vocabulary.
+func (v Vocabulary) Bag(text string) Bag {
+	var bag Bag
+	for _, term := range terms(text) {
+		if _, known := v[term]; !known {
+			v[term] = len(v)
+		}
+		bag = append(bag, v[term])
+	}
+	slices.Sort(bag)
+	return bag
+}
+
+// ownWeight is the square of what vectors gives a term that one of two texts has. A term of both gets 1.
+var ownWeight = math.Pow(1+math.Log(1.5), 2)
+
+// Similarity is the cosine that vectors would give the two texts alone.
+func (a Bag) Similarity(b Bag) float64 {
+	common := 0
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		switch {
+		case a[i] < b[j]:
+			i++
+		case a[i] > b[j]:
+			j++
+		default:
+			common, i, j = common+1, i+1, j+1
+		}
+	}
+	if common == 0 {
+		return 0
+	}
+	squares := func(bag Bag) float64 { return float64(common) + ownWeight*float64(len(bag)-common) }
+	return float64(common) / math.Sqrt(squares(a)*squares(b))
 }
 
 // Divide returns the terms of a text that another text has too, and the rest.

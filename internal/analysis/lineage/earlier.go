@@ -20,8 +20,9 @@ import (
 func (t Tracer) Unraised(
 	identities []analysis.Identity, resolved []run.Opinion,
 ) (unraised []analysis.Earlier, again []analysis.Case) {
+	raised := indexByID(identities)
 	for _, e := range t.earlier() {
-		if slices.ContainsFunc(identities, func(id analysis.Identity) bool { return id.ID == e.ID }) {
+		if _, found := raised[e.ID]; found {
 			continue
 		}
 		if e.Open() {
@@ -35,6 +36,14 @@ func (t Tracer) Unraised(
 		unraised = append(unraised, e)
 	}
 	return unraised, again
+}
+
+func indexByID(identities []analysis.Identity) map[string]int {
+	indexes := make(map[string]int, len(identities))
+	for i, identity := range identities {
+		indexes[identity.ID] = i
+	}
+	return indexes
 }
 
 // kept is the status that an earlier finding keeps without a vote, if it keeps one. That is so only under --since, and
@@ -60,9 +69,10 @@ func (t Tracer) incremental() bool { return t.Spec.Change != nil && t.Spec.Chang
 func (t Tracer) Reworded(
 	cases []Case, identities []analysis.Identity,
 ) (reworded []analysis.Earlier, joining []analysis.Case) {
+	raised := indexByID(identities)
 	for _, e := range t.earlier() {
-		i := slices.IndexFunc(identities, func(id analysis.Identity) bool { return id.ID == e.ID })
-		if i < 0 || !t.gates(e) || Repeats(e.Statement, cases[i][0]) {
+		i, found := raised[e.ID]
+		if !found || !t.gates(e) || Repeats(e.Statement, cases[i][0]) {
 			continue
 		}
 		e.ID = run.ShortDigest(e.ID, e.Words())
@@ -150,8 +160,11 @@ func (t Tracer) asOfNow(e analysis.Earlier, resolved []run.Opinion) analysis.Ear
 	spans, whole := t.Relocate(run.Anchors(e.Evidence))
 	claims := 0
 	for _, opinion := range resolved {
+		if opinion.ID != e.ID {
+			continue
+		}
 		i := slices.IndexFunc(opinion.Evidence, func(quote run.Evidence) bool { return t.showsFix(quote, e) })
-		if opinion.ID != e.ID || i < 0 {
+		if i < 0 {
 			continue
 		}
 		claims++

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/analysis"
-	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/analysis/grouping"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/frozen"
@@ -89,23 +88,33 @@ type match struct {
 
 // matches pairs cases with earlier findings, the likeliest pair first.
 func (t Tracer) matches(cases []Case) []match {
-	var matches []match
-	substitutes := make([]Case, len(cases))
-	for i, c := range cases {
-		substitutes[i] = t.substitute(c)
+	if len(t.earlier()) == 0 {
+		return nil
 	}
+	vocabulary := grouping.Vocabulary{}
+	members := make([][]profile, len(cases))
+	substitutes := make([][]profile, len(cases))
+	for i, c := range cases {
+		members[i] = profilesOf(c, vocabulary)
+		if t.canSubstitute(c[0]) {
+			substitutes[i] = members[i][:1]
+		}
+	}
+	var matches []match
 	for _, earlier := range t.earlier() {
-		now, _ := t.Relocate(run.Anchors(earlier.Evidence))
-		candidates := cases
+		old := profileOf(earlier.Statement, vocabulary)
+		old.spans, _ = t.Relocate(run.Anchors(earlier.Evidence))
+		proven := t.proven(earlier)
+		candidates := members
 		if t.comesBack(earlier) {
 			candidates = substitutes
 		}
 		for i, c := range candidates {
 			// A proof goes with the id, so sharing a line and a few words is not enough to get that.
-			if t.proven(earlier) && grouping.Similarity(cases[i][0].Words(), earlier.Words()) < inOneGroup {
+			if proven && members[i][0].words.Similarity(old.words) < inOneGroup {
 				continue
 			}
-			if score := Likeness(c, earlier.Statement, now); score > 0 {
+			if score := likeness(c, &old); score > 0 {
 				matches = append(matches, match{t.identityOf(earlier), i, score})
 			}
 		}
@@ -114,14 +123,11 @@ func (t Tracer) matches(cases []Case) []match {
 	return matches
 }
 
-// substitute is the part of a case that can take the place of a finding that the gate depends on.
-// That is its representative, if that will be voted on and counts for the gate too.
-func (t Tracer) substitute(c Case) Case {
-	_, dismissed := t.covering(c[0])
-	if dismissed || run.Invented(c[0].Evidence) || c[0].Severity.Rank() < t.Spec.Policy.FailOn.Rank() {
-		return nil
-	}
-	return c[:1]
+// canSubstitute reports whether a case's representative can take the place of a finding that the gate depends on.
+// It can if it will be voted on, and counts for the gate too.
+func (t Tracer) canSubstitute(s run.Statement) bool {
+	_, dismissed := t.covering(s)
+	return !dismissed && !run.Invented(s.Evidence) && s.Severity.Rank() >= t.Spec.Policy.FailOn.Rank()
 }
 
 func (t Tracer) earlier() []analysis.Earlier {
@@ -140,35 +146,4 @@ func (t Tracer) Relocate(quotes []run.Anchor) (spans []run.Span, whole bool) {
 		}
 	}
 	return spans, len(spans) == len(quotes)
-}
-
-// Repeats reports whether a merged finding says the same as its representative, so that votes on that settle both.
-func Repeats(member, representative run.Statement) bool {
-	return shareFile(member, representative) && grouping.Similarity(member.Words(), representative.Words()) >= sameWords
-}
-
-// Likeness is 0 unless the case is the finding old, whose quotes are now at spans; above 1 if it quotes those lines.
-func Likeness(c Case, old run.Statement, spans []run.Span) float64 {
-	var best float64
-	for _, member := range c {
-		switch {
-		case consensus.Overlap(run.Spans(member.Evidence), spans):
-			if words := grouping.Similarity(member.Words(), old.Words()); words >= onSameLines {
-				best = max(best, 1+words)
-			}
-		case shareFile(member, old):
-			if words := grouping.Similarity(member.Words(), old.Words()); words >= inSameFile {
-				best = max(best, words)
-			}
-		}
-	}
-	return best
-}
-
-// shareFile also holds for two findings that quote no code.
-func shareFile(a, b run.Statement) bool {
-	first, second := run.Anchors(a.Evidence), run.Anchors(b.Evidence)
-	return len(first)+len(second) == 0 || slices.ContainsFunc(first, func(x run.Anchor) bool {
-		return slices.ContainsFunc(second, func(y run.Anchor) bool { return x.Path == y.Path })
-	})
 }

@@ -12,32 +12,48 @@ import (
 	"github.com/synod/synod/internal/run/record"
 )
 
-// Trend says how a settled finding relates to the past, and why if it is dismissed or reopened.
-func Trend(spec *frozen.Spec, id analysis.Identity, status run.FindingStatus) (analysis.Trend, string) {
+// Trends relates a run's findings to those of the last review.
+type Trends struct {
+	spec    *frozen.Spec
+	earlier map[string]*analysis.Earlier
+}
+
+// TrendsOf prepares that for a run.
+func TrendsOf(spec *frozen.Spec) Trends {
+	t := Trends{spec, map[string]*analysis.Earlier{}}
+	earlier := Tracer{Spec: spec}.earlier()
+	for i := range slices.Backward(earlier) {
+		t.earlier[earlier[i].ID] = &earlier[i]
+	}
+	return t
+}
+
+// Of says how a settled finding relates to the past, and why if it is dismissed or reopened.
+func (t Trends) Of(id analysis.Identity, status run.FindingStatus) (analysis.Trend, string) {
+	spec := t.spec
 	switch {
 	case status == run.Dismissed:
 		return "", spec.Dismissals[id.Dismissal-1].Reason
 	case !status.Stands():
 		return "", ""
 	}
-	earlier := Tracer{Spec: spec}.earlier()
-	i := slices.IndexFunc(earlier, func(e analysis.Earlier) bool { return e.ID == id.ID })
+	earlier := t.earlier[id.ID]
 	switch {
-	case id.Lapsed != 0 && (i < 0 || earlier[i].Trend == analysis.TrendNew || !earlier[i].Open()):
+	case id.Lapsed != 0 && (earlier == nil || earlier.Trend == analysis.TrendNew || !earlier.Open()):
 		reason := spec.Dismissals[id.Lapsed-1].Reason
 		return analysis.TrendReopened, fmt.Sprintf("it was dismissed (%s), and the quoted code has changed since", reason)
 	case spec.Change == nil:
 		return "", ""
-	case i < 0 || earlier[i].Status == run.Ungrounded:
+	case earlier == nil || earlier.Status == run.Ungrounded:
 		return analysis.TrendNew, ""
-	case earlier[i].Trend == analysis.TrendReopened && earlier[i].Since == spec.ID:
-		return analysis.TrendReopened, earlier[i].Reason
-	case earlier[i].Open():
+	case earlier.Trend == analysis.TrendReopened && earlier.Since == spec.ID:
+		return analysis.TrendReopened, earlier.Reason
+	case earlier.Open():
 		return analysis.TrendOpen, ""
-	case earlier[i].Trend == analysis.TrendFixed:
-		return analysis.TrendReopened, fmt.Sprintf("run %s found it fixed, and it is raised again", earlier[i].Since)
-	case earlier[i].Status == run.Refuted:
-		return analysis.TrendReopened, fmt.Sprintf("run %s refuted it, and this one does not", earlier[i].Run)
+	case earlier.Trend == analysis.TrendFixed:
+		return analysis.TrendReopened, fmt.Sprintf("run %s found it fixed, and it is raised again", earlier.Since)
+	case earlier.Status == run.Refuted:
+		return analysis.TrendReopened, fmt.Sprintf("run %s refuted it, and this one does not", earlier.Run)
 	default:
 		return analysis.TrendReopened, "its dismissal no longer applies"
 	}
