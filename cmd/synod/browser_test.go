@@ -97,6 +97,14 @@ func TestLongInABrowser(t *testing.T) {
 	awaitText(ctx, t, "Current Details")
 	picture(ctx, t, "ui-details.png")
 
+	t.Log("It offers no reset.")
+	require.True(t, evaluate[bool](ctx, t, `(() => {
+		const request = new XMLHttpRequest()
+		request.open("GET", "/api/v1/settings", false)
+		request.send()
+		return JSON.parse(request.responseText).WorkflowResetDisabled
+	})()`))
+
 	t.Log("A signal from the Web UI's own form passes the gate.")
 	press(ctx, t, "button", "More Actions")
 	press(ctx, t, `[data-testid="signal-button"]`, "Send a Signal")

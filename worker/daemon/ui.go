@@ -31,6 +31,8 @@ func startUI(ctx context.Context, p ports, serverToken, uiToken string) (string,
 		Host: loopback, Port: p.UIBackend, TemporalGRPCAddress: address(p.Frontend),
 		DefaultNamespace: daemonctl.Namespace, EnableUI: true,
 		HideLogs: true, DisableNewsFetch: true, CORS: uiconfig.CORS{CookieInsecure: true},
+		// A reset takes the workflow back, but not the run's folder, its branches or what it has posted.
+		WorkflowResetDisabled: true,
 	}))
 	// The UI ends the process if it cannot bind its port, and anything may have taken that since it was chosen.
 	if err := checkFree(ctx, p.UIBackend); err != nil {
