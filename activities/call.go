@@ -57,7 +57,15 @@ func withCall[T any](ctx context.Context, a *Activities, in agent.Call, do func(
 
 func (c *call) file(name string) string { return c.folder.Call(c.Key, name) }
 
-func (c *call) scratch() string { return c.folder.Scratch(c.Key.Place()) }
+func (c *call) scratch() string { return c.folder.Scratch(c.apart(c.Key.Place())) }
+
+// apart gives a concurrent call another name for a place than the seat's other call has.
+func (c *call) apart(name string) string {
+	if c.Concurrent {
+		return name + "/" + string(c.Key.Kind)
+	}
+	return name
+}
 
 // before is the path of a file of the call that this one follows, which as a rule is its own last attempt.
 func (c *call) before(name string) string {

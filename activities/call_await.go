@@ -23,7 +23,25 @@ const (
 )
 
 // Await waits for the agent to end. How it ended is a value; only synod's own trouble is an error.
-func (a *Activities) Await(ctx context.Context, in agent.Call) (run.Outcome, error) {
+// If it cannot finish a call that it was to finish, it still gives the outcome, so that the call is charged. The
+// workflow then runs those steps one by one, and deals with their errors.
+func (a *Activities) Await(ctx context.Context, in agent.Call) (agent.Ending, error) {
+	outcome, err := a.awaitOutcome(ctx, in)
+	if err != nil || !in.Finish {
+		return agent.Ending{Outcome: outcome}, err
+	}
+	checked, err := in.Check(outcome.Code == "",
+		func() (bool, error) { return a.CheckWrites(ctx, in) },
+		func() (agent.Reply, error) { return a.Collect(ctx, in) },
+	)
+	finished := agent.Ending{Outcome: outcome, Checked: &checked}
+	if err != nil || run.Size(finished) > run.MaxPayload {
+		return agent.Ending{Outcome: outcome}, ctx.Err()
+	}
+	return finished, nil
+}
+
+func (a *Activities) awaitOutcome(ctx context.Context, in agent.Call) (run.Outcome, error) {
 	return withCall(ctx, a, in, func(c *call) (run.Outcome, error) {
 		polls := []func(){c.stopIfLingering(), c.stopIfOverBudget(), c.stopIfAsleep()}
 		exit, err := a.wait(ctx, c.job, func() {

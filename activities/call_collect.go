@@ -116,7 +116,7 @@ func (c *call) reply(parsed agent.Answer) agent.Reply {
 		reply.Claims = append(reply.Claims, analysis.Claim{
 			ID: finding.ID, Worker: c.seat.Name, Severity: finding.Severity, HasRepro: finding.Repro != "",
 			Length: len(finding.Words()), Ungrounded: run.Invented(finding.Evidence), Spans: claimSpans(finding.Evidence),
-			Corrects: finding.Corrects,
+			Quoted: run.Size(run.Citations(finding.Evidence)), Corrects: finding.Corrects,
 		})
 	}
 	for _, vote := range parsed.Votes {

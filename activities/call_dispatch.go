@@ -52,7 +52,7 @@ func (a *Activities) Dispatch(ctx context.Context, in agent.Call) (bool, error) 
 // seatCheckout prepares a reader's checkout. It leaves a build checkout as it is, since Setup has made that ready
 // and an interrupted call's work is in it.
 func (a *Activities) seatCheckout(ctx context.Context, c *call) (workspace.Checkout, error) {
-	holder := workspace.Holder{Run: c.Run, Seat: c.seat.Name, Stage: c.Key.Stage}
+	holder := workspace.Holder{Run: c.Run, Seat: c.apart(c.seat.Name), Stage: c.Key.Stage}
 	if c.Key.Kind.Access() == run.AccessWrite || c.SetUp {
 		leased, err := c.source.LeaseBuildCheckout(ctx, a.Home, holder)
 		if err != nil || leased.Holds(c.Commit) {

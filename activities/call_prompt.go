@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/synod/synod/internal/agent"
@@ -15,14 +14,6 @@ import (
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
-	"github.com/synod/synod/internal/text"
-	"github.com/synod/synod/internal/workspace"
-)
-
-// The files in a seat's scratch folder that hold the diffs which do not fit in its prompt.
-const (
-	overflowFile         = "change-overflow.diff"
-	numberedOverflowFile = "change-overflow.numbered.diff"
 )
 
 // commandInput is the `input` of the command protocol.
@@ -183,7 +174,7 @@ func (c *call) addAnalysis(data *prompt.Data) error {
 // addAnalyserData gives an analyser its lens and the open findings of the last review.
 func (c *call) addAnalyserData(data *prompt.Data) {
 	data.Lens = c.spec.Lenses[c.seat.Name]
-	if c.spec.Previous == nil {
+	if c.spec.Previous == nil || c.diffPart() > 0 {
 		return
 	}
 	for _, earlier := range c.spec.Previous.Findings {
@@ -202,113 +193,4 @@ func (c *call) addDocuments(data *prompt.Data) error {
 		data.Guidance = append(data.Guidance, prompt.Text{Name: document.Name, Text: string(content)})
 	}
 	return c.addInputs(data)
-}
-
-func (c *call) addChange(data *prompt.Data) error {
-	change := c.spec.Change
-	if change == nil {
-		return nil
-	}
-	diff, err := c.folder.Get(change.Inline)
-	if err != nil {
-		return err
-	}
-	data.Intent = c.spec.Intent
-	data.Change = &prompt.Change{Tagged: c.spec.Snapshot.Head != ""}
-	for _, omitted := range change.Excluded {
-		data.Change.Excluded = append(data.Change.Excluded, omitted.Path+" ("+omitted.Reason+")")
-	}
-	for _, file := range change.Files {
-		if file.Overflow {
-			data.Change.Overflow = append(data.Change.Overflow, file.Path)
-		}
-	}
-	if change.Since != nil {
-		data.Change.Incremental = true
-		data.Change.Others = reviewedBefore(change)
-	}
-	var overflow []byte
-	if change.Overflow.Path != "" {
-		overflow, err = c.folder.Get(change.Overflow)
-	}
-	if err != nil {
-		return err
-	}
-	return c.addDiff(data.Change, string(diff), string(overflow))
-}
-
-// reviewedBefore names the changed files that a review with --since does not show again.
-func reviewedBefore(change *run.Change) []string {
-	const most = 100
-	shown := map[string]bool{}
-	for _, file := range change.Since.Files {
-		shown[file.Path] = true
-	}
-	var paths []string
-	for _, file := range change.Files {
-		if !shown[file.Path] {
-			paths = append(paths, file.Path)
-		}
-	}
-	if len(paths) > most {
-		return append(paths[:most], fmt.Sprintf("(and %d more)", len(paths)-most))
-	}
-	return paths
-}
-
-// addWork shows a verifier the diff that it is to judge.
-func (c *call) addWork(ctx context.Context, data *prompt.Data) error {
-	if !c.aboutWork() {
-		return nil
-	}
-	files, err := c.source.FileDiffs(ctx, c.Base, c.Commit)
-	if err != nil {
-		return err
-	}
-	inline, overflow := workspace.Split(files)
-	data.Change = &prompt.Change{Tagged: true}
-	for _, file := range files {
-		if file.Overflow {
-			data.Change.Overflow = append(data.Change.Overflow, file.Path)
-		}
-	}
-	return c.addDiff(data.Change, inline, overflow)
-}
-
-// addDiff gives a change its diff, with line numbers and, for the templates that read that, without.
-// The part that does not fit in the prompt goes into the seat's scratch folder.
-func (c *call) addDiff(change *prompt.Change, inline, overflow string) error {
-	secrets := c.folder.Secrets()
-	change.Diff = inline
-	change.NumberedDiff = text.NumberDiff(secrets.Text(inline))
-	if overflow == "" {
-		return nil
-	}
-	overflow = secrets.Text(overflow)
-	change.OverflowFile = filepath.Join(c.scratch(), overflowFile)
-	if err := store.Write(change.OverflowFile, []byte(overflow)); err != nil {
-		return err
-	}
-	change.NumberedOverflowFile = filepath.Join(c.scratch(), numberedOverflowFile)
-	return store.Write(change.NumberedOverflowFile, []byte(text.NumberDiff(overflow)))
-}
-
-// addBaseFiles gives a reader that cannot run git the changed files as they were before.
-func (c *call) addBaseFiles(ctx context.Context, data *prompt.Data) error {
-	hasBase := data.Change != nil && data.Change.Tagged
-	if !hasBase || data.Commands != run.CommandsNone || c.Key.Kind.Access() != run.AccessRead {
-		return nil
-	}
-	data.Change.BaseDir = filepath.Join(c.scratch(), workspace.BaseTag)
-	return c.source.WriteBaseFiles(ctx, c.Base, c.Commit, data.Change.BaseDir)
-}
-
-// copyToScratch copies a frozen file into the seat's scratch folder, where its agent may read.
-func (c *call) copyToScratch(ref run.Ref) (string, error) {
-	content, err := c.folder.Get(ref)
-	if err != nil {
-		return "", err
-	}
-	path := filepath.Join(c.scratch(), filepath.Base(ref.Path))
-	return path, store.Write(path, content)
 }

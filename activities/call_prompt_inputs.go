@@ -2,9 +2,12 @@ package activities
 
 import (
 	"cmp"
+	"io"
+	"path/filepath"
 
 	"github.com/synod/synod/internal/agent/prompt"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/store"
 )
 
 // addInputs gives each input whole if there is room for it, and otherwise its excerpt and a file.
@@ -33,4 +36,10 @@ func (c *call) addInputs(data *prompt.Data) error {
 		data.Inputs = append(data.Inputs, input)
 	}
 	return nil
+}
+
+// copyToScratch copies a frozen file into the seat's scratch folder, where its agent may read.
+func (c *call) copyToScratch(ref run.Ref) (string, error) {
+	path := filepath.Join(c.scratch(), filepath.Base(ref.Path))
+	return path, store.WriteStream(path, func(to io.Writer) error { return c.folder.Copy(to, ref) })
 }

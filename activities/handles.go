@@ -32,18 +32,20 @@ const (
 	Stop       Activity[Target, None]                      = "stop"
 	Release    Activity[Target, Released]                  = "release"
 	StoreState Local[State, run.Ref]                       = "freeze"
-	Publish    Local[State, None]                          = "publish"
-	Report     Local[State, None]                          = "report"
+	// WriteCheckpoint is Checkpoint as a local activity. Runs of earlier releases use the other.
+	WriteCheckpoint Local[Milestone, None] = "milestone"
+	Publish         Local[State, None]     = "publish"
+	Report          Local[State, None]     = "report"
 )
 
 // The activities of one agent call.
 const (
-	WriteCallInput Local[CallInputRequest, run.Ref]  = "docket"
-	Dispatch       Activity[agent.Call, bool]        = "dispatch"
-	Withdraw       Activity[agent.Call, bool]        = "withdraw"
-	Await          Activity[agent.Call, run.Outcome] = "await"
-	CheckWrites    Activity[agent.Call, bool]        = "audit"
-	Collect        Activity[agent.Call, agent.Reply] = "collect"
+	WriteCallInput Local[CallInputRequest, run.Ref]   = "docket"
+	Dispatch       Activity[agent.Call, bool]         = "dispatch"
+	Withdraw       Activity[agent.Call, bool]         = "withdraw"
+	Await          Activity[agent.Call, agent.Ending] = "await"
+	CheckWrites    Activity[agent.Call, bool]         = "audit"
+	Collect        Activity[agent.Call, agent.Reply]  = "collect"
 )
 
 // The activities of an analysis.

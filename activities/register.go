@@ -59,6 +59,7 @@ func (a *Activities) Register(r Registry) {
 	registerLocal(r, RecordTurn, withMirror(a, a.RecordTurn))
 	registerLocal(r, Archive, local(a, a.Archive))
 	registerLocal(r, RetireHandoff, local(a, void(a.RetireHandoff)))
+	registerLocal(r, WriteCheckpoint, local(a, void(a.Checkpoint)))
 	registerLocal(r, Publish, local(a, void(a.Publish)))
 	registerLocal(r, Report, local(a, void(a.Report)))
 }

@@ -119,7 +119,7 @@ func TestADispatchIsNotRepeatedForACallThatIsNoLongerAdmitted(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := newGuarded(test.tokens)
-			g.OnActivity(activities.Await.Name(), mock.Anything, mock.Anything).After(time.Minute).Return(g.outcome(agent.Call{}), nil)
+			g.OnActivity(activities.Await.Name(), mock.Anything, mock.Anything).After(time.Minute).Return(agent.Ending{Outcome: g.outcome(agent.Call{})}, nil)
 			g.OnActivity(activities.Dispatch.Name(), mock.Anything, callOf("b")).Return(false, errBroken).Once()
 			g.signalAfter(time.Hour, run.SignalResume, test.resume)
 			g.signalAfter(2*time.Hour, run.SignalResume, control.Resume{BudgetTokens: 1000})

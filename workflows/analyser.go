@@ -22,6 +22,12 @@ func (a analyser) analyse(ctx workflow.Context) error {
 	first, later := a.in.Seats.Analysers()
 	a.forEachSeat(ctx, first, func(ctx workflow.Context, seat run.Seat) {
 		a.analyseAs(ctx, seat, run.KindInitial)
+		// The seats share the further parts of a large diff. No earlier history has any, so this needs no hasChange.
+		for part := slices.Index(first, seat) + 1; part <= a.in.Policy.Parts; part += len(first) {
+			req := newRequest(seat, run.KindInitial)
+			req.batch = part
+			a.askToAnalyse(ctx, req)
+		}
 	})
 	a.forEachSeat(ctx, later, func(ctx workflow.Context, seat run.Seat) {
 		a.analyseAs(ctx, seat, a.kindAfter(seat.After))
@@ -34,7 +40,9 @@ func (a analyser) analyse(ctx workflow.Context) error {
 
 // kindAfter has a seat look for what the one before it has missed, or do the whole task if that one could not.
 func (a analyser) kindAfter(before string) run.Kind {
-	answered := slices.ContainsFunc(a.Analyses, func(s analysis.Submission) bool { return s.Call.Worker == before })
+	answered := slices.ContainsFunc(a.Analyses, func(s analysis.Submission) bool {
+		return s.Call.Worker == before && s.Call.Batch == 0
+	})
 	if answered && !a.wasBlind(before) {
 		return run.KindCritic
 	}
@@ -56,19 +64,26 @@ func (a analyser) analyseAs(ctx workflow.Context, seat run.Seat, kind run.Kind) 
 	if seat.Role == run.Worker {
 		req.milestone = run.AtDispatch
 	}
-	a.askWithQuestions(ctx, req, func() { a.accept(analysis.Submission{Call: req.call, Claims: req.reply.Claims}) })
+	a.askToAnalyse(ctx, req)
 	if seat.Role == run.Worker && req.launched {
 		a.checkpoint(ctx, run.AtCollect, seat, req.code.Status())
 	}
 }
 
-// accept replaces the seat's earlier analysis, and keeps the roster's order whoever finishes first.
+func (a analyser) askToAnalyse(ctx workflow.Context, req *callRequest) {
+	a.askWithQuestions(ctx, req, func() { a.accept(analysis.Submission{Call: req.call, Claims: req.reply.Claims}) })
+}
+
+// accept replaces the seat's earlier analysis of that part, and keeps the roster's order whoever finishes first.
 func (a analyser) accept(latest analysis.Submission) {
-	sameSeat := func(earlier analysis.Submission) bool { return earlier.Call.Worker == latest.Call.Worker }
-	a.Analyses = append(slices.DeleteFunc(a.Analyses, sameSeat), latest)
+	replaced := func(earlier analysis.Submission) bool {
+		return earlier.Call.Worker == latest.Call.Worker && earlier.Call.Batch == latest.Call.Batch
+	}
+	a.Analyses = append(slices.DeleteFunc(a.Analyses, replaced), latest)
 	names := a.in.Seats.Names()
 	slices.SortFunc(a.Analyses, func(x, y analysis.Submission) int {
-		return cmp.Compare(slices.Index(names, x.Call.Worker), slices.Index(names, y.Call.Worker))
+		bySeat := cmp.Compare(slices.Index(names, x.Call.Worker), slices.Index(names, y.Call.Worker))
+		return cmp.Or(bySeat, cmp.Compare(x.Call.Batch, y.Call.Batch))
 	})
 	a.changed()
 }

@@ -26,7 +26,7 @@ func (r *runner) attempt(ctx workflow.Context, req *callRequest) bool {
 
 // callResult is a call's outcome, with what only the workflow knows of it.
 type callResult struct {
-	run.Outcome
+	agent.Ending
 	// fault is synod's own reason why the call gave no answer.
 	fault string
 	// accounted means that the call has been charged, or has cost nothing.
@@ -100,6 +100,7 @@ func sameAgent(a, b *run.Seat) bool {
 
 func (r *runner) newCall(ctx workflow.Context, req *callRequest) agent.Call {
 	call := agent.Call{Run: r.in.Run, Key: req.call, Reason: req.reason, Allowance: r.Budget.Left()}
+	call.Concurrent = req.concurrent
 	if slices.Contains([]run.Kind{run.KindTests, run.KindExecute, run.KindVerify, run.KindAsk}, req.call.Kind) {
 		call.Base = r.Build.Base
 		call.Commit = r.Build.Head()
@@ -128,6 +129,9 @@ func (r *runner) runCall(ctx workflow.Context, req *callRequest, call agent.Call
 	r.offerMessages(req)
 	call.Input, err = retryAfterResume(ctx, r, req.seat.Name, func() (run.Ref, error) {
 		input := activities.CallInputRequest{State: r.state(), CallSubject: req.subject}
+		if req.draft != nil {
+			req.draft.putInto(input.Progress)
+		}
 		return executeLocal(ctx, activities.WriteCallInput, input)
 	})
 	if err != nil {
@@ -137,34 +141,26 @@ func (r *runner) runCall(ctx workflow.Context, req *callRequest, call agent.Call
 	if err != nil {
 		return outcome, err
 	}
-	checkWrites := func() error {
-		violated, err := callStep(ctx, r, activities.CheckWrites, call)
-		if violated {
-			outcome.Code = run.CodeViolation
-		}
-		return err
+	checked, err := r.checkCall(ctx, call, outcome.Ending)
+	req.reply = checked.Reply
+	switch {
+	case checked.Violated:
+		outcome.Code = run.CodeViolation
+	case checked.Reply.Invalid:
+		outcome.Code = run.CodeInvalidAnswer
 	}
-	collect := func() (err error) {
-		if outcome.Code != "" {
-			return nil
-		}
-		req.reply, err = callStep(ctx, r, activities.Collect, call)
-		if req.reply.Invalid {
-			outcome.Code = run.CodeInvalidAnswer
-		}
-		return err
-	}
-	// A reader's answer is not read after a violation; a writer's may declare changes, so it is read first.
-	first, second := checkWrites, collect
-	if req.call.Kind.Access() == run.AccessWrite {
-		first = collect
-		second = checkWrites
-	}
-	if err := first(); err != nil {
-		return outcome, err
-	}
-	err = second()
 	return outcome, err
+}
+
+// checkCall checks the writes and collects the answer, unless the activity that awaited the agent has done that.
+func (r *runner) checkCall(ctx workflow.Context, call agent.Call, ending agent.Ending) (agent.Checked, error) {
+	if ending.Checked != nil {
+		return *ending.Checked, nil
+	}
+	return call.Check(ending.Code == "",
+		func() (bool, error) { return callStep(ctx, r, activities.CheckWrites, call) },
+		func() (agent.Reply, error) { return callStep(ctx, r, activities.Collect, call) },
+	)
 }
 
 // runAgent starts the call's agent, waits for its end, and charges it.
@@ -184,7 +180,8 @@ func (r *runner) runAgent(ctx workflow.Context, req *callRequest, call agent.Cal
 	if r.Budget.Obstacle() == "" {
 		call.Allowance = r.Budget.Left()
 	}
-	outcome.Outcome, err = callStep(ctx, r, activities.Await, call)
+	call.Finish = !r.Budget.Set() // under a budget the call is charged before its writes are checked
+	outcome.Ending, err = callStep(ctx, r, activities.Await, call)
 	if err != nil {
 		return outcome, err
 	}

@@ -67,10 +67,10 @@ func newBench() *bench {
 	}
 	stub(b, activities.WriteCallInput, func(activities.CallInputRequest) run.Ref { return run.Ref{} })
 	stub(b, activities.Publish, func(activities.State) struct{} { return struct{}{} })
-	ignore(b, activities.Intake, activities.Checkpoint, activities.Stop, activities.Release)
+	ignore(b, activities.Intake, activities.WriteCheckpoint, activities.Stop, activities.Release)
 	stub(b, activities.Dispatch, func(agent.Call) bool { return true })
 	stub(b, activities.CheckWrites, func(agent.Call) bool { return false })
-	stub(b, activities.Await, func(call agent.Call) run.Outcome { return b.outcome(call) })
+	stub(b, activities.Await, func(call agent.Call) agent.Ending { return agent.Ending{Outcome: b.outcome(call)} })
 	stub(b, activities.Collect, func(call agent.Call) agent.Reply { return b.reply(call) })
 	stub(b, activities.Identify, func(activities.State) activities.Identified { return activities.Identified{} })
 	stub(b, activities.Report, func(s activities.State) struct{} { b.final = s.Progress; return struct{}{} })

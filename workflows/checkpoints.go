@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"fmt"
 	"slices"
 
 	"go.temporal.io/sdk/workflow"
@@ -34,9 +35,19 @@ func (r *runner) checkpoint(ctx workflow.Context, at run.CheckpointPhase, seat r
 	r.changed()
 	r.inBackground(ctx, func(ctx workflow.Context) {
 		milestone := activities.Milestone{Run: r.in.Run, Checkpoint: reached}
-		if _, err := execute(ctx, activities.Checkpoint, string(at)+" "+seat.Name, milestone); err != nil {
+		if err := writeCheckpoint(ctx, milestone); err != nil {
 			r.Checkpoints[i].Status = run.CheckpointMissing
 			r.changed()
 		}
 	})
+}
+
+func writeCheckpoint(ctx workflow.Context, milestone activities.Milestone) (err error) {
+	summary := fmt.Sprint(milestone.Phase, " ", milestone.Worker)
+	if hasChange(ctx, "local-checkpoints") {
+		_, err = executeLocalAs(ctx, activities.WriteCheckpoint, "checkpoint: "+summary, milestone)
+	} else {
+		_, err = execute(ctx, activities.Checkpoint, summary, milestone)
+	}
+	return err
 }

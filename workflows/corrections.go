@@ -17,6 +17,9 @@ func (a analyser) addCorrections(ctx workflow.Context, corrections []analysis.Cl
 	if len(corrections) == 0 {
 		return nil
 	}
+	for i := range corrections {
+		corrections[i].Round = a.Round
+	}
 	groups, err := a.groupCorrections(ctx, corrections)
 	if err != nil {
 		return err

@@ -22,7 +22,7 @@ func Deliberate(ctx workflow.Context, in Input) (Status, error) {
 			{run.PhaseIntake, d.begin},
 			{run.PhaseAnalysis, d.analyse},
 			{run.PhaseCritique, d.analyser.criticise},
-			{run.PhaseGrouping, d.analyser.group},
+			{run.PhaseGrouping, d.analyser.groupAndVote},
 			{run.PhaseRepro, d.reproduce},
 			{run.PhaseVoting, d.analyser.vote},
 			{run.PhaseProof, prover{r}.prove},

@@ -10,6 +10,7 @@ import (
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/analysis/consensus"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/state"
 )
 
 // settlesEveryFinding is false for a run that an earlier release had brought past the point of asking.
@@ -17,19 +18,42 @@ func settlesEveryFinding(ctx workflow.Context) bool {
 	return hasChange(ctx, "settle-every-finding")
 }
 
+// draftCases are cases with their lasting ids, and what was found out with those.
+type draftCases struct {
+	cases   []analysis.Case
+	earlier run.Ref
+	unseen  analysis.Unseen
+}
+
+func (d draftCases) putInto(p *state.Progress) {
+	p.Cases = d.cases
+	p.Earlier = d.earlier
+	p.Unseen = d.unseen
+}
+
 func (a analyser) group(ctx workflow.Context) error {
-	groups, err := a.findGroups(ctx)
+	groups, err := a.findGroups(ctx, false)
 	if err != nil {
 		return err
 	}
+	// The cases are published only once they have their lasting ids.
+	draft, err := a.casesOf(ctx, groups)
+	if err != nil {
+		return err
+	}
+	draft.putInto(a.Progress)
+	return nil
+}
+
+// casesOf makes a case of each group, of each claim that is in none, and of the earlier findings that come back.
+func (a analyser) casesOf(ctx workflow.Context, groups [][]string) (draftCases, error) {
 	cases := consensus.Group(a.Claims(), groups)
 	if len(groups) > 0 && settlesEveryFinding(ctx) {
 		cases = consensus.LedBySeverity(cases)
 	}
-	// The cases are published only once they have their lasting ids.
 	identified, err := a.identify(ctx, cases)
 	if err != nil {
-		return err
+		return draftCases{}, err
 	}
 	for i, identity := range identified.Identities {
 		cases[i].Identity = identity
@@ -41,18 +65,16 @@ func (a analyser) group(ctx workflow.Context) error {
 		cases = consensus.Joined(cases, identified.Again)
 	}
 	consensus.Inherit(cases, identified.Proofs) // this needs no hasChange, since no earlier history has any
-	a.Cases = cases
-	a.Earlier = identified.Earlier
-	a.Unseen = identified.Unseen
-	return nil
+	return draftCases{cases, identified.Earlier, identified.Unseen}, nil
 }
 
-func (a analyser) findGroups(ctx workflow.Context) ([][]string, error) {
+func (a analyser) findGroups(ctx workflow.Context, besideVotes bool) ([][]string, error) {
 	if len(consensus.Groupable(a.Claims())) < 2 {
 		return nil, nil
 	}
 	if a.in.Policy.Grouping == run.GroupByLead {
 		req := newRequest(a.availableSeat(run.Lead), run.KindGroup)
+		req.concurrent = besideVotes
 		if a.askAlone(ctx, req) {
 			return req.reply.Groups, nil
 		}

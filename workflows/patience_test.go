@@ -111,7 +111,7 @@ func TestTheTimeThatACLIRetriesByItselfCountsAsWaiting(t *testing.T) {
 		outcome := throttled
 		outcome.Tools = test.tools
 		ofA := func(call agent.Call) bool { return call.Key.Worker == "a" }
-		b.OnActivity(activities.Await.Name(), mock.Anything, mock.MatchedBy(ofA)).After(3*time.Minute).Return(outcome, nil)
+		b.OnActivity(activities.Await.Name(), mock.Anything, mock.MatchedBy(ofA)).After(3*time.Minute).Return(agent.Ending{Outcome: outcome}, nil)
 		in := input(run.Policy{Patience: 10 * time.Minute, OnLimit: run.LimitSkip})
 		in.Seats = in.Seats[:1]
 		b.ExecuteWorkflow(Deliberate, in)

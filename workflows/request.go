@@ -14,9 +14,13 @@ import (
 
 // callRequest is one answer that is wanted from one seat, however many calls that takes.
 type callRequest struct {
-	seat    run.Seat
-	round   int
-	subject activities.CallSubject
+	seat         run.Seat
+	round, batch int
+	subject      activities.CallSubject
+	// draft, if set, has the cases that the call is about, in place of the run's own.
+	draft *draftCases
+	// concurrent means that the seat has another call at the same time.
+	concurrent bool
 	// milestone is recorded when the seat's agent first comes up.
 	milestone run.CheckpointPhase
 	reason    agent.ResumeReason
@@ -85,7 +89,9 @@ func (r *runner) dropGaps(kind run.Kind) {
 
 // ask calls the seat until it gives a usable answer. If it never does, the run gets a gap.
 func (r *runner) ask(ctx workflow.Context, req *callRequest) bool {
-	req.call = run.CallKey{Worker: req.seat.Name, Kind: req.subject.Kind, Round: req.round, Stage: r.Build.Stage}
+	req.call = run.CallKey{
+		Worker: req.seat.Name, Kind: req.subject.Kind, Round: req.round, Batch: req.batch, Stage: r.Build.Stage,
+	}
 	req.patience = patience{}
 	var used retries
 	var held *blindAnswer

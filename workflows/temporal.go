@@ -57,9 +57,16 @@ func activityOptions(summary string) workflow.ActivityOptions {
 func executeLocal[Result, Argument any](
 	ctx workflow.Context, activity activities.Local[Argument, Result], argument Argument,
 ) (Result, error) {
+	return executeLocalAs(ctx, activity, activity.Name(), argument)
+}
+
+// executeLocalAs is executeLocal with the words that the Web UI shows for it.
+func executeLocalAs[Result, Argument any](
+	ctx workflow.Context, activity activities.Local[Argument, Result], summary string, argument Argument,
+) (Result, error) {
 	retries := &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumAttempts: localAttempts}
 	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
-		Summary:                activity.Name(),
+		Summary:                strings.TrimSpace(summary),
 		StartToCloseTimeout:    localTimeout,
 		ScheduleToCloseTimeout: noLimit,
 		RetryPolicy:            retries,

@@ -16,6 +16,10 @@ type round struct {
 	cases     map[string][]string
 	note      string
 	requested bool
+	// draft, if set, has the cases in place of the run's own.
+	draft *draftCases
+	// firstBatch is set if other calls of the same round have taken the lower numbers.
+	firstBatch int
 }
 
 func (r round) add(worker string, cases []string) {
@@ -45,17 +49,7 @@ func (a analyser) vote(ctx workflow.Context) error {
 		return err
 	}
 	a.Round++
-	workers := a.in.Seats.In(run.Worker)
-	answered := make([]*callRequest, len(workers))
-	a.forEachSeat(ctx, workers, func(ctx workflow.Context, seat run.Seat) {
-		req := newRequest(seat, run.KindReverify)
-		req.round = a.Round
-		req.subject.Cases = r.cases[seat.Name]
-		req.subject.Note = r.note
-		if len(req.subject.Cases) > 0 && a.ask(ctx, req) {
-			answered[slices.Index(workers, seat)] = req
-		}
-	})
+	answers := a.callVoters(ctx, r, a.Round)
 	if a.Voted && a.halted != nil && keepsWhatIsSettled(ctx) {
 		a.dropRound()
 		return nil
@@ -63,25 +57,57 @@ func (a analyser) vote(ctx workflow.Context) error {
 	if slices.ContainsFunc(a.Cases, consensus.ConfirmedByProof) && keepsWhatIsSettled(ctx) {
 		consensus.KeepProvenSeverities(a.Cases)
 	}
-	// No vote is counted before all are in, so that a late or repeated call sees the same as the others.
-	moved := false
-	var corrections []analysis.Claim
-	for _, req := range answered {
-		if req == nil {
-			continue
+	moved, corrections := a.count(answers)
+	a.Converged = r.requested || a.Round > 1 && !moved
+	a.next = run.PhaseVoting
+	return a.addCorrections(ctx, corrections)
+}
+
+// callVoters returns the requests that got an answer, in the order of the roster. A seat takes its batches in turn.
+func (a analyser) callVoters(ctx workflow.Context, r round, number int) []*callRequest {
+	workers := a.in.Seats.In(run.Worker)
+	known := a.Cases
+	if r.draft != nil {
+		known = r.draft.cases
+	}
+	answered := make([][]*callRequest, len(workers))
+	a.forEachSeat(ctx, workers, func(ctx workflow.Context, seat run.Seat) {
+		own := &answered[slices.Index(workers, seat)]
+		for i, batch := range batches(ctx, known, r.cases[seat.Name]) {
+			req := newRequest(seat, run.KindReverify)
+			req.round = number
+			req.batch = r.firstBatch + i
+			req.draft = r.draft
+			req.subject.Cases = batch
+			req.subject.Note = r.note
+			if a.ask(ctx, req) {
+				*own = append(*own, req)
+			}
 		}
+	})
+	return slices.Concat(answered...)
+}
+
+// batches divides a seat's share of a round. A run of an earlier release put all of it in one call.
+func batches(ctx workflow.Context, cases []analysis.Case, share []string) [][]string {
+	divided := consensus.Batches(cases, share)
+	if len(divided) > 1 && !hasChange(ctx, "vote-in-batches") {
+		return [][]string{share}
+	}
+	return divided
+}
+
+// count casts the votes, and reports whether a position has moved. It is called once all are in, so that a late or
+// repeated call sees the same as the others.
+func (a analyser) count(answers []*callRequest) (moved bool, corrections []analysis.Claim) {
+	for _, req := range answers {
 		moved = consensus.Cast(a.Cases, req.call, req.subject.Cases, req.reply.Ballots) || moved
 		if !req.blind {
 			a.Heal(req.seat.Name, req.subject.Cases)
 		}
-		for _, claim := range req.reply.Claims {
-			claim.Round = a.Round
-			corrections = append(corrections, claim)
-		}
+		corrections = append(corrections, req.reply.Claims...)
 	}
-	a.Converged = r.requested || a.Round > 1 && !moved
-	a.next = run.PhaseVoting
-	return a.addCorrections(ctx, corrections)
+	return moved, corrections
 }
 
 // dropRound leaves no trace of a round that was cut off, since half of its votes could unsettle a finding.

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -26,6 +28,10 @@ const step = 5 * time.Second
 // BenchmarkSpeed prints the ratios that docs/speed.md gives. Run it with -benchtime 1x.
 func BenchmarkSpeed(b *testing.B) {
 	b.Run("review", benchReview)
+	b.Run("findings", benchFindings)
+	b.Run("second-review", benchSecondReview)
+	b.Run("new-files", benchNewFiles)
+	b.Run("large-files", benchLargeFiles)
 	b.Run("large-repository", benchLargeRepository)
 	b.Run("stored-runs", benchStoredRuns)
 	b.Run("stages", benchStages)
@@ -39,12 +45,47 @@ func benchReview(b *testing.B) {
 	k := newBench(b, 1000, step)
 	calls := k.review() // fills the checkouts
 	request := must(filepath.Glob(k.path("synod", "runs", "*", "calls", "alpha.initial.*", provider.RequestFile)))[0]
-	script := k.time(1, "env", "SYNOD_REQUEST="+request, "sh", "-ec", "for round in analysis votes; do agent & agent & agent & wait; agent; done")
+	script := k.time(1, "env", "SYNOD_REQUEST="+request, "sh", "-ec", "agent & agent & agent & wait; agent & agent & agent & agent & wait; agent")
 	warm := median(3, func() { k.review() })
 	k.run("synod", "server", "stop")
 	cold := median(1, func() { k.review() })
 	k.vars = append(k.vars, "STEP=0", "SAID=")
 	k.report(map[string]float64{"x-script": warm / script, "s-more-when-cold": cold - warm, "calls": float64(calls), "calls-for-nothing": float64(k.review())})
+}
+
+// benchFindings counts in calls' time how long a person waits for the findings, and for the end of the run.
+func benchFindings(b *testing.B) {
+	k := newBench(b, 1000, step)
+	k.review()
+	var shown []float64
+	ended := median(3, func() { shown = append(shown, k.secondsUntilSaid("the findings are settled", "synod", "review")) })
+	slices.Sort(shown)
+	last := gjson.Parse(k.run("synod", "status", "last", "--json"))
+	temporal := k.dial(b)
+	require.NoError(b, temporal.GetWorkflow(b.Context(), last.Get("id").Str, "").Get(b.Context(), nil))
+	events := must(temporal.DescribeWorkflowExecution(b.Context(), last.Get("id").Str, "")).GetWorkflowExecutionInfo().GetHistoryLength()
+	unsummarised := k.time(3, "synod", "review", "--report-writer", "off")
+	k.report(map[string]float64{
+		"calls/findings": shown[1] / step.Seconds(), "calls/end": ended / step.Seconds(), "calls/end-with-no-writer": unsummarised / step.Seconds(),
+		"events/call": float64(events) / last.Get("dispatches.#").Float(),
+	})
+}
+
+// secondsUntilSaid runs a command to its end, and returns how long it took to print those words as progress.
+func (k *bench) secondsUntilSaid(words string, args ...string) (seconds float64) {
+	cmd := k.command(args...)
+	cmd.Env = slices.Concat(cmd.Env, k.vars)
+	lines := bufio.NewScanner(must(cmd.StderrPipe()))
+	began := time.Now()
+	require.NoError(k, cmd.Start())
+	for lines.Scan() {
+		if strings.Contains(lines.Text(), words) {
+			seconds = time.Since(began).Seconds()
+		}
+	}
+	require.NoError(k, cmd.Wait())
+	require.NotZero(k, seconds, "it never said so")
+	return seconds
 }
 
 // timedGit logs when each git process began and ended.

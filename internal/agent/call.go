@@ -28,6 +28,44 @@ type Call struct {
 	// Allowance is what is left of the budget, and Time of the deadline.
 	Allowance run.Amount    `json:"allowance,omitzero"`
 	Time      time.Duration `json:"time,omitempty"`
+	// Concurrent means that the seat has another call at the same time, so this one needs a place of its own.
+	Concurrent bool `json:"concurrent,omitempty"`
+	// Finish has the activity that awaits the agent also check its writes and collect its answer.
+	Finish bool `json:"finish,omitempty"`
+}
+
+// Ending is how a call has ended.
+type Ending struct {
+	run.Outcome
+	// Checked is set if the writes have been checked and the answer collected too.
+	Checked *Checked `json:"checked,omitempty"`
+}
+
+// Checked is what a call has left behind. Reply is empty if the answer was not to be read.
+type Checked struct {
+	Violated bool  `json:"violated,omitempty"`
+	Reply    Reply `json:"reply,omitzero"`
+}
+
+// Check has the writes of a call that has ended checked and its answer collected, in the order that its kind needs.
+// A reader's answer is not read after a violation; a writer's may declare changes, so it is read first.
+// After an error the result has what the step before it gave.
+func (c Call) Check(answered bool, checkWrites func() (bool, error), collect func() (Reply, error)) (Checked, error) {
+	var checked Checked
+	var err error
+	writes := c.Key.Kind.Access() == run.AccessWrite
+	if writes && answered {
+		checked.Reply, err = collect()
+	}
+	if err != nil {
+		return checked, err
+	}
+	checked.Violated, err = checkWrites()
+	if err != nil || writes || !answered || checked.Violated {
+		return checked, err
+	}
+	checked.Reply, err = collect()
+	return checked, err
 }
 
 // ResumeReason says why a call continues the attempt before it instead of starting from scratch.

@@ -19,6 +19,8 @@ type Claim struct {
 	HasRepro   bool       `json:"hasRepro,omitempty"`
 	// Length is that of its text: of otherwise equal claims, the fullest represents a group.
 	Length int `json:"length,omitempty"`
+	// Quoted is the length of its quotes.
+	Quoted int `json:"quoted,omitempty"`
 	// Apart means that it was merged, but does not count as raising the case, so its author still votes on that.
 	Apart bool `json:"apart,omitempty"`
 	// Repeats means that it was merged into a claim that says the same, in much the same words.
@@ -68,6 +70,7 @@ type Identity struct {
 
 // Ballot is one vote on one case.
 type Ballot struct {
+	// Case is the id under which the voter saw the case. Once it is cast, that is kept only if the case has another.
 	Case     string       `json:"case,omitempty"`
 	Call     run.CallKey  `json:"call,omitzero"`
 	Verdict  run.Verdict  `json:"verdict"`

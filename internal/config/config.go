@@ -40,6 +40,7 @@ type Config struct {
 	Strict       bool        `toml:"strict"`
 	OnLimit      LimitPolicy `toml:"on_limit"`
 	Grouping     Grouping    `toml:"grouping"`
+	EarlyVotes   bool        `toml:"early_votes"`
 	PRTemplate   string      `toml:"pr_template"`
 	PoolMB       Count       `toml:"pool_mb"`
 	MaxCalls     Count       `toml:"max_calls"`
@@ -169,6 +170,7 @@ func Default() Config {
 		Attempts:    Count{3},
 		Backoff:     Duration{2 * time.Second},
 		Grouping:    Grouping{run.GroupByLead},
+		EarlyVotes:  true,
 		Parallel:    Count{4},
 		MaxAttempts: Count{3},
 		PoolMB:      Count{10 << 10},

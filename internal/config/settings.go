@@ -59,6 +59,7 @@ func (c *Config) Settings() []Setting {
 			"who merges duplicates: the lead, or synod with no model (default lead)",
 			from(c.Grouping.UnmarshalText),
 		},
+		{Flag: "early-votes", Set: boolean(&c.EarlyVotes)},
 		{Flag: "patience", Set: from(c.Patience.UnmarshalText)},
 		{Flag: "notify", Set: trimmed(&c.Notify)},
 		{Flag: "sandbox", Set: from(c.Sandbox.UnmarshalText)},

@@ -40,6 +40,8 @@ type Progress struct {
 	told    map[control.Wait]bool
 	said    map[string]bool
 	drawnAt time.Time
+	// settled means that the findings have been shown for the summary that is being written.
+	settled bool
 }
 
 type liveCall struct {
@@ -83,6 +85,7 @@ func (p *Progress) Observe(r *record.Record) {
 		p.event(self, "the run is on %s", r.Host)
 	}
 	p.observeProofs(r)
+	p.observeSettled(r)
 	p.observeBuild(r)
 	p.observeFollowing(r)
 	for _, wait := range r.Waits {

@@ -13,12 +13,7 @@ func ofAnalysis(p *state.Progress, policy run.Policy) []run.Obligation {
 	if policy.FailOn == "" {
 		return nil
 	}
-	var serious []analysis.Case
-	for _, c := range p.Cases {
-		if c.Dismissal == 0 && consensus.Severity(c).Rank() >= policy.FailOn.Rank() {
-			serious = append(serious, c)
-		}
-	}
+	serious := seriousCases(p, policy)
 	return []run.Obligation{
 		changeSeen(p),
 		seatsAnswered(p),
@@ -27,6 +22,26 @@ func ofAnalysis(p *state.Progress, policy run.Policy) []run.Obligation {
 		noneConfirmed(serious, policy),
 		resultDelivered(p),
 	}
+}
+
+// WillFail reports whether the findings fail the gate of an analysis that has only its summary and its posting left.
+// Nothing is said of a pass, which also needs those steps.
+func WillFail(p *state.Progress, policy run.Policy) bool {
+	finishing := p.Phase == run.PhaseSynthesis || p.Phase == run.PhasePublication
+	if policy.FailOn == "" || !finishing || p.Outcome != "" || p.HasRequests() {
+		return false
+	}
+	return noneConfirmed(seriousCases(p, policy), policy).Status == run.GateFailed
+}
+
+func seriousCases(p *state.Progress, policy run.Policy) []analysis.Case {
+	var serious []analysis.Case
+	for _, c := range p.Cases {
+		if c.Dismissal == 0 && consensus.Severity(c).Rank() >= policy.FailOn.Rank() {
+			serious = append(serious, c)
+		}
+	}
+	return serious
 }
 
 func changeSeen(p *state.Progress) run.Obligation {

@@ -262,6 +262,7 @@ func (r Request) policy() run.Policy {
 		Deadline:   cfg.Deadline.Duration,
 		OnLimit:    onLimit,
 		Grouping:   cfg.Grouping.Value,
+		EarlyVotes: cfg.EarlyVotes,
 		FailOn:     cfg.FailOn.Value,
 		Strict:     cfg.Strict,
 		Repro:      r.Repro,

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -83,6 +84,9 @@ func (d *draft) takeChange(ctx context.Context) error {
 		return err
 	}
 	inline, overflow := workspace.Split(shown)
+	if err := d.freezeParts(workspace.Parts(shown)); err != nil {
+		return err
+	}
 	d.listFiles(change.Files, shown)
 	return d.freezeDiff(inline, overflow)
 }
@@ -91,23 +95,35 @@ func (d *draft) takeChange(ctx context.Context) error {
 // in that list, so that the gate asks who has read it.
 func (d *draft) listFiles(whole, shown []workspace.FileDiff) {
 	change := d.spec.Change
-	overflows := map[string]bool{}
+	unlisted := map[string]run.ChangedFile{}
 	for _, file := range shown {
-		overflows[file.Path] = file.Overflow
+		unlisted[file.Path] = file.ChangedFile
 		if change.Since != nil {
 			change.Since.Files = append(change.Since.Files, file.ChangedFile)
 		}
 	}
 	for _, file := range whole {
-		file.Overflow = overflows[file.Path]
-		delete(overflows, file.Path)
+		file.Overflow, file.Part = unlisted[file.Path].Overflow, unlisted[file.Path].Part
+		delete(unlisted, file.Path)
 		change.Files = append(change.Files, file.ChangedFile)
 	}
 	for _, file := range shown {
-		if overflows[file.Path] {
-			change.Files = append(change.Files, run.ChangedFile{Path: file.Path, Overflow: true})
+		if unlisted[file.Path].Overflow {
+			change.Files = append(change.Files, run.ChangedFile{Path: file.Path, Overflow: true, Part: file.Part})
 		}
 	}
+}
+
+func (d *draft) freezeParts(parts []string) error {
+	for i, part := range parts {
+		ref, err := d.folder.Put(fmt.Sprintf("change-part-%d.diff", i+1), []byte(d.secrets.Known.Text(part)))
+		if err != nil {
+			return err
+		}
+		d.spec.Change.Parts = append(d.spec.Change.Parts, ref)
+	}
+	d.spec.Policy.Parts = len(parts)
+	return nil
 }
 
 func (d *draft) freezeDiff(inline, overflow string) (err error) {

@@ -17,16 +17,26 @@ func coverageNotes(r *record.Record) []string {
 		return notes
 	}
 	var read, unread []string
+	inParts, inNoPrompt := 0, 0
 	for _, file := range r.Change.Files {
-		if file.Overflow && len(file.ReadBy) > 0 {
-			read = append(read, file.Path)
+		if file.Part > 0 {
+			inParts++
 		} else if file.Overflow {
+			inNoPrompt++
+		}
+		if file.Overflow && len(file.ReadBy) == 0 {
 			unread = append(unread, file.Path)
+		} else if file.Overflow && file.Part == 0 {
+			read = append(read, file.Path)
 		}
 	}
-	if overflow := len(read) + len(unread); overflow > 0 {
+	if inParts > 0 {
+		notes = append(notes, fmt.Sprintf("The diff is divided: %s went to %s, each by one seat alone.",
+			text.Count(inParts, "file"), text.Count(len(r.Change.Parts), "further call")))
+	}
+	if inNoPrompt > 0 {
 		notes = append(notes, fmt.Sprintf("The diff is too large for one prompt. The prompts held %s; "+
-			"the agents were given a file with the other %d.", text.Count(len(r.Change.Shown())-overflow, "file"), overflow))
+			"the agents were given a file with the other %d.", text.Count(len(r.Change.Shown())-inNoPrompt, "file"), inNoPrompt))
 	}
 	if len(read) > 0 {
 		notes = append(notes, fmt.Sprintf("Covered by the agents' own account only: %s.", paths(read)))
@@ -83,7 +93,11 @@ func (t *Texts) coverage() *run.Change {
 		}
 		covered := t.answers[submission.Call].Covered
 		for i, file := range change.Files {
-			if file.Overflow && slices.Contains(covered, file.Path) {
+			read := file.Part == submission.Call.Batch
+			if file.Part == 0 {
+				read = slices.Contains(covered, file.Path)
+			}
+			if file.Overflow && read {
 				change.Files[i].ReadBy = append(change.Files[i].ReadBy, submission.Call.Worker)
 			}
 		}

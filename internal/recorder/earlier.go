@@ -14,8 +14,8 @@ import (
 
 // carried returns the earlier finding that a claim stands for, if it does.
 func (t *Texts) carried(claim analysis.Claim) (analysis.Earlier, bool) {
-	i := slices.IndexFunc(t.earlier, func(e analysis.Earlier) bool { return e.ID == claim.ID })
-	if !claim.Carried || i < 0 {
+	i, found := t.earlierByID[claim.ID]
+	if !claim.Carried || !found {
 		return analysis.Earlier{}, false
 	}
 	return t.earlier[i], true
@@ -51,28 +51,28 @@ func (t *Texts) provedFixed(c analysis.Case) bool {
 
 // earlierFindings lists those of the last review that are not among this run's findings.
 func (t *Texts) earlierFindings() []analysis.Earlier {
+	cases := map[string]analysis.Case{}
+	merged := map[string]bool{}
+	for _, c := range slices.Backward(t.Progress.Cases) {
+		cases[c.ID] = c
+		for _, claim := range c.Members {
+			merged[claim.ID] = merged[claim.ID] || claim.Carried
+		}
+	}
 	var list []analysis.Earlier
 	for _, e := range t.earlier {
-		i := slices.IndexFunc(t.Progress.Cases, func(c analysis.Case) bool { return c.ID == e.ID })
+		c, hasCase := cases[e.ID]
 		switch {
-		case i < 0 && t.merged(e):
-		case i < 0:
+		case !hasCase && !merged[e.ID]:
 			list = append(list, e)
-		case t.provedFixed(t.Progress.Cases[i]):
+		case hasCase && t.provedFixed(c):
 			e.Trend = analysis.TrendFixed
-			e.Reason = t.fixReason(t.Progress.Cases[i])
+			e.Reason = t.fixReason(c)
 			e.Evidence = run.WithoutExcerpts(e.Evidence)
 			list = append(list, e)
 		}
 	}
 	return list
-}
-
-// merged reports whether an earlier finding is a member of a case that has another id.
-func (t *Texts) merged(e analysis.Earlier) bool {
-	return slices.ContainsFunc(t.Progress.Cases, func(c analysis.Case) bool {
-		return slices.ContainsFunc(c.Members, func(claim analysis.Claim) bool { return claim.Carried && claim.ID == e.ID })
-	})
 }
 
 func (t *Texts) fixReason(c analysis.Case) string {

@@ -35,6 +35,7 @@ func assemble(folder store.Folder, part string, own *state.Progress) (*record.Re
 	}
 	r.State, r.WaitingFor = progress.State()
 	r.Gate, r.Obligations = gate.Of(progress, spec.Policy)
+	r.GateWillFail = gate.WillFail(progress, spec.Policy)
 	if spec.Rules != nil {
 		r.RulesSHA256 = spec.Rules.Digest
 	}

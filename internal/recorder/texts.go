@@ -3,6 +3,7 @@
 package recorder
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/synod/synod/internal/agent"
@@ -29,7 +30,8 @@ type Texts struct {
 	opinions   map[opinionKey]run.Opinion
 	receipts   map[string]*run.Receipt
 	// earlier holds the last review's findings that no seat of this run has raised.
-	earlier []analysis.Earlier
+	earlier     []analysis.Earlier
+	earlierByID map[string]int
 	// approved is the plan's option, once it has been read.
 	approved *build.Option
 	// err is the first failure to read a file, after which what was built must not be used.
@@ -78,8 +80,32 @@ func load(folder store.Folder, part string, progress *state.Progress) (*Texts, *
 	for _, c := range whole.Cases {
 		t.receipts[c.ID] = read[*run.Receipt](t, c.Receipt)
 	}
+	t.followRegrouping(whole.Cases)
 	t.earlier = read[[]analysis.Earlier](t, whole.Earlier)
+	t.earlierByID = map[string]int{}
+	for i, e := range slices.Backward(t.earlier) {
+		t.earlierByID[e.ID] = i
+	}
 	return t, whole, t.err
+}
+
+// followRegrouping gives votes and corrections the ids of now, where they were made before the grouping.
+func (t *Texts) followRegrouping(cases []analysis.Case) {
+	moved := map[opinionKey]run.Opinion{}
+	for _, c := range cases {
+		for _, ballot := range c.Ballots {
+			if ballot.Case != "" {
+				moved[opinionKey{ballot.Call, c.ID}] = t.opinions[opinionKey{ballot.Call, ballot.Case}]
+			}
+		}
+		for _, claim := range c.Members {
+			if statement := t.statements[claim.ID]; claim.Round > 0 && statement.Corrects != claim.Corrects {
+				statement.Corrects = claim.Corrects
+				t.statements[claim.ID] = statement
+			}
+		}
+	}
+	maps.Copy(t.opinions, moved)
 }
 
 func read[T any](t *Texts, ref run.Ref) T {
@@ -109,11 +135,12 @@ func (t *Texts) Statement(claim analysis.Claim) run.Statement {
 // Answer is empty for a call that gave none.
 func (t *Texts) Answer(call run.CallKey) agent.Answer { return t.answers[call] }
 
-// Analyses lists the accepted answers of the analysers that were not blind.
+// Analyses lists the accepted answers of the analysers that were not blind. Those on a further part of the diff are left
+// out, so that each seat has one.
 func (t *Texts) Analyses() []agent.Answer {
 	var answers []agent.Answer
 	for _, submission := range t.Progress.Analyses {
-		if !t.Progress.AnsweredBlind(submission.Call) {
+		if submission.Call.Batch == 0 && !t.Progress.AnsweredBlind(submission.Call) {
 			answers = append(answers, t.answers[submission.Call])
 		}
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/synod/synod/internal/analysis"
@@ -93,4 +94,20 @@ func urgency(f analysis.Finding) int {
 		return f.Severity.Rank() - len(run.Severities)
 	}
 	return f.Severity.Rank()
+}
+
+// StandingLines has a plain line for each finding that stands and is not set aside, in the report's order.
+func StandingLines(r *record.Record) []string {
+	var lines []string
+	for _, f := range r.Findings {
+		if !f.Status.Stands() || f.Aside != "" {
+			continue
+		}
+		place := ""
+		if quote, found := mainQuote(f); found {
+			place = fmt.Sprintf("%s:%d ", quote.Path, quote.Line)
+		}
+		lines = append(lines, fmt.Sprintf("%s %s %s %s%s", f.ID, f.Severity, f.Status, place, f.Title))
+	}
+	return lines
 }

@@ -91,6 +91,8 @@ type CallKey struct {
 	Attempt int    `json:"attempt"`
 	// Stage is set for the calls of one stage.
 	Stage string `json:"stageId,omitempty"`
+	// Batch counts the further calls among which work that is too much for one is divided. The first has none.
+	Batch int `json:"batch,omitempty"`
 }
 
 // Place names the seat's own checkout and scratch folder, which differ from stage to stage.
@@ -110,7 +112,11 @@ func (k CallKey) SameRequest(other CallKey) bool {
 
 // String is the name of the call's folder.
 func (k CallKey) String() string {
-	return strings.TrimSuffix(fmt.Sprintf("%s.%s.%d.%d.%s", k.Worker, k.Kind, k.Round, k.Attempt, k.Stage), ".")
+	name := strings.TrimSuffix(fmt.Sprintf("%s.%s.%d.%d.%s", k.Worker, k.Kind, k.Round, k.Attempt, k.Stage), ".")
+	if k.Batch > 0 {
+		name += fmt.Sprintf(".batch-%d", k.Batch)
+	}
+	return name
 }
 
 // Label describes the call to a person.
@@ -147,6 +153,9 @@ func (k CallKey) Label() string {
 	}
 	if k.Stage != "" {
 		label += " on " + k.Stage
+	}
+	if k.Batch > 0 {
+		label += fmt.Sprintf(", further batch %d", k.Batch)
 	}
 	if k.Attempt > 1 {
 		label += fmt.Sprintf(" (attempt %d)", k.Attempt)

@@ -49,6 +49,16 @@ const (
 	MaxRemarks  = 100
 )
 
+// These keep one call within what a model can take.
+const (
+	// MaxInlineDiff is about 50,000 tokens. A larger diff gets at most MaxDiffParts further calls.
+	MaxInlineDiff = 200 << 10
+	MaxDiffParts  = 16
+	// These bound the findings that one call votes on, and their words and quotes together.
+	MaxVotesPerCall = 100
+	MaxVoteBytes    = 200 << 10
+)
+
 // ValidAmount reports whether a number is from zero to MaxNumber. NaN is not.
 func ValidAmount[T int | int64 | float64](n T) bool { return n >= 0 && n <= MaxNumber }
 

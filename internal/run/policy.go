@@ -15,9 +15,13 @@ type Policy struct {
 	// Patience is how long one request waits out overload and rate limits. Runs of earlier releases have none.
 	Patience time.Duration `json:"patience,omitempty"`
 	Grouping Grouping      `json:"grouping"`
-	Repro    bool          `json:"repro,omitempty"`
-	FailOn   Severity      `json:"failOn,omitempty"`
-	Proofs   ProofPolicy   `json:"proofs,omitzero"`
+	// EarlyVotes holds the first round of votes while the lead groups the findings.
+	EarlyVotes bool `json:"earlyVotes,omitempty"`
+	// Parts counts the further calls that get the diffs which do not fit in the first prompt.
+	Parts  int         `json:"parts,omitempty"`
+	Repro  bool        `json:"repro,omitempty"`
+	FailOn Severity    `json:"failOn,omitempty"`
+	Proofs ProofPolicy `json:"proofs,omitzero"`
 	// Furnish makes an analysis run the set-up in its checkouts, so that agents can read the dependencies.
 	Furnish bool `json:"furnish,omitempty"`
 	Strict  bool `json:"strict,omitempty"`

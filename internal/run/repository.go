@@ -53,6 +53,8 @@ type Change struct {
 	// Inline is the part of the diff that goes into prompts, Overflow the rest.
 	Inline   Ref `json:"inline,omitzero"`
 	Overflow Ref `json:"overflow,omitzero"`
+	// Parts divide the overflow among further calls, as far as it goes into prompts.
+	Parts []Ref `json:"parts,omitempty"`
 }
 
 // Shown lists the files whose diffs the agents get.
@@ -77,7 +79,9 @@ type ChangedFile struct {
 	OldPath string `json:"oldPath,omitempty"`
 	Added   int    `json:"added"`
 	Deleted int    `json:"deleted"`
-	// Overflow means that its diff is in no prompt; ReadBy names the seats that say they read it.
+	// Overflow means that its diff is not in the first prompt. Part is the number of the further prompt that has it.
+	// ReadBy names the seat that has answered that prompt, and those that say they read the diff.
 	Overflow bool     `json:"overflow,omitempty"`
+	Part     int      `json:"part,omitempty"`
 	ReadBy   []string `json:"readBy,omitempty"`
 }

@@ -53,9 +53,10 @@ const (
 // Seats is a roster.
 type Seats []Seat
 
-// FindingsPerAnswer is the most findings that a call of this kind can raise.
-func (s Seats) FindingsPerAnswer(kind Kind) int {
-	analysers := len(s.In(Worker)) + len(s.In(Critic))
+// FindingsPerAnswer is the most findings that a call of this kind can raise, in a run whose diff has that many
+// further parts.
+func (s Seats) FindingsPerAnswer(kind Kind, parts int) int {
+	analysers := len(s.In(Worker)) + len(s.In(Critic)) + parts
 	switch {
 	case kind == KindReverify:
 		return MaxCorrections

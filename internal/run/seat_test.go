@@ -38,10 +38,11 @@ func TestBesidesLeavesOutTheWorkerThatHasTheRole(t *testing.T) {
 
 func TestAnalysersShareTheRunsFindings(t *testing.T) {
 	seats := append(slices.Repeat(Seats{{Role: Worker}}, 7), Seat{Role: Critic}, Seat{Role: Lead})
-	require.Equal(t, 500, seats.FindingsPerAnswer(KindInitial))
-	require.Equal(t, 1000, seats.FindingsPerAnswer(KindVerify))
-	require.Equal(t, 1000, seats[:2].FindingsPerAnswer(KindInitial))
-	require.Equal(t, 1000, Seats{}.FindingsPerAnswer(KindInitial))
+	require.Equal(t, 500, seats.FindingsPerAnswer(KindInitial, 0))
+	require.Equal(t, 400, seats.FindingsPerAnswer(KindInitial, 2))
+	require.Equal(t, 1000, seats.FindingsPerAnswer(KindVerify, 0))
+	require.Equal(t, 1000, seats[:2].FindingsPerAnswer(KindInitial, 0))
+	require.Equal(t, 1000, Seats{}.FindingsPerAnswer(KindInitial, 0))
 }
 
 func TestModelsAreCountedWithoutFlattery(t *testing.T) {

@@ -78,7 +78,7 @@ func For(spec *frozen.Spec, kind run.Kind) Form {
 	}
 	return Form{
 		kind: kind, task: task, shape: must(object(fields...)), repeats: inTurns,
-		maxFindings: spec.Seats.FindingsPerAnswer(kind),
+		maxFindings: spec.Seats.FindingsPerAnswer(kind, spec.Policy.Parts),
 	}
 }
 

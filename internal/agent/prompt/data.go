@@ -75,6 +75,8 @@ type Change struct {
 	// NumberedDiff and NumberedOverflowFile have the same diffs, with a line number before each line.
 	NumberedDiff         string
 	NumberedOverflowFile string
+	// Divided means that further calls examine the files of a large change that are neither in Diff nor in Overflow.
+	Divided bool
 	// BaseDir holds the changed files as they were before, for an agent that cannot run git.
 	BaseDir string
 	// Incremental means that the diff holds only what has changed after the last review. Others then names the rest of

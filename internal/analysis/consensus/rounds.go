@@ -82,10 +82,7 @@ func votableIDs(cases []analysis.Case, keep func(analysis.Case) bool) []string {
 // Cast records the ballots of one call and reports whether a position changed.
 // Ballots on cases that were not asked about are ignored; of two on one case the last counts.
 func Cast(cases []analysis.Case, call run.CallKey, asked []string, ballots []analysis.Ballot) (changed bool) {
-	last := make(map[string]analysis.Ballot, len(ballots))
-	for _, b := range ballots {
-		last[b.Case] = b
-	}
+	last := lastBallots(ballots)
 	for i := range cases {
 		c := &cases[i]
 		b, voted := last[c.ID]
@@ -98,6 +95,14 @@ func Cast(cases []analysis.Case, call run.CallKey, asked []string, ballots []ana
 		c.Ballots = append(c.Ballots, b)
 	}
 	return changed
+}
+
+func lastBallots(ballots []analysis.Ballot) map[string]analysis.Ballot {
+	last := make(map[string]analysis.Ballot, len(ballots))
+	for _, b := range ballots {
+		last[b.Case] = b
+	}
+	return last
 }
 
 // Reproducible returns the claim whose command speaks for a case: that of a raiser, not of any merged finding.

@@ -89,7 +89,7 @@ func MaxCalls(spec *frozen.Spec) Calls {
 	verifiers := len(spec.Seats.Besides(run.Executor))
 	start := spec.Start()
 	calls := Calls{Tries: policy.Attempts + 2}
-	analysis := workers + count(run.Critic) + workers*policy.Rounds + count(run.ReportWriter)
+	analysis := workers + policy.Parts + count(run.Critic) + workers*policy.Rounds + count(run.ReportWriter)
 	if policy.FailOn != "" { // merged and corrected findings may need a round of their own
 		analysis += workers
 	}

@@ -45,6 +45,8 @@ type Record struct {
 
 	// Obligations say why the gate is what it is.
 	Obligations run.List[run.Obligation] `json:"obligations"`
+	// GateWillFail is set while a review whose findings fail its gate is still being summarised or posted.
+	GateWillFail bool `json:"gateWillFail,omitempty"`
 
 	Waits     run.List[control.Wait]     `json:"waits"`
 	Questions run.List[run.Question]     `json:"questions"`

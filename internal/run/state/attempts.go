@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"time"
 
 	"github.com/synod/synod/internal/analysis"
@@ -37,8 +38,9 @@ func (p *Progress) NextAttempt(key run.CallKey) int {
 // AnswerWith is the file of the answer in which a claim was raised.
 func (p *Progress) AnswerWith(claim analysis.Claim) run.Ref {
 	for _, submission := range p.Analyses {
+		raised := slices.ContainsFunc(submission.Claims, func(c analysis.Claim) bool { return c.ID == claim.ID })
 		for _, attempt := range p.Attempts {
-			if attempt.Key == submission.Call && submission.Call.Worker == claim.Worker {
+			if raised && attempt.Key == submission.Call {
 				return attempt.Answer
 			}
 		}
