@@ -39,6 +39,8 @@ func (a *Activities) Working() bool { return a.working.Load() > 0 }
 type Target struct {
 	Run   string `json:"run"`
 	Stage string `json:"stage,omitempty"`
+	// Lent are the working trees that the user has been given, for Stop.
+	Lent []string `json:"lent,omitempty"`
 }
 
 // State is a run with its loop's state. It goes to local activities only, whose input stays out of the history.

@@ -88,7 +88,7 @@ func (a *Activities) ListChecks(ctx context.Context, in CheckListRequest) (list 
 	if err != nil {
 		return list, err
 	}
-	dropped, err := droppedFromBase(ctx, source, spec, in.Commit)
+	dropped, err := droppedInMerge(ctx, source, spec, in.Commit)
 	if err != nil {
 		return list, err
 	}

@@ -68,7 +68,7 @@ func (a *Activities) Publish(ctx context.Context, s State) error {
 	return err
 }
 
-// Stop ends every process of the run, and keeps new ones from starting.
+// Stop ends every process of the run, and keeps new ones from starting. It reserves the checkouts that the user has.
 func (a *Activities) Stop(ctx context.Context, t Target) error {
 	folder := a.Home.Run(t.Run)
 	// An empty file needs no block, so this works on a full disk too.
@@ -77,6 +77,9 @@ func (a *Activities) Stop(ctx context.Context, t Target) error {
 	}
 	jobs, _ := os.ReadDir(folder.Path(store.JobsDir)) // a run that made no call has none
 	var failures error
+	for _, work := range t.Lent {
+		failures = errors.Join(failures, ignoreGone(workspace.Reserve(work)))
+	}
 	for _, entry := range jobs {
 		if job := proc.Folder(folder.Path(store.JobsDir, entry.Name())); job.Defined() {
 			_, err := a.wait(ctx, job, func() {})
@@ -141,9 +144,13 @@ func (a *Activities) Report(ctx context.Context, s State) error {
 
 // Abandon does the closing work of a run whose workflow has ended without it.
 func (a *Activities) Abandon(ctx context.Context, id string, outcome run.State, why string) error {
-	errStop := a.Stop(ctx, Target{Run: id})
-	released, _ := a.Release(ctx, Target{Run: id}) // the repository may be gone, and the run must close all the same
 	folder := a.Home.Run(id)
+	var lent []string
+	if last, err := folder.Progress(); err == nil {
+		lent = last.LentCheckouts()
+	}
+	errStop := a.Stop(ctx, Target{Run: id, Lent: lent})
+	released, _ := a.Release(ctx, Target{Run: id}) // the repository may be gone, and the run must close all the same
 	progress, err := recorder.OpenState(folder)
 	// If its command died before the first record, the user has not seen the run, and may have started another.
 	unseen := !folder.Published() && store.Exists(folder.Path(store.LaunchFile))
@@ -151,6 +158,7 @@ func (a *Activities) Abandon(ctx context.Context, id string, outcome run.State, 
 		return errors.Join(err, folder.ForgetShell(), store.Remove(a.Home.OpenMarker(id)))
 	}
 	if progress.Outcome == "" {
+		progress.NoteLent(lent)
 		progress.Close(outcome, why, time.Now().UTC())
 		progress.External = released.External
 	}

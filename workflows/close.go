@@ -48,8 +48,10 @@ func (r *runner) halt(ctx workflow.Context, outcome run.State, why string) {
 	if !r.isRoot() {
 		return // its siblings' agents must go on
 	}
+	target := activities.Target{Run: r.in.Run, Lent: r.LentCheckouts()}
+	r.NoteLent(target.Lent)
 	r.inBackground(ctx, func(ctx workflow.Context) {
-		if _, err := execute(ctx, activities.Stop, "end every agent", activities.Target{Run: r.in.Run}); err != nil {
+		if _, err := execute(ctx, activities.Stop, "end every agent", target); err != nil {
 			r.Remarks = append(r.Remarks, "Agents may still be running: "+cause(err)+".")
 		}
 	})

@@ -63,7 +63,7 @@ func (a *app) openStage(ctx context.Context, r *client.Run, o openOptions) error
 	if current.Supervision != nil && current.State.Closed() {
 		next = current.ResumeCommand()
 	}
-	defer a.Say("Next: %s", next)
+	defer func() { a.Say("Next: %s", next) }()
 	if a.json {
 		return printJSON(a, openDocument{Record: current, Checkout: place.Dir, Next: next})
 	}
@@ -78,7 +78,12 @@ func (a *app) openStage(ctx context.Context, r *client.Run, o openOptions) error
 	} else {
 		argv = []string{cmp.Or(a.Shell.Get("SHELL"), "/bin/sh")}
 	}
-	return a.attach(ctx, argv, place.Dir, env)
+	err = a.attach(ctx, argv, place.Dir, env)
+	if now, errRead := r.Record(); errRead == nil && now.State.Closed() && !current.State.Closed() {
+		a.Say("The run has ended meanwhile. What you saved after that is only in %s, which is kept for a week.", place.Dir)
+		next = now.Next()
+	}
+	return err
 }
 
 func (a *app) announceHold(stage string) {

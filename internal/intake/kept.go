@@ -8,6 +8,7 @@ import (
 	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/task"
 )
@@ -54,6 +55,10 @@ func (d *draft) canKeep(ctx context.Context, stage build.StageRecord) bool {
 		d.note("Stage %s of run %s is not kept, since it changes a protected path.", stage.ID, stage.Run)
 		return false
 	}
+	if len(d.spec.Seats.In(run.TestWriter)) > 0 && !d.hadTestWriter(stage.Run) {
+		d.note("Stage %s of run %s is not kept, since its acceptance tests must be written first.", stage.ID, stage.Run)
+		return false
+	}
 	verifiers := d.spec.Seats.Besides(run.Executor)
 	outsiders := task.Outsiders(d.spec.Seats.In(run.Worker), d.history.Authors([]string{stage.ID}))
 	independent := func(seat run.Seat) bool { return slices.Contains(outsiders.Names(), seat.Name) }
@@ -62,6 +67,12 @@ func (d *draft) canKeep(ctx context.Context, stage build.StageRecord) bool {
 		return false
 	}
 	return true
+}
+
+func (d *draft) hadTestWriter(id string) bool {
+	return slices.ContainsFunc(d.history, func(r *record.Record) bool {
+		return r.ID == id && len(r.Seats.In(run.TestWriter)) > 0
+	})
 }
 
 // whyRecheck says why the verdict on a stage does not hold for this run, if it does not.

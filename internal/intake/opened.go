@@ -17,6 +17,7 @@ import (
 func (d *draft) openedWork(ctx context.Context, failed build.StageRecord) (string, error) {
 	dir := d.Home.Opened(failed.Run, failed.ID)
 	if !workspace.HasWorktree(dir) {
+		d.noteOlderWorktree(failed)
 		return "", nil
 	}
 	index := d.folder.Path(store.ReplayIndexFile)
@@ -42,6 +43,17 @@ func (d *draft) openedWork(ctx context.Context, failed build.StageRecord) (strin
 		return edits.Head, nil
 	}
 	return d.commitEdits(ctx, failed, edits.Commit)
+}
+
+// noteOlderWorktree warns a user who may have gone on editing the worktree of the stage's last failure but one.
+func (d *draft) noteOlderWorktree(failed build.StageRecord) {
+	for _, rec := range slices.Backward(d.history) {
+		if dir := d.Home.Opened(rec.ID, failed.ID); workspace.HasWorktree(dir) {
+			d.note("Your worktree %s is not used, since run %s has worked on stage %s after it. "+
+				"To edit that work, use `synod open %[2]s --stage %[3]s`.", dir, failed.Run, failed.ID)
+			return
+		}
+	}
 }
 
 // commitEdits makes the stage's one commit from a snapshot, which itself must never be pushed.

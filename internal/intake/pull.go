@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -37,6 +38,15 @@ type FoundPull struct {
 	// Forge has Pull, and Current is what it says of that now. It may be merged or closed.
 	Forge   forge.Forge
 	Current handoff.PullRequest
+
+	// remotes are the names of the repository's remotes.
+	remotes []string
+}
+
+// runsIn lists a task's runs for the branch. A remote that no longer exists may have been renamed, so its runs count.
+func (f FoundPull) runsIn(history task.History) task.History {
+	isRemote := func(name string) bool { return name == f.Route.Push.Name || !slices.Contains(f.remotes, name) }
+	return history.For(f.Route.Branch, f.Current.URL, isRemote)
 }
 
 // FindPull finds the pull request with the query's number, or else that of its task's latest handoff.
@@ -75,8 +85,10 @@ func (q PullQuery) byTask(ctx context.Context) (found FoundPull, err error) {
 	}
 	sent := spec.Build.Route
 	found.Task = t.Key
+	found.remotes = q.Source.RemoteNames(ctx)
 	found.Route = handoff.Route{
-		Branch: sent.Branch, Push: sent.Push, Target: sent.Target, Base: sent.Base, Template: sent.Template,
+		Branch: sent.Branch, Base: sent.Base, Template: sent.Template,
+		Push: q.renamed(ctx, sent.Push, found.remotes), Target: q.renamed(ctx, sent.Target, found.remotes),
 	}
 	host, elsewhere := forge.Open(ctx, sent.Target.Repo, q.Shell)
 	if elsewhere != nil {
@@ -87,7 +99,7 @@ func (q PullQuery) byTask(ctx context.Context) (found FoundPull, err error) {
 	if err != nil {
 		return found, errNoAnswer("the pull request of "+sent.Branch, host, err)
 	}
-	pushed, _ := history.For(sent.Push.Name, sent.Branch).Sent()
+	pushed, _ := found.runsIn(history).Sent()
 	ofOtherWork := current.State != handoff.PullOpen && pushed == nil && !latest.Handoff.Revises()
 	if !exists || ofOtherWork {
 		found.Missing = "the branch " + sent.Branch + " has no pull request"
@@ -95,6 +107,19 @@ func (q PullQuery) byTask(ctx context.Context) (found FoundPull, err error) {
 	}
 	found.take(host, current)
 	return found, nil
+}
+
+// renamed finds a remote whose name is gone by the repository to which it led.
+func (q PullQuery) renamed(ctx context.Context, remote handoff.Remote, names []string) handoff.Remote {
+	if slices.Contains(names, remote.Name) || remote.Repo.Name == "" {
+		return remote
+	}
+	for _, name := range names {
+		if other := locateRemote(ctx, q.Source, q.Shell, name); other.Repo == remote.Repo {
+			return other
+		}
+	}
+	return remote
 }
 
 func errNotHandedOff(key string, history task.History) error {
@@ -123,6 +148,7 @@ func (q PullQuery) byNumber(ctx context.Context) (found FoundPull, err error) {
 	if err != nil {
 		return found, err
 	}
+	found.remotes = q.Source.RemoteNames(ctx)
 	found.Route.Target = locateRemote(ctx, q.Source, q.Shell, target)
 	host, err := forge.Open(ctx, found.Route.Target.Repo, q.Shell)
 	if err != nil {
@@ -164,30 +190,35 @@ func (q PullQuery) remoteOf(ctx context.Context, pull handoff.PullRequest, prefe
 }
 
 // taskOf prefers the task that has made the pull request, so that naming it by number escapes none of its criteria.
+// Next comes one that has followed or revised it, so that its limits hold.
 func (q PullQuery) taskOf(found FoundPull) (string, error) {
 	tasks := q.tasks()
-	isOfPull := func(r *record.Record) bool {
-		samePull := r.Handoff.URL == "" || r.Handoff.URL == found.Current.URL
-		return samePull && r.Handoff.Pushed && r.Repository.GitDir == q.Source.GitDir
-	}
-	tail := q.Task
-	if tail == "" {
-		tail = fmt.Sprint("pr:", q.Number)
-	}
-	named, err := tasks.Open(tail)
+	named, err := tasks.Open(cmp.Or(q.Task, fmt.Sprint("pr:", q.Number)))
 	if err != nil {
 		return "", err
 	}
+	url := found.Current.URL
+	here := func(r *record.Record) bool { return r.Repository.GitDir == q.Source.GitDir }
+	pushed := func(r *record.Record) bool {
+		return here(r) && r.Handoff.Pushed && (r.Handoff.URL == "" || r.Handoff.URL == url)
+	}
+	worksOn := func(r *record.Record) bool {
+		follows := r.Following != nil && r.Following.URL == url
+		return here(r) && (follows || r.Handoff.Revises() && r.Handoff.Revision.URL == url)
+	}
+	var makers, others []string
 	all, _ := tasks.All() // a damaged task must not block the others
 	for _, t := range all {
 		history, _ := tasks.History(t)
-		if !slices.ContainsFunc(history.For(found.Route.Push.Name, found.Route.Branch), isOfPull) {
-			continue
+		if slices.ContainsFunc(found.runsIn(history), pushed) {
+			makers = append(makers, t.Key)
+		} else if slices.ContainsFunc(history, worksOn) {
+			others = append(others, t.Key)
 		}
-		if q.Task != "" && t.Key != named.Key {
-			return "", fault.Usage("pull request %d belongs to task %s", q.Number, t.Key).Next("leave out --task")
-		}
-		return t.Key, nil
 	}
-	return named.Key, nil
+	key := slices.Concat(makers, others, []string{named.Key})[0]
+	if q.Task != "" && key != named.Key {
+		return "", fault.Usage("pull request %d belongs to task %s", q.Number, key).Next("leave out --task")
+	}
+	return key, nil
 }

@@ -95,7 +95,7 @@ func (d *draft) newReviser() *reviser {
 	route := d.pull.Route
 	route.Revision = &handoff.Revision{Pull: d.pull.Pull, URL: d.pull.Current.URL}
 	r := &reviser{draft: d, route: &route, revision: route.Revision, number: 1}
-	r.runs = d.history.For(route.Push.Name, route.Branch)
+	r.runs = d.pull.runsIn(d.history)
 	for _, rec := range d.history {
 		if rec.Type == run.TypeRevise {
 			r.number++
@@ -189,6 +189,10 @@ func (r *reviser) heldWork(ctx context.Context, held *record.Record) string {
 func (r *reviser) takeStages(ctx context.Context) error {
 	if err := r.refuseEmpty(ctx, r.revision.Start); err != nil {
 		return err
+	}
+	r.avoidCarriedIDs()
+	if verifiers := r.spec.Seats.Besides(run.Executor); len(task.Outsiders(verifiers, r.history.Authors(nil))) == 0 {
+		r.noteOwnWork(verifiers)
 	}
 	work, err := r.gatherWork(ctx)
 	if err != nil {
@@ -299,6 +303,16 @@ const (
 )
 
 func (r *reviser) stageID(kind string) string { return fmt.Sprintf("%s-%d", kind, r.number) }
+
+// avoidCarriedIDs passes over the numbers with which a stage would have the id of one in the pull request's plan.
+func (r *reviser) avoidCarriedIDs() {
+	taken := func(c run.Rule) bool {
+		return strings.HasPrefix(c.ID, r.stageID(syncKind)+".") || strings.HasPrefix(c.ID, r.stageID(workKind)+".")
+	}
+	for slices.ContainsFunc(r.spec.Build.Criteria, taken) {
+		r.number++
+	}
+}
 
 // requireForge refuses work that only a forge could name.
 func (r *reviser) requireForge() error {

@@ -22,8 +22,9 @@ const (
 	anyMarker = `^(<{7,}|[|]{7,}|>{7,})([[:space:]]|$)|^={7}[[:space:]]*$`
 	// maxConflicts keeps the merge within a prompt, and its check within a command line.
 	maxConflicts = 200
-	// baseChangeInput is what the base did to the files that conflict.
-	baseChangeInput = "the base's change"
+	// These inputs are what each side did to the files that conflict.
+	baseChangeInput   = "the base's change"
+	branchChangeInput = "the branch's change"
 )
 
 var markerLine = regexp.MustCompile("(?m)" + anyMarker)
@@ -85,7 +86,16 @@ func (r *reviser) takeConflicts(ctx context.Context) error {
 		return err
 	}
 	buildSpec.Checks = append([]build.Check{check}, buildSpec.Checks...)
-	files, err := r.Source.FileDiffs(ctx, sync.Fork, sync.Base)
+	if err := r.addSide(ctx, baseChangeInput, sync.Base); err != nil {
+		return err
+	}
+	return r.addSide(ctx, branchChangeInput, r.revision.Start)
+}
+
+// addSide gives the agents what one side of the merge did to the files that conflict.
+func (r *reviser) addSide(ctx context.Context, name, commit string) error {
+	sync := r.revision.Sync
+	files, err := r.Source.FileDiffs(ctx, sync.Fork, commit)
 	if err != nil {
 		return err
 	}
@@ -95,7 +105,7 @@ func (r *reviser) takeConflicts(ctx context.Context) error {
 			patches.WriteString(file.Patch)
 		}
 	}
-	return r.addInput(baseChangeInput, patches.String())
+	return r.addInput(name, patches.String())
 }
 
 // checkForMarkers is a check that, like a hook, proves nothing by passing. A file that had lines like markers before
@@ -124,7 +134,9 @@ func (r *reviser) checkForMarkers(ctx context.Context) (build.Check, error) {
 		}
 	}
 	search(anyMarker, plain)
-	search(fmt.Sprintf("^[<>]{7,} (%s|%s)", r.revision.Start, sync.Base), lookalike)
+	ownMarker := fmt.Sprintf("^[<>]{7,} (%s|%s)", r.revision.Start, sync.Base)
+	search(ownMarker, lookalike)
+	searches = append(searches, "git grep -anE '"+ownMarker+"';") // a file may have been moved, or copied
 	// The last grep decides, since the others fail for a file that the resolution has deleted.
 	command := "! { " + strings.Join(searches, " ") + " } | grep -a ."
 	return build.Check{Name: build.MarkersCheck, Run: command, Parallel: true, Hook: true}, nil
@@ -148,9 +160,9 @@ func (r *reviser) syncStage() build.Stage {
 		"so that both sides' changes survive, and remove its markers. The first side is the branch, and the second the "+
 		"base. A file without markers is binary, or was deleted or moved on one side: decide what it should be.",
 		r.route.Base, sync.Conflicts)
-	const resolved = "The conflicts in %q are resolved so that what the base changed there, which the input %q shows, " +
-		"still takes effect beside the branch's own change. No side is simply dropped."
-	r.addCriterion(&stage, fmt.Sprintf(resolved, sync.Conflicts, baseChangeInput), transient)
+	const resolved = "The conflicts in %q are resolved so that what each side changed there, which the inputs %q and %q " +
+		"show, still takes effect. No side is simply dropped."
+	r.addCriterion(&stage, fmt.Sprintf(resolved, sync.Conflicts, baseChangeInput, branchChangeInput), transient)
 	return stage
 }
 

@@ -16,10 +16,14 @@ func (h History) LatestHandoff() *record.Record {
 	return nil
 }
 
-// For lists the runs whose result is meant for a remote's branch.
-func (h History) For(remote, branch string) History {
+// For lists the runs whose result is meant for a branch, on a remote whose name the test accepts or in the pull request
+// with that address, which may be empty.
+func (h History) For(branch, url string, isRemote func(name string) bool) History {
 	return slices.DeleteFunc(slices.Clone(h), func(r *record.Record) bool {
-		return r.Handoff == nil || r.Handoff.Remote != remote || r.Handoff.Branch != branch
+		if r.Handoff == nil || r.Handoff.Branch != branch {
+			return true
+		}
+		return !isRemote(r.Handoff.Remote) && (url == "" || r.Handoff.URL != url)
 	})
 }
 

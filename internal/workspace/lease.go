@@ -6,11 +6,17 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"time"
 
 	"github.com/synod/synod/internal/store"
 )
 
-const leaseFile = "lease.json"
+const (
+	leaseFile = "lease.json"
+	// reservedFile marks a checkout in which a person may still have been working when its run ended.
+	reservedFile = "reserved"
+	reservedFor  = 7 * 24 * time.Hour
+)
 
 // Holder is a seat, or a stage's checks, in a run. It keeps its checkout while the run is open, or until Return.
 type Holder struct {
@@ -28,7 +34,17 @@ const (
 // CheckoutDirs names the folders in which a repository's checkouts are kept.
 var CheckoutDirs = []string{readerCheckoutsDir, buildCheckoutsDir}
 
-// IfIdle acts on a checkout if no open run holds it, and lets none take it meanwhile.
+// Reserve keeps the checkout that has this working tree from being reused or deleted for a week.
+func Reserve(work string) error {
+	return os.WriteFile(filepath.Join(filepath.Dir(work), reservedFile), nil, store.FileMode)
+}
+
+func isReserved(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, reservedFile))
+	return err == nil && time.Since(info.ModTime()) < reservedFor
+}
+
+// IfIdle acts on a checkout if no open run holds it and it is not reserved, and lets none take it meanwhile.
 func IfIdle(ctx context.Context, home store.Home, dir string, act func() error) error {
 	unlock, err := store.Lock(ctx, filepath.Dir(dir)+".lock")
 	if err != nil {
@@ -36,6 +52,9 @@ func IfIdle(ctx context.Context, home store.Home, dir string, act func() error) 
 	}
 	defer unlock()
 	if holder, err := store.ReadJSON[Holder](filepath.Join(dir, leaseFile)); err == nil && home.Open(holder.Run) {
+		return nil
+	}
+	if isReserved(dir) {
 		return nil
 	}
 	return act()
@@ -82,7 +101,7 @@ func (s Source) lease(ctx context.Context, home store.Home, name string, holder 
 		switch {
 		case current == holder:
 			return s.Checkout(dir), nil
-		case free == "" && entry.IsDir() && (err != nil || !home.Open(current.Run)):
+		case free == "" && entry.IsDir() && (err != nil || !home.Open(current.Run)) && !isReserved(dir):
 			free = dir
 		}
 	}

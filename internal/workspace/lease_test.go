@@ -1,8 +1,11 @@
 package workspace
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -31,4 +34,13 @@ func TestACheckoutStaysWithItsHolderUntilItIsReturnedOrTheRunCloses(t *testing.T
 
 	require.NoError(t, store.Remove(home.OpenMarker("first")))
 	require.Equal(t, "1", lease(Holder{Run: "second", Seat: "c"}))
+
+	reserved := source.Checkout(home.Repository(source.Repository, readerCheckoutsDir, "1"))
+	require.NoError(t, Reserve(reserved.Work()))
+	require.NoError(t, store.Remove(home.OpenMarker("second")))
+	require.Equal(t, "2", lease(Holder{Run: "third", Seat: "a"}))
+	require.NoError(t, IfIdle(t.Context(), home, reserved.Dir(), func() error { return errors.New("it would be deleted") }))
+	long := time.Now().Add(-reservedFor)
+	require.NoError(t, os.Chtimes(filepath.Join(reserved.Dir(), reservedFile), long, long))
+	require.Equal(t, "1", lease(Holder{Run: "third", Seat: "b"}))
 }

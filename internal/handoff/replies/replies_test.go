@@ -36,13 +36,14 @@ func TestWordings(t *testing.T) {
 			"won't fix", "WONTFIX", "Won’t fix: the list is not empty.", "**Won't fix** - too rare", "We won't fix this, callers check.",
 			"Not going to fix it because it is dead code", "This is by design.", "False positive, see the guard above",
 			"Works as intended", "Won't fix\r\n\r\nIt is rare", "> Why is this so?\n\nIntentional: see the docs", "Not a bug.",
+			"Not fixing: it is dead code", "I'm not fixing this, it is rare",
 		},
 		handoff.ReplySaysFixed: {"Fixed", "fixed in 1a2b3c", "Done, thanks!", "This is now fixed.", "I've addressed this", "Should be fixed now"},
 		handoff.ReplyOther: {
 			"Won't fix?", "Is this a won't fix", "This is not a won't fix", "Not a false positive.", "Not intentional.", "It won't fix itself",
 			"That won't fix it.", "Won't fix the crash", "> won't fix", "> He said\nwon't fix", ">>>\nwon't fix\n>>>", "\"Won't fix\" is no answer",
 			"`won't fix`", "````\n```\nwon't fix\n````", "    won't fix", "<!-- won't fix --> Looks fine", "~~Won't fix~~",
-			"By design, this has to fail", "False positive, I think", "Won't fix. Or should we?", "Won't fix, unless it recurs",
+			"Not fixing this, the service will crash in production.", "By design, this has to fail", "False positive, I think", "Won't fix. Or should we?", "Won't fix, unless it recurs",
 			"Not a bug, but it must go", "False positive: no.", "Intentional. Please fix the rest of it", "Not fixed", "Fixed-size buffers do that",
 		},
 	} {

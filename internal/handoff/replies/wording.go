@@ -11,11 +11,13 @@ const (
 	// ends follows a wording that is a statement by itself, or that goes on with its reason.
 	ends    = `(?:\s*(?:$|[.:;!—–]|-\s)|\s+(?:because|since)\b)`
 	subject = `(?:(?:this|that|it)(?:'s| is| was)? )?`
-	refuses = `(?:(?:we|i)(?:'re|'m| are| am)? )?(?:won'?t[ -]?fix|will not fix|not (?:fixing|going to fix))` +
-		`(?: (?:this|that|it))?`
-	// After the wordings in intends a comma may start the opposite, as in "by design, this has to fail".
+	speaker = `(?:we|i)(?:'re|'m| are| am)? `
+	object  = `(?: (?:this|that|it))?`
+	refuses = `(?:(?:` + speaker + `)?(?:won'?t[ -]?fix|will not fix|not going to fix)|` + speaker + `not fixing)` + object
+	// After the wordings in intends a comma may start the opposite, as in "by design, this has to fail" and
+	// "not fixing this, the service will crash".
 	denies  = subject + `(?:(?:a )?false positive|not a bug|(?:an )?accepted risk|(?:won't|will not) be fixed)`
-	intends = subject + `(?:by design|intentional|intended|(?:works|working) as (?:intended|designed))`
+	intends = subject + `(?:by design|intentional|intended|(?:works|working) as (?:intended|designed)|not fixing` + object + `)`
 )
 
 var (
