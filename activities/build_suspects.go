@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"slices"
 
 	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
@@ -16,6 +17,8 @@ import (
 func storeSuspects(
 	folder store.Folder, files []workspace.FileDiff, checks []build.Check, suspects ...string,
 ) (run.Ref, error) {
+	// The search for conflict markers names the very files that are meant to change.
+	checks = slices.DeleteFunc(slices.Clone(checks), func(c build.Check) bool { return c.Name == build.MarkersCheck })
 	for _, file := range files {
 		suspect := plan.Suspect(file.Path, file.OldPath, file.Patch, plan.Commands(checks))
 		if suspect != "" {

@@ -76,6 +76,10 @@ func (a *Activities) Describe(ctx context.Context, t Target) error {
 	if err != nil || store.Exists(folder.Path(store.ProposalFile)) {
 		return err
 	}
+	current.Handoff.Subjects, err = subjectsOf(ctx, workspace.OpenFor(folder, spec.Repository), spec, current)
+	if err != nil {
+		return err
+	}
 	if spec.Revision() == nil {
 		return store.Write(folder.Path(store.ProposalFile), []byte(report.Proposal(current, spec.Build.Route.Template)))
 	}

@@ -99,7 +99,7 @@ func replyInThreads(ctx context.Context, host forge.Forge, folder store.Folder, 
 		if i < 0 { // it has been deleted
 			continue
 		}
-		body := folder.Secrets().Text(report.RevisionReply(current, reply.Criterion))
+		body := folder.Secrets().Text(report.RevisionReply(current, reply.Criterion, false))
 		if err := host.Reply(ctx, revision.Pull.Number, threads[i], reply.Comment, body); err != nil {
 			return err
 		}

@@ -85,3 +85,6 @@ type OutOfPlanChange struct {
 
 // StagePart is the name of a stage's child workflow.
 func StagePart(id string) string { return "stage-" + id }
+
+// ExemptByPlan starts the exemption of a stage that its plan has freed from proving its tests.
+const ExemptByPlan = "The plan exempts this stage: "

@@ -39,8 +39,12 @@ func (a *app) askForApproval(
 ) (carryOn bool, err error) {
 	a.SayRendered("\n" + report.Screen(current, report.Filter{}, a.ErrorTerminal()) + "\n")
 	seen := control.Expectation{Revision: &current.Revision}
+	approve := "approve [OPTION]"
+	if current.Handoff != nil && current.Handoff.Drafted { // a push has no options
+		approve = "approve"
+	}
 	for {
-		reply, ok := a.Ask(asking, "Type `approve [OPTION]` or `reject REASON` (Ctrl-D leaves the run waiting): ")
+		reply, ok := a.Ask(asking, "Type `"+approve+"` or `reject REASON` (Ctrl-D leaves the run waiting): ")
 		if !ok {
 			return false, nil
 		}

@@ -63,7 +63,7 @@ func (o *startOptions) follow(following *intake.Following) {
 // followAfterHandoff gives a command --follow. The function that it returns applies the flags, once they are parsed.
 func (o *startOptions) followAfterHandoff() func() error {
 	flags := o.cmd.Flags()
-	wanted := flags.Bool("follow", false, "end with a pull request, and follow that as `synod follow` does")
+	wanted := flags.Bool("follow", false, "end with a pull request, and follow that until it is merged")
 	following := o.followFlags()
 	return func() error {
 		if *wanted {
@@ -104,13 +104,19 @@ func (a *app) concludeOrFollow(ctx context.Context, shipped *record.Record) erro
 	if shipped.FollowedBy == "" || a.json {
 		return a.conclude(shipped)
 	}
+	return a.withFollower(ctx, shipped, a.followOwn)
+}
+
+func (a *app) withFollower(
+	ctx context.Context, shipped *record.Record, do func(context.Context, *client.Run) error,
+) error {
 	a.Say("Run %s has opened %s, and run %s follows it.", shipped.ID, shipped.Handoff.URL, shipped.FollowedBy)
 	r, err := a.Open(ctx, shipped.FollowedBy)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	return a.followOwn(ctx, r)
+	return do(ctx, r)
 }
 
 // printFollowing shows how a followed pull request stands, with its latest events.

@@ -24,6 +24,8 @@ type Console struct {
 	live    *liveView
 	reading sync.Once
 	lines   chan string
+	// said has, for each run, the events that its narration has told. That can pause for the narration of another run.
+	said map[string]map[string]bool
 }
 
 func terminal[Stream any](stream Stream) (fd int, ok bool) {

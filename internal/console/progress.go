@@ -57,13 +57,19 @@ func (c *Console) Progress(folder store.Folder, spec *frozen.Spec) *Progress {
 	if c.Interactive() && !isDumb() {
 		c.live = startLiveView(c.In, c.Err)
 	}
+	if c.said == nil {
+		c.said = map[string]map[string]bool{}
+	}
+	if c.said[folder.ID] == nil {
+		c.said[folder.ID] = map[string]bool{}
+	}
 	return &Progress{
 		console: c,
 		folder:  folder,
 		spec:    spec,
 		calls:   map[run.CallKey]*liveCall{},
 		told:    map[control.Wait]bool{},
-		said:    map[string]bool{},
+		said:    c.said[folder.ID],
 	}
 }
 
@@ -126,6 +132,10 @@ func (p *Progress) frame(r *record.Record) frame {
 		status := fmt.Sprintf("%s · %s", text.Line(command.Label()), time.Since(command.StartedAt).Round(time.Second))
 		doing := provider.Doing{Tool: text.Clip(text.Line(command.Command), logWidth)}
 		f.panes = append(f.panes, pane{seat: self, status: status, doing: doing, working: true})
+	}
+	if r.Following != nil { // its seats work only in the runs that it starts
+		f.status = text.Line(r.Summary)
+		return f
 	}
 	seen := map[string]bool{}
 	for _, seat := range r.Seats {

@@ -89,4 +89,12 @@ type Record struct {
 	Revision *Revision `json:"revision,omitempty"`
 	// MergeReceipts are those of the checks on the merge with the base.
 	MergeReceipts []run.Receipt `json:"mergeReceipts,omitempty"`
+	// Subjects are looked up only to draft the text, and are not stored.
+	Subjects Subjects `json:"-"`
+}
+
+// Subjects are the first lines of the commits that a push has and the base lacks, the oldest first.
+type Subjects struct {
+	// Earlier are of the commits from which the work started, and Own of the work's.
+	Earlier, Own []string
 }

@@ -26,8 +26,8 @@ func (d *draft) takeAfter(ctx context.Context) error {
 	}
 	d.spec.Build.After = awaited.ID
 	d.note("The work builds on the result of run %s. Its branch holds that run's commits too, and so will its pull "+
-		"request, unless the base has them by then. To show only the new work, hand off with that run's branch "+
-		"as --base.", awaited.ID)
+		"request, unless the base has them by then. To show only the new work, push that run's branch, and hand off "+
+		"with it as --base.", awaited.ID)
 	if awaited.State.Closed() {
 		return d.takeResultOf(ctx, awaited)
 	}

@@ -89,6 +89,8 @@ type reviser struct {
 	previous *record.Record
 	// number tells this revision's stages, and so its criteria, from those of the task's others.
 	number int
+	// unansweredFindings counts the open threads of synod's own review in which nobody has written.
+	unansweredFindings int
 }
 
 func (d *draft) newReviser() *reviser {
@@ -257,7 +259,11 @@ func (r *reviser) whyNoWork() string {
 	if r.Revision.Sync {
 		reasons = append(reasons, "the branch has all of "+r.route.Base)
 	}
-	return strings.Join(reasons, ", and ")
+	why := strings.Join(reasons, ", and ")
+	if r.unansweredFindings > 0 {
+		why += " (" + r.aboutUnansweredFindings() + ")"
+	}
+	return why
 }
 
 func (r *reviser) approve(stages []build.Stage) error {

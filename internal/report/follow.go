@@ -50,7 +50,7 @@ func RefutingReply(vote *record.Record, key string) string {
 // FixedReply answers a comment with the commit that meets it, and with what the vote had found.
 func FixedReply(vote, revision *record.Record, comment follow.Comment) string {
 	d := document{medium: onForge}
-	d.add(RevisionReply(revision, criterionOfClaim(revision, comment.Answers)))
+	d.add(RevisionReply(revision, criterionOfClaim(revision, comment.Answers), true))
 	d.add("Before that, synod's agents had confirmed it in " + short(vote.Snapshot.Commit) + ":")
 	d.backing(vote, comment.Key, run.Confirm)
 	return clip(d.String(), forge.MaxBody)
@@ -71,18 +71,16 @@ func criterionOfClaim(revision *record.Record, comment string) string {
 	return ""
 }
 
-// backing shows each reason and each quote of the code once.
+// backing shows the first seat's reason, since the others say much the same, and each quote of the code once.
 func (d *document) backing(vote *record.Record, key string, verdict run.Verdict) {
 	i := slices.IndexFunc(vote.Findings, func(f analysis.Finding) bool { return f.ID == key })
 	if i < 0 {
 		return
 	}
-	var reasons []string
 	var quoted []run.Citation
-	for _, ballot := range follow.Backing(vote.Findings[i], verdict) {
-		if reason := strings.TrimSpace(ballot.Reason); !slices.Contains(reasons, reason) {
-			reasons = append(reasons, reason)
-			d.add(prose(reason))
+	for n, ballot := range follow.Backing(vote.Findings[i], verdict) {
+		if n == 0 {
+			d.add(prose(strings.TrimSpace(ballot.Reason)))
 		}
 		for _, quote := range ballot.Evidence {
 			if quote.InCode() && !slices.Contains(quoted, quote.Citation) {

@@ -38,7 +38,7 @@ func (d *document) handoff(r *record.Record) {
 	case h.Pushed:
 		d.add("Pushed " + route + ".")
 	case h.Drafted && !r.State.Closed():
-		d.add(fmt.Sprintf("%s pushes %s, and opens this pull request. You can edit %s first.",
+		d.add(fmt.Sprintf("%s pushes %s, and opens this pull request if the remote is on a forge. You can edit %s first.",
 			code("synod approve "+r.ID), route, code(h.File)), codeBlock(h.Text))
 	default:
 		d.add("Nothing is pushed.")

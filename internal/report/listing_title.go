@@ -38,6 +38,9 @@ func LabelOf(folder store.Folder, r *record.Record) Label {
 	}
 	branch := branchOf(r, spec)
 	sources := []string{r.Brief, planSummary(r), pullText(folder, spec), debugged(r), latestSubject(spec), branch}
+	if r.Handoff.Revises() { // its brief is that of the whole pull request
+		sources[0] = ""
+	}
 	for _, source := range sources {
 		if line := firstLine(source); line != "" {
 			return Label{Title: text.Clip(line, maxTitleLength), Branch: branch}

@@ -15,6 +15,7 @@ import (
 func (p proposal) caveats() []group {
 	return []group{
 		{"It conflicts with " + p.code(p.Handoff.Base) + " in these files:", linesOf(p.Handoff.Conflicts, p.code)},
+		{"It builds on these earlier commits, which the base lacks and so gets too:", p.earlierCommits()},
 		{"Checks that did not pass:", p.ofPieces(p.failedChecks)},
 		{"Criteria that are not shown to be met:", p.ofPieces(p.unmetCriteria)},
 		{"Findings that stand:", p.ofPieces(p.standingFindings)},
@@ -36,6 +37,14 @@ func linesOf[T any](items []T, line func(T) string) []string {
 		lines[i] = line(item)
 	}
 	return lines
+}
+
+// earlierCommits is empty for a revision, which builds on the pull request itself.
+func (p proposal) earlierCommits() []string {
+	if p.Handoff.Revises() {
+		return nil
+	}
+	return linesOf(p.Handoff.Subjects.Earlier, p.inline)
 }
 
 func (p proposal) waived(line, reason string) string {
@@ -87,7 +96,11 @@ func (p proposal) unprovenTests(own piece) []string {
 	}
 	line := p.inline(proof.Reason)
 	if proof.Exemption != "" {
-		line += " **Exempt:** " + p.inline(proof.Exemption)
+		exemption := proof.Exemption
+		if p.Handoff.Revises() { // its plan is synod's own
+			exemption = capital(strings.TrimPrefix(exemption, build.ExemptByPlan))
+		}
+		line += " **Exempt:** " + p.inline(exemption)
 	}
 	return []string{p.labelled(own, p.waived(line, proof.Waiver))}
 }
@@ -164,7 +177,10 @@ func (p proposal) supervisionCaveats() (lines []string) {
 	if standing := s.StandingDrift(s.ContractSHA256); len(standing) > 0 {
 		last := standing[len(standing)-1]
 		for _, drift := range last.Findings {
-			const found = "After turn %d the auditor found this drift, and no later drift audit has cleared it: %s"
+			found := "After turn %d the auditor found this drift, and no later drift audit has cleared it: %s"
+			if last.Commit != p.Commit {
+				found = "After turn %d the auditor found this drift. The work has changed since, and may no longer have it: %s"
+			}
 			lines = append(lines, fmt.Sprintf(found, last.Turn, p.inline(drift.Title)))
 		}
 	}

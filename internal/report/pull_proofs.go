@@ -31,7 +31,7 @@ func (p proposal) passedChecks() []string {
 	}
 	var lines []string
 	for _, receipt := range last {
-		if receipt.Passed() && !receipt.Flaky {
+		if receipt.Passed() && !receipt.Flaky && receipt.Check != build.MarkersCheck {
 			lines = append(lines, p.check(receipt))
 		}
 	}

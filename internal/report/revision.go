@@ -18,7 +18,8 @@ const revisionRoom = 4000
 func Revision(r *record.Record) string {
 	p := newProposal(r)
 	var d document
-	d.add("### Revised in "+commitCode(r.Commit), p.inline(r.Plan.Summary))
+	d.add("### Revised in "+commitCode(r.Commit), bullets(r.Handoff.Subjects.Own, p.inline))
+	d.add("The task was: " + p.inline(r.Plan.Summary))
 	if sync := r.Handoff.Revision.Sync; sync != nil && len(sync.Conflicts) > 0 {
 		d.add("An agent resolved the conflicts in " + p.inline(text.Capped(sync.Conflicts, 10)) + ".")
 	}
@@ -29,8 +30,9 @@ func Revision(r *record.Record) string {
 	return withoutQuickActions(d.String())
 }
 
-// RevisionReply tells a thread what became of the criterion that was made of its comment.
-func RevisionReply(r *record.Record, criterion string) string {
+// RevisionReply tells a thread what became of the criterion that was made of its comment. Unless a vote has confirmed
+// the comment, it may have asked for nothing, so the reply claims no change.
+func RevisionReply(r *record.Record, criterion string, confirmed bool) string {
 	p := newProposal(r)
 	i := slices.IndexFunc(r.Criteria, func(c build.Criterion) bool { return c.ID == criterion })
 	if i < 0 || !isSatisfied(r.Criteria[i]) {
@@ -40,10 +42,14 @@ func RevisionReply(r *record.Record, criterion string) string {
 		}
 		return reply
 	}
-	reply := "Addressed in " + commitCode(r.Commit) + "."
+	reply := "As of %s, nothing is left to do for this. An agent that did not write the commit has checked that."
+	if confirmed {
+		reply = "Addressed in %s. An agent that did not write it has checked that."
+	}
+	reply = fmt.Sprintf(reply, commitCode(r.Commit))
 	for _, a := range r.Criteria[i].Assessments {
 		if a.Status == run.RuleSatisfied {
-			return strings.TrimSpace(reply + " An agent that did not write it has checked that. " + p.inline(a.Reason))
+			return strings.TrimSpace(reply + " " + p.inline(a.Reason))
 		}
 	}
 	return reply

@@ -11,6 +11,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/synod/synod/internal/analysis"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/styled"
 	"github.com/synod/synod/internal/text"
@@ -128,6 +129,10 @@ func (s screen) next(stand []analysis.Finding) []styled.Row {
 	onRun(r.Next())
 	if r.EndedShort() {
 		steps = append(steps, step{r.ResumeCommand(), "go on from here"})
+	}
+	failed := func(s build.StageRecord) bool { return s.Run == r.ID && s.State == build.StageFailed && s.Base != "" }
+	if i := slices.IndexFunc(r.Stages, failed); i >= 0 && r.Pool == "" {
+		steps = append(steps, step{"synod open " + r.ID + " --stage " + r.Stages[i].ID, "finish it by hand"})
 	}
 	if r.State.Settled() && r.Commit == "" && r.Plan == nil && r.Counts().Confirmed > 0 {
 		onRun("synod fix " + r.ID)

@@ -83,7 +83,7 @@ func Exemption(stage build.Stage, results []build.CheckResult, changed bool) str
 	switch {
 	case stage.ProofExemption != "":
 		const maxExemption = 1000
-		return "The plan exempts this stage: " + text.Clip(text.Line(stage.ProofExemption), maxExemption)
+		return build.ExemptByPlan + text.Clip(text.Line(stage.ProofExemption), maxExemption)
 	case slices.ContainsFunc(results, ofFinding):
 		return "A finding's own test failed before the work, and passes now."
 	case !changed:

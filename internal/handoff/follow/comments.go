@@ -9,6 +9,7 @@ import (
 
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/handoff"
+	"github.com/synod/synod/internal/handoff/replies"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/text"
 )
@@ -77,7 +78,7 @@ func ClaimIn(thread handoff.Thread) (Claim, bool) {
 	open := slices.DeleteFunc(thread.Unanswered(), func(post handoff.Comment) bool {
 		return !post.CanWrite || strings.TrimSpace(post.Body) == ""
 	})
-	if thread.Resolved || len(open) == 0 {
+	if thread.Resolved || len(open) == 0 || replies.Declined(thread) {
 		return Claim{}, false
 	}
 	last := open[len(open)-1]
@@ -145,7 +146,8 @@ func (c Claim) Statement() run.Statement {
 // none against them. Anything less, and a comment that is true in part, is for the user to settle.
 func Verdict(key string, findings []analysis.Finding) CommentStatus {
 	i := slices.IndexFunc(findings, func(f analysis.Finding) bool { return f.ID == key })
-	corrected := slices.ContainsFunc(findings, func(f analysis.Finding) bool { return f.Corrects == key && f.Status.Stands() })
+	corrects := func(f analysis.Finding) bool { return f.Corrects == key && f.Status.Stands() }
+	corrected := slices.ContainsFunc(findings, corrects)
 	switch {
 	case i < 0, corrected:
 		return LeftToUser

@@ -72,7 +72,8 @@ func (s *State) Observe(poll Poll, now time.Time) {
 	s.observeChecks(poll, now)
 	s.observeComments(poll.Comments)
 	if poll.Others != s.Others && poll.Others.Path != "" {
-		s.Alert(now, "By %s, somebody without write access has commented. That starts nothing.", now.Format(time.DateTime+" MST"))
+		seen := now.Format(time.DateTime + " MST") // an event in the same words as another is dropped
+		s.Alert(now, "Somebody without write access has commented (seen at %s). That starts nothing.", seen)
 	}
 	s.Others = poll.Others
 }

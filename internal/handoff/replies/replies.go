@@ -188,3 +188,13 @@ func note(r handoff.ReviewReply) string {
 		return fmt.Sprintf("%s says that %s is fixed. That counts only if a review finds the fix.", r.Author, finding)
 	}
 }
+
+// Declined reports whether the last word of those with write access in a thread is a "won't fix".
+func Declined(thread handoff.Thread) bool {
+	for _, comment := range slices.Backward(thread.Comments) {
+		if comment.CanWrite && !comment.BySynod {
+			return saysWontFix(ownWords(comment.Body))
+		}
+	}
+	return false
+}

@@ -50,9 +50,9 @@ func (r *Record) nextAfterEnd() string {
 		return r.SyncCommand()
 	case r.Handoff.Revises() && !r.Handoff.Pushed:
 		return r.Command
-	case r.Handoff != nil && r.Handoff.URL != "" && !r.Handoff.Revises():
+	case r.Handoff != nil && r.Handoff.URL != "":
 		return "synod follow --task " + r.Task
-	case runType.InTurns && r.Handoff != nil && r.Handoff.Pushed:
+	case r.Handoff.Revises(), runType.InTurns && r.Handoff != nil && r.Handoff.Pushed:
 		return "synod report " + r.ID
 	case runType.ForWorkingTree && r.Commit != "" && r.Gate == run.GatePassed:
 		return "synod apply " + r.ID

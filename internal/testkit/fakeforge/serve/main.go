@@ -12,10 +12,10 @@ import (
 	"github.com/synod/synod/internal/testkit/fakeforge"
 )
 
-const usage = `usage: serve DIR github|gitlab   serve until interrupted, and print the variables that the CLI needs
-       serve DIR COMMAND...      change the forge that is served from DIR
+const usage = `usage: PROGRAM DIR github|gitlab   serve until interrupted, and print the variables that the CLI needs
+       PROGRAM DIR COMMAND...      change the forge that is served from DIR
 
-DIR/upstream is the bare repository, and DIR/fork that of a fork. Give a remote the address $FORGE_URL, and run
+First make DIR/upstream, the bare repository, and for a fork DIR/fork. Give a remote the address $FORGE_URL, and run
 git config url.DIR/upstream.insteadOf $FORGE_URL. The state is in DIR/forge.json. DIR/trouble may hold one of login,
 rate, down, drop, ranges, comments and access.
 
