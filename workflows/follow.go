@@ -146,7 +146,8 @@ func (f *follower) take(ctx workflow.Context, step follow.Step) follow.Trouble {
 }
 
 func (f *follower) reply(ctx workflow.Context, comment follow.Comment) follow.Trouble {
-	sent, err := execute(ctx, activities.Reply, "to "+comment.Author, activities.ReplyRequest{Run: f.in.Run, Comment: comment})
+	request := activities.ReplyRequest{Run: f.in.Run, Comment: comment}
+	sent, err := execute(ctx, activities.Reply, "to "+comment.Author, request)
 	if sent.Trouble.Cause == "" {
 		f.pull.Replied(comment.Key, refusalOf(sent, err), now(ctx))
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testkit"
+	"github.com/synod/synod/internal/testkit/fakeforge"
 )
 
 // These choose how many kills the harness deals out, and in which order.
@@ -44,16 +45,19 @@ var stories = []story{
 		[]string{"*.execute.*.*.one sh 'echo 1 > one'", "*.execute.*.*.two sh 'echo 2 > two'"}},
 	{"supervise", []string{"supervise", "Count", "--check", countedCheck},
 		[]string{`*.execute turn 1 with '{"done": false}'`, "*.execute turn 2 sh 'echo 2 > n'", "*.execute turn 3 sh 'echo 3 > n'"}},
+	{"revise", []string{"revise", "--pr", "1", "Count", "--workers", "alpha,beta", "--check", countedCheck}, []string{"*.execute sh 'echo 3 > n'"}},
 }
 
 // outcome is what must be the same with faults and without.
 type outcome struct {
-	State            run.State
-	Gate             run.Gate
-	Findings, Calls  []string
-	Commits, Pulls   int
-	Tree             string
-	Checks, Finished int
+	State           run.State
+	Gate            run.Gate
+	Findings, Calls []string
+	Commits, Pulls  int
+	// Pushed counts the remote's commits, and Revisions the sections that were added to a description.
+	Pushed, Revisions int
+	Tree              string
+	Checks, Finished  int
 }
 
 // trial is one telling of a story, in a world of its own.
@@ -70,7 +74,7 @@ type trial struct {
 // TestLongSeededKills tells each story once undisturbed, and then again and again under kills at random moments.
 func TestLongSeededKills(t *testing.T) {
 	testkit.Long(t)
-	total, seed := must(strconv.Atoi(cmp.Or(os.Getenv(killsVariable), "18"))), must(strconv.ParseUint(cmp.Or(os.Getenv(seedVariable), "1"), 10, 64))
+	total, seed := must(strconv.Atoi(cmp.Or(os.Getenv(killsVariable), "16"))), must(strconv.ParseUint(cmp.Or(os.Getenv(seedVariable), "1"), 10, 64))
 	upgrade := anotherBuild(t)
 	for i, s := range stories {
 		t.Run(s.name, func(t *testing.T) {
@@ -119,9 +123,13 @@ func newTrial(t *testing.T, s story) *trial {
 		cmd.Env = slices.Concat(cmd.Env, []string{"GH_TOKEN=dummy", "GH_TELEMETRY=false"})
 		return cmd
 	}}
-	k.output("sh", "-ec", `git clone -q --bare -b main . $WORK/origin; git remote add origin https://github.com/acme/calc
-		git config url.$WORK/origin.insteadOf https://github.com/acme/calc; touch $WORK/checks
+	k.output("sh", "-ec", `git clone -q --bare -b main . $WORK/upstream; git remote add origin https://github.com/acme/calc
+		git config url.$WORK/upstream.insteadOf https://github.com/acme/calc; touch $WORK/checks
 		echo 'stages = [{id = "one", paths = ["one"], criteria = ["x"]}, {id = "two", dependsOn = ["one"], paths = ["two"], criteria = ["x"]}]' > $WORK/plan.toml`)
+	if s.command[0] == run.TypeRevise {
+		k.output("sh", "-ec", "git commit -qam mine; git push -q origin feature")
+		require.NoError(t, fakeforge.Command(t.Context(), string(w), "open", "feature", "main"))
+	}
 	return k
 }
 
@@ -266,6 +274,8 @@ func (k *trial) outcome(r *record.Record) outcome {
 	}
 	forge, _ := os.ReadFile(k.path("forge.json"))
 	o.Pulls = int(gjson.GetBytes(forge, "pulls.#").Int())
+	o.Revisions = bytes.Count(forge, []byte("synod revision"))
+	o.Pushed = must(strconv.Atoi(k.output("git", "-C", k.path("upstream"), "rev-list", "--count", "--all")))
 	k.output("synod", "server", "stop")
 	require.True(k, testkit.Await(func() bool { return len(k.processes()) == 0 }), "processes are left")
 	return o

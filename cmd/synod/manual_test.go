@@ -42,7 +42,7 @@ var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	// elsewhere matches the lines that need what only other tests have: a forge, a vendor's CLI, a cluster, the network,
 	// a sandbox or a proof.
-	elsewhere = regexp.MustCompile(`^(go install|docker|SYNOD_TEMPORAL=external|synod (un)?install)|handoff|debug -- |--live|--prove|--finding`)
+	elsewhere = regexp.MustCompile(`^(go install|docker|SYNOD_TEMPORAL=external|synod (un)?install)|handoff|follow|synod revise|debug -- |--live|--prove|--finding`)
 )
 
 const manualConfig = `workers = ["claude", "codex"]

@@ -12,7 +12,13 @@ import (
 
 // TestLongVendorCLIs runs the real agent CLIs against a scripted model: privately installed, as a user
 // who is not root, with a fresh home and a dummy key, in a network namespace that has nothing but loopback.
-func TestLongVendorCLIs(t *testing.T) {
+func TestLongVendorCLIs(t *testing.T) { runVendorScripts(t, "testdata/vendor") }
+
+// TestExtendedVendorCLIs has the scripts that start the slowest CLIs most often, for which CI has no time.
+func TestExtendedVendorCLIs(t *testing.T) { runVendorScripts(t, "testdata/vendor/extended") }
+
+func runVendorScripts(t *testing.T, dir string) {
+	t.Helper()
 	testkit.LongAlone(t)
 	if !isolate(t) {
 		return
@@ -21,7 +27,7 @@ func TestLongVendorCLIs(t *testing.T) {
 		testkit.Tool(t, testkit.Claude), testkit.Tool(t, testkit.Codex), testkit.Tool(t, testkit.Bubblewrap),
 		testkit.Program(t, "node"),
 	}
-	params := scripts("testdata/vendor", tools...)
+	params := scripts(dir, tools...)
 	setUp := params.Setup
 	params.Setup = func(env *testscript.Env) error {
 		err := setUp(env)

@@ -67,7 +67,8 @@ func failedStage(current *record.Record, id string) (*build.StageRecord, error) 
 	case len(failed) == 0, id == "" && current.WaitingFor == run.ForConflict:
 		return nil, nil
 	case len(failed) > 1:
-		return nil, fault.Usage("several stages have failed").Next("choose one of %s with --stage", strings.Join(failed, ", "))
+		return nil, fault.Usage("several stages have failed").
+			Next("choose one of %s with --stage", strings.Join(failed, ", "))
 	case found.Base == "":
 		return nil, fault.Usage("stage %s ended before it had any code", found.ID).Next("%s", current.Next())
 	default:

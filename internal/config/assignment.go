@@ -149,7 +149,8 @@ func readsText(kind reflect.Type) bool {
 }
 
 func literalOf(kind reflect.Type, name, value string) (string, error) {
-	isNumber := kind == reflect.TypeFor[Count]() || kind == reflect.TypeFor[Interval]() || kind == reflect.TypeFor[Dollars]()
+	isNumber := kind == reflect.TypeFor[Count]() || kind == reflect.TypeFor[Interval]() ||
+		kind == reflect.TypeFor[Dollars]()
 	switch {
 	case isNumber:
 		target := reflect.New(kind).Interface().(encoding.TextUnmarshaler)

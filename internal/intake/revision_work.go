@@ -146,7 +146,8 @@ func (r *reviser) takeFailedChecks(ctx context.Context, work *revisionWork) erro
 func (r *reviser) takeClaims(_ context.Context, work *revisionWork) error {
 	for i, claim := range r.Revision.Claims {
 		id := r.addComment(work, claim.Author, "", claim.Text)
-		r.revision.Claims = append(r.revision.Claims, handoff.Reply{Thread: claim.Thread, Comment: claim.Comment, Criterion: id})
+		reply := handoff.Reply{Thread: claim.Thread, Comment: claim.Comment, Criterion: id}
+		r.revision.Claims = append(r.revision.Claims, reply)
 		err := r.addInput(fmt.Sprint("confirmed comment ", i+1), "The thread of criterion "+id+":\n\n"+claim.Whole)
 		if err != nil {
 			return err

@@ -74,7 +74,8 @@ func (d *draft) findStage(id string) (*build.Node, error) {
 // owned reports whether an open run has the stage. No run tries one of its failed stages again.
 func (d *draft) owned(node build.Node) bool {
 	isOpenOwner := func(r *record.Record) bool { return r.ID == node.Run && !r.State.Closed() }
-	return node.State != build.StageVerified && node.State != build.StageFailed && slices.ContainsFunc(d.history, isOpenOwner)
+	ended := node.State == build.StageVerified || node.State == build.StageFailed
+	return !ended && slices.ContainsFunc(d.history, isOpenOwner)
 }
 
 // takeStages claims the stages that this run is to build.

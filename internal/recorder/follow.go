@@ -40,7 +40,8 @@ func followSummary(r *record.Record) string {
 	}
 	summary += fmt.Sprintf(" It has had %d of at most %s.", f.Revisions, text.Count(f.MaxRevisions, "revision"))
 	if spent := r.Budget.Spent; spent != (run.Amount{}) {
-		summary += fmt.Sprintf(" The runs that this one has started have reported $%.4g and %d tokens.", spent.USD, spent.Tokens)
+		summary += fmt.Sprintf(" The runs that this one has started have reported $%.4g and %d tokens.",
+			spent.USD, spent.Tokens)
 	}
 	return summary
 }

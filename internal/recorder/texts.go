@@ -135,8 +135,8 @@ func (t *Texts) Statement(claim analysis.Claim) run.Statement {
 // Answer is empty for a call that gave none.
 func (t *Texts) Answer(call run.CallKey) agent.Answer { return t.answers[call] }
 
-// Analyses lists the accepted answers of the analysers that were not blind. Those on a further part of the diff are left
-// out, so that each seat has one.
+// Analyses lists the accepted answers of the analysers that were not blind. Those on a further part of the diff are
+// left out, so that each seat has one.
 func (t *Texts) Analyses() []agent.Answer {
 	var answers []agent.Answer
 	for _, submission := range t.Progress.Analyses {

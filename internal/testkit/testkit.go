@@ -75,10 +75,13 @@ func missing(t testing.TB, name, remedy string) {
 
 // Await reports whether a condition came to hold. Its limit only keeps a broken test from hanging.
 func Await(condition func() bool) bool {
-	for began := time.Now(); time.Since(began) < 3*time.Minute; time.Sleep(20 * time.Millisecond) {
+	for began := time.Now(); time.Since(began) < 3*time.Minute; {
+		asked := time.Now()
 		if condition() {
 			return true
 		}
+		// A condition that starts a program would otherwise take a processor from what it waits for.
+		time.Sleep(min(20*time.Millisecond+time.Since(asked), 300*time.Millisecond))
 	}
 	return false
 }

@@ -43,7 +43,7 @@ type page struct {
 	linesBefore, ownFrom, ownTo int
 }
 
-// hit is the match that starts nearest to a line, with the number of all the matches. It has no places if there is none.
+// hit is the match that starts nearest to a line, with the number of all the matches, which may be 0.
 type hit struct {
 	match
 	page             *page

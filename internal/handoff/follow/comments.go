@@ -160,8 +160,8 @@ func Verdict(key string, findings []analysis.Finding) CommentStatus {
 	}
 }
 
-// Backing lists the seats' last votes that have the verdict and a quote of the code. A refutation that grants the claim,
-// as old or as harmless, is none of them: that is a judgement, and no answer to a reviewer.
+// Backing lists the seats' last votes that have the verdict and a quote of the code. A refutation that grants the
+// claim, as old or as harmless, is none of them: that is a judgement, and no answer to a reviewer.
 func Backing(finding analysis.Finding, verdict run.Verdict) []analysis.Vote {
 	return slices.DeleteFunc(lastVotes(finding), func(vote analysis.Vote) bool {
 		contradicts := cmp.Or(vote.Basis, run.BasisFalse) == run.BasisFalse || vote.Basis == run.BasisIntended

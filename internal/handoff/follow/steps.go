@@ -242,7 +242,8 @@ func (s *State) settleRevision(step Step, id string, outcome Outcome, now time.T
 		s.Tell(now, "Run %s has pushed %.10s.", id, outcome.Pushed)
 		s.TakeHead(outcome.Pushed)
 	} else {
-		s.Alert(now, "Nothing was pushed to %s on %.10s, since %s. That work is left to you.", step, step.Head, outcome.Shortfall)
+		s.Alert(now, "Nothing was pushed to %s on %.10s, since %s. That work is left to you.",
+			step, step.Head, outcome.Shortfall)
 		s.SyncTried = s.SyncTried || step.Sync
 	}
 	for _, name := range step.Checks {

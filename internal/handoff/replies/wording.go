@@ -17,7 +17,8 @@ const (
 	// After the wordings in intends a comma may start the opposite, as in "by design, this has to fail" and
 	// "not fixing this, the service will crash".
 	denies  = subject + `(?:(?:a )?false positive|not a bug|(?:an )?accepted risk|(?:won't|will not) be fixed)`
-	intends = subject + `(?:by design|intentional|intended|(?:works|working) as (?:intended|designed)|not fixing` + object + `)`
+	intends = subject + `(?:by design|intentional|intended|(?:works|working) as (?:intended|designed)|` +
+		`not fixing` + object + `)`
 )
 
 var (

@@ -36,7 +36,6 @@ func (r *Record) Next() string {
 }
 
 func (r *Record) nextAfterEnd() string {
-	runType := r.RunType()
 	switch {
 	case !r.State.Settled():
 		return r.Command
@@ -46,14 +45,31 @@ func (r *Record) nextAfterEnd() string {
 		return r.Command
 	case r.stoppedByBlindness():
 		return "synod doctor"
-	case r.Handoff != nil && r.Handoff.Held:
+	case r.Handoff != nil:
+		return r.nextAfterHandoff()
+	default:
+		return r.nextForResult()
+	}
+}
+
+func (r *Record) nextAfterHandoff() string {
+	switch h := r.Handoff; {
+	case h.Held:
 		return r.SyncCommand()
-	case r.Handoff.Revises() && !r.Handoff.Pushed:
+	case h.Revises() && !h.Pushed:
 		return r.Command
-	case r.Handoff != nil && r.Handoff.URL != "":
+	case h.URL != "":
 		return "synod follow --task " + r.Task
-	case r.Handoff.Revises(), runType.InTurns && r.Handoff != nil && r.Handoff.Pushed:
+	case h.Revises(), h.Pushed && r.RunType().InTurns:
 		return "synod report " + r.ID
+	default:
+		return r.nextForResult()
+	}
+}
+
+func (r *Record) nextForResult() string {
+	runType := r.RunType()
+	switch {
 	case runType.ForWorkingTree && r.Commit != "" && r.Gate == run.GatePassed:
 		return "synod apply " + r.ID
 	case runType.InTurns && r.Commit != "":
