@@ -170,11 +170,7 @@ func TestForeignTextInAnyFieldAddsNoMarkupOnGitHub(t *testing.T) {
 		if address := plainURL.FindString(foreign); address != "" {
 			foreign = "at " + address // as the pull request's own address it would be a link
 		}
-		plain := "plain"
-		if firstLine(foreign) != text.Line(foreign) { // a list drops a repeated line, and some lines show only a text's first
-			plain = "plain\nmore"
-		}
-		want := render(t, strings.Join(pagesSaying(plain, seed), mark)+mark)
+		want := render(t, strings.Join(pagesSaying("plain", seed), mark)+mark)
 		got := render(t, strings.Join(pagesSaying(foreign, seed), mark)+mark)
 		require.Equal(t, want.markup, got.markup)
 	})

@@ -95,5 +95,6 @@ func isSatisfied(c build.Criterion) bool { return c.Status == run.RuleSatisfied 
 func isNotApplicable(a run.Assessment) bool { return a.Status == run.RuleNotApplicable }
 
 func (p proposal) criterion(c build.Criterion) string {
-	return p.inline(cmp.Or(firstLine(c.Text), c.Text, c.ID))
+	whole := cmp.Or(c.Text, c.ID)
+	return p.inline(cmp.Or(firstLine(whole), whole))
 }
