@@ -14,7 +14,7 @@ import (
 const (
 	pollEvery = 20 * time.Millisecond
 	// slowestPoll is for a record that has not changed for a while. Changes come in bursts.
-	slowestPoll     = 150 * time.Millisecond
+	slowestPoll     = 60 * time.Millisecond
 	reviveEvery     = time.Second
 	queryLimit      = 10 * time.Second
 	stuckCheckEvery = 10 * time.Second
