@@ -32,7 +32,7 @@ func (a analyser) analyse(ctx workflow.Context) error {
 	a.forEachSeat(ctx, later, func(ctx workflow.Context, seat run.Seat) {
 		a.analyseAs(ctx, seat, a.kindAfter(seat.After))
 	})
-	if len(a.Analyses) == 0 {
+	if !slices.ContainsFunc(a.Analyses, func(s analysis.Submission) bool { return s.Call.Batch == 0 }) {
 		return errors.New("no worker gave a usable answer")
 	}
 	return nil

@@ -96,13 +96,15 @@ func (a analyser) identify(ctx workflow.Context, cases []analysis.Case) (activit
 }
 
 // separate makes a case of each serious finding that was merged into one which did not hold, and returns those.
+// One that proves to be an earlier finding which has been confirmed again joins that instead.
 // Only a gate is worth a round beyond the limit.
 func (a analyser) separate(ctx workflow.Context) ([]analysis.Case, error) {
 	policy := a.in.Policy
 	if policy.FailOn == "" && a.Round >= policy.Rounds {
 		return nil, nil
 	}
-	kept, separated := consensus.Separate(a.Cases, cmp.Or(policy.FailOn, run.High))
+	threshold := cmp.Or(policy.FailOn, run.High)
+	kept, separated := consensus.Separate(a.Cases, threshold)
 	if len(separated) == 0 || !settlesEveryFinding(ctx) {
 		return nil, nil
 	}
@@ -111,12 +113,22 @@ func (a analyser) separate(ctx workflow.Context) ([]analysis.Case, error) {
 		return nil, err
 	}
 	for i, identity := range identified.Identities {
-		if slices.ContainsFunc(kept, func(other analysis.Case) bool { return other.ID == identity.ID }) {
-			identity.ID = separated[i].ID
-		}
 		separated[i].Identity = identity
 	}
-	a.Cases = slices.Concat(kept, separated)
+	var added []analysis.Case
+	for _, c := range separated {
+		taken := slices.IndexFunc(kept, func(other analysis.Case) bool { return other.ID == c.ID })
+		if taken >= 0 && consensus.ConfirmedAgain(kept[taken], threshold) && hasChange(ctx, "join-separated") {
+			c.Members[0].Apart = true
+			kept[taken].Members = slices.Concat(kept[taken].Members, c.Members)
+			continue
+		}
+		if taken >= 0 {
+			c.ID = c.Members[0].ID
+		}
+		added = append(added, c)
+	}
+	a.Cases = slices.Concat(kept, added)
 	a.changed()
-	return separated, nil
+	return added, nil
 }

@@ -63,8 +63,9 @@ func (a analyser) finishEarlyRound(ctx workflow.Context, early round, answers []
 		regrouping.Cast(req.call, req.subject.Cases, req.reply.Ballots)
 		corrections = append(corrections, req.reply.Claims...)
 	}
+	regrouping.DoubtRepeats()
 	for i := range corrections {
-		corrections[i].Corrects = regrouping.CaseOf(corrections[i].Corrects)
+		corrections[i].Corrects = regrouping.RepresentedBy(corrections[i].Corrects)
 	}
 	for i, gap := range a.Gaps {
 		a.Gaps[i].Missed = regrouping.CasesOf(gap.Missed)

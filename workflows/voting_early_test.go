@@ -26,8 +26,9 @@ func newEarlyCouncil(refuted ...string) *council {
 		return run.Ref{Path: slices.Concat(in.Cases, []string{""})[0]}
 	})
 	stub(c.bench, activities.Identify, func(s activities.State) (identified activities.Identified) {
-		if len(s.Progress.Cases) == 1 {
+		if cases := s.Progress.Cases; len(cases) == 1 && len(cases[0].Members) == 2 {
 			identified.Identities = []analysis.Identity{{ID: "group"}}
+			identified.Repeats = []string{"b"}
 		}
 		return identified
 	})
@@ -70,6 +71,20 @@ func TestAGroupGetsOnlyTheVotesOnItsRepresentative(t *testing.T) {
 
 	c = newEarlyCouncil("a")
 	require.Contains(t, c.deliberate(t, input(earlyVotes)), "b.reverify.2.1", "a dispute gets its second round")
+}
+
+func TestAConfirmedDuplicateOfARefutedFindingIsSeparated(t *testing.T) {
+	gated := earlyVotes
+	gated.FailOn = run.High
+	c := newEarlyCouncil("a", "group")
+	c.deliberate(t, input(gated))
+	require.Len(t, c.final.Cases, 2)
+	require.Equal(t, run.Refuted, consensus.Status(c.final.Cases[0]))
+	require.Equal(t, run.Confirmed, consensus.Status(c.final.Cases[1]))
+
+	c = newEarlyCouncil("a", "b", "group")
+	c.deliberate(t, input(gated))
+	require.Len(t, c.final.Cases, 1, "one that was refuted too stays merged")
 }
 
 func TestAFindingThatComesBackOnlyAfterTheGroupingStillGetsItsVotes(t *testing.T) {

@@ -70,6 +70,11 @@ func Separate(cases []analysis.Case, threshold run.Severity) (kept, separated []
 	return kept, separated
 }
 
+// ConfirmedAgain reports whether a case is an earlier finding that this run's votes have confirmed at the threshold.
+func ConfirmedAgain(c analysis.Case, threshold run.Severity) bool {
+	return c.Members[0].Carried && Status(c) == run.Confirmed && Gated(c, threshold)
+}
+
 // Joined adds more cases. The members of one whose id is taken are merged into the case that has it.
 func Joined(cases, more []analysis.Case) []analysis.Case {
 	cases = slices.Clone(cases)
