@@ -34,7 +34,7 @@ func benchPeer(b *testing.B) {
 	tools := map[string]func(calls int) *exec.Cmd{
 		"synod": func(calls int) *exec.Cmd {
 			turns := strconv.Itoa(calls)
-			return k.command("env", "SYNOD_SANDBOX=auto", "GOGC=", "synod", "supervise", "-", "--executor", "claude", "--auditor", "off", "--check", "true", "--max-turns", turns, "--idle-turns", "99")
+			return k.command("env", "SYNOD_SANDBOX=auto", "GOGC=", "synod", "supervise", "Go on", "--executor", "claude", "--auditor", "off", "--check", "true", "--max-turns", turns, "--idle-turns", "99")
 		},
 		"takt": func(calls int) *exec.Cmd {
 			flow := fmt.Appendf(nil, "name: row\nmax_steps: 99\ninitial_step: s%d\nsteps:\n", calls)
