@@ -14,7 +14,7 @@ import (
 // who is not root, with a fresh home and a dummy key, in a network namespace that has nothing but loopback.
 func TestLongVendorCLIs(t *testing.T) { runVendorScripts(t, "testdata/vendor") }
 
-// TestExtendedVendorCLIs has the scripts that start the slowest CLIs most often, for which CI has no time.
+// TestExtendedVendorCLIs has the further scripts of that kind, for which CI has no time.
 func TestExtendedVendorCLIs(t *testing.T) { runVendorScripts(t, "testdata/vendor/extended") }
 
 func runVendorScripts(t *testing.T, dir string) {

@@ -179,7 +179,7 @@ func TestLoopback(t *testing.T) {
 `
 
 // It compiles a part of the standard library under each mechanism.
-func TestLongATightJobTestsAGoModule(t *testing.T) {
+func TestExtendedATightJobTestsAGoModule(t *testing.T) {
 	testkit.LongAlone(t)
 	inEachSandbox(t, func(m *machine) {
 		program := testkit.Program(m, "go")

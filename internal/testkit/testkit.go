@@ -96,7 +96,7 @@ func Seeded(m *testing.M) int {
 	return m.Run()
 }
 
-// LongVariable turns on the tests that take minutes. Their names start with TestLong.
+// LongVariable turns on the tests that take minutes. Their names start with TestLong or TestExtended.
 const LongVariable = "SYNOD_TEST_LONG"
 
 // Long skips a test unless the long ones are asked for, and otherwise runs it beside others.

@@ -20,7 +20,7 @@ import (
 	"github.com/synod/synod/internal/testkit"
 )
 
-var update = flag.Bool("update", false, "have TestLongRealRunners write testdata/recorded again")
+var update = flag.Bool("update", false, "have TestExtendedRealRunners write testdata/recorded again")
 
 // project is a small project in testdata/projects, and the commands that are run in it.
 type project struct {
@@ -71,8 +71,8 @@ func TestRecordedOutputIsRead(t *testing.T) {
 	}
 }
 
-// TestLongRealRunners notices when a runner no longer prints what was recorded.
-func TestLongRealRunners(t *testing.T) {
+// TestExtendedRealRunners notices when a runner no longer prints what was recorded.
+func TestExtendedRealRunners(t *testing.T) {
 	testkit.Long(t)
 	for _, p := range projects {
 		t.Run(p.name, func(t *testing.T) {
@@ -135,7 +135,7 @@ func (p project) files(t testing.TB) *txtar.Archive {
 
 // recorded has an execution for each example.
 func (p project) recorded(t testing.TB) []Execution {
-	const remedy = "run TestLongRealRunners with -update"
+	const remedy = "run TestExtendedRealRunners with -update"
 	archive, err := txtar.ParseFile(p.path("recorded"))
 	require.NoError(t, err, remedy)
 	require.Len(t, archive.Files, len(p.examples), remedy)
