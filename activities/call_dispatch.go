@@ -24,8 +24,28 @@ const (
 	chargePoll  = 20 * time.Millisecond
 )
 
+// Call is Dispatch and Await in one. If only the first succeeds, the workflow runs Await and deals with its error.
+func (a *Activities) Call(ctx context.Context, in agent.Call) (agent.Dispatched, error) {
+	launched, err := a.Dispatch(ctx, in)
+	result := agent.Dispatched{Launched: launched}
+	if err != nil {
+		return result, err
+	}
+	ending, err := a.Await(ctx, in)
+	whole := agent.Dispatched{Launched: launched, Ending: &ending}
+	if err != nil || run.Size(whole) > run.MaxPayload {
+		return result, ctx.Err()
+	}
+	return whole, nil
+}
+
 // Dispatch starts the agent in a clean checkout, unless it was started before, and reports whether it came up.
 func (a *Activities) Dispatch(ctx context.Context, in agent.Call) (bool, error) {
+	if in.AskRoot && !proc.Folder(a.Home.Run(in.Run).Call(in.Key)).Defined() {
+		if err := askRoot(ctx, in); err != nil {
+			return false, err
+		}
+	}
 	return withCall(ctx, a, in, func(c *call) (bool, error) {
 		if c.job.Foreign(c.host) {
 			return c.job.Launched(), nil

@@ -26,6 +26,8 @@ const (
 	ErrorMoved = "Moved"
 	// ErrorNetwork means that a remote or a forge could not be reached, or was too busy.
 	ErrorNetwork = "Network"
+	// ErrorHeldBack means that the root workflow has not admitted a call, so nothing was started.
+	ErrorHeldBack = "HeldBack"
 	// ErrorFull means that a disk has no room.
 	ErrorFull   = "Full"
 	errorFailed = "Failed"
@@ -38,7 +40,10 @@ const (
 // maxMessage bounds an error's text in a history.
 const maxMessage = 2000
 
-var errLost = errors.New("lost")
+var (
+	errLost     = errors.New("lost")
+	errHeldBack = errors.New("the call was held back")
+)
 
 // runOf is the run that an activity works for. A child workflow's id starts with it.
 func runOf(ctx context.Context) string {
@@ -63,6 +68,8 @@ func historyError(err error, secrets secret.Mask) error {
 		kind = ErrorMoved
 	case errors.Is(err, errLost):
 		kind = ErrorLost
+	case errors.Is(err, errHeldBack):
+		kind = ErrorHeldBack
 	case store.Full(err):
 		kind = ErrorFull
 	case isTransient(err):

@@ -32,20 +32,28 @@ const (
 	Stop       Activity[Target, None]                      = "stop"
 	Release    Activity[Target, Released]                  = "release"
 	StoreState Local[State, run.Ref]                       = "freeze"
-	// WriteCheckpoint is Checkpoint as a local activity. Runs of earlier releases use the other.
+	// CheckFolder is Intake as a local activity, and WriteCheckpoint is Checkpoint as one.
+	CheckFolder     Local[SpecRef, None]   = "check-folder"
 	WriteCheckpoint Local[Milestone, None] = "milestone"
 	Publish         Local[State, None]     = "publish"
 	Report          Local[State, None]     = "report"
 )
 
+// The activities for a child workflow that has outlived its parent's history.
+const (
+	ChildResult Local[Child, ChildEnding] = "child-result"
+	EndChildren Local[Child, None]        = "end-children"
+)
+
 // The activities of one agent call.
 const (
-	WriteCallInput Local[CallInputRequest, run.Ref]   = "docket"
-	Dispatch       Activity[agent.Call, bool]         = "dispatch"
-	Withdraw       Activity[agent.Call, bool]         = "withdraw"
-	Await          Activity[agent.Call, agent.Ending] = "await"
-	CheckWrites    Activity[agent.Call, bool]         = "audit"
-	Collect        Activity[agent.Call, agent.Reply]  = "collect"
+	Call           Activity[agent.Call, agent.Dispatched] = "call"
+	WriteCallInput Local[CallInputRequest, run.Ref]       = "docket"
+	Dispatch       Activity[agent.Call, bool]             = "dispatch"
+	Withdraw       Activity[agent.Call, bool]             = "withdraw"
+	Await          Activity[agent.Call, agent.Ending]     = "await"
+	CheckWrites    Activity[agent.Call, bool]             = "audit"
+	Collect        Activity[agent.Call, agent.Reply]      = "collect"
 )
 
 // The activities of an analysis.

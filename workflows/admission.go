@@ -21,7 +21,7 @@ var errHeldBack = errors.New("the call was held back")
 // guardsDispatch is false in the replay of a run of the first release, which checked a call only before it was
 // prepared.
 func guardsDispatch(ctx workflow.Context) bool {
-	return hasChange(ctx, "guard-dispatch")
+	return hasOlderChange(ctx, "guard-dispatch")
 }
 
 // mayStart holds new work back while the run is paused, and reports false if it is ending.
@@ -65,7 +65,7 @@ func (r *runner) budgetObstacle(ctx workflow.Context) string {
 	if !r.Budget.Set() {
 		return ""
 	}
-	if !r.isRoot() {
+	if r.asksBySignal() {
 		r.changeControls(ctx, control.Change{}) // to learn what the others have spent
 	}
 	return r.Budget.Obstacle()
@@ -84,18 +84,26 @@ func (r *runner) forbidden(seat string) bool {
 	return r.excluded(seat) || r.Budget.Obstacle() != ""
 }
 
+// admits reports whether a seat may be called now, as far as this workflow knows.
+func (r *runner) admits(seat string) bool {
+	return r.halted == nil && !r.Paused && !r.forbidden(seat)
+}
+
+// asksBySignal is true for a child whose parent was begun by a release that did not pass the controls down.
+// Any other child has its dispatch ask the root, which leaves nothing in a history.
+func (r *runner) asksBySignal() bool { return !r.isRoot() && r.in.Link.Parent == "" }
+
 // heldBack is the last check before a dispatch. It waits for nobody.
 func (r *runner) heldBack(ctx workflow.Context, seat string) bool {
-	if !r.isRoot() && guardsDispatch(ctx) {
+	if r.asksBySignal() && guardsDispatch(ctx) {
 		r.changeControls(ctx, control.Change{}) // the root's latest snapshot may still be on its way
 	}
-	held := r.halted != nil || r.Paused || r.forbidden(seat)
-	return held && guardsDispatch(ctx)
+	return !r.admits(seat) && guardsDispatch(ctx)
 }
 
 // dispatched is what came of a dispatch.
 type dispatched struct {
-	launched bool
+	agent.Dispatched
 	// withdrawn means that the call was told not to start.
 	withdrawn bool
 	// failure is the error of a dispatch that was not tried again, since the call is no longer admitted.
@@ -118,11 +126,44 @@ func (r *runner) dispatch(ctx workflow.Context, req *callRequest, call agent.Cal
 			}
 		}
 		withdrawn := r.withdrawIfForbidden(ctx, call)
-		result.launched, last = execute(ctx, activities.Dispatch, summaryOf(call), call)
+		result.Dispatched, last = r.startIfAdmitted(ctx, req, call)
 		result.withdrawn = withdrawn() || result.withdrawn
+		if errors.Is(last, errHeldBack) {
+			return struct{}{}, nil
+		}
 		return struct{}{}, last
 	})
+	if errors.Is(last, errHeldBack) {
+		return dispatched{}, errHeldBack
+	}
 	return result, err
+}
+
+// startIfAdmitted has the root admit a child's call. If it does not, or gives no answer, the child first catches up with
+// the controls and then decides by itself.
+func (r *runner) startIfAdmitted(ctx workflow.Context, req *callRequest, call agent.Call) (agent.Dispatched, error) {
+	call.AskRoot = r.in.Link.Parent != ""
+	result, err := r.start(ctx, req, call)
+	if !failedWith(err, activities.ErrorHeldBack) {
+		return result, err
+	}
+	r.changeControls(ctx, control.Change{})
+	if !r.admits(req.seat.Name) {
+		return result, errHeldBack
+	}
+	call.AskRoot = false
+	return r.start(ctx, req, call)
+}
+
+// start makes the whole call in one activity, unless the workflow has to act once the agent has come up: it then records
+// a milestone, or tells the call what is left of the budget.
+func (r *runner) start(ctx workflow.Context, req *callRequest, call agent.Call) (agent.Dispatched, error) {
+	if keepsHistoryShort(ctx) && req.milestone == "" && !r.Budget.Set() {
+		call.Finish = true
+		return execute(ctx, activities.Call, summaryOf(call), call)
+	}
+	launched, err := execute(ctx, activities.Dispatch, summaryOf(call), call)
+	return agent.Dispatched{Launched: launched}, err
 }
 
 // withdrawIfForbidden watches over a call that waits for a checkout, a host or a place under max_calls.

@@ -132,7 +132,7 @@ func (r *runner) runCall(ctx workflow.Context, req *callRequest, call agent.Call
 		if req.draft != nil {
 			req.draft.putInto(input.Progress)
 		}
-		return executeLocal(ctx, activities.WriteCallInput, input)
+		return executeLocalAs(ctx, activities.WriteCallInput, "input of "+summaryOf(call), input)
 	})
 	if err != nil {
 		return outcome, err
@@ -172,23 +172,18 @@ func (r *runner) runAgent(ctx workflow.Context, req *callRequest, call agent.Cal
 	if started.failure != nil {
 		return callResult{accounted: true}, started.failure
 	}
-	req.launched = req.launched || started.launched
-	if started.launched && req.milestone != "" {
+	req.launched = req.launched || started.Launched
+	if started.Launched && req.milestone != "" {
 		r.checkpoint(ctx, req.milestone, req.seat, run.CheckpointStarted)
 	}
-	// Others may have spent more since the call was prepared. An allowance of zero would limit nothing.
-	if r.Budget.Obstacle() == "" {
-		call.Allowance = r.Budget.Left()
-	}
-	call.Finish = !r.Budget.Set() // under a budget the call is charged before its writes are checked
-	outcome.Ending, err = callStep(ctx, r, activities.Await, call)
+	outcome.Ending, err = r.awaitAgent(ctx, call, started.Dispatched)
 	if err != nil {
 		return outcome, err
 	}
-	refused := outcome.Code == run.CodeOverBudget && !started.launched
+	refused := outcome.Code == run.CodeOverBudget && !started.Launched
 	if refused || started.withdrawn && outcome.Code == run.CodeCancelled {
 		outcome.Code, outcome.fault = r.whyWithdrawn(req.seat.Name)
-		outcome.accounted = !started.launched
+		outcome.accounted = !started.Launched
 	}
 	// A CLI that no longer has the conversation reports no usage, and unknown usage would stop the next call.
 	if call.Follows != nil && !outcome.NewConversation && outcome.Code == run.CodeFailed && !outcome.Worked() {
@@ -202,9 +197,22 @@ func (r *runner) runAgent(ctx workflow.Context, req *callRequest, call agent.Cal
 	return outcome, nil
 }
 
+// awaitAgent waits for the call's end, unless the activity that started its agent has done that.
+func (r *runner) awaitAgent(ctx workflow.Context, call agent.Call, started agent.Dispatched) (agent.Ending, error) {
+	if started.Ending != nil {
+		return *started.Ending, nil
+	}
+	// Others may have spent more since the call was prepared. An allowance of zero would limit nothing.
+	if r.Budget.Obstacle() == "" {
+		call.Allowance = r.Budget.Left()
+	}
+	call.Finish = !r.Budget.Set() // under a budget the call is charged before its writes are checked
+	return callStep(ctx, r, activities.Await, call)
+}
+
 // chargesAtOnce is false in the replay of a run of the first release, which charged a call only after its write check.
 func chargesAtOnce(ctx workflow.Context) bool {
-	return hasChange(ctx, "charge-at-once")
+	return hasOlderChange(ctx, "charge-at-once")
 }
 
 func summaryOf(call agent.Call) string { return call.Key.Worker + ": " + call.Key.Label() }

@@ -23,7 +23,7 @@ func isBlind(ctx workflow.Context, req *callRequest) bool {
 	if req.call.Kind.Access() == run.AccessNone || !req.tools.Blind() {
 		return false
 	}
-	return hasChange(ctx, "notice-blind-seats")
+	return hasOlderChange(ctx, "notice-blind-seats")
 }
 
 // takeAnswer accepts the answer of the request's last call. A blind one leaves a gap, and loses its power to approve.

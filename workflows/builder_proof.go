@@ -27,7 +27,7 @@ func (b builder) backForProof() bool {
 // proveTests runs the checks on the starting commit with the commit's changed tests, and reports false if the run was
 // halted first. It waits for no repair: whatever goes wrong makes the proof inconclusive.
 func (b builder) proveTests(ctx workflow.Context, commands run.Ref) bool {
-	if !b.proofDue() || !hasChange(ctx, "prove-tests") {
+	if !b.proofDue() || !hasOlderChange(ctx, "prove-tests") {
 		b.Build.SetProof(b.Build.Proof) // the criteria have just been listed anew
 		return true
 	}

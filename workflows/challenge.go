@@ -23,7 +23,7 @@ func (a analyser) addFirstVotes(ctx workflow.Context, r round, cases []analysis.
 	unanimous := consensus.Unanimous(cases, active.Names())
 	challenger, found := a.challenger(active, r)
 	wanted := len(unanimous) > 0 && a.in.Policy.Rounds > 0 // the doctor's live check has no rounds
-	if wanted && found && hasChange(ctx, "challenge-every-finding") {
+	if wanted && found && hasOlderChange(ctx, "challenge-every-finding") {
 		r.add(challenger.Name, unanimous)
 	}
 }

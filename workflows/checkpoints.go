@@ -14,13 +14,23 @@ func (r *runner) intake(ctx workflow.Context) error {
 	if !r.isRoot() {
 		return nil
 	}
-	spec := activities.SpecRef{Run: r.in.Run, Spec: r.in.Spec}
-	if _, err := execute(ctx, activities.Intake, r.in.Type, spec); err != nil {
+	if err := r.checkFolder(ctx); err != nil {
 		return err
 	}
 	r.checkpoint(ctx, run.AtIntake, run.Seat{}, run.CallCompleted)
 	r.checkpoint(ctx, run.AtRoster, run.Seat{}, run.CallCompleted)
 	return nil
+}
+
+// checkFolder is a local activity unless the run is on a pool, where it also finds the run its host.
+func (r *runner) checkFolder(ctx workflow.Context) (err error) {
+	spec := activities.SpecRef{Run: r.in.Run, Spec: r.in.Spec}
+	if keepsHistoryShort(ctx) && r.in.HostTimeout == 0 {
+		_, err = executeLocalAs(ctx, activities.CheckFolder, "intake: "+r.in.Type, spec)
+	} else {
+		_, err = execute(ctx, activities.Intake, r.in.Type, spec)
+	}
+	return err
 }
 
 // checkpoint records a milestone once. If it cannot be written, the work goes on.
@@ -44,7 +54,7 @@ func (r *runner) checkpoint(ctx workflow.Context, at run.CheckpointPhase, seat r
 
 func writeCheckpoint(ctx workflow.Context, milestone activities.Milestone) (err error) {
 	summary := fmt.Sprint(milestone.Phase, " ", milestone.Worker)
-	if hasChange(ctx, "local-checkpoints") {
+	if hasOlderChange(ctx, "local-checkpoints") {
 		_, err = executeLocalAs(ctx, activities.WriteCheckpoint, "checkpoint: "+summary, milestone)
 	} else {
 		_, err = execute(ctx, activities.Checkpoint, summary, milestone)

@@ -100,7 +100,7 @@ func (r *runner) close(ctx workflow.Context) (state.Status, error) {
 // keepsWhatIsSettled is false in the replay of a run whose further votes could undo what it had settled, by being cut
 // off or by lowering the severity of a proven finding.
 func keepsWhatIsSettled(ctx workflow.Context) bool {
-	return hasChange(ctx, "keep-what-is-settled")
+	return hasOlderChange(ctx, "keep-what-is-settled")
 }
 
 // closeChild ends a child. How it ended is a value for its parent, which decides what that means for the run.
@@ -110,7 +110,9 @@ func (r *runner) closeChild(ctx workflow.Context, end halt) (state.Status, error
 		target := activities.Target{Run: r.in.Run, Stage: stage}
 		_, _ = execute(ctx, activities.Release, "the checkouts of "+stage, target)
 	}
-	r.changeControls(ctx, control.Change{Leaves: true})
+	if r.asksBySignal() || r.in.Link.Detached {
+		r.changeControls(ctx, control.Change{Leaves: true})
+	}
 	r.awaitQuiet(ctx)
 	r.Close(end.outcome, end.why, now(ctx))
 	err := r.writeLast(ctx, activities.Publish)

@@ -232,7 +232,9 @@ func review(t *testing.T, request intake.Request, played *seats) *record.Record 
 	stub(b, activities.Publish, func(activities.State) struct{} { return struct{}{} })
 	stub(b, activities.Dispatch, func(agent.Call) bool { return true })
 	stub(b, activities.CheckWrites, func(agent.Call) bool { return false })
-	ignore(b, activities.Intake, activities.WriteCheckpoint, activities.Stop, activities.Release)
+	stub(b, activities.Call, func(agent.Call) agent.Dispatched { return agent.Dispatched{Launched: true} })
+	stub(b, activities.CheckFolder, func(activities.SpecRef) activities.None { return activities.None{} })
+	ignore(b, activities.WriteCheckpoint, activities.Stop, activities.Release)
 
 	b.ExecuteWorkflow(Deliberate, Input{Run: spec.ID, Seats: spec.Seats, Policy: spec.Policy, Progress: spec.Start()})
 	rec, err := folder.Record()

@@ -15,7 +15,7 @@ import (
 
 // settlesEveryFinding is false for a run that an earlier release had brought past the point of asking.
 func settlesEveryFinding(ctx workflow.Context) bool {
-	return hasChange(ctx, "settle-every-finding")
+	return hasOlderChange(ctx, "settle-every-finding")
 }
 
 // draftCases are cases with their lasting ids, and what was found out with those.
@@ -118,7 +118,7 @@ func (a analyser) separate(ctx workflow.Context) ([]analysis.Case, error) {
 	var added []analysis.Case
 	for _, c := range separated {
 		taken := slices.IndexFunc(kept, func(other analysis.Case) bool { return other.ID == c.ID })
-		if taken >= 0 && consensus.ConfirmedAgain(kept[taken], threshold) && hasChange(ctx, "join-separated") {
+		if taken >= 0 && consensus.ConfirmedAgain(kept[taken], threshold) && hasOlderChange(ctx, "join-separated") {
 			c.Members[0].Apart = true
 			kept[taken].Members = slices.Concat(kept[taken].Members, c.Members)
 			continue

@@ -120,7 +120,7 @@ func (h handoff) seekApproval(ctx workflow.Context) error {
 }
 
 func needsExplicitApproval(ctx workflow.Context) bool {
-	return hasChange(ctx, "explicit-push-approval")
+	return hasOlderChange(ctx, "explicit-push-approval")
 }
 
 func (h handoff) publish(ctx workflow.Context) error {

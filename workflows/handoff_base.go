@@ -13,7 +13,7 @@ import (
 // clearsBase tries the result against the base as the remote has it now, and reports whether the handoff may go on.
 // If not, it ends the handoff. A base that cannot be fetched is waited for.
 func (h handoff) clearsBase(ctx workflow.Context) (bool, error) {
-	if !hasChange(ctx, "todays-base") {
+	if !hasOlderChange(ctx, "todays-base") {
 		return true, nil
 	}
 	tried, done := retryUntilHalted(ctx, h.runner, func() (activities.TriedBase, error) {

@@ -23,7 +23,7 @@ func (b builder) takeRewrite(ctx workflow.Context, result build.CheckResult) boo
 		return false
 	}
 	b.Build.NoteHookEdits(result.Check, *rewrite)
-	if rewrite.Commit == "" || !hasChange(ctx, "keep-hook-edits") {
+	if rewrite.Commit == "" || !hasOlderChange(ctx, "keep-hook-edits") {
 		return false
 	}
 	replaced, rewritten := b.Build.Commit, b.Build.Rewritten+1

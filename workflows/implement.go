@@ -1,7 +1,9 @@
 package workflows
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -37,11 +39,27 @@ type implementation struct {
 
 func (i implementation) buildStages(ctx workflow.Context) error {
 	running := 0
+	begin := func(node *build.Node) {
+		running++
+		spawn(ctx, func(ctx workflow.Context) {
+			i.buildStage(ctx, node)
+			running--
+			i.changed()
+		})
+	}
+	for n := range i.Stages {
+		if slices.Contains(i.Detached, build.StagePart(i.Stages[n].ID)) {
+			begin(&i.Stages[n])
+		}
+	}
 	startable := func() bool {
-		return i.halted == nil && running < i.in.Policy.Parallel && plan.Ready(i.Stages, i.in.Run) != nil
+		return i.halted == nil && !i.detaching && running < i.in.Policy.Parallel && plan.Ready(i.Stages, i.in.Run) != nil
 	}
 	for {
 		await(ctx, func() bool { return running == 0 || startable() })
+		if i.detaching {
+			return errDetached
+		}
 		if !startable() {
 			return nil
 		}
@@ -49,13 +67,8 @@ func (i implementation) buildStages(ctx workflow.Context) error {
 		node.State = build.StageRunning
 		node.Undecided = false
 		node.Reason = ""
-		running++
 		i.changed()
-		workflow.Go(ctx, func(ctx workflow.Context) {
-			i.buildStage(ctx, node)
-			running--
-			i.changed()
-		})
+		begin(node)
 	}
 }
 
@@ -70,6 +83,9 @@ func (i implementation) buildStage(ctx workflow.Context, node *build.Node) {
 		start.Build.Parents = []string{i.Approval.Base}
 	}
 	status, err := i.runChild(ctx, run.WorkflowStage, build.StagePart(node.ID), start)
+	if errors.Is(err, errDetached) {
+		return
+	}
 	if err != nil && i.halted == nil {
 		i.Remarks = append(i.Remarks, fmt.Sprintf("Stage %s ended early: %s.", node.ID, cause(err)))
 	}
@@ -105,7 +121,7 @@ func (i implementation) learnObjections(ctx workflow.Context) {
 	if i.Result == "" || !i.isRoot() { // a ship verifies its result next
 		return
 	}
-	if !hasChange(ctx, "rejected-result") {
+	if !hasOlderChange(ctx, "rejected-result") {
 		return
 	}
 	request := activities.CheckListRequest{

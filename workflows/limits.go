@@ -19,7 +19,7 @@ const (
 // keepsLimits is false in the replay of a run that passed a limit under a release which had none.
 // It is asked only once a limit is reached, so that most histories do not have it.
 func keepsLimits(ctx workflow.Context) bool {
-	return hasChange(ctx, "keep-limits")
+	return hasOlderChange(ctx, "keep-limits")
 }
 
 // watchHistory ends the run before Temporal would, which leaves no time to collect the agents or to say why.

@@ -10,7 +10,7 @@ import (
 
 // analyse first runs the checks that print SARIF, since their results go into the prompts.
 func (d deliberation) analyse(ctx workflow.Context) error {
-	if len(d.in.Policy.Linters) > 0 && hasChange(ctx, "sarif-checks") {
+	if len(d.in.Policy.Linters) > 0 && hasOlderChange(ctx, "sarif-checks") {
 		d.lint(ctx)
 	}
 	return d.analyser.analyse(ctx)

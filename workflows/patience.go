@@ -22,7 +22,7 @@ type patience struct {
 
 // patient is false for a run that was started by a release which did not wait out overload and rate limits.
 func (r *runner) patient(ctx workflow.Context) bool {
-	return r.in.Policy.Patience > 0 && hasChange(ctx, "patience")
+	return r.in.Policy.Patience > 0 && hasOlderChange(ctx, "patience")
 }
 
 // waitOutCongestion waits if the last call met overload or a rate limit, and reports whether it did.

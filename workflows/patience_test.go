@@ -93,6 +93,7 @@ func TestCongestionIsWaitedOut(t *testing.T) {
 
 func TestAnOpenRunOfAnEarlierReleaseHasNoPatience(t *testing.T) {
 	b := newBench()
+	b.OnGetVersion("short-history", workflow.DefaultVersion, 1).Return(workflow.DefaultVersion)
 	b.OnGetVersion("patience", workflow.DefaultVersion, 1).Return(workflow.DefaultVersion)
 	b.failFirst(5, overloaded)
 	b.ExecuteWorkflow(Deliberate, input(run.Policy{Patience: time.Hour}))

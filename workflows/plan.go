@@ -137,7 +137,7 @@ func (p planning) concern(ctx workflow.Context) string {
 		concerns = append(concerns, fmt.Sprintf(
 			"the starting commit already fails a check that no stage sets out to make pass (%s)", text.Capped(red, maxNamedIDs)))
 	}
-	if len(concerns) == 0 || !hasChange(ctx, "unattended-stops") {
+	if len(concerns) == 0 || !hasOlderChange(ctx, "unattended-stops") {
 		return ""
 	}
 	return strings.Join(concerns, ", and ")

@@ -76,7 +76,7 @@ func (h *hostRouter) claim(ctx workflow.Context) (*pool.Placement, error) {
 // readsCodeOnHost is false outside a pool, and in the replay of a run of the first release, which let any worker fetch
 // the code.
 func (r *runner) readsCodeOnHost(ctx workflow.Context) bool {
-	return r.in.HostTimeout != 0 && hasChange(ctx, "read-code-on-host")
+	return r.in.HostTimeout != 0 && hasOlderChange(ctx, "read-code-on-host")
 }
 
 // executeWithState runs an activity that needs the whole state, which it gets in a file.

@@ -21,16 +21,58 @@ const (
 // publisher tracks how far run.json and the search attributes lag behind the state.
 type publisher struct {
 	version, published int
-	shownState         run.State
+	// awaited is the latest version for which a coroutine waits, and briefSteps counts those that are under way.
+	awaited, briefSteps int
+	shownState          run.State
 	// toldStarter is how the run stood when the one that has started it was last told.
 	toldStarter publishedState
 }
 
 func (p *publisher) changed() { p.version++ }
 
+// due reports whether a record is to be written now. After a brief step it would be out of date again at once.
+func (p *publisher) due() bool {
+	return p.published < p.version && (p.briefSteps == 0 || p.published < p.awaited)
+}
+
+// briefActivities run no agent and no command of the user's, and need no network. So do all local activities.
+var briefActivities = []string{
+	activities.Commit.Name(), activities.Branch.Name(), activities.ListChecks.Name(), activities.Merge.Name(),
+	activities.Propose.Name(), activities.ApprovePlan.Name(), activities.Release.Name(),
+}
+
+type publisherKey struct{}
+
+// withPublisher gives a context in which brief steps hold the record back. On a pool any step may wait long for a host.
+func (r *runner) withPublisher(ctx workflow.Context) workflow.Context {
+	if !keepsHistoryShort(ctx) || r.in.HostTimeout != 0 {
+		return ctx
+	}
+	return workflow.WithValue(ctx, publisherKey{}, &r.publisher)
+}
+
+// deferPublishing counts a brief step as under way until the function that it returns is called.
+func deferPublishing(ctx workflow.Context) (done func()) {
+	p, defers := ctx.Value(publisherKey{}).(*publisher)
+	if !defers {
+		return func() {}
+	}
+	p.briefSteps++
+	return func() { p.briefSteps-- }
+}
+
+// spawn starts a coroutine, and holds the record back until that has taken its first step.
+func spawn(ctx workflow.Context, do func(workflow.Context)) {
+	begun := deferPublishing(ctx)
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		begun()
+		do(ctx)
+	})
+}
+
 // retriesPublishing is false in the replay of a run of the first release, which gave up at the first failure.
 func retriesPublishing(ctx workflow.Context) bool {
-	return hasChange(ctx, "retry-publishing")
+	return hasOlderChange(ctx, "retry-publishing")
 }
 
 // publishChanges writes one record for however many changes have gathered. A write that fails holds up no work.
@@ -39,7 +81,7 @@ func (r *runner) publishChanges(ctx workflow.Context) {
 	behind := func() bool { return r.published < r.version }
 	retries := 0
 	for {
-		await(ctx, behind)
+		await(ctx, r.due)
 		version := r.version
 		err := r.publishOnce(ctx)
 		r.published = version
@@ -101,6 +143,7 @@ func retryPublishing(
 // flush waits until the record shows the state as it is now, or the write has failed.
 func (r *runner) flush(ctx workflow.Context) {
 	version := r.version
+	r.awaited = version
 	await(ctx, func() bool { return r.published >= version })
 }
 
@@ -113,7 +156,7 @@ func (r *runner) state() activities.State {
 // room.
 func (r *runner) write(ctx workflow.Context, activity stateWriter) error {
 	for {
-		_, err := executeLocal(ctx, activity, r.state())
+		_, err := executeLocalAs(ctx, activity, r.headline(), r.state())
 		if !failedWith(err, activities.ErrorFull) {
 			return err
 		}

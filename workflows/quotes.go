@@ -9,7 +9,7 @@ import (
 // askForQuotes gives a seat one more turn if something that matters in its answer has no quote that was found.
 // The answer stands if that turn fails or is not admitted. The turn waits out a pause, but not for more budget.
 func (r *runner) askForQuotes(ctx workflow.Context, req *callRequest) {
-	if !req.reply.Unquoted || !hasChange(ctx, "ask-for-quotes") {
+	if !req.reply.Unquoted || !hasOlderChange(ctx, "ask-for-quotes") {
 		return
 	}
 	first := *req

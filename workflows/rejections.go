@@ -17,7 +17,7 @@ const maxRejected, maxFailures = 25, 100
 
 // takeTree learns which files the commit has, and what earlier runs hold against them.
 func (b builder) takeTree(ctx workflow.Context, list activities.CheckList) {
-	if list.Tree != "" && hasChange(ctx, "rejections-stand") {
+	if list.Tree != "" && hasOlderChange(ctx, "rejections-stand") {
 		b.Build.Tree = list.Tree
 		b.Build.Objections = list.Objections
 	}

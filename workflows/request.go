@@ -64,7 +64,7 @@ func (r *runner) forEachSeat(ctx workflow.Context, seats run.Seats, do func(work
 	left := len(seats)
 	r.Working += left
 	for _, seat := range seats {
-		workflow.Go(ctx, func(ctx workflow.Context) {
+		spawn(ctx, func(ctx workflow.Context) {
 			do(ctx, seat)
 			left--
 			r.Working--

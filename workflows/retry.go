@@ -19,9 +19,6 @@ func failedWith(err error, kind string) bool {
 	return ok && application.Type() == kind
 }
 
-// markWaitForFix keeps the version marker that released histories have here. No release lacks it, so it has no branch.
-func markWaitForFix(ctx workflow.Context) { workflow.GetVersion(ctx, "wait-for-mending", 1, 1) }
-
 // retryAfterResume waits for the user to fix what made a step fail, such as a full disk, and then does the step again,
 // so that nothing paid for is lost. After a halt the step gets one last try, for the same reason.
 // A failure of the network is first tried again on a timer.

@@ -27,7 +27,7 @@ type retryTimer struct {
 
 // pause waits before a step's next try, and reports false if the step has had its timed retries.
 func (t *retryTimer) pause(ctx workflow.Context, r *runner, wait control.Wait, most int) bool {
-	if r.halted != nil || t.retries >= most || !hasChange(ctx, "timed-retries") {
+	if r.halted != nil || t.retries >= most || !hasOlderChange(ctx, "timed-retries") {
 		return false
 	}
 	if t.retries == 0 {

@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -60,8 +61,8 @@ type runner struct {
 	signals    []workflow.ReceiveChannel
 	// blocked has the waits of each coroutine that is in waitFor.
 	blocked []*[]control.Wait
-	// childCalls counts the calls of the children that have ended.
-	childCalls     int
+	// detaching means that the workflow lets go of its children, to continue as new.
+	detaching      bool
 	cancelChildren []workflow.CancelFunc
 }
 
@@ -82,20 +83,23 @@ func (r *runner) run(cancellable workflow.Context, def definition) (state.Status
 	}
 	// A cancellation must not cut activities short: agents are stopped, and then collected as usual.
 	ctx, _ := workflow.NewDisconnectedContext(cancellable)
-	ctx = r.routeToHost(ctx)
+	ctx = r.withPublisher(r.routeToHost(ctx))
 	if err := r.handleSignals(ctx); err != nil {
 		return state.Status{}, err
 	}
 	r.watchForHalt(cancellable, ctx)
 	workflow.Go(ctx, r.publishChanges)
 	workflow.Go(ctx, r.watchHistory)
+	workflow.Go(ctx, r.detachWhenDue)
 	r.syncControls(ctx)
 
-	for r.Phase != run.PhaseClosed && r.halted == nil {
+	// A workflow that is halted still waits for its children.
+	for r.Phase != run.PhaseClosed && (r.halted == nil || len(r.Detached) > 0) {
 		r.runPhase(ctx)
 		if r.shouldContinueAsNew(ctx) {
 			return state.Status{}, workflow.NewContinueAsNewError(ctx, def.name, r.nextInput())
 		}
+		r.detaching = false
 	}
 	return r.close(ctx)
 }
@@ -116,7 +120,11 @@ func (r *runner) runPhase(ctx workflow.Context) {
 		r.next = phases[i+1].name
 	}
 	r.changed()
-	if err := phases[i].do(ctx); err != nil {
+	err := phases[i].do(ctx)
+	switch {
+	case errors.Is(err, errDetached):
+		r.next = r.Phase
+	case err != nil:
 		r.halt(ctx, run.Failed, cause(err))
 	}
 	r.Phase = r.next
@@ -124,10 +132,7 @@ func (r *runner) runPhase(ctx workflow.Context) {
 
 func (r *runner) shouldContinueAsNew(ctx workflow.Context) bool {
 	possible := func() bool { return r.Phase != run.PhaseClosed && r.halted == nil }
-	info := workflow.GetInfo(ctx)
-	pastOwnLimit := r.def.maxEvents > 0 && info.GetCurrentHistoryLength() > r.def.maxEvents
-	due := info.GetContinueAsNewSuggested() || pastOwnLimit
-	if !possible() || !due {
+	if !possible() || !r.historyIsLong(ctx) {
 		return false
 	}
 	if len(r.Claims()) > maxPlainClaims && !keepsLimits(ctx) {
@@ -135,6 +140,15 @@ func (r *runner) shouldContinueAsNew(ctx workflow.Context) bool {
 	}
 	r.awaitQuiet(ctx)
 	return possible() && r.nextInput().Fits() // a state that does not fit stays in this history
+}
+
+func (r *runner) historyIsLong(ctx workflow.Context) bool {
+	info := workflow.GetInfo(ctx)
+	limit := r.def.maxEvents
+	if r.mayDetach(ctx) {
+		limit = buildingEvents
+	}
+	return info.GetContinueAsNewSuggested() || limit > 0 && info.GetCurrentHistoryLength() > limit
 }
 
 func (r *runner) nextInput() state.Input {
@@ -147,6 +161,9 @@ func (r *runner) nextInput() state.Input {
 func (r *runner) awaitQuiet(ctx workflow.Context) {
 	await(ctx, func() bool {
 		unread := slices.ContainsFunc(r.signals, func(ch workflow.ReceiveChannel) bool { return ch.Len() > 0 })
+		if len(r.Detached) > 0 && !r.childrenInSync() {
+			return false
+		}
 		return r.background == 0 && r.published == r.version && !unread && workflow.AllHandlersFinished(ctx)
 	})
 }
@@ -154,7 +171,7 @@ func (r *runner) awaitQuiet(ctx workflow.Context) {
 // inBackground runs work that no phase waits for.
 func (r *runner) inBackground(ctx workflow.Context, do func(workflow.Context)) {
 	r.background++
-	workflow.Go(ctx, func(ctx workflow.Context) {
+	spawn(ctx, func(ctx workflow.Context) {
 		do(ctx)
 		r.background--
 	})

@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"errors"
 	"slices"
 
 	"go.temporal.io/sdk/workflow"
@@ -56,6 +57,9 @@ func (s ship) plan(ctx workflow.Context) error {
 func (s ship) implement(ctx workflow.Context) error {
 	start := state.New(state.StartPoint{Approval: s.Approval, Stages: s.Stages})
 	status, err := s.runChild(ctx, run.WorkflowImplement, run.PartImplement, start)
+	if errors.Is(err, errDetached) {
+		return err
+	}
 	s.Result = status.Commit
 	if status.Stages != nil {
 		s.Stages = status.Stages

@@ -26,6 +26,11 @@ func (r *runner) handleSignals(ctx workflow.Context) error {
 	if !r.isRoot() {
 		return nil
 	}
+	admits := func(seat string) (bool, error) { return r.admits(seat), nil }
+	options = workflow.QueryHandlerOptions{Description: "For the run's own workflows: whether a seat may be called now"}
+	if err := workflow.SetQueryHandlerWithOptions(ctx, run.QueryAdmits, admits, options); err != nil {
+		return err
+	}
 	for _, start := range []func(workflow.Context) error{
 		handler(r, run.SignalAnswer, `{"question": "q1", "text": "…"}`, r.Answer),
 		handler(r, run.SignalReverify, `{"findings": ["id"], "note": "…", "prove": false}`, r.Queue),

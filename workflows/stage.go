@@ -150,7 +150,7 @@ func (s stage) takeWork(ctx workflow.Context, call run.CallKey) {
 		s.Build.Executions = append(s.Build.Executions, call)
 		return
 	}
-	retry := committed.AllLeftOut && hasChange(ctx, "retry-left-out")
+	retry := committed.AllLeftOut && hasOlderChange(ctx, "retry-left-out")
 	switch {
 	case s.Build.Commit != "": // a waiver may have come meanwhile, so the commit gets its verdict all the same
 		s.Build.Stuck = !retry

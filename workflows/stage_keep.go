@@ -10,7 +10,7 @@ import (
 // takeKept starts the stage from an earlier run's commit, so that the executor is called only if that falls short.
 func (s stage) takeKept(ctx workflow.Context) {
 	kept := s.Build.Kept
-	if kept == nil || s.halted != nil || !hasChange(ctx, "kept-stages") {
+	if kept == nil || s.halted != nil || !hasOlderChange(ctx, "kept-stages") {
 		return
 	}
 	moved, done := retryUntilHalted(ctx, s.runner, func() (activities.Moved, error) {

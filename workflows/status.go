@@ -34,7 +34,7 @@ func (r *runner) status() state.Status {
 	status := state.Status{
 		Phase: r.Phase, Revision: r.Revision, Reason: r.Build.Reason,
 		Questions: run.OpenQuestions(r.Questions), Refusals: r.Refusals,
-		Counts:  run.Counts{Calls: len(r.Attempts) + r.Archived + r.childCalls},
+		Counts:  run.Counts{Calls: len(r.Attempts) + r.Archived + r.ChildCalls},
 		Failure: r.Failure, Approval: r.Approval, Stages: r.Stages,
 		Base: r.Build.Base, Commit: cmp.Or(r.Result, r.Build.Commit), Merge: r.Parcel.Merge,
 	}
@@ -45,6 +45,21 @@ func (r *runner) status() state.Status {
 	}
 	// A run that an earlier release began may have more questions than a payload holds.
 	return clipped(status, run.MaxPayload/2)
+}
+
+// headline says in the Web UI's timeline where the workflow stood when it wrote the record.
+func (r *runner) headline() string {
+	current, reason := r.State()
+	switch {
+	case current == run.Waiting:
+		return fmt.Sprintf("%s: waits for %s", r.Phase, reason)
+	case current != run.Running:
+		return fmt.Sprintf("%s: %s", r.Phase, current)
+	case r.Working > 0:
+		return fmt.Sprintf("%s: %s at work", r.Phase, text.Count(r.Working, "seat"))
+	default:
+		return string(r.Phase)
+	}
 }
 
 // details is Markdown for the Web UI. An agent's words stand in a code block, where they stay text.

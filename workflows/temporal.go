@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,15 +23,13 @@ const (
 	maxCause      = 500
 )
 
-// hasChange is false while a history that was recorded before the change with that id is replayed.
-func hasChange(ctx workflow.Context, id string) bool {
-	return workflow.GetVersion(ctx, id, workflow.DefaultVersion, 1) == 1
-}
-
 // execute runs an activity. It is retried only when its worker is lost; its own errors are final.
 func execute[Result, Argument any](
 	ctx workflow.Context, activity activities.Activity[Argument, Result], summary string, argument Argument,
 ) (result Result, err error) {
+	if slices.Contains(briefActivities, activity.Name()) {
+		defer deferPublishing(ctx)()
+	}
 	options := activityOptions(summary)
 	run := func() error {
 		future := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), activity.Name(), argument)
@@ -64,6 +63,7 @@ func executeLocal[Result, Argument any](
 func executeLocalAs[Result, Argument any](
 	ctx workflow.Context, activity activities.Local[Argument, Result], summary string, argument Argument,
 ) (Result, error) {
+	defer deferPublishing(ctx)()
 	retries := &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumAttempts: localAttempts}
 	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
 		Summary:                strings.TrimSpace(summary),

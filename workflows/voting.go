@@ -91,7 +91,7 @@ func (a analyser) callVoters(ctx workflow.Context, r round, number int) []*callR
 // batches divides a seat's share of a round. A run of an earlier release put all of it in one call.
 func batches(ctx workflow.Context, cases []analysis.Case, share []string) [][]string {
 	divided := consensus.Batches(cases, share)
-	if len(divided) > 1 && !hasChange(ctx, "vote-in-batches") {
+	if len(divided) > 1 && !hasOlderChange(ctx, "vote-in-batches") {
 		return [][]string{share}
 	}
 	return divided

@@ -19,8 +19,6 @@ import (
 	sdkworker "go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/synod/synod/internal/daemonctl"
-	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/worker"
 )
 
@@ -29,13 +27,9 @@ const historiesVariable = "SYNOD_TEST_HISTORIES"
 
 // replay NAME [ID] replays the history of the last run, or of that workflow, as the real server has recorded it.
 func replay(ts *testscript.TestScript, _ bool, args []string) {
-	ctx, home := context.Background(), store.At(ts.Getenv(store.HomeVariable))
-	id := append(args, ts.ReadFile(home.Path(store.LastRun)))[1]
-	server := daemonctl.Embedded(home)
-	info, _ := server.Running()
-	temporal := must(sdk.Dial(must(server.Options(ctx, info.Address))))
+	temporal, last := dialLast(ts)
 	defer temporal.Close()
-	ts.Check(replayHistory(ctx, temporal, id, args[0]))
+	ts.Check(replayHistory(context.Background(), temporal, append(args, last)[1], args[0]))
 }
 
 func replayHistory(ctx context.Context, temporal sdk.Client, id, name string) error {

@@ -27,7 +27,7 @@ func scriptCommands() map[string]scriptCommand {
 	return map[string]scriptCommand{
 		"exits": exits, "json": jsonIs, "capture": capture, "until": until, "calls": callsAre, "agents": setAgents,
 		"gone": gone, "killdaemon": killDaemon, "fingerprint": fingerprint, "resave": resave, "freeport": freePort,
-		"model": serveModel, "forge": serveForge, "replay": replay,
+		"model": serveModel, "forge": serveForge, "replay": replay, "workflow": onWorkflow,
 	}
 }
 

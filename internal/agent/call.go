@@ -32,6 +32,15 @@ type Call struct {
 	Concurrent bool `json:"concurrent,omitempty"`
 	// Finish has the activity that awaits the agent also check its writes and collect its answer.
 	Finish bool `json:"finish,omitempty"`
+	// AskRoot has the dispatch of a child workflow's call first ask the root whether the call may still be made.
+	AskRoot bool `json:"askRoot,omitempty"`
+}
+
+// Dispatched is what came of starting a call's agent.
+type Dispatched struct {
+	Launched bool `json:"launched,omitempty"`
+	// Ending is set if the agent has been awaited too.
+	Ending *Ending `json:"ending,omitempty"`
 }
 
 // Ending is how a call has ended.

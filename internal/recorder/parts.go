@@ -11,6 +11,7 @@ import (
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/state"
 	"github.com/synod/synod/internal/store"
+	"github.com/synod/synod/internal/text"
 )
 
 func stateFile(folder store.Folder, part string) string {
@@ -18,6 +19,22 @@ func stateFile(folder store.Folder, part string) string {
 		return folder.Path(store.ProgressFile)
 	}
 	return folder.Path(store.PartsDir, part+".json")
+}
+
+// ChildrenOf lists the parts that may have a workflow under way below that of part. It goes by the plan, since a root
+// that was closed by force no longer lists its children.
+func ChildrenOf(folder store.Folder, part string) []string {
+	progress, _ := store.ReadJSON[state.Progress](stateFile(folder, part)) // without a state it has started none
+	var children []string
+	if part == "" && store.Exists(stateFile(folder, run.PartImplement)) {
+		children = []string{run.PartImplement}
+	}
+	if part == "" || part == run.PartImplement {
+		for _, stage := range progress.Stages {
+			children = append(children, build.StagePart(stage.ID))
+		}
+	}
+	return text.Union(children, progress.Children)
 }
 
 // joinParts joins the states of a run's workflows: that of part as given, the others as last published.

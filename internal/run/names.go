@@ -23,8 +23,19 @@ const (
 	PartVerify    = "verify"
 )
 
+// WorkflowID is the id of one of a run's workflows. The root has no part.
+func WorkflowID(run, part string) string {
+	if part == "" {
+		return run
+	}
+	return run + "-" + part
+}
+
 // QueryStatus is the query that returns a state.Status.
 const QueryStatus = "status"
+
+// QueryAdmits is the query by which a child workflow's dispatch asks the root whether a seat may be called now.
+const QueryAdmits = "admits"
 
 // Signal names a message to an open run. Each is also an update with the same validator.
 type Signal string

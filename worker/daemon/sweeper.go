@@ -220,22 +220,30 @@ func (s *sweeper) closeIfEnded(ctx context.Context, id string) error {
 			return runs.Launch(ctx, s.temporal, folder)
 		}
 		const reason = "Temporal has no workflow for it: it was never started, or was deleted"
-		return s.activities.Abandon(ctx, id, run.Failed, reason)
+		return s.abandon(ctx, id, run.Failed, reason)
 	}
 	if err != nil {
 		return err
 	}
 	status := described.GetWorkflowExecutionInfo().GetStatus()
-	switch {
-	case status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW:
+	open := status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW
+	if open || !store.Exists(marker) { // without the marker, the workflow has closed the run itself
 		return nil
-	case !store.Exists(marker): // the workflow has closed the run itself
-		return nil
-	case folder.Abandoned():
-		return s.activities.Abandon(ctx, id, run.Cancelled, run.CancelledByForce)
-	case status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
-		return s.activities.Abandon(ctx, id, run.Cancelled, "its workflow was terminated")
-	default:
-		return s.activities.Abandon(ctx, id, run.Failed, "its workflow ended without a report; its history says why")
 	}
+	switch {
+	case folder.Abandoned():
+		return s.abandon(ctx, id, run.Cancelled, run.CancelledByForce)
+	case status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
+		return s.abandon(ctx, id, run.Cancelled, "its workflow was terminated")
+	default:
+		return s.abandon(ctx, id, run.Failed, "its workflow ended without a report; its history says why")
+	}
+}
+
+// abandon closes a run whose root has ended, unless its other workflows cannot be ended yet. The next sweep tries again.
+func (s *sweeper) abandon(ctx context.Context, id string, outcome run.State, why string) error {
+	if err := s.activities.TerminateChildren(ctx, s.temporal, activities.Child{Run: id}); err != nil {
+		return err
+	}
+	return s.activities.Abandon(ctx, id, outcome, why)
 }

@@ -12,7 +12,7 @@ type Change struct {
 	// From is a child's workflow id, and Number counts its changes.
 	From   string `json:"from,omitempty"`
 	Number int    `json:"number,omitempty"`
-	// Joins marks the first change of a child's history, and Leaves the child's last.
+	// Joins asks for a whole snapshot, and Leaves says that the child is ending.
 	Joins  bool `json:"joins,omitempty"`
 	Leaves bool `json:"leaves,omitempty"`
 

@@ -9,7 +9,7 @@ import (
 )
 
 // Controls is what passes between a run and its user. The root workflow owns it; a child has a copy,
-// sends its changes to the root as a Change, and gets the new state back in a Snapshot.
+// sends its changes to its parent as a Change, and gets the new state back in a Snapshot.
 type Controls struct {
 	Revision  int            `json:"revision"`
 	Paused    bool           `json:"paused,omitempty"`

@@ -13,6 +13,8 @@ import (
 type Snapshot struct {
 	Controls Controls `json:"desk"`
 	Number   int      `json:"number"`
+	// Detached means that the sender has continued as new since it started the child.
+	Detached bool `json:"detached,omitempty"`
 	// Partial means that Controls has only the questions which have changed, without the texts that were sent before,
 	// and only the waivers that follow the first KeptWaivers, and likewise the stages' messages.
 	Partial      bool `json:"partial,omitempty"`

@@ -25,8 +25,21 @@ type Input struct {
 	HostTimeout time.Duration `json:"hostTimeout,omitempty"`
 	// Part names a child workflow within its run. The root has none.
 	Part string `json:"part,omitempty"`
+	// Link ties a child workflow to its parent.
+	Link Link `json:"link,omitzero"`
 	// Progress is the state to carry on from; without it the workflow starts from nothing.
 	Progress *Progress `json:"progress,omitempty"`
+}
+
+// Link says how a child workflow keeps its copy of the controls in step. It is empty for the root, and for a child of an
+// earlier release's workflow, which deals with the root itself.
+type Link struct {
+	// Parent is the id of the workflow that passes the controls down, and the child's changes up.
+	Parent string `json:"parent,omitempty"`
+	// Informed means that Progress has the controls already.
+	Informed bool `json:"informed,omitempty"`
+	// Detached means that the parent has continued as new, and so has to be told when the child ends.
+	Detached bool `json:"detached,omitempty"`
 }
 
 // MarshalJSON implements json.Marshaler.

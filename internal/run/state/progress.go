@@ -42,7 +42,10 @@ type Progress struct {
 	External    run.Ref          `json:"external,omitzero"`
 	// Children are the parts of the child workflows that this workflow has under way.
 	Children []string `json:"children,omitempty"`
-	// Notices counts the control changes that a child has sent to the root. Partial says that a child was incomplete.
+	// Detached are those of them that were started in an earlier history. ChildCalls counts the calls of ended ones.
+	Detached   []string `json:"detached,omitempty"`
+	ChildCalls int      `json:"childCalls,omitempty"`
+	// Notices counts the control changes that a child has sent up. Partial says that a child was incomplete.
 	Notices int  `json:"notices,omitempty"`
 	Partial bool `json:"partial,omitempty"`
 	// PastLimit means that the run is Partial for good, since a limit has kept part of an answer out of it.
@@ -161,7 +164,7 @@ func (p *Progress) Close(outcome run.State, failure string, at time.Time) {
 	p.Waits = nil
 	p.Held = nil
 	p.Requests, p.ProofRequests = nil, nil
-	p.Children, p.Idle = nil, nil
+	p.Children, p.Detached, p.Idle = nil, nil, nil
 	for i := range p.Attempts {
 		if attempt := &p.Attempts[i]; attempt.EndedAt.IsZero() {
 			attempt.EndedAt = at
