@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/synod/synod/internal/agent"
@@ -80,11 +78,11 @@ func withLibrary(
 		library.Add(run.InAnswer, string(run.InAnswer)+" "+exchange.ID, exchange.Answer)
 	}
 	for _, input := range spec.Inputs {
-		file, err := openInput(folder, input)
+		file, done, err := folder.Open(input.File)
 		if err != nil {
 			return errors.Join(err, objects.Close())
 		}
-		defer file.Close()
+		defer done()
 		library.AddFile(run.InInput, input.Name, file)
 	}
 	linters, err := linterTexts(folder, spec)
@@ -96,12 +94,4 @@ func withLibrary(
 	}
 	use(library)
 	return errors.Join(library.Err(), objects.Close())
-}
-
-// openInput refuses an input that has changed since it was frozen.
-func openInput(folder store.Folder, input run.Document) (*os.File, error) {
-	if err := folder.Copy(io.Discard, input.File); err != nil {
-		return nil, err
-	}
-	return os.Open(folder.Path(input.File.Path))
 }

@@ -129,10 +129,10 @@ func isStdin(file string) bool { return file == stdinName || file == "/dev/stdin
 
 // takeTrace makes standard input an --input, unless there is nothing on it.
 func (a *app) takeTrace(ctx context.Context, o *startOptions, request *intake.Request) error {
-	trace, err := a.readForRun(ctx, request, stdinName, intake.InputLimit)
-	if err != nil || strings.TrimSpace(trace) == "" {
+	trace, err := a.openInput(ctx, request, stdinName)
+	if err != nil || trace.Blank {
 		return err
 	}
-	request.Inputs = append(request.Inputs, intake.Text{Name: client.StdinInput, Content: trace})
+	request.Inputs = append(request.Inputs, intake.Input{Name: client.StdinInput, Content: trace})
 	return o.cmd.Flags().Set("input", stdinName) // for the command that repeats the run
 }

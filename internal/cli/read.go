@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"io"
 	"io/fs"
 	"os"
 	"time"
@@ -42,26 +43,37 @@ func (a *app) sayNotes(notes []string) {
 
 // readFile reads a FILE, however it was saved.
 func (a *app) readFile(ctx context.Context, name string, limit config.Limit) (text.Decoded, error) {
+	return readWith(ctx, a, name, limit, config.ReadText, config.ReadTextFrom)
+}
+
+// openFile is readFile for a text that may be too long to hold in memory.
+func (a *app) openFile(ctx context.Context, name string, limit config.Limit) (*text.File, error) {
+	return readWith(ctx, a, name, limit, config.OpenText, config.OpenTextFrom)
+}
+
+func readWith[T any](
+	ctx context.Context, a *app, name string, limit config.Limit,
+	fromFile func(string, config.Limit) (T, error), fromStream func(string, io.Reader, config.Limit) (T, error),
+) (T, error) {
 	if name == stdinName {
-		return a.readStdin(ctx, limit)
+		return readStdin(ctx, a, func() (T, error) { return fromStream(shownName(stdinName), a.In, limit) })
 	}
-	read := func() (text.Decoded, error) { return config.ReadText(name, limit) }
+	read := func() (T, error) { return fromFile(name, limit) }
 	if !mayBlock(os.Stat(name)) {
 		return read()
 	}
-	return a.awaitText(ctx, read, quietWait, "Waiting for the end of "+name+".")
+	return awaitText(ctx, a, read, quietWait, "Waiting for the end of "+name+".")
 }
 
-func (a *app) readStdin(ctx context.Context, limit config.Limit) (text.Decoded, error) {
+func readStdin[T any](ctx context.Context, a *app, read func() (T, error)) (none T, err error) {
 	if a.stdinRead {
-		return text.Decoded{}, fault.Usage("standard input is named twice").Next("give one of the two as a file")
+		return none, fault.Usage("standard input is named twice").Next("give one of the two as a file")
 	}
 	a.stdinRead = true
-	read := func() (text.Decoded, error) { return config.ReadTextFrom(shownName(stdinName), a.In, limit) }
 	if a.InputIsTerminal() {
-		return a.awaitText(ctx, read, 0, "Reading standard input. End it with Ctrl-D on a line of its own.")
+		return awaitText(ctx, a, read, 0, "Reading standard input. End it with Ctrl-D on a line of its own.")
 	}
-	return a.awaitText(ctx, read, quietWait,
+	return awaitText(ctx, a, read, quietWait,
 		"Waiting for the end of standard input. If nothing is meant to come, run the command with </dev/null.")
 }
 
@@ -69,11 +81,11 @@ func (a *app) readStdin(ctx context.Context, limit config.Limit) (text.Decoded, 
 func mayBlock(info fs.FileInfo, err error) bool { return err == nil && !info.Mode().IsRegular() }
 
 // awaitText shows the notice if read takes longer than quiet. Unlike read, it yields to Ctrl-C.
-func (a *app) awaitText(
-	ctx context.Context, read func() (text.Decoded, error), quiet time.Duration, notice string,
-) (text.Decoded, error) {
+func awaitText[T any](
+	ctx context.Context, a *app, read func() (T, error), quiet time.Duration, notice string,
+) (none T, err error) {
 	type outcome struct {
-		decoded text.Decoded
+		decoded T
 		err     error
 	}
 	done := make(chan outcome, 1)
@@ -89,7 +101,7 @@ func (a *app) awaitText(
 		case <-slow:
 			a.Say("%s", notice)
 		case <-ctx.Done():
-			return text.Decoded{}, ctx.Err()
+			return none, ctx.Err()
 		}
 	}
 }

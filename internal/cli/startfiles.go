@@ -10,6 +10,7 @@ import (
 	"github.com/synod/synod/internal/config"
 	"github.com/synod/synod/internal/fault"
 	"github.com/synod/synod/internal/intake"
+	"github.com/synod/synod/internal/text"
 )
 
 // readFiles puts the contents of the files that the flags name into the request.
@@ -26,11 +27,11 @@ func (a *app) readFiles(ctx context.Context, o *startOptions, request *intake.Re
 		return err
 	}
 	for _, file := range o.inputFiles {
-		content, err := a.readForRun(ctx, request, file, intake.InputLimit)
+		content, err := a.openInput(ctx, request, file)
 		if err != nil {
 			return err
 		}
-		request.Inputs = append(request.Inputs, intake.Text{Name: inputName(file, request.Inputs), Content: content})
+		request.Inputs = append(request.Inputs, intake.Input{Name: inputName(file, request.Inputs), Content: content})
 	}
 	if o.takesTrace {
 		return a.takeTrace(ctx, o, request)
@@ -61,12 +62,12 @@ func (a *app) readBrief(ctx context.Context, o *startOptions, request *intake.Re
 }
 
 // inputName is the file's base name, unless an earlier input has that.
-func inputName(file string, earlier []intake.Text) string {
+func inputName(file string, earlier []intake.Input) string {
 	if file == stdinName {
 		return client.StdinInput
 	}
 	name := filepath.Base(file)
-	if slices.ContainsFunc(earlier, func(other intake.Text) bool { return other.Name == name }) {
+	if slices.ContainsFunc(earlier, func(other intake.Input) bool { return other.Name == name }) {
 		return file
 	}
 	return name
@@ -79,6 +80,16 @@ func (a *app) readForRun(
 	decoded, err := a.readFile(ctx, file, limit)
 	request.Notes = append(request.Notes, decoded.Notes(shownName(file))...)
 	return decoded.Text, err
+}
+
+// openInput is readForRun for an input.
+func (a *app) openInput(ctx context.Context, request *intake.Request, file string) (*text.File, error) {
+	content, err := a.openFile(ctx, file, intake.InputLimit)
+	if err != nil {
+		return nil, err
+	}
+	request.Notes = append(request.Notes, content.Notes(shownName(file))...)
+	return content, nil
 }
 
 // readNamed gives nil for a flag that was left out.

@@ -8,6 +8,7 @@ import (
 	"github.com/synod/synod/internal/handoff/forge"
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/text"
 	"github.com/synod/synod/internal/workspace"
 )
 
@@ -65,7 +66,7 @@ func (c Client) ConsultForge(
 		return "", errUnreadable(site, "pull request", items.Pull, err)
 	}
 	// Its author's words are evidence, not the user's brief.
-	request.Inputs = append(request.Inputs, intake.Text{Name: run.PullInput, Content: pull.Text()})
+	request.Inputs = append(request.Inputs, intake.Input{Name: run.PullInput, Content: text.Held(pull.Text())})
 	request.Pull = &handoff.Pull{Repo: repo, Number: items.Pull}
 	request.PullBranch = pull.Branch
 	takeReplies(ctx, site, pull, request)
@@ -85,7 +86,7 @@ func takeIssue(ctx context.Context, site forge.Forge, number int, request *intak
 		return issue.Text(), err
 	}
 	comments, err := site.IssueComments(ctx, number)
-	request.Inputs = append(request.Inputs, intake.Text{Name: run.CommentsInput, Content: comments})
+	request.Inputs = append(request.Inputs, intake.Input{Name: run.CommentsInput, Content: text.Held(comments)})
 	return issue.Text(), err
 }
 

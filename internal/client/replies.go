@@ -34,6 +34,7 @@ func takeReplies(ctx context.Context, site forge.Forge, pull handoff.PullRequest
 	}
 	request.Notes = append(request.Notes, replies.Notes(request.Pull)...)
 	if len(quoted) > 0 {
-		request.Inputs = append(request.Inputs, intake.Text{Name: run.RepliesInput, Content: strings.Join(quoted, "\n")})
+		content := text.Held(strings.Join(quoted, "\n"))
+		request.Inputs = append(request.Inputs, intake.Input{Name: run.RepliesInput, Content: content})
 	}
 }

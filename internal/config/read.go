@@ -66,10 +66,13 @@ func ReadTextFrom(name string, stream io.Reader, limit Limit) (text.Decoded, err
 	}
 	decoded, isText := text.Decode(data)
 	if !isText {
-		return text.Decoded{}, fault.Usage("%s is not text", name).
-			Next("save it as UTF-8, or as UTF-16 or UTF-32 with a byte order mark")
+		return text.Decoded{}, notText(name)
 	}
 	return decoded, limit.Check(name, decoded.Text)
+}
+
+func notText(name string) error {
+	return fault.Usage("%s is not text", name).Next("save it as UTF-8, or as UTF-16 or UTF-32 with a byte order mark")
 }
 
 func unreadable(name string, err error) error {

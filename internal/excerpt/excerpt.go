@@ -1,10 +1,11 @@
 // Package excerpt shortens a long text for a prompt. What it keeps is verbatim, so that it can be quoted,
-// and each gap is marked. It does no I/O.
+// and each gap is marked.
 package excerpt
 
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -25,13 +26,24 @@ var reaches = []reach{{200, 600}, {1500, 4000}}
 
 // Of keeps the start of a text, its end and the parts around failures, in at most size bytes.
 func Of(content string, size int) string {
-	if len(content) <= size {
-		return content
+	return shorten(held(content), size)
+}
+
+// OfFile is Of for a text that may be too long to hold in memory.
+func OfFile(file *io.SectionReader, size int) (string, error) {
+	content := &source{file: file}
+	short := shorten(content, size)
+	return short, content.err
+}
+
+func shorten(content *source, size int) string {
+	if content.length() <= size {
+		return content.read(0, content.length())
 	}
 	s := selection{content: content, room: size - gapSize}
 	head, tail := size/8, size/4
 	s.keep(0, head)
-	s.keep(len(content)-tail, len(content))
+	s.keep(content.length()-tail, content.length())
 	places := failures(content)
 	for _, r := range reaches {
 		for _, at := range places {
@@ -40,7 +52,7 @@ func Of(content string, size int) string {
 	}
 	spare := s.room - s.size() - 2*longLine
 	s.keep(0, head+spare/3)
-	s.keep(len(content)-tail-2*spare/3, len(content))
+	s.keep(content.length()-tail-2*spare/3, content.length())
 	return s.String()
 }
 
@@ -49,7 +61,7 @@ func Start(content string, size int) string {
 	if len(content) <= size {
 		return content
 	}
-	s := selection{content: content, room: size}
+	s := selection{content: held(content), room: size}
 	s.keep(0, size-gapSize-longLine)
 	return s.String()
 }
@@ -58,7 +70,7 @@ type span struct{ from, to int }
 
 // selection is the spans that are kept, in order and apart.
 type selection struct {
-	content string
+	content *source
 	room    int
 	spans   []span
 }
@@ -73,7 +85,7 @@ func (s *selection) size() int {
 
 // keep adds a span, widened to whole lines, if there is room for it.
 func (s *selection) keep(from, to int) {
-	from, to = max(from, 0), min(to, len(s.content))
+	from, to = max(from, 0), min(to, s.content.length())
 	if from >= to {
 		return
 	}
@@ -95,7 +107,7 @@ func (s *selection) keep(from, to int) {
 
 func (s *selection) startNear(at int) int {
 	limit := max(at-longLine, 0)
-	newline := strings.LastIndexByte(s.content[limit:at], '\n')
+	newline := strings.LastIndexByte(s.content.read(limit, at), '\n')
 	if newline >= 0 || limit == 0 {
 		return limit + newline + 1
 	}
@@ -103,18 +115,18 @@ func (s *selection) startNear(at int) int {
 }
 
 func (s *selection) endNear(at int) int {
-	limit := min(at-1+longLine, len(s.content))
-	if newline := strings.IndexByte(s.content[at-1:limit], '\n'); newline >= 0 {
+	limit := min(at-1+longLine, s.content.length())
+	if newline := strings.IndexByte(s.content.read(at-1, limit), '\n'); newline >= 0 {
 		return at + newline
 	}
-	if limit == len(s.content) {
+	if limit == s.content.length() {
 		return limit
 	}
 	return s.runeStart(at)
 }
 
 func (s *selection) runeStart(at int) int {
-	for back := 0; back < utf8.UTFMax-1 && at > 0 && !utf8.RuneStart(s.content[at]); back++ {
+	for back := 0; back < utf8.UTFMax-1 && at > 0 && !utf8.RuneStart(s.content.byteAt(at)); back++ {
 		at--
 	}
 	return at
@@ -123,12 +135,12 @@ func (s *selection) runeStart(at int) int {
 func (s *selection) String() string {
 	var out strings.Builder
 	at, line := 0, 1
-	for _, kept := range append(s.spans, span{len(s.content), len(s.content)}) {
+	for _, kept := range append(s.spans, span{s.content.length(), s.content.length()}) {
 		if kept.from > at {
 			out.WriteString(s.gap(span{at, kept.from}, line))
 		}
-		out.WriteString(s.content[kept.from:kept.to])
-		line += strings.Count(s.content[at:kept.to], "\n")
+		out.WriteString(s.content.read(kept.from, kept.to))
+		line += s.content.lineFeeds(at, kept.to)
 		at = kept.to
 	}
 	return out.String()
@@ -136,9 +148,9 @@ func (s *selection) String() string {
 
 // gap is the mark for a span that is left out, and that starts on the given line.
 func (s *selection) gap(left span, line int) string {
-	last := line + strings.Count(s.content[left.from:left.to-1], "\n")
-	startsLine := left.from == 0 || s.content[left.from-1] == '\n'
-	endsLine := left.to == len(s.content) || s.content[left.to-1] == '\n'
+	last := line + s.content.lineFeeds(left.from, left.to-1)
+	startsLine := left.from == 0 || s.content.byteAt(left.from-1) == '\n'
+	endsLine := left.to == s.content.length() || s.content.byteAt(left.to-1) == '\n'
 	if startsLine && endsLine {
 		return fmt.Sprintf("[… lines %d to %d are left out …]\n", line, last)
 	}

@@ -27,18 +27,24 @@ var markers = [][]string{
 }
 
 // failures lists the offsets at which something has gone wrong, the most telling first.
-func failures(content string) []int {
+func failures(content *source) []int {
 	kinds := make([][]int, len(markers))
 	seen := map[string]bool{}
 	offset := 0
-	for line := range strings.Lines(content) {
-		kind, at := markerIn(line)
-		message := line[max(at-maxShapeLength, 0):min(at+maxShapeLength, len(line))]
-		if at >= 0 && len(seen) < maxShapes && isNew(seen, message) {
-			kinds[kind] = append(kinds[kind], offset+at)
+	content.eachBlock(0, content.length(), func(block string) {
+		if _, at := markerIn(block); at < 0 { // which is far quicker to see than line by line
+			offset += len(block)
+			return
 		}
-		offset += len(line)
-	}
+		for line := range strings.Lines(block) {
+			kind, at := markerIn(line)
+			message := line[max(at-maxShapeLength, 0):min(at+maxShapeLength, len(line))]
+			if at >= 0 && len(seen) < maxShapes && isNew(seen, message) {
+				kinds[kind] = append(kinds[kind], offset+at)
+			}
+			offset += len(line)
+		}
+	})
 	places := failedTests(content)
 	for _, kind := range kinds {
 		places = append(places, fromBothEnds(kind)...)
@@ -61,7 +67,7 @@ func markerIn(line string) (kind, at int) {
 func isNew(seen map[string]bool, line string) bool {
 	words := strings.FieldsFunc(line, func(r rune) bool { return !inWord(r) })
 	words = slices.DeleteFunc(words, func(word string) bool { return strings.ContainsAny(word, "0123456789") })
-	shape := strings.Join(words, " ")
+	shape := strings.Clone(strings.Join(words, " ")) // a single word would keep its whole block in memory
 	repeated := seen[shape]
 	seen[shape] = true
 	return !repeated
@@ -82,13 +88,14 @@ func fromBothEnds(places []int) []int {
 }
 
 // failedTests finds where a runner names the tests that have failed. Each gets one place before any gets another.
-func failedTests(content string) []int {
+func failedTests(content *source) []int {
 	const perTest = 4
-	start := max(len(content)-testrun.MaxRead, 0)
-	result := testrun.Read(testrun.Execution{Output: content[start:], ExitCode: 1})
+	start := max(content.length()-testrun.MaxRead, 0)
+	end := content.read(start, content.length())
+	result := testrun.Read(testrun.Execution{Output: end, ExitCode: 1})
 	rounds := make([][]int, perTest)
 	for _, failure := range result.Failures[:min(len(result.Failures), maxPlaces)] {
-		mentions := fromBothEnds(mentionsOf(content[start:], failure.OwnName()))
+		mentions := fromBothEnds(mentionsOf(end, failure.OwnName()))
 		for i, at := range mentions[:min(len(mentions), perTest)] {
 			rounds[i] = append(rounds[i], start+at)
 		}

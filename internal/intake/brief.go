@@ -101,15 +101,17 @@ func (d *draft) addRelated(tasks task.Store, t *task.Task) error {
 func (d *draft) freezeInputs(t *task.Task) error {
 	inputs := slices.Clone(d.Inputs)
 	for _, kept := range t.Inputs {
-		given := slices.ContainsFunc(inputs, func(given Text) bool { return given.Name == kept.Name })
+		given := slices.ContainsFunc(inputs, func(given Input) bool { return given.Name == kept.Name })
 		if given || d.replacesInput(kept.Name) {
 			continue
 		}
-		if content, err := d.Home.Run(kept.Run).Get(kept.File); err == nil {
-			inputs = append(inputs, Text{kept.Name, string(content)})
-		} else {
+		content, done, err := d.Home.Run(kept.Run).Open(kept.File)
+		if err != nil {
 			d.note("The task's input %s is left out, as its copy is gone: %v.", kept.Name, err)
+			continue
 		}
+		defer done()
+		inputs = append(inputs, Input{kept.Name, text.Stored{SectionReader: content}})
 	}
 	for _, input := range inputs {
 		if err := d.freeze(store.InputsDir, &d.spec.Inputs, input); err != nil {

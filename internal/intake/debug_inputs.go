@@ -39,7 +39,7 @@ func (d *draft) replacesInput(name string) bool {
 
 // addDebugInput shortens only what is masked already, since a part of a secret would not be recognised.
 func (d *draft) addDebugInput(name, content string, shorten func(string, int) string) (run.Document, error) {
-	if err := d.freeze(store.InputsDir, &d.spec.Inputs, Text{Name: name, Content: content}); err != nil {
+	if err := d.freeze(store.InputsDir, &d.spec.Inputs, Input{name, text.Held(content)}); err != nil {
 		return run.Document{}, err
 	}
 	input := d.spec.Inputs[len(d.spec.Inputs)-1]

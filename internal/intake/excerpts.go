@@ -2,6 +2,7 @@ package intake
 
 import (
 	"context"
+	"io"
 	"strings"
 
 	"github.com/synod/synod/internal/excerpt"
@@ -16,25 +17,29 @@ const (
 
 // excerptInputs gives an excerpt to each input that will not fit in a prompt. It is made once, and not for each call.
 func (d *draft) excerptInputs(context.Context) error {
-	long := map[run.Document]string{}
-	room := run.MaxInlineInputs
+	long := map[run.Document]*io.SectionReader{}
+	room := int64(run.MaxInlineInputs)
 	for _, input := range d.spec.Inputs {
 		if _, done := d.spec.Excerpts[input.File.Path]; done {
 			continue
 		}
-		content, err := d.folder.Get(input.File)
+		content, done, err := d.folder.Open(input.File)
 		if err != nil {
 			return err
 		}
-		if len(content) <= room {
-			room -= len(content)
+		defer done()
+		if content.Size() <= room {
+			room -= content.Size()
 		} else {
-			long[input] = string(content)
+			long[input] = content
 		}
 	}
 	for input, content := range long {
-		size := max(excerptRoom/len(long), minExcerpt)
-		if err := d.keepExcerpt(input, excerpt.Of(content, size)); err != nil {
+		short, err := excerpt.OfFile(content, max(excerptRoom/len(long), minExcerpt))
+		if err != nil {
+			return err
+		}
+		if err := d.keepExcerpt(input, short); err != nil {
 			return err
 		}
 	}

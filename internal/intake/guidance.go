@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/synod/synod/internal/agent/prompt"
+	"github.com/synod/synod/internal/text"
 )
 
 // maxGuidance is what a prompt holds of the project's notes: about 16,000 tokens.
@@ -39,7 +40,7 @@ func (d *draft) takeGuidance(ctx context.Context) error {
 		}
 		size += len(content)
 		queue = append(queue, imports(queue[0], content)...)
-		err = d.freeze("guidance", &d.spec.Guidance, Text{queue[0], content})
+		err = d.freeze("guidance", &d.spec.Guidance, Input{queue[0], text.Held(content)})
 	}
 	return errors.Join(objects.Close(), err)
 }

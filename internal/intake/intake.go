@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/synod/synod/internal/agent/provider"
@@ -41,7 +42,7 @@ type Request struct {
 	Type       string
 	Task       string
 	Brief      string
-	Inputs     []Text
+	Inputs     []Input
 	Directives []string
 	Related    []string
 	// Issue is the number of the issue whose text is in Brief.
@@ -92,6 +93,12 @@ type Request struct {
 // Text is a document with the name under which the user gave it.
 type Text struct {
 	Name, Content string
+}
+
+// Input is a Text that may be too long to hold in memory.
+type Input struct {
+	Name    string
+	Content text.Long
 }
 
 // Run is a folder that is ready to be started. Nothing outside the folder knows of it until Register.
@@ -325,9 +332,15 @@ func (d *draft) decode(name string, data []byte) string {
 }
 
 // freeze stores a text under a number, since its name may be anything.
-func (d *draft) freeze(dir string, documents *[]run.Document, t Text) error {
-	content := d.secrets.Known.Text(text.Uncoloured(t.Content))
-	ref, err := d.folder.Put(fmt.Sprintf("%s/%d.txt", dir, len(*documents)+1), []byte(content))
+func (d *draft) freeze(dir string, documents *[]run.Document, t Input) error {
+	ref, err := d.folder.PutStream(fmt.Sprintf("%s/%d.txt", dir, len(*documents)+1), func(to io.Writer) error {
+		masked := d.secrets.Known.Writer(to)
+		err := t.Content.Blocks(func(block string) error {
+			_, err := io.WriteString(masked, text.Uncoloured(block))
+			return err
+		})
+		return errors.Join(err, masked.Close())
+	})
 	if err != nil {
 		return err
 	}

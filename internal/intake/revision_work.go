@@ -94,7 +94,7 @@ func (w *revisionWork) describe(asked string) {
 }
 
 func (r *reviser) addInput(name, content string) error {
-	return r.freeze(store.InputsDir, &r.spec.Inputs, Text{Name: name, Content: content})
+	return r.freeze(store.InputsDir, &r.spec.Inputs, Input{name, text.Held(content)})
 }
 
 // takeDescription says what a pull request is for, if no brief does.

@@ -3,6 +3,7 @@ package run
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"hash"
 	"strings"
 )
 
@@ -26,6 +27,14 @@ func Digest(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
 }
+
+// Digester gives the Digest of what is written to it.
+type Digester struct{ hash.Hash }
+
+// NewDigester starts with nothing written.
+func NewDigester() Digester { return Digester{sha256.New()} }
+
+func (d Digester) String() string { return hex.EncodeToString(d.Sum(nil)) }
 
 // ShortDigest makes an id of eight characters from its parts.
 func ShortDigest(parts ...string) string {

@@ -35,11 +35,7 @@ type Scrubber struct {
 
 // Scrubber starts at the beginning of a file, which need not exist yet.
 func (m Mask) Scrubber(path string) *Scrubber {
-	s := &Scrubber{mask: m, path: path}
-	for _, known := range m {
-		s.reach = max(s.reach, maxGrowth*(len(known.Before)+len(known.Value)+len(known.After)))
-	}
-	return s
+	return &Scrubber{mask: m, path: path, reach: m.reach()}
 }
 
 // Scrub takes in the lines that are new. Once the process has ended, it takes in an unfinished one too.

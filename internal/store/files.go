@@ -22,11 +22,10 @@ const (
 
 // Write replaces a file atomically and makes its folder if need be.
 func Write(path string, data []byte) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, DirMode); err != nil {
+	return WriteStream(path, func(to io.Writer) error {
+		_, err := to.Write(data)
 		return err
-	}
-	return renameio.WriteFile(path, data, FileMode, renameio.WithTempDir(dir))
+	})
 }
 
 // WriteStream is Write for more than should be held in memory.

@@ -1,9 +1,8 @@
 package store
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -53,6 +52,13 @@ func (f Folder) Get(ref run.Ref) ([]byte, error) {
 	return data, err
 }
 
+// PutStream is Put for more than should be held in memory.
+func (f Folder) PutStream(name string, write func(io.Writer) error) (run.Ref, error) {
+	digest := run.NewDigester()
+	err := WriteStream(f.Path(name), func(to io.Writer) error { return write(io.MultiWriter(digest, to)) })
+	return run.Ref{Path: name, Digest: digest.String()}, err
+}
+
 // Copy is Get for more than should be held in memory. What it has written is of no use after an error.
 func (f Folder) Copy(to io.Writer, ref run.Ref) error {
 	file, err := os.Open(f.Path(ref.Path))
@@ -60,14 +66,30 @@ func (f Folder) Copy(to io.Writer, ref run.Ref) error {
 		return err
 	}
 	defer file.Close()
-	digest := sha256.New()
+	digest := run.NewDigester()
 	if _, err := io.Copy(io.MultiWriter(digest, to), file); err != nil {
 		return err
 	}
-	if hex.EncodeToString(digest.Sum(nil)) != ref.Digest {
+	if digest.String() != ref.Digest {
 		return f.changed(ref)
 	}
 	return nil
+}
+
+// Open is Get for a file that is read in parts. The caller calls done once it has read them.
+func (f Folder) Open(ref run.Ref) (content *io.SectionReader, done func(), err error) {
+	if err := f.Copy(io.Discard, ref); err != nil {
+		return nil, nil, err
+	}
+	file, err := os.Open(f.Path(ref.Path))
+	if err != nil {
+		return nil, nil, err
+	}
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
+	return io.NewSectionReader(file, 0, size), func() { _ = file.Close() }, nil
 }
 
 func (f Folder) changed(ref run.Ref) error {

@@ -3,6 +3,9 @@ package text
 
 import (
 	"bytes"
+	"errors"
+	"io"
+	"io/fs"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -27,29 +30,82 @@ func (d Decoded) Notes(name string) []string {
 	return []string{name + " is not UTF-8, so it was read as Windows-1252. If that is wrong, save it as UTF-8."}
 }
 
-// Decode reads data with the first decoder that accepts all of it. It reports false for binary data.
-// Charset detectors are no use here: they sample or count, and take some valid UTF-8 for a legacy encoding.
+// Decode is Open for a text that is to be held whole. It reports false for binary data.
 func Decode(data []byte) (Decoded, bool) {
-	for _, candidate := range []struct {
-		decoder transform.Transformer
-		assumed bool
-	}{
-		{decoder: utf32.UTF32(utf32.BigEndian, utf32.ExpectBOM).NewDecoder()},
-		{decoder: unicode.BOMOverride(transform.Nop)}, // UTF-16 and UTF-8
-		{decoder: unicode.BOMOverride(charmap.Windows1252.NewDecoder()), assumed: true},
-	} {
-		decoded, _, err := transform.Bytes(transform.Chain(candidate.decoder, encoding.UTF8Validator), data)
-		if err == nil && !bytes.Contains(decoded, []byte{0}) {
-			return Decoded{Text: withLineFeeds(string(decoded)), Assumed: candidate.assumed}, true
-		}
+	file, err := Open(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+	if err != nil {
+		return Decoded{}, false
 	}
-	return Decoded{}, false
+	var whole strings.Builder
+	err = file.Blocks(func(block string) error {
+		whole.WriteString(block)
+		return nil
+	})
+	return Decoded{Text: whole.String(), Assumed: file.Assumed}, err == nil
 }
 
-func withLineFeeds(s string) string {
-	s = strings.ReplaceAll(s, "\r\n", "\n")
-	if strings.Contains(s, "\n") {
-		return s // beside LF a lone CR is content, and must not shift line numbers
+// ErrBinary means that no decoder accepts a file.
+var ErrBinary = errors.New("it is not text")
+
+// File is a text that is decoded as it is read.
+type File struct {
+	// Assumed is as in Decoded, and Blank means that it has nothing but white space.
+	Assumed, Blank bool
+
+	saved   *io.SectionReader
+	decoder transform.Transformer
+	// lineEnd is CR in a file that has no LF. Beside LF a lone CR is content, and must not shift line numbers.
+	lineEnd byte
+}
+
+// Open chooses the first decoder that accepts all of a file.
+// Charset detectors are no use here: they sample or count, and take some valid UTF-8 for a legacy encoding.
+func Open(saved *io.SectionReader) (*File, error) {
+	for _, file := range []*File{
+		{decoder: utf32.UTF32(utf32.BigEndian, utf32.ExpectBOM).NewDecoder()},
+		{decoder: unicode.BOMOverride(transform.Nop)}, // UTF-16 and UTF-8
+		{decoder: unicode.BOMOverride(charmap.Windows1252.NewDecoder()), Assumed: true},
+	} {
+		file.saved = saved
+		file.Blank = true
+		file.lineEnd = '\r'
+		_, err := io.Copy(inspector{file}, file.decoded())
+		if _, unreadable := errors.AsType[*fs.PathError](err); err == nil || unreadable {
+			return file, err
+		}
 	}
-	return strings.ReplaceAll(s, "\r", "\n")
+	return nil, ErrBinary
+}
+
+// Notes are those of Decoded.
+func (f *File) Notes(name string) []string { return Decoded{Assumed: f.Assumed}.Notes(name) }
+
+func (f *File) decoded() io.Reader {
+	saved := io.NewSectionReader(f.saved, 0, f.saved.Size())
+	return transform.NewReader(saved, transform.Chain(f.decoder, encoding.UTF8Validator))
+}
+
+// inspector learns what a decoded file is like. It is given whole characters.
+type inspector struct{ *File }
+
+func (i inspector) Write(decoded []byte) (int, error) {
+	if bytes.Contains(decoded, []byte{0}) {
+		return 0, ErrBinary
+	}
+	if bytes.Contains(decoded, []byte{'\n'}) {
+		i.lineEnd = '\n'
+	}
+	i.Blank = i.Blank && len(bytes.TrimSpace(decoded)) == 0
+	return len(decoded), nil
+}
+
+// Blocks implements Long. The text is as in Decoded.
+func (f *File) Blocks(visit func(string) error) error {
+	lineEnd := "\r\n"
+	if f.lineEnd == '\r' {
+		lineEnd = "\r"
+	}
+	return eachBlock(f.decoded(), f.lineEnd, func(block string) error {
+		return visit(strings.ReplaceAll(block, lineEnd, "\n"))
+	})
 }

@@ -101,3 +101,11 @@ func DecodeSource(data []byte) string {
 }
 
 func isMultibyte(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }
+
+func withLineFeeds(s string) string {
+	s = strings.ReplaceAll(s, "\r\n", "\n")
+	if strings.Contains(s, "\n") {
+		return s // beside LF a lone CR is content, and must not shift line numbers
+	}
+	return strings.ReplaceAll(s, "\r", "\n")
+}
