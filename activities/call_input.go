@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 
+	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 )
@@ -28,7 +29,7 @@ func (a *Activities) WriteCallInput(_ context.Context, in CallInputRequest) (run
 	if ask := in.Progress.Ask; ask != nil { // the command that asked has written it
 		return ask.Input, nil
 	}
-	texts, err := a.texts(in.State)
+	texts, err := recorder.View(a.Home.Run(in.Run), in.Part, in.Progress)
 	if err != nil {
 		return run.Ref{}, err
 	}

@@ -7,12 +7,13 @@ import (
 	"os"
 
 	"github.com/synod/synod/internal/cli"
-	"github.com/synod/synod/internal/early"
+	_ "github.com/synod/synod/internal/early" // runs the supervisor
+	"github.com/synod/synod/internal/early/collector"
 	"github.com/synod/synod/worker/daemon"
 )
 
 func main() {
-	early.Done()
+	collector.Start()
 	os.Exit(cli.Main(cli.Daemon{Run: daemon.Run, ServePool: servePool}, os.Args[1:]))
 }
 

@@ -20,7 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/synod/synod/internal/daemonctl"
-	"github.com/synod/synod/internal/early"
+	"github.com/synod/synod/internal/early/collector"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testkit"
 )
@@ -28,7 +28,7 @@ import (
 // The test binary is synod too: every script runs real processes,
 // real git and a real embedded Temporal server of its own.
 func TestMain(m *testing.M) {
-	early.Done()
+	collector.Start()
 	// Scripts spend much of their time waiting. A -parallel on the command line still wins.
 	check(flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+2)))
 	// Nearly every test here starts a server, and even copying the binary for them takes seconds.

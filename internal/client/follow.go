@@ -58,7 +58,7 @@ func (r *Run) poll(ctx context.Context, done func(*record.Record) bool) (*record
 	var revived, changed time.Time
 	for {
 		info, err := os.Stat(r.Path(store.RecordFile))
-		if err == nil && !unchanged(read, info) {
+		if err == nil && !store.Unchanged(read, info) {
 			current, err = r.Recent()
 			read = info
 			changed = time.Now()
@@ -80,14 +80,6 @@ func (r *Run) poll(ctx context.Context, done func(*record.Record) bool) (*record
 		case <-time.After(min(max(pollEvery, time.Since(changed)/10), slowestPoll)):
 		}
 	}
-}
-
-// unchanged reports whether a file is as it was before. before is nil if it has not been read yet.
-func unchanged(before, now os.FileInfo) bool {
-	if before == nil {
-		return false
-	}
-	return os.SameFile(before, now) && before.ModTime().Equal(now.ModTime()) && before.Size() == now.Size()
 }
 
 // ensureDaemon starts the daemon if it is not running. A full disk is reported first, as the likely cause of a failure.

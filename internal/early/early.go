@@ -2,23 +2,16 @@
 //
 // A supervisor is started for every call and check, and setting up the Temporal server's packages would
 // take most of its time. Go initialises a package as soon as its imports are ready and no other with an
-// earlier path is, so this one, which imports little, runs before those.
+// earlier path is, so this one, which imports little, runs before those. Importing runtime/debug, even through
+// another package, would cost each supervisor a quarter more.
 package early
 
 import (
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/synod/synod/internal/proc"
 )
-
-// gcPercent is the collector's setting at the start.
-// Initialisation makes little garbage, and is quicker with the collector off.
-var gcPercent = debug.SetGCPercent(-1)
-
-// Done turns the collector on again. main calls it first.
-func Done() { debug.SetGCPercent(gcPercent) }
 
 func init() {
 	if len(os.Args) != 3 {
@@ -26,10 +19,8 @@ func init() {
 	}
 	switch os.Args[1] {
 	case proc.SuperviseCommand:
-		Done()
 		exit(proc.Supervise(proc.Folder(os.Args[2])))
 	case proc.RelayCommand:
-		Done()
 		exit(proc.Relay(os.Args[2], os.Stdin, os.Stdout))
 	}
 }

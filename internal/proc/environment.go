@@ -88,8 +88,9 @@ func (e Environment) withJavaOption(variable, name, value string) Environment {
 
 // Get returns a variable's value.
 func (e Environment) Get(name string) string {
+	prefix := name + "="
 	for _, pair := range slices.Backward(e) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+		if value, ok := strings.CutPrefix(pair, prefix); ok {
 			return value
 		}
 	}

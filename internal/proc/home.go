@@ -91,7 +91,10 @@ func (h PrivateHome) create(dir string) error {
 // ofHome is where the user has what by default lies at that path in the home. It is empty if there is no such place.
 func (e Environment) ofHome(name string) string {
 	for _, moved := range movedDirs {
-		if dir := e.Get(moved.variable); filepath.IsAbs(dir) && inside(moved.dir, name) {
+		if !inside(moved.dir, name) {
+			continue
+		}
+		if dir := e.Get(moved.variable); filepath.IsAbs(dir) {
 			return filepath.Join(dir, strings.TrimPrefix(name, moved.dir))
 		}
 	}

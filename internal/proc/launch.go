@@ -93,7 +93,7 @@ func (f Folder) ensureSupervisor(executable string) (bool, error) {
 	// The supervisor inherits the lock, so there is no moment at which nobody holds it.
 	cmd := &exec.Cmd{
 		Path: executable, Args: []string{executable, SuperviseCommand, string(f)}, Dir: "/",
-		Env:    []string{"GOGC=off"}, // for a quicker start; Supervise turns it on
+		Env:    []string{"GOGC=400"}, // so that it starts without a collection
 		Stderr: log, ExtraFiles: []*os.File{lock}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if err := cmd.Start(); err != nil {

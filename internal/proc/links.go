@@ -1,10 +1,12 @@
 package proc
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // maxLinks is where the kernel gives up too.
@@ -20,22 +22,36 @@ type route struct {
 }
 
 // follow returns the route of an absolute path that exists.
-func follow(path string) (route, bool) {
+func follow(path string) (route, bool) { return linkTargets{}.follow(path) }
+
+// linkTargets remembers the target of each path that has been looked at, which is empty for one that is no link.
+// The hundreds of programs in one folder share most of their routes.
+type linkTargets map[string]string
+
+func (known linkTargets) read(path string) (target string, exists bool) {
+	if target, seen := known[path]; seen {
+		return target, true
+	}
+	target, err := os.Readlink(path)
+	if err != nil && !errors.Is(err, syscall.EINVAL) { // which says that it is no link
+		return "", false
+	}
+	known[path] = target
+	return target, true
+}
+
+func (known linkTargets) follow(path string) (route, bool) {
 	r := route{end: "/"}
 	for rest := strings.Split(path, "/"); len(rest) > 0; {
 		next := filepath.Join(r.end, rest[0])
 		rest = rest[1:]
-		info, err := os.Lstat(next)
-		if err != nil || len(r.links) > maxLinks {
+		target, exists := known.read(next)
+		if !exists || len(r.links) > maxLinks {
 			return route{}, false
 		}
-		if info.Mode()&os.ModeSymlink == 0 {
+		if target == "" {
 			r.end = next
 			continue
-		}
-		target, err := os.Readlink(next)
-		if err != nil {
-			return route{}, false
 		}
 		r.links = append(r.links, link{next, target})
 		rest = append(strings.Split(target, "/"), rest...)

@@ -24,13 +24,15 @@ type programs struct {
 	privacy privacy
 	// shown reports whether the sandbox has a path anyway.
 	shown   func(path string) bool
-	scanned []string
-	paths   []string
+	targets linkTargets
+	// scanned are the folders whose programs have been added, and installations those whose libraries have.
+	scanned, installations []string
+	paths                  []string
 }
 
 // programPaths lists those paths, for the PATH and for some more programs. They may lead through links.
 func programPaths(env Environment, shown func(string) bool, more ...string) []string {
-	p := programs{privacy: env.privacy(), shown: shown}
+	p := programs{privacy: env.privacy(), shown: shown, targets: linkTargets{}}
 	for _, dir := range filepath.SplitList(env.Get("PATH")) {
 		p.addDir(dir)
 	}
@@ -42,7 +44,7 @@ func programPaths(env Environment, shown func(string) bool, more ...string) []st
 
 // add keeps a path unless the sandbox has all of its route already.
 func (p *programs) add(path string) {
-	r, exists := follow(path)
+	r, exists := p.targets.follow(path)
 	has := func(stop string) bool { return p.shown(stop) || insideAny(p.paths, stop) }
 	if exists && !r.within(has) && p.privacy.allows(r.end) {
 		p.paths = append(p.paths, path)
@@ -51,7 +53,7 @@ func (p *programs) add(path string) {
 
 // addDir adds a folder of programs. Of one that must stay closed, such as the home, it adds the programs alone.
 func (p *programs) addDir(dir string) {
-	r, exists := follow(dir)
+	r, exists := p.targets.follow(dir)
 	if !exists {
 		return
 	}
@@ -77,7 +79,7 @@ func (p *programs) addDir(dir string) {
 
 // addProgram adds a program, and the installation that it belongs to.
 func (p *programs) addProgram(path string) {
-	r, exists := follow(path)
+	r, exists := p.targets.follow(path)
 	if !exists || r.within(p.shown) || !Executable(r.end) {
 		return
 	}
@@ -94,6 +96,10 @@ func isBin(dir string) bool { return filepath.Base(dir) == "bin" || filepath.Bas
 
 // addInstallation adds what the programs in a folder load.
 func (p *programs) addInstallation(dir string) {
+	if slices.Contains(p.installations, dir) {
+		return
+	}
+	p.installations = append(p.installations, dir)
 	if above, _, found := strings.Cut(dir+"/", "/node_modules/"); found {
 		p.add(filepath.Join(above, "node_modules"))
 	}

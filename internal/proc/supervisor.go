@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"syscall"
 	"time"
@@ -31,7 +30,6 @@ const (
 // Supervise runs the job in f to its end, leaves no process behind and records the exit.
 func Supervise(f Folder) error {
 	syscall.CloseOnExec(inheritedLock)
-	time.AfterFunc(time.Second, func() { debug.SetGCPercent(100) })
 	if f.Ended() {
 		return nil
 	}

@@ -17,7 +17,7 @@ const maxNamedPaths = 10
 
 // assemble makes the run as people and scripts see it, from the new state of one of its workflows.
 func assemble(folder store.Folder, part string, own *state.Progress) (*record.Record, error) {
-	t, progress, err := load(folder, part, own)
+	t, progress, err := load(folder, part, own, sharedAnswers.Get)
 	if err != nil {
 		return nil, err
 	}

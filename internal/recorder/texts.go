@@ -43,14 +43,28 @@ type opinionKey struct {
 	id   string
 }
 
+// answerReader reads a stored answer.
+type answerReader func(store.Folder, run.Ref) (agent.Answer, error)
+
+// sharedAnswers spares every record and every call's input the decoding of all the answers before it.
+var sharedAnswers store.Cache[agent.Answer]
+
 // Load reads the texts of a run as one of its workflows sees it.
 func Load(folder store.Folder, part string, progress *state.Progress) (*Texts, error) {
-	t, _, err := load(folder, part, progress)
+	t, _, err := load(folder, part, progress, store.GetJSON[agent.Answer])
+	return t, err
+}
+
+// View is Load for a caller that changes nothing of what it is given.
+func View(folder store.Folder, part string, progress *state.Progress) (*Texts, error) {
+	t, _, err := load(folder, part, progress, sharedAnswers.Get)
 	return t, err
 }
 
 // load also returns the state of all the run's workflows as one.
-func load(folder store.Folder, part string, progress *state.Progress) (*Texts, *state.Progress, error) {
+func load(
+	folder store.Folder, part string, progress *state.Progress, readAnswer answerReader,
+) (*Texts, *state.Progress, error) {
 	spec, err := folder.Spec()
 	if err != nil {
 		return nil, nil, err
@@ -68,7 +82,8 @@ func load(folder store.Folder, part string, progress *state.Progress) (*Texts, *
 		t.statements[comment.ID] = comment
 	}
 	for _, attempt := range whole.Attempts {
-		answer := read[agent.Answer](t, attempt.Answer)
+		answer, err := readAnswer(folder, attempt.Answer)
+		t.keepError(err)
 		t.answers[attempt.Key] = answer
 		for _, statement := range answer.Findings {
 			t.statements[statement.ID] = statement

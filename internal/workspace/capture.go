@@ -23,11 +23,19 @@ func (w BuildCheckout) Capture(ctx context.Context, included []string) (WriteRep
 	if err != nil || !info.IsDir() {
 		return WriteReport{Violations: []string{"."}}, nil //nolint:nilerr // removing the checkout is the violation
 	}
-	chosen, err := w.selectChanges(ctx, baseline, included)
+	found, err := baseline.compare(w.Work())
 	if err != nil {
 		return WriteReport{}, err
 	}
 	report := WriteReport{Violations: w.violations(ctx, baseline.Commit)}
+	if len(found.added)+len(found.disturbed()) == 0 && w.indexIsUntouched() {
+		report.Tree, err = w.source.git.Line(ctx, "rev-parse", "--verify", baseline.Commit+"^{tree}")
+		return report, err
+	}
+	chosen, err := w.selectChanges(ctx, baseline, found, included)
+	if err != nil {
+		return WriteReport{}, err
+	}
 	report.Tree, err = chosen.writeTree(ctx)
 	if err != nil {
 		return report, err

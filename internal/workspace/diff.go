@@ -48,6 +48,9 @@ func (f *FileDiff) formerPath() string {
 // FileDiffs returns every change between two commits. A file's content alone decides whether it is shown as text:
 // no attribute, driver or setting does.
 func (s Source) FileDiffs(ctx context.Context, base, commit string) ([]FileDiff, error) {
+	if base == commit {
+		return nil, nil
+	}
 	args := slices.Concat([]string{"diff-tree", "-r", "-M"}, patchFlags, []string{base, commit})
 	raw, err := s.git.List(ctx, append(args, "--raw", "-z")...)
 	if err != nil {

@@ -33,9 +33,11 @@ type selection struct {
 	modes map[string]string
 }
 
-func (w BuildCheckout) selectChanges(ctx context.Context, baseline manifest, included []string) (*selection, error) {
+func (w BuildCheckout) selectChanges(
+	ctx context.Context, baseline manifest, found differences, included []string,
+) (*selection, error) {
 	s := &selection{
-		BuildCheckout: w, baseline: baseline,
+		BuildCheckout: w, baseline: baseline, found: found,
 		tracked: map[string]entry{}, causes: map[string]Cause{}, modes: map[string]string{},
 	}
 	entries, err := listTree(ctx, w.source.git, baseline.Commit)
@@ -48,10 +50,6 @@ func (w BuildCheckout) selectChanges(ctx context.Context, baseline manifest, inc
 		} else {
 			s.tracked[e.path] = e
 		}
-	}
-	s.found, err = baseline.compare(w.Work())
-	if err != nil {
-		return nil, err
 	}
 	s.repo, err = w.asSource(ctx, baseline.Commit)
 	if err != nil {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"os"
@@ -17,6 +18,18 @@ type agentIndex map[string]entry
 func (i agentIndex) has(path string) bool {
 	_, staged := i[path]
 	return staged
+}
+
+// indexIsUntouched reports whether the agent's index is still the copy that it was given.
+func (w BuildCheckout) indexIsUntouched() bool {
+	file := filepath.Join(w.AgentGitDir(), "index")
+	given, err := os.ReadFile(w.path(ownGitDir, "index"))
+	info, errInfo := os.Lstat(file)
+	if err != nil || errInfo != nil || !info.Mode().IsRegular() || info.Size() != int64(len(given)) {
+		return false
+	}
+	now, err := os.ReadFile(file)
+	return err == nil && bytes.Equal(now, given)
 }
 
 // staged is nil if the agent's index cannot be read.

@@ -53,7 +53,7 @@ func (c Catalogue) Names() []string {
 	return slices.Compact(names)
 }
 
-// Load reads a task type, and proves that its templates render.
+// Load reads a task type, and proves that the project's own templates render.
 func (c Catalogue) Load(name string) (*Loaded, error) {
 	row := run.TypeOf(name)
 	source := name
@@ -68,6 +68,9 @@ func (c Catalogue) Load(name string) (*Loaded, error) {
 		loaded.Type.Name = name
 		loaded.Type.Title = row.Title
 		loaded.Type.NeedsBrief = row.NeedsBrief
+	}
+	if len(loaded.Overrides) == 0 { // a test has tried the built-in ones
+		return loaded, nil
 	}
 	if err := loaded.Templates.tryAll(row, loaded.Type.Title); err != nil {
 		return nil, fault.Usage("a prompt does not render: %w", err).Next("fix %s", strings.Join(loaded.Overrides, " or "))

@@ -32,14 +32,16 @@ func TestEveryRunTypeLoads(t *testing.T) {
 		"improvement-discovery", "release-handoff", "requirements-discovery", "review",
 	}, builtin.Names())
 	for _, name := range builtin.Names() {
-		_, err := builtin.Load(name)
+		loaded, err := builtin.Load(name)
 		require.NoError(t, err, name)
+		require.NoError(t, loaded.Templates.tryAll(run.TypeOf(name), loaded.Type.Title), name)
 	}
 	for _, row := range run.Types {
 		_, err := fs.Stat(prompts.Files, path.Join(typesDir, row.Name, typeFile))
 		require.Equal(t, row.Title == "", err == nil, "%s needs either a title or a type.toml", row.Name)
 		loaded, err := builtin.Load(row.Name)
 		require.NoError(t, err)
+		require.NoError(t, loaded.Templates.tryAll(row, loaded.Type.Title), row.Name)
 		require.Equal(t, row.Name, loaded.Type.Name)
 		if row.Title != "" {
 			require.Equal(t, row.Title, loaded.Type.Title)
