@@ -30,30 +30,12 @@ import (
 // These choose how many kills the harness deals out, and in which order.
 const killsVariable, seedVariable = "SYNOD_TEST_KILLS", "SYNOD_TEST_SEED"
 
-const countedCheck = `echo ran >> $WORK/checks; sleep 0.2; grep -q 3 n* || test -f one`
-
-// story is a run whose outcome no fault may change.
-type story struct {
-	name    string
-	command []string
-	agents  []string
-}
-
-var stories = []story{
-	{"review", []string{"review"}, []string{"alpha.initial raise div noise", "beta.initial raise div2 skip", "*.group merge div div2", "[bg]*.reverify refute noise"}},
-	{"ship", []string{"ship", "--plan", "../plan.toml", "--workers", "alpha,beta", "--handoff", "--check", countedCheck},
-		[]string{"*.execute.*.*.one sh 'echo 1 > one'", "*.execute.*.*.two sh 'echo 2 > two'"}},
-	{"supervise", []string{"supervise", "Count", "--check", countedCheck},
-		[]string{`*.execute turn 1 with '{"done": false}'`, "*.execute turn 2 sh 'echo 2 > n'", "*.execute turn 3 sh 'echo 3 > n'"}},
-	{"revise", []string{"revise", "--pr", "1", "Count", "--workers", "alpha,beta", "--check", countedCheck}, []string{"*.execute sh 'echo 3 > n'"}},
-}
-
 // outcome is what must be the same with faults and without.
 type outcome struct {
-	State           run.State
-	Gate            run.Gate
-	Findings, Calls []string
-	Commits, Pulls  int
+	State                  run.State
+	Gate                   run.Gate
+	Findings, Asked, Calls []string
+	Commits, Pulls         int
 	// Pushed counts the remote's commits, and Revisions the sections that were added to a description.
 	Pushed, Revisions int
 	Tree              string
@@ -82,6 +64,7 @@ func TestLongSeededKills(t *testing.T) {
 			dice, kills, runs, slowest := rand.New(rand.NewPCG(seed, uint64(i))), map[string]int{}, 0, time.Duration(0)
 			want := newTrial(t, s).tell(dice, 0, upgrade)
 			require.Equal(t, run.Done, want.State)
+			t.Logf("undisturbed: %+v", want)
 			for left := (total + len(stories) - 1) / len(stories); left > 0 && !t.Failed(); runs++ {
 				t.Run(strconv.Itoa(runs), func(t *testing.T) {
 					k := newTrial(t, s)
@@ -124,10 +107,9 @@ func newTrial(t *testing.T, s story) *trial {
 		return cmd
 	}}
 	k.output("sh", "-ec", `git clone -q --bare -b main . $WORK/upstream; git remote add origin https://github.com/acme/calc
-		git config url.$WORK/upstream.insteadOf https://github.com/acme/calc; touch $WORK/checks
-		echo 'stages = [{id = "one", paths = ["one"], criteria = ["x"]}, {id = "two", dependsOn = ["one"], paths = ["two"], criteria = ["x"]}]' > $WORK/plan.toml`)
-	if s.command[0] == run.TypeRevise {
-		k.output("sh", "-ec", "git commit -qam mine; git push -q origin feature")
+		git config url.$WORK/upstream.insteadOf https://github.com/acme/calc; touch $WORK/checks $WORK/calls $WORK/finished
+		`+s.prepare)
+	if s.name == run.TypeRevise {
 		require.NoError(t, fakeforge.Command(t.Context(), string(w), "open", "feature", "main"))
 	}
 	return k
@@ -155,18 +137,15 @@ func (k *trial) tell(dice *rand.Rand, faults int, upgrade string) outcome {
 	var said bytes.Buffer
 	for began := time.Now(); ; {
 		require.Less(k, time.Since(began), 4*time.Minute, "the run is stuck after %v:\n%s", k.kills, &said)
-		args, before := k.story.command, k.record()
-		switch {
-		case before == nil:
-		case before.State.Closed():
+		before := k.record()
+		args := k.next(before)
+		if args == nil {
 			return k.outcome(before)
-		case before.WaitingFor == run.ForApproval:
-			args = []string{"approve", before.ID}
-		default:
-			require.False(k, before.NeedsPerson(), "after %v: %v", k.kills, before.Notes)
-			args = []string{"watch", before.ID}
 		}
-		cli := k.command(append([]string{"synod"}, args...)...)
+		if before != nil && before.WaitingFor != run.ForApproval {
+			require.False(k, before.NeedsPerson(), "after %v: %v", k.kills, before.Notes)
+		}
+		cli := k.command(args...)
 		cli.Stderr, cli.WaitDelay = &said, time.Second
 		require.NoError(k, cli.Start())
 		ended := make(chan struct{})
@@ -210,7 +189,7 @@ func (k *trial) awaitWork(before *record.Record, ended <-chan struct{}) {
 // strike deals one fault, and reports whether it hit an open run. The caller then kills the command too.
 func (k *trial) strike(dice *rand.Rand, upgrade string) bool {
 	kind := []string{"command", "daemon", "daemon", "daemon", "upgrade", "reboot"}[dice.IntN(6)]
-	if now := k.record(); now != nil && now.State.Closed() {
+	if k.next(k.record()) == nil {
 		return false
 	}
 	switch kind {
@@ -258,7 +237,10 @@ func (k *trial) outcome(r *record.Record) outcome {
 	lines := func(file string) int { return bytes.Count(must(os.ReadFile(k.path(file))), []byte("\n")) }
 	o := outcome{State: r.State, Gate: r.Gate, Checks: lines("checks"), Finished: lines("finished")}
 	for _, f := range r.Findings {
-		o.Findings = append(o.Findings, fmt.Sprint(f.ID, f.Title, f.Status, f.Severity))
+		o.Findings = append(o.Findings, fmt.Sprint(f.ID, f.Title, f.Status, f.Severity, f.Proven()))
+	}
+	for _, asked := range r.Asked {
+		o.Asked = append(o.Asked, fmt.Sprint(asked.Question, asked.Status, asked.Answer))
 	}
 	for _, d := range r.Dispatches {
 		if d.Error == nil || d.Error.Code != run.CodeLost || k.kills["reboot"] == 0 {
