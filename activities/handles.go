@@ -48,12 +48,14 @@ const (
 // The activities of one agent call.
 const (
 	Call           Activity[agent.Call, agent.Dispatched] = "call"
-	WriteCallInput Local[CallInputRequest, run.Ref]       = "docket"
+	WriteCallInput Local[CallInputRequest, run.Ref]       = "call-input"
 	Dispatch       Activity[agent.Call, bool]             = "dispatch"
 	Withdraw       Activity[agent.Call, bool]             = "withdraw"
 	Await          Activity[agent.Call, agent.Ending]     = "await"
 	CheckWrites    Activity[agent.Call, bool]             = "audit"
 	Collect        Activity[agent.Call, agent.Reply]      = "collect"
+	// WriteDocket is WriteCallInput under the name that earlier histories have.
+	WriteDocket Local[CallInputRequest, run.Ref] = "docket"
 )
 
 // The activities of an analysis.

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"go.temporal.io/sdk/activity"
+
+	"github.com/synod/synod/internal/run"
 )
 
 // Registry is a worker, or a test's substitute for one.
@@ -53,6 +55,7 @@ func (a *Activities) Register(r Registry) {
 	a.registerFollow(r)
 
 	registerLocal(r, WriteCallInput, local(a, a.WriteCallInput))
+	registerLocal(r, WriteDocket, local(a, a.WriteCallInput))
 	registerLocal(r, Group, local(a, a.Group))
 	registerLocal(r, Identify, withMirror(a, a.Identify))
 	registerLocal(r, StoreState, local(a, a.StoreState))
@@ -64,8 +67,13 @@ func (a *Activities) Register(r Registry) {
 	registerLocal(r, EndChildren, local(a, void(a.EndChildren)))
 	registerLocal(r, CheckFolder, local(a, void(a.Intake)))
 	registerLocal(r, WriteCheckpoint, local(a, void(a.Checkpoint)))
-	registerLocal(r, Publish, local(a, void(a.Publish)))
 	registerLocal(r, Report, local(a, void(a.Report)))
+	for _, name := range Publishers() {
+		registerLocal(r, name, local(a, void(a.Publish)))
+	}
+	for _, at := range run.CheckpointPhases {
+		registerLocal(r, WriteCheckpointAt(at), local(a, void(a.Checkpoint)))
+	}
 }
 
 type function[Argument, Result any] = func(context.Context, Argument) (Result, error)

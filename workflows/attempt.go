@@ -132,7 +132,10 @@ func (r *runner) runCall(ctx workflow.Context, req *callRequest, call agent.Call
 		if req.draft != nil {
 			req.draft.putInto(input.Progress)
 		}
-		return executeLocalAs(ctx, activities.WriteCallInput, "input of "+summaryOf(call), input)
+		if !keepsHistoryShort(ctx) {
+			return executeLocal(ctx, activities.WriteDocket, input)
+		}
+		return executeLocalAs(ctx, activities.WriteCallInput, summaryOf(call), input)
 	})
 	if err != nil {
 		return outcome, err

@@ -66,8 +66,10 @@ func newBench() *bench {
 		b.RegisterWorkflowWithOptions(entry, workflow.RegisterOptions{Name: name})
 	}
 	stub(b, activities.WriteCallInput, func(activities.CallInputRequest) run.Ref { return run.Ref{} })
-	stub(b, activities.Publish, func(activities.State) struct{} { return struct{}{} })
-	ignore(b, activities.Intake, activities.WriteCheckpoint, activities.Stop, activities.Release)
+	stub(b, activities.WriteDocket, func(activities.CallInputRequest) run.Ref { return run.Ref{} })
+	b.onPublish(func(activities.State) {})
+	b.ignoreCheckpoints()
+	ignore(b, activities.Intake, activities.Stop, activities.Release)
 	stub(b, activities.CheckFolder, func(activities.SpecRef) activities.None { return activities.None{} })
 	stub(b, activities.Dispatch, func(agent.Call) bool { return true })
 	stub(b, activities.Call, func(agent.Call) agent.Dispatched { return agent.Dispatched{Launched: true} })
@@ -77,6 +79,20 @@ func newBench() *bench {
 	stub(b, activities.Identify, func(activities.State) activities.Identified { return activities.Identified{} })
 	stub(b, activities.Report, func(s activities.State) struct{} { b.final = s.Progress; return struct{}{} })
 	return b
+}
+
+func (b *bench) onPublish(do func(activities.State)) {
+	for _, name := range activities.Publishers() {
+		stub(b, name, func(s activities.State) activities.None { do(s); return activities.None{} })
+	}
+}
+
+func (b *bench) ignoreCheckpoints() {
+	nothing := func(activities.Milestone) activities.None { return activities.None{} }
+	stub(b, activities.WriteCheckpoint, nothing)
+	for _, at := range run.CheckpointPhases {
+		stub(b, activities.WriteCheckpointAt(at), nothing)
+	}
 }
 
 func input(policy run.Policy) Input {

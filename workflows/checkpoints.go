@@ -26,7 +26,7 @@ func (r *runner) intake(ctx workflow.Context) error {
 func (r *runner) checkFolder(ctx workflow.Context) (err error) {
 	spec := activities.SpecRef{Run: r.in.Run, Spec: r.in.Spec}
 	if keepsHistoryShort(ctx) && r.in.HostTimeout == 0 {
-		_, err = executeLocalAs(ctx, activities.CheckFolder, "intake: "+r.in.Type, spec)
+		_, err = executeLocalAs(ctx, activities.CheckFolder, r.in.Type, spec)
 	} else {
 		_, err = execute(ctx, activities.Intake, r.in.Type, spec)
 	}
@@ -54,9 +54,12 @@ func (r *runner) checkpoint(ctx workflow.Context, at run.CheckpointPhase, seat r
 
 func writeCheckpoint(ctx workflow.Context, milestone activities.Milestone) (err error) {
 	summary := fmt.Sprint(milestone.Phase, " ", milestone.Worker)
-	if hasOlderChange(ctx, "local-checkpoints") {
-		_, err = executeLocalAs(ctx, activities.WriteCheckpoint, "checkpoint: "+summary, milestone)
-	} else {
+	switch {
+	case keepsHistoryShort(ctx):
+		_, err = executeLocalAs(ctx, activities.WriteCheckpointAt(milestone.Phase), summary, milestone)
+	case hasChange(ctx, "local-checkpoints"):
+		_, err = executeLocal(ctx, activities.WriteCheckpoint, milestone)
+	default:
 		_, err = execute(ctx, activities.Checkpoint, summary, milestone)
 	}
 	return err

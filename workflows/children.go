@@ -146,14 +146,25 @@ func (r *runner) forgetChild(ctx workflow.Context, part string) {
 	})
 }
 
+// idleOnceOpen spares a child a second change, if the waits that it opens will keep it idle.
+func (r *runner) idleOnceOpen(opening []control.Wait) *control.Idle {
+	waits := r.idleOn(opening...)
+	if r.in.Link.Parent == "" || len(waits) == 0 {
+		return nil
+	}
+	return &control.Idle{Part: r.in.Part, Waits: waits}
+}
+
 // idleOn lists the waits that keep this workflow and its children idle. It is empty if any of them has work.
-func (r *runner) idleOn() []control.Wait {
+// Those that are opening count as open.
+func (r *runner) idleOn(opening ...control.Wait) []control.Wait {
+	ended := func(wait control.Wait) bool { return !r.IsOpen(wait) && !slices.ContainsFunc(opening, wait.Same) }
 	if r.Working > 0 {
 		return nil
 	}
 	var all []control.Wait
 	for _, waits := range r.blocked {
-		open := slices.DeleteFunc(slices.Clone(*waits), func(wait control.Wait) bool { return !r.IsOpen(wait) })
+		open := slices.DeleteFunc(slices.Clone(*waits), ended)
 		if len(open) == 0 {
 			return nil
 		}

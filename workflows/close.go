@@ -77,6 +77,7 @@ func (r *runner) close(ctx workflow.Context) (state.Status, error) {
 	if released.External.Path != "" {
 		r.External = released.External
 	}
+	r.lastRecordFollows = keepsHistoryShort(ctx)
 	r.awaitQuiet(ctx)
 	if r.halted != nil && r.Reopened != nil && !keepsWhatIsSettled(ctx) {
 		r.Reopened = nil
@@ -113,8 +114,13 @@ func (r *runner) closeChild(ctx workflow.Context, end halt) (state.Status, error
 	if r.asksBySignal() || r.in.Link.Detached {
 		r.changeControls(ctx, control.Change{Leaves: true})
 	}
+	r.lastRecordFollows = keepsHistoryShort(ctx)
 	r.awaitQuiet(ctx)
 	r.Close(end.outcome, end.why, now(ctx))
-	err := r.writeLast(ctx, activities.Publish)
+	last := activities.Publish
+	if keepsHistoryShort(ctx) {
+		last = activities.PublishPhase(run.PhaseClosed)
+	}
+	err := r.writeLast(ctx, last)
 	return r.shortStatus(), err
 }

@@ -229,12 +229,13 @@ func review(t *testing.T, request intake.Request, played *seats) *record.Record 
 		}
 		return run.Outcome{Code: code}, store.WriteJSON(folder.Call(call.Key, store.ResultFile), provider.Transcript{Text: said})
 	})
-	stub(b, activities.Publish, func(activities.State) struct{} { return struct{}{} })
+	b.onPublish(func(activities.State) {})
+	b.ignoreCheckpoints()
 	stub(b, activities.Dispatch, func(agent.Call) bool { return true })
 	stub(b, activities.CheckWrites, func(agent.Call) bool { return false })
 	stub(b, activities.Call, func(agent.Call) agent.Dispatched { return agent.Dispatched{Launched: true} })
 	stub(b, activities.CheckFolder, func(activities.SpecRef) activities.None { return activities.None{} })
-	ignore(b, activities.WriteCheckpoint, activities.Stop, activities.Release)
+	ignore(b, activities.Stop, activities.Release)
 
 	b.ExecuteWorkflow(Deliberate, Input{Run: spec.ID, Seats: spec.Seats, Policy: spec.Policy, Progress: spec.Start()})
 	rec, err := folder.Record()

@@ -173,6 +173,9 @@ func (p planning) seekApproval(ctx workflow.Context) error {
 	case err == nil:
 		p.Approval = approval
 		p.Stages = approval.Graph
+		if p.in.Link.Parent != "" { // the ship clears the decision when this workflow has ended
+			return nil
+		}
 	case inAdvance:
 		return err
 	default:

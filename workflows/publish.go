@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"slices"
 	"time"
 
 	"go.temporal.io/sdk/workflow"
@@ -24,6 +25,10 @@ type publisher struct {
 	// awaited is the latest version for which a coroutine waits, and briefSteps counts those that are under way.
 	awaited, briefSteps int
 	shownState          run.State
+	// titled is how the workflow stood at its last record.
+	titled standing
+	// lastRecordFollows means that the workflow is about to close.
+	lastRecordFollows bool
 	// toldStarter is how the run stood when the one that has started it was last told.
 	toldStarter publishedState
 }
@@ -102,23 +107,49 @@ func (r *runner) publishChanges(ctx workflow.Context) {
 }
 
 func (r *runner) publishOnce(ctx workflow.Context) error {
-	if r.Outcome != "" { // the last record is the report's
+	if r.Outcome != "" || r.lastRecordFollows {
 		return nil
 	}
 	r.updateWebUI(ctx)
 	shown := r.stateToPublish()
-	if err := r.write(ctx, activities.Publish); err != nil {
+	if err := r.write(ctx, r.nextPublisher(ctx)); err != nil {
 		return err
 	}
 	r.tellStarter(ctx, shown)
 	return nil
 }
 
-// stateWriter is an activity that stores the state.
-type stateWriter = activities.Local[activities.State, activities.None]
+// standing is what the Web UI's timeline tells of a workflow's state.
+type standing struct {
+	phase  run.Phase
+	state  run.State
+	reason run.WaitReason
+}
+
+// nextPublisher names the next record after what has happened since the last.
+func (r *runner) nextPublisher(ctx workflow.Context) activities.Publisher {
+	if !keepsHistoryShort(ctx) {
+		return activities.Publish
+	}
+	before := r.titled
+	r.titled.phase = r.Phase
+	r.titled.state, r.titled.reason = r.State()
+	switch {
+	case r.titled == before:
+		return activities.Publish
+	case r.titled.state == run.Waiting:
+		return activities.PublishWait(r.titled.reason)
+	case r.titled.state == run.Paused:
+		return activities.PublishPause
+	case r.Phase != before.phase && slices.Contains(run.Phases, r.Phase):
+		return activities.PublishPhase(r.Phase)
+	default:
+		return activities.PublishResume
+	}
+}
 
 // writeLast stores the state of a workflow that has closed, which no later write would make up for.
-func (r *runner) writeLast(ctx workflow.Context, activity stateWriter) error {
+func (r *runner) writeLast(ctx workflow.Context, activity activities.Publisher) error {
 	return retryPublishing(ctx, lastWriteTries, firstRewrite, func() bool { return false }, func() error {
 		return r.write(ctx, activity)
 	})
@@ -154,9 +185,9 @@ func (r *runner) state() activities.State {
 
 // write runs one of the activities that store the state. Nobody could be told of a full disk, so it just waits for
 // room.
-func (r *runner) write(ctx workflow.Context, activity stateWriter) error {
+func (r *runner) write(ctx workflow.Context, activity activities.Publisher) error {
 	for {
-		_, err := executeLocalAs(ctx, activity, r.headline(), r.state())
+		_, err := executeLocal(ctx, activity, r.state())
 		if !failedWith(err, activities.ErrorFull) {
 			return err
 		}

@@ -18,14 +18,15 @@ func TestARecordThatCannotBeWrittenIsTriedAgainWhileTheRunWaits(t *testing.T) {
 	g := newGuarded(100)
 	g.in.Progress.Budget.Spent.Tokens = 100
 	var shown run.WaitReason
-	g.OnActivity(activities.Publish.Name(), mock.Anything, mock.Anything).Return(
-		func(_ context.Context, s activities.State) (struct{}, error) {
+	for _, name := range activities.Publishers() {
+		g.OnActivity(name.Name(), mock.Anything, mock.Anything).Return(func(_ context.Context, s activities.State) (struct{}, error) {
 			if g.Now().Sub(g.began) < time.Minute {
 				return struct{}{}, errBroken
 			}
 			_, shown = s.Progress.State()
 			return struct{}{}, nil
 		})
+	}
 	var meanwhile run.WaitReason
 	g.RegisterDelayedCallback(func() { meanwhile = shown }, 3*time.Minute)
 	g.signalAfter(time.Hour, run.SignalResume, control.Resume{BudgetTokens: 1000})

@@ -47,6 +47,7 @@ func (s ship) plan(ctx workflow.Context) error {
 		return err
 	}
 	s.Approval = status.Approval
+	s.Decision = nil
 	s.Stages = slices.Clone(status.Stages)
 	for i := range s.Stages {
 		s.Stages[i].Run = s.in.Run

@@ -47,21 +47,6 @@ func (r *runner) status() state.Status {
 	return clipped(status, run.MaxPayload/2)
 }
 
-// headline says in the Web UI's timeline where the workflow stood when it wrote the record.
-func (r *runner) headline() string {
-	current, reason := r.State()
-	switch {
-	case current == run.Waiting:
-		return fmt.Sprintf("%s: waits for %s", r.Phase, reason)
-	case current != run.Running:
-		return fmt.Sprintf("%s: %s", r.Phase, current)
-	case r.Working > 0:
-		return fmt.Sprintf("%s: %s at work", r.Phase, text.Count(r.Working, "seat"))
-	default:
-		return string(r.Phase)
-	}
-}
-
 // details is Markdown for the Web UI. An agent's words stand in a code block, where they stay text.
 func (r *runner) details() string {
 	status := r.status()

@@ -34,10 +34,7 @@ func TestAnUnattendedRunApprovesOnlyAPlanThatNothingSeriousSpeaksAgainst(t *test
 		})
 		stub(b, activities.ApprovePlan, func(activities.ApprovalRequest) *build.Approval { return &build.Approval{} })
 		var waits []control.Wait
-		stub(b, activities.Publish, func(s activities.State) struct{} {
-			waits = append(waits, s.Progress.Waits...)
-			return struct{}{}
-		})
+		b.onPublish(func(s activities.State) { waits = append(waits, s.Progress.Waits...) })
 		b.signalAfter(time.Hour, run.SignalApprove, control.Approve{})
 		in := input(run.Policy{Unattended: true})
 		in.Progress = state.New(state.StartPoint{})

@@ -35,7 +35,7 @@ func (r *runner) waitFor(ctx workflow.Context, waits ...control.Wait) {
 		r.Working--
 	}
 	r.blocked = append(r.blocked, &waits)
-	r.changeControls(ctx, control.Change{Opens: waits})
+	r.changeControls(ctx, control.Change{Opens: waits, Idle: r.idleOnceOpen(waits)})
 	switch {
 	case first.Until.IsZero():
 		await(ctx, over)

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +21,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 
 	"github.com/synod/synod/internal/daemonctl"
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/testkit"
 )
@@ -91,7 +93,7 @@ func TestLongInABrowser(t *testing.T) {
 	awaitText(ctx, t, id)
 	page := strings.Split(output("ui", id), "?")[0]
 	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1400, 2200), chromedp.Navigate(page))) // it draws only the rows in view
-	awaitText(ctx, t, "publish")
+	awaitText(ctx, t, "phase: analysis")
 	picture(ctx, t, "ui.png")
 	require.NoError(t, chromedp.Do(ctx, chromedp.Click(chromedp.CSS(`a[href*="user-metadata"]`))))
 	awaitText(ctx, t, "Current Details")
@@ -209,5 +211,35 @@ func TestTheDaemonAdmitsOnlyItsOwner(t *testing.T) {
 		_, err := workflowservice.NewWorkflowServiceClient(connection).ListNamespaces(t.Context(), &workflowservice.ListNamespacesRequest{})
 		require.ErrorContains(t, err, refusal, name)
 		require.NoError(t, connection.Close())
+	}
+}
+
+func TestLongAShipsTimelineInABrowser(t *testing.T) {
+	testkit.Long(t)
+	w, command := newWorld(t, "*.execute sh 'touch one'")
+	ctx := browser(t)
+	output := func(args ...string) string {
+		out, _ := command(append([]string{"synod"}, args...)...).Output()
+		return strings.TrimSpace(string(out))
+	}
+	require.NoError(t, store.Write(w.path("plan.toml"), []byte(`stages = [{id = "one", paths = ["one"], criteria = ["x"], checks = ["true"]}]`)))
+	id := gjson.Get(output("ship", "--plan", "../plan.toml", "--workers", "alpha,beta", "--json"), "id").Str
+	output("approve", id)
+	require.Equal(t, string(run.GatePassed), gjson.Get(output("watch", "--json"), "gate").Str)
+	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(output("ui"))))
+	awaitText(ctx, t, id)
+	for part, rows := range map[string][]string{
+		"":          {"checkpoint: intake", "phase: planning", "waits for: approval", "phase: implementation", "phase: verification", "report"},
+		"stage-one": {"phase: execution", "call", "alpha: ", "phase: checks", "phase: verification", "beta: "},
+	} {
+		page := strings.Replace(strings.Split(output("ui", id), "?")[0], id, run.WorkflowID(id, part), 1)
+		require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1400, 2200), chromedp.Navigate(page)))
+		for _, row := range rows {
+			awaitText(ctx, t, row)
+		}
+		picture(ctx, t, "ui-ship-"+part+".png")
+		shown := evaluate[string](ctx, t, "document.body.innerText")
+		bookkeeping := regexp.MustCompile(`(?m)^(publish|notice|bulletin)$`).FindAllString(shown, -1)
+		require.LessOrEqual(t, len(bookkeeping), 4, "%s: %v", part, bookkeeping)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -83,11 +84,14 @@ func allStoredTypes() storedTypes {
 
 // localActivities are those whose arguments never enter a history.
 var localActivities = []string{
-	"amend", "archive", "cluster", "docket", "freeze", "identify", "minute", "publish", "report",
+	"amend", "archive", "call-input", "cluster", "docket", "freeze", "identify", "minute", "publish", "report",
 }
 
 // RegisterActivityWithOptions takes an activity's argument and result, which histories keep.
 func (s storedTypes) RegisterActivityWithOptions(function any, options activity.RegisterOptions) {
+	if strings.Contains(options.Name, " ") || options.Name == activities.PublishPause.Name() { // another name of one of those
+		return
+	}
 	signature := reflect.TypeOf(function)
 	if !slices.Contains(localActivities, options.Name) {
 		s["activity "+options.Name+" argument"] = signature.In(1)

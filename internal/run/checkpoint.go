@@ -14,6 +14,11 @@ const (
 	AtSynthesis CheckpointPhase = "synthesis"
 )
 
+// CheckpointPhases lists them all.
+var CheckpointPhases = []CheckpointPhase{
+	AtIntake, AtRoster, AtDispatch, AtCollect, AtSynthesis,
+}
+
 // The statuses that a checkpoint has besides those of a call.
 const (
 	CheckpointStarted CallStatus = "started"

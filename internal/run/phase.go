@@ -37,3 +37,11 @@ const (
 	PhaseOpinion        Phase = "opinion"
 	PhaseDrift          Phase = "drift-audit"
 )
+
+// Phases lists them all.
+var Phases = []Phase{
+	PhaseIntake, PhaseAnalysis, PhaseCritique, PhaseGrouping, PhaseRepro, PhaseVoting, PhaseProof, PhaseSynthesis,
+	PhaseClosed, PhaseQueued, PhaseBaseline, PhaseDrafting, PhaseAttack, PhaseApproval, PhasePlanning,
+	PhaseFollowing, PhaseImplementation, PhaseAssembly, PhaseMerge, PhaseTests, PhaseExecution, PhaseChecks,
+	PhaseVerification, PhasePublication, PhaseVerdict, PhaseOpinion, PhaseDrift,
+}

@@ -67,5 +67,11 @@ const (
 	ForRun WaitReason = "run"
 )
 
+// WaitReasons lists them all.
+var WaitReasons = []WaitReason{
+	ForAnswer, ForLogin, ForLimit, ForApproval, ForConflict, ForSetup, ForBudget, ForPull, ForOwnRun, ForCaller,
+	ForEdits, ForRetry, ForRun,
+}
+
 // MarshalJSON implements json.Marshaler.
 func (w WaitReason) MarshalJSON() ([]byte, error) { return nullIfEmpty(string(w)) }

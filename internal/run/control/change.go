@@ -42,7 +42,7 @@ func (c *Controls) Post(change Change) {
 		c.StandIns = append(slices.DeleteFunc(c.StandIns, replaced), *change.Substitute)
 	}
 	c.Waits = slices.DeleteFunc(c.Waits, func(w Wait) bool { return slices.ContainsFunc(change.Closes, w.Same) })
-	c.noteIdle(change.Idle)
+	c.noteIdle(nil)
 	for _, wait := range change.Opens {
 		// The user may have dealt with it while the change was on its way.
 		q := c.Question(wait.Question)
@@ -57,6 +57,7 @@ func (c *Controls) Post(change Change) {
 			c.Revision++
 		}
 	}
+	c.noteIdle(change.Idle)
 	c.answerByWaivers()
 	c.Excused = text.Union(c.Excused, change.Excludes)
 	c.Refusals = append(c.Refusals, change.Refusals...)
