@@ -59,12 +59,8 @@ func (a *Activities) Identify(ctx context.Context, s State) (Identified, error) 
 		resolved = append(resolved, submission.Resolved...)
 	}
 	result := Identified{Unseen: texts.Unseen(), Proofs: texts.Spec.Proofs.Earlier}
-	for _, c := range cases {
-		for _, member := range c[1:] {
-			if lineage.Repeats(member, c[0]) {
-				result.Repeats = append(result.Repeats, member.ID)
-			}
-		}
+	for i, c := range s.Progress.Cases {
+		result.Repeats = append(result.Repeats, repeatsIn(c.Members, cases[i])...)
 	}
 	var earlier []analysis.Earlier
 	err = withLibrary(ctx, texts.Folder, texts.Spec, nil, func(library *evidence.Library) {
@@ -80,6 +76,18 @@ func (a *Activities) Identify(ctx context.Context, s State) (Identified, error) 
 		result.Earlier, err = store.PutJSON(texts.Folder, "earlier.json", earlier)
 	}
 	return result, err
+}
+
+// repeatsIn lists the merged claims that say what the first says, of the same lines. The same words about other lines
+// are another fault, on which nobody has voted.
+func repeatsIn(members []analysis.Claim, statements lineage.Case) (ids []string) {
+	for i := 1; i < len(members); i++ {
+		sameLines := len(members[i].Spans) == 0 || consensus.Overlap(members[i].Spans, members[0].Spans)
+		if sameLines && lineage.Repeats(statements[i], statements[0]) {
+			ids = append(ids, members[i].ID)
+		}
+	}
+	return ids
 }
 
 func tracerOf(texts *recorder.Texts, library *evidence.Library) lineage.Tracer {

@@ -25,17 +25,19 @@ func subjectsOf(
 	if current.Plan != nil && current.Plan.Approval != nil {
 		start = current.Plan.Approval.Base
 	}
-	pushed, _, err := source.Log(ctx, base, current.Commit, maxSubjects)
+	pushed, total, err := source.Log(ctx, base, current.Commit, maxSubjects)
 	if err != nil {
 		return subjects, err
 	}
+	earlier, err := source.Commits(ctx, base, start)
+	subjects.Unlisted = total - len(pushed)
 	for _, entry := range slices.Backward(pushed) {
 		subject, _, _ := strings.Cut(entry.Message, "\n")
-		if source.Descends(ctx, start, entry.Commit) {
+		if slices.Contains(earlier, entry.Commit) {
 			subjects.Earlier = append(subjects.Earlier, subject)
 		} else {
 			subjects.Own = append(subjects.Own, subject)
 		}
 	}
-	return subjects, nil
+	return subjects, err
 }

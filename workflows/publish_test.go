@@ -57,3 +57,20 @@ func TestAReviewIsPostedAgain(t *testing.T) {
 		require.Equal(t, want, status.State)
 	}
 }
+
+func TestAStagePublishesOnlyBeforeAStepThatCanTakeLong(t *testing.T) {
+	b := newBuildBench(run.TypeShip)
+	b.in.Policy.Unattended = true
+	var phases []run.Phase
+	b.onPublish(func(s activities.State) {
+		if s.Progress.Build.Stage != "" {
+			phases = append(phases, s.Progress.Phase)
+		}
+	})
+	b.run(t, run.WorkflowShip)
+	require.Equal(t, []run.Phase{
+		run.PhaseExecution, run.PhaseExecution, // its set-up, and its call
+		run.PhaseChecks, run.PhaseChecks, // its checks, and the proof of its tests
+		run.PhaseVerification, run.PhaseClosed,
+	}, phases)
+}

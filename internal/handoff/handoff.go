@@ -97,4 +97,6 @@ type Record struct {
 type Subjects struct {
 	// Earlier are of the commits from which the work started, and Own of the work's.
 	Earlier, Own []string
+	// Unlisted counts the commits before those, for which there is no room.
+	Unlisted int
 }

@@ -33,6 +33,11 @@ func (d *draft) emptyDiff(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if d.Staged { // a hook lets an empty change through, and with a mistyped glob every change would be
+		if err := d.checkScope(ctx); err != nil {
+			return err
+		}
+	}
 	if len(d.Paths) > 0 && len(changed) > 0 {
 		globs := strings.Join(d.Paths, " or ")
 		return fault.Usage("%w: no changes since %s match %s", ErrNothingToReview, change.BaseName, globs).

@@ -44,7 +44,11 @@ func (p proposal) earlierCommits() []string {
 	if p.Handoff.Revises() {
 		return nil
 	}
-	return linesOf(p.Handoff.Subjects.Earlier, p.inline)
+	lines := linesOf(p.Handoff.Subjects.Earlier, p.inline)
+	if unlisted := p.Handoff.Subjects.Unlisted; unlisted > 0 {
+		return append([]string{text.Count(unlisted, "older commit") + ", not listed here"}, lines...)
+	}
+	return lines
 }
 
 func (p proposal) waived(line, reason string) string {

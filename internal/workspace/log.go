@@ -34,6 +34,12 @@ func (s Source) Log(ctx context.Context, base, head string, most int) (entries [
 	return entries, total, err
 }
 
+// Commits lists all that head has and base lacks.
+func (s Source) Commits(ctx context.Context, base, head string) ([]string, error) {
+	out, err := s.git.Line(ctx, "rev-list", head, "^"+base, "--")
+	return strings.Fields(out), err
+}
+
 // BranchNamed returns the branch that a revision names, or nothing if it is a tag, an id or an expression.
 func (s Source) BranchNamed(ctx context.Context, revision string) string {
 	ref, _ := s.git.Line(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision)
