@@ -41,8 +41,8 @@ func (a *Activities) Call(ctx context.Context, in agent.Call) (agent.Dispatched,
 
 // Dispatch starts the agent in a clean checkout, unless it was started before, and reports whether it came up.
 func (a *Activities) Dispatch(ctx context.Context, in agent.Call) (bool, error) {
-	if in.AskRoot && !proc.Folder(a.Home.Run(in.Run).Call(in.Key)).Defined() {
-		if err := askRoot(ctx, in); err != nil {
+	if in.Parent != "" && !proc.Folder(a.Home.Run(in.Run).Call(in.Key)).Defined() {
+		if err := askAncestors(ctx, in); err != nil {
 			return false, err
 		}
 	}

@@ -28,6 +28,8 @@ const (
 	ErrorNetwork = "Network"
 	// ErrorHeldBack means that the root workflow has not admitted a call, so nothing was started.
 	ErrorHeldBack = "HeldBack"
+	// ErrorOrphaned means that nothing was started, since a workflow above the caller has ended.
+	ErrorOrphaned = "Orphaned"
 	// ErrorFull means that a disk has no room.
 	ErrorFull   = "Full"
 	errorFailed = "Failed"
@@ -42,6 +44,7 @@ const maxMessage = 2000
 
 var (
 	errLost     = errors.New("lost")
+	errOrphaned = errors.New("the workflow that started it has ended")
 	errHeldBack = errors.New("the call was held back")
 )
 
@@ -70,6 +73,8 @@ func historyError(err error, secrets secret.Mask) error {
 		kind = ErrorLost
 	case errors.Is(err, errHeldBack):
 		kind = ErrorHeldBack
+	case errors.Is(err, errOrphaned):
+		kind = ErrorOrphaned
 	case store.Full(err):
 		kind = ErrorFull
 	case isTransient(err):

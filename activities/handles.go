@@ -39,7 +39,7 @@ const (
 	Report          Local[State, None]     = "report"
 )
 
-// The activities for a child workflow that has outlived its parent's history.
+// The activities by which a workflow looks after its children.
 const (
 	ChildResult Local[Child, ChildEnding] = "child-result"
 	EndChildren Local[Child, None]        = "end-children"

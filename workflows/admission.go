@@ -5,7 +5,6 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/synod/synod/activities"
 	"github.com/synod/synod/internal/agent"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
@@ -99,101 +98,4 @@ func (r *runner) heldBack(ctx workflow.Context, seat string) bool {
 		r.changeControls(ctx, control.Change{}) // the root's latest snapshot may still be on its way
 	}
 	return !r.admits(seat) && guardsDispatch(ctx)
-}
-
-// dispatched is what came of a dispatch.
-type dispatched struct {
-	agent.Dispatched
-	// withdrawn means that the call was told not to start.
-	withdrawn bool
-	// failure is the error of a dispatch that was not tried again, since the call is no longer admitted.
-	failure error
-}
-
-// dispatch starts the call's agent. Nothing else does.
-func (r *runner) dispatch(ctx workflow.Context, req *callRequest, call agent.Call) (dispatched, error) {
-	seat := req.seat.Name
-	if r.heldBack(ctx, seat) {
-		return dispatched{}, errHeldBack
-	}
-	var result dispatched
-	var last error
-	_, err := retryAfterResume(ctx, r, seat, func() (struct{}, error) {
-		for last != nil && r.heldBack(ctx, seat) {
-			if !r.admit(ctx, req) {
-				result.failure = last
-				return struct{}{}, nil
-			}
-		}
-		withdrawn := r.withdrawIfForbidden(ctx, call)
-		result.Dispatched, last = r.startIfAdmitted(ctx, req, call)
-		result.withdrawn = withdrawn() || result.withdrawn
-		if errors.Is(last, errHeldBack) {
-			return struct{}{}, nil
-		}
-		return struct{}{}, last
-	})
-	if errors.Is(last, errHeldBack) {
-		return dispatched{}, errHeldBack
-	}
-	return result, err
-}
-
-// startIfAdmitted has the root admit a child's call. If it does not, or gives no answer, the child first catches up with
-// the controls and then decides by itself.
-func (r *runner) startIfAdmitted(ctx workflow.Context, req *callRequest, call agent.Call) (agent.Dispatched, error) {
-	call.AskRoot = r.in.Link.Parent != ""
-	result, err := r.start(ctx, req, call)
-	if !failedWith(err, activities.ErrorHeldBack) {
-		return result, err
-	}
-	r.changeControls(ctx, control.Change{})
-	if !r.admits(req.seat.Name) {
-		return result, errHeldBack
-	}
-	call.AskRoot = false
-	return r.start(ctx, req, call)
-}
-
-// start makes the whole call in one activity, unless the workflow has to act once the agent has come up: it then records
-// a milestone, or tells the call what is left of the budget.
-func (r *runner) start(ctx workflow.Context, req *callRequest, call agent.Call) (agent.Dispatched, error) {
-	if keepsHistoryShort(ctx) && req.milestone == "" && !r.Budget.Set() {
-		call.Finish = true
-		return execute(ctx, activities.Call, summaryOf(call), call)
-	}
-	launched, err := execute(ctx, activities.Dispatch, summaryOf(call), call)
-	return agent.Dispatched{Launched: launched}, err
-}
-
-// withdrawIfForbidden watches over a call that waits for a checkout, a host or a place under max_calls.
-// The function that it returns ends the watch, and reports whether the call was withdrawn.
-func (r *runner) withdrawIfForbidden(ctx workflow.Context, call agent.Call) func() bool {
-	var over, withdrawing, withdrawn bool
-	workflow.Go(ctx, func(ctx workflow.Context) {
-		await(ctx, func() bool { return over || r.forbidden(call.Key.Worker) })
-		if over || !guardsDispatch(ctx) {
-			return
-		}
-		withdrawing = true
-		var err error
-		withdrawn, err = execute(ctx, activities.Withdraw, summaryOf(call), call)
-		if err != nil {
-			workflow.GetLogger(ctx).Warn("a call could not be withdrawn", "call", call.Key.String(), "error", err)
-		}
-		withdrawing = false
-	})
-	return func() bool {
-		over = true
-		await(ctx, func() bool { return !withdrawing })
-		return withdrawn
-	}
-}
-
-// whyWithdrawn gives a call that was withdrawn its code and its message.
-func (r *runner) whyWithdrawn(seat string) (run.ErrorCode, string) {
-	if r.excluded(seat) {
-		return run.CodeCancelled, "it was withdrawn before it began, since its seat was left out"
-	}
-	return run.CodeOverBudget, "it was withdrawn before it began, since the budget allowed no further call"
 }

@@ -46,6 +46,7 @@ func (r *runner) tryCall(ctx workflow.Context, req *callRequest) bool {
 		req.hadExtraTurn = false
 	}
 	req.reply = agent.Reply{}
+	req.postponed = false
 	req.answersSeen = r.Answers()
 	req.substitute = call.Substitute
 	outcome, err := r.runCall(ctx, req, call)
@@ -185,7 +186,8 @@ func (r *runner) runAgent(ctx workflow.Context, req *callRequest, call agent.Cal
 	}
 	refused := outcome.Code == run.CodeOverBudget && !started.Launched
 	if refused || started.withdrawn && outcome.Code == run.CodeCancelled {
-		outcome.Code, outcome.fault = r.whyWithdrawn(req.seat.Name)
+		outcome.Code, outcome.fault = r.whyWithdrawn(req.seat.Name, started.paused)
+		req.postponed = started.paused
 		outcome.accounted = !started.Launched
 	}
 	// A CLI that no longer has the conversation reports no usage, and unknown usage would stop the next call.

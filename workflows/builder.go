@@ -7,6 +7,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/build/plan"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
@@ -25,7 +26,7 @@ type builder struct {
 func (b builder) step(what, seat string) activities.Step {
 	b.Build.Steps++
 	return activities.Step{
-		Run: b.in.Run, Name: fmt.Sprintf("%s.%s.%d", what, cmp.Or(b.in.Part, "run"), b.Build.Steps),
+		Run: b.in.Run, Name: build.StepName(what, cmp.Or(b.in.Part, "run"), b.Build.Steps),
 		Seat: seat, Stage: b.Build.Stage, Base: b.Build.Base, Commit: b.head(),
 	}
 }

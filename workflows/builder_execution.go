@@ -1,6 +1,8 @@
 package workflows
 
 import (
+	"slices"
+
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/synod/synod/activities"
@@ -65,4 +67,12 @@ func (b builder) fail(reason string) {
 	b.Build.GaveUp = true
 	b.Build.Reason = reason
 	b.next = run.PhaseClosed
+}
+
+// failExecution is fail for an attempt that gave nothing. An executor that the user has left out is not to blame.
+func (b builder) failExecution(reason string) {
+	if executor := b.executor().Name; slices.Contains(b.LeftOut, executor) {
+		reason = "its executor, " + executor + ", was left out"
+	}
+	b.fail(reason)
 }

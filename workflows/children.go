@@ -94,11 +94,11 @@ type notStarted struct{ error }
 
 func (e notStarted) Unwrap() error { return e.error }
 
-// cleanUpAfter ends the waits and the workflows that a terminated child has left behind.
+// cleanUpAfter ends the processes, the workflows and the waits that a terminated child has left behind.
 func (r *runner) cleanUpAfter(ctx workflow.Context, part, stage string) {
-	if part == run.PartImplement && keepsHistoryShort(ctx) {
+	if keepsHistoryShort(ctx) {
 		if _, err := executeLocal(ctx, activities.EndChildren, activities.Child{Run: r.in.Run, Part: part}); err != nil {
-			r.AddNote("The workflows of some stages may still be open: %s.", cause(err))
+			r.AddNote("Agents or workflows of %s may still be running: %s.", part, cause(err))
 		}
 	}
 	ofOthers := func(w control.Wait) bool { return w.Stage != stage }

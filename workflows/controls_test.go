@@ -20,13 +20,14 @@ var errNotAdmitted = temporal.NewNonRetryableApplicationError("held back", activ
 
 // shipWhoseRootHoldsBack has the root refuse the executor's first call, a minute after that was scheduled.
 // It lists each later dispatch of the executor's.
-func shipWhoseRootHoldsBack() (b *buildBench, dispatches *[]agent.Call, times *[]time.Duration) {
+func shipWhoseRootHoldsBack(refusal error) (b *buildBench, dispatches *[]agent.Call, times *[]time.Duration) {
 	b = newBuildBench(run.TypeShip)
 	b.in.Policy.Unattended = true
+	stub(b.bench, activities.Withdraw, func(agent.Call) bool { return false })
 	began := b.Now()
 	dispatches, times = &[]agent.Call{}, &[]time.Duration{}
-	executes := mock.MatchedBy(func(call agent.Call) bool { return call.Key.Kind == run.KindExecute && call.AskRoot })
-	b.OnActivity(activities.Call.Name(), mock.Anything, executes).After(time.Minute).Return(agent.Dispatched{}, errNotAdmitted).Once()
+	executes := mock.MatchedBy(func(call agent.Call) bool { return call.Key.Kind == run.KindExecute && call.Parent != "" })
+	b.OnActivity(activities.Call.Name(), mock.Anything, executes).After(time.Minute).Return(agent.Dispatched{}, refusal).Once()
 	b.OnActivity(activities.Call.Name(), mock.Anything, mock.Anything).Return(func(_ context.Context, call agent.Call) (agent.Dispatched, error) {
 		if call.Key.Kind == run.KindExecute {
 			*dispatches = append(*dispatches, call)
@@ -38,20 +39,42 @@ func shipWhoseRootHoldsBack() (b *buildBench, dispatches *[]agent.Call, times *[
 }
 
 func TestAStagesCallThatThePausedRootHoldsBackWaitsAndCostsNoAttempt(t *testing.T) {
-	b, dispatches, times := shipWhoseRootHoldsBack()
+	b, dispatches, times := shipWhoseRootHoldsBack(errNotAdmitted)
 	b.signalAfter(30*time.Second, run.SignalPause, control.Pause{})
 	b.signalAfter(time.Hour, run.SignalResume, control.Resume{})
 	require.Equal(t, run.GatePassed, b.run(t, run.WorkflowShip).Gate)
 	require.Equal(t, []time.Duration{time.Hour}, *times)
 	require.Equal(t, 1, (*dispatches)[0].Key.Attempt)
-	require.True(t, (*dispatches)[0].AskRoot)
+	require.Equal(t, "r-implement", (*dispatches)[0].Parent)
+}
+
+func TestACallThatIsBothHeldBackAndWithdrawnIsMadeUnderAnotherKey(t *testing.T) {
+	b, dispatches, times := shipWhoseRootHoldsBack(errNotAdmitted)
+	b.OnActivity(activities.Withdraw.Name(), mock.Anything, mock.Anything).Return(true, nil)
+	b.outcome = func(call agent.Call) run.Outcome {
+		if call.Key.Kind == run.KindExecute && call.Key.Attempt == 1 { // its folder has the file that stops it
+			return run.Outcome{Code: run.CodeCancelled}
+		}
+		return run.Outcome{}
+	}
+	b.signalAfter(30*time.Second, run.SignalPause, control.Pause{})
+	b.signalAfter(time.Hour, run.SignalResume, control.Resume{})
+	require.Equal(t, run.GatePassed, b.run(t, run.WorkflowShip).Gate)
+	require.Equal(t, []time.Duration{time.Minute, time.Hour}, *times)
+	require.Equal(t, 2, (*dispatches)[1].Key.Attempt)
+}
+
+func TestAStageWhoseParentHasEndedMakesNoCall(t *testing.T) {
+	b, dispatches, _ := shipWhoseRootHoldsBack(temporal.NewNonRetryableApplicationError("it has ended", activities.ErrorOrphaned, nil))
+	require.NotEqual(t, run.GatePassed, b.run(t, run.WorkflowShip).Gate)
+	require.Empty(t, *dispatches)
 }
 
 func TestAStageWhoseRootAnswersNoQueryAsksBySignalAndGoesOn(t *testing.T) {
-	b, dispatches, times := shipWhoseRootHoldsBack()
+	b, dispatches, times := shipWhoseRootHoldsBack(errNotAdmitted)
 	require.Equal(t, run.GatePassed, b.run(t, run.WorkflowShip).Gate)
 	require.Equal(t, []time.Duration{time.Minute}, *times)
-	require.False(t, (*dispatches)[0].AskRoot)
+	require.Empty(t, (*dispatches)[0].Parent)
 }
 
 func TestAChildGetsControlsThatAreTooLargeForItsInput(t *testing.T) {

@@ -27,9 +27,10 @@ const (
 // errDetached means that a child goes on, and its parent is about to continue as new.
 var errDetached = errors.New("the child goes on in the next history")
 
-// mayDetach reports whether the children of this phase may outlive the history.
+// mayDetach reports whether the children of this phase may outlive the history. A root of an earlier release would not
+// end them if this workflow were terminated.
 func (r *runner) mayDetach(ctx workflow.Context) bool {
-	return r.Phase == run.PhaseImplementation && keepsHistoryShort(ctx)
+	return r.Phase == run.PhaseImplementation && keepsHistoryShort(ctx) && !r.asksBySignal()
 }
 
 // detachWhenDue has the phase let go of its children once the history is long.

@@ -45,7 +45,7 @@ func (r *runner) handleFailure(ctx workflow.Context, req *callRequest, used *ret
 		return true
 	case req.code.Transient():
 		return r.backOff(ctx, req, used)
-	case req.code == run.CodeOverBudget: // the next call waits for a larger budget
+	case req.code == run.CodeOverBudget, req.postponed: // the next call waits for a larger budget, or for the resume
 		return true
 	case req.code == run.CodeUsageLimit:
 		if r.fallBack(ctx, req.seat, req.substitute) || r.waitOutLimit(ctx, req, used) {

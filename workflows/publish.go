@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"slices"
 	"time"
 
 	"go.temporal.io/sdk/workflow"
@@ -26,7 +25,7 @@ type publisher struct {
 	awaited, briefSteps int
 	shownState          run.State
 	// titled is how the workflow stood at its last record.
-	titled standing
+	titled position
 	// lastRecordFollows means that the workflow is about to close.
 	lastRecordFollows bool
 	// toldStarter is how the run stood when the one that has started it was last told.
@@ -117,35 +116,6 @@ func (r *runner) publishOnce(ctx workflow.Context) error {
 	}
 	r.tellStarter(ctx, shown)
 	return nil
-}
-
-// standing is what the Web UI's timeline tells of a workflow's state.
-type standing struct {
-	phase  run.Phase
-	state  run.State
-	reason run.WaitReason
-}
-
-// nextPublisher names the next record after what has happened since the last.
-func (r *runner) nextPublisher(ctx workflow.Context) activities.Publisher {
-	if !keepsHistoryShort(ctx) {
-		return activities.Publish
-	}
-	before := r.titled
-	r.titled.phase = r.Phase
-	r.titled.state, r.titled.reason = r.State()
-	switch {
-	case r.titled == before:
-		return activities.Publish
-	case r.titled.state == run.Waiting:
-		return activities.PublishWait(r.titled.reason)
-	case r.titled.state == run.Paused:
-		return activities.PublishPause
-	case r.Phase != before.phase && slices.Contains(run.Phases, r.Phase):
-		return activities.PublishPhase(r.Phase)
-	default:
-		return activities.PublishResume
-	}
 }
 
 // writeLast stores the state of a workflow that has closed, which no later write would make up for.

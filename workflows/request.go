@@ -49,6 +49,8 @@ type callRequest struct {
 	reply       agent.Reply
 	answersSeen []run.Exchange
 	congestion  run.Congestion
+	// postponed means that it was withdrawn for a pause.
+	postponed bool
 	// idleTime is how long the call took, if the model did nothing in it.
 	idleTime time.Duration
 	// blind means that the answer was taken although none of the agent's tools worked.

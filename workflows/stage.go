@@ -136,7 +136,7 @@ func (s stage) execute(ctx workflow.Context) error {
 	case s.Build.Violation != nil:
 		s.sendBack("the executor changed what it had no right to")
 	case !answered:
-		s.builder.fail("the executor gave no usable answer")
+		s.builder.failExecution("the executor gave no usable answer")
 	default:
 		s.takeWork(ctx, req.call)
 	}
@@ -157,6 +157,6 @@ func (s stage) takeWork(ctx workflow.Context, call run.CallKey) {
 	case retry:
 		s.sendBack("nothing that the executor changed could be committed")
 	default:
-		s.builder.fail("the executor changed nothing")
+		s.builder.failExecution("the executor changed nothing")
 	}
 }

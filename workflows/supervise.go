@@ -101,7 +101,7 @@ func (s supervision) takeTurn(ctx workflow.Context) error {
 	case slices.Contains(goesOn, req.code):
 		s.next = run.PhaseVerdict
 	default:
-		s.builder.fail("the executor gave no usable answer")
+		s.builder.failExecution("the executor gave no usable answer")
 	}
 	return nil
 }

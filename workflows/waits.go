@@ -35,6 +35,9 @@ func (r *runner) waitFor(ctx workflow.Context, waits ...control.Wait) {
 		r.Working--
 	}
 	r.blocked = append(r.blocked, &waits)
+	if keepsHistoryShort(ctx) {
+		r.changed() // so that a child's own timeline shows the wait
+	}
 	r.changeControls(ctx, control.Change{Opens: waits, Idle: r.idleOnceOpen(waits)})
 	switch {
 	case first.Until.IsZero():

@@ -230,7 +230,7 @@ func TestLongAShipsTimelineInABrowser(t *testing.T) {
 	awaitText(ctx, t, id)
 	for part, rows := range map[string][]string{
 		"":          {"checkpoint: intake", "phase: planning", "waits for: approval", "phase: implementation", "phase: verification", "report"},
-		"stage-one": {"phase: execution", "call", "alpha: ", "phase: checks", "phase: verification", "beta: "},
+		"stage-one": {"phase: execution", "phase: checks", "phase: verification", "phase: closed"},
 	} {
 		page := strings.Replace(strings.Split(output("ui", id), "?")[0], id, run.WorkflowID(id, part), 1)
 		require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1400, 2200), chromedp.Navigate(page)))

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
 	sdk "go.temporal.io/sdk/client"
@@ -85,6 +86,9 @@ func timelineRow(event *history.HistoryEvent) string {
 		event.GetMarkerRecordedEventAttributes().GetMarkerName() +
 		event.GetWorkflowExecutionSignaledEventAttributes().GetSignalName() +
 		event.GetSignalExternalWorkflowExecutionInitiatedEventAttributes().GetSignalName()
+	if details := event.GetMarkerRecordedEventAttributes().GetDetails()["data"].GetPayloads(); len(details) > 0 {
+		name += " " + gjson.GetBytes(details[0].GetData(), "ActivityType").Str
+	}
 	if name == "" {
 		return ""
 	}

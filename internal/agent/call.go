@@ -32,8 +32,9 @@ type Call struct {
 	Concurrent bool `json:"concurrent,omitempty"`
 	// Finish has the activity that awaits the agent also check its writes and collect its answer.
 	Finish bool `json:"finish,omitempty"`
-	// AskRoot has the dispatch of a child workflow's call first ask the root whether the call may still be made.
-	AskRoot bool `json:"askRoot,omitempty"`
+	// Parent is the parent of the workflow that makes the call. If it is set, the dispatch first sees that this is open,
+	// and that the root admits the call.
+	Parent string `json:"parent,omitempty"`
 }
 
 // Dispatched is what came of starting a call's agent.

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/synod/synod/internal/client"
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/control"
 )
 
@@ -18,7 +20,7 @@ func newResumeCommand(a *app) *cobra.Command {
 			"With --max-turns, a supervised run that has ended goes on from its branch and its notes.",
 		Args: cobra.ExactArgs(1),
 	}
-	cmd.Flags().StringSliceVar(&resume.Without, "without", nil, "go on without `SEAT`")
+	cmd.Flags().StringSliceVar(&resume.Without, "without", nil, "make no further call to `SEAT`")
 	cmd.Flags().Float64Var(&resume.BudgetUSD, "budget-usd", 0, "raise the budget to `DOLLARS` in all")
 	cmd.Flags().Int64Var(&resume.BudgetTokens, "budget-tokens", 0, "raise the budget to `N` tokens in all")
 	cmd.Flags().IntVar(&resume.MaxTurns, "max-turns", 0, "allow a supervised run `N` turns in all")
@@ -31,7 +33,18 @@ func newResumeCommand(a *app) *cobra.Command {
 		if err := r.Resume(ctx, resume); err != nil {
 			return err
 		}
-		return a.acknowledge(r, "Resumed.")
+		return a.acknowledge(r, "Resumed."+leftOutNotes(resume.Without, r.Spec.Seats))
 	})
 	return a.jsonFlag(cmd)
+}
+
+// leftOutNotes says what leaving out those seats means for the run.
+func leftOutNotes(without []string, seats run.Seats) (notes string) {
+	for _, name := range without {
+		notes += fmt.Sprintf("\n%s gets no further call. One that has begun runs to its end.", name)
+		if _, executes := seats.In(run.Executor).Named(name); executes {
+			notes += " It is the executor, and no other seat takes its place, so work that needs another attempt fails."
+		}
+	}
+	return notes
 }

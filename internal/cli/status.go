@@ -9,10 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/synod/synod/internal/build"
 	"github.com/synod/synod/internal/client"
 	"github.com/synod/synod/internal/recorder"
 	"github.com/synod/synod/internal/report"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/control"
 	"github.com/synod/synod/internal/run/record"
 	"github.com/synod/synod/internal/text"
 )
@@ -69,8 +71,11 @@ func (a *app) printStatus(r *record.Record, commands []record.ActiveCommand) {
 	for _, c := range commands {
 		a.Print("  synod: %s, %s so far: %s", c.Label(), time.Since(c.StartedAt).Round(time.Second), text.Line(c.Command))
 	}
+	for _, line := range report.SettledLines(r) {
+		a.Print("  %s", line)
+	}
 	for _, stage := range r.Stages {
-		a.Print("  stage %s: %s", stage.ID, strings.TrimSuffix(string(stage.State)+": "+stage.Reason, ": "))
+		a.Print("  stage %s: %s", stage.ID, stageStatus(stage, r.Waits))
 		if stage.Proof != nil {
 			a.Print("    proof of its tests: %s", stage.Proof.Status)
 		}
@@ -88,6 +93,21 @@ func (a *app) printStatus(r *record.Record, commands []record.ActiveCommand) {
 		a.Print("%s", questionText(q))
 	}
 	a.Print("Next: %s", r.Next())
+}
+
+// stageStatus tells a running stage's reason from a verdict, since the reason is about an earlier attempt.
+func stageStatus(stage build.StageRecord, waits []control.Wait) string {
+	status := string(stage.State)
+	if stage.State != build.StageRunning {
+		return strings.TrimSuffix(status+": "+stage.Reason, ": ")
+	}
+	if i := slices.IndexFunc(waits, func(w control.Wait) bool { return w.Stage == stage.ID }); i >= 0 {
+		status += ", waits for: " + string(waits[i].For)
+	}
+	if stage.Reason != "" {
+		status += "; at its last verdict: " + stage.Reason
+	}
+	return status
 }
 
 func questionText(q run.Question) string {

@@ -14,14 +14,11 @@ import (
 const maxHeld = 8 << 20
 
 // OpenText is ReadText for a file that may be too long to hold in memory. Its limit is on the file's own bytes.
-// The file stays open for as long as the text is in use.
+// It works on a copy, since a log can be rotated while it is read several times.
 func OpenText(name string, limit Limit) (*text.File, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, unreadable(name, err)
-	}
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > maxHeld {
-		return openSaved(name, io.NewSectionReader(file, 0, info.Size()), limit)
 	}
 	defer file.Close()
 	return OpenTextFrom(name, file, limit)
@@ -40,7 +37,7 @@ func OpenTextFrom(name string, stream io.Reader, limit Limit) (*text.File, error
 	saved, err := spool(io.MultiReader(bytes.NewReader(start), stream))
 	if err != nil {
 		return nil, fault.New("cannot keep %s in a temporary file: %w", name, err).
-			Next("save it in a file and name that, or set TMPDIR to a folder that has room")
+			Next("set TMPDIR to a folder that has room")
 	}
 	return openSaved(name, saved, limit)
 }

@@ -60,3 +60,17 @@ func TestALongStreamIsRefusedAtItsLimitAndLeavesNoFile(t *testing.T) {
 	_, err = OpenTextFrom("the pipe", &endless{}, longLimit)
 	require.ErrorContains(t, err, "cannot keep the pipe in a temporary file")
 }
+
+func TestALongFileThatIsRotatedMeanwhileIsReadAsItWas(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "log")
+	require.NoError(t, os.WriteFile(path, []byte(strings.Repeat("line\n", maxHeld/4)), 0o600))
+	file, err := OpenText(path, longLimit)
+	require.NoError(t, err)
+	require.NoError(t, os.Truncate(path, 0))
+	lines := 0
+	require.NoError(t, file.Blocks(func(block string) error {
+		lines += strings.Count(block, "line\n")
+		return nil
+	}))
+	require.Equal(t, maxHeld/4, lines)
+}

@@ -37,6 +37,24 @@ func ChildrenOf(folder store.Folder, part string) []string {
 	return text.Union(children, progress.Children)
 }
 
+// JobsOf lists the folders of the calls that a child workflow last had under way, and of all its steps.
+func JobsOf(folder store.Folder, part string) []string {
+	progress, _ := store.ReadJSON[state.Progress](stateFile(folder, part)) // it is published before any call
+	var jobs []string
+	for _, attempt := range progress.Attempts {
+		if attempt.EndedAt.IsZero() {
+			jobs = append(jobs, folder.Call(attempt.Key))
+		}
+	}
+	entries, _ := os.ReadDir(folder.Path(store.JobsDir)) // a run that made no call has none
+	for _, entry := range entries {
+		if build.IsStepOf(entry.Name(), part) {
+			jobs = append(jobs, folder.Path(store.JobsDir, entry.Name()))
+		}
+	}
+	return jobs
+}
+
 // joinParts joins the states of a run's workflows: that of part as given, the others as last published.
 func joinParts(
 	folder store.Folder, part string, own *state.Progress,
