@@ -21,7 +21,9 @@ const (
 	// chargeLimit bounds the wait for another call's end to be published.
 	// That call is charged before its write check, which may take longer.
 	chargeLimit = 10 * time.Second
-	chargePoll  = 20 * time.Millisecond
+	// withdrawalLimit is for a run of an earlier release, whose workflow withdraws no call for a pause.
+	withdrawalLimit = 10 * time.Second
+	chargePoll      = 20 * time.Millisecond
 )
 
 // Call is Dispatch and Await in one. If only the first succeeds, the workflow runs Await and deals with its error.
@@ -105,13 +107,14 @@ func (a *Activities) Withdraw(_ context.Context, in agent.Call) (bool, error) {
 	return true, job.Stop()
 }
 
-// launch starts the call's job. One that has queued under a budget starts only if that still has room.
+// launch starts the call's job. One that has queued starts only if the run is not paused, and its budget still has room.
 func (a *Activities) launch(ctx context.Context, c *call) error {
 	ready, err := c.job.AwaitReady(ctx, a.Executable)
 	if err != nil || !ready {
 		return err
 	}
-	spent := c.budgetIsSpent(ctx)
+	c.awaitWithdrawal(ctx)
+	spent := c.Allowance != run.Amount{} && c.budgetIsSpent(ctx)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -124,6 +127,16 @@ func (a *Activities) launch(ctx context.Context, c *call) error {
 		return err
 	}
 	return c.job.Launch(ctx, a.Executable)
+}
+
+// awaitWithdrawal gives the workflow of a paused run the time to hear of that, and to withdraw the call.
+func (c *call) awaitWithdrawal(ctx context.Context) {
+	for began := time.Now(); time.Since(began) < withdrawalLimit && ctx.Err() == nil; time.Sleep(chargePoll) {
+		root, err := c.folder.Progress()
+		if err != nil || !root.Paused || c.job.Ended() {
+			return
+		}
+	}
 }
 
 // budgetIsSpent first waits until the calls that have just ended are charged, since one of them has made room for this.

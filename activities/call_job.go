@@ -181,7 +181,7 @@ func (a *Activities) agentJob(c *call, request provider.Request, invocation prov
 			job.Semaphores = append(job.Semaphores, semaphore)
 		}
 	}
-	job.NeedsPermit = len(job.Semaphores) > 0 && c.Allowance != run.Amount{}
+	job.NeedsPermit = len(job.Semaphores) > 0
 	if invocation.Prompt == "" {
 		return job, nil
 	}
