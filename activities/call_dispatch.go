@@ -107,7 +107,8 @@ func (a *Activities) Withdraw(_ context.Context, in agent.Call) (bool, error) {
 	return true, job.Stop()
 }
 
-// launch starts the call's job. One that has queued starts only if the run is not paused, and its budget still has room.
+// launch starts the call's job. One that has queued starts only if the run is not paused, and its budget still has
+// room.
 func (a *Activities) launch(ctx context.Context, c *call) error {
 	ready, err := c.job.AwaitReady(ctx, a.Executable)
 	if err != nil || !ready {

@@ -16,9 +16,9 @@ import (
 // children, and all that it sends must fit in one request to the server.
 const maxControlsInInput = 16 << 10
 
-// controlSync keeps every child's copy of the controls in step with the root's. A workflow passes its children's changes
-// up to its parent, and the controls down to its children, whenever they have changed.
-// Signals between workflows can overtake each other, so each side has one on its way at a time.
+// controlSync keeps every child's copy of the controls in step with the root's. A workflow passes its children's
+// changes up to its parent, and the controls down to its children, whenever they have changed. Signals between
+// workflows can overtake each other, so each side has one on its way at a time.
 type controlSync struct {
 	// A parent counts the changes of its controls, and knows its children.
 	changes int

@@ -52,8 +52,8 @@ func (r *runner) dispatch(ctx workflow.Context, req *callRequest, call agent.Cal
 	return result, err
 }
 
-// startIfAdmitted has the root admit a child's call. If it does not, or gives no answer, the child first catches up with
-// the controls and then decides by itself.
+// startIfAdmitted has the root admit a child's call. If it does not, or gives no answer, the child first catches up
+// with the controls and then decides by itself.
 func (r *runner) startIfAdmitted(ctx workflow.Context, req *callRequest, call agent.Call) (agent.Dispatched, error) {
 	asking := call
 	asking.Parent = r.in.Link.Parent
@@ -72,8 +72,8 @@ func (r *runner) startIfAdmitted(ctx workflow.Context, req *callRequest, call ag
 	return r.start(ctx, req, call)
 }
 
-// start makes the whole call in one activity, unless the workflow has to act once the agent has come up: it then records
-// a milestone, or tells the call what is left of the budget.
+// start makes the whole call in one activity, unless the workflow has to act once the agent has come up: it then
+// records a milestone, or tells the call what is left of the budget.
 func (r *runner) start(ctx workflow.Context, req *callRequest, call agent.Call) (agent.Dispatched, error) {
 	if keepsHistoryShort(ctx) && req.milestone == "" && !r.Budget.Set() {
 		call.Finish = true
@@ -83,8 +83,8 @@ func (r *runner) start(ctx workflow.Context, req *callRequest, call agent.Call) 
 	return agent.Dispatched{Launched: launched}, err
 }
 
-// withdrawIfHeldBack watches over a call that waits for a checkout, a host or a place under max_calls, and notes in result
-// if it withdraws it. The function that it returns ends the watch.
+// withdrawIfHeldBack watches over a call that waits for a checkout, a host or a place under max_calls, and notes in
+// result if it withdraws it. The function that it returns ends the watch.
 func (r *runner) withdrawIfHeldBack(
 	ctx workflow.Context, req *callRequest, call agent.Call, result *dispatched,
 ) (stop func()) {

@@ -240,7 +240,8 @@ func (s *sweeper) closeIfEnded(ctx context.Context, id string) error {
 	}
 }
 
-// abandon closes a run whose root has ended, unless its other workflows cannot be ended yet. The next sweep tries again.
+// abandon closes a run whose root has ended, unless its other workflows cannot be ended yet. The next sweep tries
+// again.
 func (s *sweeper) abandon(ctx context.Context, id string, outcome run.State, why string) error {
 	if err := s.activities.EndBelow(ctx, s.temporal, activities.Child{Run: id}); err != nil {
 		return err

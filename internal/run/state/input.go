@@ -31,8 +31,8 @@ type Input struct {
 	Progress *Progress `json:"progress,omitempty"`
 }
 
-// Link says how a child workflow keeps its copy of the controls in step. It is empty for the root, and for a child of an
-// earlier release's workflow, which deals with the root itself.
+// Link says how a child workflow keeps its copy of the controls in step. It is empty for the root, and for a child of
+// an earlier release's workflow, which deals with the root itself.
 type Link struct {
 	// Parent is the id of the workflow that passes the controls down, and the child's changes up.
 	Parent string `json:"parent,omitempty"`
