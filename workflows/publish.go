@@ -39,7 +39,7 @@ func (p *publisher) due() bool {
 	return p.published < p.version && (p.briefSteps == 0 || p.published < p.awaited)
 }
 
-// briefActivities run no agent and no command of the user's, and need no network. So do all local activities.
+// briefActivities run no agent and no command of the user's, and need no network. Every local activity is brief too.
 var briefActivities = []string{
 	activities.Commit.Name(), activities.Branch.Name(), activities.ListChecks.Name(), activities.Merge.Name(),
 	activities.Propose.Name(), activities.ApprovePlan.Name(), activities.Release.Name(),

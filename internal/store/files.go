@@ -20,7 +20,7 @@ const (
 	FileMode = 0o600
 )
 
-// Write replaces a file atomically and makes its folder if need be.
+// Write replaces a file atomically, keeps its mode, and makes its folder if need be.
 func Write(path string, data []byte) error {
 	return WriteStream(path, func(to io.Writer) error {
 		_, err := to.Write(data)
@@ -34,7 +34,8 @@ func WriteStream(path string, write func(io.Writer) error) error {
 	if err := os.MkdirAll(dir, DirMode); err != nil {
 		return err
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir), renameio.WithPermissions(FileMode))
+	file, err := renameio.NewPendingFile(path,
+		renameio.WithTempDir(dir), renameio.WithPermissions(FileMode), renameio.WithExistingPermissions())
 	if err != nil {
 		return err
 	}

@@ -77,3 +77,14 @@ func TestAFullDiskIsKnownByItsErrorOrByWhatGitPrinted(t *testing.T) {
 	require.False(t, Full(syscall.EACCES))
 	require.False(t, Full(nil))
 }
+
+func TestAFileThatIsReplacedKeepsItsMode(t *testing.T) {
+	const shared = 0o640
+	path := filepath.Join(t.TempDir(), "config.toml")
+	require.NoError(t, Write(path, nil))
+	require.NoError(t, os.Chmod(path, shared))
+	require.NoError(t, Write(path, []byte("new")))
+	info, err := os.Stat(path)
+	require.NoError(t, err)
+	require.EqualValues(t, shared, info.Mode().Perm())
+}
