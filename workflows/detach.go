@@ -17,8 +17,8 @@ import (
 const (
 	// buildingEvents keeps each history of a long build quick to replay.
 	buildingEvents = 1500
-	// eventsPerChild is more than a new history spends on taking up one child. If that alone made it long, by the number of
-	// the children or the size of the controls, it would continue as new for ever.
+	// eventsPerChild is more than a new history spends on taking up one child. If that alone made it long, by the number
+	// of the children or the size of the controls, it would continue as new for ever.
 	eventsPerChild = 50
 	// A child that has not yet heard of the new history ends without a word, as does one that is terminated.
 	// The second look finds the former, and the later ones the latter.
