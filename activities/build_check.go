@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -10,8 +11,10 @@ import (
 	"github.com/synod/synod/internal/pathglob"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/supervise"
+	"github.com/synod/synod/internal/text"
 	"github.com/synod/synod/internal/workspace"
 )
 
@@ -39,6 +42,23 @@ type CheckList struct {
 	// Objections are the ids of what earlier runs hold against the commit's Tree.
 	Tree       string   `json:"tree,omitempty"`
 	Objections []string `json:"objections,omitempty"`
+	// Titles has the start of the command of each check that has no name, and whose id is therefore a digest.
+	Titles map[string]string `json:"titles,omitempty"`
+}
+
+// Title is what the Web UI's timeline calls a check.
+func (l CheckList) Title(index int) string { return cmp.Or(l.Titles[l.Checks[index]], l.Checks[index]) }
+
+const maxCheckTitle = 60
+
+func checkTitles(checks []build.Check, secrets secret.Mask) map[string]string {
+	titles := map[string]string{}
+	for _, check := range checks {
+		if check.Name == "" {
+			titles[check.ID()] = text.Clip(text.Line(secrets.Text(check.Run)), maxCheckTitle)
+		}
+	}
+	return titles
 }
 
 // ListChecks lists a commit's checks and criteria, and the changes that could make a check pass falsely.
@@ -74,6 +94,7 @@ func (a *Activities) ListChecks(ctx context.Context, in CheckListRequest) (list 
 	for _, check := range checks {
 		list.Checks = append(list.Checks, check.ID())
 	}
+	list.Titles = checkTitles(checks, folder.Secrets())
 	list.Criteria, list.OutOfScope = criteriaFor(spec, criteria, files)
 	if spec.Policy.RequireProof && in.Purpose != build.OfResult { // an earlier run's verifier may have failed it
 		criteria = append(criteria, build.ProofCriterion)

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/synod/synod/internal/intake"
 	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/frozen"
+	"github.com/synod/synod/internal/secret"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/workspace"
 )
@@ -26,6 +29,26 @@ func TestAStageRunsOnlyTheChecksOfItsPaths(t *testing.T) {
 	web := build.Check{Run: "web", Paths: []string{"web/**"}}
 	moved := []workspace.FileDiff{{ChangedFile: run.ChangedFile{Path: "api/a.go", OldPath: "old/a.go"}}}
 	require.Equal(t, []build.Check{always, api, old}, checksFor([]build.Check{always, api, web, old}, moved))
+}
+
+func TestACheckIsTitledByItsNameOrElseByItsCommand(t *testing.T) {
+	const token = "kq93hf74ndl02mzx81"
+	checks := []build.Check{
+		{Name: "unit", Run: "go test ./..."},
+		{Run: "make\n  lint"},
+		{Run: strings.Repeat("x", maxCheckTitle-5) + token},
+	}
+	list := CheckList{Titles: checkTitles(checks, secret.In("API_TOKEN="+token))}
+	for _, check := range checks {
+		list.Checks = append(list.Checks, check.ID())
+	}
+	require.Equal(t, "unit", list.Title(0))
+	require.Equal(t, "make lint", list.Title(1))
+	require.NotContains(t, list.Title(2), token[:3], "a secret is masked before the command is cut")
+	require.Equal(t, maxCheckTitle, utf8.RuneCountInString(list.Title(2)))
+
+	list.Titles = nil
+	require.Equal(t, checks[1].ID(), list.Title(1), "the list of an earlier release has no titles")
 }
 
 // buildRun is a ship in a real repository, whose steps a test takes in place of the workflow.

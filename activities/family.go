@@ -70,7 +70,8 @@ func goesOn(status enums.WorkflowExecutionStatus) bool {
 
 // Child names one of a run's child workflows.
 type Child struct {
-	Run, Part string
+	Run  string `json:"run"`
+	Part string `json:"part"`
 }
 
 // ChildEnding has neither field set for a child that is still open.

@@ -119,7 +119,7 @@ func (b builder) runCheck(
 		}
 		request := activities.CheckRequest{Step: b.step("check", ""), Commands: list.Commands, Index: index, Again: again}
 		request.KeepEdits = b.keepsHookEdits()
-		return execute(ctx, activities.Check, list.Checks[index]+" on "+b.summary(), request)
+		return execute(ctx, activities.Check, list.Title(index)+" on "+b.summary(), request)
 	})
 	return result, ready && !b.handleObstacle(ctx, control.Obstacle{}, err)
 }
