@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -63,14 +64,19 @@ func createDatabase(path string) error {
 		return err
 	}
 	namespace.Detail.Config.Retention = durationpb.New(retention)
-	database := sqlConfig(draft, map[string]string{"mode": "rwc"})
+	// A draft that a crash has damaged is thrown away, so it goes to the disk only once, when it is whole.
+	database := sqlConfig(draft, map[string]string{"mode": "rwc", "journal_mode": "off", "synchronous": "off"})
 	if err := sqlite.SetupSchema(database); err != nil {
 		return err
 	}
 	if err := sqlite.CreateNamespaces(database, namespace); err != nil {
 		return err
 	}
-	if err := os.Chmod(draft, store.FileMode); err != nil {
+	file, err := os.Open(draft)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(file.Chmod(store.FileMode), file.Sync(), file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft, path)
