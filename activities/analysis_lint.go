@@ -12,6 +12,7 @@ import (
 	"github.com/synod/synod/internal/agent/prompt"
 	"github.com/synod/synod/internal/analysis/lint"
 	"github.com/synod/synod/internal/proc"
+	"github.com/synod/synod/internal/run"
 	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/store"
 	"github.com/synod/synod/internal/text"
@@ -133,7 +134,7 @@ func linterTexts(folder store.Folder, spec *frozen.Spec) ([]prompt.Text, error) 
 		if err != nil {
 			return nil, err
 		}
-		texts = append(texts, prompt.Text{Name: "check " + name, Text: string(content)})
+		texts = append(texts, prompt.Text{Name: run.LinterInput + name, Text: string(content)})
 	}
 	return texts, nil
 }

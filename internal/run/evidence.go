@@ -1,6 +1,9 @@
 package run
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Source is where a quote was found.
 type Source string
@@ -48,11 +51,26 @@ func (e Evidence) ByAuthor() bool {
 	return e.Source == InInput && slices.Contains(theirs, e.Path)
 }
 
-// Backed reports whether a vote has a quote that was found and that can show what it says. The author's words can show
-// what is meant, and not that a claim is false, old or harmless.
-func (o Opinion) Backed() bool {
-	wordsWillDo := o.Verdict != Refute || o.Basis == BasisIntended
-	return slices.ContainsFunc(o.Evidence, func(e Evidence) bool { return e.Checked && (wordsWillDo || !e.ByAuthor()) })
+// LinterInput is followed by a check's name in the name of the input that holds its results.
+const LinterInput = "check "
+
+// ByLinter reports whether the quote was found among a linter's results.
+func (e Evidence) ByLinter() bool { return e.Source == InInput && strings.HasPrefix(e.Path, LinterInput) }
+
+// Backed reports whether a vote has a quote that was found and that can show what it says.
+func (o Opinion) Backed() bool { return slices.ContainsFunc(o.Evidence, o.isBackedBy) }
+
+// isBackedBy is stricter with a refutation. The author's words can show what is meant, and not that a claim is false,
+// old or harmless. A linter names only faults, and the change may have configured what it prints.
+func (o Opinion) isBackedBy(e Evidence) bool {
+	switch {
+	case !e.Checked || o.Verdict != Refute:
+		return e.Checked
+	case e.ByAuthor():
+		return o.Basis == BasisIntended
+	default:
+		return !e.ByLinter()
+	}
 }
 
 // Span returns the lines of a checked quote.

@@ -23,3 +23,12 @@ func TestTheAuthorsWordsRefuteAClaimOnlyAsIntended(t *testing.T) {
 		require.Equal(t, test.want, test.vote.Backed(), i)
 	}
 }
+
+func TestALintersResultRefutesNothing(t *testing.T) {
+	result := Evidence{Citation: Citation{Path: LinterInput + "lint"}, Checked: true, Source: InInput}
+	code := Evidence{Citation: Citation{Path: LinterInput + "list.md"}, Checked: true, Source: InSnapshot}
+	require.False(t, Opinion{Verdict: Refute, Evidence: []Evidence{result}}.Backed())
+	require.False(t, Opinion{Verdict: Refute, Basis: BasisIntended, Evidence: []Evidence{result}}.Backed())
+	require.True(t, Opinion{Verdict: Refute, Evidence: []Evidence{result, code}}.Backed())
+	require.True(t, Opinion{Verdict: Confirm, Evidence: []Evidence{result}}.Backed())
+}

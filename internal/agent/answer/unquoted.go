@@ -68,6 +68,9 @@ func lack(evidence []run.Evidence) string {
 	if slices.ContainsFunc(evidence, run.Evidence.ByAuthor) {
 		return "quotes only the author's words, which cannot show that. Quote the code."
 	}
+	if slices.ContainsFunc(evidence, run.Evidence.ByLinter) {
+		return "quotes only a linter's result, which cannot show that. Quote the code."
+	}
 	quote := text.Clip(evidence[0].Quote, maxQuoted)
 	return fmt.Sprintf("quotes %q, which is not in %s, or is too short to tell one place from another.",
 		quote, evidence[0].Path)
