@@ -48,6 +48,8 @@ type Earlier struct {
 	Fix *run.Citation `json:"fix,omitempty"`
 	// WasConfirmed means that a review before Run confirmed it.
 	WasConfirmed bool `json:"wasConfirmed,omitempty"`
+	// MergedInto is the id of the finding into which it was merged. It has had no vote of its own.
+	MergedInto string `json:"mergedInto,omitempty"`
 }
 
 // Open reports whether the finding stood and has not been fixed.

@@ -51,12 +51,7 @@ func (t *Texts) finding(c analysis.Case) analysis.Finding {
 	}
 	seats := t.Spec.Seats.Names()
 	slices.SortFunc(f.RaisedBy, func(a, b string) int { return slices.Index(seats, a) - slices.Index(seats, b) })
-	raised := slices.DeleteFunc(slices.Clone(c.Members), func(claim analysis.Claim) bool { return claim.Carried })
-	if len(raised) > 1 {
-		for _, claim := range raised {
-			f.Members = append(f.Members, run.Member{Statement: t.Statement(claim), Worker: claim.Worker})
-		}
-	}
+	f.Members = t.members(c)
 	for _, ballot := range c.Ballots {
 		opinion := t.opinions[opinionKey{ballot.Call, c.ID}]
 		f.Votes = append(f.Votes, analysis.Vote{
@@ -65,6 +60,19 @@ func (t *Texts) finding(c analysis.Case) analysis.Finding {
 		})
 	}
 	return f
+}
+
+// members lists the claims of a case that has several. An earlier wording of the finding itself is none of them.
+func (t *Texts) members(c analysis.Case) (members []run.Member) {
+	for i, claim := range c.Members {
+		if earlier, carried := t.carried(claim); i == 0 || !carried || earlier.MergedInto != "" {
+			members = append(members, run.Member{Statement: t.Statement(claim), Worker: claim.Worker})
+		}
+	}
+	if len(members) == 1 {
+		return nil
+	}
+	return members
 }
 
 // compare orders findings for the report. Those that synod has seen fail come before all that were only voted on.

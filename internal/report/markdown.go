@@ -144,7 +144,7 @@ func (d *document) finding(r *record.Record, f analysis.Finding, brief bool) {
 		if d.medium == alone {
 			words += ". " + m.Detail
 		}
-		return inline(fmt.Sprintf("%s (%s): %s%s", m.Worker, m.Severity, words, places(m.Evidence)))
+		return inline(fmt.Sprintf("%s (%s): %s%s", m.Author(), m.Severity, words, places(m.Evidence)))
 	}))
 }
 

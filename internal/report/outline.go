@@ -202,7 +202,7 @@ func raisers(f analysis.Finding) string {
 		return "a comment"
 	}
 	if len(f.RaisedBy) == 0 {
-		return "an earlier review"
+		return run.EarlierReview
 	}
 	return strings.Join(f.RaisedBy, ", ")
 }

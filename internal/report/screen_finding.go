@@ -138,7 +138,7 @@ func (s screen) votes(f analysis.Finding) []styled.Row {
 func (s screen) merged(f analysis.Finding) []styled.Row {
 	var rows []styled.Row
 	for _, m := range mergedInto(f) {
-		head := styled.Row{styled.Plain.Of(m.Worker + ", "), tinted(string(m.Severity)), styled.Plain.Of(": ")}
+		head := styled.Row{styled.Plain.Of(m.Author() + ", "), tinted(string(m.Severity)), styled.Plain.Of(": ")}
 		rows = append(rows, s.statement(append(head, withCode(styled.Plain, m.Title)...), m.Detail, m.Evidence)...)
 	}
 	return s.headed("Merged into it", rows)

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,8 +98,15 @@ func (s Statement) Item() Item {
 // Member is one of the findings that were merged.
 type Member struct {
 	Statement
+	// Worker is empty for one that an earlier review has merged.
 	Worker string `json:"worker"`
 }
+
+// EarlierReview is named as the author of a finding that no seat of this run has raised.
+const EarlierReview = "an earlier review"
+
+// Author is who has raised it, for a reader.
+func (m Member) Author() string { return cmp.Or(m.Worker, EarlierReview) }
 
 // Opinion is a vote in the voter's words.
 type Opinion struct {

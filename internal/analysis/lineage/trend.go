@@ -106,7 +106,7 @@ func unheard(rec *record.Record) []analysis.Earlier {
 			known = append(known, member.Statement)
 			findings = append(findings, analysis.Earlier{
 				Statement: remembered(member.Statement), Status: run.Unverified,
-				Run: rec.ID, Trend: analysis.TrendNew, Since: rec.ID,
+				Run: rec.ID, Trend: analysis.TrendNew, Since: rec.ID, MergedInto: f.ID,
 			})
 		}
 	}
