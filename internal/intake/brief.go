@@ -47,7 +47,7 @@ func (d *draft) joinTask(ctx context.Context) (err error) {
 	if err := d.addRelated(tasks, t); err != nil {
 		return err
 	}
-	if err := d.freezeInputs(t); err != nil {
+	if err := d.freezeInputs(ctx, t); err != nil {
 		return err
 	}
 	if err := BriefLimit.Check("the brief", d.spec.Brief); err != nil {
@@ -98,11 +98,11 @@ func (d *draft) addRelated(tasks task.Store, t *task.Task) error {
 	return nil
 }
 
-func (d *draft) freezeInputs(t *task.Task) error {
+func (d *draft) freezeInputs(ctx context.Context, t *task.Task) error {
 	inputs := slices.Clone(d.Inputs)
 	for _, kept := range t.Inputs {
-		given := slices.ContainsFunc(inputs, func(given Input) bool { return given.Name == kept.Name })
-		if given || d.replacesInput(kept.Name) {
+		replaces := func(given Input) bool { return d.secrets.Known.Text(given.Name) == kept.Name }
+		if slices.ContainsFunc(inputs, replaces) || d.replacesInput(kept.Name) {
 			continue
 		}
 		content, done, err := d.Home.Run(kept.Run).Open(kept.File)
@@ -114,6 +114,7 @@ func (d *draft) freezeInputs(t *task.Task) error {
 		inputs = append(inputs, Input{kept.Name, text.Stored{SectionReader: content}})
 	}
 	for _, input := range inputs {
+		input.Content = text.Until(ctx, input.Content)
 		if err := d.freeze(store.InputsDir, &d.spec.Inputs, input); err != nil {
 			return err
 		}

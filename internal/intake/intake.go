@@ -344,6 +344,6 @@ func (d *draft) freeze(dir string, documents *[]run.Document, t Input) error {
 	if err != nil {
 		return err
 	}
-	*documents = append(*documents, run.Document{Name: t.Name, File: ref})
+	*documents = append(*documents, run.Document{Name: d.secrets.Known.Text(t.Name), File: ref})
 	return nil
 }

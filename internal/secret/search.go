@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 // hit is a place where a secret, or one line of it, stands in a text.
@@ -33,7 +35,7 @@ func (m Mask) search(data []byte) []hit {
 }
 
 // spellings are the value and the forms of it that undoing escapes does not lead back from:
-// those of a shell's single quotes, and of a web form.
+// those of a shell's single quotes, of a web form, and of a file that one bad byte has had read as Windows-1252.
 func (s Secret) spellings() []string {
 	value := string(s.Value)
 	spellings := []string{value}
@@ -42,6 +44,9 @@ func (s Secret) spellings() []string {
 	}
 	if strings.Contains(value, " ") {
 		spellings = append(spellings, strings.ReplaceAll(value, " ", "+"))
+	}
+	if misread, err := charmap.Windows1252.NewDecoder().String(value); err == nil && misread != value {
+		spellings = append(spellings, misread)
 	}
 	return slices.DeleteFunc(spellings, func(spelling string) bool { return spelling == "" })
 }

@@ -11,6 +11,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/synod/synod/internal/text"
 	"pgregory.net/rapid"
 )
 
@@ -183,4 +185,11 @@ func TestAURLLosesOnlyItsPassword(t *testing.T) {
 	} {
 		require.Equal(t, want, WithoutPassword(address))
 	}
+}
+
+func TestASecretIsHiddenInAFileThatWasReadAsWindows1252(t *testing.T) {
+	const value = "pässwörd-Xk29vB71q"
+	cutOff, isText := text.Decode([]byte("login " + value + " \xc3"))
+	require.True(t, isText && cutOff.Assumed)
+	require.Regexp(t, `^login \*+ Ã$`, In("DB_PASSWORD="+value).Text(cutOff.Text))
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"io"
 	"strings"
@@ -28,6 +29,23 @@ type Stored struct{ *io.SectionReader }
 // Blocks implements Long.
 func (s Stored) Blocks(visit func(string) error) error {
 	return eachBlock(io.NewSectionReader(s, 0, s.Size()), '\n', visit)
+}
+
+// Until is a Long whose visit fails once ctx has ended.
+func Until(ctx context.Context, long Long) Long { return cancellable{long, ctx.Err} }
+
+type cancellable struct {
+	long  Long
+	ended func() error
+}
+
+func (c cancellable) Blocks(visit func(string) error) error {
+	return c.long.Blocks(func(block string) error {
+		if err := c.ended(); err != nil {
+			return err
+		}
+		return visit(block)
+	})
 }
 
 func eachBlock(stream io.Reader, lineEnd byte, visit func(string) error) error {
