@@ -2,11 +2,14 @@ package activities
 
 import (
 	"cmp"
+	"errors"
 	"io"
+	"os"
 	"path/filepath"
 
 	"github.com/synod/synod/internal/agent/prompt"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/frozen"
 	"github.com/synod/synod/internal/store"
 )
 
@@ -40,6 +43,23 @@ func (c *call) addInputs(data *prompt.Data) error {
 
 // copyToScratch copies a frozen file into the seat's scratch folder, where its agent may read.
 func (c *call) copyToScratch(ref run.Ref) (string, error) {
-	path := filepath.Join(c.scratch(), filepath.Base(ref.Path))
+	path := filepath.Join(c.scratch(), copyName(ref))
 	return path, store.WriteStream(path, func(to io.Writer) error { return c.folder.Copy(to, ref) })
+}
+
+func copyName(ref run.Ref) string { return filepath.Base(ref.Path) }
+
+// removeInputCopies frees the room of the seats' copies of the long inputs. Any later call makes its own.
+func removeInputCopies(folder store.Folder, spec *frozen.Spec) (err error) {
+	scratch := folder.Local(store.ScratchDir)
+	seats, _ := os.ReadDir(scratch) // a run that has made no call has none
+	for _, input := range spec.Inputs {
+		_, long := spec.Excerpts[input.File.Path]
+		for _, seat := range seats {
+			if long && seat.IsDir() { // an agent may have left a link in its folder's place
+				err = errors.Join(err, store.RemoveAll(filepath.Join(scratch, seat.Name(), copyName(input.File))))
+			}
+		}
+	}
+	return err
 }

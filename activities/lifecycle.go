@@ -103,7 +103,11 @@ func (a *Activities) Release(ctx context.Context, t Target) (Released, error) {
 	if err == nil && t.Stage != "" {
 		return Released{}, workspace.OpenFor(folder, spec.Repository).Return(a.Home, t.Run, t.Stage)
 	}
-	errSweep := sweepSecrets(folder)
+	var errCopies error
+	if err == nil {
+		errCopies = removeInputCopies(folder, spec)
+	}
+	errSweep := errors.Join(errCopies, sweepSecrets(folder))
 	if err != nil || spec.Pool != nil { // a run on a pool has pinned nothing
 		return Released{}, errors.Join(err, errSweep)
 	}

@@ -83,7 +83,7 @@ func withLibrary(
 			return errors.Join(err, objects.Close())
 		}
 		defer done()
-		library.AddFile(run.InInput, input.Name, file)
+		library.AddFile(run.InInput, input.Name, copyName(input.File), file)
 	}
 	linters, err := linterTexts(folder, spec)
 	if err != nil {

@@ -50,6 +50,8 @@ type Library struct {
 type document struct {
 	source run.Source
 	name   string
+	// copyName is that of the file in which an agent may have been given it.
+	copyName string
 	// Only one of these is set, and neither for a file that is not there.
 	page *page
 	file *pagedFile
@@ -108,10 +110,10 @@ func (l *Library) Add(source run.Source, name, content string) {
 }
 
 // AddFile is Add for a text of any size. It is read only when a quote may be from it, and never held whole.
-func (l *Library) AddFile(source run.Source, name string, file io.ReaderAt) {
+func (l *Library) AddFile(source run.Source, name, copyName string, file io.ReaderAt) {
 	paged := &pagedFile{file: file, secrets: l.Secrets}
 	l.files = append(l.files, paged)
-	l.documents = append(l.documents, document{source: source, name: name, file: paged})
+	l.documents = append(l.documents, document{source: source, name: name, copyName: copyName, file: paged})
 }
 
 // Err reports whether such a file could not be read, so that a quote may have been missed.
@@ -235,7 +237,8 @@ func (l *Library) places(claimed string) []document {
 func (l *Library) userTexts(claimed string) []document {
 	var named, others []document
 	for _, d := range l.documents {
-		if strings.EqualFold(path.Base(d.name), path.Base(claimed)) {
+		isCopy := path.IsAbs(claimed) && path.Base(claimed) == d.copyName
+		if isCopy || strings.EqualFold(path.Base(d.name), path.Base(claimed)) {
 			named = append(named, d)
 		} else {
 			others = append(others, d)

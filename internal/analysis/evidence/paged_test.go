@@ -32,7 +32,7 @@ func TestALongFileGivesTheSameEvidenceAsItsWholeText(t *testing.T) {
 	whole.Secrets = secret.Mask{{Name: "TOKEN", Value: "hunter2-hunter2"}}
 	paged.Secrets = whole.Secrets
 	whole.Add(run.InInput, "a.log", log.String())
-	paged.AddFile(run.InInput, "a.log", strings.NewReader(log.String()))
+	paged.AddFile(run.InInput, "a.log", "1.txt", strings.NewReader(log.String()))
 
 	for _, test := range []struct {
 		quote      string
@@ -64,7 +64,16 @@ func (brokenFile) ReadAt([]byte, int64) (int, error) { return 0, errors.New("bad
 
 func TestAFileThatCannotBeReadIsAnErrorAndNoMissingQuote(t *testing.T) {
 	library := New(commits{}, &frozen.Spec{})
-	library.AddFile(run.InInput, "a.log", brokenFile{})
+	library.AddFile(run.InInput, "a.log", "1.txt", brokenFile{})
 	require.False(t, library.Check(run.Citation{Path: "a.log", Quote: "two words"}).Checked)
 	require.ErrorContains(t, library.Err(), "bad block")
+}
+
+func TestAnInputMayBeQuotedByThePathOfItsCopy(t *testing.T) {
+	library := New(commits{}, &frozen.Spec{})
+	library.AddFile(run.InInput, "a.log", "1.txt", strings.NewReader("the pool is empty\n"))
+	found := library.Check(run.Citation{Path: "/state/scratch/3191b6d9/1.txt", Quote: "the pool is empty"})
+	require.True(t, found.Checked)
+	require.Equal(t, "a.log", found.Path)
+	require.False(t, library.Check(run.Citation{Path: "docs/1.txt", Quote: "the pool is empty"}).Checked)
 }
