@@ -45,6 +45,9 @@ func (a *app) gc(ctx context.Context, dryRun bool, before time.Time) error {
 	megabytes := float64(c.Freed.Bytes) / (1 << 20)
 	a.Print("%s %.1f MB: %s and %s.",
 		verb, megabytes, text.Count(c.Freed.Checkouts, "checkout"), text.Count(c.Freed.Streams, "stream"))
+	if c.Freed.Drafts > 0 {
+		a.Print("That includes what is left of %s that never started.", text.Count(c.Freed.Drafts, "run"))
+	}
 	listBranches(a.Print, c)
 	for _, b := range c.Freed.KeptBranches {
 		a.Say("The branch %s of %s stays: %s.", b.Name, b.Repository, b.Reason)

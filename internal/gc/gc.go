@@ -19,9 +19,11 @@ import (
 
 // Freed counts what was removed, or would be.
 type Freed struct {
-	Checkouts int   `json:"checkouts"`
-	Streams   int   `json:"streams"`
-	Bytes     int64 `json:"bytes"`
+	Checkouts int `json:"checkouts"`
+	Streams   int `json:"streams"`
+	// Drafts are the folders of runs that were never started.
+	Drafts int   `json:"drafts,omitempty"`
+	Bytes  int64 `json:"bytes"`
 	// Branches were removed, and KeptBranches are the others that runs have made.
 	Branches     run.List[Branch] `json:"branches"`
 	KeptBranches run.List[Branch] `json:"keptBranches"`
@@ -102,8 +104,23 @@ func (c *Collector) Checkouts(ctx context.Context, keep int64) (err error) {
 	return err
 }
 
-// Leftovers removes the checkouts of a `synod debug` that was killed.
+// draftLife is longer than any command takes to prepare a run.
+const draftLife = 7 * 24 * time.Hour
+
+// isAbandonedDraft reports whether a command was killed while it prepared a run in that folder.
+func isAbandonedDraft(folder store.Folder) bool {
+	info, err := os.Lstat(folder.Dir)
+	prepared := store.Exists(folder.Path(store.SpecFile)) || store.Exists(folder.Path(store.RecordFile))
+	return err == nil && !prepared && time.Since(info.ModTime()) > draftLife
+}
+
+// Leftovers removes what killed commands have left: the checkouts of a `synod debug`, and runs that were never started.
 func (c *Collector) Leftovers() (err error) {
+	for _, dir := range folders(c.Home.Path("runs")) {
+		if isAbandonedDraft(store.At(c.Home.Dir).Run(filepath.Base(dir))) {
+			err = errors.Join(err, c.remove(dir, size(dir), &c.Freed.Drafts))
+		}
+	}
 	for _, dir := range folders(c.Home.Path(reproduce.Dir)) {
 		if reproduce.Abandoned(dir) {
 			err = errors.Join(err, c.remove(dir, size(dir), &c.Freed.Checkouts))

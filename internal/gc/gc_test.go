@@ -71,3 +71,25 @@ func TestTheLongestUnusedCheckoutsGoFirst(t *testing.T) {
 	require.DirExists(t, middle)
 	require.DirExists(t, newest)
 }
+
+func TestOnlyAnOldFolderOfARunThatNeverStartedIsALeftover(t *testing.T) {
+	home := store.At(t.TempDir())
+	folderWith := func(file string, age time.Duration) string {
+		folder, err := home.NewRun(false)
+		require.NoError(t, err)
+		require.NoError(t, store.Write(folder.Path(file), []byte("{}")))
+		require.NoError(t, os.Chtimes(folder.Dir, time.Time{}, time.Now().Add(-age)))
+		return folder.Dir
+	}
+	const old = draftLife + time.Hour
+	abandoned := folderWith("inputs/1.txt", old)
+	kept := []string{folderWith("inputs/1.txt", time.Hour), folderWith(store.SpecFile, old), folderWith(store.RecordFile, old)}
+
+	collector := Collector{Home: home}
+	require.NoError(t, collector.Leftovers())
+	require.Equal(t, Freed{Drafts: 1, Bytes: 2}, collector.Freed)
+	require.NoDirExists(t, abandoned)
+	for _, dir := range kept {
+		require.DirExists(t, dir)
+	}
+}
