@@ -188,7 +188,10 @@ func (r *runner) runAgent(ctx workflow.Context, req *callRequest, call agent.Cal
 	if refused || started.withdrawn && outcome.Code == run.CodeCancelled {
 		outcome.Code, outcome.fault = r.whyWithdrawn(req.seat.Name, started.paused)
 		req.postponed = started.paused
-		outcome.accounted = !started.Launched
+		if !started.Launched {
+			outcome.accounted = true
+			outcome.Usage = &run.Usage{CostUSD: new(0.0)}
+		}
 	}
 	// A CLI that no longer has the conversation reports no usage, and unknown usage would stop the next call.
 	if call.Follows != nil && !outcome.NewConversation && outcome.Code == run.CodeFailed && !outcome.Worked() {

@@ -69,10 +69,16 @@ func (b builder) fail(reason string) {
 	b.next = run.PhaseClosed
 }
 
-// failExecution is fail for an attempt that gave nothing. An executor that the user has left out is not to blame.
+// stoppedEarly is the reason of work that its run's end has cut off.
+const stoppedEarly = "the run was stopped before it was done"
+
+// failExecution is fail for an attempt that gave nothing. An executor that was left out or stopped is not to blame.
 func (b builder) failExecution(reason string) {
-	if executor := b.executor().Name; slices.Contains(b.LeftOut, executor) {
+	switch executor := b.executor().Name; {
+	case slices.Contains(b.LeftOut, executor):
 		reason = "its executor, " + executor + ", was left out"
+	case b.halted != nil:
+		reason = stoppedEarly
 	}
 	b.fail(reason)
 }

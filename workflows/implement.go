@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -97,6 +98,9 @@ func (i implementation) buildStage(ctx workflow.Context, node *build.Node) {
 	node.Commit = status.Commit
 	if status.Gate != run.GatePassed {
 		node.State = build.StageFailed
+		if i.halted != nil {
+			node.Reason = cmp.Or(node.Reason, stoppedEarly)
+		}
 		plan.Block(i.Stages, i.in.Run, node.ID)
 	}
 }

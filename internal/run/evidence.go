@@ -55,7 +55,9 @@ func (e Evidence) ByAuthor() bool {
 const LinterInput = "check "
 
 // ByLinter reports whether the quote was found among a linter's results.
-func (e Evidence) ByLinter() bool { return e.Source == InInput && strings.HasPrefix(e.Path, LinterInput) }
+func (e Evidence) ByLinter() bool {
+	return e.Source == InInput && strings.HasPrefix(e.Path, LinterInput)
+}
 
 // Backed reports whether a vote has a quote that was found and that can show what it says.
 func (o Opinion) Backed() bool { return slices.ContainsFunc(o.Evidence, o.isBackedBy) }

@@ -37,6 +37,8 @@ func (r *Record) Next() string {
 
 func (r *Record) nextAfterEnd() string {
 	switch {
+	case r.State == run.Cancelled && r.reachedSummary(): // to repeat it would pay for the same findings again
+		return "synod report " + r.ID
 	case !r.State.Settled():
 		return r.Command
 	case r.FollowedBy != "":
@@ -87,6 +89,11 @@ func (r *Record) nextForResult() string {
 	default:
 		return "synod report " + r.ID
 	}
+}
+
+func (r *Record) reachedSummary() bool {
+	isSummary := func(d Dispatch) bool { return d.Kind == run.KindReport }
+	return r.Plan == nil && slices.ContainsFunc(r.Dispatches, isSummary)
 }
 
 // stoppedByBlindness reports whether a settled run fell short while an agent's tools did not work.

@@ -69,3 +69,10 @@ func TestNextForAClosedRun(t *testing.T) {
 		require.Equal(t, test.want, r.Next())
 	}
 }
+
+func TestAReviewThatIsCancelledInItsSummaryIsReadAndNotRepeated(t *testing.T) {
+	r := Record{ID: "r", State: run.Cancelled, Command: "synod review"}
+	require.Equal(t, "synod review", r.Next())
+	r.Dispatches = []Dispatch{{CallKey: run.CallKey{Kind: run.KindReport}}}
+	require.Equal(t, "synod report r", r.Next())
+}
