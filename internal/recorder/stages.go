@@ -57,6 +57,9 @@ func (t *Texts) stage(node build.Node) build.StageRecord {
 	if b.Commit != "" {
 		s.Branch = t.Spec.StageBranch(node.ID)
 	}
+	if node.State == build.StageFailed { // one that was stopped between two steps has given no reason itself
+		s.Reason = cmp.Or(s.Reason, node.Reason)
+	}
 	if node.State == build.StageBlocked {
 		s.Reason = "it needs " + text.Capped(plan.Unmet(t.Progress.Stages, node), maxNamedPaths)
 	}
