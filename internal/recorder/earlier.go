@@ -55,8 +55,11 @@ func (t *Texts) earlierFindings() []analysis.Earlier {
 	merged := map[string]bool{}
 	for _, c := range slices.Backward(t.Progress.Cases) {
 		cases[c.ID] = c
-		for _, claim := range c.Members {
-			merged[claim.ID] = merged[claim.ID] || claim.Carried
+		for i, claim := range c.Members {
+			// One that has had no vote stays open when its group falls.
+			earlier, _ := t.carried(claim)
+			unheard := i > 0 && earlier.MergedInto != "" && !consensus.Status(c).Stands()
+			merged[claim.ID] = merged[claim.ID] || claim.Carried && !unheard
 		}
 	}
 	var list []analysis.Earlier

@@ -62,10 +62,13 @@ func (t *Texts) finding(c analysis.Case) analysis.Finding {
 	return f
 }
 
-// members lists the claims of a case that has several. An earlier wording of the finding itself is none of them.
+// members lists the claims of a case that has several. It has those of an earlier review only if that had merged them,
+// and no other says the same.
 func (t *Texts) members(c analysis.Case) (members []run.Member) {
 	for i, claim := range c.Members {
-		if earlier, carried := t.carried(claim); i == 0 || !carried || earlier.MergedInto != "" {
+		earlier, carried := t.carried(claim)
+		repeats := func(listed run.Member) bool { return lineage.StandsFor(listed.Statement, earlier.Statement) }
+		if i == 0 || !carried || earlier.MergedInto != "" && !slices.ContainsFunc(members, repeats) {
 			members = append(members, run.Member{Statement: t.Statement(claim), Worker: claim.Worker})
 		}
 	}

@@ -102,7 +102,8 @@ func (t Tracer) matches(cases []Case) []match {
 	}
 	var matches []match
 	for _, earlier := range t.earlier() {
-		old := t.profileNow(earlier, vocabulary)
+		old := profileOf(earlier.Statement, vocabulary)
+		old.spans, _ = t.Relocate(run.Anchors(earlier.Evidence))
 		proven := t.proven(earlier)
 		candidates := members
 		if t.comesBack(earlier) {
@@ -113,24 +114,13 @@ func (t Tracer) matches(cases []Case) []match {
 			if proven && members[i][0].words.Similarity(old.words) < inOneGroup {
 				continue
 			}
-			score := likeness(c, &old)
-			if score == 0 {
-				continue
+			if score := likeness(c, &old); score > 0 {
+				matches = append(matches, match{t.identityOf(earlier), i, score})
 			}
-			if group, swapped := t.groupAmong(members[i][1:], earlier, vocabulary); swapped && substitutes[i] != nil {
-				matches = append(matches, match{t.identityOf(group), i, score})
-			}
-			matches = append(matches, match{t.identityOf(earlier), i, score})
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.score, a.score) })
 	return matches
-}
-
-func (t Tracer) profileNow(e analysis.Earlier, vocabulary grouping.Vocabulary) profile {
-	p := profileOf(e.Statement, vocabulary)
-	p.spans, _ = t.Relocate(run.Anchors(e.Evidence))
-	return p
 }
 
 // canSubstitute reports whether a case's representative can take the place of a finding that the gate depends on.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/synod/synod/internal/analysis"
 	"github.com/synod/synod/internal/run"
+	"github.com/synod/synod/internal/run/record"
 )
 
 func rated(s run.Statement, id string, severity run.Severity) run.Statement {
@@ -32,7 +33,6 @@ func TestAMergedFindingStaysInItsGroup(t *testing.T) {
 		again [][2]string
 	}{
 		"both are raised again":       {[]Case{{leak, traversal}}, nil},
-		"they have changed places":    {[]Case{{traversal, leak}}, nil},
 		"it is raised as less severe": {[]Case{{leak, rated(traversal, "b", run.Low)}}, [][2]string{{"leak", "merged"}}},
 		"only its group is raised":    {[]Case{{leak}}, [][2]string{{"leak", "merged"}}},
 		"neither is raised":           {nil, [][2]string{{"leak", "leak"}, {"leak", "merged"}}},
@@ -53,9 +53,25 @@ func TestAMergedFindingStaysInItsGroup(t *testing.T) {
 	}
 }
 
-func TestAMergedFindingThatIsRaisedAloneDoesNotTakeItsGroupsID(t *testing.T) {
-	identities := afterAMerge(run.High).Identify([]Case{{rated(traversal, "b", run.High)}})
+func TestAMergedFindingThatLeadsAGroupDoesNotTakeTheOthersID(t *testing.T) {
+	identities := afterAMerge(run.High).Identify([]Case{{rated(traversal, "b", run.High), rated(leak, "a", run.High)}})
 	require.Equal(t, "merged", identities[0].ID)
+}
+
+func TestAMergedFindingIsRememberedUnlessAnotherSaysTheSameOfItsLinesAndIsAsSevere(t *testing.T) {
+	elsewhere := rated(leak, "elsewhere", run.High)
+	elsewhere.Evidence = []run.Evidence{everyQuote(run.Citation{Path: "b.go", Quote: "open(path)"})}
+	group := analysis.Finding{Statement: rated(leak, "group", run.Low), Status: run.Confirmed}
+	for _, s := range []run.Statement{
+		rated(leak, "first", run.High), rated(leak, "same", run.High), rated(leak, "worse", run.Critical), elsewhere,
+	} {
+		group.Members = append(group.Members, run.Member{Statement: s})
+	}
+	var remembered []string
+	for _, e := range unheard(&record.Record{Findings: []analysis.Finding{group}}) {
+		remembered = append(remembered, e.ID+" in "+e.MergedInto)
+	}
+	require.Equal(t, []string{"worse in group", "elsewhere in group"}, remembered)
 }
 
 func TestAMergedFindingStandsAloneOnceItsGroupsCodeHasChanged(t *testing.T) {

@@ -94,12 +94,14 @@ func asEarlier(f analysis.Finding, runID string) analysis.Earlier {
 func unheard(rec *record.Record) []analysis.Earlier {
 	var findings []analysis.Earlier
 	for _, f := range rec.Findings {
-		if !f.Status.Stands() {
+		if !f.Status.Stands() || len(f.Members) == 0 {
 			continue
 		}
-		known := []run.Statement{f.Statement}
-		for _, member := range f.Members[min(1, len(f.Members)):] {
-			alike := func(s run.Statement) bool { return grouping.Similarity(member.Words(), s.Words()) >= inOneGroup }
+		known := []run.Statement{f.Members[0].Statement} // as it was raised, since votes may have lowered its severity
+		for _, member := range f.Members[1:] {
+			alike := func(s run.Statement) bool {
+				return coversPlaceAndSeverity(s, member.Statement) && grouping.Similarity(member.Words(), s.Words()) >= inOneGroup
+			}
 			if slices.ContainsFunc(known, alike) {
 				continue
 			}
