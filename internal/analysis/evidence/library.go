@@ -50,7 +50,7 @@ type Library struct {
 type document struct {
 	source run.Source
 	name   string
-	// copyName is that of the file in which an agent may have been given it.
+	// copyName names the file that an agent gets in place of a long input.
 	copyName string
 	// Only one of these is set, and neither for a file that is not there.
 	page *page

@@ -12,8 +12,8 @@ import (
 // as long as that other one is a case, and so is not counted twice. consensus.Separate gives it a vote if that falls.
 
 // StayMerged amends what Unraised has returned. A merged finding joins the case of its group, if that is raised again
-// or comes back with its code unchanged. One on which the gate depends is left out if a claim of that case says the same,
-// since that claim would get the vote in its place.
+// or comes back with its code unchanged. One on which the gate depends is left out if a claim of that case says the
+// same, since that claim would get the vote in its place.
 func (t Tracer) StayMerged(
 	cases []Case, identities []analysis.Identity, unraised []analysis.Earlier, again []analysis.Case,
 ) ([]analysis.Earlier, []analysis.Case) {
