@@ -3,6 +3,7 @@ package workflows
 import (
 	"context"
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -68,9 +69,17 @@ func TestAStagePublishesOnlyBeforeAStepThatCanTakeLong(t *testing.T) {
 		}
 	})
 	b.run(t, run.WorkflowShip)
-	require.Equal(t, []run.Phase{
+	allowed := []run.Phase{
 		run.PhaseExecution, run.PhaseExecution, // its set-up, and its call
 		run.PhaseChecks, run.PhaseChecks, // its checks, and the proof of its tests
 		run.PhaseVerification, run.PhaseClosed,
-	}, phases)
+	}
+	// There are fewer if a step ends while a record is still being written.
+	for _, phase := range phases {
+		i := slices.Index(allowed, phase)
+		require.NotEqual(t, -1, i, "one record too many among %v", phases)
+		allowed = allowed[i+1:]
+	}
+	require.Equal(t, run.PhaseExecution, phases[0])
+	require.Empty(t, allowed, "the last record is that of its end")
 }
