@@ -12,8 +12,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/synod/synod/internal/text"
 	"pgregory.net/rapid"
+
+	"github.com/synod/synod/internal/text"
 )
 
 func stars(hidden string) string { return strings.Repeat("*", len(hidden)) }
