@@ -58,7 +58,7 @@ var enums = byType(
 		run.CodeLogin, run.CodeUnknownModel, run.CodeNotStarted, run.CodeRejected, run.CodeTimeout, run.CodeOutputLimit,
 		run.CodeViolation, run.CodeCancelled, run.CodeInternal, run.CodeOverBudget, run.CodeNotAllowed),
 	enum(run.CommandsNone, run.CommandsReadOnly, run.CommandsSandboxed, run.CommandsAny),
-	enum(run.AtIntake, run.AtRoster, run.AtDispatch, run.AtCollect, run.AtSynthesis),
+	enum(run.CheckpointPhases...),
 	enum(run.StepDispatch, run.StepCall, run.StepCheckout, run.StepAnswer),
 	enum(run.GrantRead, run.GrantEdit, run.GrantFull),
 	enum(analysis.TrendNew, analysis.TrendOpen, analysis.TrendChanged, analysis.TrendFixed, analysis.TrendReopened),
