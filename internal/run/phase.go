@@ -43,5 +43,5 @@ var Phases = []Phase{
 	PhaseIntake, PhaseAnalysis, PhaseCritique, PhaseGrouping, PhaseRepro, PhaseVoting, PhaseProof, PhaseSynthesis,
 	PhaseClosed, PhaseQueued, PhaseBaseline, PhaseDrafting, PhaseAttack, PhaseApproval, PhasePlanning,
 	PhaseFollowing, PhaseImplementation, PhaseAssembly, PhaseMerge, PhaseTests, PhaseExecution, PhaseChecks,
-	PhaseVerification, PhasePublication, PhaseVerdict, PhaseOpinion, PhaseDrift,
+	PhaseVerification, PhasePublication, PhaseVerdict, PhaseOpinion, PhaseDrift, PhaseAsk,
 }
